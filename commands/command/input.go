@@ -1,0 +1,286 @@
+package command
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+
+	"lx/vfs"
+)
+
+// Input reads a file or standard input by lines or in blocks. A file that is in
+// memory is never copied. The bytes that it returns must not be changed, and
+// last only until the next read. A failed read ends the input; see Err.
+type Input struct {
+	// Name is the operand as typed, "-" for standard input.
+	Name string
+
+	call   *Call
+	reader io.Reader
+	closer io.Closer
+	// flushes says that a read can wait for a writer, so output is flushed first.
+	flushes bool
+	pooled  *[bufferSize]byte
+	buffer  []byte
+	// reserved is how much of the memory limit the buffer holds.
+	reserved int
+	unread   []byte
+	ended    bool
+	err      error
+}
+
+// Open opens an operand: a file, or "-" for standard input. A directory opens
+// and then fails to read, as on Linux. Close it when done.
+func (c *Call) Open(name string) (*Input, error) {
+	if name != "-" {
+		return c.OpenIn(c.FS, name, true)
+	}
+	if c.stdin == nil {
+		c.stdin = &Input{Name: name, call: c, reader: c.Stdin, flushes: true}
+	}
+	return c.stdin, nil
+}
+
+// OpenIn opens a file of another view. With flushes false it leaves c.Out
+// alone, so the load function of vfs.Ahead can use it.
+func (c *Call) OpenIn(view *vfs.View, name string, flushes bool) (*Input, error) {
+	if data, ok := view.Lend(name); ok {
+		return &Input{Name: name, call: c, unread: data, ended: true}, nil
+	}
+	if flushes && view.Cold(name) {
+		c.Out.Flush()
+	}
+	file, err := view.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	if flushes {
+		info, err := file.Stat()
+		flushes = err != nil || !info.Mode().IsRegular()
+	}
+	return &Input{Name: name, call: c, reader: file, closer: file, flushes: flushes}, nil
+}
+
+// NewInput reads from r, such as a pipe from a child.
+func (c *Call) NewInput(name string, r io.Reader) *Input {
+	return &Input{Name: name, call: c, reader: r, flushes: true}
+}
+
+// ReadAll returns the whole of an operand. The bytes last until the command ends.
+func (c *Call) ReadAll(name string) ([]byte, error) {
+	in, err := c.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	data := in.All()
+	return data, in.Err()
+}
+
+// Inputs opens each operand in turn, or standard input if there is none, and
+// closes it after its step. One that cannot be opened or read is reported as
+// "NAME: FILE: reason" and fails the command. Remote files are fetched ahead.
+func (c *Call) Inputs(names []string) iter.Seq[*Input] {
+	return c.InputsFailing(names, "%s: %v", "%s: %v")
+}
+
+// InputsFailing is Inputs with the command's own words for a failed open and a
+// failed read. Each format is given the name and the reason.
+func (c *Call) InputsFailing(names []string, openFormat, readFormat string) iter.Seq[*Input] {
+	if len(names) == 0 {
+		names = []string{"-"}
+	}
+	step := func(name string, yield func(*Input) bool) bool {
+		in, err := c.Open(name)
+		if err != nil {
+			c.Failf(openFormat, name, err)
+			return true
+		}
+		defer in.Close()
+		more := yield(in)
+		if in.err != nil {
+			c.Failf(readFormat, name, in.err)
+		}
+		return more
+	}
+	return func(yield func(*Input) bool) {
+		for name := range c.Prefetched(names) {
+			if !step(name, yield) {
+				return
+			}
+		}
+	}
+}
+
+// Prefetched yields names in order, while the remote files among them are fetched ahead.
+func (c *Call) Prefetched(names []string) iter.Seq[string] {
+	warm := func(view *vfs.View, name string) (cold bool) {
+		if cold = view.Cold(name); cold {
+			view.Lend(name)
+		}
+		return cold
+	}
+	return func(yield func(string) bool) {
+		for i, name := range names {
+			if i+1 < len(names) && c.FS.Cold(name) {
+				for name := range vfs.Ahead(c.FS, vfs.Each(names[i:]), warm, c.Out.Flush) {
+					if !yield(name) {
+						break
+					}
+				}
+				return
+			}
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// Err is why reading stopped, or nil at a clean end.
+func (in *Input) Err() error { return in.err }
+
+// Close releases a file. Standard input stays open, for a later "-".
+func (in *Input) Close() {
+	if in != in.call.stdin {
+		in.finish()
+	}
+}
+
+func (in *Input) finish() {
+	if in.closer != nil {
+		in.closer.Close()
+	} else if seeker, ok := in.reader.(io.Seeker); ok && len(in.unread) > 0 {
+		// The next command reads on from here. A pipe cannot, and says so.
+		_, _ = seeker.Seek(-int64(len(in.unread)), io.SeekCurrent)
+	}
+	if in.pooled != nil {
+		buffers.Put(in.pooled)
+	}
+	in.call.Release(in.reserved)
+	*in = Input{Name: in.Name, call: in.call, ended: true, err: in.err}
+}
+
+// fill adds to unread, and reports whether it could.
+func (in *Input) fill() bool {
+	checkpoint(in.call.ctx)
+	if in.ended {
+		return false
+	}
+	if resident, ok := in.reader.(vfs.Resident); ok {
+		in.unread, in.err = resident.Rest()
+		in.ended = true
+		return len(in.unread) > 0
+	}
+	if in.flushes {
+		in.call.Out.Flush()
+	}
+	in.makeRoom()
+	n, err := io.ReadAtLeast(in.reader, in.unread[len(in.unread):cap(in.unread)], 1)
+	in.unread = in.unread[:len(in.unread)+n]
+	if in.ended = err != nil; in.ended && !errors.Is(err, io.EOF) {
+		in.err = err
+	}
+	return n > 0
+}
+
+// makeRoom leaves spare capacity after unread.
+func (in *Input) makeRoom() {
+	switch {
+	case in.buffer == nil:
+		in.pooled = buffers.Get().(*[bufferSize]byte)
+		in.buffer = in.pooled[:]
+	case len(in.unread) > 0 && cap(in.unread)-len(in.unread) >= bufferSize/4:
+		return
+	case len(in.unread) > len(in.buffer)/2:
+		growth := len(in.buffer)
+		in.call.Reserve(growth)
+		in.reserved += growth
+		in.buffer = make([]byte, len(in.buffer)+growth)
+	}
+	in.unread = in.buffer[:copy(in.buffer, in.unread)]
+}
+
+func (in *Input) take(n int) []byte {
+	taken := in.unread[:n:n]
+	in.unread = in.unread[n:]
+	return taken
+}
+
+// upTo takes the bytes through the delimiter that find finds, or all that is left.
+func (in *Input) upTo(delimiter byte, find func([]byte, byte) int) []byte {
+	for searched := 0; ; {
+		if i := find(in.unread[searched:], delimiter); i >= 0 {
+			return in.take(searched + i + 1)
+		}
+		if searched = len(in.unread); !in.fill() {
+			return in.take(searched)
+		}
+	}
+}
+
+// Line returns the next line with its delimiter, which the last may lack. It is empty at the end.
+func (in *Input) Line(delimiter byte) []byte {
+	if i := bytes.IndexByte(in.unread, delimiter); i >= 0 {
+		return in.take(i + 1)
+	}
+	return in.upTo(delimiter, bytes.IndexByte)
+}
+
+// Lines yields each line without its delimiter.
+func (in *Input) Lines(delimiter byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line := in.Line(delimiter); len(line) > 0; line = in.Line(delimiter) {
+			if last := len(line) - 1; line[last] == delimiter {
+				line = line[:last]
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// Chunk returns as many whole lines as are at hand. It is empty at the end.
+func (in *Input) Chunk(delimiter byte) []byte { return in.upTo(delimiter, bytes.LastIndexByte) }
+
+// Block returns the bytes that are at hand. It is empty at the end.
+func (in *Input) Block() []byte { return in.take(len(in.Peek(1))) }
+
+// Peek returns at least n bytes without consuming them, or fewer at the end.
+func (in *Input) Peek(n int) []byte {
+	for len(in.unread) < n && in.fill() {
+	}
+	return in.unread
+}
+
+// Discard consumes n of the bytes that Peek returned.
+func (in *Input) Discard(n int) { in.take(n) }
+
+// All returns the rest of the input, within the memory limit. Unlike other
+// reads, the bytes last until the command ends.
+func (in *Input) All() []byte {
+	for in.fill() {
+	}
+	all := in.take(len(in.unread))
+	if in.pooled != nil && &in.buffer[0] == &in.pooled[0] {
+		in.call.Reserve(len(all))
+		all = bytes.Clone(all)
+	}
+	in.reserved = 0
+	return all
+}
+
+// Read makes Input an io.Reader.
+func (in *Input) Read(p []byte) (int, error) {
+	n := copy(p, in.Peek(1))
+	in.Discard(n)
+	switch {
+	case n > 0 || len(p) == 0:
+		return n, nil
+	case in.err != nil:
+		return 0, in.err
+	}
+	return 0, io.EOF
+}

@@ -1,0 +1,110 @@
+package vfs
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/spf13/afero"
+)
+
+// Host is a read-only view of one folder of the host. No name and no symbolic
+// link leads out of it, and devices, pipes and sockets in it cannot be opened.
+type Host struct {
+	Unwritable
+	root *os.Root
+}
+
+// OpenHost opens the folder at dir.
+func OpenHost(dir string) (*Host, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Host{root: root}, nil
+}
+
+// Close releases the folder.
+func (h *Host) Close() error { return h.root.Close() }
+
+// Name names the kind of file system.
+func (h *Host) Name() string { return "host" }
+
+// relative turns a mount's name into one for os.Root.
+func relative(name string) string {
+	if name = Clean(name); name == "/" {
+		return "."
+	}
+	return name[1:]
+}
+
+// Stat describes a file, following links that stay in the folder.
+func (h *Host) Stat(name string) (fs.FileInfo, error) {
+	info, err := h.root.Stat(relative(name))
+	return info, Fail("stat", name, err)
+}
+
+// LstatIfPossible describes a file or a link.
+func (h *Host) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
+	info, err := h.root.Lstat(relative(name))
+	return info, true, Fail("lstat", name, err)
+}
+
+// ReadlinkIfPossible returns a link's target.
+func (h *Host) ReadlinkIfPossible(name string) (string, error) {
+	target, err := h.root.Readlink(relative(name))
+	return target, Fail("readlink", name, err)
+}
+
+// open does not wait, as opening a named pipe otherwise would.
+func (h *Host) open(name string) (*os.File, error) {
+	return h.root.OpenFile(relative(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// ReadDir lists a directory, sorted by name.
+func (h *Host) ReadDir(name string) ([]fs.DirEntry, error) {
+	dir, err := h.open(name)
+	if err != nil {
+		return nil, Fail("readdir", name, err)
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(-1)
+	SortEntries(entries)
+	return entries, Fail("readdir", name, err)
+}
+
+// Open opens a regular file or a directory.
+func (h *Host) Open(name string) (afero.File, error) {
+	file, err := h.open(name)
+	if err != nil {
+		return nil, Fail("open", name, err)
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		return &hostFile{inertFile{name: name, info: info}, file}, nil
+	}
+	file.Close()
+	if err != nil {
+		return nil, Fail("open", name, err)
+	}
+	if !info.IsDir() {
+		return nil, Fail("open", name, syscall.EACCES)
+	}
+	return OpenDir(h, name, info), nil
+}
+
+// OpenFile opens a file for reading.
+func (h *Host) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
+	return OpenReadOnly(h, name, flag)
+}
+
+// hostFile hides the host's descriptor and path.
+type hostFile struct {
+	inertFile
+	file *os.File
+}
+
+func (f *hostFile) Read(p []byte) (int, error)               { return f.file.Read(p) }
+func (f *hostFile) ReadAt(p []byte, at int64) (int, error)   { return f.file.ReadAt(p, at) }
+func (f *hostFile) Seek(at int64, whence int) (int64, error) { return f.file.Seek(at, whence) }
+func (f *hostFile) Close() error                             { return f.file.Close() }

@@ -1,0 +1,80 @@
+package vfs
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/spf13/afero"
+)
+
+// Table says which file system serves which path. The directories above the
+// mount points are its own, and read-only.
+type Table struct {
+	skeleton *Memory
+	// mounts has the longest path first, and the skeleton last.
+	mounts []mount
+}
+
+type mount struct {
+	path string
+	fsys afero.Fs
+}
+
+// NewTable returns a table with nothing mounted.
+func NewTable() *Table {
+	skeleton := NewMemory(nil)
+	return &Table{skeleton, []mount{{"/", ReadOnly(skeleton)}}}
+}
+
+// Mount serves the absolute path dir, and all below it, from fsys, in place of
+// any earlier mount there. It must not be called while the table is in use.
+func (t *Table) Mount(dir string, fsys afero.Fs) error {
+	dir = Clean(dir)
+	if err := t.skeleton.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	t.mounts = withMount(t.mounts, mount{dir, fsys})
+	return nil
+}
+
+func withMount(mounts []mount, added mount) []mount {
+	mounts = append([]mount{added}, mounts...)
+	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(len(b.path), len(a.path)) })
+	return mounts
+}
+
+// View returns the table as seen from the working directory dir, with its calls ended by ctx.
+func (t *Table) View(ctx context.Context, dir string) *View {
+	return (&View{mounts: t.mounts, dir: Clean(dir), umask: 0o022}).WithContext(ctx)
+}
+
+// ReadOnly returns fsys with every change refused, and its optional abilities kept.
+func ReadOnly(fsys afero.Fs) afero.Fs { return readOnly{base: fsys} }
+
+type readOnly struct {
+	Unwritable
+	base afero.Fs
+}
+
+func (r readOnly) Name() string                               { return r.base.Name() }
+func (r readOnly) Unwrap() afero.Fs                           { return r.base }
+func (r readOnly) Stat(name string) (fs.FileInfo, error)      { return r.base.Stat(name) }
+func (r readOnly) Open(name string) (afero.File, error)       { return r.base.Open(name) }
+func (r readOnly) ReadDir(name string) ([]fs.DirEntry, error) { return ReadDir(r.base, name) }
+func (r readOnly) Lend(name string) ([]byte, bool)            { return Lend(r.base, name) }
+func (r readOnly) Cold(name string) bool                      { return Cold(r.base, name) }
+func (r readOnly) Bind(ctx context.Context) afero.Fs          { return ReadOnly(Bind(ctx, r.base)) }
+func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return ReadOnly(Narrow(r.base, dir, q)) }
+
+func (r readOnly) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
+	return OpenReadOnly(r, name, flag)
+}
+
+func (r readOnly) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
+	info, err := Lstat(r.base, name)
+	return info, true, err
+}
+
+func (r readOnly) ReadlinkIfPossible(name string) (string, error) { return Readlink(r.base, name) }
