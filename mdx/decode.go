@@ -1,0 +1,232 @@
+package mdx
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Decode reads a JSON array of blocks. Any field may be missing, and a number
+// or boolean may come as a string.
+func Decode(data []byte) ([]Flat, error) {
+	c := &cursor{src: string(data)}
+	var list []Flat
+	for range c.items() {
+		list = append(list, c.block())
+	}
+	if err := c.finish(); err != nil {
+		return nil, err
+	}
+	return list, nil
+}
+
+// UnmarshalJSON reads one block.
+func (f *Flat) UnmarshalJSON(data []byte) error {
+	c := &cursor{src: string(data)}
+	*f = c.block()
+	return c.finish()
+}
+
+// UnmarshalJSON reads an array of elements.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	c := &cursor{src: string(data)}
+	*t = c.elements()
+	return c.finish()
+}
+
+func (c *cursor) block() Flat {
+	f := Flat{Block: &Block{}}
+	hasPayload := false
+	for name := range c.members() {
+		switch {
+		case name == "block_id":
+			f.ID = c.scalar()
+		case name == "block_type":
+			f.Type = Type(c.scalar())
+		case name == "parent_id":
+			f.ParentID = c.scalar()
+		case name == "children":
+			for range c.items() {
+				f.ChildIDs = append(f.ChildIDs, c.scalar())
+			}
+		case c.atPayload(f.Block, name):
+			c.payload(f.Block)
+			hasPayload = true
+		default:
+			c.keep(&f.Extra.Outer, name)
+		}
+	}
+	if !hasPayload && f.Extra.Outer != "" && c.err == nil {
+		c.err = f.findPayload()
+	}
+	return f
+}
+
+func (c *cursor) atPayload(b *Block, name string) bool {
+	return name != "" && name == b.Type.payload() && c.peek() == '{'
+}
+
+// findPayload looks among the unknown members for a payload that came before
+// the type. Failing that, it takes whatever text they hold.
+func (b *Block) findPayload() error {
+	c, found := membersCursor(b.Extra.Outer), false
+	b.Extra.Outer = ""
+	for name := range c.members() {
+		if c.atPayload(b, name) {
+			c.payload(b)
+			found = true
+		} else {
+			c.keep(&b.Extra.Outer, name)
+		}
+	}
+	if !found && (b.Type.HasElements() || b.Type.payload() == "") {
+		b.Text = Plain(readableText(b.Extra.Outer))
+	}
+	return c.err
+}
+
+// membersCursor reads members in the form of Extra as an object.
+func membersCursor(extra string) *cursor {
+	return &cursor{src: "{" + strings.TrimPrefix(extra, ",") + "}"}
+}
+
+func (c *cursor) payload(b *Block) {
+	fields := b.payloadFields()
+	for name := range c.members() {
+		switch {
+		case name == "elements" && b.Type.HasElements():
+			b.Text = c.elements()
+		case name != "" && name == b.Type.plainName():
+			b.Text = Plain(c.scalar())
+		case name != "" && name == b.Type.innerName():
+			c.object(b.innerFields(), &b.Extra.Inner)
+		case name == "column_width" && b.Type == Table:
+			for range c.items() {
+				b.ColumnWidths = append(b.ColumnWidths, c.number())
+			}
+		case name == "assignees" && b.Type == Task:
+			for range c.items() {
+				var a Assignee
+				c.object([]field{{name: "staff_id", text: &a.StaffID}}, &a.Extra)
+				b.Assignees = append(b.Assignees, a)
+			}
+		default:
+			c.member(name, fields, &b.Extra.Payload)
+		}
+	}
+}
+
+func (c *cursor) object(fields []field, extra *string) {
+	for name := range c.members() {
+		c.member(name, fields, extra)
+	}
+}
+
+// member reads a value into the field of that name, or else into extra.
+func (c *cursor) member(name string, fields []field, extra *string) {
+	i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
+	if next := c.peek(); i < 0 || next == '{' || next == '[' {
+		c.keep(extra, name)
+		return
+	}
+	switch f := fields[i]; {
+	case f.text != nil:
+		*f.text = c.scalar()
+	case f.flag != nil:
+		*f.flag, _ = strconv.ParseBool(c.scalar())
+	case f.count != nil:
+		*f.count = int(c.number())
+	default:
+		*f.number = c.number()
+	}
+}
+
+func (c *cursor) elements() Text {
+	var text Text
+	for range c.items() {
+		text = append(text, Span{})
+		c.element(&text[len(text)-1])
+	}
+	return text
+}
+
+func (c *cursor) element(s *Span) {
+	var unknown SpanKind
+	known := false
+	for name := range c.members() {
+		kind := SpanKind(name)
+		if name == "text_run" {
+			kind = Run
+		}
+		if isObject := c.peek() == '{'; isObject && kind.known() && !known {
+			s.Kind, known = kind, true
+			c.elementPayload(s)
+			continue
+		} else if isObject && unknown == "" {
+			unknown = kind
+		}
+		c.keep(&s.Extra.Outer, name)
+	}
+	if !known && s.Extra.Outer != "" {
+		if s.Kind = unknown; unknown.known() {
+			s.Kind = "unknown"
+		}
+		s.Content = readableText(s.Extra.Outer)
+	}
+}
+
+func (c *cursor) elementPayload(s *Span) {
+	for name := range c.members() {
+		switch {
+		case name == s.Kind.contentName():
+			s.Content = c.scalar()
+		case name == "time" && s.Kind == MentionDate:
+			s.Time = c.scalar()
+		case name == "text_style" && s.Kind == Run:
+			c.object(s.Style.fields(), &s.Extra.Inner)
+		default:
+			c.keep(&s.Extra.Payload, name)
+		}
+	}
+}
+
+// readableText gathers the strings in unknown members that a reader would see:
+// all but ids, types, styles and times.
+func readableText(extra string) string {
+	var text strings.Builder
+	c, afterRun := membersCursor(extra), false
+	var visit func(name string)
+	visit = func(name string) {
+		switch next := c.peek(); {
+		case isMachineField(name):
+			c.raw()
+		case next == '{':
+			for name := range c.members() {
+				visit(name)
+			}
+		case next == '[':
+			for range c.items() {
+				visit(name)
+			}
+		case next != '"':
+			c.raw()
+		default:
+			s, isRun := c.quoted(), name == "content"
+			if text.Len() > 0 && s != "" && (!isRun || !afterRun) {
+				text.WriteByte(' ')
+			}
+			text.WriteString(s)
+			afterRun = isRun
+		}
+	}
+	visit("")
+	return text.String()
+}
+
+func isMachineField(name string) bool {
+	switch name[strings.LastIndexByte(name, '_')+1:] {
+	case "id", "ids", "type", "style", "color", "align", "at", "by", "token", "version", "revision", "width", "height":
+		return true
+	}
+	return false
+}
