@@ -1,7 +1,27 @@
 // Package basic holds the small commands that work on their arguments and not on files.
 package basic
 
-import "lx/commands/command"
+import (
+	"context"
+
+	"lx/commands/command"
+)
 
 // Commands lists this package's commands.
-var Commands = []*command.Command{}
+var Commands = []*command.Command{
+	&echoCommand, &printfCommand, &testCommand, &trueCommand, &falseCommand,
+}
+
+var trueCommand = command.Command{
+	Name: "true", Summary: "succeed", Parsing: command.Verbatim,
+	New: func() command.Program {
+		return command.Func(func(context.Context, *command.Call) error { return nil })
+	},
+}
+
+var falseCommand = command.Command{
+	Name: "false", Summary: "fail", Parsing: command.Verbatim,
+	New: func() command.Program {
+		return command.Func(func(context.Context, *command.Call) error { return command.Exit(1) })
+	},
+}
