@@ -1,7 +1,9 @@
-// Package text holds the filters of GNU coreutils and their kin.
+// Package text holds the filters that copy, count, select and split text.
 package text
 
 import "lx/commands/command"
 
 // Commands lists this package's commands.
-var Commands = []*command.Command{}
+var Commands = []*command.Command{
+	&catCommand, &cutCommand, &headCommand, &tailCommand, &teeCommand, &trCommand, &wcCommand,
+}
