@@ -10,6 +10,8 @@ import (
 // Commands lists this package's commands.
 var Commands = []*command.Command{
 	&echoCommand, &printfCommand, &testCommand, &trueCommand, &falseCommand,
+	&seqCommand, &yesCommand, &dateCommand, &sleepCommand, &timeoutCommand, &envCommand, &printenvCommand, &numfmtCommand,
+	&whoamiCommand, &idCommand, &hostnameCommand, &unameCommand, &nprocCommand,
 }
 
 var trueCommand = command.Command{

@@ -102,6 +102,12 @@ func (f field) convert(verb byte, t time.Time) (string, bool) {
 			name, f.upper = strings.ToLower(name), false
 		}
 		return f.text(name), true
+	case 'F':
+		year := field{pad: f.pad, width: max(f.width-len("-mm-dd"), 0)}
+		if f.pad == 0 && f.width == 0 {
+			year.pad = '+'
+		}
+		return year.number(t.Year(), 4, '0') + Format("-%m-%d", t), true
 	case 'n':
 		return f.text("\n"), true
 	case 't':
@@ -123,8 +129,6 @@ func composite(verb byte) string {
 		return "%a %b %e %H:%M:%S %-Y"
 	case 'D', 'x':
 		return "%m/%d/%y"
-	case 'F':
-		return "%+Y-%m-%d"
 	case 'r':
 		return "%I:%M:%S %p"
 	case 'R':

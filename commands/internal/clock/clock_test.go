@@ -1,0 +1,62 @@
+package clock
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestItemsRelativeToNow(t *testing.T) {
+	friday := time.Date(2025, 3, 14, 9, 15, 30, 0, time.UTC)
+	for text, want := range map[string]string{
+		"":                 "03-14 00:00:00",
+		"now":              "03-14 09:15:30",
+		"2 days ago":       "03-12 09:15:30",
+		"yesterday 5pm":    "03-13 17:00:00",
+		"friday":           "03-14 00:00:00",
+		"last friday":      "03-07 00:00:00",
+		"next friday":      "03-21 00:00:00",
+		"next monday":      "03-17 00:00:00",
+		"last month":       "02-14 09:15:30",
+		"-90 min":          "03-14 07:45:30",
+		"1 week 1 day ago": "03-20 09:15:30",
+	} {
+		if when, err := Parse(text, friday); err != nil || Format("%m-%d %T", when) != want {
+			t.Errorf("%q gave %v, %v; want %s", text, when, err, want)
+		}
+	}
+}
+
+func TestEveryNamedZoneLoads(t *testing.T) {
+	for line := range strings.Lines(zones) {
+		for _, name := range strings.Fields(line)[2:] {
+			if _, err := Zone(name); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	if _, err := Zone("Mars/Olympus"); err == nil {
+		t.Error("an unknown zone was accepted")
+	}
+}
+
+func TestDoubtAboutOldDates(t *testing.T) {
+	zone, _ := Zone("America/New_York")
+	for year, doubted := range map[int]bool{2005: true, 2025: false} {
+		if doubt := Doubt(time.Date(year, 3, 20, 0, 0, 0, 0, zone)); (doubt != "") != doubted {
+			t.Errorf("%d: %q", year, doubt)
+		}
+	}
+}
+
+func FuzzParseAndFormat(f *testing.F) {
+	f.Add("2025-03-14T09:15:00.5+08:00 2 days ago", "%-5d %:z %3N %^b")
+	f.Add(`TZ="CST-8" last fri, 5 pm`, "%E%")
+	f.Fuzz(func(t *testing.T, text, layout string) {
+		when, err := Parse(text, time.Unix(0, 0).UTC())
+		Format(layout, when)
+		if again, _ := Parse(Format("%F %T.%N", when), when); err == nil && when.Year() > 0 && when.Year() < 9999 && !again.Equal(when) {
+			t.Errorf("%q gave %v, which reads back as %v", text, when, again)
+		}
+	})
+}

@@ -1,0 +1,177 @@
+package clock
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"lx/commands/internal/cformat"
+)
+
+// The kinds of token, as letters so that a phrase reads as a string. Punctuation is its own kind.
+const (
+	kindUnsigned = 'u'
+	kindSigned   = 's'
+	kindDecimal  = 'f'
+	kindMonth    = 'M'
+	kindWeekday  = 'W'
+	kindUnit     = 'U'
+	kindOrdinal  = 'o'
+	kindAgo      = 'A'
+	kindDayShift = 'D'
+	kindMeridian = 'P'
+	kindZone     = 'Z'
+	kindLocal    = 'L'
+	kindUnknown  = '?'
+)
+
+type token struct {
+	kind byte
+	// value is the number, month, weekday, hours to add, or a zone's minutes east.
+	value, digits int
+	nanoseconds   int
+	negative      bool
+	unit          span
+}
+
+// span is a relative time. Months and days go by the calendar.
+type span struct{ months, days, seconds, nanoseconds int }
+
+func (s span) plus(other span, times int) span {
+	return span{s.months + times*other.months, s.days + times*other.days, s.seconds + times*other.seconds, s.nanoseconds + times*other.nanoseconds}
+}
+
+func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
+
+// tokenize splits a date string. localName is the abbreviation of the zone in force.
+func tokenize(text, localName string) (tokens []token) {
+	text = strings.ToLower(text)
+	for {
+		text = strings.TrimLeft(text, cformat.Spaces)
+		if text == "" {
+			return tokens
+		}
+		next := token{kind: text[0]}
+		switch first := text[0]; {
+		case first == '(':
+			_, text, _ = strings.Cut(text, ")")
+			continue
+		case first == '+' || first == '-':
+			if text = strings.TrimLeft(text[1:], cformat.Spaces); text == "" || !isDigit(text[0]) {
+				continue
+			}
+			next, text = scanNumber(text, kindSigned, first == '-')
+		case isDigit(first):
+			next, text = scanNumber(text, kindUnsigned, false)
+		case isLetter(first):
+			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz.")
+			next, text = lookUpWord(text[:len(text)-len(rest)], localName), rest
+		default:
+			text = text[1:]
+		}
+		tokens = append(tokens, next)
+	}
+}
+
+func scanNumber(text string, kind byte, negative bool) (number token, rest string) {
+	const maxDigits, nanosecondDigits = 17, 9
+	number = token{kind: kind, negative: negative, digits: cformat.DigitsLength(text, 10)}
+	number.value, _ = strconv.Atoi(text[:number.digits])
+	if rest = text[number.digits:]; len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) {
+		end := 1 + cformat.DigitsLength(rest[1:], 10)
+		number.nanoseconds, _ = strconv.Atoi((rest[1:end] + "00000000")[:nanosecondDigits])
+		number.kind, rest = kindDecimal, rest[end:]
+	}
+	if number.digits > maxDigits {
+		number.kind = kindUnknown
+	}
+	if negative {
+		number.value, number.nanoseconds = -number.value, -number.nanoseconds
+	}
+	return number, rest
+}
+
+func lookUpWord(word, localName string) token {
+	short := strings.TrimSuffix(word, ".")
+	names := func(full string) bool { return strings.EqualFold(word, full) || strings.EqualFold(short, full[:3]) }
+	for month := time.January; month <= time.December; month++ {
+		if names(month.String()) || word == "sept" && month == time.September {
+			return token{kind: kindMonth, value: int(month)}
+		}
+	}
+	for day, other := range []string{"", "", "tues", "wednes", "thur thurs", "", ""} {
+		if names(time.Weekday(day).String()) || slices.Contains(strings.Fields(other), word) {
+			return token{kind: kindWeekday, value: day}
+		}
+	}
+	if unit, ok := lookUpUnit(strings.TrimSuffix(word, "s")); ok {
+		return token{kind: kindUnit, unit: unit}
+	}
+	// "second" is a unit, never an ordinal.
+	if i := slices.Index(strings.Fields("last this first - third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"), word); i >= 0 {
+		return token{kind: kindOrdinal, value: i - 1}
+	}
+	switch word {
+	case "next":
+		return token{kind: kindOrdinal, value: 1}
+	case "am", "a.m.":
+		return token{kind: kindMeridian}
+	case "pm", "p.m.":
+		return token{kind: kindMeridian, value: 12}
+	case "ago":
+		return token{kind: kindAgo, value: -1}
+	case "hence":
+		return token{kind: kindAgo, value: 1}
+	case "yesterday":
+		return token{kind: kindDayShift, value: -1}
+	case "today", "now":
+		return token{kind: kindDayShift}
+	case "tomorrow":
+		return token{kind: kindDayShift, value: 1}
+	case "t":
+		return token{kind: 'T'}
+	}
+	return lookUpZoneWord(strings.ReplaceAll(word, ".", ""), localName)
+}
+
+func lookUpUnit(word string) (unit span, ok bool) {
+	switch word {
+	case "year":
+		unit.months = 12
+	case "month":
+		unit.months = 1
+	case "fortnight":
+		unit.days = 14
+	case "week":
+		unit.days = 7
+	case "day":
+		unit.days = 1
+	case "hour":
+		unit.seconds = 3600
+	case "minute", "min":
+		unit.seconds = 60
+	case "second", "sec":
+		unit.seconds = 1
+	}
+	return unit, unit != span{}
+}
+
+// zoneWords gives each abbreviation that GNU date knows, with its minutes east.
+const zoneWords = " utc=0 ut=0 gmt=0 z=0 wet=0 west=60 bst=60 art=-180 brt=-180 brst=-120 nst=-210 ndt=-150 ast=-240 adt=-180" +
+	" clt=-240 clst=-180 est=-300 edt=-240 cst=-360 cdt=-300 mst=-420 mdt=-360 pst=-480 pdt=-420 akst=-540 akdt=-480" +
+	" hst=-600 hast=-600 hadt=-540 sst=-720 wat=60 cet=60 cest=120 met=60 mez=60 mest=120 mesz=120 eet=120 eest=180" +
+	" cat=120 sast=120 eat=180 msk=180 msd=240 ist=330 sgt=480 kst=540 jst=540 gst=600 nzst=720 nzdt=780 "
+
+func lookUpZoneWord(word, localName string) token {
+	_, entry, known := strings.Cut(zoneWords, " "+word+"=")
+	entry, _, _ = strings.Cut(entry, " ")
+	minutes, _ := strconv.Atoi(entry)
+	switch {
+	case strings.EqualFold(word, localName) && (!known || minutes != 0):
+		return token{kind: kindLocal}
+	case known:
+		return token{kind: kindZone, value: minutes}
+	}
+	return token{kind: kindUnknown}
+}
