@@ -1,0 +1,181 @@
+package mdx
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// openTag handles an opening or self-closing tag, or reports that it is text.
+func (p *parser) openTag(t tag, alone bool, indent int) bool {
+	if Type(t.name).isFenced() {
+		if alone {
+			p.startCode("</"+t.name+">", t.name, indent)
+		}
+		return alone
+	}
+	b := tagBlock(t)
+	if b != nil && b.Type.Leaf() && (!t.selfClosing || len(b.Text) == 0 && t.attrs.get("src") != "") {
+		return false // HTML's own <image> or <video>
+	}
+	p.closeUnmatched()
+	if t.name == "p" && t.selfClosing {
+		p.addParagraph("", p.line)
+		return true
+	}
+	f := frame{block: p.top().block, tag: t}
+	switch siblings := f.block.Children; {
+	case b != nil:
+		f.block = p.add(b)
+	case t.name == "summary":
+		f.wantsText = f.block.Type == Toggle && len(siblings) == 0 && !p.top().titled
+		p.top().titled = true
+	case t.name == "indent" && len(siblings) > 0:
+		f.block = siblings[len(siblings)-1]
+	}
+	if t.name == "tr" || t.name == "th" {
+		p.noteRow(t.name)
+	}
+	p.push(f)
+	if p.tags++; t.selfClosing {
+		p.closeTag(t.name)
+	}
+	return true
+}
+
+// tagBlock returns the block that a tag makes, or nil if it only groups others.
+func tagBlock(t tag) *Block {
+	a := t.attrs
+	switch t.name {
+	case "callout":
+		return &Block{Type: Callout, Attrs: Attrs{Icon: a.get("icon"), Color: a.get("color")}}
+	case "details":
+		return &Block{Type: Toggle, Attrs: Attrs{Color: a.get("color")}}
+	case "columns":
+		return &Block{Type: ColumnList}
+	case "column":
+		return &Block{Type: Column, Attrs: Attrs{Width: ratio(a.get("width"))}}
+	case "table":
+		return &Block{Type: Table}
+	case "td", "th":
+		return &Block{Type: TableCell, Attrs: Attrs{Align: a.get("align"), Rows: a.count("rowspan"), Columns: a.count("colspan")}}
+	case "task":
+		return &Block{Type: Task, Text: Plain(a.get("name")), Attrs: Attrs{Done: a.get("checked") == "true"}}
+	case "image", "attachment", "video":
+		return &Block{Type: Type(t.name), Text: Plain(a.get(Type(t.name).plainName())), Attrs: Attrs{FileID: a.get("file-id")}}
+	case "block":
+		b := &Block{Type: Type(a.get("type")), ID: a.get("id"), Text: Plain(a.get("text"))}
+		if b.Type.payload() != "" {
+			b.Type = "" // a known type has its own syntax
+		}
+		return b
+	}
+	return nil
+}
+
+// ratio reads "0.3" or "30%".
+func ratio(s string) float64 {
+	s, percent := strings.CutSuffix(s, "%")
+	n := (&cursor{src: s}).number()
+	if percent {
+		return n / 100
+	}
+	return n
+}
+
+// noteRow tells the enclosing table of a new row, or of a header cell.
+func (p *parser) noteRow(name string) {
+	for i := len(p.stack) - 1; i > 0 && p.stack[i].block.Type == Table; i-- {
+		switch f := &p.stack[i]; {
+		case f.tag.name == "table" && name == "tr":
+			f.rowStarts = append(f.rowStarts, len(f.block.Children))
+			return
+		case f.tag.name == "table":
+			f.block.HeaderRow = f.block.HeaderRow || len(f.rowStarts) <= 1
+			return
+		}
+	}
+}
+
+// noteTag looks at a line of text that starts like a tag.
+func (p *parser) noteTag(s string) {
+	if t, ok := blockTag(s); ok && t.closing {
+		p.fail(p.line, s, fmt.Sprintf("</%s> closes nothing; write \\</%[1]s> for text", t.name))
+	}
+	s = trimRight(s)
+	name, closing := strings.CutPrefix(s[1:], "/")
+	switch {
+	case len(name) < 3 || name[0] < 'A' || name[0] > 'Z' || !strings.HasSuffix(s, ">"):
+	case closing:
+		p.components = max(p.components-1, 0)
+	case !strings.HasSuffix(s, "/>") && !strings.Contains(s, "</"):
+		p.components++
+	}
+}
+
+func (p *parser) openTagIndex(name string) int {
+	i := len(p.stack) - 1
+	for i > 0 && p.stack[i].tag.name != name {
+		i--
+	}
+	return i
+}
+
+func (p *parser) findClosingTag(line string) (int, tag) {
+	if _, _, isFence := openingFence(trimLeft(line)); p.tags == 0 || isFence {
+		return -1, tag{}
+	}
+	return closingBlockTag(line, &p.ticks, func(name string) bool {
+		i := p.openTagIndex(name)
+		return i > 0 && (i < p.matched || len(p.paragraph) > 0)
+	})
+}
+
+func (p *parser) closeTag(name string) {
+	i := p.openTagIndex(name)
+	if i == 0 {
+		return // the text before the tag has ended its container
+	}
+	p.matched = i + 1
+	p.closeUnmatched()
+	p.pop()
+	p.matched = i
+}
+
+// finishTag completes a block now that its children are known.
+func (p *parser) finishTag(f *frame) {
+	switch b := f.block; f.tag.name {
+	case "table":
+		p.finishTable(f)
+	case "columns":
+		b.Columns = len(b.Children)
+	case "callout", "details", "column", "td", "th":
+		if len(b.Children) == 0 {
+			b.Children = []*Block{{Type: Paragraph, Line: b.Line}}
+		}
+	}
+}
+
+func (p *parser) finishTable(f *frame) {
+	t, attrs := f.block, f.tag.attrs
+	if _, err := strconv.Atoi(attrs.get("columns")); err == nil {
+		t.Rows, t.Columns, t.HeaderRow = attrs.count("rows"), attrs.count("columns"), attrs.get("header") == "true"
+		return
+	}
+	var rows [][]*Block
+	start := 0
+	for _, end := range append(f.rowStarts, len(t.Children)) {
+		if row := slices.Clone(t.Children[start:end]); len(row) > 0 {
+			rows, start = append(rows, row), end
+		}
+	}
+	for _, row := range rows {
+		for i, b := range row {
+			if b.Type != TableCell { // such as a caption
+				row[i] = &Block{Type: TableCell, Children: []*Block{b}, Line: b.Line}
+			}
+		}
+	}
+	p.layOut(t, rows)
+}
