@@ -8,9 +8,10 @@ import (
 
 const (
 	maxSteps = 100_000_000
-	// maxFrames bounds the stack of a search that has no other bound, at about 100 MB.
-	maxFrames = 4 << 20
-	anywhere  = -1
+	// maxFrames and maxVisited each come to about 100 MB.
+	maxFrames  = 4 << 20
+	maxVisited = 100 << 23
+	anywhere   = -1
 )
 
 // backtracker runs a program by trying its choices in order of preference.
@@ -48,13 +49,13 @@ func (b *backtracker) reset(p *program, text []byte, origin int, remembers bool,
 // search finds the first match at or after from, and returns its groups.
 func (b *backtracker) search(p *program, text []byte, from int) ([]int, error) {
 	if p.irregular {
-		b.reset(p, text, from, false, maxSteps)
+		b.reset(p, text, from, false, maxSteps+16*len(text))
 	} else {
 		b.reset(p, text, from, true, math.MaxInt)
 	}
 	for pos := from; pos <= len(text); pos = max(pos+p.charSize(text, pos), b.skip) {
-		if pos < len(text) && !p.starts.has(text[pos]) {
-			continue
+		if pos = p.nextStart(text, pos); pos < 0 {
+			break
 		}
 		if groups := b.attempt(pos, anywhere); b.steps < 0 {
 			return nil, ErrBacktrackLimit
@@ -67,15 +68,18 @@ func (b *backtracker) search(p *program, text []byte, from int) ([]int, error) {
 
 // groupsOf returns the groups of a match whose bounds are known. Most patterns
 // hardly backtrack, so it first tries without the cost of remembering.
-func (b *backtracker) groupsOf(p *program, text []byte, start, end int) []int {
+func (b *backtracker) groupsOf(p *program, text []byte, start, end int) ([]int, error) {
 	if !p.emptyLoops {
 		b.reset(p, text, start, false, 16*(end-start)+256)
 		if groups := b.attempt(start, end); groups != nil {
-			return groups
+			return groups, nil
 		}
 	}
 	b.reset(p, text, start, true, math.MaxInt)
-	return b.attempt(start, end)
+	if groups := b.attempt(start, end); groups != nil {
+		return groups, nil
+	}
+	return nil, ErrBacktrackLimit
 }
 
 // attempt returns the groups of the best match from start to end.
@@ -149,7 +153,7 @@ func (b *backtracker) run(pc int32, pos, base int) (int, bool) {
 }
 
 func (b *backtracker) push(choice frame) {
-	if len(b.stack) > maxFrames && !b.remembers {
+	if len(b.stack) > maxFrames {
 		b.steps = -1
 	}
 	b.stack = append(b.stack, choice)
@@ -225,6 +229,10 @@ func (b *backtracker) pastSaves(pc int32) int32 {
 
 func (b *backtracker) revisits(split int32, pos int) bool {
 	bit := (pos-b.origin)*b.splits + int(split)
+	if bit > maxVisited {
+		b.steps = -1
+		return true
+	}
 	for bit/64 >= len(b.visited) {
 		b.visited = append(b.visited, 0)
 	}

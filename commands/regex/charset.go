@@ -40,19 +40,6 @@ func appendChar(text []byte, r rune) []byte {
 	return utf8.AppendRune(text, r)
 }
 
-// byteSet is a set of bytes.
-type byteSet [4]uint64
-
-func (s *byteSet) has(b byte) bool { return s[b>>6]>>(b&63)&1 != 0 }
-func (s *byteSet) add(b byte)      { s[b>>6] |= 1 << (b & 63) }
-func (s *byteSet) remove(b byte)   { s[b>>6] &^= 1 << (b & 63) }
-
-func (s *byteSet) addAll(other *byteSet) {
-	for i := range s {
-		s[i] |= other[i]
-	}
-}
-
 type runeRange struct{ lo, hi rune }
 
 // charSet is a set of characters. Beyond ASCII it keeps tests instead of
@@ -158,3 +145,11 @@ func (s *charSet) negate(raw bool) {
 }
 
 func (s *charSet) onlyASCII() bool { return !s.negated && len(s.ranges) == 0 && len(s.tests) == 0 }
+
+// edgeBytes returns the bytes that a member can begin or end with.
+func (s *charSet) edgeBytes() byteSet {
+	if s.onlyASCII() {
+		return s.ascii
+	}
+	return byteSet{s.ascii[0], s.ascii[1], ^uint64(0), ^uint64(0)}
+}

@@ -22,6 +22,7 @@ type tree struct {
 	groups   int
 	names    map[string]int
 	warnings []string
+	sets     []*charSet
 	isWord   func(rune) bool
 }
 
@@ -217,6 +218,7 @@ func (p *parser) oneOf(set *charSet) *node {
 	if p.options.Lines {
 		set.ascii.remove(p.options.terminator())
 	}
+	p.sets = append(p.sets, set)
 	return &node{kind: nodeChar, set: set}
 }
 

@@ -186,7 +186,7 @@ func (p *perlParser) atom() *node {
 
 // character makes a literal, but refuses a line terminator as ripgrep does.
 func (p *perlParser) character(start int, r rune) *node {
-	if p.rust() && p.options.Lines && r == '\n' && !p.options.NullData {
+	if p.rust() && p.options.Lines && r == '\n' {
 		return p.fail(start, NewlineRefused)
 	}
 	return p.literal(r)

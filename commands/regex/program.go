@@ -43,16 +43,19 @@ const (
 // program is the compiled, read-only form of a pattern.
 type program struct {
 	*tree
+	shortcuts
 	code          []instruction
 	entry         int32
 	slots, splits int
+	terminator    byte
 	longest       bool
 	// irregular programs use instructions that only the backtracker runs.
 	irregular bool
 	// emptyLoops is whether a loop can turn without consuming anything.
 	emptyLoops bool
 	asserts    bool
-	starts     byteSet
+	// bytewise programs need not decode: they treat all bytes of a character alike.
+	bytewise bool
 }
 
 func compile(t *tree) (*program, error) {
@@ -67,7 +70,9 @@ func compile(t *tree) (*program, error) {
 		return nil, &Error{Message: tooBig}
 	}
 	p.code = append(make([]instruction, 0, size+2), instruction{op: opFail}, instruction{op: opMatch})
-	p.entry, p.starts = p.emit(t.root, matchPC), startBytes(t.root)
+	p.entry = p.emit(t.root, matchPC)
+	p.shortcuts = findShortcuts(p)
+	p.bytewise = t.options.Bytes || !p.asserts && !slices.ContainsFunc(p.sets, func(s *charSet) bool { return !s.onlyASCII() })
 	return p, nil
 }
 

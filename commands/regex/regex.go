@@ -8,8 +8,7 @@
 // Every dialect parses to one tree, which compiles to one program. A vector
 // scan for required bytes finds candidates, a lazy DFA decides, and a
 // backtracker fills in groups. Matching takes linear time unless the pattern
-// has back-references or Perl's look-around; only then can it fail, with
-// [ErrBacktrackLimit].
+// has back-references or Perl's look-around. It fails only with [ErrBacktrackLimit].
 //
 // A byte that is not valid UTF-8 matches only itself, as in glibc. Letters of
 // every script are word characters. An ASCII letter has only an ASCII other case.
@@ -63,7 +62,7 @@ type Options struct {
 	// Lenient reads Extended as grep does: a leading * is ignored, and a { or )
 	// that opens or closes nothing is a literal.
 	Lenient bool
-	// Lines treats the text as lines that no match spans. FindLine needs it.
+	// Lines treats the text as lines that no match spans, which speeds up FindLine.
 	Lines bool
 	// NullData ends lines with NUL instead of a newline.
 	NullData bool
@@ -86,8 +85,9 @@ func (o Options) terminator() byte {
 
 func (o Options) perlLike() bool { return o.Syntax == Perl || o.Syntax == Rust }
 
-// ErrBacktrackLimit ends a match whose back-references or look-around run away.
-var ErrBacktrackLimit = errors.New("exceeded the regex backtracking limit of 100 million steps")
+// ErrBacktrackLimit ends a match whose back-references or look-around run away,
+// or whose groups take too much memory to find.
+var ErrBacktrackLimit = errors.New("exceeded the regex backtracking limit (100 million steps, or 100 MB)")
 
 // Error is a fault in a pattern, worded as the tool of its dialect words it.
 type Error struct {
@@ -103,7 +103,9 @@ func (e *Error) Error() string { return e.Message }
 // at a time: give each other one a [Regexp.Clone].
 type Regexp struct {
 	*program
+	dfa     *dfa
 	tracker backtracker
+	bounds  [2]int
 }
 
 // Compile parses a pattern. Its error is an [*Error].
@@ -113,6 +115,11 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 
 // CompileAny compiles a Regexp that matches what any of the patterns matches.
 func CompileAny(patterns []string, options Options) (*Regexp, error) {
+	terminator := options.terminator()
+	if options.NullData && options.perlLike() {
+		// Their (?m) still speaks of newlines, so FindLine takes one record at a time.
+		options.Lines, options.NullData = false, false
+	}
 	tree, err := parse(patterns, options)
 	if err != nil {
 		return nil, err
@@ -121,6 +128,7 @@ func CompileAny(patterns []string, options Options) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
+	prog.terminator = terminator
 	return &Regexp{program: prog}, nil
 }
 
@@ -136,6 +144,14 @@ func (re *Regexp) GroupIndex(name string) int {
 		return index
 	}
 	return -1
+}
+
+// SeesNewlines reports whether the pattern can match a newline or has an anchor,
+// so that a search line by line may find other matches than one of the whole text.
+func (re *Regexp) SeesNewlines() bool {
+	return re.root.contains(func(n *node) bool {
+		return n.kind == nodeChar && n.set.has('\n') || n.kind == nodeAssert && n.assert <= atLineEnd
+	})
 }
 
 // Warnings returns what GNU grep would remark about the pattern.

@@ -1,0 +1,87 @@
+package regex
+
+import "slices"
+
+// shortcuts is what lets a search pass over text without running the program.
+type shortcuts struct {
+	clues []clue
+	// required finds bytes that every match holds, and opening bytes that every
+	// match begins with. They can be the same scanner, and either can be nil.
+	required, opening *scanner
+	// exact says that whatever required finds is a match.
+	exact bool
+	// starts holds the bytes at which a match can begin.
+	starts byteSet
+	// anchored says that a match can begin only where the text, or with Options.Lines a line, does.
+	anchored bool
+	// maxWidth is the most characters in a match; maxProgram or more means no limit.
+	maxWidth int
+}
+
+func findShortcuts(p *program) shortcuts {
+	known := outlineOf(p.root)
+	s := shortcuts{clues: known.clues(), opening: newScanner(known.prefix), anchored: p.isAnchored(p.root)}
+	_, s.maxWidth = p.root.width()
+	if addStarts(&s.starts, p.root) {
+		s.starts = allBytes()
+	}
+	// An opening that is rare enough saves a second scan.
+	const rareEnough = 1e-6
+	s.required = s.opening
+	if best := rarest(s.clues); best.odds() < known.prefix.odds() && (s.opening == nil || known.prefix.odds() > rareEnough) {
+		s.required = newScanner(best)
+	}
+	s.exact = s.required != nil && known.whole && !p.asserts && !p.irregular
+	return s
+}
+
+func (p *program) isAnchored(n *node) bool {
+	switch n.kind {
+	case nodeAssert:
+		return n.assert == atTextStart || n.assert == atLineStart && p.options.Lines
+	case nodeConcat, nodeGroup:
+		return len(n.subs) > 0 && p.isAnchored(n.subs[0])
+	case nodeAlternate:
+		return !slices.ContainsFunc(n.subs, func(sub *node) bool { return !p.isAnchored(sub) })
+	}
+	return false
+}
+
+// nextStart returns the first position from pos on where a match may begin, or -1.
+func (s *shortcuts) nextStart(text []byte, pos int) int {
+	if s.opening != nil {
+		return s.opening.find(text, pos)
+	}
+	for pos < len(text) && !s.starts.has(text[pos]) {
+		pos++
+	}
+	return pos
+}
+
+func allBytes() byteSet { return byteSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)} }
+
+// addStarts adds the first bytes of n, and reports whether n may consume nothing.
+func addStarts(starts *byteSet, n *node) (empty bool) {
+	switch n.kind {
+	case nodeChar:
+		edge := n.set.edgeBytes()
+		starts.addAll(&edge)
+		return false
+	case nodeConcat:
+		for _, sub := range n.subs {
+			if !addStarts(starts, sub) {
+				return false
+			}
+		}
+	case nodeAlternate:
+		for _, sub := range n.subs {
+			empty = addStarts(starts, sub) || empty
+		}
+		return empty
+	case nodeGroup, nodeAtomic, nodeRepeat:
+		return addStarts(starts, n.subs[0]) || n.kind == nodeRepeat && n.min == 0
+	case nodeBackref:
+		*starts = allBytes()
+	}
+	return true
+}
