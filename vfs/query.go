@@ -18,6 +18,8 @@ const (
 	QueryAnd
 	// QueryOr admits files that any one of Sub admits.
 	QueryOr
+	// QueryID admits the file or directory whose Identity has the ID Text.
+	QueryID
 )
 
 // Query is a condition that every file with a match meets. It may admit too
@@ -35,6 +37,8 @@ func (q Query) String() string {
 		return "*"
 	case QueryText:
 		return strconv.Quote(q.Text)
+	case QueryID:
+		return "#" + q.Text
 	}
 	parts := make([]string, len(q.Sub))
 	for i, sub := range q.Sub {

@@ -1,0 +1,351 @@
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+	"syscall"
+	"time"
+	"unicode/utf8"
+
+	"lx/vfs/draft"
+)
+
+// maxKeptBase bounds the copy that is kept of a deleted file, to notice later changes to it.
+const maxKeptBase = 8 << 20
+
+var errHasChildren = errors.New("the page still has children, in the directory of the same name")
+
+// edit runs a change of the tree. It first resolves name with no lock held, so
+// that other processes do not wait for the network.
+func (o *Overlay) edit(op, name string, change func(*draft.Tx) error) error {
+	if _, err := o.lookup(name, false); err != nil && !absent(err) {
+		return Fail(op, name, err)
+	}
+	return Fail(op, name, o.drafts.Update(change))
+}
+
+// opening is a place in a directory that can be changed.
+type opening struct {
+	dir   node
+	place draft.Place
+	// node is what is there, if taken.
+	node  node
+	taken bool
+}
+
+func (o *Overlay) openingAt(name string) (at opening, err error) {
+	if name = Clean(name); name == "/" {
+		return at, syscall.EBUSY
+	}
+	if at.dir, err = o.findDir(path.Dir(name)); err != nil {
+		return at, err
+	}
+	return o.openingIn(at.dir, path.Base(name))
+}
+
+func (o *Overlay) openingIn(dir node, name string) (at opening, err error) {
+	at = opening{dir: dir, place: draft.Place{Parent: dir.ID, Name: name}}
+	at.node, err = o.child(dir, name)
+	switch at.taken = err == nil; {
+	case err != nil && !absent(err):
+		return at, err
+	case dir.identity.ReadOnly || dir.Mode != nil && *dir.Mode&0o200 == 0:
+		return at, syscall.EACCES
+	case !utf8.ValidString(name):
+		return at, syscall.EILSEQ
+	}
+	return at, nil
+}
+
+func (o *Overlay) occupied(name string) (opening, error) {
+	at, err := o.openingAt(name)
+	if err == nil && !at.taken {
+		err = syscall.ENOENT
+	}
+	return at, err
+}
+
+// predecessor returns the base's file that an empty place belongs to: one that
+// was deleted, or put aside under a name that it cannot keep, as an editor does
+// with a backup. A file made there is an edit of it, and not a new entry.
+func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, error) {
+	if at.dir.basePath == "" {
+		return node{}, false, nil
+	}
+	basePath := Child(at.dir.basePath, at.place.Name)
+	info, err := Lstat(o.base, basePath)
+	if absent(err) {
+		return node{}, false, nil
+	} else if err != nil {
+		return node{}, false, err
+	}
+	n := o.fromBase(basePath, info, at.place)
+	putAside := n.Placed() && !strings.HasSuffix(n.Place.Name, n.identity.Suffix)
+	if n.Dir != dir || n.isLink() || n.identity.ReadOnly || !n.Deleted && !putAside {
+		return node{}, false, nil
+	}
+	if putAside {
+		data, err := o.saved(n)
+		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place}
+		if err == nil {
+			err = setContent(tx, &backup, data, nil, false)
+		}
+		if err != nil {
+			return node{}, false, err
+		}
+		tx.Put(backup)
+	}
+	n.Deleted, n.Place, n.Mode = false, draft.Place{}, nil
+	return n, true, nil
+}
+
+// fill gives a file a whole new content.
+func (o *Overlay) fill(tx *draft.Tx, n *node, data []byte) error {
+	base, hasBase, err := o.baseToReplace(*n)
+	if err == nil {
+		err = setContent(tx, &n.Draft, data, base, hasBase)
+	}
+	tx.Put(n.Draft)
+	return err
+}
+
+// newNode is an empty place's predecessor, or else a new file.
+func (o *Overlay) newNode(tx *draft.Tx, at opening, dir bool, mode fs.FileMode) (node, error) {
+	n, found, err := o.predecessor(tx, at, dir)
+	if !found {
+		n = node{Draft: draft.Draft{ID: draft.NewID(), Scope: at.dir.Scope, Dir: dir, Place: at.place, Mode: &mode, Modified: now()}, at: at.place}
+	}
+	return n, err
+}
+
+func (o *Overlay) create(name string, mode fs.FileMode, exclusive bool) (n node, err error) {
+	err = o.drafts.Update(func(tx *draft.Tx) error {
+		at, err := o.openingAt(name)
+		switch {
+		case err != nil:
+			return err
+		case at.taken && (exclusive || at.node.Dir || at.node.isLink()):
+			return syscall.EEXIST
+		case at.taken: // Another process was first.
+			n = at.node
+			return nil
+		}
+		if n, err = o.newNode(tx, at, false, mode); err != nil {
+			return err
+		}
+		return o.fill(tx, &n, nil)
+	})
+	return n, err
+}
+
+// Mkdir makes one directory.
+func (o *Overlay) Mkdir(name string, mode fs.FileMode) error {
+	return o.edit("mkdir", name, func(tx *draft.Tx) error {
+		at, err := o.openingAt(name)
+		if at.taken || Clean(name) == "/" {
+			return syscall.EEXIST
+		} else if err != nil {
+			return err
+		}
+		n, err := o.newNode(tx, at, true, mode&permissionBits)
+		tx.Put(n.Draft)
+		return err
+	})
+}
+
+// MkdirAll makes a directory and any missing parents.
+func (o *Overlay) MkdirAll(name string, mode fs.FileMode) error { return mkdirAll(o, name, mode) }
+
+// twins returns the other files that show the same entry, by their suffixes.
+func (o *Overlay) twins(at opening) (map[string]node, error) {
+	identity := at.node.identity
+	stem, ok := strings.CutSuffix(at.place.Name, identity.Suffix)
+	twins := map[string]node{}
+	for i := 0; ok && i < len(identity.Twins); i++ {
+		twin, err := o.child(at.dir, stem+identity.Twins[i])
+		if err != nil && !absent(err) {
+			return nil, err
+		}
+		if err == nil && (twin.identity.Entry == identity.Entry || twin.IsNew() && twin.Dir) {
+			twins[identity.Twins[i]] = twin
+		}
+	}
+	return twins, nil
+}
+
+func (o *Overlay) hasChildren(n node) (bool, error) {
+	if !n.Dir {
+		return false, nil
+	}
+	children, err := o.list(n, o.base)
+	return len(children) > 0, err
+}
+
+// discard removes what is at a place, unless that would take children with it.
+func (o *Overlay) discard(tx *draft.Tx, at opening) error {
+	n := at.node
+	if full, err := o.hasChildren(n); err != nil {
+		return err
+	} else if full {
+		return syscall.ENOTEMPTY
+	}
+	twins, err := o.twins(at)
+	if err != nil {
+		return err
+	}
+	for _, twin := range twins {
+		if full, err := o.hasChildren(twin); err != nil {
+			return err
+		} else if full {
+			return errHasChildren
+		}
+	}
+	o.unlink(n.ID)
+	if n.basePath == "" {
+		tx.Drop(n.ID)
+		return nil
+	}
+	if successor, ok := o.drafts.At(n.Origin); ok && successor.IsNew() && !successor.Dir && !n.Dir {
+		// A file was renamed away, written anew, and the old one is now removed: an edit.
+		n.Place = draft.Place{}
+		return o.absorb(tx, n, successor)
+	}
+	if n.Base == "" && !n.Dir && !n.isLink() && !Cold(o.base, n.basePath) && n.baseInfo.Size() <= maxKeptBase {
+		if data, err := ReadFile(o.base, n.basePath); err == nil { // Without it, the stamp still shows a change.
+			if n.Base, err = tx.Save(data); err != nil {
+				return err
+			}
+		}
+	}
+	n.Deleted, n.Place, n.Content, n.Size, n.Mode, n.Modified = true, draft.Place{}, "", 0, nil, time.Time{}
+	tx.Put(n.Draft)
+	return nil
+}
+
+// absorb turns a new file into an edit of n.
+func (o *Overlay) absorb(tx *draft.Tx, n node, file draft.Draft) error {
+	data, err := o.drafts.Read(file.Content)
+	if err == nil {
+		err = o.fill(tx, &n, data)
+	}
+	tx.Drop(file.ID)
+	o.unlink(n.ID)
+	o.rekey(file.ID, n)
+	return err
+}
+
+// Remove deletes a file or an empty directory.
+func (o *Overlay) Remove(name string) error {
+	return o.edit("remove", name, func(tx *draft.Tx) error {
+		at, err := o.occupied(name)
+		if err != nil {
+			return err
+		}
+		return o.discard(tx, at)
+	})
+}
+
+// RemoveAll deletes a tree.
+func (o *Overlay) RemoveAll(name string) error { return removeAll(o, name) }
+
+// Rename is rename(2). An entry's twins move with it, and a new file that is
+// moved over one of the base's becomes an edit of that one.
+func (o *Overlay) Rename(oldName, newName string) error {
+	return o.edit("rename", oldName, func(tx *draft.Tx) error {
+		from, err := o.occupied(oldName)
+		if err != nil {
+			return err
+		}
+		to, err := o.openingAt(newName)
+		if err != nil || to.taken && to.node.ID == from.node.ID {
+			return err
+		}
+		twins, err := o.twins(from)
+		if err != nil {
+			return err
+		}
+		oldStem := strings.TrimSuffix(Clean(oldName), from.node.identity.Suffix)
+		stem, keepsSuffix := strings.CutSuffix(to.place.Name, from.node.identity.Suffix)
+		for suffix, twin := range twins {
+			if !keepsSuffix {
+				break
+			}
+			at, err := o.openingIn(to.dir, stem+suffix)
+			switch {
+			case err != nil:
+				return err
+			case Within(Clean(newName), oldStem+suffix) && twin.Dir:
+				return syscall.EINVAL
+			case at.taken && !to.taken:
+				return syscall.EEXIST
+			}
+			if err := o.move(tx, twin, at); err != nil {
+				return err
+			}
+		}
+		if Within(Clean(newName), Clean(oldName)) {
+			return syscall.EINVAL
+		}
+		return o.move(tx, from.node, to)
+	})
+}
+
+func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
+	if to.taken {
+		if err := checkReplace(n.Dir, to.node.Dir, false); err != nil {
+			return err
+		}
+	}
+	if n.IsNew() && !n.Dir {
+		target, found, err := to.node, to.taken && to.node.basePath != "" && !to.node.isLink(), error(nil)
+		if !to.taken {
+			target, found, err = o.predecessor(tx, to, false)
+		}
+		switch {
+		case err != nil:
+			return err
+		case found && target.identity.ReadOnly:
+			return syscall.EACCES
+		case found:
+			return o.absorb(tx, target, n.Draft)
+		}
+		n.Added = n.Added || to.node.Added
+	}
+	if to.taken {
+		if err := o.discard(tx, to); err != nil {
+			return err
+		}
+	}
+	if n.Place = to.place; !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
+		n.Place = draft.Place{}
+	}
+	tx.Put(n.Draft)
+	return nil
+}
+
+// annotate changes what is known of a file besides its place and content.
+func (o *Overlay) annotate(op, name string, change func(*draft.Draft)) error {
+	return o.edit(op, name, func(tx *draft.Tx) error {
+		n, err := o.find(name, true)
+		if err == nil {
+			change(&n.Draft)
+			tx.Put(n.Draft)
+		}
+		return err
+	})
+}
+
+// Chmod sets the permissions.
+func (o *Overlay) Chmod(name string, mode fs.FileMode) error {
+	return o.annotate("chmod", name, func(d *draft.Draft) { d.Mode = new(mode & permissionBits) })
+}
+
+// Chtimes sets the time of the last change. Access times are not kept.
+func (o *Overlay) Chtimes(name string, _, modified time.Time) error {
+	return o.annotate("chtimes", name, func(d *draft.Draft) { d.Modified = modified.Round(0) })
+}
+
+// Chown fails: there is only one user.
+func (o *Overlay) Chown(name string, _, _ int) error { return Fail("chown", name, syscall.EPERM) }
