@@ -17,6 +17,7 @@ import (
 	"lx/commands/internal/find"
 	"lx/commands/internal/grep"
 	"lx/commands/internal/jq"
+	"lx/commands/internal/layout"
 	"lx/commands/internal/sed"
 	"lx/commands/internal/sorting"
 	"lx/commands/internal/text"
@@ -27,7 +28,7 @@ func All() []*command.Command {
 	all := slices.Concat(
 		awk.Commands, basic.Commands, calc.Commands, diff.Commands, files.Commands,
 		find.Commands, grep.Commands, jq.Commands, sed.Commands, text.Commands,
-		sorting.Commands,
+		layout.Commands, sorting.Commands,
 	)
 	slices.SortFunc(all, func(a, b *command.Command) int { return strings.Compare(a.Name, b.Name) })
 	return all

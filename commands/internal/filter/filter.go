@@ -46,8 +46,19 @@ func OrStdin(args []string) []string {
 	return args
 }
 
+// Operand returns the operand at index, or absent if there is none or it is "-".
+func Operand(args []string, index int, absent string) string {
+	if index >= len(args) || args[index] == "-" {
+		return absent
+	}
+	return args[index]
+}
+
 // Named is an error that reads "NAME: reason".
 func Named(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	return Because(command.QuoteIfNeeded(name), err)
 }
 
@@ -59,10 +70,23 @@ func Because(what string, err error) error {
 	return fmt.Errorf("%s: %s", what, vfs.Reason(err))
 }
 
-// Open opens an operand that the command cannot do without.
-func Open(c *command.Call, name string) (*command.Input, error) {
+// Sole passes read the one operand of a command, or standard input if there is none.
+func Sole(c *command.Call, read func(*command.Input) error) error {
+	if err := Operands(c.Args, 0, 1); err != nil {
+		return err
+	}
+	return Read(c, Operand(c.Args, 0, "-"), read)
+}
+
+// Read passes read an operand that the command cannot do without.
+func Read(c *command.Call, name string, read func(*command.Input) error) error {
 	in, err := c.Open(name)
-	return in, Named(name, err)
+	if err != nil {
+		return Named(name, err)
+	}
+	defer in.Close()
+	err = read(in)
+	return cmp.Or(Named(name, in.Err()), err)
 }
 
 // ReadAll returns the whole of an operand that the command cannot do without.

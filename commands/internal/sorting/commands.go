@@ -4,4 +4,4 @@ package sorting
 import "lx/commands/command"
 
 // Commands lists this package's commands.
-var Commands = []*command.Command{&sortCommand, &uniqCommand}
+var Commands = []*command.Command{&commCommand, &fzfCommand, &joinCommand, &shufCommand, &sortCommand, &tsortCommand, &uniqCommand}

@@ -52,18 +52,11 @@ func (u *uniq) Run(ctx context.Context, c *command.Call) error {
 	} else if u.count && u.allRepeated != "" {
 		return command.Usagef("printing all duplicated lines and repeat counts is meaningless")
 	}
-	in, err := filter.Open(c, filter.OrStdin(c.Args)[0])
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	output := ""
-	if len(c.Args) == 2 && c.Args[1] != "-" {
-		output = c.Args[1]
-	}
-	return filter.WriteFile(ctx, c, output, filter.Replace, func(out *command.Output) error {
-		u.filter(out, in)
-		return filter.Because("error reading "+command.Quote(in.Name), in.Err())
+	return filter.Read(c, filter.Operand(c.Args, 0, "-"), func(in *command.Input) error {
+		return filter.WriteFile(ctx, c, filter.Operand(c.Args, 1, ""), filter.Replace, func(out *command.Output) error {
+			u.filter(out, in)
+			return nil
+		})
 	})
 }
 

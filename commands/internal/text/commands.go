@@ -5,5 +5,6 @@ import "lx/commands/command"
 
 // Commands lists this package's commands.
 var Commands = []*command.Command{
-	&catCommand, &cutCommand, &headCommand, &tailCommand, &teeCommand, &trCommand, &wcCommand,
+	&catCommand, &csplitCommand, &cutCommand, &headCommand, &revCommand, &spongeCommand, &splitCommand,
+	&tacCommand, &tailCommand, &teeCommand, &trCommand, &wcCommand,
 }

@@ -1,0 +1,123 @@
+// Package fuzzy matches and scores lines against a query in fzf's search syntax.
+package fuzzy
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Case says whether the case of letters counts.
+type Case uint8
+
+// SmartCase matches case only for a word that has a capital.
+const (
+	SmartCase Case = iota
+	IgnoreCase
+	MatchCase
+)
+
+// Options say how to read a query.
+type Options struct {
+	Case Case
+	// Exact makes a bare word match exactly, and a quoted one loosely.
+	Exact bool
+	// Plain takes the query as one word, with no operators.
+	Plain bool
+}
+
+type term struct {
+	text                  []rune
+	exact, atStart, atEnd bool
+	negated, folds        bool
+}
+
+// Query is a parsed query with its scratch memory.
+type Query struct {
+	// Each group needs one of its terms to match.
+	groups [][]term
+	scorer
+}
+
+// Parse reads a query. An empty one matches every line.
+func Parse(query string, options Options) *Query {
+	q := new(Query)
+	if options.Plain {
+		if query != "" {
+			q.groups = [][]term{{options.newTerm(query, query)}}
+		}
+		return q
+	}
+	joins := false
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(query, `\ `, "\t"), func(r rune) bool { return r == ' ' }) {
+		if word == "|" && len(q.groups) > 0 && !joins {
+			joins = true
+			continue
+		}
+		if t := options.parseTerm(strings.ReplaceAll(word, "\t", " ")); len(t.text) > 0 {
+			if !joins {
+				q.groups = append(q.groups, nil)
+			}
+			last := len(q.groups) - 1
+			q.groups[last], joins = append(q.groups[last], t), false
+		}
+	}
+	return q
+}
+
+func (o Options) newTerm(word, text string) term {
+	folds := o.Case == IgnoreCase || o.Case == SmartCase && word == strings.ToLower(word)
+	if folds {
+		text = strings.ToLower(text)
+	}
+	return term{text: []rune(text), exact: o.Exact, folds: folds}
+}
+
+func (o Options) parseTerm(word string) term {
+	text, negated := strings.CutPrefix(word, "!")
+	atStart, atEnd := false, false
+	if text != "$" {
+		text, atEnd = strings.CutSuffix(text, "$")
+	}
+	text, quoted := strings.CutPrefix(text, "'")
+	if !quoted {
+		text, atStart = strings.CutPrefix(text, "^")
+	}
+	t := o.newTerm(word, text)
+	t.negated, t.atStart, t.atEnd, t.exact = negated, atStart, atEnd && !quoted, (o.Exact || negated) != quoted
+	return t
+}
+
+// Ranks reports whether scores mean anything: a query that only excludes has none.
+func (q *Query) Ranks() bool {
+	return slices.ContainsFunc(slices.Concat(q.groups...), func(t term) bool { return !t.negated })
+}
+
+// Match scores a line. Higher is better.
+func (q *Query) Match(line []byte) (total int, ok bool) {
+	q.chars, q.lowered = q.chars[:0], q.lowered[:0]
+	for len(line) > 0 {
+		r, size := utf8.DecodeRune(line)
+		q.chars, q.lowered, line = append(q.chars, r), append(q.lowered, unicode.ToLower(r)), line[size:]
+	}
+	for _, group := range q.groups {
+		score, ok := q.matchAny(group)
+		if !ok {
+			return 0, false
+		}
+		total += score
+	}
+	return total, true
+}
+
+func (q *Query) matchAny(group []term) (score int, ok bool) {
+	for _, t := range group {
+		score, found := q.score(t)
+		if found && !t.negated {
+			return score, true
+		}
+		ok = ok || t.negated && !found
+	}
+	return 0, ok
+}

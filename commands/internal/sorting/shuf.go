@@ -1,0 +1,193 @@
+package sorting
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"lx/commands/command"
+	"lx/commands/internal/filter"
+	"lx/commands/option"
+)
+
+var shufCommand = command.Command{
+	Name: "shuf", Usage: "[OPTION]... [FILE]", Summary: "print lines in random order", New: command.New[shuf],
+}
+
+type shuf struct {
+	echo, ranged, repeat bool
+	low, high, most      int
+	output, source       string
+	terminator           byte
+	dice                 dice
+}
+
+const unlimited = math.MaxInt
+
+func (s *shuf) Flags(set *option.Set) {
+	s.most = unlimited
+	set.Bool(&s.echo, "-e, --echo", "take the operands as the lines")
+	set.Value("-i, --input-range=LOW-HIGH", "take the numbers from LOW to HIGH as the lines", func(value string) (err error) {
+		low, high, _ := strings.Cut(value, "-")
+		var lowErr, highErr error
+		s.low, lowErr = strconv.Atoi(low)
+		s.high, highErr = strconv.Atoi(high)
+		if s.ranged = true; lowErr != nil || highErr != nil || s.high < s.low-1 || s.high-s.low == math.MaxInt {
+			return fmt.Errorf("invalid input range: %s", filter.Quote(value))
+		}
+		return nil
+	})
+	set.Value("-n, --head-count=N", "print at most N lines", func(value string) error {
+		most, err := filter.ParseInt(value, 0, "invalid line count")
+		s.most = min(s.most, most)
+		return err
+	})
+	set.String(&s.output, "-o, --output=FILE", "write to FILE, which may be the input")
+	set.String(&s.source, "--random-source=FILE", "take random bytes from FILE")
+	set.Bool(&s.repeat, "-r, --repeat", "let a line be chosen again")
+	filter.Terminator(set, &s.terminator)
+}
+
+func (s *shuf) Run(ctx context.Context, c *command.Call) error {
+	if s.source == "" {
+		return s.shuffle(ctx, c)
+	}
+	return filter.Read(c, s.source, func(in *command.Input) error {
+		s.dice.source = in
+		return s.shuffle(ctx, c)
+	})
+}
+
+func (s *shuf) shuffle(ctx context.Context, c *command.Call) error {
+	count, line, err := s.lines(c)
+	if err != nil {
+		return err
+	} else if s.repeat && count == 0 && s.most > 0 {
+		return errors.New("no lines to repeat")
+	}
+	var chosen []int
+	if !s.repeat {
+		s.most = min(s.most, count)
+		chosen = s.choose(c, count)
+	}
+	if s.dice.err != nil {
+		return s.dice.err
+	}
+	return filter.WriteFile(ctx, c, s.output, filter.Replace, func(out *command.Output) error {
+		for i := range s.most {
+			if !s.repeat {
+				out.Bytes(line(chosen[i]))
+			} else if index := s.dice.roll(count); s.dice.err == nil {
+				out.Bytes(line(index))
+			} else {
+				return s.dice.err
+			}
+			out.Byte(s.terminator)
+		}
+		return nil
+	})
+}
+
+// lines returns how many lines there are, and a way to get each.
+func (s *shuf) lines(c *command.Call) (count int, line func(int) []byte, err error) {
+	switch {
+	case s.echo && s.ranged:
+		return 0, nil, command.Usagef("cannot combine -e and -i options")
+	case s.echo:
+		return len(c.Args), func(i int) []byte { return []byte(c.Args[i]) }, nil
+	case s.ranged:
+		digits := make([]byte, 0, 20)
+		return s.high - s.low + 1, func(i int) []byte { return strconv.AppendInt(digits, int64(s.low+i), 10) }, filter.Operands(c.Args, 0, 0)
+	}
+	var held [][]byte
+	err = filter.Sole(c, func(in *command.Input) error {
+		// Only a sample of a stream is held.
+		size := unlimited
+		if info := filter.Stat(c, in.Name); !s.repeat && (info == nil || !info.Mode().IsRegular()) {
+			size = s.most
+		}
+		if s.most > 0 {
+			held = s.sample(c, in, size)
+		}
+		return nil
+	})
+	return len(held), func(i int) []byte { return held[i] }, err
+}
+
+func (s *shuf) sample(c *command.Call, in *command.Input, size int) (held [][]byte) {
+	for seen := 0; ; seen++ {
+		place := seen
+		if seen >= size {
+			place = s.dice.roll(seen + 1)
+		}
+		line := in.Line(s.terminator)
+		if len(line) == 0 {
+			return held
+		}
+		if line, _ = filter.Chomp(line, s.terminator); seen < size {
+			c.Reserve(len(line) + 2*recordCost)
+			held = append(held, bytes.Clone(line))
+		} else if place < size {
+			held[place] = bytes.Clone(line)
+		}
+	}
+}
+
+// choose returns the start of a shuffle of count indexes. Those beyond it are held only once moved.
+func (s *shuf) choose(c *command.Call, count int) []int {
+	size := count
+	if count/8 > s.most {
+		size = s.most
+	}
+	c.Reserve(min(size, math.MaxInt/recordCost) * recordCost)
+	order, moved := make([]int, size), map[int]int{}
+	for i := range order {
+		order[i] = i
+	}
+	for i := range s.most {
+		if other := i + s.dice.roll(count-i); other < size {
+			order[i], order[other] = order[other], order[i]
+		} else {
+			order[i], moved[other] = cmp.Or(moved[other], other+1)-1, order[i]+1
+		}
+	}
+	return order
+}
+
+// dice gives random numbers. From a source they are the ones that GNU draws from the same bytes.
+type dice struct {
+	source *command.Input
+	// value is uniform up to limit: what earlier rolls left unused.
+	value, limit uint64
+	err          error
+}
+
+// roll returns a number below sides.
+func (d *dice) roll(sides int) int {
+	if d.source == nil {
+		return rand.IntN(sides)
+	}
+	for n := uint64(sides); ; {
+		for d.limit < n-1 {
+			next := d.source.Peek(1)
+			if len(next) == 0 {
+				d.err = fmt.Errorf("%s: end of file", filter.Quote(d.source.Name))
+				return 0
+			}
+			d.value, d.limit = d.value<<8|uint64(next[0]), d.limit<<8|0xff
+			d.source.Discard(1)
+		}
+		excess, result := d.limit-(n-1), d.value%n
+		if d.value <= d.limit-excess%n {
+			d.value, d.limit = d.value/n, excess/n
+			return int(result)
+		}
+		d.value, d.limit = result, excess%n-1
+	}
+}
