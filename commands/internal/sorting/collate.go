@@ -253,3 +253,6 @@ func appendVersionParts(code, name []byte) []byte {
 		}
 	}
 }
+
+// VersionKey returns bytes whose plain order is that of sort -V.
+func VersionKey(name string) []byte { return appendVersion(nil, []byte(name)) }
