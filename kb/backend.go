@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"lx/vfs"
 )
 
 // Kind says how an entry is shown as files.
@@ -49,6 +51,8 @@ type Space struct {
 	Name      string
 	RootID    string
 	CreatedAt time.Time
+	// Stamp is as in Changes, where the source has one.
+	Stamp string
 }
 
 // Root is the folder whose children are the top of the space.
@@ -83,7 +87,7 @@ var ErrNotExtracted = errors.New("the server has not extracted this text yet")
 
 // ErrUnavailable matches errors that concern the whole source and not one
 // entry, such as a dead server or a refused token.
-var ErrUnavailable = errors.New("the knowledge base is unavailable")
+var ErrUnavailable = vfs.ErrUnavailable
 
 // Changes is what a space admits to. It may miss things, so it only ever
 // invalidates the cache and never proves it fresh.

@@ -55,3 +55,15 @@ func Reason(err error) string {
 func IsMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
+
+// ErrUnavailable matches errors that concern a whole mount and not one file,
+// such as a dead server or a refused token. A command stops at the first.
+var ErrUnavailable = errors.New("the knowledge base is unavailable")
+
+// Unavailable has the text of err, and matches ErrUnavailable alone.
+func Unavailable(err error) error { return unavailable(err.Error()) }
+
+type unavailable string
+
+func (u unavailable) Error() string { return string(u) }
+func (u unavailable) Unwrap() error { return ErrUnavailable }

@@ -44,23 +44,28 @@ func (c *Call) Getenv(name string) string {
 
 // Warnf prints "NAME: message" on standard error. An error among args is
 // printed as its bare reason, such as "No such file or directory", and one
-// about a missing path adds a note with the nearest name.
+// about a missing path adds a note with the nearest name. If it says that a
+// whole mount is unavailable, the command ends there and fails.
 func (c *Call) Warnf(format string, args ...any) {
 	c.Out.Flush()
 	if c.ctx.Err() != nil {
 		panic(abort{err: c.ctx.Err()})
 	}
 	var missing *fs.PathError
+	hopeless := false
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if err, ok := arg.(error); ok {
 			if errors.Is(err, fs.ErrNotExist) {
 				errors.As(err, &missing)
 			}
-			args[i] = vfs.Reason(err)
+			args[i], hopeless = vfs.Reason(err), hopeless || errors.Is(err, vfs.ErrUnavailable)
 		}
 	}
 	fmt.Fprintf(c.Stderr, "%s: %s\n", c.Name, fmt.Sprintf(format, args...))
+	if hopeless {
+		panic(abort{})
+	}
 	if missing != nil && c.hints < maxHints {
 		c.hints++
 		if name, ok := NearestPath(c.FS, missing.Path); ok {

@@ -209,6 +209,7 @@ func (c *Call) died(value any) int {
 		return StatusTerminated
 	case !ok:
 		fmt.Fprintf(c.Stderr, "%s: internal error: %v\n", c.Name, value)
+	case stop.err == nil: // It has been reported.
 	case IsBrokenPipe(stop.err):
 		return StatusBrokenPipe
 	default:

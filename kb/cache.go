@@ -1,0 +1,23 @@
+package kb
+
+import (
+	"errors"
+
+	"lx/kb/internal/store"
+)
+
+// CacheSummary counts what a cache directory holds.
+type CacheSummary = store.Summary
+
+// SummarizeCache counts what the cache in dir holds.
+func SummarizeCache(dir string) (CacheSummary, error) {
+	cache := store.Open(dir, DefaultCacheLimit)
+	summary := cache.Summary()
+	return summary, cache.Close()
+}
+
+// ClearCache empties the cache in dir. Other processes may be using it.
+func ClearCache(dir string) error {
+	cache := store.Open(dir, DefaultCacheLimit)
+	return errors.Join(cache.Clear(), cache.Close())
+}

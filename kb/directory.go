@@ -1,0 +1,256 @@
+package kb
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+
+	"lx/kb/internal/store"
+	"lx/vfs"
+)
+
+// directory is a listing that has been found fresh, with its place in the tree.
+type directory struct {
+	// fs fetches sizes for the directory's files, which have no context of their own.
+	fs      *FS
+	cache   *store.Store
+	parent  *directory
+	entry   Entry
+	listing *store.Listing
+}
+
+var (
+	errOffline = errors.New("not in the cache, and --offline is set")
+	errDamaged = errors.New("the cache is damaged; run 'lx cache clear'")
+)
+
+// allSpacesID is the id of the directory of spaces: the children of no entry.
+var allSpacesID = FileID("", FaceChildren)
+
+// spacesKey is the key of the listing of the spaces that are shown.
+func (s *source) spacesKey() string { return allSpacesID + strings.Join(s.options.Spaces, "\n") }
+
+// rootKey is where a reading keeps the made-up directory whose one row is the root.
+const rootKey = ""
+
+func (f *FS) recall(name string) (*directory, bool) {
+	r := f.reading
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	dir, ok := r.dirs[name]
+	return dir, ok && r.generation == f.generation.Load()
+}
+
+func (f *FS) remember(name string, dir *directory) {
+	r, generation := f.reading, f.generation.Load()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dirs == nil || r.generation != generation {
+		r.dirs, r.generation, r.failures = map[string]*directory{}, generation, nil
+	}
+	r.dirs[name] = dir
+}
+
+// healing repeats a lookup that has met damage, which the cache now passes over.
+func healing[T any](f *FS, lookup func() (T, error)) (T, error) {
+	result, err := lookup()
+	if errors.Is(err, errDamaged) {
+		f.generation.Add(1)
+		return lookup()
+	}
+	return result, err
+}
+
+func (f *FS) find(name string) (*file, error) {
+	return healing(f, func() (*file, error) { return f.findClean(vfs.Clean(name)) })
+}
+
+func (f *FS) findClean(name string) (*file, error) {
+	if name == "/" {
+		above, err := f.directory(rootKey)
+		if err != nil {
+			return nil, err
+		}
+		return above.file(0, name)
+	}
+	slash := strings.LastIndexByte(name, '/')
+	dir, err := f.directory(name[:max(slash, 1)])
+	if err != nil {
+		return nil, err
+	}
+	index, ok := dir.listing.Find(name[slash+1:])
+	if !ok {
+		return nil, syscall.ENOENT
+	}
+	return dir.file(index, name[slash+1:])
+}
+
+func (d *directory) file(index int, name string) (*file, error) {
+	if !d.listing.RowIntact(index) {
+		return nil, errDamaged
+	}
+	return &file{d, name, index}, nil
+}
+
+func (f *FS) directory(name string) (dir *directory, err error) {
+	if dir, ok := f.recall(name); ok {
+		return dir, nil
+	}
+	if name == rootKey {
+		dir, err = f.aboveRoot()
+	} else {
+		dir, err = f.enter(name)
+	}
+	if err == nil {
+		f.remember(name, dir)
+	}
+	return dir, err
+}
+
+// aboveRoot is the listing of the one space that is shown, or else a row for
+// the directory of spaces, so that entering /kb costs no call.
+func (f *FS) aboveRoot() (*directory, error) {
+	cache, err := f.cache()
+	if err != nil {
+		return nil, err
+	}
+	dir := &directory{fs: f.reading.owner, cache: cache}
+	if len(f.options.Spaces) == 1 {
+		dir.listing, err = f.listing(cache, Entry{})
+	} else {
+		dir.listing = store.NewListing(rowsOf([]Entry{{Kind: Folder}}))
+	}
+	return dir, err
+}
+
+func (f *FS) enter(name string) (*directory, error) {
+	found, err := f.findClean(name)
+	if err != nil {
+		return nil, err
+	}
+	if !found.IsDir() {
+		return nil, syscall.ENOTDIR
+	}
+	dir := &directory{fs: f.reading.owner, cache: found.dir.cache, parent: found.dir, entry: found.entry()}
+	for above := dir.parent; above.parent != nil; above = above.parent {
+		if above.entry.ID == dir.entry.ID {
+			return nil, syscall.ELOOP
+		}
+	}
+	dir.listing, err = f.listing(dir.cache, dir.entry)
+	return dir, err
+}
+
+// listing returns a fresh list of an entry's children, or of the spaces for the zero Entry.
+func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
+	id := FileID(parent.ID, FaceChildren)
+	if id == allSpacesID {
+		id = f.spacesKey()
+	}
+	listing, ok := cache.Listing(id)
+	if ok && f.standing(cache, listing, parent.SpaceID) == unconfirmed {
+		if err := f.askWhatChanged(cache, parent.SpaceID); err != nil {
+			return nil, err
+		}
+		listing, ok = cache.Listing(id)
+	}
+	if ok && f.standing(cache, listing, parent.SpaceID) == fresh {
+		return listing, nil
+	}
+	return fetch(f, "list "+id, func() (*store.Listing, error) {
+		if listing, ok := cache.Listing(id); ok && f.standing(cache, listing, parent.SpaceID) == fresh {
+			return listing, nil // Another goroutine has just fetched it.
+		}
+		started := f.options.Now()
+		children, err := f.children(cache, parent)
+		if err != nil {
+			return nil, f.lost(cache, id, err)
+		}
+		return cache.PutListing(id, rowsOf(children), started), nil
+	})
+}
+
+func (f *FS) children(cache *store.Store, parent Entry) ([]Entry, error) {
+	if parent.ID != "" {
+		children, err := f.backend.Children(f.ctx, parent)
+		for i := range children {
+			children[i].SpaceID = parent.SpaceID
+		}
+		return children, err
+	}
+	spaces, err := f.spaces()
+	roots := make([]Entry, len(spaces))
+	for i, space := range spaces {
+		roots[i] = space.Root()
+		f.noteStamp(cache, space)
+	}
+	return roots, err
+}
+
+func (f *FS) spaces() ([]Space, error) {
+	if len(f.options.Spaces) == 0 {
+		return f.backend.Spaces(f.ctx)
+	}
+	spaces := make([]Space, len(f.options.Spaces))
+	for i, ref := range f.options.Spaces {
+		var err error
+		if spaces[i], err = f.backend.Space(f.ctx, ref); err != nil {
+			// It must not pass for a missing file, which scripts test for and go on.
+			return nil, vfs.Unavailable(err)
+		}
+	}
+	return spaces, nil
+}
+
+// lost learns from a failed read: what is denied is not kept, and what is gone leaves its parent's listing.
+func (f *FS) lost(cache *store.Store, id string, err error) error {
+	gone := errors.Is(err, fs.ErrNotExist)
+	if !gone && !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if holder, _, ok := cache.Holder(id); ok && gone {
+		cache.VoidListing(holder, f.options.Now())
+	}
+	cache.DropText(id)
+	return err
+}
+
+func (f *FS) list(name string) ([]fs.DirEntry, error) {
+	return healing(f, func() ([]fs.DirEntry, error) {
+		dir, err := f.directory(name)
+		if err != nil {
+			return nil, err
+		}
+		if f.sieve != nil && vfs.Within(name, f.sieved) {
+			return dir.some(f.sieve().Keep(dir.listing, f.oldestCopy()))
+		}
+		return dir.all()
+	})
+}
+
+func (d *directory) all() ([]fs.DirEntry, error) {
+	if !d.listing.Intact() {
+		return nil, errDamaged
+	}
+	names := d.listing.Names()
+	files, entries := make([]file, d.listing.Len()), make([]fs.DirEntry, d.listing.Len())
+	for i := range files {
+		length := len(d.listing.Name(i))
+		files[i], names = file{d, names[:length], i}, names[length:]
+		entries[i] = &files[i]
+	}
+	return entries, nil
+}
+
+func (d *directory) some(rows []int) ([]fs.DirEntry, error) {
+	entries := make([]fs.DirEntry, len(rows))
+	for i, row := range rows {
+		found, err := d.file(row, string(d.listing.Name(row)))
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = found
+	}
+	return entries, nil
+}

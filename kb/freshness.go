@@ -1,0 +1,109 @@
+package kb
+
+import (
+	"context"
+	"time"
+
+	"lx/kb/internal/store"
+	"lx/vfs"
+)
+
+const (
+	// relistAfter is how long a listing can be kept going by the change feed, which misses things.
+	relistAfter = 10 * time.Minute
+	// refetchAfter is how long a copy is trusted on its edit time alone.
+	refetchAfter = 24 * time.Hour
+	// settleTime is how long after an edit a read may still miss it, or a second edit share its time.
+	settleTime = 10 * time.Second
+)
+
+func (s *source) startReading(ctx context.Context) *reading {
+	now := s.options.Now()
+	// With a short MaxAge, the commands of one script still share what they read.
+	runStart := now.Add(-min(vfs.RunAge(ctx), DefaultMaxAge))
+	r := &reading{now: now, horizon: now.Add(-s.options.MaxAge)}
+	if runStart.Before(r.horizon) {
+		r.horizon = runStart
+	}
+	return r
+}
+
+// since reports whether checked is no earlier than oldest, and not in the future of a clock set back.
+func (f *FS) since(checked, oldest time.Time) bool {
+	return !checked.Before(oldest) && (!checked.After(f.reading.now) || !checked.After(f.options.Now()))
+}
+
+// standing is how far a cached listing can be trusted.
+type standing uint8
+
+const (
+	stale standing = iota
+	// unconfirmed is fresh if the space's change feed does not say otherwise.
+	unconfirmed
+	fresh
+)
+
+func (f *FS) standing(cache *store.Store, listing *store.Listing, spaceID string) standing {
+	if f.options.Offline {
+		return fresh
+	}
+	r, space := f.reading, f.spaceState(cache, spaceID)
+	_, hasFeed := f.backend.(Feed)
+	switch {
+	case listing.Checked.Before(space.voided):
+		return stale
+	case f.since(listing.Checked, r.horizon):
+		return fresh
+	case f.options.MaxAge == 0 || !hasFeed || !f.since(listing.Checked, r.now.Add(-relistAfter)):
+		return stale
+	case spaceID == "" || f.since(space.asked, r.horizon):
+		return fresh // Nothing reports on the list of spaces, and it seldom changes.
+	}
+	return unconfirmed
+}
+
+// settled reports whether a copy fetched at some time is sure to show a version.
+// Where the source gives no edit times, no copy is.
+func settled(version, fetched time.Time) bool {
+	return !version.IsZero() && fetched.Sub(version) >= settleTime
+}
+
+// oldestCopy is the earliest fetch of a settled copy that is still used.
+func (f *FS) oldestCopy() time.Time {
+	switch {
+	case f.options.Offline:
+		return time.Time{}
+	case f.options.MaxAge == 0:
+		return f.reading.horizon
+	}
+	return f.reading.now.Add(-max(refetchAfter, f.options.MaxAge))
+}
+
+func (f *FS) current(text store.Text, wanted time.Time) bool {
+	switch {
+	case f.options.Offline:
+		return true
+	case !text.Version.Equal(wanted):
+		return false
+	case text.Settled:
+		return f.since(text.Fetched, f.oldestCopy())
+	}
+	return f.since(text.Fetched, f.reading.horizon)
+}
+
+// Forget makes the next read of each entry, and of its children's list, go to
+// the source. Call it after changing an entry, and with both parents after a move.
+func (f *FS) Forget(entryIDs ...string) {
+	f = f.bound()
+	cache, err := f.cache()
+	if err != nil {
+		return
+	}
+	for _, id := range entryIDs {
+		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
+		cache.DropText(FileID(id, FaceText))
+		cache.DropText(FileID(id, FaceExtract))
+		cache.PutNote(id, nil)
+	}
+	f.generation.Add(1)
+}

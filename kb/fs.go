@@ -1,0 +1,255 @@
+package kb
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/kb/internal/store"
+	"lx/vfs"
+)
+
+// The defaults of the lx command.
+const (
+	DefaultMaxAge     = 30 * time.Second
+	DefaultCacheLimit = 2 << 30
+)
+
+// Options says what an FS shows and how it caches.
+type Options struct {
+	// Spaces picks spaces by id, web address or name. One is shown at the root,
+	// and several as a directory each. With none, every space is a directory.
+	Spaces []string
+	// MaxAge is how long what was read is used with no remote call. With 0, each
+	// run reads all that it touches from the source.
+	MaxAge time.Duration
+	// Offline serves the cache as it is, and never calls the source.
+	Offline bool
+	// CacheDir names a directory that only this user and source share. It is
+	// called at the first read. Without it the cache is in memory.
+	CacheDir func(ctx context.Context) (string, error)
+	// CacheLimit bounds the cache on disk; 0 means DefaultCacheLimit.
+	CacheLimit int64
+	// Now is the clock; nil means time.Now.
+	Now func() time.Time
+}
+
+// FS is a knowledge base as a read-only afero.Fs. Lay a vfs.Overlay over it to edit.
+type FS struct {
+	vfs.Unwritable
+	*source
+	ctx context.Context
+	// reading is nil until the FS is bound to a command.
+	reading *reading
+	// sieve, unless nil, thins the listings at and below sieved.
+	sieve  func() *store.Sieve
+	sieved string
+}
+
+// source is what every binding of an FS shares.
+type source struct {
+	backend Backend
+	options Options
+	flights flights
+	opened  atomic.Pointer[store.Store]
+	// generation rises when this process learns that the source has changed.
+	generation atomic.Uint64
+}
+
+// reading is one command's view of the source. Freshness is judged once, as
+// of its start, so a long walk does not chase its own tail.
+type reading struct {
+	// owner is the command's first binding, whose context outlasts the others.
+	owner *FS
+	now   time.Time
+	// horizon is the earliest check that still counts as fresh.
+	horizon time.Time
+	refresh sync.Once
+
+	mu         sync.RWMutex
+	generation uint64
+	dirs       map[string]*directory
+	failures   map[string]error
+}
+
+// New shows backend as files. It makes no call until one is read.
+func New(backend Backend, options Options) *FS {
+	options.CacheLimit = cmp.Or(options.CacheLimit, DefaultCacheLimit)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	return &FS{source: &source{backend: backend, options: options}, ctx: context.Background()}
+}
+
+// Close tidies the cache. Bytes that were lent from it must no longer be in use.
+func (f *FS) Close() error {
+	if cache := f.opened.Swap(nil); cache != nil {
+		return cache.Close()
+	}
+	return nil
+}
+
+// Name names the kind of file system.
+func (f *FS) Name() string { return "knowledge base" }
+
+// Backend returns the source.
+func (f *FS) Backend() Backend { return f.backend }
+
+// Bind returns the FS for one command, whose remote calls end with ctx.
+func (f *FS) Bind(ctx context.Context) afero.Fs { return f.WithContext(ctx) }
+
+// WithContext is Bind with a precise type.
+func (f *FS) WithContext(ctx context.Context) *FS {
+	bound := *f
+	if bound.ctx = ctx; bound.reading == nil {
+		bound.reading = f.startReading(ctx)
+		bound.reading.owner = &bound
+	}
+	return &bound
+}
+
+// bound treats a call on an unbound FS as a command of its own.
+func (f *FS) bound() *FS {
+	if f.reading != nil {
+		return f
+	}
+	return f.WithContext(f.ctx)
+}
+
+// cache opens the store at its first use.
+func (f *FS) cache() (*store.Store, error) {
+	if cache := f.opened.Load(); cache != nil {
+		f.reading.refresh.Do(cache.Refresh)
+		return cache, nil
+	}
+	return once(f.ctx, &f.flights, "cache", func() (cache *store.Store, err error) {
+		if cache = f.opened.Load(); cache != nil {
+			return cache, nil
+		}
+		dir := ""
+		if f.options.CacheDir != nil {
+			if dir, err = f.options.CacheDir(f.ctx); err != nil {
+				return nil, err
+			}
+		}
+		cache = store.Open(dir, f.options.CacheLimit)
+		f.reading.refresh.Do(func() {})
+		f.opened.Store(cache)
+		return cache, nil
+	})
+}
+
+// Stat describes a file. It fetches no page: see vfs.Size.
+func (f *FS) Stat(name string) (fs.FileInfo, error) {
+	found, err := f.bound().find(name)
+	if err != nil {
+		return nil, vfs.Fail("stat", name, err)
+	}
+	return found, nil
+}
+
+// Entry returns the entry that a file shows, and which of its faces the file is.
+// The directory of all spaces shows the zero Entry.
+func (f *FS) Entry(name string) (Entry, Face, error) {
+	found, err := f.bound().find(name)
+	if err != nil {
+		return Entry{}, 0, vfs.Fail("stat", name, err)
+	}
+	entry := found.entry()
+	entry.EditedAt = found.version()
+	return entry, found.face(), nil
+}
+
+// ReadDir lists a directory, sorted by name.
+func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := f.bound().list(vfs.Clean(name))
+	return entries, vfs.Fail("readdir", name, err)
+}
+
+// Open opens a file or a directory. A page is fetched now, so that reading it cannot fail.
+func (f *FS) Open(name string) (afero.File, error) {
+	f = f.bound()
+	found, err := f.find(name)
+	if err != nil {
+		return nil, vfs.Fail("open", name, err)
+	}
+	if found.IsDir() {
+		return vfs.OpenDir(f, name, found), nil
+	}
+	data, err := f.content(found)
+	if err == errTooLarge { //nolint:errorlint // It is never wrapped.
+		body, err := f.download(found)
+		if err != nil {
+			return nil, vfs.Fail("open", name, err)
+		}
+		return vfs.OpenStream(name, found, body, nil, body), nil
+	} else if err != nil {
+		return nil, vfs.Fail("open", name, err)
+	}
+	return vfs.OpenBytes(name, found, data), nil
+}
+
+// OpenFile opens a file for reading.
+func (f *FS) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
+	return vfs.OpenReadOnly(f, name, flag)
+}
+
+func (f *FS) findFile(name string) (*file, error) {
+	found, err := f.find(name)
+	if err == nil && found.IsDir() {
+		err = syscall.EISDIR
+	}
+	return found, err
+}
+
+// Lend returns a text with no copy, and fetches it first if need be.
+func (f *FS) Lend(name string) ([]byte, bool) {
+	f = f.bound()
+	found, err := f.findFile(name)
+	if err != nil {
+		return nil, false
+	}
+	data, err := f.content(found)
+	return data, err == nil
+}
+
+// LastRead returns the cached copy of a text, however old.
+func (f *FS) LastRead(name string) ([]byte, bool) {
+	found, err := f.bound().findFile(name)
+	if err != nil {
+		return nil, false
+	}
+	row := found.row()
+	text, _, ok := found.dir.cache.Text(row.ID, row.Version)
+	return text.Data, ok
+}
+
+// Cold reports whether reading a file, or listing a directory, would call the source.
+func (f *FS) Cold(name string) bool {
+	f = f.bound()
+	found, err := f.find(name)
+	if err != nil || f.options.Offline {
+		return false
+	}
+	if found.IsDir() {
+		listing, ok := found.dir.cache.Listing(found.ID())
+		return !ok || f.standing(found.dir.cache, listing, found.entry().SpaceID) == stale
+	}
+	_, _, current := f.cachedText(found)
+	return !current
+}
+
+// Narrow leaves out of listings the pages that the index rules out.
+func (f *FS) Narrow(dir string, query vfs.Query) afero.Fs {
+	narrowed := *f.bound()
+	narrowed.sieved = vfs.Clean(dir)
+	// The query is evaluated late, when the cache has been opened.
+	narrowed.sieve = sync.OnceValue(func() *store.Sieve { return f.opened.Load().Sieve(query) })
+	return &narrowed
+}

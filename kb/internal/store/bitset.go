@@ -1,0 +1,32 @@
+package store
+
+// bitset is a set of the numbers below size.
+type bitset struct {
+	words []uint64
+	size  int
+}
+
+func newBitset(size int, full bool) bitset {
+	set := bitset{make([]uint64, size/64+1), size}
+	if full {
+		for i := range set.words {
+			set.words[i] = ^uint64(0)
+		}
+		set.words[size/64] = 1<<(size%64) - 1
+	}
+	return set
+}
+
+func (b bitset) add(n int)      { b.words[n>>6] |= 1 << (n & 63) }
+func (b bitset) has(n int) bool { return b.words[n>>6]&(1<<(n&63)) != 0 }
+
+// append adds other's numbers, raised by b's size.
+func (b *bitset) append(other bitset) {
+	first, shift := b.size/64, b.size%64
+	b.size += other.size
+	b.words = append(b.words, make([]uint64, b.size/64+2-len(b.words))...)
+	for i, word := range other.words {
+		b.words[first+i] |= word << shift
+		b.words[first+i+1] |= word >> (64 - shift)
+	}
+}

@@ -1,0 +1,241 @@
+package store
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+	"strings"
+)
+
+// segmentTexts is the size at which a segment stops growing. It bounds the
+// memory and the time of one compaction.
+const segmentTexts = 32 << 20
+
+// compaction turns the log and the catalog into a new catalog. It needs the store's lock.
+type compaction struct {
+	*Store
+	holders  map[string]holder
+	listings []record
+	texts    map[string]*keptText
+	// segments is the names of the new catalog's segments, and documents their total count.
+	segments  []string
+	documents int
+}
+
+type keptText struct {
+	Text
+	holder holder
+	// segment and document say where the text is, unless it is still in the log.
+	segment  *segment
+	document int
+	// number is the document's place in the new catalog, or -1 if it is not kept.
+	number int
+}
+
+func (s *Store) compact() {
+	nonce := rand.Text()
+	c := &compaction{Store: s}
+	c.gather()
+	err := c.writeSegments()
+	if err == nil {
+		err = writeCatalog(s.path(catalogName(nonce)), c.records)
+	}
+	if err == nil && s.catalog != nil && !s.catalog.sound() {
+		// What was read before the damage showed cannot be trusted either.
+		s.install(nil, nil, false)
+		s.compact()
+		return
+	}
+	if err == nil {
+		err = s.replaceLog([]byte(headerStart + nonce + "\n"))
+	}
+	if s.postponed = s.logLength; err == nil {
+		s.postponed = 0
+		s.refresh()
+	}
+	inUse := map[string]bool{"log": true, catalogName(strings.TrimSpace(string(s.header[min(len(headerStart), len(s.header)):]))): true}
+	if s.catalog != nil {
+		for _, segment := range s.catalog.segments {
+			inUse[segment.name] = true
+		}
+	}
+	_ = s.removeAllBut(inUse)
+	for _, file := range s.mapped {
+		shed(file.mapping)
+	}
+}
+
+// merged returns the live records of one kind, those of the log last.
+func (s *Store) merged(k kind) (records []record) {
+	for r := range s.catalog.all(k) {
+		if _, replaced := s.recent[r.key]; !replaced {
+			records = append(records, r)
+		}
+	}
+	for recent, value := range s.recent {
+		if recent.kind == k && len(value) > 0 {
+			records = append(records, record{recent, value})
+		}
+	}
+	return records
+}
+
+func (c *compaction) reachable(id string) bool {
+	_, held := c.holders[id]
+	return held || strings.HasPrefix(id, "/")
+}
+
+// gather finds the listings and texts that a root leads to.
+func (c *compaction) gather() {
+	all := c.merged(kindListing)
+	unvisited := make(map[string][]byte, len(all))
+	for _, r := range all {
+		if strings.HasPrefix(r.id, "/") {
+			c.listings = append(c.listings, r)
+		} else {
+			unvisited[r.id] = r.value
+		}
+	}
+	for i := 0; i < len(c.listings); i++ {
+		listing, _ := decodeListing(c.listings[i].id, span{unchecked: c.listings[i].value})
+		for row := range listing.Len() {
+			found, _ := listing.Row(row)
+			if value, ok := unvisited[found.ID]; ok {
+				delete(unvisited, found.ID)
+				c.listings = append(c.listings, record{key{kindListing, found.ID}, value})
+			}
+		}
+	}
+	c.holders = map[string]holder{}
+	for _, r := range all { // In this order, a moved row's newer listing wins.
+		if _, lost := unvisited[r.id]; !lost {
+			addHolders(c.holders, r.id, r.value)
+		}
+	}
+	c.texts = make(map[string]*keptText, len(c.holders))
+	for _, r := range c.merged(kindText) {
+		holder, held := c.holders[r.id]
+		if !held {
+			continue
+		}
+		text := &keptText{Text: decodeText(r.value), holder: holder, number: -1}
+		if _, inLog := c.recent[r.key]; !inLog {
+			text.segment, text.document = c.catalog.document(u32(text.Data, 0))
+		}
+		c.texts[r.id] = text
+	}
+}
+
+// writeSegments numbers the texts. It rewrites, with those of the log, any
+// segment that is damaged, mostly dead, or small beside what is newer, so each
+// text is rewritten a logarithmic number of times. Past the limit the oldest go.
+func (c *compaction) writeSegments() error {
+	bySegment, live := map[*segment][]*keptText{}, map[*segment]int{}
+	for _, text := range c.texts {
+		bySegment[text.segment] = append(bySegment[text.segment], text)
+		if text.segment == nil {
+			live[nil] += len(text.Data)
+		} else {
+			live[text.segment] += text.segment.textLength(text.document)
+		}
+	}
+	var old, kept []*segment
+	room := c.limit
+	if c.catalog != nil {
+		old, room = c.catalog.segments, room-int64(len(c.catalog.file.mapping))
+	}
+	moving, size := bySegment[nil], live[nil]
+	room -= int64(size) * 3 / 2 // The index adds up to half.
+	for _, segment := range slices.Backward(old) {
+		small := len(kept) == 0 && live[segment] <= 2*size && size+live[segment] <= segmentTexts
+		switch room -= int64(len(segment.file.mapping)); {
+		case room < 0:
+		case small || segment.file.damaged.Load() || 2*live[segment] < segment.texts.len():
+			moving, size = append(moving, bySegment[segment]...), size+live[segment]
+		default:
+			kept = append(kept, segment)
+		}
+	}
+	for _, segment := range slices.Backward(kept) {
+		for _, text := range bySegment[segment] {
+			text.number = c.documents + text.document
+		}
+		c.segments, c.documents = append(c.segments, segment.name), c.documents+segment.count
+	}
+	return c.rewrite(moving, room+int64(live[nil])*3/2)
+}
+
+// rewrite puts texts in new segments, in the order that a walk reads them. Those
+// of the log stop at room bytes.
+func (c *compaction) rewrite(texts []*keptText, room int64) error {
+	slices.SortFunc(texts, func(a, b *keptText) int {
+		return cmp.Or(cmp.Compare(a.holder.listingID, b.holder.listingID), cmp.Compare(a.holder.row, b.holder.row))
+	})
+	room = max(room, c.limit/2)
+	for len(texts) > 0 {
+		var documents [][]byte
+		for size := 0; len(texts) > 0 && size < segmentTexts; texts = texts[1:] {
+			text, ok := texts[0], true
+			if text.segment != nil {
+				text.Data, ok = text.segment.text(text.document)
+			} else if room -= int64(len(text.Data)) * 3 / 2; room < 0 {
+				ok = false
+			}
+			if ok {
+				text.number = c.documents + len(documents)
+				documents, size = append(documents, text.Data), size+len(text.Data)
+			}
+		}
+		name := "texts-" + rand.Text()
+		if err := writeSegment(c.path(name), documents); err != nil {
+			return err
+		}
+		c.segments, c.documents = append(c.segments, name), c.documents+len(documents)
+	}
+	return nil
+}
+
+// records yields the new catalog, with what is read together side by side.
+func (c *compaction) records(yield func(record) bool) {
+	// writeCatalog takes every record, so the result of yield does not matter.
+	emit := func(k kind, id string, value []byte) { yield(record{key{k, id}, value}) }
+	emit(kindSegments, "", []byte(strings.Join(c.segments, "\n")))
+	for _, k := range []kind{kindChecked, kindNote, kindEdited} {
+		for _, r := range c.merged(k) {
+			if c.reachable(r.id) && (k != kindEdited || timeAt(r.value).After(c.holders[r.id].version)) {
+				yield(r)
+			}
+		}
+	}
+	var ids []string
+	for _, r := range c.listings {
+		listing, _ := decodeListing(r.id, span{unchecked: r.value})
+		links := make([]byte, 0, 8*listing.Len())
+		for i := range listing.Len() {
+			row, _ := listing.Row(i)
+			if holder := c.holders[row.ID]; holder.listingID == r.id && holder.row == i {
+				ids = append(ids, row.ID)
+			}
+			if text := c.texts[row.ID]; text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)) {
+				links = appendU32(links, text.number, int(text.Fetched.Unix()))
+			} else {
+				links = appendU32(links, 0, 0)
+			}
+		}
+		emit(kindLinks, r.id, links)
+	}
+	for _, r := range c.listings {
+		yield(r)
+	}
+	var value []byte
+	for _, id := range ids {
+		if text := c.texts[id]; text != nil && text.number >= 0 {
+			value = appendU32(text.appendHead(value[:0]), text.number)
+			emit(kindText, id, value)
+		}
+	}
+	for _, id := range ids {
+		value = append(appendU32(value[:0], c.holders[id].row), c.holders[id].listingID...)
+		emit(kindParent, id, value)
+	}
+}

@@ -1,0 +1,31 @@
+// Package store keeps listings and texts on disk, with a trigram index, for any
+// number of processes at once. Opening it costs the same whatever it holds.
+//
+// It is only a cache. A failed write is ignored, damage reads as a miss, and
+// nothing is synced: what is lost is fetched again.
+//
+// # Stored format, version 1
+//
+// Numbers are little-endian. A record is a kind byte, a key (u16 length) and a
+// value (u32 length); record.go lists the kinds.
+//
+//   - "log" is the line "lx-cache 1 NONCE", then the records written since the
+//     catalog was made, each followed by its CRC-32. A later record replaces an
+//     earlier one. Reading stops at the first bad one, and the next writer goes
+//     on from there. It is the one file that is read whole, so it is kept short.
+//   - "catalog-NONCE" holds every older record, then an open-addressed table of
+//     their offsets, then the u32 size of that table. A text's record there
+//     holds a document number in place of the bytes.
+//   - "texts-NONCE" is a segment: documents end to end, their u32 end offsets,
+//     then for each bucket of hashed trigrams the documents that hold one, as
+//     varint gaps, the buckets' u32 end offsets, and three u32: the length of the
+//     documents, their count, and the bits of a bucket number.
+//
+// Catalogs and segments never change and are read through mmap. Each ends with
+// the CRC-32 of every 4 KiB block before, and a u64 length; a block is checked
+// when first read.
+//
+// Writers hold the file lock "lock"; readers take none. Compaction writes a new
+// segment and catalog, replaces the log, and only then removes the old files, so
+// a process can be killed at any moment.
+package store

@@ -1,0 +1,199 @@
+package store
+
+import (
+	"bytes"
+	"sort"
+	"time"
+)
+
+// Row is one name in a directory.
+type Row struct {
+	Name string
+	// ID keys the row's text, or its listing if it is a directory.
+	ID string
+	// Version is when the row's content last changed.
+	Version time.Time
+	// Flags and Detail mean what the caller wants. Flags are cheap to read for a whole listing.
+	Flags  byte
+	Detail []byte
+}
+
+// Listing is a directory's rows, sorted by name and read in place. It is
+// stored as a u32 count and a u32 length of the names; the names' u32 end
+// offsets, the flags and the names; then the u32 end offsets of the details,
+// and the details: an i64 version, a u16 length and the ID, and the caller's bytes.
+type Listing struct {
+	// Checked is when the rows were fetched, or zero if they have been voided since.
+	Checked time.Time
+
+	id                     string
+	nameEnds, flags, names []byte
+	detailEnds, details    span
+}
+
+func encodeListing(rows []Row) []byte {
+	var nameEnds, flags, names, detailEnds, details []byte
+	for _, row := range rows {
+		flags, names = append(flags, row.Flags), append(names, row.Name...)
+		details = le.AppendUint16(appendTime(details, row.Version), uint16(len(row.ID)))
+		details = append(append(details, row.ID...), row.Detail...)
+		nameEnds, detailEnds = appendU32(nameEnds, len(names)), appendU32(detailEnds, len(details))
+	}
+	return bytes.Join([][]byte{appendU32(nil, len(rows), len(names)), nameEnds, flags, names, detailEnds, details}, nil)
+}
+
+// NewListing is a listing that no store holds.
+func NewListing(rows []Row) *Listing {
+	listing, _ := decodeListing("", span{unchecked: encodeListing(rows)})
+	return listing
+}
+
+func decodeListing(id string, value span) (*Listing, bool) {
+	head, ok := value.read(0, 8)
+	if !ok {
+		return nil, false
+	}
+	count := u32(head, 0)
+	namesEnd := 8 + 5*count + u32(head, 1)
+	front, ok := value.read(8, namesEnd)
+	if !ok {
+		return nil, false
+	}
+	return &Listing{
+		id: id, nameEnds: front[:4*count], flags: front[4*count : 5*count], names: front[5*count:],
+		detailEnds: value.cut(namesEnd, namesEnd+4*count), details: value.cut(namesEnd+4*count, value.len()),
+	}, true
+}
+
+// Len is the number of rows.
+func (l *Listing) Len() int { return len(l.flags) }
+
+// Flags returns a row's flags.
+func (l *Listing) Flags(row int) byte { return l.flags[row] }
+
+// Name returns a row's name, which must not be kept.
+func (l *Listing) Name(row int) []byte {
+	from := 0
+	if row > 0 {
+		from = u32(l.nameEnds, row-1)
+	}
+	return l.names[from:u32(l.nameEnds, row)]
+}
+
+// Names returns every row's name, end to end.
+func (l *Listing) Names() string { return string(l.names) }
+
+// Find returns the row with a name.
+func (l *Listing) Find(name string) (int, bool) {
+	row := sort.Search(l.Len(), func(row int) bool { return string(l.Name(row)) >= name })
+	return row, row < l.Len() && string(l.Name(row)) == name
+}
+
+// Row returns a row without its Name. It fails if the store is damaged there,
+// and from then on the store has no such listing.
+func (l *Listing) Row(row int) (Row, bool) {
+	detail, ok := l.detail(row)
+	if !ok {
+		return Row{}, false
+	}
+	idEnd := 10 + int(le.Uint16(detail[8:]))
+	return Row{ID: string(detail[10:idEnd]), Version: timeAt(detail), Flags: l.flags[row], Detail: detail[idEnd:]}, true
+}
+
+func (l *Listing) detail(row int) ([]byte, bool) {
+	from, to, ok := l.detailEnds.item(row)
+	detail, intact := l.details.read(from, to)
+	return detail, ok && intact
+}
+
+// RowIntact reports whether Row succeeds for a row.
+func (l *Listing) RowIntact(row int) bool {
+	_, ok := l.detail(row)
+	return ok
+}
+
+// Intact reports whether Row succeeds for every row.
+func (l *Listing) Intact() bool {
+	_, endsOK := l.detailEnds.bytes()
+	_, detailsOK := l.details.bytes()
+	return endsOK && detailsOK
+}
+
+// Listing returns the directory with an id.
+func (s *Store) Listing(id string) (*Listing, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	checked, _ := s.getBytes(key{kindChecked, id})
+	value, _ := s.get(key{kindListing, id})
+	listing, ok := decodeListing(id, value)
+	if ok && len(checked) > 0 && checked[8] == 1 {
+		listing.Checked = timeAt(checked)
+	}
+	return listing, ok
+}
+
+// overtaking is how much later a stored time can be and still come from a
+// faster process, and not from a clock that has been set back.
+const overtaking = 10 * time.Minute
+
+// PutListing keeps rows, sorted by name, as the directory was at the time checked.
+// An id that starts with a slash is a root: all that no root leads to is dropped in time.
+func (s *Store) PutListing(id string, rows []Row, checked time.Time) *Listing {
+	encoded := encodeListing(rows)
+	s.put(func() []record {
+		if stored, ok := s.getBytes(key{kindChecked, id}); ok && timeAt(stored).After(checked) && timeAt(stored).Sub(checked) < overtaking {
+			return nil
+		}
+		records := []record{{key{kindListing, id}, encoded}, {key{kindChecked, id}, appendBool(appendTime(nil, checked), true)}}
+		if stored, _ := s.getBytes(key{kindListing, id}); bytes.Equal(stored, encoded) {
+			return records[1:]
+		}
+		return records
+	})
+	listing, _ := decodeListing(id, span{unchecked: encoded})
+	listing.Checked = checked
+	return listing
+}
+
+// VoidListing marks a listing as known, at the time given, to be out of date.
+func (s *Store) VoidListing(id string, at time.Time) {
+	s.putOne(key{kindChecked, id}, appendBool(appendTime(nil, at), false))
+}
+
+// Holder returns the listing that was last seen to hold the row with an id, and the row's number.
+func (s *Store) Holder(id string) (listingID string, row int, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.recentHolders == nil {
+		s.recentHolders = map[string]holder{}
+		for k, value := range s.recent {
+			if k.kind == kindListing {
+				addHolders(s.recentHolders, k.id, value)
+			}
+		}
+	}
+	if found, ok := s.recentHolders[id]; ok {
+		return found.listingID, found.row, true
+	}
+	value, ok := s.getBytes(key{kindParent, id})
+	if !ok {
+		return "", 0, false
+	}
+	listingID = string(value[4:])
+	_, replaced := s.recent[key{kindListing, listingID}]
+	return listingID, u32(value, 0), !replaced
+}
+
+type holder struct {
+	listingID string
+	row       int
+	version   time.Time
+}
+
+func addHolders(holders map[string]holder, listingID string, encoded []byte) {
+	listing, _ := decodeListing(listingID, span{unchecked: encoded})
+	for i := range listing.Len() {
+		row, _ := listing.Row(i)
+		holders[row.ID] = holder{listingID, i, row.Version}
+	}
+}

@@ -1,0 +1,307 @@
+package store
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"lx/internal/atomicfile"
+)
+
+const (
+	headerStart = "lx-cache 1 "
+	// restingLog is the most log that Close leaves for the next process to read.
+	restingLog = 128 << 10
+	// workingLog is the least log that is compacted while a process is still filling it.
+	workingLog = 8 << 20
+)
+
+// Store is one user's cache of one source. It is safe for concurrent use.
+type Store struct {
+	dir   string
+	limit int64
+
+	// writing orders this process's use of the directory, and guards the fields up to mu.
+	writing sync.Mutex
+	// header and logLength describe the part of the log that has been read.
+	header    []byte
+	logLength int64
+	// postponed is the length of a log that could not be compacted.
+	postponed int64
+	// mapped has every file opened, since lent bytes must outlast their catalog.
+	mapped map[string]*checkedFile
+
+	mu            sync.RWMutex
+	catalog       *catalog
+	recent        map[key][]byte
+	recentHolders map[string]holder
+}
+
+// Open returns the store in dir, which is created when first written. Its files
+// take about limit bytes at most. With no dir the store is in memory alone.
+func Open(dir string, limit int64) *Store {
+	s := &Store{dir: dir, limit: limit, recent: map[key][]byte{}, mapped: map[string]*checkedFile{}}
+	s.Refresh()
+	return s
+}
+
+// Close leaves the store quick to open, and ends the life of all bytes read from it.
+func (s *Store) Close() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.needsCompaction(restingLog) {
+		// Whoever has the lock will do the same on closing.
+		if unlock, err := s.lock(false); err == nil {
+			if s.refresh(); s.needsCompaction(restingLog) {
+				s.compact()
+			}
+			unlock()
+		}
+	}
+	s.install(nil, nil, true)
+	var errs []error
+	for name, file := range s.mapped {
+		errs = append(errs, unmap(file.mapping))
+		delete(s.mapped, name)
+	}
+	s.dir = ""
+	return errors.Join(errs...)
+}
+
+func (s *Store) needsCompaction(logLimit int64) bool {
+	damaged := s.catalog != nil && !s.catalog.sound()
+	if s.catalog != nil {
+		for _, segment := range s.catalog.segments {
+			damaged = damaged || segment.file.damaged.Load()
+		}
+	}
+	return s.logLength > logLimit+s.postponed || damaged && s.postponed == 0
+}
+
+func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
+
+var errBusy = errors.New("the cache is locked")
+
+func (s *Store) lock(wait bool) (unlock func(), err error) {
+	if s.dir == "" {
+		return nil, errors.ErrUnsupported
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(s.path("lock"))
+	if wait {
+		err = lock.Lock()
+	} else if locked, _ := lock.TryLock(); !locked {
+		err = errBusy
+	}
+	return func() { lock.Close() }, err
+}
+
+// Refresh picks up what other processes have written.
+func (s *Store) Refresh() {
+	// A write in progress has just done the same.
+	if s.writing.TryLock() {
+		defer s.writing.Unlock()
+		s.refresh()
+	}
+}
+
+func (s *Store) refresh() {
+	// A compaction can remove a catalog between our reading its name and opening it.
+	for attempt := 1; s.dir != ""; attempt++ {
+		log, replaced, err := atomicfile.Tail(s.path("log"), s.header, s.logLength)
+		if err != nil || replaced && len(s.header) == 0 && len(log) == 0 {
+			return
+		}
+		next := s.catalog
+		if replaced {
+			header := log[:bytes.IndexByte(log, '\n')+1]
+			nonce, ours := strings.CutPrefix(strings.TrimSpace(string(header)), headerStart)
+			if !ours {
+				header, log = nil, nil
+			}
+			if next = s.openCatalog(catalogName(nonce)); next == nil && ours && attempt < 3 {
+				continue
+			}
+			s.header, s.logLength, log = bytes.Clone(header), int64(len(header)), log[len(header):]
+		}
+		records, length := readLog(log)
+		s.logLength += int64(length)
+		s.install(next, records, replaced)
+		return
+	}
+}
+
+func catalogName(nonce string) string { return "catalog-" + nonce }
+
+func (s *Store) mapFile(name string) (*checkedFile, bool) {
+	if s.mapped[name] == nil {
+		file, err := openChecked(s.path(name))
+		if err != nil {
+			return nil, false
+		}
+		s.mapped[name] = file
+	}
+	return s.mapped[name], true
+}
+
+// openCatalog returns nil unless the catalog and all its segments are there.
+func (s *Store) openCatalog(name string) *catalog {
+	file, ok := s.mapFile(name)
+	if !ok {
+		return nil
+	}
+	c, ok := openCatalog(file)
+	if !ok {
+		return nil
+	}
+	value, _ := c.get(key{kind: kindSegments})
+	names, _ := value.bytes()
+	for name := range strings.FieldsSeq(string(names)) {
+		var segment *segment
+		if file, ok = s.mapFile(name); ok {
+			segment, ok = openSegment(name, file)
+		}
+		if !ok {
+			return nil
+		}
+		c.segments = append(c.segments, segment)
+	}
+	return c
+}
+
+// install shows readers a catalog, and records on top of it or of the recent ones.
+func (s *Store) install(catalog *catalog, records []record, afresh bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if afresh {
+		s.recent, s.recentHolders = make(map[key][]byte, len(records)), nil
+	}
+	s.catalog = catalog
+	for _, r := range records {
+		if s.recent[r.key] = r.value; r.kind == kindListing {
+			s.recentHolders = nil
+		}
+	}
+}
+
+// get needs s.mu or s.writing.
+func (s *Store) get(k key) (span, bool) {
+	if value, ok := s.recent[k]; ok {
+		return span{unchecked: value}, len(value) > 0
+	}
+	return s.catalog.get(k)
+}
+
+func (s *Store) getBytes(k key) ([]byte, bool) {
+	value, ok := s.get(k)
+	data, intact := value.bytes()
+	return data, ok && intact
+}
+
+func (s *Store) putOne(k key, value []byte) {
+	s.put(func() []record { return []record{{k, value}} })
+}
+
+// put stores what decide returns when it sees the store up to date. If the
+// disk refuses, the records still serve this process.
+func (s *Store) put(decide func() []record) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	unlock, err := s.lock(true)
+	if err == nil {
+		defer unlock()
+		s.refresh()
+	}
+	records := decide()
+	s.install(s.catalog, records, false)
+	if err != nil || s.append(records) != nil {
+		return
+	}
+	// Letting the log grow with the catalog keeps the total work of a long fill linear.
+	limit := int64(workingLog)
+	if s.catalog != nil {
+		limit = max(limit, int64(len(s.catalog.file.data))/2)
+	}
+	if s.needsCompaction(limit) {
+		s.compact()
+	}
+}
+
+func (s *Store) append(records []record) error {
+	if len(s.header) == 0 {
+		header := []byte(headerStart + rand.Text() + "\n")
+		if err := s.replaceLog(header); err != nil {
+			return err
+		}
+		s.header, s.logLength = header, int64(len(header))
+	}
+	var log []byte
+	for _, r := range records {
+		log = r.appendToLog(log)
+	}
+	err := atomicfile.AppendAt(s.path("log"), s.logLength, log)
+	if err == nil {
+		s.logLength += int64(len(log))
+	}
+	return err
+}
+
+func (s *Store) replaceLog(header []byte) error {
+	return atomicfile.Fill(s.path("log"), func(file *os.File) error {
+		_, err := file.Write(header)
+		return err
+	})
+}
+
+// removeAllBut deletes the store's other files. One that is in use may stay for next time.
+func (s *Store) removeAllBut(keep map[string]bool) error {
+	entries, err := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if name := entry.Name(); !keep[name] && name != "lock" {
+			err = errors.Join(err, os.Remove(s.path(name)))
+		}
+	}
+	return err
+}
+
+// Clear empties the store.
+func (s *Store) Clear() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	unlock, err := s.lock(true)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	err = s.removeAllBut(nil)
+	s.refresh()
+	return err
+}
+
+// Summary counts what a store holds.
+type Summary struct {
+	Listings, Texts int
+	DiskBytes       int64
+}
+
+// Summary counts what the store holds.
+func (s *Store) Summary() Summary {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	summary := Summary{Listings: len(s.merged(kindListing)), Texts: len(s.merged(kindText))}
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			summary.DiskBytes += info.Size()
+		}
+	}
+	return summary
+}

@@ -1,0 +1,104 @@
+package kb
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"lx/vfs"
+)
+
+// Locate returns the path of the file with an id; see [FileID]. The error is
+// fs.ErrNotExist if it is gone, or in a space that is not shown.
+func (f *FS) Locate(id string) (string, error) {
+	f = f.bound()
+	root, err := f.find("/")
+	if err != nil {
+		return "", err
+	}
+	if name, ok := f.cachedPath(root, id); ok {
+		if found, err := f.find(name); err == nil && found.ID() == id {
+			return name, nil
+		}
+	}
+	locator, ok := f.backend.(Locator)
+	if !ok {
+		return "", fs.ErrNotExist
+	}
+	ancestors, err := fetch(f, "locate "+id, func() ([]Entry, error) { return locator.Ancestors(f.ctx, EntryID(id)) })
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errOffline) {
+		return "", fs.ErrNotExist
+	} else if err != nil {
+		return "", err
+	}
+	name := "/"
+	for _, step := range append(childrenIDs(ancestors), id) {
+		if step == root.ID() {
+			continue
+		}
+		if name, err = f.pathOfChild(name, step); err != nil {
+			return "", err
+		}
+	}
+	return name, nil
+}
+
+func childrenIDs(entries []Entry) (ids []string) {
+	for _, entry := range entries {
+		ids = append(ids, FileID(entry.ID, FaceChildren))
+	}
+	return ids
+}
+
+// maxDepth ends a circle in the cached listings.
+const maxDepth = 4096
+
+// cachedPath is where the cache last saw a file.
+func (f *FS) cachedPath(root *file, id string) (name string, ok bool) {
+	cache := root.dir.cache
+	for depth := 0; id != root.ID(); depth++ {
+		holder, row, ok := cache.Holder(id)
+		if strings.HasPrefix(holder, allSpacesID) {
+			// Each choice of spaces has a listing of its own.
+			space, err := f.directory("/")
+			if err != nil {
+				return "", false
+			}
+			first, found := space.nameOf(id)
+			return "/" + first + name, found
+		}
+		listing, listed := cache.Listing(holder)
+		if !ok || !listed || row >= listing.Len() || depth > maxDepth {
+			return "", false
+		}
+		id, name = holder, "/"+string(listing.Name(row))+name
+	}
+	return vfs.Clean(name), true
+}
+
+func (d *directory) nameOf(id string) (string, bool) {
+	for i := range d.listing.Len() {
+		if row, _ := d.listing.Row(i); row.ID == id {
+			return string(d.listing.Name(i)), true
+		}
+	}
+	return "", false
+}
+
+// pathOfChild finds a file that the source says is in a directory, listing that again if need be.
+func (f *FS) pathOfChild(dirName, id string) (string, error) {
+	for relisted := false; ; relisted = true {
+		dir, err := f.directory(dirName)
+		if err != nil {
+			return "", err
+		}
+		if name, ok := dir.nameOf(id); ok {
+			return path.Join(dirName, name), nil
+		}
+		if relisted || dir.entry.ID == "" || !dir.listing.Checked.Before(f.reading.now) {
+			return "", fs.ErrNotExist
+		}
+		f.Forget(dir.entry.ID)
+	}
+}

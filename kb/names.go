@@ -1,0 +1,184 @@
+package kb
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Face is one of the files that show an entry. The values are stored in the cache.
+type Face uint8
+
+// The faces. An entry's first is its own; the others are its twins.
+const (
+	// FaceChildren is the directory of an entry's children.
+	FaceChildren Face = iota
+	// FaceText is a page or a document.
+	FaceText
+	// FaceBytes is an attachment.
+	FaceBytes
+	// FaceExtract is the text extracted from an attachment.
+	FaceExtract
+)
+
+// PageSuffix ends the name of every page.
+const PageSuffix = ".mdx"
+
+// FileID is the id of one face of an entry, as drafts and the cache know it.
+func FileID(entryID string, face Face) string {
+	switch face {
+	case FaceChildren:
+		return entryID + "/"
+	case FaceExtract:
+		return entryID + "#text"
+	}
+	return entryID
+}
+
+// EntryID is the id of the entry that a file with the given id shows.
+func EntryID(fileID string) string {
+	if id, ok := strings.CutSuffix(fileID, "/"); ok {
+		return id
+	}
+	return strings.TrimSuffix(fileID, "#text")
+}
+
+type suffixed struct {
+	face   Face
+	suffix string
+}
+
+// faces returns what follows the stem in each name that an entry reserves.
+// A directory is reserved even with no children, so that gaining some renames nothing.
+func (e Entry) faces() []suffixed {
+	switch e.Kind {
+	case Folder:
+		return []suffixed{{FaceChildren, ""}}
+	case Page:
+		return []suffixed{{FaceText, PageSuffix}, {FaceChildren, ""}}
+	}
+	extension := e.dottedExtension()
+	if e.Kind == Attachment {
+		return []suffixed{{FaceBytes, extension}, {FaceExtract, extension + ".txt"}, {FaceChildren, extension + ".d"}}
+	}
+	return []suffixed{{FaceText, cmp.Or(extension, ".txt")}, {FaceChildren, ""}}
+}
+
+const maxExtension = 16
+
+// dottedExtension is the end of the file's name, spelled as the title spells it.
+func (e Entry) dottedExtension() string {
+	extension := "." + typeable(strings.TrimPrefix(e.Extension, "."))
+	if dot := strings.LastIndexByte(e.Name, '.'); e.Extension == "" && e.Kind == Attachment && dot > 0 {
+		extension = typeable(e.Name[dot:])
+	} else if start := len(e.Name) - len(extension); start >= 0 && strings.EqualFold(e.Name[start:], extension) {
+		extension = e.Name[start:]
+	}
+	if extension == "." || len(extension) > maxExtension {
+		return ""
+	}
+	return extension
+}
+
+// typeable replaces what cannot be in a path part, or could drive a terminal.
+func typeable(title string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '/' || unicode.IsControl(r) || r == utf8.RuneError {
+			return '_'
+		}
+		return r
+	}, title)
+}
+
+// maxStem leaves room in a name for a whole tag and the longest suffix.
+const maxStem = 190
+
+// stem is the part of an entry's names that comes from its title.
+func (e Entry) stem() (stem string, whole bool) {
+	stem = typeable(e.Name)
+	if e.Kind == Attachment || e.Kind == Document {
+		stem = strings.TrimSuffix(stem, e.dottedExtension())
+	}
+	switch {
+	case strings.TrimSpace(e.Name) == "":
+		return "untitled", true
+	case stem == "" && e.Kind == Document:
+		return "_", true
+	case stem == "." || stem == "..":
+		return strings.Repeat("_", len(stem)), true
+	case len(stem) > maxStem:
+		return strings.ToValidUTF8(stem[:maxStem], ""), false
+	}
+	return stem, true
+}
+
+// tag tells an entry from others of the same name: the start of its id, or of the id's hash.
+func (e Entry) tag(length int) string {
+	id := e.ID
+	if _, err := hex.DecodeString(id); err != nil || len(id) != 32 {
+		sum := sha256.Sum256([]byte(id))
+		id = hex.EncodeToString(sum[:])
+	}
+	return "~" + id[:length]
+}
+
+type namedFace struct {
+	name  string
+	face  Face
+	entry Entry
+}
+
+// nameAll gives each face of each entry a name of its own, and sorts them. The
+// result does not depend on the order of entries.
+func nameAll(entries []Entry) []namedFace {
+	entries = slices.Clone(entries)
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
+	// Paging can repeat an entry while the directory changes.
+	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID })
+	var named []namedFace
+	taken := make(map[string]bool, 2*len(entries))
+	claim := func(entry Entry, stem string) bool {
+		faces := entry.faces()
+		if slices.ContainsFunc(faces, func(f suffixed) bool { return taken[stem+f.suffix] }) {
+			return false
+		}
+		for i, f := range faces {
+			taken[stem+f.suffix] = true
+			if i == 0 || f.face != FaceChildren || entry.HasChildren {
+				named = append(named, namedFace{stem + f.suffix, f.face, entry})
+			}
+		}
+		return true
+	}
+	// Plain names go first, so that no tag takes one from its owner.
+	entries = slices.DeleteFunc(entries, func(entry Entry) bool {
+		stem, whole := entry.stem()
+		return whole && claim(entry, stem)
+	})
+	for _, entry := range entries {
+		stem, _ := entry.stem()
+		if claim(entry, stem+entry.tag(6)) {
+			continue
+		}
+		for stem += entry.tag(32); !claim(entry, stem); {
+			stem += "~"
+		}
+	}
+	slices.SortFunc(named, func(a, b namedFace) int { return strings.Compare(a.name, b.name) })
+	return named
+}
+
+// holdsText reports whether an attachment's own bytes are worth searching.
+func (e Entry) holdsText() bool {
+	switch strings.ToLower(strings.TrimPrefix(e.dottedExtension(), ".")) {
+	case "txt", "text", "md", "mdx", "markdown", "rst", "tex", "log", "csv", "tsv", "json", "jsonl", "yaml", "yml",
+		"toml", "ini", "conf", "cfg", "properties", "xml", "html", "htm", "css", "sql", "proto", "diff", "patch",
+		"sh", "py", "go", "rs", "js", "ts", "jsx", "tsx", "java", "kt", "swift", "c", "h", "cc", "cpp", "cs", "rb", "php", "lua":
+		return true
+	}
+	return false
+}
