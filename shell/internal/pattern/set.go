@@ -1,0 +1,101 @@
+package pattern
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// set is a bracket expression.
+type set struct {
+	negated bool
+	ranges  [][2]rune
+	classes []string
+}
+
+// parseSet parses the bracket expression that text starts with and returns its
+// size, or 0 if the bracket is never closed.
+func parseSet(text string) (*set, int) {
+	s, rest := &set{}, text[1:]
+	if rest != "" && (rest[0] == '!' || rest[0] == '^') {
+		s.negated, rest = true, rest[1:]
+	}
+	for first := true; rest != ""; first = false {
+		if rest[0] == ']' && !first {
+			return s, len(text) - len(rest) + 1
+		}
+		if inner, isClass := strings.CutPrefix(rest, "[:"); isClass {
+			if name, after, closed := strings.Cut(inner, ":]"); closed {
+				s.classes, rest = append(s.classes, name), after
+				continue
+			}
+		}
+		var low rune
+		low, rest = cutMember(rest)
+		high := low
+		if len(rest) > 1 && rest[0] == '-' && rest[1] != ']' {
+			high, rest = cutMember(rest[1:])
+		}
+		s.ranges = append(s.ranges, [2]rune{low, high})
+	}
+	return nil, 0
+}
+
+func cutMember(text string) (rune, string) {
+	if text[0] == '\\' && len(text) > 1 {
+		text = text[1:]
+	}
+	r, size := utf8.DecodeRuneInString(text)
+	return r, text[size:]
+}
+
+func (s *set) admits(r rune, ignoreCase bool) bool {
+	found := s.inRange(r) || ignoreCase && (s.inRange(unicode.ToLower(r)) || s.inRange(unicode.ToUpper(r)))
+	for _, class := range s.classes {
+		found = found || inClass(class, r)
+	}
+	return found != s.negated
+}
+
+func (s *set) inRange(r rune) bool {
+	for _, span := range s.ranges {
+		if span[0] <= r && r <= span[1] {
+			return true
+		}
+	}
+	return false
+}
+
+func inClass(class string, r rune) bool {
+	switch class {
+	case "alpha":
+		return unicode.IsLetter(r)
+	case "digit":
+		return '0' <= r && r <= '9'
+	case "alnum":
+		return unicode.IsLetter(r) || unicode.IsDigit(r)
+	case "word":
+		return r == '_' || inClass("alnum", r)
+	case "upper":
+		return unicode.IsUpper(r)
+	case "lower":
+		return unicode.IsLower(r)
+	case "space":
+		return unicode.IsSpace(r) && r != '\u00a0' && r != '\u0085'
+	case "blank":
+		return r == '\t' || unicode.Is(unicode.Zs, r) && r != '\u00a0'
+	case "punct":
+		return unicode.IsPunct(r) || unicode.IsSymbol(r)
+	case "cntrl":
+		return unicode.IsControl(r)
+	case "print":
+		return unicode.IsGraphic(r)
+	case "graph":
+		return unicode.IsGraphic(r) && !inClass("space", r)
+	case "xdigit":
+		return r < utf8.RuneSelf && unicode.Is(unicode.Hex_Digit, r)
+	case "ascii":
+		return r < utf8.RuneSelf
+	}
+	return false
+}

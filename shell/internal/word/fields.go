@@ -1,0 +1,170 @@
+package word
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// fieldOverhead is what a field costs beyond its text.
+const fieldOverhead = 16
+
+// fieldList collects the fields of a command within the size limit.
+type fieldList struct {
+	fields []string
+	room   int
+}
+
+func (l *fieldList) add(field string) error {
+	if l.room -= len(field) + fieldOverhead; l.room < 0 {
+		return TooBigError{}
+	}
+	l.fields = append(l.fields, field)
+	return nil
+}
+
+// Fields expands words as the arguments of a command.
+func (e *Expander) Fields(words ...*syntax.Word) ([]string, error) {
+	list := fieldList{fields: make([]string, 0, len(words)), room: e.MaxSize}
+	for _, w := range words {
+		if err := e.addAlternatives(&list, w); err != nil {
+			return nil, err
+		}
+	}
+	return list.fields, nil
+}
+
+func (e *Expander) addAlternatives(list *fieldList, w *syntax.Word) error {
+	if !e.Options.BraceExpand || !slices.ContainsFunc(w.Parts, hasBrace) {
+		return e.addFields(list, w)
+	}
+	braced := *w // SplitBraces changes its argument
+	if !syntax.SplitBraces(&braced) {
+		return e.addFields(list, w)
+	}
+	for alternative, err := range expand.BracesSeq(nil, &braced) {
+		if err != nil {
+			return err
+		}
+		if err := e.addFields(list, mergeLiterals(alternative)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasBrace(part syntax.WordPart) bool {
+	lit, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(lit.Value, "{")
+}
+
+// mergeLiterals lets the tilde of ~{/a,/b} see its slash.
+func mergeLiterals(w *syntax.Word) *syntax.Word {
+	if text := w.Lit(); len(w.Parts) > 1 && text != "" {
+		return wordOf(&syntax.Lit{Value: text})
+	}
+	return w
+}
+
+func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
+	pieces, err := e.expandArgument(w)
+	if err != nil {
+		return err
+	}
+	if sizeOf(pieces) > e.MaxSize {
+		return TooBigError{}
+	}
+	s := splitter{expander: e, list: list}
+	for _, p := range pieces {
+		switch {
+		case p.kind == boundary:
+			s.endField()
+		case p.kind == computed:
+			s.split(p.text, e.Separators())
+		case p.kind == quoted || p.text != "":
+			s.field, s.afterBlank = append(s.field, p), false
+		}
+	}
+	s.endField()
+	return s.err
+}
+
+// expandArgument expands a word, with the tilde that bash allows in name=~/x.
+func (e *Expander) expandArgument(w *syntax.Word) ([]piece, error) {
+	if len(w.Parts) == 0 {
+		return nil, nil
+	}
+	if lit, ok := w.Parts[0].(*syntax.Lit); ok {
+		if name, rest, found := strings.Cut(lit.Value, "=~"); found && syntax.ValidName(name) {
+			parts := append([]syntax.WordPart{&syntax.Lit{Value: "~" + rest}}, w.Parts[1:]...)
+			return e.expand([]piece{{name + "=", written}}, parts, assignment)
+		}
+	}
+	return e.expand(nil, w.Parts, bare)
+}
+
+// Separators is the value of IFS.
+type Separators string
+
+// Separators returns IFS, or its default.
+func (e *Expander) Separators() Separators {
+	if text, isSet := e.Vars.Get("IFS").Value(); isSet {
+		return Separators(text)
+	}
+	return " \t\n"
+}
+
+// Has reports whether r separates fields.
+func (s Separators) Has(r rune) bool { return strings.ContainsRune(string(s), r) }
+
+// HasBlank reports whether r is a separator of which a run counts as one.
+func (s Separators) HasBlank(r rune) bool { return (r == ' ' || r == '\t' || r == '\n') && s.Has(r) }
+
+func (s Separators) first() string {
+	_, size := utf8.DecodeRuneInString(string(s))
+	return string(s[:size])
+}
+
+// splitter cuts the pieces of one word into fields.
+type splitter struct {
+	expander   *Expander
+	list       *fieldList
+	field      []piece
+	afterBlank bool // the last field ended at a blank, which may take one separator with it
+	err        error
+}
+
+func (s *splitter) split(text string, separators Separators) {
+	for text != "" && s.err == nil {
+		end := strings.IndexAny(text, string(separators))
+		if end < 0 {
+			end = len(text)
+		}
+		if end > 0 {
+			s.field, s.afterBlank = append(s.field, piece{text[:end], computed}), false
+		}
+		separator, size := utf8.DecodeRuneInString(text[end:])
+		text = text[end+size:]
+		switch {
+		case size == 0:
+		case separators.HasBlank(separator):
+			s.afterBlank = s.afterBlank || len(s.field) > 0
+			s.endField()
+		case s.afterBlank:
+			s.afterBlank = false
+		default:
+			s.field = append(s.field, piece{"", quoted})
+			s.endField()
+		}
+	}
+}
+
+func (s *splitter) endField() {
+	if len(s.field) > 0 && s.err == nil {
+		s.err = s.expander.addMatches(s.list, s.field)
+	}
+	s.field = s.field[:0]
+}

@@ -1,0 +1,151 @@
+package word
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"syscall"
+
+	"lx/shell/internal/pattern"
+)
+
+// UnreadableError says that a glob met a directory which exists but could not
+// be listed. Bash would match nothing there, which reads as "no such files".
+type UnreadableError struct {
+	Directory string
+	Err       error
+}
+
+func (e *UnreadableError) Error() string { return e.Directory + ": " + e.Err.Error() }
+
+// addMatches adds the paths that a field matches, or else the field.
+func (e *Expander) addMatches(list *fieldList, field []piece) error {
+	if e.Options.NoGlob || !slices.ContainsFunc(field, mayGlob) {
+		return list.add(join(field, nil))
+	}
+	g := globber{Expander: e}
+	paths, isPattern := g.glob(join(field, pattern.Quote))
+	switch {
+	case g.err != nil:
+		return g.err
+	case isPattern && len(paths) == 0 && e.Options.FailGlob:
+		return fmt.Errorf("no match: %s", join(field, nil))
+	case !isPattern || len(paths) == 0 && !e.Options.NullGlob:
+		return list.add(join(field, nil))
+	}
+	for _, path := range paths {
+		if err := list.add(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func mayGlob(p piece) bool { return p.kind != quoted && strings.ContainsAny(p.text, "*?[(") }
+
+// globber expands one pattern. Its paths end in a slash until the last step.
+type globber struct {
+	*Expander
+	err error
+}
+
+func (g *globber) glob(source string) (paths []string, isPattern bool) {
+	steps := strings.Split(source, "/")
+	if g.Options.GlobStar {
+		steps = slices.CompactFunc(steps, func(a, b string) bool { return a == "**" && b == "**" })
+	}
+	paths = []string{""}
+	for i, step := range steps {
+		last := i == len(steps)-1
+		compiled := pattern.Compile(step, pattern.Options{Extended: g.Options.ExtGlob, IgnoreCase: g.Options.NoCaseGlob})
+		name, isLiteral := compiled.Literal()
+		var next []string
+		for _, directory := range paths {
+			switch {
+			case isLiteral && !last:
+				next = append(next, directory+name+"/")
+			case isLiteral:
+				if isPattern && g.exists(directory+name) {
+					next = append(next, directory+name)
+				}
+			case step == "**" && g.Options.GlobStar:
+				if directory == "" || g.exists(directory) {
+					next = g.appendTree(append(next, directory), directory, last)
+				}
+			default:
+				next = g.appendMatches(next, directory, compiled, last)
+			}
+		}
+		if paths, isPattern = next, isPattern || !isLiteral; len(paths) > g.MaxSize/fieldOverhead {
+			g.err = TooBigError{}
+			return nil, true
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" }), isPattern
+}
+
+func (g *globber) appendMatches(paths []string, directory string, compiled *pattern.Pattern, last bool) []string {
+	showHidden := g.Options.DotGlob || compiled.SpellsLeadingDot()
+	for _, entry := range g.list(directory) {
+		name := entry.Name()
+		switch {
+		case name[0] == '.' && !showHidden || !compiled.Match(name):
+		case last:
+			paths = append(paths, directory+name)
+		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0:
+			paths = append(paths, directory+name+"/")
+		}
+	}
+	return paths
+}
+
+// appendTree adds what ** matches below directory. It follows no link.
+func (g *globber) appendTree(paths []string, directory string, last bool) []string {
+	for _, entry := range g.list(directory) {
+		if entry.Name()[0] == '.' && !g.Options.DotGlob {
+			continue
+		}
+		path := directory + entry.Name()
+		if last {
+			paths = append(paths, path)
+		} else if entry.IsDir() {
+			paths = append(paths, path+"/")
+		}
+		if entry.IsDir() {
+			paths = g.appendTree(paths, path+"/", last)
+		}
+	}
+	return paths
+}
+
+func (g *globber) list(directory string) []fs.DirEntry {
+	if g.err == nil {
+		g.err = g.Host.Interrupted()
+	}
+	if g.err != nil {
+		return nil
+	}
+	if directory == "" {
+		directory = "."
+	}
+	entries, err := g.Host.ReadDir(directory)
+	g.noteFailure(directory, err)
+	return entries
+}
+
+func (g *globber) exists(path string) bool {
+	wantDirectory := strings.HasSuffix(path, "/")
+	info, err := g.Host.Stat(path, wantDirectory)
+	g.noteFailure(path, err)
+	return err == nil && (info.IsDir() || !wantDirectory)
+}
+
+func (g *globber) noteFailure(path string, err error) {
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+	if err != nil && !absent && g.err == nil {
+		g.err = &UnreadableError{path, err}
+	}
+}

@@ -1,0 +1,244 @@
+package word
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/vars"
+)
+
+// parameter is what ${...} refers to, and its value as operators change it.
+type parameter struct {
+	Place
+	variable *vars.Variable
+	values   []string // none if unset
+}
+
+func (p *parameter) isList() bool { return p.All != 0 }
+
+func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) ([]piece, error) {
+	if pe.Param == nil {
+		return nil, fmt.Errorf("%s: bad substitution", Source(pe))
+	}
+	p, err := e.resolve(pe)
+	if err != nil {
+		return nil, err
+	}
+	if pe.Exp != nil && testsValue(pe.Exp.Op) {
+		return e.expandTest(out, pe, p, c)
+	}
+	if e.Options.NoUnset && len(p.values) == 0 && !p.isList() && (!pe.Length || pe.Index == nil) {
+		return nil, Unbound(p.String())
+	}
+	switch {
+	case pe.Length:
+		return append(out, piece{itoa(p.length()), c.resultKind()}), nil
+	case pe.Slice != nil:
+		err = e.slice(&p, pe.Slice)
+	case pe.Repl != nil:
+		err = e.replace(&p, pe.Repl)
+	case pe.Exp != nil:
+		err = e.applyOperator(&p, pe.Exp)
+	}
+	return e.appendValues(out, p, c), err
+}
+
+func (p *parameter) length() int {
+	if p.isList() {
+		return p.variable.Len()
+	}
+	return utf8.RuneCountInString(strings.Join(p.values, ""))
+}
+
+func (e *Expander) appendValues(out []piece, p parameter, c context) []piece {
+	separator := " "
+	if p.All == '*' {
+		separator = e.Separators().first()
+	}
+	if !p.isList() || p.All == '*' && c.isQuoted() {
+		return append(out, piece{strings.Join(p.values, separator), c.resultKind()})
+	}
+	out = slices.Grow(out, 2*len(p.values))
+	for i, value := range p.values {
+		if i > 0 {
+			out = append(out, piece{separator, boundary})
+		}
+		out = append(out, piece{value, c.resultKind()})
+	}
+	return out
+}
+
+func (e *Expander) resolve(pe *syntax.ParamExp) (parameter, error) {
+	name := pe.Param.Value
+	if pe.Names != 0 {
+		return e.namesWithPrefix(name, pe.Names), nil
+	}
+	if own := e.Vars.Get(name); pe.Excl && pe.Index == nil && own.Has(vars.Reference) {
+		return parameter{values: own.Values()}, nil
+	}
+	place, err := e.place(name, pe.Index)
+	if err != nil {
+		return parameter{}, err
+	}
+	if pe.Length && place.All != 0 { // counting needs no values
+		return parameter{Place: place, variable: e.variable(place.Name)}, nil
+	}
+	p := e.read(place)
+	switch {
+	case !pe.Excl:
+		return p, nil
+	case pe.Index != nil && p.isList():
+		p.values = p.variable.Keys()
+		return p, nil
+	case len(p.values) == 0 && !syntax.ValidName(name):
+		return p, nil
+	case len(p.values) == 0:
+		return p, fmt.Errorf("%s: invalid indirect expansion", name)
+	}
+	target := p.values[0]
+	if isSpecialName(target) {
+		place, err = e.place(target, nil)
+	} else if place, err = e.ParsePlace(target); err != nil {
+		err = fmt.Errorf("%s: invalid variable name", target)
+	}
+	return e.read(place), err
+}
+
+func isSpecialName(name string) bool {
+	return name != "" && strings.Trim(name, "0123456789") == "" || len(name) == 1 && strings.Contains("@*#?-$!", name)
+}
+
+func (e *Expander) read(place Place) parameter {
+	p := parameter{Place: place, variable: e.variable(place.Name)}
+	if p.isList() {
+		p.values = p.variable.Values()
+	} else if value, isSet := place.valueIn(p.variable); isSet {
+		p.values = []string{value}
+	}
+	return p
+}
+
+func (e *Expander) namesWithPrefix(prefix string, operator syntax.ParNamesOperator) parameter {
+	p := parameter{Place: Place{All: operator.String()[0]}}
+	p.values = slices.DeleteFunc(e.Vars.Names(), func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || !e.Vars.Get(name).IsSet()
+	})
+	return p
+}
+
+func testsValue(operator syntax.ParExpOperator) bool {
+	switch operator {
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull, syntax.DefaultUnset, syntax.DefaultUnsetOrNull,
+		syntax.ErrorUnset, syntax.ErrorUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		return true
+	}
+	return false
+}
+
+// expandTest expands ${x-word}, ${x+word}, ${x=word}, ${x?word} and their forms with a colon.
+func (e *Expander) expandTest(out []piece, pe *syntax.ParamExp, p parameter, c context) ([]piece, error) {
+	operator, orNull := strings.CutPrefix(pe.Exp.Op.String(), ":")
+	missing := len(p.values) == 0 || orNull && len(p.values) == 1 && p.values[0] == ""
+	if missing == (operator == "+") {
+		return e.appendValues(out, p, c), nil
+	}
+	if operator == "-" || operator == "+" {
+		return e.expandOperand(out, pe.Exp.Word, c)
+	}
+	text, err := e.text(pe.Exp.Word, max(c, operand))
+	switch {
+	case err != nil:
+		return nil, err
+	case operator == "=" && !syntax.ValidName(p.Name):
+		return nil, fmt.Errorf("$%s: cannot assign in this way", p.Name)
+	case operator == "=":
+		err = e.Store(p.Place, text, false)
+		return e.appendValues(out, e.read(p.Place), c), err
+	case pe.Exp.Word == nil && orNull:
+		text = "parameter null or not set"
+	case pe.Exp.Word == nil:
+		text = "parameter not set"
+	}
+	return nil, &FatalError{p.String() + ": " + text}
+}
+
+func (e *Expander) expandOperand(out []piece, w *syntax.Word, c context) ([]piece, error) {
+	if c.isQuoted() {
+		out = append(out, piece{"", quoted})
+	}
+	if w == nil {
+		return out, nil
+	}
+	return e.expand(out, w.Parts, max(c, operand))
+}
+
+// slice applies ${x:offset:length}.
+func (e *Expander) slice(p *parameter, bounds *syntax.Slice) error {
+	offset, err := e.Arithmetic(bounds.Offset)
+	if err != nil {
+		return err
+	}
+	length, err := e.Arithmetic(bounds.Length)
+	if err != nil {
+		return err
+	}
+	hasLength := bounds.Length != nil
+	if p.isList() && p.variable.Kind() != vars.Scalar {
+		if length < 0 {
+			return fmt.Errorf("%d: substring expression < 0", length)
+		}
+		if p.values = e.elementsFrom(p, offset); hasLength {
+			p.values = p.values[:min(length, len(p.values))]
+		}
+		return nil
+	}
+	if len(p.values) == 0 {
+		return nil
+	}
+	text := p.values[0]
+	start, inRange := characterOffset(text, offset)
+	text = text[start:]
+	if end, fits := characterOffset(text, length); hasLength && inRange {
+		if !fits && length < 0 {
+			return fmt.Errorf("%d: substring expression < 0", length)
+		}
+		text = text[:end]
+	}
+	p.values = []string{text}
+	return nil
+}
+
+// characterOffset returns where character n starts, counting from the end if n
+// is negative. Out of range, it returns the end of text.
+func characterOffset(text string, n int) (offset int, inRange bool) {
+	if n < 0 {
+		if n += utf8.RuneCountInString(text); n < 0 {
+			return len(text), false
+		}
+	}
+	for offset := range text {
+		if n--; n < 0 {
+			return offset, true
+		}
+	}
+	return len(text), n == 0
+}
+
+func (e *Expander) elementsFrom(p *parameter, offset int) []string {
+	list := p.variable
+	if isSpecialName(p.Name) {
+		list = vars.List(slices.Concat(e.variable("0").Values(), p.values))
+		p.values = list.Values()
+	}
+	if offset < 0 {
+		if offset += list.End(); offset < 0 {
+			return nil
+		}
+	}
+	position, _ := list.Position(offset)
+	return p.values[position:]
+}

@@ -1,0 +1,328 @@
+// Package word expands the words that the interpreter would expand wrongly,
+// and carries out assignments. Braces, arithmetic and $'...' still come from
+// the interpreter's expand package.
+package word
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/pattern"
+	"lx/shell/internal/vars"
+)
+
+// Host is the shell in which words are expanded.
+type Host interface {
+	// Special returns a parameter that the shell computes, such as ?, 1, @
+	// or RANDOM, or nil if name is not one.
+	Special(name string) *vars.Variable
+	// Assigned tells the shell that a scalar was set.
+	Assigned(name, value string)
+	// Output runs a command substitution.
+	Output(*syntax.CmdSubst) (string, error)
+	// Connect starts a process substitution and returns its path.
+	Connect(*syntax.ProcSubst) (string, error)
+	// ReadDir and Stat serve globs. Paths may be relative.
+	ReadDir(path string) ([]fs.DirEntry, error)
+	Stat(path string, followLinks bool) (fs.FileInfo, error)
+	// Warn reports a mistake that does not stop the expansion.
+	Warn(message string)
+	// Interrupted returns an error once the shell has been told to stop.
+	Interrupted() error
+}
+
+// Options are the settings of set and shopt that bear on words.
+type Options struct {
+	AllExport, NoGlob, NoUnset, BraceExpand                    bool
+	DotGlob, ExtGlob, FailGlob, GlobStar, NoCaseGlob, NullGlob bool
+	NoCaseMatch, PatsubReplacement                             bool
+}
+
+// Expander expands the words of one shell.
+type Expander struct {
+	Host    Host
+	Vars    *vars.Store
+	Options Options
+	// MaxSize bounds, in bytes, one string or the words of one command.
+	// An array may be four times as big.
+	MaxSize int
+
+	depth int // of arithmetic within arithmetic
+}
+
+// FatalError ends a shell that is not interactive, as ${x:?} does. After any
+// other error bash only drops the rest of the line.
+type FatalError struct{ Message string }
+
+func (e *FatalError) Error() string { return e.Message }
+
+// Unbound is the error of set -u.
+func Unbound(name string) error {
+	if !syntax.ValidName(name) && !strings.Contains(name, "[") {
+		name = "$" + name
+	}
+	return &FatalError{name + ": unbound variable"}
+}
+
+// TooBigError says that a value passed [Expander.MaxSize].
+type TooBigError struct{}
+
+func (TooBigError) Error() string { return "value too big" }
+
+// piece is a stretch of an expanded word.
+type piece struct {
+	text string
+	kind pieceKind
+}
+
+type pieceKind uint8
+
+const (
+	written  pieceKind = iota // unquoted in the script: may glob, is never split
+	quoted                    // stands for itself
+	computed                  // unquoted result of an expansion: is split and may glob
+	boundary                  // between two elements of a list; text joins them
+)
+
+// context says where a word stands.
+type context uint8
+
+const (
+	bare         context = iota
+	assignment           // as bare, and a tilde may follow a colon
+	operand              // the word of an unquoted ${x:-word}, whose text is split
+	doubleQuoted         // within "..."
+	document             // within a here-document
+)
+
+func (c context) isQuoted() bool { return c >= doubleQuoted }
+
+func (c context) resultKind() pieceKind {
+	if c.isQuoted() {
+		return quoted
+	}
+	return computed
+}
+
+// Text expands a word to one string, with no splitting or globbing.
+func (e *Expander) Text(w *syntax.Word) (string, error) { return e.text(w, bare) }
+
+// Value expands the right side of an assignment.
+func (e *Expander) Value(w *syntax.Word) (string, error) { return e.text(w, assignment) }
+
+// Document expands the body of a here-document.
+func (e *Expander) Document(w *syntax.Word) (string, error) { return e.text(w, document) }
+
+func (e *Expander) text(w *syntax.Word, c context) (string, error) { return e.escaped(w, c, nil) }
+
+// Escaped expands a word to one string, passing its quoted stretches through quote.
+func (e *Expander) Escaped(w *syntax.Word, quote func(string) string) (string, error) {
+	return e.escaped(w, bare, quote)
+}
+
+func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string) (string, error) {
+	if w == nil {
+		return "", nil
+	}
+	pieces, err := e.expand(nil, w.Parts, c)
+	if err != nil {
+		return "", err
+	}
+	if sizeOf(pieces) > e.MaxSize {
+		return "", TooBigError{}
+	}
+	return join(pieces, quote), nil
+}
+
+// Matches reports whether text matches a pattern of case or [[.
+func (e *Expander) Matches(text string, w *syntax.Word) (bool, error) {
+	source, err := e.Escaped(w, pattern.Quote)
+	options := pattern.Options{Extended: true, IgnoreCase: e.Options.NoCaseMatch}
+	return err == nil && pattern.Compile(source, options).Match(text), err
+}
+
+func sizeOf(pieces []piece) (size int) {
+	for _, p := range pieces {
+		size += len(p.text)
+	}
+	return size
+}
+
+func join(pieces []piece, quote func(string) string) string {
+	if len(pieces) == 1 && quote == nil {
+		return pieces[0].text
+	}
+	var joined strings.Builder
+	joined.Grow(sizeOf(pieces))
+	for _, p := range pieces {
+		if p.kind == quoted && quote != nil {
+			p.text = quote(p.text)
+		}
+		joined.WriteString(p.text)
+	}
+	return joined.String()
+}
+
+func (e *Expander) expand(out []piece, parts []syntax.WordPart, c context) (_ []piece, err error) {
+	for i, part := range parts {
+		var text string
+		switch part := part.(type) {
+		case *syntax.Lit:
+			out = e.expandLiteral(out, part.Value, c, i == 0, i == len(parts)-1)
+		case *syntax.SglQuoted:
+			out = append(out, piece{singleQuoted(part, c), quoted})
+		case *syntax.DblQuoted:
+			out, err = e.expandDoubleQuoted(out, part)
+		case *syntax.ParamExp:
+			out, err = e.expandParameter(out, part, c)
+		case *syntax.ExtGlob:
+			out, err = e.expandGroup(out, part)
+		case *syntax.CmdSubst:
+			text, err = e.Host.Output(part)
+			out = append(out, piece{text, c.resultKind()})
+		case *syntax.ArithmExp:
+			var n int
+			n, err = e.Arithmetic(part.X)
+			out = append(out, piece{itoa(n), c.resultKind()})
+		case *syntax.ProcSubst:
+			text, err = e.Host.Connect(part)
+			out = append(out, piece{text, quoted})
+		default:
+			err = fmt.Errorf("%s: bad substitution", Source(part))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func singleQuoted(part *syntax.SglQuoted, c context) string {
+	switch {
+	case part.Dollar:
+		return decodeEscapes(part.Value)
+	case c.isQuoted(): // as in "${x:-'a'}"
+		return "'" + part.Value + "'"
+	}
+	return part.Value
+}
+
+// decodeEscapes decodes the inside of $'...'.
+func decodeEscapes(text string) string {
+	decoded, _ := expand.Literal(nil, wordOf(&syntax.SglQuoted{Dollar: true, Value: text})) // cannot fail
+	return decoded
+}
+
+func wordOf(parts ...syntax.WordPart) *syntax.Word { return &syntax.Word{Parts: parts} }
+
+func (e *Expander) expandDoubleQuoted(out []piece, part *syntax.DblQuoted) ([]piece, error) {
+	if len(part.Parts) == 0 {
+		return append(out, piece{"", quoted}), nil
+	}
+	return e.expand(out, part.Parts, doubleQuoted)
+}
+
+// expandGroup expands the inside of @(...), which the parser leaves as text.
+func (e *Expander) expandGroup(out []piece, group *syntax.ExtGlob) ([]piece, error) {
+	inner := wordOf(group.Pattern)
+	if strings.ContainsAny(group.Pattern.Value, "$`'\"") {
+		inner = cmp.Or(parseOperand(group.Pattern.Value), inner)
+	}
+	source, err := e.Escaped(inner, pattern.Quote)
+	return append(out, piece{group.Op.String() + source + ")", written}), err
+}
+
+// parseOperand parses text as one word in which blanks and bars are ordinary
+// characters. It returns nil if the quotes of text do not balance.
+func parseOperand(text string) *syntax.Word {
+	holder, err := syntax.NewParser().Document(strings.NewReader("${x##" + text + "}"))
+	if err != nil || len(holder.Parts) != 1 {
+		return nil
+	}
+	return holder.Parts[0].(*syntax.ParamExp).Exp.Word
+}
+
+func (e *Expander) expandLiteral(out []piece, text string, c context, first, last bool) []piece {
+	if c.isQuoted() {
+		return append(out, piece{unescapeQuoted(text, c), quoted})
+	}
+	kind := written
+	if c == operand {
+		kind = computed
+	}
+	for tildeMayFollow := first; text != ""; {
+		if tildeMayFollow {
+			out, text = e.expandTilde(out, text, last)
+		}
+		stop := strings.IndexByte(text, '\\')
+		if c == assignment {
+			stop = strings.IndexAny(text, `\:`)
+		}
+		if stop < 0 || stop == len(text)-1 {
+			return append(out, piece{text, kind})
+		}
+		if tildeMayFollow = text[stop] == ':'; tildeMayFollow {
+			out, text = append(out, piece{text[:stop+1], kind}), text[stop+1:]
+		} else {
+			out, text = append(out, piece{text[:stop], kind}, piece{text[stop+1 : stop+2], quoted}), text[stop+2:]
+		}
+	}
+	return out
+}
+
+func unescapeQuoted(text string, c context) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	escapable := "\\$`\""
+	if c == document {
+		escapable = "\\$`"
+	}
+	var plain strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(escapable, text[i+1]) >= 0 {
+			i++
+		}
+		plain.WriteByte(text[i])
+	}
+	return plain.String()
+}
+
+// expandTilde expands ~, ~+, ~- and ~user for the one user that there is.
+func (e *Expander) expandTilde(out []piece, text string, endsWord bool) ([]piece, string) {
+	if !strings.HasPrefix(text, "~") {
+		return out, text
+	}
+	end := strings.IndexAny(text, "/:")
+	if end < 0 && endsWord {
+		end = len(text)
+	}
+	if end < 0 {
+		return out, text
+	}
+	var directory *vars.Variable
+	switch text[1:end] {
+	case "", "user":
+		directory = e.Lookup("HOME")
+	case "+":
+		directory = e.Lookup("PWD")
+	case "-":
+		directory = e.Lookup("OLDPWD")
+	}
+	if !directory.IsSet() {
+		return out, text
+	}
+	return append(out, piece{directory.String(), quoted}), text[end:]
+}
+
+// Source prints a node as a script would spell it.
+func Source(node syntax.Node) string {
+	var text strings.Builder
+	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // a Builder takes every write
+	return text.String()
+}
