@@ -140,6 +140,12 @@ func (s *Store) IsLocal(name string) bool {
 	return v != nil && v.scope > 0 && v.scope == s.functionScope()
 }
 
+// IsGlobal reports whether name means a global variable.
+func (s *Store) IsGlobal(name string) bool {
+	v := s.Get(name)
+	return v != nil && v.scope == 0
+}
+
 func (s *Store) functionScope() int {
 	scope := len(s.scopes)
 	for scope > 0 && !s.scopes[scope-1].isFunction {

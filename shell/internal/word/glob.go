@@ -43,6 +43,16 @@ func (e *Expander) addMatches(list *fieldList, field []piece) error {
 	return nil
 }
 
+// Glob returns the paths that a pattern matches.
+func (e *Expander) Glob(source string) ([]string, error) {
+	g := globber{Expander: e}
+	paths, isPattern := g.glob(source)
+	if !isPattern && g.exists(source) {
+		return []string{source}, nil
+	}
+	return paths, g.err
+}
+
 func mayGlob(p piece) bool { return p.kind != quoted && strings.ContainsAny(p.text, "*?[(") }
 
 // globber expands one pattern. Its paths end in a slash until the last step.

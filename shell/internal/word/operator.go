@@ -22,7 +22,7 @@ func (p *parameter) each(change func(string) string) {
 }
 
 func (e *Expander) applyOperator(p *parameter, exp *syntax.Expansion) error {
-	source, err := e.Escaped(exp.Word, pattern.Quote)
+	source, err := e.Pattern(exp.Word)
 	if err != nil {
 		return err
 	}

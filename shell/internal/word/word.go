@@ -139,11 +139,12 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 	return join(pieces, quote), nil
 }
 
+// Pattern expands a word to the source of a pattern.
+func (e *Expander) Pattern(w *syntax.Word) (string, error) { return e.Escaped(w, pattern.Quote) }
+
 // Matches reports whether text matches a pattern of case or [[.
-func (e *Expander) Matches(text string, w *syntax.Word) (bool, error) {
-	source, err := e.Escaped(w, pattern.Quote)
-	options := pattern.Options{Extended: true, IgnoreCase: e.Options.NoCaseMatch}
-	return err == nil && pattern.Compile(source, options).Match(text), err
+func (e *Expander) Matches(text, source string) bool {
+	return pattern.Compile(source, pattern.Options{Extended: true, IgnoreCase: e.Options.NoCaseMatch}).Match(text)
 }
 
 func sizeOf(pieces []piece) (size int) {
@@ -233,7 +234,7 @@ func (e *Expander) expandGroup(out []piece, group *syntax.ExtGlob) ([]piece, err
 	if strings.ContainsAny(group.Pattern.Value, "$`'\"") {
 		inner = cmp.Or(parseOperand(group.Pattern.Value), inner)
 	}
-	source, err := e.Escaped(inner, pattern.Quote)
+	source, err := e.Pattern(inner)
 	return append(out, piece{group.Op.String() + source + ")", written}), err
 }
 

@@ -1,0 +1,322 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lx/commands/command"
+	"lx/shell/internal/word"
+	"lx/vfs"
+)
+
+// builtinNames lists what findBuiltin finds.
+const builtinNames = `. : [ alias bg bind break builtin caller cd command compgen complete compopt continue declare dirs
+	disown echo enable eval exec exit export false fc fg getopts hash history jobs kill let local logout mapfile popd
+	printf pushd pwd read readarray readonly return set shift shopt source suspend test times trap true type typeset
+	ulimit umask unalias unset wait`
+
+func findBuiltin(name string) func(*builtin) error {
+	switch name {
+	case ":", "true", "complete", "compopt", "bind", "history":
+		return func(*builtin) error { return nil }
+	case "false":
+		return func(b *builtin) error { b.status = 1; return nil }
+	case ".", "source":
+		return source
+	case "[", "test":
+		return test
+	case "alias":
+		return alias
+	case "bg", "fg", "suspend":
+		return func(*builtin) error { return errors.New("no job control") }
+	case "break":
+		return leaveLoops(breaking)
+	case "builtin":
+		return builtinBuiltin
+	case "caller":
+		return caller
+	case "cd":
+		return cd
+	case "command":
+		return commandBuiltin
+	case "compgen":
+		return compgen
+	case "continue":
+		return leaveLoops(continuing)
+	case "declare", "typeset", "local", "export", "readonly":
+		return declare
+	case "dirs":
+		return dirs
+	case "disown":
+		return disown
+	case "echo":
+		return echo
+	case "enable", "fc":
+		return func(b *builtin) error { b.refuse(b.name + " is not supported"); return nil }
+	case "eval":
+		return eval
+	case "exec":
+		return exec
+	case "exit", "logout":
+		return exitBuiltin
+	case "getopts":
+		return getopts
+	case "hash":
+		return hash
+	case "jobs":
+		return jobsBuiltin
+	case "kill":
+		return kill
+	case "let":
+		return let
+	case "mapfile", "readarray":
+		return mapfile
+	case "popd":
+		return popd
+	case "printf":
+		return printf
+	case "pushd":
+		return pushd
+	case "pwd":
+		return pwd
+	case "read":
+		return read
+	case "return":
+		return returnBuiltin
+	case "set":
+		return set
+	case "shift":
+		return shift
+	case "shopt":
+		return shopt
+	case "times":
+		return func(b *builtin) error { b.println("0m0.000s 0m0.000s\n0m0.000s 0m0.000s"); return nil }
+	case "trap":
+		return trapBuiltin
+	case "type":
+		return typeBuiltin
+	case "ulimit":
+		return func(*builtin) error { return errors.New("the limits of this shell are set by lx's own flags") }
+	case "umask":
+		return umask
+	case "unalias":
+		return unalias
+	case "unset":
+		return unset
+	case "wait":
+		return wait
+	}
+	return nil
+}
+
+// builtin is one run of a builtin. It sets the process's status, which starts at 0.
+type builtin struct {
+	*process
+	name           string
+	args           []string
+	bindings       []*word.Binding // see process.arguments
+	previousStatus int
+	out            []byte
+}
+
+// usageError gives status 2. Any other error gives 1.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func (p *process) runBuiltin(run func(*builtin) error, args []string, bindings []*word.Binding) {
+	b := &builtin{process: p, name: args[0], args: args[1:], bindings: bindings, previousStatus: p.status}
+	p.status = 0
+	b.check(run(b))
+	b.flush()
+}
+
+// check reports an error and fails the builtin, which may go on. It returns whether there was none.
+func (b *builtin) check(err error) bool {
+	if err == nil {
+		return true
+	}
+	if _, fatal := errors.AsType[*word.FatalError](err); fatal || errors.Is(err, word.TooBigError{}) {
+		b.abandon(err)
+		return false
+	}
+	b.complain(describe(err))
+	if _, misused := errors.AsType[usageError](err); misused {
+		b.status = 2
+	} else if b.status < 128 {
+		b.status = 1
+	}
+	return false
+}
+
+func (b *builtin) complain(message string) {
+	b.flush()
+	b.Warn(b.name + ": " + message)
+}
+
+func (b *builtin) printf(format string, args ...any) { b.out = fmt.Appendf(b.out, format, args...) }
+
+func (b *builtin) println(line string) { b.out = append(append(b.out, line...), '\n') }
+
+func (b *builtin) flush() {
+	out := b.out
+	if b.out = nil; len(out) == 0 {
+		return
+	}
+	if _, err := b.fds.Get(1).With(b.ctx).Write(out); command.IsBrokenPipe(err) {
+		b.unwind(exiting, command.StatusBrokenPipe)
+	} else if err != nil {
+		b.check(errors.New("write error: " + vfs.Reason(err)))
+	}
+}
+
+// number returns the one optional argument.
+func (b *builtin) number(fallback int) (int, error) {
+	if len(b.args) > 0 && b.args[0] == "--" {
+		b.args = b.args[1:]
+	}
+	if len(b.args) == 0 {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(b.args[0]))
+	switch {
+	case err != nil:
+		return 0, usageError(b.args[0] + ": numeric argument required")
+	case len(b.args) > 1:
+		return 0, errors.New("too many arguments")
+	}
+	return n, nil
+}
+
+// flagSet is the flags given to a builtin, in order.
+type flagSet []flag
+
+type flag struct {
+	letter byte
+	value  string
+}
+
+func (s flagSet) has(letter byte) bool {
+	return slices.ContainsFunc(s, func(f flag) bool { return f.letter == letter })
+}
+
+func (s flagSet) value(letter byte) string {
+	for _, f := range slices.Backward(s) {
+		if f.letter == letter {
+			return f.value
+		}
+	}
+	return ""
+}
+
+// parseFlags takes the flags off b.args as bash's builtins do: no long ones,
+// and none after an operand. In spec, a colon follows a letter with a value.
+func (b *builtin) parseFlags(spec string) (flags flagSet, err error) {
+	for len(b.args) > 0 && len(b.args[0]) > 1 && b.args[0][0] == '-' {
+		letters := b.args[0][1:]
+		if b.args = b.args[1:]; letters == "-" {
+			break
+		}
+		for letters != "" {
+			f := flag{letter: letters[0]}
+			at := strings.IndexByte(spec, f.letter)
+			switch letters = letters[1:]; {
+			case at < 0 || f.letter == ':':
+				return nil, usageError(fmt.Sprintf("-%c: invalid option", f.letter))
+			case !strings.HasPrefix(spec[at+1:], ":"):
+			case letters != "":
+				f.value, letters = letters, ""
+			case len(b.args) == 0:
+				return nil, usageError(fmt.Sprintf("-%c: option requires an argument", f.letter))
+			default:
+				f.value, b.args = b.args[0], b.args[1:]
+			}
+			flags = append(flags, f)
+		}
+	}
+	return flags, nil
+}
+
+// write runs a command that is a builtin in bash, where a broken pipe ends the shell.
+func (b *builtin) write(args []string) {
+	if b.status = b.invoke(append([]string{b.name}, args...)...); b.status == command.StatusBrokenPipe {
+		b.unwind(exiting, b.status)
+	}
+}
+
+func echo(b *builtin) error {
+	if b.options.xpgEcho {
+		b.args = append([]string{"-e"}, b.args...)
+	}
+	b.write(b.args)
+	return nil
+}
+
+func printf(b *builtin) error {
+	if len(b.args) == 0 || !strings.HasPrefix(b.args[0], "-v") {
+		b.write(b.args)
+		return nil
+	}
+	flags, err := b.parseFlags("v:")
+	if err != nil {
+		return err
+	}
+	place, err := b.ParsePlace(flags.value('v'))
+	if err != nil {
+		return usageError(err.Error())
+	}
+	text, status, err := b.captured(func(child *process) {
+		child.status = child.invoke(append([]string{"printf", "--"}, b.args...)...)
+	})
+	if b.status = status; err != nil {
+		return err
+	}
+	text, _, _ = strings.Cut(text, "\x00")
+	return b.Store(place, text, false)
+}
+
+func let(b *builtin) error {
+	value, err := 0, errors.New("expression expected")
+	for _, expression := range b.args {
+		if value, err = b.Evaluate(expression); err != nil {
+			break
+		}
+	}
+	b.status = statusOf(value != 0)
+	return err
+}
+
+func shift(b *builtin) error {
+	switch count, err := b.number(1); {
+	case err != nil:
+		return errors.New(err.Error())
+	case count < 0:
+		return fmt.Errorf("%d: shift count out of range", count)
+	case count > len(b.params):
+		b.status = 1
+	default:
+		b.setParams(b.params[count:])
+	}
+	return nil
+}
+
+func exec(b *builtin) error {
+	if _, err := b.parseFlags("la:"); err != nil {
+		return err
+	}
+	if len(b.args) == 0 {
+		b.keepRedirects = true
+		return nil
+	}
+	status, err := b.execute(b.args)
+	if err != nil {
+		b.complain(b.args[0] + ": not found")
+	} else {
+		b.traps = nil
+	}
+	b.unwind(exiting, status)
+	return nil
+}

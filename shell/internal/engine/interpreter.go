@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/fix"
+	"lx/shell/internal/word"
+)
+
+// sealed sets the handlers through which the interpreter could reach the host.
+// No rewritten script calls them.
+func sealed(r *interp.Runner) error {
+	r.Dir = "/" // the Dir option would look at the host
+	return errors.Join(
+		interp.OpenHandler(func(context.Context, string, int, fs.FileMode) (io.ReadWriteCloser, error) {
+			return nil, errors.ErrUnsupported
+		})(r),
+		interp.StatHandler(func(context.Context, string, bool) (fs.FileInfo, error) { return nil, errors.ErrUnsupported })(r),
+		interp.ReadDirHandler2(func(context.Context, string) ([]fs.DirEntry, error) { return nil, errors.ErrUnsupported })(r),
+		interp.AccessHandler(func(context.Context, string, interp.AccessMode) error { return errors.ErrUnsupported })(r),
+		interp.ProcSubstHandler(func(context.Context, syntax.ProcOperator) (*interp.ProcSubstFile, error) {
+			return nil, errors.ErrUnsupported
+		})(r),
+	)
+}
+
+func (p *process) newRunner() *interp.Runner {
+	runner, err := interp.New(sealed, interp.Env(bridge{p}), interp.StdIO(nil, nil, bridge{p}),
+		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.handle }))
+	if err != nil {
+		panic(err) // none of the options can fail
+	}
+	runner.Params = p.params
+	runner.Reset()
+	return runner
+}
+
+// interpret has the interpreter run a command of the current program.
+//
+// The interpreter is never cancelled. Every command comes back to handle,
+// which stops it, so a killed shell can still run its EXIT trap.
+func (p *process) interpret(cmd syntax.Command) {
+	if p.runner == nil {
+		p.runner = p.newRunner()
+	}
+	p.statusIsKnown = true
+	err := p.runner.Run(context.Background(), cmd)
+	p.statusIsKnown = false
+	status, isStatus := errors.AsType[interp.ExitStatus](err)
+	switch {
+	case p.isUnwinding():
+	case err != nil && !isStatus:
+		p.refuse(err.Error())
+	default:
+		p.status = int(status)
+	}
+	if err != nil || p.runner.Exited() { // or the outer statement would inherit that
+		_ = p.runner.Run(context.Background(), &syntax.Block{})
+	}
+}
+
+// interpretNew rewrites and runs statements.
+func (p *process) interpretNew(stmts []*syntax.Stmt) {
+	outer := p.program
+	var cmd syntax.Command
+	p.program, cmd = fix.Rewrite(stmts)
+	p.interpret(cmd)
+	p.program = outer
+}
+
+// handle is the interpreter's exec handler. args[0] is the number of a step.
+func (p *process) handle(ctx context.Context, args []string) error {
+	if !p.statusIsKnown && !p.isUnwinding() {
+		p.status = interp.HandlerCtx(ctx).LastExitStatus
+	}
+	p.statusIsKnown = false
+	if p.noticeInterruption(); !p.isUnwinding() {
+		p.perform(p.program.Step(args[0]), args[1:])
+	}
+	switch {
+	case p.isUnwinding():
+		return interp.Exit(p.status)
+	case p.status != 0 && !p.statusIsKnown: // a for loop goes on, whatever $? is
+		return interp.ExitStatus(p.status)
+	}
+	return nil
+}
+
+// bridge is the process as the interpreter's environment and standard error.
+type bridge struct{ *process }
+
+func (b bridge) Get(name string) expand.Variable {
+	value, isSet := "", true
+	switch number, isArm := strings.CutPrefix(name, fix.ArmPrefix); {
+	case b.runner == nil: // a new runner fills in from the host whatever is unset
+	case isArm:
+		if !b.matchesArm(b.program.Step(number).(*fix.Arm)) {
+			value = "no"
+		}
+	default:
+		if value, isSet = b.Lookup(name).Value(); !isSet && b.Options.NoUnset && b.unbound == "" {
+			b.unbound = name
+		}
+	}
+	return expand.Variable{Set: isSet, Kind: expand.String, Str: value}
+}
+
+func (bridge) Each(func(string, expand.Variable) bool) {}
+
+// Write takes the interpreter's complaints, which can only be about its own size limits.
+func (b bridge) Write(message []byte) (int, error) {
+	b.abandon(&word.FatalError{Message: strings.TrimSpace(string(message))})
+	return len(message), nil
+}

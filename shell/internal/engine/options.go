@@ -1,0 +1,218 @@
+package engine
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"lx/shell/internal/word"
+)
+
+// options are the settings of set and shopt that do not bear on words.
+type options struct {
+	errexit, errtrace, functrace, noclobber, noexec, pipefail, verbose, xtrace bool
+	expandAliases, inheritErrexit, lastpipe, xpgEcho                           bool
+	// inert holds those that were changed but make no difference here.
+	inert map[string]bool
+}
+
+func defaultWordOptions() word.Options {
+	return word.Options{BraceExpand: true, PatsubReplacement: true}
+}
+
+// family is the names that set -o or shopt knows. A name ending in + is on by
+// default; one ending in ! cannot be changed.
+type family string
+
+const (
+	setOptions family = `allexport braceexpand+ emacs errexit errtrace functrace hashall+ histexpand history ignoreeof
+		interactive-comments+! keyword! monitor noclobber noexec noglob nolog notify nounset onecmd! physical! pipefail
+		posix! privileged verbose vi xtrace`
+	shoptOptions family = `autocd assoc_expand_once cdable_vars! cdspell checkhash checkjobs checkwinsize+ cmdhist+
+		compat31! compat32! compat40! compat41! compat42! compat43! compat44! complete_fullquote+ direxpand dirspell dotglob
+		execfail! expand_aliases extdebug! extglob extquote+! failglob force_fignore+ globasciiranges+ globskipdots+! globstar
+		gnu_errfmt histappend histreedit histverify hostcomplete+ huponexit inherit_errexit interactive_comments+ lastpipe
+		lithist localvar_inherit! localvar_unset! login_shell mailwarn no_empty_cmd_completion nocaseglob nocasematch
+		noexpand_translation nullglob patsub_replacement+ progcomp+ progcomp_alias promptvars+ restricted_shell! shift_verbose
+		sourcepath+ varredir_close! xpg_echo`
+)
+
+// setLetters pairs the flags of set with their names, in the order of $-.
+const setLetters = `a allexport b notify e errexit f noglob h hashall k keyword m monitor n noexec p privileged t onecmd
+	u nounset v verbose x xtrace B braceexpand C noclobber E errtrace H histexpand P physical T functrace`
+
+func (f family) names() []string {
+	names := strings.Fields(string(f))
+	for i, name := range names {
+		names[i] = strings.TrimRight(name, "+!")
+	}
+	return names
+}
+
+func (f family) describe(name string) (known, onByDefault, fixed bool) {
+	for entry := range strings.FieldsSeq(string(f)) {
+		if strings.TrimRight(entry, "+!") == name {
+			return true, strings.Contains(entry, "+"), strings.Contains(entry, "!")
+		}
+	}
+	return false, false, false
+}
+
+// setting returns where an option that has an effect is kept, or nil.
+func (p *process) setting(name string) *bool {
+	o, w := &p.options, &p.Options
+	return map[string]*bool{
+		"allexport": &w.AllExport, "braceexpand": &w.BraceExpand, "dotglob": &w.DotGlob, "errexit": &o.errexit,
+		"errtrace": &o.errtrace, "expand_aliases": &o.expandAliases, "extglob": &w.ExtGlob, "failglob": &w.FailGlob,
+		"functrace": &o.functrace, "globstar": &w.GlobStar, "inherit_errexit": &o.inheritErrexit, "lastpipe": &o.lastpipe,
+		"nocaseglob": &w.NoCaseGlob, "nocasematch": &w.NoCaseMatch, "noclobber": &o.noclobber, "noexec": &o.noexec,
+		"noglob": &w.NoGlob, "nounset": &w.NoUnset, "nullglob": &w.NullGlob, "patsub_replacement": &w.PatsubReplacement,
+		"pipefail": &o.pipefail, "verbose": &o.verbose, "xpg_echo": &o.xpgEcho, "xtrace": &o.xtrace,
+	}[name]
+}
+
+func (p *process) isOn(f family, name string) bool {
+	known, onByDefault, _ := f.describe(name)
+	if setting := p.setting(name); setting != nil {
+		return known && *setting
+	}
+	if on, changed := p.options.inert[name]; changed {
+		return known && on
+	}
+	return onByDefault
+}
+
+func (p *process) turn(f family, name string, on bool) error {
+	switch known, onByDefault, fixed := f.describe(name); {
+	case !known && f == setOptions:
+		return usageError(name + ": invalid option name")
+	case !known:
+		return errors.New(name + ": invalid shell option name")
+	case fixed && on != onByDefault:
+		p.refuse("changing the option " + name + " is not supported")
+	case p.setting(name) != nil:
+		*p.setting(name) = on && (name != "noexec" || !p.interactive)
+	default:
+		p.options.inert = with(p.options.inert, name, on)
+	}
+	return nil
+}
+
+func (p *process) optionsOn(f family) []string {
+	return slices.DeleteFunc(f.names(), func(name string) bool { return !p.isOn(f, name) })
+}
+
+func (p *process) optionLetters() (letters string) {
+	for pair := range slices.Chunk(strings.Fields(setLetters), 2) {
+		if p.isOn(setOptions, pair[1]) {
+			letters += pair[0]
+		}
+	}
+	switch {
+	case p.interactive:
+		return letters + "i"
+	case p.isFile:
+		return letters
+	}
+	return letters + "c"
+}
+
+// applySetFlags applies the flags that set and bash share. It returns those of
+// the extra letters that it met, the operands, and whether "--" came before them.
+func (p *process) applySetFlags(args []string, extra string) (met string, operands []string, ended bool, err error) {
+	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
+		group, on := args[0], args[0][0] == '-'
+		if args = args[1:]; group == "--" || group == "-" {
+			p.options.xtrace = p.options.xtrace && group == "--"
+			return met, args, group == "--", nil
+		}
+		for _, letter := range strings.Split(group[1:], "") {
+			pairs := strings.Fields(setLetters)
+			switch at, isExtra := slices.Index(pairs, letter), strings.Contains(extra, letter); {
+			case letter == "o" && len(args) > 0:
+				err, args = p.turn(setOptions, args[0], on), args[1:]
+			case letter == "O" && isExtra && len(args) > 0:
+				err, args = p.turn(shoptOptions, args[0], on), args[1:]
+			case letter == "o":
+				met += group[:1]
+			case isExtra:
+				met += letter
+			case at < 0:
+				err = usageError(group[:1] + letter + ": invalid option")
+			default:
+				err = p.turn(setOptions, pairs[at+1], on)
+			}
+			if err != nil {
+				return "", nil, false, err
+			}
+		}
+	}
+	return met, args, false, nil
+}
+
+func set(b *builtin) error {
+	if len(b.args) == 0 {
+		b.listEverything()
+		return nil
+	}
+	listing, operands, ended, err := b.applySetFlags(b.args, "")
+	if ended || len(operands) > 0 {
+		b.setParams(operands)
+	}
+	if listing != "" {
+		for _, name := range setOptions.names() {
+			b.printOption(setOptions, name, listing[0] == '+')
+		}
+	}
+	return err
+}
+
+func (b *builtin) listEverything() {
+	for _, name := range b.Vars.Names() {
+		if v := b.Vars.Get(name); v.IsSet() {
+			b.println(word.Assignment(name, v))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.functions)) {
+		b.println(b.functions[name].text())
+	}
+}
+
+func (b *builtin) printOption(f family, name string, asCommand bool) {
+	switch state := statusOf(b.isOn(f, name)); {
+	case !asCommand:
+		b.printf("%-15s\t%s\n", name, [...]string{"on", "off"}[state])
+	case f == setOptions:
+		b.printf("set %co %s\n", "-+"[state], name)
+	default:
+		b.printf("shopt -%c %s\n", "su"[state], name)
+	}
+}
+
+func shopt(b *builtin) error {
+	flags, err := b.parseFlags("opqsu")
+	if err != nil {
+		return err
+	}
+	f, names, changes := shoptOptions, b.args, flags.has('s') || flags.has('u')
+	if flags.has('o') {
+		f = setOptions
+	}
+	if len(names) == 0 {
+		names = slices.DeleteFunc(f.names(), func(name string) bool { return changes && b.isOn(f, name) != flags.has('s') })
+	}
+	for _, name := range names {
+		if known, _, _ := f.describe(name); !known || changes && len(b.args) > 0 {
+			b.check(b.turn(f, name, flags.has('s')))
+			continue
+		}
+		if len(b.args) > 0 && !b.isOn(f, name) {
+			b.status = 1
+		}
+		if !flags.has('q') {
+			b.printOption(f, name, flags.has('p'))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,296 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/interp"
+
+	"lx/commands/regex"
+	"lx/shell/internal/fix"
+	"lx/shell/internal/stream"
+	"lx/shell/internal/word"
+	"lx/vfs"
+)
+
+// process is a shell or a subshell. One goroutine runs it.
+type process struct {
+	word.Expander
+	inherited
+	machine *Machine
+	run     *run
+	ctx     context.Context
+	dir     string
+	umask   fs.FileMode
+	fds     stream.Table
+	pid     int
+
+	runner *interp.Runner // made on first use
+	view   *vfs.View      // made on first use
+	// statusIsKnown tells the next step that status, not the interpreter's, is $?.
+	statusIsKnown bool
+	unbound       string // a variable that the interpreter found unset under set -u
+	unwinding     unwinding
+
+	interactive   bool
+	signals       *signals // nil unless kill can reach the process
+	jobs          []*job
+	outerJobs     []*job // of the waiting parent
+	jobEnded      chan struct{}
+	loop          *loop
+	caseSubject   string
+	substitutions []substitution
+	// substitutionStatus is that of the current command's last $(...).
+	substitutionStatus int
+	keepRedirects      bool // set by exec
+	random             generator
+	regexes            map[regexKey]*regex.Regexp
+}
+
+// inherited is what a subshell starts with a copy of. Its maps and slices are
+// replaced, never changed.
+type inherited struct {
+	name        string // $0
+	isFile      bool   // the script is a file, not the text of -c
+	params      []string
+	options     options
+	functions   map[string]*function
+	aliases     map[string]string
+	lineAliases map[string]string // those in force when the current line was read
+	traps       map[string]trap
+	dirStack    []string
+	frames      []frame
+
+	program    *fix.Program
+	site       *fix.Site
+	lineOffset int // of the text of an eval
+	status     int
+	pipeStatus []int // empty after anything but a pipeline, when leafStatus is all of it
+	leafStatus int
+	lastArg    string
+	lastJob    int
+	shellPID   int
+	started    time.Time
+	optionChar int // getopts's place within a group such as -abc
+
+	tested     int // how many of the commands being run have their status examined
+	depth      int // of calls and subshells
+	subshells  int
+	traceLevel int
+	trapped    *fix.Site // the command that the running trap interrupted
+}
+
+// unwinding is why commands are being skipped. The interpreter is told to exit,
+// and the step that catches the reason resumes it.
+type unwinding struct {
+	kind  unwindKind
+	loops int // still to leave
+}
+
+type unwindKind uint8
+
+const (
+	running unwindKind = iota
+	continuing
+	breaking
+	returning
+	discarding // the rest of the line, after an error
+	exiting
+)
+
+func itoa(n int) string { return strconv.Itoa(n) }
+
+// atoi reads a number, or returns 0.
+func atoi(text string) int {
+	n, _ := strconv.Atoi(strings.TrimSpace(text))
+	return n
+}
+
+func (p *process) unwind(kind unwindKind, status int) {
+	if kind >= p.unwinding.kind {
+		p.unwinding.kind, p.status = kind, status
+	}
+}
+
+func (p *process) isUnwinding() bool { return p.unwinding.kind != running }
+
+// catch ends an unwinding of that kind.
+func (p *process) catch(kind unwindKind) bool {
+	caught := p.unwinding.kind == kind
+	if caught {
+		p.unwinding = unwinding{}
+	}
+	return caught
+}
+
+// fork returns a subshell for use while p waits.
+func (p *process) fork() *process {
+	child := &process{
+		Expander: p.Expander, inherited: p.inherited, machine: p.machine, run: p.run, ctx: p.ctx,
+		dir: p.dir, umask: p.umask, fds: p.fds.Fork(), pid: int(p.machine.lastPID.Add(1)),
+	}
+	child.Host, child.Vars = child, p.Vars.Fork()
+	child.frames = slices.Clip(p.frames)
+	child.traps = p.trapsOfSubshell()
+	child.outerJobs = p.visibleJobs()
+	child.subshells++
+	child.descend()
+	return child
+}
+
+// forkDetached returns a subshell for use while p goes on.
+func (p *process) forkDetached() *process {
+	child := p.fork()
+	child.Vars, child.frames, child.outerJobs = p.Vars.Snapshot(), slices.Clone(p.frames), nil
+	return child
+}
+
+// maxDepth keeps endless recursion from overflowing Go's stack.
+const maxDepth = 2048
+
+func (p *process) descend() {
+	if p.depth++; p.depth > maxDepth {
+		p.run.stop(&vfs.LimitError{Limit: fmt.Sprintf("nesting limit of %d function calls and subshells", maxDepth)})
+	}
+}
+
+// live runs work as the whole life of a subshell, and returns its status.
+func (p *process) live(work func()) int {
+	p.guard(work)
+	p.guard(p.runExitTrap)
+	p.release()
+	return p.status
+}
+
+// guard turns a panic into a message.
+func (p *process) guard(work func()) {
+	defer func() {
+		if value := recover(); value != nil {
+			fmt.Fprintf(p.run.notes, "lx: internal error: %v\n", value)
+			p.unwind(exiting, 2)
+			p.runner, p.loop, p.tested = nil, nil, 0
+		}
+	}()
+	work()
+	p.noticeInterruption()
+}
+
+// release closes what the process has open.
+func (p *process) release() {
+	// Closing saves a file, so standard error must outlast the rest to report on it.
+	stderr := p.fds.Get(2).Retain()
+	if err := p.fds.Close(); err != nil {
+		p.fds.Swap(2, stderr.Retain())
+		p.closeFailed(err)
+		_ = p.fds.Close() // stderr is still held
+	}
+	if err := stderr.Close(); err != nil {
+		fmt.Fprintf(p.run.notes, "%s: %s\n", p.name, describe(err))
+		p.status = max(p.status, 1)
+	}
+	if p.signals != nil {
+		p.run.killable.Delete(p.pid)
+	}
+}
+
+func (p *process) closeFailed(err error) {
+	p.Warn(describe(err))
+	p.status = max(p.status, 1)
+}
+
+// files returns the file system as the process sees it.
+func (p *process) files() *vfs.View {
+	if p.view == nil {
+		p.view = p.machine.Files.View(p.ctx, p.dir).WithUmask(p.umask).WithMount("/dev", p.devices())
+	}
+	return p.view
+}
+
+func (p *process) devices() stream.Devices {
+	return stream.Devices{Context: p.ctx, Descriptors: &p.fds}
+}
+
+func (p *process) setContext(ctx context.Context) { p.ctx, p.view = ctx, nil }
+
+func (p *process) setParams(params []string) {
+	if p.params = params; p.runner != nil {
+		p.runner.Params = params
+	}
+}
+
+func (p *process) line() int {
+	site := p.site
+	if p.trapped != nil && len(p.frames) == 0 {
+		site = p.trapped
+	}
+	if site == nil {
+		return 1
+	}
+	return p.lineOffset + int(site.Node.Pos().Line())
+}
+
+func (p *process) printError(text string) {
+	_, _ = io.WriteString(p.fds.Get(2).With(p.ctx), text) // there is nowhere to report to
+}
+
+// Warn prints a message as bash does.
+func (p *process) Warn(message string) { p.warnAt(p.line(), message) }
+
+func (p *process) warnAt(line int, message string) {
+	switch {
+	case p.ctx.Err() != nil: // whoever ended the run knows why
+	case p.machine.Interactive && len(p.frames) == 0:
+		p.printError(p.name + ": " + message + "\n")
+	default:
+		p.printError(fmt.Sprintf("%s: line %d: %s\n", p.sourceName(), line, message))
+	}
+}
+
+// describe words an error about a file as bash does.
+func describe(err error) string {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Path + ": " + vfs.Reason(failure)
+	}
+	return err.Error()
+}
+
+// abandon reports an error of expansion or assignment, and drops the rest of
+// the line, or of the script.
+func (p *process) abandon(err error) {
+	if errors.Is(err, word.TooBigError{}) {
+		p.run.valueTooBig()
+	}
+	if p.noticeInterruption(); p.unwinding.kind == exiting {
+		return
+	}
+	if unreadable, ok := errors.AsType[*word.UnreadableError](err); ok {
+		err = vfs.Fail("glob", unreadable.Directory, unreadable.Err)
+	}
+	p.Warn(describe(err))
+	switch _, fatal := errors.AsType[*word.FatalError](err); {
+	case p.options.errexit && p.tested == 0:
+		p.unwind(exiting, 1)
+	case !fatal || p.interactive:
+		p.unwind(discarding, 1)
+	case p.subshells == 0 && !p.isFile && !p.options.errexit:
+		p.unwind(exiting, 127)
+	default:
+		p.unwind(exiting, 1)
+	}
+}
+
+// refuse ends the script at something that would otherwise go wrong in silence.
+func (p *process) refuse(reason string) {
+	if p.Warn(reason); p.interactive {
+		p.unwind(discarding, 2)
+	} else {
+		p.unwind(exiting, 2)
+	}
+}

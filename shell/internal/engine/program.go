@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"context"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"lx/commands/command"
+	"lx/shell/internal/stream"
+	"lx/shell/internal/vars"
+	"lx/vfs"
+)
+
+// The statuses of a command that could not be started.
+const (
+	statusCannotRun = 126
+	statusNotFound  = 127
+)
+
+// ownCommands are the programs that need the shell.
+func ownCommands() []*command.Command {
+	shell := func(_ context.Context, c *command.Call) error {
+		c.Status = c.Shell.(*process).runShell(append([]string{c.Name}, c.Args...))
+		return nil
+	}
+	return []*command.Command{
+		{
+			Name: "bash", Aliases: []string{"sh"}, Usage: "[OPTION]... [-c SCRIPT [NAME] | FILE] [ARG]...",
+			Summary: "run a script in a new shell", Details: "The options are those of set, and -O NAME for those of shopt.",
+			Parsing: command.OwnGrammar, New: func() command.Program { return command.Func(shell) },
+		},
+		{Name: "which", Usage: "[-as] NAME...", Summary: "locate a command", UsageFailure: 2, New: command.New[which]},
+	}
+}
+
+// registered returns the command that a path in /bin or /usr/bin stands for.
+func (p *process) registered(file string) *command.Command {
+	if dir, name := path.Split(p.files().Abs(file)); dir == "/bin/" || dir == "/usr/bin/" {
+		return p.machine.commands[name]
+	}
+	return nil
+}
+
+func (p *process) searchPath() string {
+	if list, isSet := p.Vars.Get("PATH").Value(); isSet {
+		return list
+	}
+	return DefaultPath
+}
+
+// search returns the files on PATH that name could mean.
+func (p *process) search(name string, mustRun bool) (found []string) {
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = strings.Split(p.searchPath(), ":")
+		for i, dir := range candidates {
+			if dir == "" {
+				dir = "."
+			}
+			candidates[i] = vfs.Child(dir, name)
+		}
+	}
+	return slices.DeleteFunc(candidates, func(file string) bool {
+		info, err := p.files().Stat(file)
+		return err != nil || info.IsDir() || mustRun && info.Mode()&0o100 == 0
+	})
+}
+
+// execute runs a program. Its error says why it could not.
+func (p *process) execute(args []string) (int, error) {
+	file := args[0]
+	if !strings.Contains(file, "/") {
+		if p.machine.commands[file] != nil && p.searchPath() == DefaultPath {
+			return p.invoke(args...), nil
+		}
+		found := p.search(file, true)
+		if len(found) == 0 {
+			return statusNotFound, vfs.Fail("exec", file, syscall.ENOENT)
+		}
+		file = found[0]
+	}
+	if p.registered(file) != nil {
+		return p.invoke(append([]string{path.Base(file)}, args[1:]...)...), nil
+	}
+	switch info, err := p.files().Stat(file); {
+	case vfs.IsMissing(err):
+		return statusNotFound, err
+	case err != nil:
+		return statusCannotRun, err
+	case info.IsDir():
+		return statusCannotRun, vfs.Fail("exec", file, syscall.EISDIR)
+	case info.Mode()&0o100 == 0:
+		return statusCannotRun, vfs.Fail("exec", file, syscall.EACCES)
+	}
+	return p.executeScript(file, args[1:])
+}
+
+// executeScript runs a file with the program that its first line names, or else bash.
+func (p *process) executeScript(file string, args []string) (int, error) {
+	text, err := p.readScriptFile(file)
+	if err != nil {
+		return statusCannotRun, err
+	}
+	interpreter := []string{"/bin/bash"}
+	if line, found := strings.CutPrefix(strings.TrimPrefix(text, "\ufeff"), "#!"); found {
+		line, _, _ = strings.Cut(line, "\n")
+		if words := strings.Fields(line); len(words) > 1 {
+			interpreter = []string{words[0], strings.Join(words[1:], " ")} // Linux passes one argument
+		} else if len(words) == 1 {
+			interpreter = words
+		}
+	}
+	name := path.Base(interpreter[0])
+	if p.machine.commands[name] == nil {
+		p.suggestCommand(name)
+		return statusNotFound, vfs.Fail("exec", file+": "+interpreter[0]+": bad interpreter", syscall.ENOENT)
+	}
+	return p.invoke(slices.Concat([]string{name}, interpreter[1:], []string{file}, args)...), nil
+}
+
+// invoke runs a registered command and returns its status.
+func (p *process) invoke(args ...string) int {
+	cmd := p.machine.commands[args[0]]
+	if cmd == nil {
+		p.Warn(args[0] + ": command not found")
+		return statusNotFound
+	}
+	stdin, stdout := p.fds.Get(0), p.fds.Get(1)
+	reach := command.Process{
+		Stdin: stdin.Reader(p.ctx), Stdout: stdout.With(p.ctx), Stderr: p.fds.Get(2).With(p.ctx), Notes: p.run.notes,
+		FS: p.files(), Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
+		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular),
+	}
+	if stdout.Is(stream.Terminal) {
+		reach.Terminal = p.run.terminal
+	}
+	return cmd.Invoke(p.ctx, reach, args)
+}
+
+// Exec runs a command for a command. Several calls may run at once.
+func (p *process) Exec(ctx context.Context, spec command.Child) (status int, err error) {
+	child := p.fork()
+	child.setContext(ctx)
+	if spec.Stdin != nil {
+		child.attach(0, stream.New("standard input", kindOfChildInput(spec), spec.Stdin, nil, nil))
+	}
+	if spec.Stdout != nil {
+		child.attach(1, stream.New("standard output", stream.Piped, nil, spec.Stdout, nil))
+	}
+	if spec.Stderr != nil {
+		child.attach(2, stream.New("standard error", stream.Piped, nil, spec.Stderr, nil))
+	}
+	if spec.Dir != "" {
+		child.dir, child.view = child.files().Abs(spec.Dir), nil
+	}
+	if spec.Env != nil {
+		child.Vars = environmentStore(spec.Env)
+	}
+	status = child.live(func() {
+		if child.status, err = child.execute(spec.Args); child.status == statusNotFound && err != nil {
+			child.suggestCommand(spec.Args[0])
+		}
+	})
+	return status, err
+}
+
+// kindOfChildInput takes an empty reader for /dev/null, which is what xargs means by it.
+func kindOfChildInput(spec command.Child) stream.Kind {
+	if sized, ok := spec.Stdin.(interface{ Len() int }); ok && sized.Len() == 0 {
+		return stream.Device
+	}
+	return stream.Piped
+}
+
+// environment is the exported variables.
+type environment struct{ store *vars.Store }
+
+func (e environment) Lookup(name string) (string, bool) {
+	if v := e.store.Get(name); v.Has(vars.Exported) && v.Kind() == vars.Scalar {
+		return v.Value()
+	}
+	return "", false
+}
+
+func (e environment) All() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, pair := range e.store.Environment() {
+			if name, value, _ := strings.Cut(pair, "="); !yield(name, value) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"lx/commands/command"
+	"lx/shell/internal/stream"
+	"lx/vfs"
+)
+
+// The statuses of a run that was cut short.
+const (
+	statusTimeout     = 124
+	statusOverLimit   = 125
+	statusInterrupted = 130
+)
+
+// run is what all the processes of one call of Run share.
+type run struct {
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	clock     clock
+	notes     io.Writer
+	stdin     *stream.File
+	terminal  command.Terminal
+	limits    *Config
+	maxScript int
+
+	mentionsPipeStatus bool
+
+	background sync.WaitGroup
+	live       atomic.Int64
+	ended      chan struct{} // signals that a live process has ended
+	stalled    atomic.Bool
+	endings    atomic.Int64
+	killable   sync.Map // of *signals, by process number
+	noted      sync.Map // of the notes given
+}
+
+func startRun(ctx context.Context, m *Machine, script Script) *run {
+	r := &run{terminal: script.Terminal, limits: &m.Config, ended: make(chan struct{}, 1)}
+	if r.maxScript = m.MaxScript; script.IsState {
+		r.maxScript = len(script.Text)
+	}
+	r.ctx, r.stop = context.WithCancelCause(vfs.StartRun(ctx))
+	if m.Timeout > 0 {
+		r.clock.start(m.Timeout, func() {
+			r.stop(&vfs.LimitError{Limit: "time limit of " + formatSeconds(m.Timeout), Flag: "--timeout"})
+		})
+	}
+	return r
+}
+
+func formatSeconds(d time.Duration) string { return fmt.Sprintf("%g s", d.Seconds()) }
+
+// lockedWriter lets standard output and standard error be one writer.
+type lockedWriter struct {
+	mu     *sync.Mutex
+	writer io.Writer
+}
+
+func (w lockedWriter) Write(p []byte) (int, error) {
+	if w.writer == nil {
+		return len(p), nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.writer.Write(p)
+}
+
+// descriptors returns the script's streams as descriptors 0, 1 and 2.
+func (r *run) descriptors(script Script) (table stream.Table) {
+	writing := new(sync.Mutex)
+	r.notes = lockedWriter{writing, script.Stderr}
+	switch kind := kindOfInput(script.Stdin); {
+	case script.Stdin == nil:
+		table.Swap(0, stream.Null())
+	case kind == stream.Regular:
+		table.Swap(0, stream.New("standard input", kind, script.Stdin, nil, nil))
+	default:
+		table.Swap(0, stream.FromHost(kind, script.Stdin))
+	}
+	r.stdin = table.Get(0)
+	table.Swap(1, stream.New("standard output", stream.Piped, nil, lockedWriter{writing, script.Stdout}, nil))
+	table.Swap(2, stream.New("standard error", stream.Piped, nil, r.notes, nil))
+	for number, isTerminal := range script.Terminals {
+		if isTerminal {
+			table.Get(number).Kind = stream.Terminal
+		}
+	}
+	return table
+}
+
+// note makes one of lx's own remarks, unless this run has made it already.
+func (r *run) note(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if _, repeated := r.noted.LoadOrStore(text, true); !repeated {
+		fmt.Fprintf(r.notes, "lx: note: %s\n", text)
+	}
+}
+
+// finish waits for the jobs, says why the run was cut short if it was, and returns its status.
+func (r *run) finish(status int) int {
+	if r.live.Load() > 0 {
+		const patience = 2 * time.Second
+		done := make(chan struct{})
+		go func() {
+			r.background.Wait()
+			close(done)
+		}()
+		select {
+		case <-done:
+		case <-time.After(patience):
+			r.note("waiting for background jobs, which cannot outlive the script; end them with kill")
+		}
+	}
+	r.background.Wait()
+	r.clock.halt()
+	cause := context.Cause(r.ctx)
+	r.stop(nil)
+	limit, isLimit := errors.AsType[*vfs.LimitError](cause)
+	switch {
+	case cause == nil:
+		return status
+	case errors.Is(cause, context.Canceled):
+		return statusInterrupted
+	}
+	fmt.Fprintf(r.notes, "lx: stopped: %v\n", cause)
+	if isLimit && limit.Flag != "--timeout" {
+		return statusOverLimit
+	}
+	return statusTimeout
+}
+
+func (r *run) valueTooBig() {
+	limit := "limit of " + vfs.FormatBytes(int64(r.limits.MaxValue)) + " on one value, an eighth of the memory limit"
+	r.stop(&vfs.LimitError{Limit: limit, Flag: "--max-memory"})
+}
+
+// spawn runs work beside its caller. Past the limit it stops the run, which work then finds.
+func (r *run) spawn(work func()) {
+	if r.live.Add(1) > int64(r.limits.MaxJobs) {
+		r.stop(&vfs.LimitError{Limit: fmt.Sprintf("limit of %d live pipeline stages and jobs", r.limits.MaxJobs), Flag: "--max-jobs"})
+	}
+	r.background.Go(func() {
+		work()
+		r.live.Add(-1)
+		r.stalled.Store(false)
+		notify(r.ended)
+	})
+}
+
+// pace holds back a loop that starts jobs faster than they end, as the cost of
+// a fork does in bash. If they do not end, it lets the loop run into the limit.
+func (r *run) pace() {
+	const patience = 200 * time.Millisecond
+	for r.live.Load() >= int64(max(r.limits.MaxJobs/8, 1)) && !r.stalled.Load() {
+		select {
+		case <-r.ended:
+		case <-time.After(patience):
+			r.stalled.Store(true)
+		}
+	}
+}
+
+// clock measures a run's time, less what was spent on remote calls.
+type clock struct {
+	mu       sync.Mutex
+	timer    *time.Timer
+	deadline time.Time
+	excused  time.Time // up to when
+}
+
+func (c *clock) start(limit time.Duration, expire func()) {
+	c.excused = time.Now()
+	c.deadline = c.excused.Add(limit)
+	c.timer = time.AfterFunc(limit, expire)
+}
+
+func (c *clock) excuse(since time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.timer == nil {
+		return
+	}
+	now := time.Now()
+	c.deadline = c.deadline.Add(min(now.Sub(since), now.Sub(c.excused))) // calls overlap
+	c.excused = now
+	c.timer.Reset(c.deadline.Sub(now))
+}
+
+func (c *clock) halt() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.timer != nil {
+		c.timer.Stop()
+		c.timer = nil
+	}
+}

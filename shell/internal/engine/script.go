@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"lx/shell/internal/fix"
+	"lx/shell/internal/stream"
+	"lx/shell/internal/word"
+	"lx/vfs"
+)
+
+// runScript runs text line by line. A syntax error is reported when its line is reached.
+func (p *process) runScript(text string) {
+	if limit := p.run.maxScript; len(text) > limit {
+		p.run.stop(&vfs.LimitError{Limit: "script limit of " + vfs.FormatBytes(int64(limit)), Flag: "--max-script"})
+		return
+	}
+	lines, failure := fix.Parse(strings.TrimPrefix(text, "\ufeff"))
+	if len(lines) == 0 {
+		p.status = 0
+	}
+	for _, line := range lines {
+		if p.options.verbose {
+			for _, stmt := range line {
+				p.printError(word.Source(stmt) + "\n")
+			}
+		}
+		if p.lineAliases = nil; p.options.expandAliases {
+			p.lineAliases = p.aliases
+		}
+		if !p.options.noexec {
+			p.interpretNew(line)
+		}
+		if p.catch(discarding); p.isUnwinding() {
+			return
+		}
+	}
+	if failure != nil {
+		p.warnAt(p.lineOffset+failure.Line, "syntax error: "+failure.Message)
+		if p.status = 2; failure.Source != "" {
+			p.warnAt(p.lineOffset+failure.Line, "`"+failure.Source+"'")
+		}
+	}
+}
+
+// evaluate runs text as if it stood at the current command.
+func (p *process) evaluate(text string) {
+	offset := p.lineOffset
+	p.lineOffset = p.line() - 1
+	p.descend()
+	p.traceLevel++
+	p.runScript(text)
+	p.traceLevel--
+	p.depth--
+	p.lineOffset = offset
+}
+
+func eval(b *builtin) error {
+	if _, err := b.parseFlags(""); err != nil {
+		return err
+	}
+	b.status = b.previousStatus
+	b.evaluate(strings.Join(b.args, " "))
+	return nil
+}
+
+// readScript returns the text of a script, or as much as shows that it is too big.
+func (p *process) readScript(file *stream.File) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(file.With(p.ctx), int64(p.machine.MaxScript)+1))
+	if first, _, _ := bytes.Cut(text, []byte("\n")); err == nil && bytes.IndexByte(first, 0) >= 0 {
+		return "", fmt.Errorf("%s: %w", file.Name, errBinary)
+	}
+	if err != nil {
+		return "", vfs.Fail("read", file.Name, err)
+	}
+	return string(text), nil
+}
+
+var errBinary = errors.New("cannot execute binary file")
+
+func (p *process) readScriptFile(path string) (string, error) {
+	file, err := p.open(path, os.O_RDONLY)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return p.readScript(file)
+}
+
+func source(b *builtin) error {
+	if _, err := b.parseFlags(""); err != nil {
+		return err
+	}
+	if len(b.args) == 0 {
+		return usageError("filename argument required")
+	}
+	path := b.args[0]
+	if found := b.search(path, false); len(found) > 0 && b.registered(found[0]) == nil {
+		path = found[0]
+	}
+	text, err := b.readScriptFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		b.Warn(describe(err))
+		b.status = 1
+		return nil
+	}
+	if errors.Is(err, syscall.EISDIR) {
+		return errors.New(path + ": is a directory")
+	}
+	if err != nil {
+		return err
+	}
+	if len(b.args) > 1 {
+		defer b.setParams(b.params)
+		b.setParams(b.args[1:])
+	}
+	b.status = b.previousStatus
+	b.traceLevel++
+	b.inFrame(frame{name: "source", source: path, isSource: true}, 0, func() { b.runScript(text) })
+	b.traceLevel--
+	return nil
+}
+
+// forkShell returns a new bash, which keeps only what is exported.
+func (p *process) forkShell() *process {
+	child := p.fork()
+	child.inherited = inherited{depth: child.depth}
+	child.becomeShell(p.Vars.Environment())
+	for name, f := range p.functions {
+		if f.exported {
+			child.functions = with(child.functions, name, f)
+		}
+	}
+	child.makeKillable(p.ctx)
+	return child
+}
+
+// runShell is the command bash, and returns its status.
+func (p *process) runShell(args []string) int {
+	child := p.forkShell()
+	return child.live(func() {
+		child.name = args[0]
+		text, err := child.configureShell(args[1:])
+		if err == nil {
+			child.runScript(text)
+			return
+		}
+		child.printError(args[0] + ": " + describe(err) + "\n")
+		if _, misused := errors.AsType[usageError](err); misused {
+			child.status = 2
+		} else if child.status = statusCannotRun; errors.Is(err, fs.ErrNotExist) {
+			child.status = statusNotFound
+		}
+	})
+}
+
+// configureShell reads bash's command line and returns the script.
+func (p *process) configureShell(args []string) (string, error) {
+	for ; len(args) > 0 && strings.HasPrefix(args[0], "--") && args[0] != "--"; args = args[1:] {
+		switch args[0] {
+		case "--login", "--noprofile", "--norc", "--noediting":
+		case "--version":
+			return `echo "GNU bash, version $BASH_VERSION (built into lx)"`, nil
+		default:
+			return "", usageError(args[0] + ": invalid option")
+		}
+	}
+	modes, args, _, err := p.applySetFlags(args, "cslO")
+	switch {
+	case err != nil:
+		return "", err
+	case strings.Contains(modes, "c") && len(args) == 0:
+		return "", usageError("-c: option requires an argument")
+	case strings.Contains(modes, "c"):
+		if len(args) > 1 {
+			p.name, p.params = args[1], args[2:]
+		}
+		return args[0], nil
+	case strings.Contains(modes, "s") || len(args) == 0:
+		p.params = args
+		return p.readScript(p.fds.Get(0))
+	}
+	text, err := p.readScriptFile(args[0])
+	p.name, p.params, p.isFile = args[0], args[1:], true
+	return text, err
+}

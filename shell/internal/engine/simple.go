@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/fix"
+	"lx/shell/internal/vars"
+	"lx/shell/internal/word"
+)
+
+// runSimple runs a simple command in bash's order: words, assignments, redirections.
+func (p *process) runSimple(step *fix.Command, args []string) {
+	p.substitutionStatus = 0
+	args, bindings, err := p.arguments(step, args)
+	switch {
+	case err != nil:
+		p.abandon(err)
+		return
+	case p.isUnwinding():
+		return
+	case len(args) == 0:
+		p.runAssignments(step)
+		return
+	}
+	if len(step.Assigns) > 0 {
+		p.Vars.PushTemporary()
+		defer p.Vars.Pop()
+		if err := p.assignTemporarily(step.Assigns); err != nil {
+			p.abandon(err)
+			return
+		}
+	}
+	if p.options.xtrace {
+		p.trace(traceOf(args, bindings))
+	}
+	p.withRedirects(step.Redirects, func() {
+		if alias, isAlias := p.aliasFor(step, args[0]); isAlias {
+			p.runAlias(alias, args)
+		} else if bindings != nil {
+			p.runBuiltin(declare, args, bindings)
+		} else {
+			p.call(args)
+		}
+	})
+	p.lastArg = args[len(args)-1]
+}
+
+// arguments returns the expanded words. For declare and its kin, bindings has
+// the assignment, if any, that each of them is.
+func (p *process) arguments(step *fix.Command, expanded []string) (args []string, bindings []*word.Binding, err error) {
+	switch unbound := p.unbound; {
+	case unbound != "":
+		p.unbound = ""
+		return nil, nil, word.Unbound(unbound)
+	case step.Words != nil:
+		args, err = p.Fields(step.Words...)
+		return args, nil, err
+	case step.Declare == nil:
+		return expanded, nil, nil
+	}
+	args, bindings = []string{step.Declare.Variant.Value}, []*word.Binding{nil}
+	for _, arg := range step.Declare.Args {
+		if arg.Name == nil {
+			fields, err := p.Fields(arg.Value)
+			if err != nil {
+				return nil, nil, err
+			}
+			args, bindings = append(args, fields...), append(bindings, make([]*word.Binding, len(fields))...)
+			continue
+		}
+		binding, err := p.Bind(arg)
+		if err != nil {
+			return nil, nil, err
+		}
+		args, bindings = append(args, binding.Name), append(bindings, &binding)
+	}
+	return args, bindings, nil
+}
+
+func traceOf(args []string, bindings []*word.Binding) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		switch {
+		case bindings == nil || bindings[i] == nil || !bindings[i].HasValue:
+			words[i] = word.QuoteIfNeeded(arg)
+		case bindings[i].IsArray:
+			words[i] = bindings[i].String()
+		default:
+			words[i] = word.QuoteIfNeeded(arg + "=" + bindings[i].Text)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (p *process) bind(assign *syntax.Assign) (word.Binding, error) {
+	binding, err := p.Bind(assign)
+	if err == nil && p.options.xtrace {
+		if binding.IsArray {
+			p.trace(word.Source(assign))
+		} else {
+			p.trace(binding.String())
+		}
+	}
+	return binding, err
+}
+
+// runAssignments runs a command that has no name.
+func (p *process) runAssignments(step *fix.Command) {
+	for _, assign := range step.Assigns {
+		binding, err := p.bind(assign)
+		if err == nil {
+			err = p.Assign(binding)
+		}
+		if err != nil {
+			p.abandon(err)
+			return
+		}
+	}
+	p.lastArg = ""
+	p.withRedirects(step.Redirects, func() { p.status = p.substitutionStatus })
+}
+
+func (p *process) assignTemporarily(assigns []*syntax.Assign) error {
+	for _, assign := range assigns {
+		binding, err := p.bind(assign)
+		if err != nil {
+			return err
+		}
+		old := p.Vars.Get(binding.Name)
+		if old.Has(vars.ReadOnly) {
+			p.Warn(binding.Name + ": readonly variable")
+			continue
+		}
+		if binding.Append {
+			binding.Text = old.String() + binding.Text
+		}
+		v := p.Vars.EditTemporary(binding.Name)
+		v.Set(binding.Text)
+		v.Change(vars.Exported, 0)
+	}
+	return nil
+}
+
+// call runs a function, a builtin or a program.
+func (p *process) call(args []string) {
+	if f := p.functions[args[0]]; f != nil {
+		p.callFunction(f, args)
+	} else {
+		p.callCommand(args)
+	}
+}
+
+func (p *process) callCommand(args []string) {
+	if run := findBuiltin(args[0]); run != nil {
+		p.runBuiltin(run, args, nil)
+	} else {
+		p.callProgram(args)
+	}
+}
+
+func (p *process) callProgram(args []string) {
+	var err error
+	if p.status, err = p.execute(args); err == nil {
+		return
+	}
+	const handler = "command_not_found_handle"
+	if f := p.functions[handler]; f != nil && p.status == statusNotFound && !strings.Contains(args[0], "/") {
+		child := p.fork()
+		p.status = child.live(func() { child.callFunction(f, append([]string{handler}, args...)) })
+		return
+	}
+	p.reportCannotRun(args[0], err)
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"io/fs"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+
+	"lx/shell/internal/vars"
+	"lx/shell/internal/word"
+)
+
+func number(n int) *vars.Variable { return vars.Text(itoa(n)) }
+
+// Special returns a parameter that the shell computes.
+func (p *process) Special(name string) *vars.Variable {
+	switch {
+	case name == "" || name[0] >= 'a':
+		return nil
+	case '0' <= name[0] && name[0] <= '9':
+		return p.positional(atoi(name))
+	}
+	switch name {
+	case "?":
+		return number(p.status)
+	case "#":
+		return number(len(p.params))
+	case "@", "*":
+		return vars.List(p.params)
+	case "$":
+		return number(p.shellPID)
+	case "!":
+		if p.lastJob != 0 {
+			return number(p.lastJob)
+		}
+	case "-":
+		return vars.Text(p.optionLetters())
+	case "_":
+		return vars.Text(p.lastArg)
+	}
+	return p.computed(name)
+}
+
+func (p *process) positional(n int) *vars.Variable {
+	switch {
+	case n == 0:
+		return vars.Text(p.name)
+	case n <= len(p.params):
+		return vars.Text(p.params[n-1])
+	}
+	return nil
+}
+
+func (p *process) computed(name string) *vars.Variable {
+	switch name {
+	case "BASHPID":
+		return number(p.pid)
+	case "BASH_COMMAND":
+		if p.trapped != nil {
+			return vars.Text(word.Source(p.trapped.Node))
+		}
+		return vars.Text(word.Source(p.site.Node))
+	case "BASH_LINENO":
+		return vars.List(p.callStack(func(f frame) string { return itoa(f.callLine) }))
+	case "BASH_SOURCE":
+		return vars.List(p.callStack(func(f frame) string { return f.source }))
+	case "BASH_SUBSHELL":
+		return number(p.subshells)
+	case "BASH_VERSINFO":
+		return vars.List(strings.Fields("5 2 15 1 release x86_64-pc-linux-gnu"))
+	case "BASHOPTS":
+		return vars.Text(strings.Join(p.optionsOn(shoptOptions), ":"))
+	case "SHELLOPTS":
+		return vars.Text(strings.Join(p.optionsOn(setOptions), ":"))
+	case "DIRSTACK":
+		return vars.List(p.directories())
+	case "EPOCHREALTIME":
+		return vars.Text(strconv.FormatFloat(float64(time.Now().UnixMicro())/1e6, 'f', 6, 64))
+	case "EPOCHSECONDS":
+		return number(int(time.Now().Unix()))
+	case "FUNCNAME":
+		if p.inFunction() {
+			return vars.List(p.callStack(func(f frame) string { return f.name }))
+		}
+	case "LINENO":
+		return number(p.line())
+	case "PIPESTATUS":
+		return p.pipeStatuses()
+	case "RANDOM":
+		return number(p.random.next())
+	case "SRANDOM":
+		return number(int(rand.Uint32()))
+	case "SECONDS":
+		return number(int(time.Since(p.started) / time.Second))
+	}
+	return nil
+}
+
+func (p *process) pipeStatuses() *vars.Variable {
+	if p.pipeStatus == nil {
+		return vars.List([]string{itoa(p.leafStatus)})
+	}
+	statuses := make([]string, len(p.pipeStatus))
+	for i, status := range p.pipeStatus {
+		statuses[i] = itoa(status)
+	}
+	return vars.List(statuses)
+}
+
+// Assigned gives effect to the variables that do more than hold a value.
+func (p *process) Assigned(name, value string) {
+	switch name {
+	case "RANDOM":
+		p.random = generator{state: uint32(atoi(value)), seeded: true}
+	case "SECONDS":
+		p.started = time.Now().Add(-time.Duration(atoi(value)) * time.Second)
+	case "OPTIND":
+		p.optionChar = 0
+	case "GLOBIGNORE":
+		if value != "" {
+			p.refuse("GLOBIGNORE is not supported; use shopt -s extglob and !(pattern)")
+		}
+	}
+}
+
+// generator is the source of RANDOM. Once seeded it gives the numbers that
+// bash does: Park and Miller's, folded to 15 bits, never one twice running.
+type generator struct {
+	state  uint32
+	last   int
+	seeded bool
+}
+
+func (g *generator) next() int {
+	const modulus, zeroSeed = 1<<31 - 1, 123459876
+	if !g.seeded {
+		g.state, g.seeded = rand.Uint32N(modulus), true
+	}
+	for previous := g.last; g.last == previous; {
+		if g.state == 0 {
+			g.state = zeroSeed
+		}
+		g.state = uint32(uint64(g.state) * 16807 % modulus)
+		g.last = int(g.state>>16^g.state) & 0x7fff
+	}
+	return g.last
+}
+
+// ReadDir lists a directory for a glob.
+func (p *process) ReadDir(path string) ([]fs.DirEntry, error) { return p.files().ReadDir(path) }
+
+// Stat describes a file for a glob.
+func (p *process) Stat(path string, followLinks bool) (fs.FileInfo, error) {
+	if followLinks {
+		return p.files().Stat(path)
+	}
+	return p.files().Lstat(path)
+}
+
+// Interrupted returns an error once the process has been told to stop.
+func (p *process) Interrupted() error { return p.ctx.Err() }

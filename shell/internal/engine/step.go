@@ -1,0 +1,227 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/fix"
+	"lx/shell/internal/word"
+)
+
+// perform carries out a step and leaves its status in p.status.
+func (p *process) perform(step fix.Step, args []string) {
+	site, outer, substitutions := step.Where(), p.site, len(p.substitutions)
+	if p.site = site; site.Tested {
+		p.tested++
+	}
+	isLeaf := p.dispatch(step, args)
+	if _, isLoopHead := step.(*fix.NextItem); !isLoopHead { // its <(...) last as long as the loop
+		p.endSubstitutions(substitutions)
+	}
+	if p.noticeInterruption(); isLeaf && !p.isUnwinding() {
+		p.judge(step)
+	}
+	if p.site = outer; site.Tested {
+		p.tested--
+	}
+}
+
+// dispatch reports whether the step's status is its own, not that of a command within it.
+func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
+	switch step := step.(type) {
+	case *fix.Command:
+		p.runDebugTrap()
+		p.runSimple(step, args)
+		return true
+	case *fix.Test:
+		p.runDebugTrap()
+		p.runTest(step)
+		return true
+	case *fix.Arithmetic:
+		p.runDebugTrap()
+		p.runArithmetic(step)
+		return true
+	case *fix.Subshell:
+		child := p.fork()
+		p.status = child.live(func() { child.interpret(step.Body) })
+		return true
+	case *fix.Pipeline:
+		p.runPipeline(step)
+		return true
+	case *fix.Redirected:
+		return !p.withRedirects(step.Redirects, func() { p.interpret(step.Body) })
+	case *fix.Job:
+		p.startJob(step)
+	case *fix.Function:
+		p.define(step)
+	case *fix.Loop:
+		p.runLoop(step)
+	case *fix.Turn:
+		p.runTurn(step)
+	case *fix.NextItem:
+		p.goOnIf(p.nextItem(step))
+	case *fix.NextCount:
+		p.goOnIf(p.nextCount(step))
+	case *fix.Case:
+		p.runCase(step)
+	case *fix.Timed:
+		p.runTimed(step)
+	case *fix.Refusal:
+		p.refuse(step.Reason)
+	}
+	return false
+}
+
+// judge records a status in PIPESTATUS, and lets the ERR trap and set -e act on it.
+func (p *process) judge(step fix.Step) {
+	if _, isPipeline := step.(*fix.Pipeline); !isPipeline {
+		p.pipeStatus, p.leafStatus = nil, p.status
+	}
+	if simple, ok := step.(*fix.Command); p.status == 0 || p.tested > 0 || ok && simple.IsStage {
+		return
+	}
+	if p.runTrap("ERR"); p.options.errexit && !p.isUnwinding() {
+		p.unwind(exiting, p.status)
+	}
+}
+
+func statusOf(success bool) int {
+	if success {
+		return 0
+	}
+	return 1
+}
+
+func (p *process) runArithmetic(step *fix.Arithmetic) {
+	value, ok := 0, true
+	for _, expression := range step.Expressions {
+		if value, ok = p.compute(step.Name, expression); !ok {
+			break
+		}
+	}
+	if !p.isUnwinding() {
+		p.status = statusOf(ok && value != 0)
+	}
+}
+
+// compute evaluates the expression of a command, where a mistake only fails the command.
+func (p *process) compute(command string, expression syntax.ArithmExpr) (value int, ok bool) {
+	if p.options.xtrace && expression != nil {
+		text := word.Source(word.ArithmeticWord(expression))
+		if command == "let" {
+			p.trace("let " + text)
+		} else {
+			p.trace("((  " + text + "  ))")
+		}
+	}
+	value, err := p.Arithmetic(expression)
+	p.reportArithmetic(command, err)
+	return value, err == nil
+}
+
+func (p *process) reportArithmetic(command string, err error) {
+	if _, isMistake := errors.AsType[*word.ArithmeticError](err); isMistake {
+		p.Warn(command + ": " + err.Error())
+	} else if err != nil {
+		p.abandon(err)
+	}
+}
+
+func (p *process) runCase(step *fix.Case) {
+	if p.options.xtrace {
+		p.trace("case " + word.Source(step.Subject) + " in")
+	}
+	subject, err := p.Text(step.Subject)
+	if err != nil {
+		p.abandon(err)
+		return
+	}
+	outer := p.caseSubject
+	p.caseSubject = subject
+	p.interpret(step.Clause)
+	p.caseSubject = outer
+}
+
+func (p *process) matchesArm(arm *fix.Arm) bool {
+	for _, pattern := range arm.Patterns {
+		if p.isUnwinding() {
+			break
+		}
+		if source, err := p.Pattern(pattern); err != nil {
+			p.abandon(err)
+		} else if p.Matches(p.caseSubject, source) {
+			return true
+		}
+	}
+	return false
+}
+
+// runTimed reports the time that passed. Processor time is not known for one shell of many.
+func (p *process) runTimed(step *fix.Timed) {
+	start := time.Now()
+	p.interpret(step.Body)
+	format, isSet := p.Lookup("TIMEFORMAT").Value()
+	if step.POSIX {
+		format = "real %2R\nuser %2U\nsys %2S"
+	} else if !isSet {
+		format = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS"
+	}
+	if format != "" {
+		p.printError(formatTimes(format, time.Since(start)) + "\n")
+	}
+}
+
+func formatTimes(format string, elapsed time.Duration) string {
+	var text strings.Builder
+	for {
+		before, rest, found := strings.Cut(format, "%")
+		text.WriteString(before)
+		digits := 3
+		if rest != "" && '0' <= rest[0] && rest[0] <= '9' {
+			digits, rest = min(int(rest[0]-'0'), 3), rest[1:]
+		}
+		rest, long := strings.CutPrefix(rest, "l")
+		if !found || rest == "" {
+			return text.String()
+		}
+		shown := time.Duration(0)
+		if rest[0] == 'R' {
+			shown = elapsed
+		}
+		switch format = rest[1:]; {
+		case rest[0] == '%':
+			text.WriteByte('%')
+		case long:
+			fmt.Fprintf(&text, "%dm%.*fs", shown/time.Minute, digits, (shown % time.Minute).Seconds())
+		default:
+			fmt.Fprintf(&text, "%.*f", digits, shown.Seconds())
+		}
+	}
+}
+
+// trace prints a line of set -x.
+func (p *process) trace(text string) {
+	prompt := p.Lookup("PS4").String()
+	if parsed, err := syntax.NewParser().Document(strings.NewReader(prompt)); err == nil {
+		status := p.substitutionStatus
+		p.options.xtrace = false
+		prompt, _ = p.Document(parsed) // a bad prompt is left out
+		p.options.xtrace, p.substitutionStatus = true, status
+	}
+	if first := []rune(prompt); len(first) > 0 {
+		prompt = strings.Repeat(string(first[0]), p.traceLevel) + prompt
+	}
+	p.printError(prompt + text + "\n")
+}
+
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, text := range words {
+		quoted[i] = word.QuoteIfNeeded(text)
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/fix"
+	"lx/shell/internal/stream"
+	"lx/shell/internal/word"
+)
+
+// attach gives a new subshell a descriptor in place of the one that it inherited.
+func (p *process) attach(number int, file *stream.File) {
+	_ = p.fds.Swap(number, file).Close() // the parent still holds it
+}
+
+func (p *process) runPipeline(step *fix.Pipeline) {
+	statuses := make([]int, len(step.Stages))
+	last := len(statuses) - 1
+	fork := p.fork
+	if p.options.lastpipe {
+		fork = p.forkDetached
+	}
+	var stages sync.WaitGroup
+	var input *stream.File
+	for i, stage := range step.Stages[:last] {
+		child := fork()
+		if input != nil {
+			child.attach(0, input)
+		}
+		var output *stream.File
+		input, output = stream.NewPipe(!stage.IsSimple || p.options.pipefail || p.run.mentionsPipeStatus)
+		if child.attach(1, output); stage.MergesErrors {
+			child.attach(2, output.Retain())
+		}
+		stages.Add(1)
+		p.run.spawn(func() {
+			defer stages.Done()
+			statuses[i] = child.live(func() { child.interpret(stage.Body) })
+		})
+	}
+	statuses[last] = p.runLastStage(step.Stages[last].Body, input)
+	stages.Wait()
+	p.pipeStatus, p.status = statuses, statuses[last]
+	for _, status := range statuses {
+		if status != 0 && p.options.pipefail && !p.isUnwinding() {
+			p.status = status
+		}
+	}
+}
+
+func (p *process) runLastStage(body syntax.Command, input *stream.File) int {
+	if p.options.lastpipe {
+		saved := p.fds.Swap(0, input)
+		p.interpret(body)
+		p.attach(0, saved)
+		return p.status
+	}
+	child := p.fork()
+	child.attach(0, input)
+	return child.live(func() { child.interpret(body) })
+}
+
+// capture collects output within the size limit of a value.
+type capture struct {
+	bytes.Buffer
+	room   int
+	stop   func()
+	closed chan struct{}
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	if c.room -= len(p); c.room < 0 {
+		c.stop()
+		return 0, word.TooBigError{}
+	}
+	return c.Buffer.Write(p)
+}
+
+func (c *capture) Close() error {
+	close(c.closed)
+	return nil
+}
+
+// captured runs work in a subshell and returns its output, once every job of it has closed that.
+func (p *process) captured(work func(child *process)) (output string, status int, err error) {
+	c := &capture{room: p.MaxSize, stop: p.run.valueTooBig, closed: make(chan struct{})}
+	child := p.fork()
+	child.attach(1, stream.New("pipe", stream.Piped, nil, c, c))
+	status = child.live(func() { work(child) })
+	select {
+	case <-c.closed:
+		return c.String(), status, p.ctx.Err()
+	case <-p.ctx.Done():
+		return "", status, p.ctx.Err()
+	}
+}
+
+// Output runs a command substitution.
+func (p *process) Output(substitution *syntax.CmdSubst) (string, error) {
+	output, status, err := p.captured(func(child *process) {
+		child.options.errexit = p.options.errexit && p.options.inheritErrexit
+		child.traceLevel++
+		if isFileShortcut(substitution.Stmts) {
+			child.copyInput(substitution.Stmts[0].Redirs)
+		} else {
+			child.interpretNew(substitution.Stmts)
+		}
+	})
+	p.status, p.substitutionStatus = status, status
+	if strings.Contains(output, "\x00") {
+		p.Warn("warning: command substitution: ignored null byte in input")
+		output = strings.ReplaceAll(output, "\x00", "")
+	}
+	return strings.TrimRight(output, "\n"), err
+}
+
+// isFileShortcut reports whether a substitution is $(<file).
+func isFileShortcut(stmts []*syntax.Stmt) bool {
+	return len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn
+}
+
+func (p *process) copyInput(redirects []*syntax.Redirect) {
+	p.withRedirects(redirects, func() {
+		input := p.fds.Get(0)
+		_, err := io.Copy(p.fds.Get(1).With(p.ctx), input.With(p.ctx))
+		if p.status = statusOf(err == nil); err != nil {
+			p.Warn(describe(&os.PathError{Path: input.Name, Err: err}))
+		}
+	})
+}
+
+// substitution is a process substitution that the current command can use.
+type substitution struct {
+	number int
+	reader *job // the process of >(...), or nil
+}
+
+// Connect starts a process substitution.
+func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
+	const firstDescriptor = 63
+	child := p.forkDetached()
+	child.traceLevel++
+	ours, theirs := stream.NewPipe(true)
+	if node.Op == syntax.CmdOut {
+		ours, theirs = theirs, ours
+		child.attach(0, theirs)
+	} else {
+		child.attach(1, theirs)
+	}
+	s := substitution{number: p.fds.Free(firstDescriptor, -1)}
+	if s.number < firstNamedDescriptor {
+		s.number = p.fds.Free(firstDescriptor, 1)
+	}
+	j := p.launch(child, node, func() { child.interpretNew(node.Stmts) })
+	if node.Op == syntax.CmdOut {
+		s.reader = j
+	}
+	p.fds.Swap(s.number, ours)
+	p.substitutions = append(p.substitutions, s)
+	return "/dev/fd/" + itoa(s.number), nil
+}
+
+// endSubstitutions closes all but the first keep. It waits for a >(...) whose
+// input has ended, so that its output always comes before the next command's.
+func (p *process) endSubstitutions(keep int) {
+	if len(p.substitutions) == keep {
+		return
+	}
+	var readers []*job
+	for _, s := range slices.Backward(p.substitutions[keep:]) {
+		file := p.fds.Swap(s.number, nil)
+		if s.reader != nil && file != nil && !file.IsShared() {
+			readers = append(readers, s.reader)
+		}
+		_ = file.Close() // a pipe cannot fail to close
+	}
+	p.substitutions = p.substitutions[:keep]
+	for _, j := range readers {
+		waitFor(p.ctx, j.done)
+	}
+}
+
+func waitFor(ctx context.Context, done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"lx/commands/command"
+	"lx/internal/nearest"
+)
+
+func (p *process) reportCannotRun(name string, err error) {
+	missing := errors.Is(err, fs.ErrNotExist)
+	if missing && !strings.Contains(name, "/") {
+		p.Warn(name + ": command not found")
+	} else {
+		p.Warn(describe(err))
+	}
+	if missing {
+		p.suggestCommand(name)
+	}
+}
+
+func (p *process) commandNames() []string {
+	names := strings.Fields(builtinNames)
+	names = slices.AppendSeq(names, maps.Keys(p.machine.commands))
+	names = slices.AppendSeq(names, maps.Keys(p.functions))
+	names = slices.AppendSeq(names, maps.Keys(p.aliases))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (p *process) suggestCommand(name string) {
+	if advice := adviceFor(path.Base(name)); advice != "" {
+		p.run.note("there is no %s here: %s", path.Base(name), advice)
+	} else if strings.Contains(name, "/") {
+		p.suggestPath(name)
+	} else if p.functions[name] != nil || findBuiltin(name) != nil {
+		p.run.note("%s exists only inside the shell; run it through bash -c, after export -f for a function", name)
+	} else if meant, ok := nearest.Name(name, p.commandNames()); ok {
+		p.run.note("did you mean %s?", command.Quote(meant))
+	} else {
+		p.run.note("'help' lists the commands")
+	}
+}
+
+func (p *process) suggestPath(missing string) {
+	if meant, ok := command.NearestPath(p.files(), missing); ok {
+		p.run.note("did you mean %s?", command.Quote(meant))
+	}
+}
+
+// adviceFor says what to use in place of a program that a sandbox cannot have.
+func adviceFor(name string) string {
+	switch strings.TrimRight(name, "0123456789.") {
+	case "python", "perl", "ruby", "node", "nodejs", "deno", "php", "lua":
+		return "use awk or sed for text, jq for JSON, and bc or $((...)) for numbers"
+	case "curl", "wget", "ssh", "scp", "rsync", "nc", "ping", "dig":
+		return "the shell has no network; the knowledge base is the files under /kb"
+	case "vi", "vim", "nvim", "nano", "emacs", "ed", "code":
+		return "edit with sed -i, patch, or cat > FILE <<'EOF'"
+	case "apt", "apt-get", "yum", "dnf", "apk", "brew", "pip", "npm", "npx", "cargo", "go", "make", "gcc", "docker":
+		return "nothing can be installed or built; 'help' lists the commands"
+	case "sudo", "su":
+		return "there is one user; run the command without it"
+	case "man", "info", "tldr":
+		return "use 'help NAME' or 'NAME --help'"
+	case "ag", "ack":
+		return "use rg or grep -r"
+	case "locate":
+		return "use find or fd"
+	case "yq", "xmllint", "pandoc":
+		return "use sed, awk or jq"
+	case "tar", "zip", "unzip", "gzip", "gunzip", "zcat":
+		return "there are no archive tools; copy trees with cp -r"
+	case "ps", "top", "pgrep", "pkill":
+		return "the shell has no processes; use jobs and kill"
+	case "zsh", "fish", "dash", "ksh":
+		return "use bash"
+	}
+	return ""
+}

@@ -1,0 +1,108 @@
+package fix
+
+import (
+	"errors"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// SyntaxError is a mistake in a script.
+type SyntaxError struct {
+	Line    int
+	Message string
+	// Source is the line at fault, or "" if the script ended too soon.
+	Source string
+	// Incomplete says that more text could complete the script.
+	Incomplete bool
+}
+
+// Line is statements that bash reads in one go.
+type Line []*syntax.Stmt
+
+// Parse returns the lines of a script up to its first syntax error.
+//
+// Rule lines: bash runs the lines before a syntax error; the interpreter runs none.
+func Parse(source string) ([]Line, *SyntaxError) {
+	lines, err := parse(source)
+	if err == nil {
+		return lines, nil
+	}
+	for text, failure, repairs := source, err, 0; repairs < maxRepairs; repairs++ {
+		repaired, ok := repair(text, failure)
+		if !ok {
+			break
+		}
+		more, next := parse(repaired)
+		if next == nil {
+			return more, nil
+		}
+		if positionOf(next).Line() > positionOf(err).Line() {
+			lines, err, source = more, next, repaired
+		}
+		text, failure = repaired, next
+	}
+	return lines, describe(source, err)
+}
+
+func parse(source string) (lines []Line, failure error) {
+	var line Line
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
+		if err != nil {
+			return lines, err
+		}
+		if line = append(line, stmt); endsLine(stmt, source) {
+			lines, line = append(lines, line), nil
+		}
+	}
+	if line != nil {
+		lines = append(lines, line)
+	}
+	return lines, nil
+}
+
+func endsLine(stmt *syntax.Stmt, source string) bool {
+	if !stmt.Semicolon.IsValid() {
+		return true
+	}
+	rest := strings.TrimLeft(source[min(int(stmt.Semicolon.Offset())+1, len(source)):], " \t\r")
+	return rest == "" || rest[0] == '\n' || rest[0] == '#'
+}
+
+func positionOf(err error) syntax.Pos {
+	if failure, ok := errors.AsType[syntax.LangError](err); ok {
+		return failure.Pos
+	}
+	failure, _ := errors.AsType[syntax.ParseError](err)
+	return failure.Pos
+}
+
+func describe(source string, err error) *SyntaxError {
+	at := positionOf(err)
+	failure := &SyntaxError{
+		Line:       int(at.Line()),
+		Message:    strings.TrimPrefix(err.Error(), at.String()+": "),
+		Incomplete: syntax.IsIncomplete(err),
+	}
+	if offset := int(at.Offset()); failure.Incomplete {
+		failure.Message = "unexpected end of file: " + failure.Message
+	} else if offset <= len(source) {
+		failure.Source, _, _ = strings.Cut(source[strings.LastIndexByte(source[:offset], '\n')+1:], "\n")
+	}
+	return failure
+}
+
+// Incomplete reports whether source is the start of a script that needs more lines.
+func Incomplete(source string) bool {
+	source = strings.TrimSuffix(source, "\n") + "\n"
+	lines, failure := Parse(source)
+	if failure != nil {
+		return failure.Incomplete
+	}
+	if len(lines) == 0 {
+		return false
+	}
+	// A line that is continued, or a here-document that is open, would swallow one more.
+	more, _ := Parse(source + ":\n")
+	return len(more) == len(lines)
+}

@@ -1,0 +1,121 @@
+package fix
+
+import "mvdan.cc/sh/v3/syntax"
+
+// Step is a place where the interpreter calls back. It is one of the types below.
+type Step interface{ Where() *Site }
+
+// Site is where a step stands in the script.
+type Site struct {
+	Node syntax.Node
+	// Tested says that the script examines the status, so set -e and the ERR trap pass over it.
+	Tested bool
+}
+
+// Where returns s.
+func (s *Site) Where() *Site { return s }
+
+type (
+	// Command is a simple command. The interpreter passes its arguments unless Words has them.
+	Command struct {
+		Site
+		Assigns   []*syntax.Assign
+		Words     []*syntax.Word
+		Declare   *syntax.DeclClause // in place of arguments
+		Redirects []*syntax.Redirect
+		IsStage   bool // of a pipeline, which answers for its failure
+	}
+	// Redirected is a compound command with redirections.
+	Redirected struct {
+		Site
+		Redirects []*syntax.Redirect
+		Body      syntax.Command
+	}
+	// Subshell is ( ... ).
+	Subshell struct {
+		Site
+		Body syntax.Command
+	}
+	// Pipeline is two or more stages.
+	Pipeline struct {
+		Site
+		Stages []Stage
+	}
+	// Job is a statement followed by &.
+	Job struct {
+		Site
+		Body syntax.Command
+	}
+	// Timed is the time keyword.
+	Timed struct {
+		Site
+		Body  syntax.Command
+		POSIX bool
+	}
+	// Function defines a function.
+	Function struct {
+		Site
+		Name string
+		Body syntax.Command
+	}
+	// Test is [[ ]].
+	Test struct {
+		Site
+		Expression syntax.TestExpr
+	}
+	// Arithmetic is (( )) or let.
+	Arithmetic struct {
+		Site
+		Name        string
+		Expressions []syntax.ArithmExpr
+	}
+	// Loop runs Clause, whose body is a Turn.
+	Loop struct {
+		Site
+		Clause *syntax.WhileClause
+	}
+	// Turn runs the body of a loop once.
+	Turn struct {
+		Site
+		Body syntax.Command
+	}
+	// NextItem is the condition of a for or select loop over words.
+	NextItem struct {
+		Site
+		Name   string
+		Items  []*syntax.Word
+		Select bool
+	}
+	// NextCount is the condition of for (( )).
+	NextCount struct {
+		Site
+		*syntax.CStyleLoop
+	}
+	// Case expands Subject and runs Clause, whose patterns are Arms.
+	Case struct {
+		Site
+		Subject *syntax.Word
+		Clause  *syntax.CaseClause
+	}
+	// Arm is the patterns of one branch. It is read as the variable
+	// ArmPrefix+number, which must be empty just if one of them matches.
+	Arm struct {
+		Site
+		Patterns []*syntax.Word
+	}
+	// Refusal ends the script where it uses what cannot be made right.
+	Refusal struct {
+		Site
+		Reason string
+	}
+)
+
+// ArmPrefix starts a variable name that no script can spell.
+const ArmPrefix = "\x00"
+
+// Stage is one command of a pipeline.
+type Stage struct {
+	Body         syntax.Command
+	IsSimple     bool
+	MergesErrors bool // it is followed by |&
+}

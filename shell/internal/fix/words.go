@@ -1,0 +1,51 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// needsCorrection reports whether the interpreter could expand a word wrongly.
+// Package word expands the command that holds one.
+func needsCorrection(word *syntax.Word) bool {
+	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+			return false
+		case *syntax.DblQuoted:
+			return slices.ContainsFunc(part.Parts, quotedNeedsCorrection)
+		case *syntax.Lit:
+			// Rule globs: extglob, failglob, and no silence about an unreadable directory.
+			// Rule tilde: ~+ and ~- work, and ~name never asks the host.
+			return strings.ContainsAny(part.Value, "*?[{~") && word.Lit() != "["
+		}
+		// Rule splitting: a separator that is not a blank keeps empty fields.
+		return true
+	})
+}
+
+func quotedNeedsCorrection(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return false
+	case *syntax.ParamExp:
+		// Rule operators: & in ${x/a/&}, ${x@Q}, and extended patterns.
+		// Rule arrays: keys come in bash's order.
+		hasOperator := part.Excl || part.Length || part.Index != nil || part.Slice != nil || part.Repl != nil || part.Exp != nil
+		return hasOperator || part.Param == nil || isInterpreters(part.Param.Value)
+	}
+	// Rule substitutions: $(...) is a subshell of ours, and does not inherit set -e.
+	return true
+}
+
+// Rule parameters: the interpreter answers for these names itself, some of
+// them from the host. On Windows it ignores their case.
+func isInterpreters(name string) bool {
+	switch strings.ToUpper(name) {
+	case "?", "$", "!", "-", "0", "*", "PPID", "RANDOM", "SRANDOM", "DIRSTACK", "LINENO", "PWD", "IFS", "OPTIND":
+		return true
+	}
+	return false
+}

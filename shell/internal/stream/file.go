@@ -1,0 +1,254 @@
+// Package stream is what a shell's descriptors refer to: open files, pipes in
+// memory, and the devices of /dev.
+package stream
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"lx/vfs"
+)
+
+// Kind says what is behind a File.
+type Kind uint8
+
+// The kinds of File.
+const (
+	Regular Kind = iota
+	Piped
+	Device
+	Terminal
+)
+
+// File is an open file that descriptors and subshells share, position and all.
+// It closes when the last of them lets go. A nil *File is a closed descriptor.
+type File struct {
+	Name string
+	Kind Kind
+
+	read   func(context.Context, []byte) (int, error)
+	write  func(context.Context, []byte) (int, error)
+	source io.Reader // for its optional abilities
+	close  func() error
+	users  atomic.Int32 // besides the first
+
+	reading sync.Mutex
+	buffer  []byte
+	unread  []byte // read ahead by Until
+}
+
+// New wraps streams whose calls end by themselves. Any of them may be nil.
+func New(name string, kind Kind, reader io.Reader, writer io.Writer, closer io.Closer) *File {
+	f := &File{Name: name, Kind: kind, source: reader}
+	if reader != nil {
+		f.read = func(_ context.Context, p []byte) (int, error) { return reader.Read(p) }
+	}
+	if writer != nil {
+		var writing sync.Mutex
+		f.write = func(_ context.Context, p []byte) (int, error) {
+			writing.Lock()
+			defer writing.Unlock()
+			return writer.Write(p)
+		}
+	}
+	if closer != nil {
+		f.close = closer.Close
+	}
+	return f
+}
+
+// FromHost wraps a reader that may block for ever. A read that is given up
+// stays pending, and the next read takes its result.
+func FromHost(kind Kind, reader io.Reader) *File {
+	type result struct {
+		data []byte
+		err  error
+	}
+	f := &File{Name: "standard input", Kind: kind}
+	results, pending := make(chan result, 1), false
+	var scratch []byte
+	f.read = func(ctx context.Context, p []byte) (int, error) {
+		if !pending {
+			if pending = true; cap(scratch) < len(p) {
+				scratch = make([]byte, len(p))
+			}
+			go func(buffer []byte) {
+				n, err := reader.Read(buffer)
+				results <- result{buffer[:n], err}
+			}(scratch[:len(p)])
+		}
+		select {
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case got := <-results:
+			n := copy(p, got.data)
+			if pending = n < len(got.data); pending {
+				results <- result{got.data[n:], got.err}
+				return n, nil
+			}
+			return n, got.err
+		}
+	}
+	return f
+}
+
+// Retain adds a user.
+func (f *File) Retain() *File {
+	if f != nil {
+		f.users.Add(1)
+	}
+	return f
+}
+
+// Close lets go of the file, and closes it if no one else uses it.
+func (f *File) Close() error {
+	if f == nil || f.users.Add(-1) >= 0 {
+		return nil
+	}
+	f.giveBack()
+	if f.close == nil {
+		return nil
+	}
+	if err := f.close(); err != nil {
+		return vfs.Fail("close", f.Name, err)
+	}
+	return nil
+}
+
+// IsShared reports whether the file would outlast a Close.
+func (f *File) IsShared() bool { return f != nil && f.users.Load() > 0 }
+
+// Is reports whether the file is open and of that kind.
+func (f *File) Is(kind Kind) bool { return f != nil && f.Kind == kind }
+
+// giveBack undoes reading ahead, where the file can seek.
+func (f *File) giveBack() {
+	seeker, canSeek := f.source.(io.Seeker)
+	if !canSeek {
+		return
+	}
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	if len(f.unread) > 0 {
+		if _, err := seeker.Seek(-int64(len(f.unread)), io.SeekCurrent); err == nil {
+			f.unread = nil
+		}
+	}
+}
+
+// Until appends to line at most limit bytes, stopping after delimiter unless
+// that is negative. It reports whether it met the delimiter.
+func (f *File) Until(ctx context.Context, line []byte, delimiter, limit int) (_ []byte, found bool, err error) {
+	if f == nil || f.read == nil {
+		return line, false, syscall.EBADF
+	}
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	for limit > 0 && !found {
+		if err := f.fill(ctx); err != nil {
+			return line, false, err
+		}
+		taken := f.unread[:min(limit, len(f.unread))]
+		if end := bytes.IndexByte(taken, byte(delimiter)); end >= 0 && delimiter >= 0 {
+			taken, found = taken[:end+1], true
+		}
+		line, f.unread, limit = append(line, taken...), f.unread[len(taken):], limit-len(taken)
+	}
+	return line, found, nil
+}
+
+// Ready reports whether a read would return before ctx ends.
+func (f *File) Ready(ctx context.Context) bool {
+	if f == nil || f.read == nil {
+		return false
+	}
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	err := f.fill(ctx)
+	return err == nil || errors.Is(err, io.EOF)
+}
+
+func (f *File) fill(ctx context.Context) error {
+	const smallest, largest = 256, 32 << 10
+	for len(f.unread) == 0 {
+		if len(f.buffer) < largest {
+			f.buffer = make([]byte, max(smallest, 2*len(f.buffer)))
+		}
+		n, err := f.read(ctx, f.buffer)
+		if f.unread = f.buffer[:n]; n == 0 && err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Handle is a File whose calls end with a context.
+type Handle struct {
+	file *File
+	ctx  context.Context
+}
+
+// With ties the file to ctx.
+func (f *File) With(ctx context.Context) Handle { return Handle{f, ctx} }
+
+// Reader is With for a command's standard input, which keeps a file in memory uncopied.
+func (f *File) Reader(ctx context.Context) io.Reader {
+	if f.Is(Regular) {
+		if _, ok := f.source.(vfs.Resident); ok {
+			return residentHandle{f.With(ctx)}
+		}
+	}
+	return f.With(ctx)
+}
+
+func (h Handle) Read(p []byte) (int, error) {
+	f := h.file
+	if f == nil || f.read == nil {
+		return 0, syscall.EBADF
+	}
+	f.reading.Lock()
+	defer f.reading.Unlock()
+	if len(f.unread) == 0 {
+		return f.read(h.ctx, p)
+	}
+	n := copy(p, f.unread)
+	f.unread = f.unread[n:]
+	return n, nil
+}
+
+func (h Handle) Write(p []byte) (int, error) {
+	if h.file == nil || h.file.write == nil {
+		return 0, syscall.EBADF
+	}
+	h.file.giveBack()
+	return h.file.write(h.ctx, p)
+}
+
+// Seek moves the position that all users of the file share.
+func (h Handle) Seek(offset int64, whence int) (int64, error) {
+	if !h.file.Is(Regular) {
+		return 0, syscall.ESPIPE
+	}
+	seeker, ok := h.file.source.(io.Seeker)
+	if !ok {
+		return 0, syscall.ESPIPE
+	}
+	h.file.giveBack()
+	h.file.reading.Lock()
+	defer h.file.reading.Unlock()
+	return seeker.Seek(offset, whence)
+}
+
+type residentHandle struct{ Handle }
+
+func (h residentHandle) Rest() ([]byte, error) {
+	h.file.giveBack()
+	h.file.reading.Lock()
+	defer h.file.reading.Unlock()
+	return h.file.source.(vfs.Resident).Rest()
+}
