@@ -13,6 +13,8 @@ import (
 	"lx/commands/internal/basic"
 	"lx/commands/internal/calc"
 	"lx/commands/internal/diff"
+	"lx/commands/internal/dump"
+	"lx/commands/internal/encoding"
 	"lx/commands/internal/files"
 	"lx/commands/internal/find"
 	"lx/commands/internal/grep"
@@ -28,7 +30,7 @@ func All() []*command.Command {
 	all := slices.Concat(
 		awk.Commands, basic.Commands, calc.Commands, diff.Commands, files.Commands,
 		find.Commands, grep.Commands, jq.Commands, sed.Commands, text.Commands,
-		layout.Commands, sorting.Commands,
+		dump.Commands, encoding.Commands, layout.Commands, sorting.Commands,
 	)
 	slices.SortFunc(all, func(a, b *command.Command) int { return strings.Compare(a.Name, b.Name) })
 	return all

@@ -202,3 +202,11 @@ func WriteFile(ctx context.Context, c *command.Call, name string, mode int, writ
 	out.Flush()
 	return err
 }
+
+// Save is WriteFile for bytes that are all at hand.
+func Save(ctx context.Context, c *command.Call, name string, mode int, data []byte) error {
+	return WriteFile(ctx, c, name, mode, func(out *command.Output) error {
+		out.Bytes(data)
+		return nil
+	})
+}

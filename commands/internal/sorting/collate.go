@@ -3,11 +3,13 @@ package sorting
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/maphash"
 	"math"
 	"strconv"
 	"strings"
 
+	"lx/commands/internal/cformat"
 	"lx/commands/internal/filter"
 )
 
@@ -158,7 +160,7 @@ func (d decimal) magnitude() byte {
 
 // appendFloat puts what is no number first, then NaN, then numbers.
 func appendFloat(code, text []byte) []byte {
-	value, ok := leadingFloat(bytes.TrimLeft(text, " \t\n\v\f\r"))
+	value, ok := leadingFloat(string(bytes.TrimLeft(text, cformat.Spaces)))
 	if !ok {
 		return append(code, 0)
 	} else if math.IsNaN(value) {
@@ -172,26 +174,15 @@ func appendFloat(code, text []byte) []byte {
 }
 
 // leadingFloat reads the longest number that text starts with, as strtod does.
-func leadingFloat(text []byte) (float64, bool) {
-	end := 0
-	for end < len(text) && strings.IndexByte("0123456789.+-ABCDEFXPIN", filter.Upper(text[end])) >= 0 {
-		end++
+func leadingFloat(text string) (float64, bool) {
+	unsigned := strings.TrimLeft(text, "+-")
+	if length := cformat.DecimalLength(unsigned); length > 0 && !strings.EqualFold(unsigned[:min(2, len(unsigned))], "0x") {
+		// The usual form does without big numbers.
+		value, err := strconv.ParseFloat(text[:len(text)-len(unsigned)+length], 64)
+		return value, !errors.Is(err, strconv.ErrSyntax)
 	}
-	const longest = 400
-	number := strings.ToLower(string(text[:min(end, longest)]))
-	if strings.HasPrefix(number, "-nan") || strings.HasPrefix(number, "+nan") {
-		return math.NaN(), true
-	}
-	for ; number != ""; number = number[:len(number)-1] {
-		exponent := ""
-		if strings.Contains(number, "x") && !strings.Contains(number, "p") {
-			exponent = "p0"
-		}
-		if value, err := strconv.ParseFloat(number+exponent, 64); err == nil || math.IsInf(value, 0) {
-			return value, true
-		}
-	}
-	return 0, false
+	value, rest, _ := cformat.ScanLong(text)
+	return value.Double(), len(rest) < len(text)
 }
 
 func monthOf(text []byte) byte {

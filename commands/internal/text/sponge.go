@@ -25,8 +25,5 @@ func (s *sponge) Run(ctx context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return filter.WriteFile(ctx, c, filter.Operand(c.Args, 0, ""), s.mode, func(out *command.Output) error {
-		out.Bytes(data)
-		return nil
-	})
+	return filter.Save(ctx, c, filter.Operand(c.Args, 0, ""), s.mode, data)
 }
