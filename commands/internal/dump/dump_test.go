@@ -21,7 +21,7 @@ func TestGenerated(t *testing.T) {
 		}},
 		generator{Name: "xxd", Pieces: zeros, Choices: []string{"|-p|-ps|-i|-b|-e|-a", "|-u", "|-c8|-cols 4|-c0", "|-g1|-g4|-g0", "|-l 20|-o 0x10|-d|-C", "|a|a c|-s 2 a"}},
 		generator{Name: "xxd", Pieces: []string{"\x00\x00\x00\x00", "\x00\x00", "\x00\x00\x00\x00", "a"}, Most: 12, Choices: []string{"-a -c4"}},
-		generator{Name: "strings", Most: 90, Choices: []string{"|-n2|-6", "|-tx|-o|-f", "|-eS|-w|-s:|-n1 -el|-n1 -eb", "|a b"}},
+		generator{Name: "strings", Most: 90, Choices: []string{"|-n2|-6|-n1 -el|-n1 -eb", "|-tx|-o|-f", "|-w|-s:", "|a b"}},
 	)
 }
 

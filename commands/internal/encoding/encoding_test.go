@@ -20,7 +20,7 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "base32", Pieces: []string{"MFRGGZDF", "ME======", "MFRGG===", "\n"}, Most: 7, Choices: []string{"-d|-di"}},
 		generator{Name: "cksum", Choices: []string{"||-a md5|-a sha1 --untagged|-a sha384", "|a b|no -"}},
 		generator{Name: "md5sum", Pieces: list, Most: 4, Choices: []string{"-c", "|--quiet|--status|-w", "|--strict|--ignore-missing"}},
-		generator{Name: "iconv", Pieces: []string{"a", "b\n", "网关", "é", "“", "🌱"}, Most: 8, Choices: []string{
+		generator{Name: "iconv", Pieces: []string{"a", "b\n", "网关", "é", "“", "🌱"}, Most: 8, Shape: func(text string) string { return "a" + text }, Choices: []string{
 			"-f UTF-8 -t", "utf8|UTF-16|UTF-16BE|UTF-32LE|latin1|ASCII|GBK|GB18030|ASCII//TRANSLIT|CP1252|ASCII//IGNORE", "|-c",
 		}},
 		generator{Name: "iconv", Pieces: []string{"a", "\xcd\xf8", "\xb9\xd8", "\xff\xfe", "\n\x00"}, Most: 8, Choices: []string{"-t UTF-8 -f", "GBK|GB18030|UTF-16|UTF-16LE|ISO-8859-1|ASCII|UTF-8"}},
@@ -33,7 +33,7 @@ func TestTable(t *testing.T) {
 	}}
 	filtertest.Table(t, bench, "abc",
 		"md5sum", `md5sum a b\c d no`, `sha1sum --tag a b\c`, "sha224sum -b a", `sha256sum -z b\c`, "sha384sum -", "sha512sum a", "md5sum -c sums", "cksum -c tagged",
-		"sha1sum -c sums", "md5sum --quiet a", "base64 no", "base64 a a", "base64 -wx", "iconv -f no", "iconv -t GBK -o out a", "iconv no a",
+		"sha1sum -c sums", "md5sum --quiet a", "base64 no", "base64 a a", "base64 -wx", "iconv -f nosuch", "iconv -t GBK -o out a", "iconv no a",
 	)
 	filtertest.Table(t, bench, strings.Repeat("网关a", 30000), "iconv -t GB18030", "base64", "cksum")
 }

@@ -42,7 +42,7 @@ func TestTable(t *testing.T) {
 		"paste a no", `paste -d\ a`, "nl -bx", "nl -w0", "nl no a", "fold -w0", "expand -t0", "expand -t3,2", "expand -tx", "fmt -w9999", "fmt no",
 		"column -J -N ID,Name", "column -J", "column -N a", "column -t -N a,b -R b -H a", "column -t -H no",
 		"bat", "bat a b", "bat -n a", "bat -pp --paging=never -l md a", "bat -r 2:3 a", "bat -r :1 -r 4: a b", "bat -r 2:+1 a", "bat --line-range=2 a",
-		"bat --style=numbers a", "bat --decorations=always -n a b", "bat --decorations=always --style=header b", "bat no a", "bat -r x a",
+		"bat --style=numbers a", "bat --decorations=always -n b b", "bat --decorations=always --style=header b", "bat no a", "bat --nosuch",
 		"less a b", "less -RSN +G a", "less",
 	)
 }

@@ -30,13 +30,15 @@ func (t *table) cells(line string) (cells []string) {
 		t.separators = " \t"
 	}
 	for more := line != ""; more; {
-		if !t.keepsEmptyCells {
-			if line = strings.TrimLeft(line, t.separators); line == "" {
-				break
-			}
+		isLast := len(cells)+1 == t.most
+		if !t.keepsEmptyCells && !isLast {
+			line = strings.TrimLeft(line, t.separators)
+		}
+		if !t.keepsEmptyCells && line == "" {
+			break
 		}
 		end := strings.IndexAny(line, t.separators)
-		if more = end >= 0 && len(cells)+1 < t.most; !more {
+		if more = end >= 0 && !isLast; !more {
 			return append(cells, line)
 		}
 		_, size := utf8.DecodeRuneInString(line[end:])

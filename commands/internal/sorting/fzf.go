@@ -38,6 +38,7 @@ func (f *fzf) Flags(set *option.Set) {
 	option.Choice(set, &f.Case, fuzzy.IgnoreCase, "-i, --ignore-case", "ignore case")
 	option.Choice(set, &f.Case, fuzzy.MatchCase, "--no-ignore-case", "match case; also +i")
 	set.Bool(&f.Plain, "--no-extended", "take the query as one word, with no operators; also +x")
+	set.Bool(&f.Literal, "--literal", "do not let e match é")
 	set.Bool(&f.unsorted, "--no-sort", "keep the order of the input; also +s")
 	set.Bool(&f.reversed, "--tac", "reverse the order of the input")
 	set.Value("--tiebreak=HOW", "order equal matches by length, or by index", func(value string) error {
@@ -51,7 +52,7 @@ func (f *fzf) Flags(set *option.Set) {
 		set.Refuse(spec, "choose the fields with cut or awk first")
 	}
 	for _, spec := range [...]string{
-		"-x, --extended", "-m, --multi", "-1, --select-1", "-0, --exit-0", "--literal", "--reverse", "--cycle", "--border[=STYLE]",
+		"-x, --extended", "-m, --multi", "-1, --select-1", "-0, --exit-0", "--reverse", "--cycle", "--border[=STYLE]",
 		"--height=N", "--layout=HOW", "--prompt=TEXT", "--header=TEXT", "--preview=COMMAND", "--preview-window=HOW", "--no-color",
 	} {
 		set.Ignore(spec, "")

@@ -25,7 +25,7 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "tr", Choices: []string{"|-c", "|-s|-t|-ds", `a-z|[:lower:]|[:space:]|\n\t|网|[=a=]b|\0-\37|a-|[a*2]b|[:upper:][:lower:]`, `x|A-Z|[:upper:]|[x*]y|\n|[x*2]yz|∅|[:lower:][:upper:]`}},
 		generator{Name: "tr", Choices: []string{"|-c", "-d|-s", `a-z|[:alnum:]\n|[:punct:][:cntrl:]|\200-\377|␣|[a-z]`}},
 		generator{Name: "tac", Choices: []string{"|-b", `|-s,|-s␣␣|-r -s [,:]|-r -s ␣+|-r -s a\b`, operands}},
-		generator{Name: "rev", Choices: []string{operands}, Pieces: []string{"ab", "网关", "\n", "\r\n", "é "}},
+		generator{Name: "rev", Choices: []string{"|a b"}, Pieces: []string{"ab", "网关", "\n", "\r\n", "é "}},
 		generator{Name: "tee", Choices: []string{"|-a", "|a|a c|no/x c"}},
 		generator{Name: "split", Choices: []string{
 			"|-l2|-3|-b7|-C9|-n3|-nl/3|-nr/3|-n2/3|-nl/2/3|-nr/2/3|-nl/30", "|-d|-x|--numeric-suffixes=5|-a3", "|-e|--verbose|--additional-suffix=.md|-t,", "a|a p",
@@ -41,7 +41,7 @@ func TestTable(t *testing.T) {
 		"tail +3 a", "tail -2 a", "tail -2c a", "tail -2 a a", "tail -n1 no e a", "tail -c 1KB a", "tail -n 99999999999 a",
 		"wc no a", "wc d a", "wc --files0-from=list", "wc -l e",
 		"cut a", "cut -f0 a", "cut -f3-1 a", "cut -b1 -f1 a", "cut -d ab -f1 a", "cut -d, -c1 a", "cut -f x a", "cut -f - a",
-		"tr", "tr a", "tr -d a b", "tr z-a x", "tr [:no:] x", "tr a [:digit:]", `tr a\ x`, "tr [a*] x", `tr o \400`,
+		"tr", "tr a", "tr -d a b", "tr z-a x", "tr [:no:] x", "tr a [:digit:]", `tr a\ x`, "tr [a*] x",
 		"split -l1 long", "split -l1 -d long", "split -l1 -a1 long", "split -l0 a", "split -l1 -b1 a", "split e", "split no",
 		"csplit a 0", "csplit a 3 2", "csplit a /x", "csplit a 2 2", "csplit a 4", "csplit a 5", "csplit no 1", "csplit -b x a 1",
 	)

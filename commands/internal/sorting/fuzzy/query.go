@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Case says whether the case of letters counts.
@@ -25,12 +27,14 @@ type Options struct {
 	Exact bool
 	// Plain takes the query as one word, with no operators.
 	Plain bool
+	// Literal keeps e from matching é.
+	Literal bool
 }
 
 type term struct {
 	text                  []rune
 	exact, atStart, atEnd bool
-	negated, folds        bool
+	negated, folds, bare  bool
 }
 
 // Query is a parsed query with its scratch memory.
@@ -71,7 +75,17 @@ func (o Options) newTerm(word, text string) term {
 	if folds {
 		text = strings.ToLower(text)
 	}
-	return term{text: []rune(text), exact: o.Exact, folds: folds}
+	return term{text: []rune(text), exact: o.Exact, folds: folds, bare: !o.Literal && strings.Map(unaccented, word) == word}
+}
+
+// unaccented is the ASCII letter that r is a form of, or else r.
+func unaccented(r rune) rune {
+	if r >= utf8.RuneSelf && unicode.Is(unicode.Latin, r) {
+		if base := norm.NFD.String(string(r))[0]; base < utf8.RuneSelf {
+			return rune(base)
+		}
+	}
+	return r
 }
 
 func (o Options) parseTerm(word string) term {
@@ -96,10 +110,10 @@ func (q *Query) Ranks() bool {
 
 // Match scores a line. Higher is better.
 func (q *Query) Match(line []byte) (total int, ok bool) {
-	q.chars, q.lowered = q.chars[:0], q.lowered[:0]
+	q.chars = q.chars[:0]
 	for len(line) > 0 {
 		r, size := utf8.DecodeRune(line)
-		q.chars, q.lowered, line = append(q.chars, r), append(q.lowered, unicode.ToLower(r)), line[size:]
+		q.chars, line = append(q.chars, r), line[size:]
 	}
 	for _, group := range q.groups {
 		score, ok := q.matchAny(group)

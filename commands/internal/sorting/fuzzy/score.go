@@ -54,8 +54,10 @@ type cell struct{ score, run int }
 
 // scorer holds one line.
 type scorer struct {
-	chars, lowered []rune
-	above, row     []cell
+	chars []rune
+	// compared is chars as the current term sees them.
+	compared   []rune
+	above, row []cell
 }
 
 func (s *scorer) bonus(at int) int {
@@ -77,11 +79,17 @@ func (s *scorer) bonus(at int) int {
 }
 
 func (s *scorer) score(t term) (int, bool) {
-	line := s.chars
-	if t.folds {
-		line = s.lowered
+	line := append(s.compared[:0], s.chars...)
+	for i, r := range line {
+		if t.folds {
+			r = unicode.ToLower(r)
+		}
+		if t.bare {
+			r = unaccented(r)
+		}
+		line[i] = r
 	}
-	switch {
+	switch s.compared = line; {
 	case t.atStart || t.atEnd:
 		return s.anchored(line, t)
 	case t.exact || len(t.text) == 1:
