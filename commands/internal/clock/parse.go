@@ -94,7 +94,8 @@ func (r *reading) dateItem() bool {
 			}
 		}
 		r.dates++
-		return r.take("T") == nil || r.timeItem()
+		r.malformed = r.take("T") != nil && !r.timeItem() || r.malformed
+		return true
 	}
 	return false
 }
