@@ -1,0 +1,188 @@
+package awk
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/afero"
+
+	"lx/commands/command"
+	"lx/vfs"
+)
+
+// mainInput is the walk through the files of ARGV.
+type mainInput struct {
+	// reader has no input between files.
+	reader    reader
+	separator separator
+	// position is the last index of ARGV that was taken.
+	position int
+	started  bool
+	// skip is set by nextfile.
+	skip       bool
+	begin, end func() flow
+	// inSection says that one of those, BEGINFILE or ENDFILE, is running.
+	hasBegin, inSection bool
+	// fetch waits for the next operand, while those after it are fetched ahead.
+	fetch     func() (string, bool)
+	stopFetch func()
+
+	inPlace bool
+	// editing is the file whose new text is being gathered, or nil.
+	editing *edit
+}
+
+func (m *machine) nextRecord() (line string, ok bool) {
+	for main := &m.main; main.reader.in != nil || m.openNext(); m.closeFile() {
+		if main.skip {
+			continue
+		}
+		if line, ok = m.read(&main.reader); ok {
+			count(m.nr)
+			count(m.fnr)
+			return line, true
+		}
+	}
+	return "", false
+}
+
+func count(counter *cell) {
+	if counter.kind != kindNumber {
+		counter.value = number(counter.toNumber())
+	}
+	counter.number++
+}
+
+func (m *machine) closeFile() {
+	in := m.main.reader.in
+	if in == nil {
+		return
+	}
+	in.Close()
+	m.main.reader.in = nil
+	if err := in.Err(); err != nil {
+		m.fatalf("error reading input file `%s': %s", in.Name, vfs.Reason(err))
+	}
+	m.fileSection("ENDFILE", m.main.end)
+	m.finishEdit()
+}
+
+func (m *machine) fileSection(name string, actions func() flow) flow {
+	m.main.inSection = true
+	ended := m.section(name, actions)
+	if m.main.inSection = false; ended == flowExit {
+		panic(flowExit)
+	}
+	return ended
+}
+
+// openNext moves to the next file, and carries out the assignments before it.
+func (m *machine) openNext() bool {
+	main := &m.main
+	for float64(main.position+1) < m.argc.toNumber() {
+		m.checkpoint()
+		main.position++
+		m.argind.value = number(float64(main.position))
+		arg := m.argv.find(key{index: main.position})
+		if arg == nil {
+			continue
+		}
+		if name := m.toText(arg.value); name != "" && !m.assignArgument(name) {
+			if main.fetch(); m.openFile(name) {
+				return true
+			}
+		}
+	}
+	return !main.started && m.openFile("-")
+}
+
+func (m *machine) prefetch(operands []string) {
+	names := slices.DeleteFunc(slices.Clone(operands), func(name string) bool { return strings.Contains(name, "=") })
+	m.main.fetch, m.main.stopFetch = iter.Pull(m.call.Prefetched(names))
+}
+
+func (m *machine) openFile(name string) bool {
+	main := &m.main
+	main.started, main.skip, m.line = true, false, 0
+	in, err := m.openInput(name)
+	m.filename.value, m.fnr.value, m.errno.value = text(name), number(0), text("")
+	if err != nil {
+		m.errno.value = text(vfs.Reason(err))
+	}
+	main.reader = reader{in: in}
+	if main.hasBegin {
+		m.setRecord("")
+	}
+	if err == nil && main.inPlace {
+		m.startEdit(name)
+	}
+	switch {
+	case m.fileSection("BEGINFILE", main.begin) == flowNextFile:
+		main.skip = true
+	case errors.Is(err, syscall.EISDIR):
+		m.warnf("command line argument `%s' is a directory: skipped", name)
+	case err != nil:
+		m.call.Warnf("fatal: cannot open file `%s' for reading: %v", name, err)
+		panic(failure{status: statusFatal})
+	}
+	return err == nil
+}
+
+func (m *machine) openInput(name string) (*command.Input, error) {
+	if name == "-" || name == "/dev/stdin" {
+		return m.call.Open("-")
+	}
+	if info, err := m.call.FS.Stat(name); err == nil && info.IsDir() {
+		return nil, syscall.EISDIR
+	}
+	return m.call.Open(name)
+}
+
+// edit is the new text of a file under -i inplace. The file changes only when that is whole.
+type edit struct {
+	name string
+	spool
+}
+
+func (m *machine) startEdit(name string) {
+	if enable := m.globals["inplace::enable"]; enable != nil && enable.kind > kindUnassigned && !enable.isTrue() {
+		return
+	}
+	if name == "-" {
+		m.warnf("inplace::begin: disabling in-place editing for invalid FILENAME `-'")
+		return
+	}
+	m.main.editing = &edit{name: name, spool: spool{m: m}}
+}
+
+func (m *machine) finishEdit() {
+	edit := m.main.editing
+	if edit == nil {
+		return
+	}
+	m.main.editing = nil
+	defer edit.discard()
+	var err error
+	if suffix := cmp.Or(m.toText(m.global("inplace::suffix").value), m.toText(m.global("INPLACE_SUFFIX").value)); suffix != "" {
+		var old []byte
+		if old, err = vfs.ReadFile(m.call.FS, edit.name); err == nil {
+			err = afero.WriteFile(m.call.FS, edit.name+suffix, old, 0o666)
+		}
+	}
+	if err == nil {
+		err = afero.WriteFile(m.call.FS, edit.name, edit.data, 0o666)
+	}
+	if err != nil {
+		m.fatalf("cannot edit `%s' in place: %s", edit.name, vfs.Reason(err))
+	}
+}
+
+func (m *machine) releaseInput() {
+	if m.main.stopFetch(); m.main.reader.in != nil {
+		m.main.reader.in.Close()
+	}
+}

@@ -1,0 +1,310 @@
+package awk
+
+import (
+	"slices"
+
+	"lx/commands/internal/awk/syntax"
+)
+
+func (c *compiler) rules(rules []syntax.Rule) func() flow {
+	steps := make([]step, len(rules))
+	for i, rule := range rules {
+		steps[i] = step{c.statement(rule.Action), rule.Action.Line}
+		if rule.Pattern == nil {
+			continue
+		}
+		selects := c.condition(rule.Pattern)
+		if rule.Until != nil {
+			selects = between(selects, c.condition(rule.Until))
+		}
+		steps[i].run = when(selects, steps[i].run)
+	}
+	return c.sequence(steps)
+}
+
+func between(from, until func() bool) func() bool {
+	inside := false
+	return func() bool {
+		if !inside && !from() {
+			return false
+		}
+		inside = !until()
+		return true
+	}
+}
+
+func when(condition func() bool, then func() flow) func() flow {
+	return func() flow {
+		if condition() {
+			return then()
+		}
+		return flowOn
+	}
+}
+
+type step struct {
+	run  func() flow
+	line int
+}
+
+func (m *machine) sequence(steps []step) func() flow {
+	return func() flow {
+		for _, step := range steps {
+			m.line = step.line
+			if ended := step.run(); ended != flowOn {
+				return ended
+			}
+		}
+		return flowOn
+	}
+}
+
+func (c *compiler) block(statements []*syntax.Node) func() flow {
+	return c.sequence(compileEach(statements, func(n *syntax.Node) step { return step{c.statement(n), n.Line} }))
+}
+
+func discarding[T any](compute func() T) func() flow {
+	return func() flow {
+		compute()
+		return flowOn
+	}
+}
+
+func (c *compiler) statement(n *syntax.Node) func() flow {
+	if n == nil {
+		return constant(flowOn)
+	}
+	switch n.Kind {
+	case syntax.Block:
+		if len(n.Kids) == 1 && n.Kids[0].Line == n.Line {
+			return c.statement(n.Kids[0])
+		}
+		return c.block(n.Kids)
+	case syntax.Print, syntax.Printf:
+		return c.print(n)
+	case syntax.If:
+		return c.branch(n)
+	case syntax.For:
+		return c.loop(c.statement(n.Kids[0]), n.Kids[1], n.Kids[2], n.Kids[3], false)
+	case syntax.DoWhile:
+		return c.loop(constant(flowOn), n.Kids[1], nil, n.Kids[0], true)
+	case syntax.ForIn:
+		return c.forIn(n)
+	case syntax.Switch:
+		return c.cases(n)
+	case syntax.Delete:
+		return c.deletion(n.Kids[0])
+	case syntax.Break:
+		return constant(flowBreak)
+	case syntax.Continue:
+		return constant(flowContinue)
+	case syntax.Next:
+		return constant(flowNext)
+	case syntax.NextFile:
+		return constant(flowNextFile)
+	case syntax.Exit:
+		return c.exit(n.Kids[0])
+	case syntax.Return:
+		return c.returning(n.Kids[0])
+	}
+	if isNumber(n) {
+		return discarding(c.number(n))
+	}
+	return discarding(c.value(n))
+}
+
+func (c *compiler) branch(n *syntax.Node) func() flow {
+	condition, then := c.condition(n.Kids[0]), c.statement(n.Kids[1])
+	if n.Kids[2] == nil {
+		return when(condition, then)
+	}
+	otherwise := c.statement(n.Kids[2])
+	return func() flow {
+		if condition() {
+			return then()
+		}
+		return otherwise()
+	}
+}
+
+// leaving is how a loop or switch ends when its body has ended so.
+func leaving(ended flow) flow {
+	if ended == flowBreak {
+		return flowOn
+	}
+	return ended
+}
+
+func (c *compiler) loop(start func() flow, test, step, body *syntax.Node, atLeastOnce bool) func() flow {
+	m, condition, advance, turn := c.machine, constant(true), c.statement(step), c.statement(body)
+	if test != nil {
+		condition = c.condition(test)
+	}
+	return func() flow {
+		start()
+		for more := atLeastOnce || condition(); more; more = condition() {
+			if ended := turn(); ended != flowOn && ended != flowContinue {
+				return leaving(ended)
+			}
+			advance()
+			m.checkpoint()
+		}
+		return flowOn
+	}
+}
+
+func (c *compiler) forIn(n *syntax.Node) func() flow {
+	const keyBytes = 24
+	m, store, array, turn := c.machine, c.store(n.Kids[0]), c.array(n.Kids[1]), c.statement(n.Kids[2])
+	return func() (ended flow) {
+		keys := m.loopKeys(array())
+		m.charge(keyBytes * len(keys))
+		m.loopBytes += keyBytes * len(keys)
+		for _, k := range keys {
+			store(text(k.String()))
+			if ended = turn(); ended == flowContinue {
+				ended = flowOn
+			} else if ended != flowOn {
+				break
+			}
+			m.checkpoint()
+		}
+		m.loopBytes -= keyBytes * len(keys)
+		return leaving(ended)
+	}
+}
+
+func (c *compiler) cases(n *syntax.Node) func() flow {
+	m, subject := c.machine, c.value(n.Kids[0])
+	var tests []func(value) bool
+	var bodies []step
+	fallback := len(n.Kids) / 2
+	for pair := range slices.Chunk(n.Kids[1:], 2) {
+		test := func(value) bool { return false }
+		switch label := pair[0]; {
+		case label == nil:
+			fallback = len(bodies)
+		case label.Kind == syntax.Regex || label.Kind == syntax.TypedRegex:
+			pattern := c.constantPattern(label)
+			test = func(v value) bool { return m.isMatch(pattern, m.toText(v)) }
+		default:
+			wanted := c.value(label)()
+			test = func(v value) bool { return m.compare(v, wanted) == equal }
+		}
+		tests, bodies = append(tests, test), append(bodies, step{c.statement(pair[1]), pair[1].Line})
+	}
+	return func() flow {
+		v := subject()
+		first := slices.IndexFunc(tests, func(test func(value) bool) bool { return test(v) })
+		if first < 0 {
+			first = fallback
+		}
+		return leaving(m.sequence(bodies[first:])())
+	}
+}
+
+func (c *compiler) deletion(target *syntax.Node) func() flow {
+	if target.Kind == syntax.Variable {
+		array := c.array(target)
+		return discarding(func() []cell { return array().reset(0) })
+	}
+	array, subscript := c.array(target.Kids[0]), c.key(target.Kids[1])
+	return func() flow {
+		array().remove(subscript())
+		return flowOn
+	}
+}
+
+func (c *compiler) exit(status *syntax.Node) func() flow {
+	if status == nil {
+		return constant(flowExit)
+	}
+	m, compute := c.machine, c.number(status)
+	return func() flow {
+		m.status = toInt(compute())
+		return flowExit
+	}
+}
+
+func (c *compiler) returning(result *syntax.Node) func() flow {
+	m, compute := c.machine, constant(value{})
+	if result != nil {
+		compute = c.value(result)
+	}
+	return func() flow {
+		m.result = compute()
+		return flowReturn
+	}
+}
+
+func wholeRecordNode() *syntax.Node {
+	return &syntax.Node{Kind: syntax.Field, Kids: []*syntax.Node{{Kind: syntax.Number}}}
+}
+
+func (c *compiler) print(n *syntax.Node) func() flow {
+	m, args, redirection := c.machine, n.Kids[0].Kids, n.Text
+	var compose func()
+	if n.Kind == syntax.Printf {
+		compose = c.formatting(args)
+	} else {
+		compose = c.line(args)
+	}
+	var destination func() string
+	if redirection != "" {
+		destination = c.text(n.Kids[1])
+	}
+	return func() flow {
+		start := len(m.buffer)
+		if destination == nil {
+			compose()
+			m.writeOut(m.buffer[start:])
+		} else {
+			name := destination()
+			compose()
+			m.writeTo(redirection, name, m.buffer[start:])
+		}
+		m.buffer = m.buffer[:start]
+		return flowOn
+	}
+}
+
+// line compiles the arguments of print, to put their text in the buffer.
+func (c *compiler) line(args []*syntax.Node) func() {
+	if len(args) == 0 {
+		args = []*syntax.Node{wholeRecordNode()}
+	}
+	m, items := c.machine, compileEach(args, c.value)
+	return func() {
+		for i, item := range items {
+			v := item()
+			if i > 0 {
+				m.appendValue(m.ofs.value, m.convfmt)
+			}
+			m.appendValue(v, m.ofmt)
+		}
+		m.appendValue(m.ors.value, m.convfmt)
+	}
+}
+
+// formatting compiles the arguments of printf or sprintf, to put their text in the buffer.
+func (c *compiler) formatting(args []*syntax.Node) func() {
+	m := c.machine
+	if len(args) == 0 {
+		return func() { m.fatalf("printf: no arguments") }
+	}
+	source, items := c.text(args[0]), compileEach(args[1:], c.value)
+	var lastSource string
+	var lastLayout layout
+	return func() {
+		format, base := source(), len(m.stack)
+		for _, item := range items {
+			v := item()
+			m.stack = append(m.stack, v)
+		}
+		if format != lastSource {
+			lastSource, lastLayout = format, m.layoutOf(format)
+		}
+		m.buffer = m.appendFormatted(m.buffer, lastLayout, m.stack[base:])
+		m.stack = m.stack[:base]
+	}
+}
