@@ -23,25 +23,27 @@ func (c *cell) isArray() bool { return c.array != nil && c.array.settled }
 type key struct {
 	text  string
 	index int
+	// loose says that, as the variable of a for loop, it compares as a number if it looks like one.
+	loose bool
 }
 
 const maxIndex = math.MaxInt32
 
 func textKey(s string) key {
 	if s == "" || s[0]-'0' > 9 || len(s) > 10 || s[0] == '0' && len(s) > 1 {
-		return key{s, -1}
+		return key{text: s, index: -1}
 	}
 	index := 0
 	for i := range len(s) {
 		if s[i]-'0' > 9 {
-			return key{s, -1}
+			return key{text: s, index: -1}
 		}
 		index = index*10 + int(s[i]-'0')
 	}
 	if index > maxIndex {
 		index = -1
 	}
-	return key{s, index}
+	return key{text: s, index: index}
 }
 
 func (k key) String() string {
@@ -51,10 +53,18 @@ func (k key) String() string {
 	return k.text
 }
 
+func (k key) value() value {
+	if k.loose {
+		return input(k.String())
+	}
+	return text(k.String())
+}
+
 type namedCell struct {
 	cell
 	// serial says when it was added, which settles the order of a for loop.
 	serial int
+	loose  bool
 }
 
 // array is an associative array. A pointer to an element lasts until the next one is added.
@@ -96,7 +106,7 @@ func (a *array) add(k key) *cell {
 		if a.named == nil {
 			a.named = map[string]*namedCell{}
 		}
-		element := &namedCell{serial: a.serial}
+		element := &namedCell{serial: a.serial, loose: k.loose}
 		a.serial++
 		a.named[strings.Clone(k.String())] = element
 		return &element.cell
@@ -151,12 +161,12 @@ func (a *array) keys() []key {
 	keys := a.appendNamedKeys(make([]key, 0, a.count))
 	for i := range a.dense {
 		if a.dense[i].kind != kindAbsent {
-			keys = append(keys, key{index: i})
+			keys = append(keys, key{index: i, loose: true})
 		}
 	}
 	if len(a.sparse) > 0 {
 		for _, i := range slices.Sorted(maps.Keys(a.sparse)) {
-			keys = append(keys, key{index: i})
+			keys = append(keys, key{index: i, loose: true})
 		}
 	}
 	return keys
@@ -169,13 +179,15 @@ func (a *array) appendNamedKeys(keys []key) []key {
 		return keys
 	}
 	type link struct {
-		name         string
+		key          key
 		serial, next int
 		hash         uint32
 	}
 	links := make([]link, 1, len(a.named)+1) // Link 0 ends a chain.
 	for name, element := range a.named {
-		links = append(links, link{name: name, serial: element.serial, hash: sdbm(name)})
+		k := textKey(name)
+		k.loose = element.loose
+		links = append(links, link{key: k, serial: element.serial, hash: sdbm(name)})
 	}
 	slices.SortFunc(links[1:], func(x, y link) int { return cmp.Compare(x.serial, y.serial) })
 	sizes := []int{13, 127, 1021, 8191, 131071, 1048573, 8388593}
@@ -201,7 +213,7 @@ func (a *array) appendNamedKeys(keys []key) []key {
 		}
 		push(i)
 	}
-	walk(buckets, func(i int) { keys = append(keys, textKey(links[i].name)) })
+	walk(buckets, func(i int) { keys = append(keys, links[i].key) })
 	return keys
 }
 

@@ -107,7 +107,7 @@ func (m *machine) appendConverted(dst []byte, spec *cformat.Spec, arg value) []b
 		if spec.Verb < 'a' {
 			name = strings.ToUpper(name)
 		}
-		return spec.AppendPadded(dst, name, len(name))
+		return append(dst, name...)
 	}
 	switch spec.Verb {
 	case 'd', 'i':

@@ -84,6 +84,15 @@ func (m *machine) fieldCount() int {
 	return len(m.record.spans)
 }
 
+// reachField makes sure that a field exists. That alone does not rebuild $0.
+func (m *machine) reachField(index int) {
+	if index > 0 && index > m.fieldCount() {
+		stale := m.record.stale
+		m.setFieldCount(index)
+		m.record.stale = stale
+	}
+}
+
 func (m *machine) setField(index int, v value) {
 	switch {
 	case index < 0:

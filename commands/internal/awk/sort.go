@@ -15,7 +15,7 @@ type entry struct {
 
 // loopKeys lists the keys in the order that PROCINFO["sorted_in"] asks for.
 func (m *machine) loopKeys(a *array) []key {
-	how := m.procinfo.find(key{"sorted_in", -1})
+	how := m.procinfo.find(textKey("sorted_in"))
 	if how == nil || how.text == "" {
 		return a.keys()
 	}

@@ -154,14 +154,14 @@ func (c *compiler) loop(start func() flow, test, step, body *syntax.Node, atLeas
 }
 
 func (c *compiler) forIn(n *syntax.Node) func() flow {
-	const keyBytes = 24
+	const keyBytes = 32
 	m, store, array, turn := c.machine, c.store(n.Kids[0]), c.array(n.Kids[1]), c.statement(n.Kids[2])
 	return func() (ended flow) {
 		keys := m.loopKeys(array())
 		m.charge(keyBytes * len(keys))
 		m.loopBytes += keyBytes * len(keys)
 		for _, k := range keys {
-			store(text(k.String()))
+			store(k.value())
 			if ended = turn(); ended == flowContinue {
 				ended = flowOn
 			} else if ended != flowOn {

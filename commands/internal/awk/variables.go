@@ -50,7 +50,9 @@ func (m *machine) element(a *array, k key) *cell {
 
 func (m *machine) keyOf(v value) key {
 	if v.kind != kindNumber {
-		return textKey(v.text)
+		k := textKey(v.text)
+		k.loose = v.kind == kindInput
+		return k
 	}
 	if index := toInt(v.number); float64(index) == v.number && 0 <= index && index <= maxIndex {
 		return key{index: index}
@@ -146,9 +148,8 @@ func (c *compiler) place(n *syntax.Node) *place {
 		index, scratch, located := c.number(n.Kids[0]), new(cell), 0
 		return &place{
 			locate: func() *cell {
-				if located = toInt(index()); located > 0 {
-					m.fieldCount()
-				}
+				located = toInt(index())
+				m.reachField(located)
 				scratch.value = m.field(located)
 				return scratch
 			},

@@ -212,6 +212,8 @@ func (p *parser) primary() *Node {
 	getline := p.node(Getline, "", p.getlineTarget(), nil)
 	if p.accept("<") {
 		getline.Text, getline.Kids[1] = "<", p.binary(levelSum)
+	} else if strings.HasSuffix(p.section, "FILE") {
+		p.fail("non-redirected `getline' invalid inside `%s' rule", p.section)
 	}
 	return getline
 }
