@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,7 +11,8 @@ const unmatchedBracket = "Unmatched [, [^, [:, [., or [="
 // posixParser reads Basic, Extended, Awk and Emacs, with glibc's messages.
 type posixParser struct {
 	*parser
-	closedGroups []int
+	// closedGroups has a bit for each of the groups that \1 to \9 can refer to.
+	closedGroups uint16
 }
 
 func (p *posixParser) extended() bool {
@@ -29,10 +29,15 @@ func (p *posixParser) operator(escaped string) string {
 	return escaped
 }
 
+// alternation lets no branch refer to a group of another.
 func (p *posixParser) alternation() *node {
+	outer := p.closedGroups
 	branches := []*node{p.branch()}
 	for p.accept(p.operator(`\|`)) {
+		earlier := p.closedGroups
+		p.closedGroups = outer
 		branches = append(branches, p.branch())
+		p.closedGroups |= earlier
 	}
 	return alternate(branches...)
 }
@@ -149,7 +154,7 @@ func (p *posixParser) group(start int) *node {
 	if !p.accept(p.operator(`\)`)) {
 		return p.fail(start, `Unmatched ( or \(`)
 	}
-	p.closedGroups = append(p.closedGroups, group.index)
+	p.closedGroups |= 1 << (group.index - p.firstGroup)
 	return group
 }
 
@@ -164,7 +169,7 @@ func (p *posixParser) escape(start int) *node {
 	switch {
 	case '1' <= r && r <= '9' && p.options.Syntax != Awk:
 		index := p.firstGroup + digitValue(r)
-		if !slices.Contains(p.closedGroups, index) {
+		if p.closedGroups>>digitValue(r)&1 == 0 {
 			return p.fail(start, "Invalid back reference")
 		}
 		return &node{kind: nodeBackref, index: index, folded: p.flags.fold}

@@ -62,7 +62,7 @@ func compile(t *tree) (*program, error) {
 	p := &program{
 		tree:      t,
 		slots:     2 * (t.groups + 1),
-		longest:   !t.options.perlLike() && !t.options.FirstMatch,
+		longest:   !t.options.perlLike(),
 		irregular: t.root.contains(func(n *node) bool { return n.kind >= nodeBackref }),
 	}
 	size := programSize(t.root)

@@ -16,6 +16,7 @@ package regex
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"unsafe"
 )
@@ -72,8 +73,6 @@ type Options struct {
 	Bytes bool
 	// UnicodeClasses widens Perl's \w, \d, \s and \b beyond ASCII.
 	UnicodeClasses bool
-	// FirstMatch makes Fixed prefer the first pattern that matches, as Rust does.
-	FirstMatch bool
 }
 
 func (o Options) terminator() byte {
@@ -131,6 +130,9 @@ func CompileAny(patterns []string, options Options) (*Regexp, error) {
 	prog.terminator = terminator
 	return &Regexp{program: prog}, nil
 }
+
+// Quote returns an Extended, Perl or Rust pattern that matches just text.
+func Quote(text string) string { return regexp.QuoteMeta(text) }
 
 // Clone returns a Regexp for another goroutine. It is cheap.
 func (re *Regexp) Clone() *Regexp { return &Regexp{program: re.program} }

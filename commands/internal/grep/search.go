@@ -1,0 +1,223 @@
+package grep
+
+import (
+	"bytes"
+	"math"
+
+	"lx/commands/command"
+	"lx/commands/regex"
+	"lx/vfs"
+)
+
+const (
+	// chunkSize is how much of a file is judged to be text or binary at a time, as in GNU grep.
+	chunkSize = 96 << 10
+	spillSize = 64 << 10
+)
+
+// search is one goroutine's state. It searches one file at a time.
+type search struct {
+	*job
+	*result
+	progress
+	re *regex.Regexp
+	// direct says that this is the command's goroutine, which may print.
+	direct bool
+	// kept holds the lines that the next chunk may need as context.
+	kept, converted []byte
+	spans           []span
+	replaced        []byte
+	bounds          [2]int
+}
+
+// progress is the state of the search of one file.
+type progress struct {
+	target
+	policy binaryPolicy
+	found  tally
+	// text is the chunk at hand, and base its offset in the file.
+	text []byte
+	base int
+	// text[:counted] ends line number newlines.
+	counted, newlines int
+	keptLines         int
+	// shownTo is the offset after the last line printed; owed, the context lines still due.
+	shownTo, owed int
+	selected      int
+	nulAt         int // -1 while no NUL has been seen
+	width         int // of numbers, once a style has worked it out
+	// begun says that the file has printed something, and withheld that a line was not fit to print.
+	begun, withheld bool
+	done            bool
+	// crowded says that the search gave up because too much output is waiting.
+	crowded bool
+}
+
+// file searches one file into s.result.
+func (s *search) file(view *vfs.View, file target) {
+	s.progress = progress{target: file, policy: s.binary(file), nulAt: -1, done: s.limit == 0}
+	if s.passthru {
+		s.owed = math.MaxInt
+	}
+	if s.err == nil {
+		s.read(view)
+	}
+	if s.err != nil {
+		s.notify(s.err)
+	}
+	if s.found.files > 0 {
+		s.conclude()
+	}
+	if s.direct {
+		s.deliver(s.result)
+	}
+}
+
+func (s *search) notify(err error) { s.notices = append(s.notices, notice{len(s.out), s.name, err}) }
+
+func (s *search) conclude() {
+	if s.selected > 0 {
+		s.found.matchingFiles++
+	}
+	s.style.finish(s)
+	s.result.total.add(s.found)
+}
+
+func (s *search) read(view *vfs.View) {
+	var in *command.Input
+	if s.direct {
+		in, s.err = s.call.Open(s.path)
+	} else {
+		in, s.err = s.call.OpenIn(view, s.path, false)
+	}
+	if s.err != nil {
+		return
+	}
+	defer in.Close()
+	s.found.files++
+	source := in
+	if s.decode != nil {
+		source = s.decode(in)
+	}
+	s.kept = s.kept[:0]
+	for !s.done {
+		chunk := s.peek(source)
+		if len(chunk) == 0 {
+			break
+		}
+		used := s.feed(chunk)
+		source.Discard(used)
+		s.found.bytesSearched += used
+		s.spill(view.Context().Err() != nil)
+	}
+	if s.err == nil {
+		s.err = in.Err()
+	}
+	s.call.Release(len(s.kept))
+}
+
+// peek returns whole lines, or the whole file for a search that spans lines.
+func (s *search) peek(in *command.Input) []byte {
+	for searched := 0; ; {
+		data := in.Peek(searched + 1)
+		switch {
+		case len(data) == searched:
+			return data
+		case s.multiline:
+		case len(data) > chunkSize:
+			from := max(searched, chunkSize)
+			if at := bytes.IndexByte(data[from:], s.terminator); at >= 0 {
+				return data[:from+at+1]
+			}
+			fallthrough
+		default:
+			if at := bytes.LastIndexByte(data[searched:], s.terminator); at >= 0 {
+				return data[:searched+at+1]
+			}
+		}
+		searched = len(data)
+	}
+}
+
+// spill prints the output so far where it may, and otherwise gives up if it must.
+func (s *search) spill(cancelled bool) {
+	if s.direct {
+		s.deliver(s.result)
+		s.call.Checkpoint()
+	} else if cancelled || len(s.out)+int(s.pending.Load()) > maxPending {
+		s.done, s.crowded = true, true
+	}
+}
+
+// feed searches the next chunk, and returns how much of it was needed.
+func (s *search) feed(chunk []byte) int {
+	if chunk = s.screen(chunk); s.done {
+		return 0
+	}
+	from := len(s.kept)
+	if s.text = chunk; from > 0 {
+		s.kept = append(s.kept, chunk...)
+		s.text, s.kept = s.kept, s.kept[:from]
+	}
+	used := s.scan(from) - from
+	if !s.done {
+		s.advance(from)
+	}
+	return used
+}
+
+// screen looks for the NUL that makes a file binary.
+func (s *search) screen(chunk []byte) []byte {
+	if s.policy == binaryIsText || s.terminator == 0 {
+		return chunk
+	}
+	at := bytes.IndexByte(chunk, 0)
+	if at < 0 {
+		return chunk
+	}
+	if s.nulAt < 0 {
+		s.nulAt = s.base + len(s.kept) + at
+	}
+	if s.done = s.policy == binaryQuit; s.policy != binarySplit {
+		return chunk
+	}
+	s.converted = append(s.converted[:0], chunk...)
+	for i, b := range s.converted {
+		if b == 0 {
+			s.converted[i] = s.terminator
+		}
+	}
+	return s.converted
+}
+
+// advance leaves the chunk behind, but for the lines that context may need.
+// Those before from were kept already.
+func (s *search) advance(from int) {
+	keep := len(s.text)
+	if s.before > 0 && s.report == reportLines {
+		s.keptLines += bytes.Count(s.text[from:], []byte{s.terminator})
+		if s.keptLines > 2*s.before {
+			keep, s.keptLines = s.linesBack(len(s.text), s.before, 0), s.before
+		} else {
+			keep = 0
+		}
+	}
+	s.lineNumber(keep)
+	s.call.Reserve(len(s.text) - keep)
+	s.call.Release(from)
+	s.kept = append(s.kept[:0], s.text[keep:]...)
+	s.base, s.counted = s.base+keep, 0
+}
+
+// lineNumber returns the number of the line that starts at pos.
+func (s *search) lineNumber(pos int) int {
+	switch {
+	case !s.numbered:
+	case pos >= s.counted:
+		s.newlines += bytes.Count(s.text[s.counted:pos], []byte{s.terminator})
+	default:
+		s.newlines -= bytes.Count(s.text[pos:s.counted], []byte{s.terminator})
+	}
+	s.counted = pos
+	return s.newlines + 1
+}

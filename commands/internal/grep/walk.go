@@ -1,0 +1,163 @@
+package grep
+
+import (
+	"errors"
+	"io/fs"
+	"iter"
+	"strings"
+	"syscall"
+
+	"lx/vfs"
+)
+
+// maxBatch is the most files that one goroutine takes at a time.
+const maxBatch = 128
+
+// target is a file to search, or a failure to report in its place.
+type target struct {
+	path string
+	// name is the path as printed.
+	name string
+	// explicit marks an operand, as against a file that a walk found.
+	explicit bool
+	// stream marks what can be read only once, and may never end.
+	stream bool
+	err    error
+}
+
+// walker says which files to search.
+type walker struct {
+	operands []string
+	// implicit says that the operand "." was not typed, and so is not printed.
+	implicit  bool
+	stdinName string
+	recursive bool
+	// walk returns the way through one operand.
+	walk func(*vfs.View) vfs.Walk
+	// admits, if set, can rule out an operand.
+	admits func(name string, info fs.FileInfo) bool
+	// query rules out files that would print nothing.
+	query vfs.Query
+	// order, if set, rearranges all the files.
+	order func(*vfs.View, []target)
+	// loop is reported for a link that leads back up the tree.
+	loop error
+	// keepsOpaque yields binary attachments too; otherwise opaque counts them.
+	keepsOpaque bool
+	opaque      int
+}
+
+// single returns the only operand, if it needs no walk.
+func (w *walker) single(view *vfs.View) (target, bool) {
+	if len(w.operands) != 1 {
+		return target{}, false
+	}
+	file, isDir, admitted := w.operand(view, w.operands[0])
+	return file, admitted && !isDir
+}
+
+func (w *walker) operand(view *vfs.View, name string) (file target, walked, admitted bool) {
+	if name == "-" {
+		return target{path: name, name: w.stdinName, explicit: true, stream: true}, false, true
+	}
+	info, err := view.Stat(name)
+	file = target{path: name, name: name, explicit: true, err: err}
+	if err != nil {
+		return file, false, true
+	}
+	file.stream = !info.Mode().IsRegular()
+	return file, info.IsDir() && w.recursive, w.implicit || w.admits == nil || w.admits(name, info)
+}
+
+// files yields the files in order. Before it waits for a listing it yields a zero target.
+func (w *walker) files(view *vfs.View) iter.Seq[target] {
+	return func(yield func(target) bool) {
+		for _, name := range w.operands {
+			file, walked, admitted := w.operand(view, name)
+			if admitted && (walked && !w.below(view, name, yield) || !walked && !yield(file)) {
+				return
+			}
+		}
+	}
+}
+
+func (w *walker) below(view *vfs.View, root string, yield func(target) bool) bool {
+	if w.query.Op != vfs.QueryAll {
+		view = view.Narrow(root, w.query)
+	}
+	for entry := range w.walk(view).From(view, root) {
+		file := target{path: entry.Path, name: entry.Path, err: entry.Err}
+		if w.implicit {
+			file.name = strings.TrimPrefix(file.name, "./")
+		}
+		switch {
+		case errors.Is(file.err, syscall.ELOOP):
+			file.err = w.loop
+		case file.err != nil:
+		case entry.IsDir() && view.Cold(entry.Path):
+			file = target{}
+		case entry.IsDir():
+			continue
+		case !w.keepsOpaque && vfs.Opaque(entry.DirEntry):
+			w.opaque++
+			continue
+		}
+		if !yield(file) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t target) isPause() bool { return t.path == "" && t.err == nil }
+
+// ordered is files, rearranged if an order is asked for.
+func (w *walker) ordered(view *vfs.View) iter.Seq[target] {
+	if w.order == nil {
+		return w.files(view)
+	}
+	var all []target
+	for file := range w.files(view) {
+		if !file.isPause() {
+			all = append(all, file)
+		}
+	}
+	w.order(view, all)
+	return vfs.Each(all)(view)
+}
+
+// batches groups the files. Batches start small, so that a reader such as head
+// can stop the search early, and a file that must be fetched ends its batch, so
+// that fetches overlap.
+func (w *walker) batches(view *vfs.View) iter.Seq[[]target] {
+	return func(yield func([]target) bool) {
+		var batch []target
+		size := 1
+		for file := range w.ordered(view) {
+			if !file.isPause() {
+				batch = append(batch, file)
+			}
+			full := len(batch) == size
+			if len(batch) == 0 || !full && !file.isPause() && !file.stream && !view.Cold(file.path) {
+				continue
+			}
+			if !yield(batch) {
+				return
+			}
+			if batch = nil; full {
+				size = min(size+size/2+1, maxBatch)
+				batch = make([]target, 0, size)
+			}
+		}
+		if len(batch) > 0 {
+			yield(batch)
+		}
+	}
+}
+
+// searchable reports whether a walk takes a child. Links that are not followed,
+// and devices, are left out; a link that is followed and dangles is an error to report.
+func searchable(child fs.DirEntry, follows bool) bool {
+	kind := child.Type()
+	return kind.IsRegular() || kind.IsDir() || follows && kind&fs.ModeSymlink != 0
+}
