@@ -24,6 +24,13 @@ func (t Text) MarshalJSON() ([]byte, error) {
 	return e.buf, nil
 }
 
+// MarshalPayload writes the payload of a known type alone, as an update takes it.
+func (b *Block) MarshalPayload() []byte {
+	var e encoder
+	e.payload(b)
+	return e.buf
+}
+
 // encoder writes every member with a leading comma, which endObject turns into
 // the opening brace for the first.
 type encoder struct{ buf []byte }

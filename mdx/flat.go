@@ -23,11 +23,7 @@ func appendFlat(list []Flat, parentID string, blocks []*Block) []Flat {
 }
 
 func ids(blocks []*Block) []string {
-	list := make([]string, len(blocks))
-	for i, b := range blocks {
-		list[i] = b.ID
-	}
-	return list
+	return mapped(blocks, func(b *Block) string { return b.ID })
 }
 
 // Tree sets the Children of the listed blocks and returns the top level.

@@ -71,6 +71,12 @@ func isMarkup(b byte) bool {
 }
 
 func (p *inlineParser) parse(src string) Text {
+	p.read(src)
+	return p.spans()
+}
+
+// read cuts src into styled pieces.
+func (p *inlineParser) read(src string) {
 	p.src, p.start, p.ticks = src, 0, backticks{}
 	p.pieces, p.openers = p.pieces[:0], p.openers[:0]
 	for i := 0; i < len(src); {
@@ -81,7 +87,6 @@ func (p *inlineParser) parse(src string) Text {
 		}
 	}
 	p.add(len(src), 0, piece{})
-	return p.spans()
 }
 
 // markup handles the byte at i, and returns how many bytes it dealt with.
@@ -90,7 +95,7 @@ func (p *inlineParser) markup(i int) int {
 	case b == '\\':
 		return p.escape(i)
 	case b == '&':
-		if text, size := entity(p.src[i:]); size > 0 {
+		if text, size := readEntity(p.src[i:]); size > 0 {
 			return p.add(i, size, piece{text: text})
 		}
 		return 1

@@ -22,16 +22,18 @@ func (p *inlineParser) angle(i int) int {
 		return p.closeTag(i, t)
 	case t.selfClosing:
 		return p.element(i, t)
-	case p.lenient && len(t.attrs) > 0 && !isOwnMarkup(t):
+	case p.lenient && spellsWords(t):
 		return 1
 	}
 	return p.open(i, t.size, opener{name: t.name, attrs: t.attrs})
 }
 
-// isOwnMarkup reports whether a tag has only attributes that mean something here.
-func isOwnMarkup(t tag) bool {
+// spellsWords is true of a tag that a search for an ordinary word could find,
+// and that would be written back without that word.
+func spellsWords(t tag) bool {
 	known := []string{"href", "color", "background", "underline"}
-	return !slices.ContainsFunc(t.attrs, func(a attr) bool { return !slices.Contains(known, a.name) })
+	return t.name == "strong" || t.name == "code" || t.name == "mark" ||
+ slices.ContainsFunc(t.attrs, func(a attr) bool { return !slices.Contains(known, a.name) })
 }
 
 func (p *inlineParser) found(l foundLink) {

@@ -27,6 +27,9 @@ func Parse(src []byte) ([]*Block, error) {
 	if p.err != nil {
 		return nil, p.locatedError()
 	}
+	if len(p.defined) > 0 {
+		blocks = p.withoutDefinitions(blocks)
+	}
 	return blocks, nil
 }
 
@@ -49,7 +52,10 @@ type parser struct {
 	err     *Error // the first in the text
 	errNear string
 
+	scan *scanner // if set, it gets the headings and texts, and the tree is left incomplete
+
 	line       int
+	offset     int // of the line
 	stack      []frame
 	matched    int // frames that the current line continues
 	tags       int // frames that are tags
@@ -57,10 +63,11 @@ type parser struct {
 	ticks      backticks
 
 	// At most one leaf is open.
-	paragraph     []string
-	paragraphLine int
-	code          *codeBlock
-	table         *pipeTable
+	paragraph       []string
+	paragraphLine   int
+	paragraphOffset int
+	code            *codeBlock
+	table           *pipeTable
 
 	texts   []pendingText
 	defs    definitions
@@ -74,7 +81,6 @@ type frame struct {
 	quote     bool
 	indent    int    // of an item's content
 	wantsText bool   // a first paragraph is the block's own text
-	number    string // goes before that text
 	line      int
 	titled    bool  // a toggle that has had its summary
 	rowStarts []int // in a table
@@ -95,9 +101,6 @@ func (p *parser) parse(src string) []*Block {
 	}
 	root := p.structure()
 	p.resolveTexts()
-	if !p.lenient && len(p.defined) > 0 {
-		p.dropDefinitions(root)
-	}
 	return root.Children
 }
 
@@ -107,16 +110,16 @@ func (p *parser) structure() *Block {
 	p.stack, p.matched = []frame{{block: root}}, 1
 	if body, end := frontMatter(rest); end > 0 {
 		source := strings.TrimSuffix(strings.ReplaceAll(body, "\r\n", "\n"), "\n")
-		root.Children = []*Block{{Type: Code, Text: Plain(source), Attrs: Attrs{Language: "yaml"}, Line: 1}}
+		root.Children = []*Block{{Type: Code, Text: Plain(source), Line: 1}}
 		p.line, rest = strings.Count(rest[:end], "\n"), rest[end:]
 	}
 	for rest != "" {
 		var line string
+		p.line, p.offset = p.line+1, len(p.src)-len(rest)
 		line, rest = cutLine(rest)
-		p.line++
 		p.readLine(line)
 	}
-	p.matched = 1
+	p.matched, p.offset = 1, len(p.src)
 	p.closeUnmatched()
 	return root
 }
@@ -219,13 +222,25 @@ func (p *parser) openItem(m listMarker, indent int) string {
 	case isTask:
 		f.block.Type, f.block.Done, f.wantsText, line = Task, done, name != "", name
 	case m.number >= 0 && m.number != 1 && p.lenient && !p.afterNumbered():
-		f.block.Type, f.block.Text, f.number = Paragraph, Plain(m.text), `\`+m.text+" "
+		return p.openUnlisted(m.text, line, column)
 	case m.number >= 0:
 		f.block.Type = Numbered
 	}
 	p.add(f.block)
 	p.push(f)
 	return line
+}
+
+// openUnlisted keeps as text a number that a list would change.
+func (p *parser) openUnlisted(number, line string, column int) string {
+	p.closeUnmatched()
+	p.push(frame{block: p.top().block, indent: column})
+	if startsBlock(trimLeft(line), false) {
+		p.textLine(`\` + number)
+		p.closeUnmatched()
+		return line
+	}
+	return `\` + number + " " + line
 }
 
 // leaf reads what is left of a line inside its containers.
@@ -252,15 +267,18 @@ func (p *parser) startLeaf(s string, indent int) bool {
 		return false
 	}
 	if level := underlineLevel(s); level > 0 && p.inParagraph() {
-		text, line := trimRight(strings.Join(p.paragraph, "\n")), p.paragraphLine
+		text := trimRight(strings.Join(p.paragraph, "\n"))
 		p.paragraph = p.paragraph[:0]
-		p.addHeading(level, text, line)
+		p.addHeading(level, text, p.paragraphLine, p.paragraphOffset)
 	} else if level, text := atxHeading(s); level > 0 {
-		p.addHeading(level, text, p.line)
+		p.addHeading(level, text, p.line, p.offset)
 	} else if marker, info, ok := openingFence(s); ok {
 		p.startCode(marker, info, indent)
 	} else if caption, fileID, ok := imageLine(s); ok {
 		p.add(&Block{Type: Image, Text: Plain(caption), Attrs: Attrs{FileID: fileID}})
+		if p.scan != nil {
+			p.scan.text(s, p.line)
+		}
 	} else if isRule(s) {
 		p.add(&Block{Type: Divider})
 	} else {
@@ -269,9 +287,12 @@ func (p *parser) startLeaf(s string, indent int) bool {
 	return true
 }
 
-func (p *parser) addHeading(level int, text string, line int) {
+func (p *parser) addHeading(level int, text string, line, offset int) {
 	b := p.add(&Block{Type: [...]Type{Heading1, Heading2, Heading3, Heading4, Heading5, Heading5}[level-1]})
 	b.Line = line
+	if p.scan != nil {
+		p.scan.heading(Heading{Level: level, Text: text, Line: line, Start: offset, Body: p.offset}, len(p.stack))
+	}
 	p.setText(b, text, line)
 }
 
@@ -289,10 +310,10 @@ func (p *parser) addDefinition(s string) bool {
 	return true
 }
 
-func (p *parser) dropDefinitions(b *Block) {
-	b.Children = slices.DeleteFunc(b.Children, func(child *Block) bool {
-		p.dropDefinitions(child)
-		return p.defined[child] != nil && p.defined[child].used && len(child.Children) == 0
+func (p *parser) withoutDefinitions(blocks []*Block) []*Block {
+	return slices.DeleteFunc(blocks, func(b *Block) bool {
+		b.Children = p.withoutDefinitions(b.Children)
+		return p.defined[b] != nil && p.defined[b].used && len(b.Children) == 0
 	})
 }
 
@@ -306,7 +327,7 @@ func (p *parser) textLine(s string) {
 	}
 	if len(p.paragraph) == 0 {
 		p.closeUnmatched()
-		p.paragraphLine = p.line
+		p.paragraphLine, p.paragraphOffset = p.line, p.offset
 	}
 	if p.lenient {
 		s = trimRight(s)
@@ -355,14 +376,22 @@ func (p *parser) pop() {
 		p.tags--
 		p.finishTag(f)
 	}
+	if p.scan != nil {
+		p.scan.endSections(len(p.stack), 1, p.offset)
+	}
 	p.stack = p.stack[:len(p.stack)-1]
 }
 
 func (p *parser) addParagraph(text string, line int) {
 	f := p.top()
 	b := f.block
+	if p.scan != nil {
+		f.wantsText = false
+		p.scan.text(text, line)
+		return
+	}
 	if f.wantsText {
-		f.wantsText, text = false, f.number+text
+		f.wantsText = false
 	} else {
 		b = &Block{Type: Paragraph, Line: line}
 		f.block.Children = append(f.block.Children, b)
@@ -371,6 +400,10 @@ func (p *parser) addParagraph(text string, line int) {
 }
 
 func (p *parser) setText(b *Block, src string, line int) {
+	if p.scan != nil {
+		p.scan.text(src, line)
+		return
+	}
 	src, attrs := cutSuffixAttrs(src, b.Type)
 	if attrs != nil {
 		b.Color, b.Align = attrs.get("color"), attrs.get("align")

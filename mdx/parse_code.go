@@ -29,7 +29,7 @@ func (p *parser) continueCode(line string) bool {
 		return false
 	case c.marker != "" && indent < codeIndent && closesFence(s, c.marker):
 		p.endCode()
-	default:
+	case p.scan == nil:
 		c.lines = append(c.lines, content)
 	}
 	return true
@@ -37,7 +37,7 @@ func (p *parser) continueCode(line string) bool {
 
 func (p *parser) endCode() {
 	lines := p.code.lines
-	for p.code.marker == "" && trim(lines[len(lines)-1]) == "" {
+	for p.code.marker == "" && len(lines) > 0 && trim(lines[len(lines)-1]) == "" {
 		lines = lines[:len(lines)-1]
 	}
 	p.code.block.Text, p.code = Plain(strings.Join(lines, "\n")), nil

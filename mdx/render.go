@@ -177,20 +177,21 @@ func spaced(a, b string) string {
 
 // text writes a block's text and, in braces, its attributes.
 func (r *renderer) text(b *Block, at place) string {
-	at.of = b.Type
-	text := r.writer.render(b.shownText(), at)
-	if b.Attrs == (Attrs{}) && len(b.Assignees) == 0 {
-		return text
-	}
+	attrs := suffixAttrs(b)
+	at.of, at.hasAttrs = b.Type, attrs != ""
+	return spaced(r.writer.render(b.shownText(), at), attrs)
+}
+
+func suffixAttrs(b *Block) string {
 	shown := b.shownAttrs()
 	attrs := attrList{
 		{"color", shown.Color}, {"align", shown.Align},
 		{"assignees", b.shownAssignees()}, {"due", shown.DueDate}, {"time", shown.DueTime},
 	}.String()
 	if attrs == "" {
-		return text
+		return ""
 	}
-	return spaced(text, "{"+strings.ReplaceAll(attrs[1:], "{", "&#123;")+"}")
+	return "{" + strings.ReplaceAll(attrs[1:], "{", "&#123;") + "}"
 }
 
 func (r *renderer) item(b *Block, number int) {

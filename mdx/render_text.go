@@ -12,6 +12,7 @@ type place struct {
 	of         Type
 	oneLine    bool
 	startsLine bool // where a block could start
+	hasAttrs   bool // braces follow
 }
 
 // textWriter writes a Text with as few escapes as it can. It tries the text as
@@ -335,7 +336,7 @@ func (w *textWriter) guardLine(line string, first bool) string {
 	}
 	_, _, isTaskBox := cutTaskBox(line)
 	joinsMarker := first && w.of.isItem() && (isTaskBox || line[0] == '-' && isRule("-"+line))
-	if w.startsLine && (joinsMarker || startsBlock(line, !first)) {
+	if w.startsLine && (joinsMarker || startsBlock(line, !first) || w.hasAttrs && startsBlock(line+" {}", !first)) {
 		return `\` + line
 	}
 	return line

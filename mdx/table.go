@@ -163,6 +163,12 @@ func (p *parser) startTable(s string) bool {
 }
 
 func (p *parser) addRow(texts []string, line int) {
+	if p.scan != nil {
+		for _, text := range texts {
+			p.scan.text(text, line)
+		}
+		return
+	}
 	row := make([]*Block, len(texts))
 	for i, text := range texts {
 		paragraph := &Block{Type: Paragraph, Line: line}

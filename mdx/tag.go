@@ -155,8 +155,8 @@ func cutSuffixAttrs(s string, t Type) (text string, attrs attrList) {
 	return s[:max(start-1, 0)], attrs
 }
 
-// entity decodes the character reference that s starts with, or gives size 0.
-func entity(s string) (text string, size int) {
+// readEntity decodes the character reference that s starts with, or gives size 0.
+func readEntity(s string) (text string, size int) {
 	const longest = 34
 	end := 1
 	for end < min(len(s), longest) && (isAlnum(s[end]) || end == 1 && s[end] == '#') {
@@ -172,7 +172,7 @@ func entity(s string) (text string, size int) {
 }
 
 func isEntity(s string) bool {
-	_, size := entity(s)
+	_, size := readEntity(s)
 	return size > 0
 }
 
@@ -186,7 +186,7 @@ func unescape(s string, backslashes bool) string {
 	var out strings.Builder
 	for i := 0; i < len(s); i++ {
 		if s[i] == '&' {
-			if text, size := entity(s[i:]); size > 0 {
+			if text, size := readEntity(s[i:]); size > 0 {
 				out.WriteString(text)
 				i += size - 1
 				continue

@@ -1,0 +1,178 @@
+package mdx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Op is one call to the service: a [Create], [Move], [UpdateElements],
+// [UpdateText], [UpdateTask] or [Delete]. An empty Parent is the page's root
+// block. An id may be a temporary one from an earlier Create, which the caller
+// replaces with the real id that the service gave.
+type Op interface {
+	apply(p *simulation) error
+}
+
+// Create appends blocks, with their descendants, to a parent.
+// All have temporary ids; [Flatten] gives the call's descendant list.
+type Create struct {
+	Parent string
+	Blocks []*Block
+}
+
+// Move puts blocks under a parent, in this order, after a child or else first.
+type Move struct {
+	IDs           []string
+	Parent, After string
+}
+
+// UpdateElements replaces a block's text.
+type UpdateElements struct {
+	ID   string
+	Text Text
+}
+
+// UpdateText replaces a block's text and style with [Block.MarshalPayload].
+type UpdateText struct{ Block *Block }
+
+// UpdateTask sets a task's name and state.
+type UpdateTask struct {
+	ID, Name string
+	Done     bool
+}
+
+// Delete removes children of one parent, with their descendants.
+type Delete struct {
+	Parent string
+	IDs    []string
+}
+
+// Apply returns the page after the operations; temporary ids stay. It refuses
+// what the service would, or what would leave a page that it does not allow.
+func Apply(page []*Block, ops []Op) ([]*Block, error) {
+	root := &Block{Children: Clone(page)}
+	s := &simulation{blocks: map[string]*Block{"": root}, parents: map[string]*Block{}}
+	s.register(root, root.Children)
+	for i, op := range ops {
+		if err := op.apply(s); err != nil {
+			return nil, fmt.Errorf("operation %d, %T: %w", i+1, op, err)
+		}
+	}
+	return root.Children, nil
+}
+
+// simulation is a page that operations change.
+type simulation struct {
+	blocks, parents map[string]*Block
+}
+
+func (s *simulation) register(parent *Block, children []*Block) {
+	for _, b := range children {
+		s.blocks[b.ID], s.parents[b.ID] = b, parent
+		s.register(b, b.Children)
+	}
+}
+
+// find returns the block with this id, if its type passes the test.
+func (s *simulation) find(id string, suits func(Type) bool) (*Block, error) {
+	b := s.blocks[id]
+	if b == nil || !suits(b.Type) {
+		return nil, fmt.Errorf("no suitable block %q", id)
+	}
+	return b, nil
+}
+
+func takesBlocks(t Type) bool { return !t.Leaf() && !t.hasSlots() }
+
+// detach takes a block from its parent.
+func (s *simulation) detach(id string) (*Block, error) {
+	parent := s.parents[id]
+	if parent == nil || parent.Type.hasSlots() || parent.Type.NeedsChildren() && len(parent.Children) == 1 {
+		return nil, fmt.Errorf("block %q is missing, or its parent needs it", id)
+	}
+	parent.Children = slices.DeleteFunc(parent.Children, func(b *Block) bool { return b.ID == id })
+	return s.blocks[id], nil
+}
+
+func (op Create) apply(s *simulation) error {
+	parent, err := s.find(op.Parent, takesBlocks)
+	if err != nil {
+		return err
+	}
+	for b := range All(op.Blocks) {
+		if s.blocks[b.ID] != nil || !b.Type.Creatable() || b.Type.NeedsChildren() && len(b.Children) == 0 {
+			return fmt.Errorf("cannot create %s block %q", b.Type, b.ID)
+		}
+	}
+	blocks := Clone(op.Blocks)
+	parent.Children = append(parent.Children, blocks...)
+	s.register(parent, blocks)
+	return nil
+}
+
+func (op Move) apply(s *simulation) error {
+	parent, err := s.find(op.Parent, takesBlocks)
+	if err != nil {
+		return err
+	}
+	for up := parent; up != nil; up = s.parents[up.ID] {
+		if slices.Contains(op.IDs, up.ID) {
+			return errors.New("a block cannot move into itself")
+		}
+	}
+	moved := make([]*Block, len(op.IDs))
+	for i, id := range op.IDs {
+		if moved[i], err = s.detach(id); err != nil {
+			return err
+		}
+		s.parents[id] = parent
+	}
+	at := slices.Index(ids(parent.Children), op.After)
+	if at < 0 && op.After != "" {
+		return fmt.Errorf("%q is no child of %q", op.After, op.Parent)
+	}
+	parent.Children = slices.Insert(parent.Children, at+1, moved...)
+	return nil
+}
+
+func (op UpdateElements) apply(s *simulation) error {
+	b, err := s.find(op.ID, Type.HasElements)
+	if err == nil {
+		b.Text = op.Text
+	}
+	return err
+}
+
+func (op UpdateText) apply(s *simulation) error {
+	b, err := s.find(op.Block.ID, Type.HasElements)
+	if err == nil {
+		b.Text, b.Attrs = op.Block.Text, op.Block.Attrs
+	}
+	return err
+}
+
+func (op UpdateTask) apply(s *simulation) error {
+	b, err := s.find(op.ID, func(t Type) bool { return t == Task })
+	if err == nil {
+		b.Text, b.Done = Plain(op.Name), op.Done
+	}
+	return err
+}
+
+func (op Delete) apply(s *simulation) error {
+	for _, id := range op.IDs {
+		if s.parents[id] != s.blocks[op.Parent] {
+			return fmt.Errorf("%q is no child of %q", id, op.Parent)
+		}
+		b, err := s.detach(id)
+		if err != nil {
+			return err
+		}
+		for gone := range All([]*Block{b}) {
+			delete(s.blocks, gone.ID)
+			delete(s.parents, gone.ID)
+		}
+	}
+	return nil
+}

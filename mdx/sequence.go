@@ -1,0 +1,115 @@
+package mdx
+
+import (
+	"slices"
+	"sort"
+)
+
+// pair is a position in each of two sequences.
+type pair struct{ a, b int }
+
+// longestRising returns the longest run of pairs, in their order, whose a rises.
+func longestRising(pairs []pair) []pair {
+	var tails []int // the best last pair for each length
+	previous := make([]int, len(pairs))
+	for i, p := range pairs {
+		n := sort.Search(len(tails), func(n int) bool { return pairs[tails[n]].a >= p.a })
+		if n > 0 {
+			previous[i] = tails[n-1]
+		}
+		if n == len(tails) {
+			tails = append(tails, i)
+		}
+		tails[n] = i
+	}
+	run := make([]pair, len(tails))
+	for n := len(tails) - 1; n >= 0; n-- {
+		if run[n] = pairs[tails[n]]; n > 0 {
+			tails[n-1] = previous[tails[n]]
+		}
+	}
+	return run
+}
+
+// common pairs equal keys of two sequences, in order. It is a patience diff,
+// which stays near linear however much differs.
+func common(a, b []uint64) []pair {
+	const maxRounds = 16
+	var pairs []pair
+	var within func(from, to pair, rounds int)
+	within = func(from, to pair, rounds int) {
+		for ; from.a < to.a && from.b < to.b && a[from.a] == b[from.b]; from = (pair{from.a + 1, from.b + 1}) {
+			pairs = append(pairs, from)
+		}
+		end := to
+		for from.a < to.a && from.b < to.b && a[to.a-1] == b[to.b-1] {
+			to = pair{to.a - 1, to.b - 1}
+		}
+		if from.a < to.a && from.b < to.b && rounds > 0 {
+			start, found := from, anchors(a[from.a:to.a], b[from.b:to.b])
+			for _, p := range found {
+				p = pair{start.a + p.a, start.b + p.b}
+				within(from, p, rounds-1)
+				pairs, from = append(pairs, p), pair{p.a + 1, p.b + 1}
+			}
+			if len(found) > 0 {
+				within(from, to, rounds-1)
+			}
+		}
+		for ; to != end; to = (pair{to.a + 1, to.b + 1}) {
+			pairs = append(pairs, to)
+		}
+	}
+	within(pair{}, pair{len(a), len(b)}, maxRounds)
+	return pairs
+}
+
+// anchors pairs the keys that each side has once or, failing that, the first
+// of a key with the first, the second with the second, and so on.
+func anchors(a, b []uint64) []pair {
+	inA, countB := map[uint64][]int{}, map[uint64]int{}
+	for i, key := range a {
+		inA[key] = append(inA[key], i)
+	}
+	var pairs []pair
+	for j, key := range b {
+		if n := countB[key]; n < len(inA[key]) {
+			pairs = append(pairs, pair{inA[key][n], j})
+		}
+		countB[key]++
+	}
+	repeated := func(p pair) bool { return len(inA[a[p.a]]) > 1 || countB[a[p.a]] > 1 }
+	if unique := slices.DeleteFunc(slices.Clone(pairs), repeated); len(unique) > 0 {
+		pairs = unique
+	}
+	return longestRising(pairs)
+}
+
+// eachGap calls visit with the stretches of a and b between the pairs.
+func eachGap[T any](a, b []T, pairs []pair, visit func(a, b []T)) {
+	var from pair
+	for _, p := range append(pairs, pair{len(a), len(b)}) {
+		if from.a < p.a && from.b < p.b {
+			visit(a[from.a:p.a], b[from.b:p.b])
+		}
+		from = pair{p.a + 1, p.b + 1}
+	}
+}
+
+func mapped[T, U any](list []T, f func(T) U) []U {
+	out := make([]U, len(list))
+	for i, item := range list {
+		out[i] = f(item)
+	}
+	return out
+}
+
+func filtered[T any](list []T, keep func(T) bool) []T {
+	var out []T
+	for _, item := range list {
+		if keep(item) {
+			out = append(out, item)
+		}
+	}
+	return out
+}
