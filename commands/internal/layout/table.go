@@ -122,6 +122,9 @@ func (t *table) print(out *command.Output, lines []string) error {
 
 func (t *table) printAligned(out *command.Output, rows [][]string, shown, right []int) {
 	widths := make([]int, t.count)
+	for index := range t.names {
+		widths[index] = 1
+	}
 	for _, row := range rows {
 		for index, cell := range row {
 			widths[index] = max(widths[index], displayWidth(cell))

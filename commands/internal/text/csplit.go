@@ -189,8 +189,8 @@ func (s *csplit) cutAll(ctx context.Context, c *command.Call, points []cutPoint)
 func (s *csplit) find(point cutPoint, round int) (end int, problem error) {
 	if point.re == nil {
 		end = max(point.number*(round+1)-1, s.taken)
-		if end > len(s.lines) || end == len(s.lines) && (!s.dropMatch || s.taken == end) {
-			return len(s.lines), errOutOfRange
+		if end > len(s.lines) || max(end, s.searched) >= len(s.lines) && (!s.dropMatch || s.taken == end) {
+			return min(end, len(s.lines)), errOutOfRange
 		}
 		return end, nil
 	}

@@ -24,13 +24,13 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "cut", Choices: []string{"-f1|-f2|-f2-|-f1,3|-f-2,4-", "|-d,|-d␣|-d ∅|-d\n", "|-s", "|--complement", "|--output-delimiter=::", operands}},
 		generator{Name: "tr", Choices: []string{"|-c", "|-s|-t|-ds", `a-z|[:lower:]|[:space:]|\n\t|网|[=a=]b|\0-\37|a-|[a*2]b|[:upper:][:lower:]`, `x|A-Z|[:upper:]|[x*]y|\n|[x*2]yz|∅|[:lower:][:upper:]`}},
 		generator{Name: "tr", Choices: []string{"|-c", "-d|-s", `a-z|[:alnum:]\n|[:punct:][:cntrl:]|\200-\377|␣|[a-z]`}},
-		generator{Name: "tac", Choices: []string{"|-b", `|-s,|-s␣␣|-r -s [,:]|-r -s ␣+|-r -s a\b`, operands}},
+		generator{Name: "tac", Choices: []string{"|-b", `|-s,|-s␣␣|-r -s [,:]|-r -s ␣+|-r -s ^a`, operands}},
 		generator{Name: "rev", Choices: []string{"|a b"}, Pieces: []string{"ab", "网关", "\n", "\r\n", "é "}},
 		generator{Name: "tee", Choices: []string{"|-a", "|a|a c|no/x c"}},
 		generator{Name: "split", Choices: []string{
 			"|-l2|-3|-b7|-C9|-n3|-nl/3|-nr/3|-n2/3|-nl/2/3|-nr/2/3|-nl/30", "|-d|-x|--numeric-suffixes=5|-a3", "|-e|--verbose|--additional-suffix=.md|-t,", "a|a p",
 		}},
-		generator{Name: "csplit", Pieces: lines, Choices: []string{"|-z|-s|-k", "|-fp -n3|-b%x.md|--suppress-matched", "a", "3|/#/|/#/+1|/#/-1|%b%|%b%1", "|{*}|{1}", "|/a/|9"}},
+		generator{Name: "csplit", Pieces: lines, Shape: func(text string) string { return "first\n" + text }, Choices: []string{"|-z|-s|-k", "|-fp -n3|-b%x.md|--suppress-matched", "a", "3|/#/|/#/+1|/#/-1|%b%|%b%1", "|{*}|{1}", "|/a/|9"}},
 	)
 }
 
