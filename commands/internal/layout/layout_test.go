@@ -19,7 +19,7 @@ var (
 	sections = strings.Split("a\n|b\n|\n|\n|\\:\n|\\:\\:\n|\\:\\:\\:\n|@:\n|网", "|")
 )
 
-func ended(text string) string { return text + "\n" }
+func ended(text string) string { return text + "\nend\n" }
 
 func TestGenerated(t *testing.T) {
 	const stops = "|-t4|-t1|-t2,5,9|-t3,/4|-t3,+4|-3"

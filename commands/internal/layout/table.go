@@ -34,7 +34,7 @@ func (t *table) cells(line string) (cells []string) {
 		if !t.keepsEmptyCells && !isLast {
 			line = strings.TrimLeft(line, t.separators)
 		}
-		if !t.keepsEmptyCells && line == "" {
+		if line == "" && (isLast || !t.keepsEmptyCells) {
 			break
 		}
 		end := strings.IndexAny(line, t.separators)

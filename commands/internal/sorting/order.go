@@ -21,7 +21,7 @@ type heldLines struct {
 	fileEnds []int
 }
 
-// maxHeld keeps offsets within 32 bits, with room for keys, whose codes can be several times as long as their text.
+// maxHeld keeps offsets within 32 bits.
 const maxHeld = math.MaxInt32
 
 var errTooLarge = errors.New("input of more than 2 GiB cannot be put in order")
@@ -75,15 +75,18 @@ func (h *heldLines) read(c *command.Call, name string, terminator byte, count in
 }
 
 // sorted returns the lines to print. It reuses text.lines.
-func (s *sorter) sorted(c *command.Call, text heldLines) []record {
+func (s *sorter) sorted(c *command.Call, text heldLines) ([]record, error) {
 	lines, scratch := text.lines, make([]record, len(text.lines))
 	if len(s.keys) == 0 {
 		if s.sortWhole(text.data, lines, scratch); s.unique {
-			return slices.CompactFunc(lines, func(a, b record) bool { return bytes.Equal(a.in(text.data), b.in(text.data)) })
+			lines = slices.CompactFunc(lines, func(a, b record) bool { return bytes.Equal(a.in(text.data), b.in(text.data)) })
 		}
-		return lines
+		return lines, nil
 	}
-	codes := s.encode(c, text)
+	codes, err := s.encode(c, text)
+	if err != nil {
+		return nil, err
+	}
 	sortRecords(codes, lines, scratch)
 	c.Checkpoint()
 	kept := 0
@@ -101,7 +104,7 @@ func (s *sorter) sorted(c *command.Call, text heldLines) []record {
 			s.sortWhole(text.data, lines[start:end], scratch[start:end])
 		}
 	}
-	return lines[:kept]
+	return lines[:kept], nil
 }
 
 // sortWhole orders lines by all their bytes, which also breaks ties between keys.
@@ -112,7 +115,7 @@ func (s *sorter) sortWhole(data []byte, lines, scratch []record) {
 }
 
 // encode points each record at the code of its line's keys. The line's own start and end follow that code.
-func (s *sorter) encode(c *command.Call, text heldLines) (codes []byte) {
+func (s *sorter) encode(c *command.Call, text heldLines) (codes []byte, err error) {
 	var code []byte
 	codes = grow(c, nil, 24*len(text.lines))
 	for i, line := range text.lines {
@@ -122,10 +125,13 @@ func (s *sorter) encode(c *command.Call, text heldLines) (codes []byte) {
 		code = s.appendKeys(code[:0], line.in(text.data))
 		code = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(code, line.start), line.end)
 		start := len(codes)
+		if start+len(code) > maxHeld {
+			return nil, errTooLarge
+		}
 		codes = append(grow(c, codes, len(code)), code...)
 		text.lines[i] = newRecord(codes, start, len(codes)-8)
 	}
-	return codes
+	return codes, nil
 }
 
 // appendOrder codes all that decides a line's place, for comparing two lines at a time.

@@ -129,11 +129,12 @@ func (s *sorter) Run(ctx context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	order := s.sorted
+	var lines []record
 	if s.merge {
-		order = s.merged
+		lines = s.merged(c, text)
+	} else if lines, err = s.sorted(c, text); err != nil {
+		return err
 	}
-	lines := order(c, text)
 	return filter.WriteFile(ctx, c, s.output, filter.Replace, func(out *command.Output) error {
 		for _, line := range lines {
 			out.Bytes(text.data[line.start : line.end+1])

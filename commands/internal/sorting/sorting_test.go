@@ -24,7 +24,7 @@ func sortLines(text string) string {
 }
 
 func TestGenerated(t *testing.T) {
-	const keys = "|-k2|-k1,1|-k2,2n|-k2,2r -k1,1|-k1.2,1.3|-k2b,2|-k2.2b,3.1b|-k3,2|-k1,1f -k2hr|-k2,2V|-k2g"
+	const keys = "|-k2|-k1,1|-k2,2n|-k2,2r -k1,1|-k1.2,1.3|-k2b,2|-k2.2b,3.1b|-k3,2|-k1,1f -k2hr|-k2,2V|-k2g|+1|+1 -2|+0.1r -1.2"
 	filtertest.Generate(t, Commands,
 		generator{Name: "sort", Most: 200, Choices: []string{"|-f|-d|-i|-b|-fd", "|-r", "|-u|-s", "|-z", "|-t,|-t␣", keys, "|a b|-o a a"}},
 		generator{Name: "sort", Most: 200, Pieces: numbers, Choices: []string{"|-n|-g|-h|-M|-fh", "|-r", "|-u|-s", "|-t,", keys}},

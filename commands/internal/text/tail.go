@@ -3,6 +3,8 @@ package text
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"strings"
 
 	"lx/commands/command"
@@ -66,9 +68,26 @@ func (t *tail) Run(_ context.Context, c *command.Call) error {
 		if t.fromOtherEnd {
 			t.takeFirst(in, t.count-1, discard)
 		} else {
+			t.skipNearEnd(in)
 			t.leaveLast(in, discard)
 		}
 		filter.Copy(c.Out, in)
 	})
 	return nil
+}
+
+// skipNearEnd saves reading a large file when what is wanted lies in its last stretch.
+func (t *tail) skipNearEnd(in *command.Input) {
+	const firstReach, lastReach = 16 << 10, 4 << 20
+	file := in.Section()
+	for reach := int64(firstReach); file != nil && reach < min(file.Size(), lastReach+1); reach *= 4 {
+		end := make([]byte, reach)
+		if _, err := file.ReadAt(end, file.Size()-reach); err != nil && !errors.Is(err, io.EOF) {
+			return // Reading from the start meets the same failure, and reports it.
+		}
+		if t.startOfLast(end) > 0 {
+			in.Skip(file.Size() - reach)
+			return
+		}
+	}
 }

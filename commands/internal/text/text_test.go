@@ -30,7 +30,7 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "split", Choices: []string{
 			"|-l2|-3|-b7|-C9|-n3|-nl/3|-nr/3|-n2/3|-nl/2/3|-nr/2/3|-nl/30", "|-d|-x|--numeric-suffixes=5|-a3", "|-e|--verbose|--additional-suffix=.md|-t,", "a|a p",
 		}},
-		generator{Name: "csplit", Pieces: lines, Shape: func(text string) string { return "first\n" + text }, Choices: []string{"|-z|-s|-k", "|-fp -n3|-b%x.md|--suppress-matched", "a", "3|/#/|/#/+1|/#/-1|%b%|%b%1", "|{*}|{1}", "|/a/|9"}},
+		generator{Name: "csplit", Pieces: lines, Shape: func(text string) string { return "first\n" + text }, Choices: []string{"|-z|-s|-k", "|-fp -n3|-b%x.md|--suppress-matched", "a", "3|/#/|/#/+1|/#/-1|%b%|%b%-1", "|{*}|{1}", "|/a/|9"}},
 	)
 }
 

@@ -116,6 +116,12 @@ func (w *wc) print(out *command.Output, counts [wcColumns]int64, width int, labe
 
 func (w *wc) count(in *command.Input) [wcColumns]int64 {
 	var t tally
+	if w.shown == [wcColumns]bool{wcBytes: true} {
+		if file := in.Section(); file != nil {
+			t.counts[wcBytes] = file.Size()
+			in.Skip(file.Size())
+		}
+	}
 	decodes := w.shown[wcWords] || w.shown[wcChars]
 	for wanted := 1; ; {
 		block := in.Peek(wanted)
