@@ -2,37 +2,46 @@ package command
 
 import (
 	"io"
-	"io/fs"
 
 	"lx/vfs"
 )
 
-// Section returns the rest of a regular file that is not in memory, for a command
-// that needs only its size or its end. It is nil for any other input.
-func (in *Input) Section() *io.SectionReader {
-	file, ok := in.reader.(interface {
-		io.ReaderAt
-		io.Seeker
-		Stat() (fs.FileInfo, error)
-	})
-	if _, resident := in.reader.(vfs.Resident); !ok || resident || in.ended || len(in.unread) > 0 {
-		return nil
+// Remaining returns how many bytes are left in a file that can seek, without reading them.
+func (in *Input) Remaining() (size int64, ok bool) {
+	seeker, ok := in.reader.(io.Seeker)
+	if !ok {
+		return 0, false
 	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
+	at, err := seeker.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return 0, false
 	}
-	size, sizeErr := vfs.Size(info)
-	at, seekErr := file.Seek(0, io.SeekCurrent)
-	if sizeErr != nil || seekErr != nil || size <= at {
-		return nil
+	end, err := seeker.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, false
 	}
-	return io.NewSectionReader(file, at, size-at)
+	_, in.err = seeker.Seek(at, io.SeekStart)
+	return max(end-at, 0) + int64(len(in.unread)), in.err == nil
 }
 
-// Skip moves past the first n bytes of the Section without reading them.
+// Skip moves n bytes on, or back, in an input whose Remaining is known.
 func (in *Input) Skip(n int64) {
-	if _, err := in.reader.(io.Seeker).Seek(n, io.SeekCurrent); err != nil {
-		in.ended, in.err = true, err
+	_, in.err = in.reader.(io.Seeker).Seek(n-int64(len(in.unread)), io.SeekCurrent)
+	in.unread, in.ended = nil, in.err != nil
+}
+
+// IsOutput reports whether standard output is the named file, and that has
+// something in it. A command that copies it would be reading its own output.
+func (c *Call) IsOutput(name string) bool {
+	output, ok := c.Stdout.(interface{ Path() string })
+	if !ok || output.Path() == "" || name == "-" || c.FS.Abs(name) != c.FS.Abs(output.Path()) {
+		return false
 	}
+	c.Out.Flush()
+	info, err := c.FS.Stat(name)
+	if err != nil {
+		return false
+	}
+	size, err := vfs.Size(info)
+	return err == nil && size > 0
 }

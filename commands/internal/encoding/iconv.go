@@ -119,7 +119,7 @@ func (v *iconv) convertBlock(dst, data []byte, source charset) (_ []byte, used i
 
 // approximate appends ASCII that looks like r, or a question mark.
 func (v *iconv) approximate(dst []byte, r rune) []byte {
-	const likenesses = ` ‘' ’' ‚, “" ”" „,, «<< »>> ‐- ‑- –- —-- −- •o ·. ×x ÷/ ©(C) ®(R) ™(TM) €EUR £GBP ¥JPY ßss æae ÆAE œoe ŒOE øo ØO łl ŁL đd ĐD ðd þth →-> ←<- ≤<= ≥>= `
+	const likenesses = ` ‘' ’' ‚, “" ”" „,, «<< »>> ‐- ‑- –- —-- −- •o ·. ×x ÷/ ©(C) ®(R) ™(TM) €EUR £GBP ¥JPY ßss æae ÆAE œoe ŒOE øo ØO łl ŁL đd ĐD ðd þth →-> ←<- ≤<= ≥>= ≠!= ±+- ⇒=> ⇔<=> ‹< ›> †+ µu μu ─- │| ┌+ ┐+ └+ ┘+ ├+ ┤+ ┬+ ┴+ ┼+ ` + "\u200b "
 	_, like, listed := strings.Cut(likenesses, " "+string(r))
 	if like, _, _ = strings.Cut(like, " "); !listed {
 		like = norm.NFKD.String(string(r))

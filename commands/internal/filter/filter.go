@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"iter"
 	"os"
 	"strings"
@@ -95,15 +94,26 @@ func ReadAll(c *command.Call, name string) ([]byte, error) {
 	return data, Named(name, err)
 }
 
-// Stat describes an operand. It is nil where nothing is known, as for a pipe.
-func Stat(c *command.Call, name string) fs.FileInfo {
-	var info fs.FileInfo
-	if name != "-" {
-		info, _ = c.FS.Stat(name)
-	} else if file, ok := c.Stdin.(interface{ Stat() (fs.FileInfo, error) }); ok {
-		info, _ = file.Stat()
+// Unsized is the Size of what is not a regular file, such as a pipe.
+const Unsized = -1
+
+// Size is that of an operand. It is 0 for one that cannot be reached, which reading it reports.
+func Size(c *command.Call, name string) int64 {
+	if name == "-" {
+		in, _ := c.Open(name) // Standard input always opens.
+		if size, ok := in.Remaining(); ok {
+			return size
+		}
+		return Unsized
 	}
-	return info
+	info, err := c.FS.Stat(name)
+	if err != nil {
+		return 0
+	} else if !info.Mode().IsRegular() {
+		return Unsized
+	}
+	size, _ := vfs.Size(info)
+	return size
 }
 
 // NamesFrom reads the operands from a list of names that end in NUL, for --files0-from.

@@ -37,8 +37,13 @@ type word struct {
 }
 
 func newWord(text string) word {
-	last := text[len(text)-1]
-	unclosed := text[:1] + strings.TrimRight(text[1:], `)]'"`)
+	last, unclosed := text[len(text)-1], text
+	if filter.IsLetter(last) && filter.IsLetter(text[0]) {
+		return word{text: text}
+	}
+	for len(unclosed) > 1 && strings.IndexByte(`)]'"`, unclosed[len(unclosed)-1]) >= 0 {
+		unclosed = unclosed[:len(unclosed)-1]
+	}
 	return word{
 		text:       text,
 		opens:      strings.IndexByte("(['`\"", text[0]) >= 0,

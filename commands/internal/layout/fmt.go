@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -163,15 +162,17 @@ func (f *filler) setOtherIndent(continues bool, indent int) {
 }
 
 func (f *filler) addWords(line margin) {
+	// The words outlast the input's buffer, and share one copy of it.
+	kept := string(line.text)
 	for text, column := line.text, line.textAt; len(text) > 0; {
 		size := 1
-		for size < len(text) && (text[size] > ' ' || !bytes.ContainsRune([]byte(" \t\v\f\r"), rune(text[size]))) {
+		for size < len(text) && (text[size] > ' ' || text[size] < '\t' || '\r' < text[size] && text[size] < ' ') {
 			size++
 		}
 		if f.heldBytes+size > maxHeldBytes {
 			f.printPart(column)
 		}
-		w, end := newWord(string(text[:size])), column+size
+		w, end := newWord(kept[len(kept)-len(text):][:size]), column+size
 		text, column = f.skipSpace(text[size:], end)
 		w.space = column - end
 		w.endsSentence = len(text) == 0 && !line.ended || w.period && (len(text) == 0 || w.space > 1)

@@ -109,7 +109,7 @@ func (s *shuf) lines(c *command.Call) (count int, line func(int) []byte, err err
 	err = filter.Sole(c, func(in *command.Input) error {
 		// Only a sample of a stream is held.
 		size := unlimited
-		if info := filter.Stat(c, in.Name); !s.repeat && (info == nil || !info.Mode().IsRegular()) {
+		if !s.repeat && filter.Size(c, in.Name) == filter.Unsized {
 			size = s.most
 		}
 		if s.most > 0 {

@@ -38,7 +38,10 @@ func (k *cat) Flags(set *option.Set) {
 
 func (k *cat) Run(_ context.Context, c *command.Call) error {
 	for in := range c.Inputs(c.Args) {
-		if k.catStyle == (catStyle{}) {
+		if c.IsOutput(in.Name) {
+			c.Failf("%s: input file is output file", command.QuoteIfNeeded(in.Name))
+			continue
+		} else if k.catStyle == (catStyle{}) {
 			filter.Copy(c.Out, in)
 			continue
 		}

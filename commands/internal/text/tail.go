@@ -3,8 +3,6 @@ package text
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"strings"
 
 	"lx/commands/command"
@@ -78,16 +76,12 @@ func (t *tail) Run(_ context.Context, c *command.Call) error {
 
 // skipNearEnd saves reading a large file when what is wanted lies in its last stretch.
 func (t *tail) skipNearEnd(in *command.Input) {
-	const firstReach, lastReach = 16 << 10, 4 << 20
-	file := in.Section()
-	for reach := int64(firstReach); file != nil && reach < min(file.Size(), lastReach+1); reach *= 4 {
-		end := make([]byte, reach)
-		if _, err := file.ReadAt(end, file.Size()-reach); err != nil && !errors.Is(err, io.EOF) {
-			return // Reading from the start meets the same failure, and reports it.
-		}
-		if t.startOfLast(end) > 0 {
-			in.Skip(file.Size() - reach)
+	const firstReach, lastReach = 32 << 10, 4 << 20
+	size, _ := in.Remaining()
+	for reach := int64(firstReach); reach < min(size, lastReach); reach *= 4 {
+		if in.Skip(size - reach); t.startOfLast(in.Peek(int(reach)+1)) > 0 || in.Err() != nil {
 			return
 		}
+		in.Skip(reach - size)
 	}
 }

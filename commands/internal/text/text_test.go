@@ -1,11 +1,17 @@
 package text
 
 import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"lx/commands/command"
 	"lx/commands/internal/filter/filtertest"
 	"lx/internal/oracle"
+	"lx/vfs"
 )
 
 type generator = filtertest.Generator
@@ -70,6 +76,57 @@ func TestSponge(t *testing.T) {
 	for line, want := range map[string]string{"sponge a": "new\n", "sponge -a a": "old\nnew\n", "sponge": "old\n"} {
 		if got := bench.Run(t, "new\n", filtertest.Words(line)...); got.Files["a"] != want || got.Status != 0 {
 			t.Errorf("%s: %v, left %q", line, got, got.Files["a"])
+		}
+	}
+}
+
+// file is a stream that can seek and has a path, as a redirected one does.
+type file struct {
+	*strings.Reader
+	strings.Builder
+	path string
+}
+
+func (f *file) Path() string { return f.path }
+
+func runRedirected(t *testing.T, stdin, outputPath, line string) (stdout string, status int) {
+	t.Helper()
+	quota, table := vfs.NewQuota(1<<30), vfs.NewTable()
+	memory := vfs.NewMemory(quota)
+	if err := errors.Join(oracle.Files{"a": "a\n", "empty": ""}.WriteTo(memory), table.Mount("/kb", memory)); err != nil {
+		t.Fatal(err)
+	}
+	streams, args := &file{Reader: strings.NewReader(stdin), path: outputPath}, filtertest.Words(line)
+	cmd := Commands[slices.IndexFunc(Commands, func(cmd *command.Command) bool { return cmd.Name == args[0] })]
+	process := command.Process{Stdin: streams, Stdout: streams, Stderr: io.Discard, FS: table.View(t.Context(), "/kb"), Memory: quota}
+	status = cmd.Invoke(t.Context(), process, args)
+	return streams.String(), status
+}
+
+func TestSeekingGivesWhatReadingDoes(t *testing.T) {
+	var text strings.Builder
+	for i := range 100000 {
+		text.WriteString(strconv.Itoa(i) + "\n")
+	}
+	for _, line := range []string{"tail -n 2", "tail -n 30000", "tail -n 99999", "tail -c 32768", "tail -c 40000", "wc -c"} {
+		want := oracle.Bench{Commands: Commands}.Run(t, text.String(), filtertest.Words(line)...).Stdout
+		if got, _ := runRedirected(t, text.String(), "", line); got != want {
+			t.Errorf("%s printed %d bytes, not %d", line, len(got), len(want))
+		}
+	}
+}
+
+func TestRedirectedStreams(t *testing.T) {
+	for _, test := range []struct {
+		line, output, want string
+		status             int
+	}{
+		{"wc", "", " 1  2 12\n", 0},
+		{"cat a -", "/kb/a", "hello world\n", 1},
+		{"cat empty a", "/kb/empty", "a\n", 0},
+	} {
+		if got, status := runRedirected(t, "hello world\n", test.output, test.line); got != test.want || status != test.status {
+			t.Errorf("%s printed %q with status %d", test.line, got, status)
 		}
 	}
 }

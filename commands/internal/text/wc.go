@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,7 +11,6 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/vfs"
 )
 
 var wcCommand = command.Command{Name: "wc", Usage: "[OPTION]... [FILE]...", Summary: "count lines, words and bytes", New: command.New[wc]}
@@ -78,22 +76,21 @@ func (w *wc) columnWidth(c *command.Call, names []string) int {
 			columns++
 		}
 	}
-	if len(names) == 1 && columns == 1 || w.list != "" && !isRegular(filter.Stat(c, w.list)) {
+	if len(names) == 1 && columns == 1 {
+		return 1
+	} else if w.list != "" && filter.Size(c, w.list) == filter.Unsized {
 		return 1
 	}
 	least, total := 1, int64(0)
 	for name := range c.Prefetched(names) {
-		if info := filter.Stat(c, name); isRegular(info) {
-			size, _ := vfs.Size(info) // Reading the file reports the same failure.
-			total += size
-		} else if info != nil || name == "-" {
+		if size := filter.Size(c, name); size == filter.Unsized {
 			least = 7
+		} else {
+			total += size
 		}
 	}
 	return max(least, len(strconv.FormatInt(total, 10)))
 }
-
-func isRegular(info fs.FileInfo) bool { return info != nil && info.Mode().IsRegular() }
 
 func (w *wc) print(out *command.Output, counts [wcColumns]int64, width int, label string) {
 	gap := ""
@@ -117,9 +114,9 @@ func (w *wc) print(out *command.Output, counts [wcColumns]int64, width int, labe
 func (w *wc) count(in *command.Input) [wcColumns]int64 {
 	var t tally
 	if w.shown == [wcColumns]bool{wcBytes: true} {
-		if file := in.Section(); file != nil {
-			t.counts[wcBytes] = file.Size()
-			in.Skip(file.Size())
+		if size, ok := in.Remaining(); ok {
+			t.counts[wcBytes] = size
+			in.Skip(size)
 		}
 	}
 	decodes := w.shown[wcWords] || w.shown[wcChars]
