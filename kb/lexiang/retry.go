@@ -1,0 +1,219 @@
+package lexiang
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// With one call in ten failing, ten attempts lose one call in ten billion.
+	// The waits between them come to less than two seconds.
+	maxAttempts  = 10
+	firstBackoff = 20 * time.Millisecond
+	maxBackoff   = 300 * time.Millisecond
+	// connectPatience ends attempts to connect, which may each be slow.
+	connectPatience = time.Second
+	maxTimeouts     = 2
+	// throttlePatience outlasts a quota that is counted by the minute.
+	throttlePatience   = 65 * time.Second
+	maxThrottleBackoff = 4 * time.Second
+	// outageMemory is how long calls fail at once after the server was found unavailable.
+	outageMemory  = 3 * time.Second
+	probeAttempts = 3
+	probeTimeout  = 5 * time.Second
+)
+
+// health is what the client's calls have learned about the server.
+type health struct {
+	// answers counts the calls that the server answered, even with a refusal.
+	answers atomic.Int64
+	outage  atomic.Pointer[outage]
+	probing sync.Mutex
+}
+
+type outage struct {
+	cause Error
+	until time.Time
+}
+
+func (h *health) knownOutage() *Error {
+	if known := h.outage.Load(); known != nil && time.Now().Before(known.until) {
+		failure := known.cause
+		failure.OutcomeUnknown = false
+		return &failure
+	}
+	return nil
+}
+
+// do makes a request, trying again for as long as that is safe and may help.
+func (c *Client) do(ctx context.Context, req request) *Error {
+	if wait := c.limiter.pause(); wait > 0 {
+		if err := c.config.Sleep(ctx, wait); err != nil {
+			return &Error{Kind: Canceled, Tool: req.name, cause: err}
+		}
+	}
+	failure := c.retry(ctx, func() *Error {
+		if failure := c.health.knownOutage(); failure != nil {
+			return failure
+		}
+		return c.record(c.send(ctx, req))
+	})
+	if failure == nil || failure.unavailable {
+		return failure
+	}
+	failure.Tool, failure.address = req.name, c.address
+	if ctx.Err() == nil {
+		c.diagnose(ctx, failure)
+	}
+	return failure
+}
+
+// record learns from the outcome of one attempt, and passes it on.
+func (c *Client) record(failure *Error) *Error {
+	switch {
+	case failure == nil || failure.Kind.isAnswer():
+		c.health.answers.Add(1)
+		c.limiter.answered()
+	case failure.Kind == Throttled:
+		c.limiter.throttled(failure.retryAfter)
+	}
+	return failure
+}
+
+// isAnswer reports whether a working server says this about one request.
+func (k Kind) isAnswer() bool {
+	return k == Rejected || k == NotFound || k == Denied || k == NoSuchTool || k == hidden || k == TooLarge
+}
+
+// diagnose decides whether a final failure concerns the whole server, and if
+// so spares the next calls their retries. One broken page must not pass for an
+// outage, so where the failure could be either, whoami is asked.
+func (c *Client) diagnose(ctx context.Context, failure *Error) {
+	switch failure.Kind {
+	case BadToken, BadEndpoint, Unreachable, Throttled:
+	case Blocked, ServerFault, Malformed, TimedOut:
+		if failure.OutcomeUnknown {
+			return // A write had one attempt, which proves little.
+		}
+		answers := c.health.answers.Load()
+		c.health.probing.Lock()
+		defer c.health.probing.Unlock()
+		if c.health.answers.Load() != answers || c.health.knownOutage() == nil && failure.Tool != toolWhoami && c.probe(ctx) {
+			return
+		}
+	default:
+		return
+	}
+	failure.unavailable = true
+	c.health.outage.Store(&outage{*failure, time.Now().Add(outageMemory)})
+}
+
+// probe reports whether the server may be working.
+func (c *Client) probe(ctx context.Context) bool {
+	brief, cancel := context.WithTimeout(ctx, min(probeTimeout, c.config.Timeout))
+	defer cancel()
+	req := toolRequest(toolWhoami, nil, func(text []byte) *Error {
+		_, failure := parseData[user](text)
+		return failure
+	})
+	for range probeAttempts {
+		if failure := c.record(c.send(brief, req)); failure == nil || failure.Kind.isAnswer() {
+			return true
+		}
+	}
+	return ctx.Err() != nil
+}
+
+func (c *Client) retry(ctx context.Context, attempt func() *Error) *Error {
+	patience := patience{start: time.Now(), answers: c.health.answers.Load()}
+	for {
+		failure := attempt()
+		if failure == nil {
+			return nil
+		}
+		wait, again := patience.next(failure, c.health.answers.Load())
+		if !again {
+			return failure
+		}
+		if err := c.config.Sleep(ctx, wait); err != nil {
+			return &Error{Kind: Canceled, cause: err}
+		}
+	}
+}
+
+// patience is what one call has been through so far.
+type patience struct {
+	start                        time.Time
+	failures, timeouts, refusals int
+	// waited is the time spent throttled since the server last answered anyone.
+	waited  time.Duration
+	answers int64
+}
+
+// next says how long to wait before another attempt, if there is to be one.
+func (p *patience) next(failure *Error, answers int64) (wait time.Duration, again bool) {
+	if failure.OutcomeUnknown || failure.unavailable {
+		return 0, false
+	}
+	if failure.retryAfter > throttlePatience {
+		failure.Message = fmt.Sprint("it asks for a wait of ", failure.retryAfter.Round(time.Second))
+		return 0, false
+	}
+	switch failure.Kind {
+	case Throttled:
+		return p.nextAfterRefusal(failure.retryAfter, answers)
+	case TimedOut:
+		p.timeouts++
+		again = p.timeouts < maxTimeouts
+	case Unreachable:
+		again = time.Since(p.start) < connectPatience
+	case Blocked, ServerFault, Malformed:
+		again = true
+	}
+	p.failures++
+	p.waited += failure.retryAfter
+	return failure.retryAfter + backoff(p.failures, maxBackoff), again && p.failures < maxAttempts && p.waited <= throttlePatience
+}
+
+// nextAfterRefusal keeps a throttled call in the queue while other calls get through.
+func (p *patience) nextAfterRefusal(retryAfter time.Duration, answers int64) (time.Duration, bool) {
+	if answers != p.answers {
+		p.answers, p.waited = answers, 0
+	}
+	p.refusals++
+	wait := retryAfter + backoff(p.refusals, maxThrottleBackoff)
+	again := p.waited < throttlePatience
+	p.waited += wait
+	return wait, again
+}
+
+// backoff doubles with each failure, with jitter so that calls that failed together come back apart.
+func backoff(failures int, most time.Duration) time.Duration {
+	wait := min(firstBackoff<<min(failures-1, 16), most)
+	return wait/2 + rand.N(wait/2)
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// finish reports a call to the hook and gives its failure as an error.
+func (c *Client) finish(ctx context.Context, tool string, start time.Time, failure *Error) error {
+	var err error
+	if failure != nil {
+		err = failure
+	}
+	if c.config.OnCall != nil {
+		c.config.OnCall(ctx, CallInfo{Tool: tool, Elapsed: time.Since(start), Err: err})
+	}
+	return err
+}

@@ -1,0 +1,45 @@
+package lexiang
+
+import (
+	"context"
+
+	"lx/kb"
+	"lx/mdx"
+)
+
+// blockList hands a JSON array straight to package mdx.
+type blockList []mdx.Flat
+
+func (l *blockList) UnmarshalJSON(data []byte) (err error) {
+	*l, err = mdx.Decode(data)
+	return err
+}
+
+// Blocks reads a page's tree of blocks, in one call.
+func (b *Backend) Blocks(ctx context.Context, entryID string) ([]*mdx.Block, error) {
+	reply, err := call[struct {
+		Blocks blockList `json:"blocks"`
+	}](ctx, b.client, "block_list_block_children", Args{"entry_id": entryID, "with_descendants": true})
+	if err != nil {
+		return nil, err
+	}
+	return mdx.Tree(reply.Blocks), nil
+}
+
+// Text implements kb.Backend.
+func (b *Backend) Text(ctx context.Context, entry kb.Entry) ([]byte, error) {
+	if entry.Kind == kb.Page {
+		blocks, err := b.Blocks(ctx, entry.ID)
+		if err != nil {
+			return nil, err
+		}
+		return mdx.Render(blocks), nil
+	}
+	reply, err := call[struct {
+		Content textBytes `json:"content"`
+	}](ctx, b.client, "entry_describe_ai_parse_content", Args{"entry_id": entry.ID})
+	if err == nil && len(reply.Content) == 0 {
+		return nil, kb.ErrNotExtracted
+	}
+	return reply.Content, err
+}

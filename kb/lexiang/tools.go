@@ -1,0 +1,151 @@
+package lexiang
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+const (
+	toolWhoami   = "whoami"
+	toolCallTool = "call_tool"
+)
+
+// ReadOnly reports whether a call is known to change nothing. call_tool counts
+// as the tool that it wraps, and a tool that we do not know counts as a write.
+// So does space_describe_personal_space, which creates what it does not find.
+func ReadOnly(tool string, args Args) bool {
+	switch tool {
+	case toolCallTool:
+		wrapped, _ := args["tool_name"].(string)
+		arguments, _ := args["arguments"].(Args)
+		return ReadOnly(wrapped, arguments)
+	case "block_convert_content_to_blocks", "block_describe_block", "block_fetch_page", "block_list_block_children",
+		"comment_describe_comment", "comment_list_comments",
+		"entry_describe_ai_parse_content", "entry_describe_entry", "entry_list_children",
+		"entry_list_latest_entries", "entry_list_parents", "entry_list_recently_entries",
+		"file_describe_file", "file_describe_revision", "file_download_file", "file_list_revisions",
+		"get_ppt_task", "search_kb_embedding_search", "search_kb_search", "search_staff",
+		"space_describe_space", "space_list_recently_spaces", "space_list_spaces",
+		"team_describe_team", "team_list_frequent_teams", "team_list_teams",
+		"tx_meeting_describe_tx_meeting_record", "tx_meeting_list_tx_meeting_records", "tx_meeting_search_tx_meeting_records":
+		return true
+	}
+	return isMeta(tool)
+}
+
+// isMeta reports whether tool is one of those that the service never hides.
+func isMeta(tool string) bool {
+	switch tool {
+	case toolWhoami, toolCallTool, "get_tool_schema", "lexiang_fetch", "lexiang_search", "list_tool_categories", "search_tools":
+		return true
+	}
+	return false
+}
+
+// visibility remembers whether the server hides its tools. One call goes
+// first to find out, so that a crowd of calls is not refused and sent again.
+type visibility struct {
+	scout    chan struct{} // held by the call that is finding out
+	known    chan struct{} // closed once it has
+	announce sync.Once
+	hidden   atomic.Bool
+}
+
+func toolRequest(tool string, args Args, read func(text []byte) *Error) request {
+	if args == nil {
+		args = Args{}
+	}
+	return request{
+		name:   tool,
+		method: mcp.MethodToolsCall,
+		params: Args{"name": tool, "arguments": args},
+		write:  !ReadOnly(tool, args),
+		read: func(result []byte) *Error {
+			text, failure := toolText(result)
+			if failure != nil {
+				return failure
+			}
+			return read(text)
+		},
+	}
+}
+
+// wrapped is the same tool call made through call_tool.
+func (r request) wrapped(args Args) request {
+	if args == nil {
+		args = Args{}
+	}
+	r.params = Args{"name": toolCallTool, "arguments": Args{"tool_name": r.name, "arguments": args}}
+	return r
+}
+
+func (c *Client) callTool(ctx context.Context, tool string, args Args, read func(text []byte) *Error) error {
+	start := time.Now()
+	direct := toolRequest(tool, args, read)
+	if isMeta(tool) {
+		return c.finish(ctx, tool, start, c.do(ctx, direct))
+	}
+	failure, sent := c.tryDirectly(ctx, direct)
+	if !sent {
+		failure = c.do(ctx, direct.wrapped(args))
+	}
+	return c.finish(ctx, tool, start, failure)
+}
+
+// tryDirectly calls a tool by its own name, unless the server turns out to hide tools.
+func (c *Client) tryDirectly(ctx context.Context, req request) (failure *Error, sent bool) {
+	v := &c.visibility
+	select {
+	case <-v.known:
+	case v.scout <- struct{}{}:
+		defer v.announce.Do(func() { close(v.known) })
+	case <-ctx.Done():
+		return &Error{Kind: Canceled, Tool: req.name, cause: context.Cause(ctx)}, true
+	}
+	if v.hidden.Load() {
+		return nil, false
+	}
+	if failure = c.do(ctx, req); failure != nil && failure.Kind == hidden {
+		v.hidden.Store(true)
+		return nil, false
+	}
+	return failure, true
+}
+
+// Tool is a tool as tools/list describes it.
+type Tool struct {
+	Name         string          `json:"name"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+}
+
+// Tools lists the tools that the server shows. It may accept others: the
+// tools list_tool_categories and get_tool_schema describe the hidden ones.
+func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
+	const name = string(mcp.MethodToolsList)
+	return collect(name, func(t Tool) string { return t.Name }, func(cursor string) ([]Tool, string, error) {
+		var page struct {
+			Tools []Tool `json:"tools"`
+			Next  string `json:"nextCursor"`
+		}
+		start := time.Now()
+		failure := c.do(ctx, request{
+			name:   name,
+			method: mcp.MethodToolsList,
+			params: mcp.PaginatedParams{Cursor: mcp.Cursor(cursor)},
+			read: func(result []byte) *Error {
+				if err := json.Unmarshal(result, &page); err != nil {
+					return malformed(err.Error())
+				}
+				return nil
+			},
+		})
+		return page.Tools, page.Next, c.finish(ctx, name, start, failure)
+	})
+}
