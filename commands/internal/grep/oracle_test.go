@@ -120,7 +120,7 @@ func TestRgPatternsAgreeWithRipgrep(t *testing.T) {
 
 func TestRgFlagsAgreeWithRipgrep(t *testing.T) {
 	eachSeed(t, func(r *rand.Rand) bool {
-		args := append([]string{"-e", pick(r, "foo", "a", "(b)(a)?", "^$", "zzz", "网", `o\s+\w`, "^.")}, someOf(r, 4,
+		args := append([]string{"-e", pick(r, "foo", "a", "(b)(a)?", "^b$", "zzz", "网", `o\s+\w`, "^.")}, someOf(r, 4,
 			"-i, -v, -w, -x, -c, --count-matches, -l, --files-without-match, -o, -q, -b, -n, -N, -H, -I, -0, -F, -m1, -m2, -A1, -B2, -C1, "+
 				"--color=always, --heading, -p, --column, --vimgrep, -r <$1>, -M8, -M8 --max-columns-preview, --trim, --passthru, --json, "+
 				"--stats, --include-zero, -U, -P, --crlf, --context-separator=#, -tmd, -Tjson, -g *.txt, -g !d, -d1")...)

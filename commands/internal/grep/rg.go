@@ -141,7 +141,7 @@ func (r *rg) settleReport() {
 		r.mode = modeCountMatches
 	}
 	r.report = [...]report{modeCount: reportCount, modeCountMatches: reportCount, modeMatching: reportMatching, modeLacking: reportLacking, modeJSON: reportLines}[r.mode]
-	r.countsMatches = r.mode == modeCountMatches || r.mode == modeCount && r.multiline && !r.invert
+	r.countsMatches = r.mode == modeCountMatches
 	r.exhaustive = r.stats || r.mode == modeJSON || r.countsMatches
 	if r.quiet && r.mode != modeLacking {
 		r.report = reportNothing

@@ -43,9 +43,10 @@ type progress struct {
 	keptLines         int
 	// shownTo is the offset after the last line printed; owed, the context lines still due.
 	shownTo, owed int
-	selected      int
-	nulAt         int // -1 while no NUL has been seen
-	width         int // of numbers, once a style has worked it out
+	// selected counts lines, or matches if they span lines; joined, the extra matches in the next.
+	selected, joined int
+	nulAt            int // -1 while no NUL has been seen
+	width            int // of numbers, once a style has worked it out
 	// begun says that the file has printed something, and withheld that a line was not fit to print.
 	begun, withheld bool
 	done            bool

@@ -57,10 +57,10 @@ func (s *search) nextMatch(pos int) (start, end int) {
 }
 
 // nextSpanning returns the lines of the next match, joined with those of the
-// matches that touch them.
+// matches that touch them. It leaves in s.joined how many more those were.
 func (s *search) nextSpanning(pos int) (start, end int) {
-	start, end = -1, -1
-	for from := pos; from < len(s.text); {
+	start, end, s.joined = -1, -1, 0
+	for from := pos; from < len(s.text) && (start < 0 || s.invert || s.selected+s.joined+1 != s.limit); {
 		var first, last int
 		if first, last, s.err = s.re.Find(s.text, from); first < 0 {
 			break
@@ -73,6 +73,8 @@ func (s *search) nextSpanning(pos int) (start, end int) {
 		}
 		if start < 0 {
 			start = pos + bytes.LastIndexByte(s.text[pos:first], s.terminator) + 1
+		} else if !s.invert {
+			s.joined++
 		}
 		if final := max(first, last-1); final > end {
 			end = s.lineEnd(final)
@@ -112,7 +114,7 @@ func (s *search) hidden() bool {
 
 // take handles a selected line.
 func (s *search) take(start, stop int) {
-	s.selected++
+	s.selected += 1 + s.joined
 	switch {
 	case s.report == reportLines && s.hidden():
 		s.withheld, s.done = true, true
