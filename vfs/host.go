@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -12,7 +13,8 @@ import (
 // link leads out of it, and devices, pipes and sockets in it cannot be opened.
 type Host struct {
 	Unwritable
-	root *os.Root
+	root  *os.Root
+	quick shortcut
 }
 
 // OpenHost opens the folder at dir.
@@ -21,11 +23,14 @@ func OpenHost(dir string) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{root: root}, nil
+	return &Host{root: root, quick: newShortcut(root)}, nil
 }
 
 // Close releases the folder.
-func (h *Host) Close() error { return h.root.Close() }
+func (h *Host) Close() error {
+	h.quick.close()
+	return h.root.Close()
+}
 
 // Name names the kind of file system.
 func (h *Host) Name() string { return "host" }
@@ -61,9 +66,16 @@ func (h *Host) open(name string) (*os.File, error) {
 	return h.root.OpenFile(relative(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
+func (h *Host) openDir(name string) (*os.File, error) {
+	if dir, ok := h.quick.openDir(name); ok {
+		return dir, nil
+	}
+	return h.open(name)
+}
+
 // ReadDir lists a directory, sorted by name.
 func (h *Host) ReadDir(name string) ([]fs.DirEntry, error) {
-	dir, err := h.open(name)
+	dir, err := h.openDir(name)
 	if err != nil {
 		return nil, Fail("readdir", name, err)
 	}
@@ -75,13 +87,16 @@ func (h *Host) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Open opens a regular file or a directory.
 func (h *Host) Open(name string) (afero.File, error) {
+	if file, ok := h.quick.openFile(name); ok {
+		return file, nil
+	}
 	file, err := h.open(name)
 	if err != nil {
 		return nil, Fail("open", name, err)
 	}
 	info, err := file.Stat()
 	if err == nil && info.Mode().IsRegular() {
-		return &hostFile{inertFile{name: name, info: info}, file}, nil
+		return &hostFile{inertFile{name: name, info: info}, file, file}, nil
 	}
 	file.Close()
 	if err != nil {
@@ -101,10 +116,14 @@ func (h *Host) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error
 // hostFile hides the host's descriptor and path.
 type hostFile struct {
 	inertFile
-	file *os.File
+	file interface {
+		io.ReadSeeker
+		io.ReaderAt
+	}
+	closer io.Closer
 }
 
 func (f *hostFile) Read(p []byte) (int, error)               { return f.file.Read(p) }
 func (f *hostFile) ReadAt(p []byte, at int64) (int, error)   { return f.file.ReadAt(p, at) }
 func (f *hostFile) Seek(at int64, whence int) (int64, error) { return f.file.Seek(at, whence) }
-func (f *hostFile) Close() error                             { return f.file.Close() }
+func (f *hostFile) Close() error                             { return f.closer.Close() }

@@ -1,0 +1,17 @@
+//go:build !linux
+
+package vfs
+
+import (
+	"os"
+
+	"github.com/spf13/afero"
+)
+
+// shortcut is a faster way into the folder, which only Linux has.
+type shortcut struct{}
+
+func newShortcut(*os.Root) shortcut                 { return shortcut{} }
+func (shortcut) close()                             {}
+func (shortcut) openDir(string) (*os.File, bool)    { return nil, false }
+func (shortcut) openFile(string) (afero.File, bool) { return nil, false }
