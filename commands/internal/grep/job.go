@@ -208,7 +208,7 @@ func (j *job) complain(path string, err error) {
 		return
 	}
 	_, harmless := errors.AsType[warning](err)
-	j.aborted = errors.Is(err, regex.ErrBacktrackLimit)
+	j.aborted = errors.Is(err, regex.ErrBacktrackLimit) || errors.Is(err, vfs.ErrUnavailable)
 	j.failed = j.failed || !harmless
 	if harmless || j.aborted || !j.silent {
 		j.call.Warnf("%s: %v%s", path, err, j.style.explain(err))
