@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"strings"
@@ -65,8 +66,9 @@ func (t *tail) Run(_ context.Context, c *command.Call) error {
 	t.each(c, func(in *command.Input) {
 		if t.fromOtherEnd {
 			t.takeFirst(in, t.count-1, discard)
+		} else if size, _ := in.Remaining(); size > tailStep {
+			t.seekToLast(in, size)
 		} else {
-			t.skipNearEnd(in)
 			t.leaveLast(in, discard)
 		}
 		filter.Copy(c.Out, in)
@@ -74,14 +76,25 @@ func (t *tail) Run(_ context.Context, c *command.Call) error {
 	return nil
 }
 
-// skipNearEnd saves reading a large file when what is wanted lies in its last stretch.
-func (t *tail) skipNearEnd(in *command.Input) {
-	const firstReach, lastReach = 32 << 10, 4 << 20
-	size, _ := in.Remaining()
-	for reach := int64(firstReach); reach < min(size, lastReach); reach *= 4 {
-		if in.Skip(size - reach); t.startOfLast(in.Peek(int(reach)+1)) > 0 || in.Err() != nil {
+// tailStep is how much of a file is searched at a time, from its end.
+const tailStep = 32 << 10
+
+// seekToLast moves to the last lines or bytes of a file, and reads nothing before them.
+func (t *tail) seekToLast(in *command.Input, size int64) {
+	if t.inBytes {
+		in.Skip(max(size-int64(t.count), 0))
+		return
+	}
+	// The last byte starts no line, even if it is a terminator.
+	for at, end, wanted := int64(0), size-1, t.count; end > 0 && in.Err() == nil; end = at {
+		start := max(end-tailStep, 0)
+		in.Skip(start - at)
+		block := in.Peek(int(end - start))
+		block, at = block[:min(len(block), int(end-start))], start
+		if wanted -= bytes.Count(block, []byte{t.terminator}); wanted <= 0 {
+			before, _ := firstLines(block, 1-wanted, t.terminator)
+			in.Discard(before)
 			return
 		}
-		in.Skip(reach - size)
 	}
 }

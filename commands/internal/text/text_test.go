@@ -108,7 +108,7 @@ func TestSeekingGivesWhatReadingDoes(t *testing.T) {
 	for i := range 100000 {
 		text.WriteString(strconv.Itoa(i) + "\n")
 	}
-	for _, line := range []string{"tail -n 2", "tail -n 30000", "tail -n 99999", "tail -c 32768", "tail -c 40000", "wc -c"} {
+	for _, line := range []string{"tail -n 2", "tail -n 30000", "tail -n 99999", "tail -n 100001", "tail -c 32768", "tail -c 40000", "wc -c"} {
 		want := oracle.Bench{Commands: Commands}.Run(t, text.String(), filtertest.Words(line)...).Stdout
 		if got, _ := runRedirected(t, text.String(), "", line); got != want {
 			t.Errorf("%s printed %d bytes, not %d", line, len(got), len(want))
