@@ -18,8 +18,10 @@ import (
 	"lx/commands/internal/files"
 	"lx/commands/internal/find"
 	"lx/commands/internal/grep"
+	"lx/commands/internal/inspect"
 	"lx/commands/internal/jq"
 	"lx/commands/internal/layout"
+	"lx/commands/internal/list"
 	"lx/commands/internal/sed"
 	"lx/commands/internal/sorting"
 	"lx/commands/internal/text"
@@ -28,9 +30,22 @@ import (
 // All returns the built-in commands, sorted by name. The caller owns the slice.
 func All() []*command.Command {
 	all := slices.Concat(
-		awk.Commands, basic.Commands, calc.Commands, diff.Commands, files.Commands,
-		find.Commands, grep.Commands, jq.Commands, sed.Commands, text.Commands,
-		dump.Commands, encoding.Commands, layout.Commands, sorting.Commands,
+		awk.Commands,
+		basic.Commands,
+		calc.Commands,
+		diff.Commands,
+		dump.Commands,
+		encoding.Commands,
+		files.Commands,
+		find.Commands,
+		grep.Commands,
+		inspect.Commands,
+		jq.Commands,
+		layout.Commands,
+		list.Commands,
+		sed.Commands,
+		sorting.Commands,
+		text.Commands,
 	)
 	slices.SortFunc(all, func(a, b *command.Command) int { return strings.Compare(a.Name, b.Name) })
 	return all

@@ -1,0 +1,207 @@
+package list
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"lx/commands/command"
+	"lx/commands/internal/meta"
+)
+
+// treeLooks says what each row shows.
+type treeLooks struct {
+	branches                              branches
+	flat, fullPaths, marks, quoted        bool
+	inodes, devices, modes, users, groups bool
+	sized, human, si, dated, detailsFirst bool
+	timeLayout                            string
+	zone                                  *time.Location
+	palette                               meta.Palette
+	// respell, unless nil, replaces the usual octal escapes.
+	respell func(name string) string
+}
+
+// treePrinter writes rows in one of the formats.
+type treePrinter interface {
+	row(r *row)
+	// end writes the report, unless that is nil, and whatever closes the output.
+	end(report *tally)
+}
+
+func (t *tree) newPrinter(out *command.Output) treePrinter {
+	switch t.format {
+	case asJSON:
+		return newJSONTree(t, out)
+	case asXML:
+		return newXMLTree(t, out)
+	}
+	return &textTree{tree: t, out: out}
+}
+
+// detail is one fact about a file, as the text and the other formats show it.
+type detail struct {
+	key, value string
+	// width pads the value as %*s does. With none, only JSON and XML show it.
+	width   int
+	numeric bool
+}
+
+func (t *tree) details(r *row) (all []detail) {
+	if r.DirEntry == nil {
+		return nil
+	}
+	if t.inodes {
+		all = append(all, detail{"inode", strconv.FormatInt(meta.Inode(t.c.FS, r.path()), 10), 7, true})
+	}
+	if t.devices {
+		all = append(all, detail{"dev", strconv.FormatInt(meta.Device(t.c.FS, r.path()), 10), 3, true})
+	}
+	if t.modes {
+		all = append(all, detail{"mode", fmt.Sprintf("%04o", uint32(meta.BitsOf(r.mode))), 0, false}, detail{"prot", meta.ModeString(r.mode), 1, false})
+	}
+	if t.users {
+		all = append(all, detail{"user", meta.Owner, -8, false})
+	}
+	if t.groups {
+		all = append(all, detail{"group", meta.Owner, -8, false})
+	}
+	if t.sized {
+		all = append(all, t.sizeDetail(r.size, r.unknown))
+	}
+	if t.dated {
+		all = append(all, detail{"time", t.timeText(r.modified), 1, false})
+	}
+	return all
+}
+
+// sizeDetail rounds to the nearest, where ls rounds up.
+func (t *tree) sizeDetail(size int64, unknown bool) detail {
+	shown := detail{"size", strconv.FormatInt(size, 10), 11, true}
+	if unknown {
+		shown.value, shown.numeric = "?", false
+	}
+	if !t.human || t.format == asXML {
+		return shown
+	}
+	shown.width, shown.numeric = 4, false
+	base, prefixes := int64(1024), "KMGTPE"
+	if t.si {
+		base, prefixes = 1000, "kMGTPE"
+	}
+	for ; size >= base*base; size /= base {
+		prefixes = prefixes[1:]
+	}
+	if scaled := float64(float32(size) / float32(base)); scaled >= 10 {
+		shown.value = fmt.Sprintf("%.0f%c", scaled, prefixes[0])
+	} else if scaled >= 1 {
+		shown.value = fmt.Sprintf("%.1f%c", scaled, prefixes[0])
+	}
+	return shown
+}
+
+func (t *tree) shownName(r *row) string {
+	if t.fullPaths {
+		return r.path()
+	}
+	return r.name
+}
+
+type textTree struct {
+	*tree
+	out *command.Output
+	// indents holds the start of a line at each open depth.
+	indents []string
+}
+
+func (t *textTree) row(r *row) {
+	details := t.bracketed(r)
+	if t.detailsFirst {
+		t.out.Print(details)
+	}
+	t.indent(r)
+	if !t.detailsFirst {
+		t.out.Print(details)
+	}
+	name, mode := t.shownName(r), r.mode
+	t.out.Print(t.palette.Paint(t.spell(name), name, mode))
+	if r.target != "" {
+		mode = r.targetMode
+		t.out.Print(" -> " + t.palette.Paint(t.spell(r.target), r.target, mode))
+	}
+	if t.marks && !t.dirsOnly {
+		t.out.Print(meta.Mark(mode))
+	}
+	if r.trouble != "" {
+		t.out.Print("  [" + r.trouble + "]")
+	}
+	t.out.Byte('\n')
+}
+
+func (t *textTree) indent(r *row) {
+	if t.flat || r.depth == 0 {
+		t.indents = append(t.indents[:0], "")
+		return
+	}
+	indent, branch, below := t.indents[r.depth-1], t.branches.fork, t.branches.through
+	if r.last {
+		branch, below = t.branches.last, t.branches.blank
+	}
+	t.out.Print(indent)
+	t.out.Print(branch)
+	if r.opened {
+		t.indents = append(t.indents[:r.depth], indent+below)
+	}
+}
+
+func (t *textTree) bracketed(r *row) string {
+	var shown []string
+	for _, d := range t.details(r) {
+		if d.width != 0 {
+			shown = append(shown, fmt.Sprintf("%*s", d.width, d.value))
+		}
+	}
+	if shown == nil {
+		return ""
+	}
+	return "[" + strings.Join(shown, " ") + "]  "
+}
+
+func (t *textTree) spell(name string) string {
+	if t.respell != nil {
+		name = t.respell(name)
+	} else {
+		name = meta.Respell(name, "", meta.Octal)
+	}
+	if t.quoted {
+		return `"` + name + `"`
+	}
+	return name
+}
+
+func (t *textTree) end(report *tally) {
+	if report == nil {
+		return
+	}
+	t.out.Byte('\n')
+	if t.totals {
+		size, unit := t.sizeDetail(report.bytes, false), " bytes"
+		if t.human {
+			unit = ""
+		}
+		t.out.Printf(" %*s%s used in ", size.width, size.value, unit)
+	}
+	t.out.Print(counted(report.dirs, "directory", "directories"))
+	if !t.dirsOnly {
+		t.out.Print(", " + counted(report.files, "file", "files"))
+	}
+	t.out.Byte('\n')
+}
+
+func counted(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.FormatInt(n, 10) + " " + many
+}

@@ -1,0 +1,80 @@
+// Package meta holds what the file commands share about a file's metadata: its
+// mode, size, owner and colour, as GNU's tools read and print them.
+//
+// No mount has owners, inodes, hard links or blocks, so those are made up here,
+// once, to look like a single user's files on a Linux disk.
+package meta
+
+import (
+	"hash/fnv"
+	"io/fs"
+	"strings"
+
+	"lx/vfs"
+)
+
+// The owner and the group of every file.
+const (
+	Owner   = "user"
+	OwnerID = 1000
+)
+
+// DiskBlock is the unit in which files take up room.
+const DiskBlock = 4096
+
+// Usage is the room that a file of that size takes up, in bytes.
+func Usage(mode fs.FileMode, size int64) int64 {
+	if !mode.IsRegular() && !mode.IsDir() {
+		return 0
+	}
+	return DivideUp(size, DiskBlock) * DiskBlock
+}
+
+// Links is the number of hard links. A directory's subdirectories are not
+// counted, since that would take a listing of each.
+func Links(mode fs.FileMode) int64 {
+	if mode.IsDir() {
+		return 2
+	}
+	return 1
+}
+
+// Inode is a number that stands for the path.
+func Inode(view *vfs.View, name string) int64 { return hash(view.Abs(name)) >> 20 }
+
+// Device is a number that stands for the mount that serves the path.
+func Device(view *vfs.View, name string) int64 {
+	_, point, _ := view.Mounted(name)
+	return hash(point) >> 55
+}
+
+func hash(text string) int64 {
+	sum := fnv.New64a()
+	sum.Write([]byte(text))
+	return int64(sum.Sum64() * 0x9e3779b97f4a7c15 >> 1) // The product spreads the last bytes to the top bits.
+}
+
+// IsLink reports whether mode is a symbolic link's.
+func IsLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
+
+// Split cuts a path as dirname and basename do, with no cleaning.
+func Split(name string) (dir, base string) {
+	trimmed := strings.TrimRight(name, "/")
+	if trimmed == "" && name != "" {
+		return "/", "/"
+	}
+	slash := strings.LastIndexByte(trimmed, '/')
+	if slash < 0 {
+		return ".", trimmed
+	}
+	if dir = strings.TrimRight(trimmed[:slash], "/"); dir == "" {
+		dir = "/"
+	}
+	return dir, trimmed[slash+1:]
+}
+
+// Base is the last part of a path, as basename prints it.
+func Base(name string) string {
+	_, base := Split(name)
+	return base
+}
