@@ -22,18 +22,27 @@ func (p *inlineParser) angle(i int) int {
 		return p.closeTag(i, t)
 	case t.selfClosing:
 		return p.element(i, t)
-	case p.lenient && spellsWords(t):
+	case p.losesWords(t):
 		return 1
 	}
 	return p.open(i, t.size, opener{name: t.name, attrs: t.attrs})
 }
 
-// spellsWords is true of a tag that a search for an ordinary word could find,
-// and that would be written back without that word.
-func spellsWords(t tag) bool {
-	known := []string{"href", "color", "background", "underline"}
-	return t.name == "strong" || t.name == "code" || t.name == "mark" ||
- slices.ContainsFunc(t.attrs, func(a attr) bool { return !slices.Contains(known, a.name) })
+// losesWords is true of a tag that is better kept as text: one with attributes
+// that are not just looks, or on import one that a search for a word would find.
+func (p *inlineParser) losesWords(t tag) bool {
+	if p.lenient && (t.name == "strong" || t.name == "code" || t.name == "mark") {
+		return true
+	}
+	return slices.ContainsFunc(t.attrs, func(a attr) bool {
+		switch a.name {
+		case "href", "color", "background", "underline":
+			return false
+		case "class", "style", "target", "rel":
+			return p.lenient
+		}
+		return true
+	})
 }
 
 func (p *inlineParser) found(l foundLink) {

@@ -41,6 +41,7 @@ func match(seed maphash.Seed, before, after *node) {
 	m.joinByPlace(after)
 	// A quote cannot be made anew, so any old one is better than none.
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, n.Type == Quote })
+	m.joinByPlace(after)
 }
 
 func (m *matcher) kindKey(n *node) uint64 { return maphash.Comparable(m.seed, n.kind()) }

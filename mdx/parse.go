@@ -2,23 +2,9 @@ package mdx
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
-
-// Error says what, and where in a text, cannot be stored.
-type Error struct {
-	Line, Column int // from 1; Column counts characters, and is 0 for a whole block
-	Message      string
-}
-
-func (e *Error) Error() string {
-	if e.Column == 0 {
-		return fmt.Sprintf("line %d: %s", e.Line, e.Message)
-	}
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
-}
 
 // Parse reads MDX or Markdown. What blocks cannot hold is an [*Error].
 func Parse(src []byte) ([]*Block, error) {
@@ -79,8 +65,8 @@ type frame struct {
 	block     *Block // takes the children
 	tag       tag
 	quote     bool
-	indent    int    // of an item's content
-	wantsText bool   // a first paragraph is the block's own text
+	indent    int  // of an item's content
+	wantsText bool // a first paragraph is the block's own text
 	line      int
 	titled    bool  // a toggle that has had its summary
 	rowStarts []int // in a table
@@ -194,53 +180,12 @@ func (p *parser) openContainers(line string) string {
 			line = rest
 		case isItem:
 			line = p.openItem(marker, indent)
-		case p.openTag(t, trim(s[t.size:]) == "", indent):
+		case p.openTag(t):
 			line = trimLeft(s[t.size:])
 		default:
 			return line
 		}
 	}
-}
-
-func (p *parser) afterNumbered() bool {
-	siblings := p.stack[p.matched-1].block.Children
-	return len(siblings) > 0 && siblings[len(siblings)-1].Type == Numbered
-}
-
-func (p *parser) startsItem(m listMarker) bool {
-	if p.inParagraph() {
-		return m.interrupts()
-	}
-	return m.number <= maxListStart || p.afterNumbered()
-}
-
-func (p *parser) openItem(m listMarker, indent int) string {
-	column, line := m.content(indent)
-	f := frame{block: &Block{Type: Bulleted}, indent: column, wantsText: true}
-	done, name, isTask := cutTaskBox(line)
-	switch {
-	case isTask:
-		f.block.Type, f.block.Done, f.wantsText, line = Task, done, name != "", name
-	case m.number >= 0 && m.number != 1 && p.lenient && !p.afterNumbered():
-		return p.openUnlisted(m.text, line, column)
-	case m.number >= 0:
-		f.block.Type = Numbered
-	}
-	p.add(f.block)
-	p.push(f)
-	return line
-}
-
-// openUnlisted keeps as text a number that a list would change.
-func (p *parser) openUnlisted(number, line string, column int) string {
-	p.closeUnmatched()
-	p.push(frame{block: p.top().block, indent: column})
-	if startsBlock(trimLeft(line), false) {
-		p.textLine(`\` + number)
-		p.closeUnmatched()
-		return line
-	}
-	return `\` + number + " " + line
 }
 
 // leaf reads what is left of a line inside its containers.
@@ -274,6 +219,8 @@ func (p *parser) startLeaf(s string, indent int) bool {
 		p.addHeading(level, text, p.line, p.offset)
 	} else if marker, info, ok := openingFence(s); ok {
 		p.startCode(marker, info, indent)
+	} else if name := trimRight(s); name == "<mermaid>" || name == "<plantuml>" {
+		p.startCode("</"+name[1:], strings.Trim(name, "<>"), indent)
 	} else if caption, fileID, ok := imageLine(s); ok {
 		p.add(&Block{Type: Image, Text: Plain(caption), Attrs: Attrs{FileID: fileID}})
 		if p.scan != nil {
@@ -294,27 +241,6 @@ func (p *parser) addHeading(level int, text string, line, offset int) {
 		p.scan.heading(Heading{Level: level, Text: text, Line: line, Start: offset, Body: p.offset}, len(p.stack))
 	}
 	p.setText(b, text, line)
-}
-
-// addDefinition keeps a link definition as a paragraph, until a link uses it.
-func (p *parser) addDefinition(s string) bool {
-	label, t, ok := definition(s)
-	if !ok || len(p.paragraph) > 0 || p.top().wantsText {
-		return false
-	}
-	if p.defs == nil {
-		p.defs, p.defined = definitions{}, map[*Block]*target{}
-	}
-	p.defs.add(label, t)
-	p.defined[p.add(&Block{Type: Paragraph, Text: Plain(trimRight(s))})] = t
-	return true
-}
-
-func (p *parser) withoutDefinitions(blocks []*Block) []*Block {
-	return slices.DeleteFunc(blocks, func(b *Block) bool {
-		b.Children = p.withoutDefinitions(b.Children)
-		return p.defined[b] != nil && p.defined[b].used && len(b.Children) == 0
-	})
 }
 
 func (p *parser) textLine(s string) {
@@ -380,83 +306,4 @@ func (p *parser) pop() {
 		p.scan.endSections(len(p.stack), 1, p.offset)
 	}
 	p.stack = p.stack[:len(p.stack)-1]
-}
-
-func (p *parser) addParagraph(text string, line int) {
-	f := p.top()
-	b := f.block
-	if p.scan != nil {
-		f.wantsText = false
-		p.scan.text(text, line)
-		return
-	}
-	if f.wantsText {
-		f.wantsText = false
-	} else {
-		b = &Block{Type: Paragraph, Line: line}
-		f.block.Children = append(f.block.Children, b)
-	}
-	p.setText(b, text, line)
-}
-
-func (p *parser) setText(b *Block, src string, line int) {
-	if p.scan != nil {
-		p.scan.text(src, line)
-		return
-	}
-	src, attrs := cutSuffixAttrs(src, b.Type)
-	if attrs != nil {
-		b.Color, b.Align = attrs.get("color"), attrs.get("align")
-		b.DueDate, b.DueTime = attrs.get("due"), attrs.get("time")
-		for id := range strings.FieldsFuncSeq(attrs.get("assignees"), func(r rune) bool { return r == ',' }) {
-			b.Assignees = append(b.Assignees, Assignee{StaffID: id})
-		}
-	}
-	if src != "" {
-		p.texts = append(p.texts, pendingText{b, src, line})
-	}
-}
-
-func (p *parser) resolveTexts() {
-	var text pendingText
-	inline := inlineParser{lenient: p.lenient, defs: p.defs}
-	failed := p.lenient
-	inline.onLink = func(l foundLink) {
-		if l.kind == ImageLink && !failed {
-			failed = true
-			rest, _ := cutLine(text.src[l.offset:])
-			p.fail(text.line+strings.Count(text.src[:l.offset], "\n"), rest,
-				"an image must be a file of the page, alone on its line as ![caption](file_id); drop the ! to link to it")
-		}
-	}
-	for _, text = range p.texts {
-		inline.plain = text.block.Type == Task
-		text.block.Text = inline.parse(text.src)
-	}
-}
-
-// fail notes an error at the place in a line where near stands.
-func (p *parser) fail(line int, near, message string) {
-	if !p.lenient && (p.err == nil || line < p.err.Line) {
-		p.err, p.errNear = &Error{Line: line, Message: message}, near
-	}
-}
-
-// locatedError gives the error its column.
-func (p *parser) locatedError() *Error {
-	var line string
-	for n, rest := 0, p.src; n < p.err.Line; n++ {
-		line, rest = cutLine(rest)
-	}
-	p.err.Column = 1 + utf8.RuneCountInString(line[:max(strings.Index(line, p.errNear), 0)])
-	return p.err
-}
-
-func (p *parser) failEncoding() {
-	for i, r := range p.src {
-		if r == utf8.RuneError && !strings.HasPrefix(p.src[i:], "\uFFFD") {
-			p.fail(1+strings.Count(p.src[:i], "\n"), "\uFFFD", "the text is not UTF-8")
-			return
-		}
-	}
 }

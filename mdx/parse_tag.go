@@ -8,16 +8,16 @@ import (
 )
 
 // openTag handles an opening or self-closing tag, or reports that it is text.
-func (p *parser) openTag(t tag, alone bool, indent int) bool {
+func (p *parser) openTag(t tag) bool {
 	if Type(t.name).isFenced() {
-		if alone {
-			p.startCode("</"+t.name+">", t.name, indent)
-		}
-		return alone
+		return false // a leaf
 	}
 	b := tagBlock(t)
 	if b != nil && b.Type.Leaf() && (!t.selfClosing || len(b.Text) == 0 && t.attrs.get("src") != "") {
 		return false // HTML's own <image> or <video>
+	}
+	if p.lenient && t.name == "p" && len(t.attrs) > 0 {
+		return false
 	}
 	p.closeUnmatched()
 	if t.name == "p" && t.selfClosing {
@@ -28,6 +28,9 @@ func (p *parser) openTag(t tag, alone bool, indent int) bool {
 	switch siblings := f.block.Children; {
 	case b != nil:
 		f.block = p.add(b)
+		if title := t.attrs.get("title"); title != "" && b.Type.holdsContent() {
+			b.Children = []*Block{{Type: Paragraph, Text: Plain(title), Line: p.line}}
+		}
 	case t.name == "summary":
 		f.wantsText = f.block.Type == Toggle && len(siblings) == 0 && !p.top().titled
 		p.top().titled = true

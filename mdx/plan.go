@@ -17,7 +17,7 @@ func Plan(live, wanted []*Block) ([]Op, error) {
 	}
 	p.record("", live)
 	root := &Block{}
-	root.Children = p.resolve(root, wanted, false)
+	root.Children = p.resolve(root, wanted, "")
 	if len(p.errs) > 0 {
 		return nil, errors.Join(p.errs...)
 	}
@@ -63,10 +63,11 @@ func (p *planner) temporaryID() string {
 
 // resolve copies the wanted blocks, with a temporary id on each that has to be
 // created. When a table is rebuilt, copying its text along with it saves two
-// calls for every cell.
-func (p *planner) resolve(parent *Block, wanted []*Block, inNewTable bool) []*Block {
+// calls for every cell; copied is the old id of a parent in such a table.
+func (p *planner) resolve(parent *Block, wanted []*Block, copied string) []*Block {
 	return mapped(wanted, func(w *Block) *Block {
 		b, live := *w, p.live[w.ID]
+		inNewTable := copied != "" && p.parent[w.ID] == copied
 		stays := live != nil && w.ID != "" && !p.targets[w.ID] && updatable(live, w) &&
 			(!w.Type.isSlot() || p.parent[w.ID] == parent.ID) && (!inNewTable || !isSelfContained(w))
 		if stays {
@@ -81,7 +82,11 @@ func (p *planner) resolve(parent *Block, wanted []*Block, inNewTable bool) []*Bl
 		if problem := p.problem(parent, &b, live); problem != "" {
 			p.errs = append(p.errs, &Error{Line: w.Line, Message: problem})
 		}
-		b.Children = p.resolve(&b, b.Children, !stays && (inNewTable || w.Type == Table && live != nil))
+		if !stays && (inNewTable || w.Type == Table) {
+			b.Children = p.resolve(&b, b.Children, w.ID)
+		} else {
+			b.Children = p.resolve(&b, b.Children, "")
+		}
 		return &b
 	})
 }

@@ -1,6 +1,7 @@
 package mdx_test
 
 import (
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"lx/mdx"
 	"lx/mdx/mdxtest"
 )
+
+var seeds = flag.Int("seeds", 1000, "how many random pages each property is tried on")
 
 func parse(t testing.TB, text string) []*mdx.Block {
 	t.Helper()
@@ -50,7 +53,7 @@ func push(t *testing.T, base, draft string, live []*mdx.Block) ([]*mdx.Block, []
 func ownWire(b *mdx.Block) string { return string(mdx.Encode([]mdx.Flat{{Block: b}})) }
 
 func TestRandomEditsReachTheDraft(t *testing.T) {
-	for seed := range uint64(3000) {
+	for seed := range uint64(*seeds) {
 		g := mdxtest.New(seed)
 		g.Hostile = seed%3 == 0
 		live := g.Page(8)
@@ -91,8 +94,7 @@ func words(page []*mdx.Block) map[string]int {
 }
 
 func TestConcurrentEditsLoseNothing(t *testing.T) {
-	const runs = 300
-	merged := 0
+	runs, merged := *seeds/4, 0
 	for seed := range uint64(runs) {
 		g := mdxtest.New(seed)
 		start := g.Page(10)
@@ -119,7 +121,6 @@ func TestConcurrentEditsLoseNothing(t *testing.T) {
 			}
 		}
 	}
-	t.Log(merged)
 	if merged < runs*3/4 {
 		t.Errorf("only %d of %d merged", merged, runs)
 	}

@@ -1,11 +1,9 @@
 package mdx
 
 import (
-	"html"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // tag is an HTML or JSX tag that the dialect knows. Any other is plain text.
@@ -153,113 +151,6 @@ func cutSuffixAttrs(s string, t Type) (text string, attrs attrList) {
 		return s, nil
 	}
 	return s[:max(start-1, 0)], attrs
-}
-
-// readEntity decodes the character reference that s starts with, or gives size 0.
-func readEntity(s string) (text string, size int) {
-	const longest = 34
-	end := 1
-	for end < min(len(s), longest) && (isAlnum(s[end]) || end == 1 && s[end] == '#') {
-		end++
-	}
-	if end < 3 || end == len(s) || s[end] != ';' {
-		return "", 0
-	}
-	if text = html.UnescapeString(s[:end+1]); utf8.RuneCountInString(text) > 2 {
-		return "", 0
-	}
-	return text, end + 1
-}
-
-func isEntity(s string) bool {
-	_, size := readEntity(s)
-	return size > 0
-}
-
-func characterReference(r rune) string { return "&#" + strconv.Itoa(int(r)) + ";" }
-
-// unescape decodes character references and, if asked, backslash escapes.
-func unescape(s string, backslashes bool) string {
-	if !strings.ContainsAny(s, `&\`) {
-		return s
-	}
-	var out strings.Builder
-	for i := 0; i < len(s); i++ {
-		if s[i] == '&' {
-			if text, size := readEntity(s[i:]); size > 0 {
-				out.WriteString(text)
-				i += size - 1
-				continue
-			}
-		}
-		if backslashes && s[i] == '\\' && i+1 < len(s) && isPunct(s[i+1]) {
-			i++
-		}
-		out.WriteByte(s[i])
-	}
-	return out.String()
-}
-
-// withReferences writes character references for the ASCII bytes that unsafe
-// picks, and for an & that would start one.
-func withReferences(s string, unsafe func(i int) bool) string {
-	var out []byte
-	start := 0
-	for i := range len(s) {
-		if s[i] == '&' && isEntity(s[i:]) || unsafe(i) {
-			out = append(append(out, s[start:i]...), characterReference(rune(s[i]))...)
-			start = i + 1
-		}
-	}
-	return string(out) + s[start:]
-}
-
-func escapeAttr(s string) string {
-	return withReferences(s, func(i int) bool {
-		return s[i] == '"' || s[i] == '\n' || s[i] == '\r' || s[i] == '`' || strings.HasPrefix(s[i:], "</")
-	})
-}
-
-// backticks finds the ends of code spans in one text, in linear time overall.
-// It counts places from the end, so that it serves every suffix of the text.
-type backticks struct {
-	lastRun map[int]int // by length; nil until a search has reached the end
-}
-
-// span returns the length of the run of backticks that s starts with, and the
-// size of the code span that it opens, or 0.
-func (b *backticks) span(s string) (run, size int) {
-	run = runLength(s)
-	if last, ok := b.lastRun[run]; b.lastRun != nil && (!ok || last >= len(s)) {
-		return run, 0
-	}
-	for at, n := range backtickRuns(s[run:]) {
-		if n == run {
-			return run, run + at + n
-		}
-	}
-	b.lastRun = map[int]int{}
-	for at, n := range backtickRuns(s) {
-		b.lastRun[n] = len(s) - at
-	}
-	return run, 0
-}
-
-// backtickRuns yields the offset and length of each run of backticks.
-func backtickRuns(s string) func(func(at, n int) bool) {
-	return func(yield func(at, n int) bool) {
-		for at := 0; ; {
-			skip := strings.IndexByte(s[at:], '`')
-			if skip < 0 {
-				return
-			}
-			n := runLength(s[at+skip:])
-			if !yield(at+skip, n) {
-				return
-			}
-			at += skip + n
-		}
-	}
 }
 
 // closingBlockTag finds, outside code spans, the first closing tag in a line

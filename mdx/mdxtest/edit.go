@@ -14,11 +14,6 @@ func (g *Generator) Edit(page []*mdx.Block, n int) []*mdx.Block {
 	root := &mdx.Block{Children: mdx.Clone(page)}
 	for range n {
 		parent := pick(g, containers(root)...)
-		if parent.Type == mdx.TableCell { // new text in a cell is an edit of the old, wherever that went
-			for _, b := range parent.Children {
-				b.ID = keptID(b)
-			}
-		}
 		if len(parent.Children) == 0 {
 			g.insert(parent, g.block(0, false))
 			continue
@@ -30,8 +25,10 @@ func (g *Generator) Edit(page []*mdx.Block, n int) []*mdx.Block {
 		case 1:
 			remove(parent, i)
 		case 2:
-			remove(parent, i)
-			g.insert(pick(g, containers(root)...), b)
+			if parent.Type != mdx.TableCell { // there it would read as new text in the old paragraph
+				remove(parent, i)
+				g.insert(pick(g, containers(root)...), b)
+			}
 		case 3:
 			if b.Type == mdx.Paragraph || b.Type == mdx.Bulleted {
 				b.ID, b.Type = "", mdx.Numbered
@@ -94,7 +91,7 @@ func (g *Generator) change(b *mdx.Block) {
 	b.ID = ""
 }
 
-// keptID is the id that a block in an edited table cannot do without.
+// keptID is the id that a block in a rebuilt table cannot do without.
 func keptID(b *mdx.Block) string {
 	if b.Type.Creatable() {
 		return ""

@@ -1,0 +1,71 @@
+package mdx
+
+import "fmt"
+
+// Conflict is a block that both sides changed in ways that exclude each other.
+type Conflict struct {
+	Line         int    // in our text; for a block that we deleted, where it was
+	Reason       string // such as "changed on both sides"
+	Ours, Theirs string // as MDX; empty for the side that deleted it
+}
+
+// String shows the conflict with git's markers.
+func (c Conflict) String() string {
+	return fmt.Sprintf("line %d: %s\n<<<<<<< ours\n%s=======\n%s>>>>>>> theirs\n", c.Line, c.Reason, c.Ours, c.Theirs)
+}
+
+// reportHomeless explains a block that stays but has no place in the result.
+func (m *merger) reportHomeless(e *entity) {
+	if !e.parent.kept {
+		m.reportDeleted(e.parent)
+	} else if e.base != nil && parentOf(e.ours) != parentOf(e.base) {
+		m.report(e, "moved into a block that they moved or deleted")
+	}
+}
+
+// reportDeleted reports the outermost block that went with e.
+func (m *merger) reportDeleted(e *entity) {
+	for {
+		up := parentOf(e.base)
+		if (up.ours == nil) != (e.ours == nil) || (up.theirs == nil) != (e.theirs == nil) {
+			break
+		}
+		e = up
+	}
+	if e.ours == nil {
+		m.report(e, "we deleted it, they changed it")
+	} else {
+		m.report(e, "we changed it, they deleted it")
+	}
+}
+
+func (m *merger) report(e *entity, reason string) {
+	if e.conflicted {
+		return
+	}
+	show := func(n *node) string {
+		if n == nil {
+			return ""
+		}
+		return string(Render([]*Block{n.Block}))
+	}
+	e.conflicted = true
+	m.conflicts = append(m.conflicts, Conflict{e.line(), reason, show(e.ours), show(e.theirs)})
+}
+
+// line finds the block, or the nearest to where it was, in our text.
+func (e *entity) line() int {
+	if e.ours != nil {
+		return max(e.ours.Line, 1)
+	}
+	siblings := e.base.parent.kids
+	for _, n := range siblings[e.base.index:] {
+		if n.entity.ours != nil {
+			return n.entity.line()
+		}
+	}
+	if up := parentOf(e.base); up.ours != nil && len(up.ours.kids) > 0 {
+		return up.ours.kids[len(up.ours.kids)-1].entity.line()
+	}
+	return parentOf(e.base).line()
+}

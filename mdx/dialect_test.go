@@ -1,0 +1,99 @@
+package mdx_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"lx/mdx"
+)
+
+func TestTextIsWrittenAsItReads(t *testing.T) {
+	for text, want := range map[string]string{
+		"max_conn Vec<T> Box<B> {x} a*b 2*3*4 a[0] R&D C:\\temp $5 ~/x <T::Item> | # !": "",
+		"2024. A good year": "", "one\ntwo ": "", "[x] is not a task": "", "*args and **kwargs": "",
+		"max_conn and __init__": `max_conn and \__init__`,
+		"**not bold** a*b":      `\**not bold** a*b`,
+		"1. Setup":              `\1. Setup`,
+		"# no\n- list\n2. fine": "\\# no\n\\- list\n2. fine",
+		"a[0](x) &amp; <br>":    `a\[0](x) \&amp; \<br>`,
+		" a\n\nb":               "&#32;a<br><br>b",
+		`x {color="red"}`:       `x \{color="red"}`,
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := render([]*mdx.Block{{Type: mdx.Paragraph, Text: mdx.Plain(text)}}); got != want+"\n" {
+			t.Errorf("%q is written %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestParseReadsWhatPeopleWrite(t *testing.T) {
+	for _, c := range [][2]string{
+		{"\uFEFF# T #\r\n\r\na  \r\nb\\\r\nc", "# T\n\na  \nb\nc\n"},
+		{"---\r\ntitle: x\r\n---\r\nT\n===\nU\n-\n###### V", "```\ntitle: x\n```\n\n# T\n\n## U\n\n##### V\n"},
+		{"**注意：**请看__这里__ _a_ ***b*** <EM>c</EM>", "**注意：**请看__这里__ *a* ***b*** *c*\n"},
+		{"* a\n\t+ b\nlazy\n\n* [X] **c**\n\n3) d\n3) e", "- a\n  - b\n    lazy\n\n- [x] **c**\n\n1. d\n2. e\n"},
+		{"1. a\n\n   ```go\n   \tx\n   ```\n\n\n    y", "1. a\n\n   ```go\n   \tx\n   ```\n\n   y\n"},
+		{"    code\n\n\tmore\n\n> a\n> > b", "```\ncode\n\nmore\n```\n\n> a\n>\n> > b\n"},
+		{"a | b\n:-|-:\n`x\\|y` | 2 | 3\n| 4", "| a | b |  |\n| --- | ---: | --- |\n| `x\\|y` | 2 | 3 |\n| 4 |  |  |\n"},
+		{"[a][R] [r] [b](<u v> 'T')[^1]\n\n[r]: u\n[x]: y\n[^1]: n", "[a](u) [r](u) [b](u&#32;v) (T)[^1]\n\n\\[x]: y\n\n[^1]: n\n"},
+		{"<Tabs>\n    # T\n    <Link to=\"u\">x</Link>\n</Tabs>", "<Tabs>\n\n# T\n\n<Link to=\"u\">x</Link>\n</Tabs>\n"},
+		{"<Callout title=\"T\">\n# H\ntext</Callout>", "<callout>\n    T\n\n    # H\n\n    text\n</callout>\n"},
+		{"<details><summary>S</summary>x</details>", "<details>\n    <summary>S</summary>\n\n    x\n</details>\n"},
+		{"<table><tbody><tr><th>a</th></tr><tr><td class=x>b</td></tr></tbody></table>", "| a |\n| --- |\n| b |\n"},
+		{
+			"<table><tr><td colspan=2>a</td></tr><tr><td>b</td><td>c</td></tr></table>",
+			"<table>\n    <tr>\n        <td colspan=\"2\">a</td>\n        <td></td>\n    </tr>\n" +
+				"    <tr>\n        <td>b</td>\n        <td>c</td>\n    </tr>\n</table>\n",
+		},
+		{"<mermaid>\na --> b\n</mermaid>\n<task checked=\"true\" name=\"n\" />", "```mermaid\na --> b\n```\n\n- [x] n\n"},
+	} {
+		if got := render(parse(t, c[0])); got != c[1] {
+			t.Errorf("%q\n got %q\nwant %q", c[0], got, c[1])
+		}
+	}
+}
+
+func TestWhatCannotBeStored(t *testing.T) {
+	for _, c := range []struct{ text, err, imported string }{
+		{"a\n\n- b\n  中文 ![c](d.png)", "line 4, column 6: an image must", "a\n\n- b\n  中文 [c](d.png)\n"},
+		{"a\n\n  <callout>\nb", "line 3, column 3: <callout> is never closed", "a\n\n<callout>\n    b\n</callout>\n"},
+		{"</details>", "line 1, column 1: </details> closes nothing", "\\</details>\n"},
+		{"a\nb\xff", "line 2, column 2: the text is not UTF-8", "a\nb\uFFFD\n"},
+		{strings.Repeat(">", 257), "line 1, column 257: blocks are nested more than 256", strings.Repeat("> ", 256) + "\\>\n"},
+	} {
+		if _, err := mdx.Parse([]byte(c.text)); err == nil || !strings.HasPrefix(err.Error(), c.err) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.err)
+		}
+		if got := render(mdx.Import([]byte(c.text))); got != c.imported {
+			t.Errorf("%q is imported as %q, want %q", c.text, got, c.imported)
+		}
+	}
+}
+
+func TestImportKeepsEveryWord(t *testing.T) {
+	got := render(mdx.Import([]byte("5. five\n   - sub\n\n[![alt](img)](page) [a][label]\n\n[label]: url")))
+	if want := "\\5. five\n\n- sub\n\n[alt](img)[ (page)](page) [a](url)\n\n\\[label]: url\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestManualShowsRenderedText(t *testing.T) {
+	manual, err := os.ReadFile("../docs/mdx.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := 0
+	for b := range mdx.All(mdx.Import(manual)) {
+		if example := b.Text.String() + "\n"; b.Language == "mdx" {
+			if examples++; render(parse(t, example)) != example {
+				t.Errorf("the example is written back as\n%s", render(parse(t, example)))
+			}
+		}
+	}
+	if examples == 0 {
+		t.Error("no example found")
+	}
+}

@@ -1,0 +1,58 @@
+package mdx_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"lx/mdx"
+	"lx/mdx/mdxtest"
+)
+
+// BenchmarkAwkwardText runs the inputs that make Markdown parsers quadratic, at
+// two sizes. The MB/s of each should be about the same at both.
+func BenchmarkAwkwardText(b *testing.B) {
+	for _, unit := range []string{
+		"word ", "*a ", "*a* ", "*", "_a*", "[", "[a](", "[a](b \"", "[a](<", "![[]()", "`a``", "\\`", "<b>", "<b a=\"", "&", "\\", "<a://",
+		">", "- ", "- a\n", "a\n", "<td>", "<td>`</td>", "|a", "a|b\n-|-\n", "[a]: b\n", "# a\n", "\t",
+	} {
+		for _, size := range []int{1e5, 1e6} {
+			src := []byte(strings.Repeat(unit, size/len(unit)))
+			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					mdx.Render(mdx.Import(src))
+					mdx.Render([]*mdx.Block{{Type: mdx.Paragraph, Text: mdx.Plain(string(src))}})
+					mdx.Links(src)
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkPush(b *testing.B) {
+	for _, size := range []int{600, 6000} {
+		live := mdxtest.New(1).Page(size)
+		base, reversed := render(live), slices.Clone(live)
+		slices.Reverse(reversed)
+		for name, draft := range map[string]string{
+			"one block": base + "\nmore", "reversed": render(reversed), "rewritten": strings.ReplaceAll(base, " w", " x"),
+		} {
+			b.Run(fmt.Sprintf("%s/%d blocks", name, len(mdx.Flatten("", live))), func(b *testing.B) {
+				for b.Loop() {
+					wanted, _ := mdx.Merge(parse(b, base), parse(b, draft), live)
+					_, _ = mdx.Plan(live, wanted) // a rewrite also hits captions, which is refused
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkDecodeAndRender(b *testing.B) {
+	list := wire(mdxtest.New(1).Page(1000))
+	b.SetBytes(int64(len(list)))
+	for b.Loop() {
+		mdx.Render(decode(b, list))
+	}
+}
