@@ -7,3 +7,8 @@ import "io"
 func (in *Input) Through(filter io.Reader) *Input {
 	return &Input{Name: in.Name, call: in.call, reader: filter}
 }
+
+// InputOf returns an Input that reads data with no copy.
+func (c *Call) InputOf(name string, data []byte) Input {
+	return Input{Name: name, call: c, unread: data, ended: true}
+}
