@@ -3,6 +3,7 @@ package grep
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"sync"
 	"sync/atomic"
 
@@ -38,6 +39,9 @@ const (
 	// maxPending bounds the output that waits for its turn. Past it, files are
 	// left to the command's own goroutine, which prints as it goes.
 	maxPending = 16 << 20
+	// amplePending is when no new batch starts, so that few buffers go round.
+	amplePending = 1 << 20
+	bufferSize   = 256 << 10
 )
 
 // style is how a command prints. Its methods run on many goroutines, and append to s.out.
@@ -86,7 +90,9 @@ type job struct {
 	failed, printed bool
 	aborted         bool
 	pending         atomic.Int64
-	searches        sync.Pool
+	// drained wakes the walk when waiting output has been printed.
+	drained  chan struct{}
+	searches sync.Pool
 }
 
 // tally counts what searches found.
@@ -113,6 +119,8 @@ type result struct {
 	total   tally
 	// rest is the files of the batch that are still to be searched.
 	rest []target
+	// pooled, if set, is where out began.
+	pooled *[bufferSize]byte
 }
 
 // notice is a line for standard error, due when out[:at] has been printed.
@@ -127,7 +135,7 @@ type warning string
 
 func (w warning) Error() string { return string(w) }
 
-var results = sync.Pool{New: func() any { return new(result) }}
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // run searches the operands and prints what it finds.
 func (j *job) run() {
@@ -136,15 +144,15 @@ func (j *job) run() {
 		own.file(j.call.FS, only)
 		return
 	}
-	for _, done := range vfs.Ahead(j.call.FS, j.batches, j.load, j.call.Out.Flush) {
-		j.pending.Add(-int64(len(done.out)))
-		j.deliver(done)
+	j.drained = make(chan struct{}, 1)
+	for _, done := range vfs.Ahead(j.call.FS, j.paced, j.load, j.call.Out.Flush) {
+		j.collect(done)
 		for _, file := range done.rest {
 			if !j.over() {
 				own.file(j.call.FS, file)
 			}
 		}
-		if results.Put(done); j.over() {
+		if j.over() {
 			return
 		}
 	}
@@ -158,6 +166,37 @@ func (j *job) over() bool {
 	return j.aborted || j.report == reportNothing && !j.exhaustive && j.total.matchingFiles > 0
 }
 
+// paced yields the batches no faster than their output is printed.
+func (j *job) paced(view *vfs.View) iter.Seq[[]target] {
+	return func(yield func([]target) bool) {
+		for batch := range j.batches(view) {
+			for j.pending.Load() > amplePending {
+				select {
+				case <-j.drained:
+				case <-view.Context().Done():
+					return
+				}
+			}
+			if !yield(batch) {
+				return
+			}
+		}
+	}
+}
+
+// collect prints what load returned.
+func (j *job) collect(done *result) {
+	size := len(done.out)
+	if j.deliver(done); done.pooled != nil {
+		buffers.Put(done.pooled)
+	}
+	j.pending.Add(-int64(size))
+	select {
+	case j.drained <- struct{}{}:
+	default:
+	}
+}
+
 // load searches a batch on one of Ahead's goroutines.
 func (j *job) load(view *vfs.View, batch []target) *result {
 	s, ok := j.searches.Get().(*search)
@@ -165,7 +204,8 @@ func (j *job) load(view *vfs.View, batch []target) *result {
 		s = &search{job: j, re: j.re.Clone()}
 	}
 	defer j.searches.Put(s)
-	s.result = results.Get().(*result)
+	buffer := buffers.Get().(*[bufferSize]byte)
+	s.result = &result{out: buffer[:0]}
 	for len(batch) > 0 && !batch[0].stream {
 		before := *s.result
 		if s.file(view, batch[0]); s.crowded {
@@ -174,7 +214,10 @@ func (j *job) load(view *vfs.View, batch []target) *result {
 		}
 		batch = batch[1:]
 	}
-	s.rest = batch
+	if s.rest, s.pooled = batch, buffer; len(s.out) < bufferSize/16 {
+		s.out, s.pooled = bytes.Clone(s.out), nil
+		buffers.Put(buffer)
+	}
 	j.pending.Add(int64(len(s.out)))
 	return s.result
 }

@@ -229,7 +229,7 @@ func describeFault(fault *regex.Error, syntax regex.Syntax) string {
 func (r *rg) printFiles(j *job) error {
 	found := false
 	var line []byte
-	j.keepsOpaque = true
+	j.namesOnly = true
 	for file := range j.ordered(j.call.FS) {
 		switch {
 		case file.isPause():
@@ -248,7 +248,7 @@ func (r *rg) printFiles(j *job) error {
 
 // anyFile reports whether the walk meets a file when no index narrows it.
 func (j *job) anyFile(view *vfs.View) bool {
-	j.query, j.keepsOpaque = vfs.Query{}, true
+	j.query, j.namesOnly = vfs.Query{}, true
 	for file := range j.files(view) {
 		if !file.isPause() {
 			return true

@@ -27,6 +27,7 @@ type search struct {
 	kept, converted []byte
 	spans           []span
 	replaced        []byte
+	lent            command.Input
 	bounds          [2]int
 }
 
@@ -85,22 +86,26 @@ func (s *search) conclude() {
 }
 
 func (s *search) read(view *vfs.View) {
-	var in *command.Input
-	if s.direct {
+	in := &s.lent
+	switch {
+	case s.held:
+		s.lent = s.call.InputOf(s.path, s.data)
+	case s.direct:
 		in, s.err = s.call.Open(s.path)
-	} else {
+	default:
 		in, s.err = s.call.OpenIn(view, s.path, false)
 	}
 	if s.err != nil {
 		return
 	}
-	defer in.Close()
+	if !s.held {
+		defer in.Close()
+	}
 	s.found.files++
 	source := in
 	if s.decode != nil {
 		source = s.decode(in)
 	}
-	s.kept = s.kept[:0]
 	for !s.done {
 		chunk := s.peek(source)
 		if len(chunk) == 0 {
@@ -114,7 +119,7 @@ func (s *search) read(view *vfs.View) {
 	if s.err == nil {
 		s.err = in.Err()
 	}
-	s.call.Release(len(s.kept))
+	s.keep(nil)
 }
 
 // peek returns whole lines, or the whole file for a search that spans lines.
@@ -204,10 +209,18 @@ func (s *search) advance(from int) {
 		}
 	}
 	s.lineNumber(keep)
-	s.call.Reserve(len(s.text) - keep)
-	s.call.Release(from)
-	s.kept = append(s.kept[:0], s.text[keep:]...)
+	s.keep(s.text[keep:])
 	s.base, s.counted = s.base+keep, 0
+}
+
+// keep replaces the kept lines, which count against the memory limit.
+func (s *search) keep(lines []byte) {
+	if growth := len(lines) - len(s.kept); growth > 0 {
+		s.call.Reserve(growth)
+	} else if growth < 0 {
+		s.call.Release(-growth)
+	}
+	s.kept = append(s.kept[:0], lines...)
 }
 
 // lineNumber returns the number of the line that starts at pos.

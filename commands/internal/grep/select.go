@@ -155,7 +155,7 @@ func (s *search) show(start, stop int, selected bool) {
 		s.count(start, stop)
 	}
 	s.style.lines(s, start, s.trim(stop), selected)
-	if s.found.bytesPrinted += max(len(s.out)-mark, 0); len(s.out) > spillSize {
+	if s.found.bytesPrinted += max(len(s.out)-mark, 0); len(s.out) > spillSize && (s.direct || len(s.out) > bufferSize) {
 		s.spill(false)
 	}
 }

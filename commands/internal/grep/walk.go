@@ -22,7 +22,16 @@ type target struct {
 	explicit bool
 	// stream marks what can be read only once, and may never end.
 	stream bool
-	err    error
+	// held says that data is the whole file; cold, that it must be fetched.
+	held, cold bool
+	data       []byte
+	err        error
+}
+
+// hold takes the file's bytes from a listing or a Stat that has them.
+func (t *target) hold(holder vfs.Holder) {
+	t.data, t.held = holder.Held()
+	t.cold = !t.held
 }
 
 // walker says which files to search.
@@ -42,9 +51,9 @@ type walker struct {
 	order func(*vfs.View, []target)
 	// loop is reported for a link that leads back up the tree.
 	loop error
-	// keepsOpaque yields binary attachments too; otherwise opaque counts them.
-	keepsOpaque bool
-	opaque      int
+	// namesOnly says that no file will be read. Otherwise binary attachments are only counted, in opaque.
+	namesOnly bool
+	opaque    int
 }
 
 // single returns the only operand, if it needs no walk.
@@ -66,6 +75,9 @@ func (w *walker) operand(view *vfs.View, name string) (file target, walked, admi
 		return file, false, true
 	}
 	file.stream = !info.Mode().IsRegular()
+	if holder, ok := info.(vfs.Holder); ok {
+		file.hold(holder)
+	}
 	return file, info.IsDir() && w.recursive, w.implicit || w.admits == nil || w.admits(name, info)
 }
 
@@ -98,9 +110,13 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 			file = target{}
 		case entry.IsDir():
 			continue
-		case !w.keepsOpaque && vfs.Opaque(entry.DirEntry):
+		case !w.namesOnly && vfs.Opaque(entry.DirEntry):
 			w.opaque++
 			continue
+		case !w.namesOnly:
+			if holder, ok := entry.DirEntry.(vfs.Holder); ok {
+				file.hold(holder)
+			}
 		}
 		if !yield(file) {
 			return false
@@ -137,8 +153,9 @@ func (w *walker) batches(view *vfs.View) iter.Seq[[]target] {
 			if !file.isPause() {
 				batch = append(batch, file)
 			}
-			full := len(batch) == size
-			if len(batch) == 0 || !full && !file.isPause() && !file.stream && !view.Cold(file.path) {
+			// A mount that does not say which files are cold is asked about the first.
+			full, slow := len(batch) == size, file.stream || file.cold || len(batch) == 1 && !file.held && view.Cold(file.path)
+			if len(batch) == 0 || !full && !slow && !file.isPause() {
 				continue
 			}
 			if !yield(batch) {
