@@ -8,6 +8,7 @@ package oracle
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,12 @@ type Bench struct {
 	Unordered bool
 	// Shell runs children. By default it knows only Commands.
 	Shell command.Shell
+	// Wording compares the text of error messages too.
+	Wording bool
+	// Mount, unless nil, is where ours run, and Folder, unless empty, where the real
+	// tools do, in place of Files. Neither is reset or compared after a run.
+	Mount  afero.Fs
+	Folder string
 }
 
 const timeout = time.Minute
@@ -80,7 +87,7 @@ func (b Bench) Compare(t testing.TB, stdin string, args ...string) bool {
 		want.Stdout, got.Stdout = sortLines(want.Stdout), sortLines(got.Stdout)
 	}
 	same := got.Stdout == want.Stdout && got.Status == want.Status && (got.Stderr == "") == (want.Stderr == "")
-	if !same {
+	if same = same && (!b.Wording || got.Stderr == want.Stderr); !same {
 		t.Errorf("%q on %.300q\nreal: %s\nours: %s", args, stdin, want, got)
 	} else if same = maps.Equal(got.Files, want.Files); !same {
 		t.Errorf("%q left other files\nreal: %.200q\nours: %.200q", args, want.Files, got.Files)
@@ -103,7 +110,7 @@ func (b Bench) Run(t testing.TB, stdin string, args ...string) Result {
 	defer cancel()
 	quota, table := vfs.NewQuota(512<<20), vfs.NewTable()
 	memory := vfs.NewMemory(quota)
-	check(t, errors.Join(b.Files.WriteTo(memory), table.Mount("/kb", memory), table.Mount("/tmp", vfs.NewMemory(quota))))
+	check(t, errors.Join(b.Files.WriteTo(memory), table.Mount("/kb", cmp.Or[afero.Fs](b.Mount, memory)), table.Mount("/tmp", vfs.NewMemory(quota))))
 	var stdout, stderr, notes bytes.Buffer
 	shell := listShell{b, command.Process{
 		Stdin: struct{ io.Reader }{strings.NewReader(stdin)}, Stdout: &stdout, Stderr: &stderr, Notes: &notes,
@@ -133,7 +140,7 @@ func (b Bench) Real(t testing.TB, stdin string, args ...string) Result {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = cmp.Or(b.Folder, dir), &stdout, &stderr
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}

@@ -1,0 +1,58 @@
+package oracle
+
+import (
+	"math/rand/v2"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+
+	"lx/vfs"
+)
+
+// OnDisk returns the bench with one host folder for both sides, which the real
+// bash fills by running script. It is for commands that only read, and shows
+// them links, modes and times.
+func (b Bench) OnDisk(t testing.TB, script string) Bench {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("the folder is made by GNU's tools")
+	}
+	b.Folder = t.TempDir()
+	setup := exec.CommandContext(t.Context(), "bash", "-ec", "umask 022; export TZ=UTC\n"+script)
+	setup.Dir = b.Folder
+	if output, err := setup.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	host, err := vfs.OpenHost(b.Folder)
+	check(t, err)
+	t.Cleanup(func() { host.Close() })
+	b.Mount = host
+	return b
+}
+
+// CompareLines compares each line of a table, cut into arguments by Words.
+func (b Bench) CompareLines(t *testing.T, table string) {
+	t.Helper()
+	for line := range strings.Lines(strings.TrimSpace(table)) {
+		b.Compare(t, "", Words(line)...)
+	}
+}
+
+// Words cuts a line at blanks. A ␣ stands for a space within an argument, and ∅ for nothing.
+func Words(line string) []string {
+	words := strings.Fields(line)
+	for i, word := range words {
+		words[i] = strings.NewReplacer("␣", " ", "∅", "").Replace(word)
+	}
+	return words
+}
+
+// Pick returns count random choices from a list separated by "|", each with a space before it.
+func Pick(random *rand.Rand, count int, list string) (picked string) {
+	choices := strings.Split(list, "|")
+	for range count {
+		picked += " " + choices[random.IntN(len(choices))]
+	}
+	return picked
+}
