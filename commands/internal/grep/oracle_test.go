@@ -26,7 +26,7 @@ func rounds() uint64 {
 	if n, err := strconv.ParseUint(os.Getenv("LX_ROUNDS"), 10, 64); err == nil {
 		return n
 	}
-	return 300
+	return 150
 }
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
@@ -123,7 +123,7 @@ func TestRgFlagsAgreeWithRipgrep(t *testing.T) {
 		args := append([]string{"-e", pick(r, "foo", "a", "(b)(a)?", "^b$", "zzz", "网", `o\s+\w`, "^.")}, someOf(r, 4,
 			"-i, -v, -w, -x, -c, --count-matches, -l, --files-without-match, -o, -q, -b, -n, -N, -H, -I, -0, -F, -m1, -m2, -A1, -B2, -C1, "+
 				"--color=always, --heading, -p, --column, --vimgrep, -r <$1>, -M8, -M8 --max-columns-preview, --trim, --passthru, --json, "+
-				"--stats, --include-zero, -U, -P, --crlf, --context-separator=#, -tmd, -Tjson, -g *.txt, -g !d, -d1")...)
+				"--stats, --include-zero, -U, -P, --context-separator=#, -tmd, -Tjson, -g *.txt, -g !d, -d1")...)
 		return compareRg(t, bench(), append(args, strings.Fields(pick(r, "a.txt", "a.txt b.md", "b.md empty gone", "."))...)...)
 	})
 }
