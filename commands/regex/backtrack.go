@@ -62,6 +62,9 @@ func (b *backtracker) search(p *program, text []byte, from int) ([]int, error) {
 		} else if groups != nil {
 			return groups, nil
 		}
+		if p.anchored && (!p.options.Lines || bytes.IndexByte(text[pos:], p.terminator) < 0) {
+			break
+		}
 	}
 	return nil, nil
 }

@@ -43,8 +43,12 @@ func (s *byteSet) first() byte {
 
 // odds estimates the share of a text's bytes that are in s.
 func (s *byteSet) odds() float64 {
-	sum := 0.0
-	for b := range s.members {
+	sum, rest := 0.0, *s
+	if s[2]&s[3] == ^uint64(0) {
+		const beyondASCII = 0.35
+		sum, rest[2], rest[3] = beyondASCII, 0, 0
+	}
+	for b := range rest.members {
 		sum += byteOdds(b)
 	}
 	return min(sum, 1)

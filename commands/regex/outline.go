@@ -24,7 +24,8 @@ type outline struct {
 	// whole says that each match fits a shape of prefix, which is also suffix, from end to end.
 	whole          bool
 	prefix, suffix clue
-	inner          []clue
+	// inner holds what else occurs in a match, or in the text that it looks around at.
+	inner []clue
 }
 
 func unknownOutline() outline     { return outline{prefix: clue{nil}, suffix: clue{nil}} }
@@ -33,7 +34,7 @@ func wholeOutline(c clue) outline { return outline{whole: true, prefix: c, suffi
 // clues returns all that the outline requires of a match.
 func (o outline) clues() []clue {
 	if o.whole {
-		return []clue{o.prefix}
+		return append([]clue{o.prefix}, o.inner...)
 	}
 	return append([]clue{o.prefix, o.suffix}, o.inner...)
 }
@@ -53,7 +54,11 @@ func outlineOf(n *node) outline {
 	case nodeBackref:
 		return unknownOutline()
 	}
-	return wholeOutline(clue{nil})
+	empty := wholeOutline(clue{nil})
+	if (n.kind == nodeAhead || n.kind == nodeBehind) && !n.negated {
+		empty.inner = outlineOf(n.subs[0]).clues()
+	}
+	return empty
 }
 
 func outlineOfSet(set *charSet) outline {
@@ -104,7 +109,7 @@ func (o outline) then(next outline) outline {
 	case !joined:
 		result.inner = append(result.inner, o.suffix, next.prefix)
 	case o.whole && next.whole:
-		return wholeOutline(seam)
+		result.whole, result.prefix, result.suffix = true, seam, seam
 	case o.whole:
 		result.prefix = seam
 	case next.whole:

@@ -60,19 +60,19 @@ type program struct {
 
 func compile(t *tree) (*program, error) {
 	p := &program{
-		tree:      t,
+		tree:      spelledInBytes(t),
 		slots:     2 * (t.groups + 1),
 		longest:   !t.options.perlLike(),
 		irregular: t.root.contains(func(n *node) bool { return n.kind >= nodeBackref }),
 	}
-	size := programSize(t.root)
+	size := programSize(p.root)
 	if size > maxProgram {
 		return nil, &Error{Message: tooBig}
 	}
 	p.code = append(make([]instruction, 0, size+2), instruction{op: opFail}, instruction{op: opMatch})
-	p.entry = p.emit(t.root, matchPC)
-	p.shortcuts = findShortcuts(p)
-	p.bytewise = t.options.Bytes || !p.asserts && !slices.ContainsFunc(p.sets, func(s *charSet) bool { return !s.onlyASCII() })
+	p.entry = p.emit(p.root, matchPC)
+	p.shortcuts = findShortcuts(p, t.root)
+	p.bytewise = p.options.Bytes || !p.asserts && !slices.ContainsFunc(p.sets, func(s *charSet) bool { return !s.onlyASCII() })
 	return p, nil
 }
 

@@ -177,6 +177,7 @@ func TestQuery(t *testing.T) {
 		`foo\w+bar|x*`:     `*`,
 		`(?i)café`:         `"café" | "cafÉ"`,
 		`(?<!not )secret+`: `"secret" & "t"`,
+		`(?<=owner: )\w+`:  `"owner: "`,
 	} {
 		re, err := Compile(pattern, Options{Syntax: Perl})
 		if err != nil {
@@ -199,5 +200,37 @@ func TestFullCacheIsRebuilt(t *testing.T) {
 	text[len(text)-25] = 'a'
 	if matched, _ := re.Match(text); !matched || len(re.dfa.keys) > len(text)/2 {
 		t.Errorf("matched %v with %d states", matched, len(re.dfa.keys))
+	}
+}
+
+func TestManyWords(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	chinese := func(length int) (text string) {
+		for range length {
+			text += string(rune(0x4E00 + 7*r.IntN(200)))
+		}
+		return text
+	}
+	words := make([]string, 2000)
+	for i := range words {
+		words[i] = chinese(2+r.IntN(2)) + pick(r, "", "", "x")
+	}
+	ours, err := CompileAny(words, Options{Syntax: Rust})
+	if err != nil || !ours.options.Bytes {
+		t.Fatal("not spelled in bytes", err)
+	}
+	theirs := regexp.MustCompile(strings.Join(words, "|"))
+	for range 200 {
+		text := chinese(30) + "x"
+		if got, _ := ours.SubmatchString(text, 0); !slices.Equal(got, theirs.FindStringIndex(text)) {
+			t.Fatalf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestLookBehindSeesTextBeforeTheStart(t *testing.T) {
+	re, _ := Compile(`(?<=key=)\w`, Options{Syntax: Perl})
+	if start, _, _ := re.FindString("key=v", 4); start != 4 {
+		t.Errorf("got %d", start)
 	}
 }

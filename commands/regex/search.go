@@ -57,7 +57,7 @@ func (re *Regexp) earliestStart(text []byte, from int) int {
 	case re.required == nil, re.anchored && !re.exact:
 		return from
 	}
-	hit := re.required.find(text, from)
+	hit := re.required.find(text, max(from-re.lookBehind, 0))
 	switch {
 	case hit < 0, re.required == re.opening && !re.irregular:
 		return hit

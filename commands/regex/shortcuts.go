@@ -1,6 +1,9 @@
 package regex
 
-import "slices"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // shortcuts is what lets a search pass over text without running the program.
 type shortcuts struct {
@@ -16,13 +19,16 @@ type shortcuts struct {
 	anchored bool
 	// maxWidth is the most characters in a match; maxProgram or more means no limit.
 	maxWidth int
+	// lookBehind is the most bytes before a match at which a clue can begin.
+	lookBehind int
 }
 
-func findShortcuts(p *program) shortcuts {
-	known := outlineOf(p.root)
-	s := shortcuts{clues: known.clues(), opening: newScanner(known.prefix), anchored: p.isAnchored(p.root)}
-	_, s.maxWidth = p.root.width()
-	if addStarts(&s.starts, p.root) {
+func findShortcuts(p *program, root *node) shortcuts {
+	known := outlineOf(root)
+	s := shortcuts{clues: known.clues(), opening: newScanner(known.prefix), anchored: p.isAnchored(root)}
+	_, s.maxWidth = root.width()
+	s.lookBehind = utf8.UTFMax * charsBehind(root)
+	if addStarts(&s.starts, root) {
 		s.starts = allBytes()
 	}
 	// An opening that is rare enough saves a second scan.
@@ -33,6 +39,16 @@ func findShortcuts(p *program) shortcuts {
 	}
 	s.exact = s.required != nil && known.whole && !p.asserts && !p.irregular
 	return s
+}
+
+func charsBehind(n *node) (chars int) {
+	if n.kind == nodeBehind {
+		_, chars = n.subs[0].width()
+	}
+	for _, sub := range n.subs {
+		chars += charsBehind(sub)
+	}
+	return chars
 }
 
 func (p *program) isAnchored(n *node) bool {
