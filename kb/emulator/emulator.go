@@ -7,9 +7,9 @@
 //
 // Each top-level folder is a space, and loose top-level files make one more.
 // T.md or T.mdx is page T, with T/ beside it as its children; other folders
-// are folders and other files attachments. Names that start with a dot are
-// left out. Ids follow from paths, so they survive a restart. Writes are kept
-// in memory and never reach the folder.
+// are folders and other files attachments. Links are left out, and so are
+// those other names if they start with a dot. Ids follow from paths, so they
+// survive a restart. Writes are kept in memory and never reach the folder.
 //
 // Where the service's behaviour is unknown, the emulator takes the reading that
 // is hardest on a client. Tests can also build odd trees and act as a

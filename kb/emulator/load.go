@@ -68,8 +68,8 @@ func (l *library) loadFiles(content fs.FS, parent *node, files []item) {
 	for _, file := range files {
 		id, at := idOf("entry:"+file.path), file.moment()
 		read := func() ([]byte, error) { return fs.ReadFile(content, file.path) }
-		if extension := path.Ext(file.Name()); strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".mdx") {
-			n := l.add(parent, id, typePage, strings.TrimSuffix(file.Name(), extension), at)
+		if title, ok := pageTitle(file.Name()); ok {
+			n := l.add(parent, id, typePage, title, at)
 			n.page = markdownPage(n.target, read)
 		} else {
 			l.addFile(parent, id, file.Name(), &revision{id: idOf("revision:" + id + at.now.UTC().String()), size: file.Size(), created: at.now, read: read}, at)
@@ -77,14 +77,19 @@ func (l *library) loadFiles(content fs.FS, parent *node, files []item) {
 	}
 }
 
-// listItems leaves out hidden names, and links, which could lead out of the folder or in circles.
+func pageTitle(name string) (title string, isPage bool) {
+	extension := path.Ext(name)
+	return strings.TrimSuffix(name, extension), strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".mdx")
+}
+
+// listItems leaves out hidden names other than pages', and links, which could lead out of the folder or in circles.
 func listItems(content fs.FS, dir string) (files, folders []item, err error) {
 	entries, err := fs.ReadDir(content, dir)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if _, isPage := pageTitle(entry.Name()); strings.HasPrefix(entry.Name(), ".") && !isPage {
 			continue
 		}
 		info, err := entry.Info()

@@ -164,7 +164,8 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // without removes a secret that the server may have echoed.
 func (e *Error) without(secret string) *Error {
-	if secret != "" {
+	const shortest = 4 // Anything shorter is a placeholder, and occurs in ordinary words.
+	if len(secret) >= shortest {
 		e.Message = strings.ReplaceAll(e.Message, secret, "[token]")
 	}
 	return e

@@ -110,6 +110,8 @@ func parseEnvelope(text []byte) (Envelope, *Error) {
 	}
 	if json.Valid(text) {
 		envelope.Data = text
+	} else if bytes.HasPrefix(text, []byte(`{"code"`)) {
+		return envelope, malformed("a broken envelope")
 	}
 	return envelope, nil
 }

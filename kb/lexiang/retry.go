@@ -25,12 +25,16 @@ const (
 	outageMemory  = 3 * time.Second
 	probeAttempts = 3
 	probeTimeout  = 5 * time.Second
+	// hopelessCalls failing in a row are an outage even if whoami answers.
+	hopelessCalls = 64
 )
 
 // health is what the client's calls have learned about the server.
 type health struct {
 	// answers counts the calls that the server answered, even with a refusal.
 	answers atomic.Int64
+	// givenUp counts the calls that ran out of attempts since one last succeeded.
+	givenUp atomic.Int64
 	outage  atomic.Pointer[outage]
 	probing sync.Mutex
 }
@@ -62,6 +66,9 @@ func (c *Client) do(ctx context.Context, req request) *Error {
 		}
 		return c.record(c.send(ctx, req))
 	})
+	if failure == nil {
+		c.health.givenUp.Store(0)
+	}
 	if failure == nil || failure.unavailable {
 		return failure
 	}
@@ -102,7 +109,8 @@ func (c *Client) diagnose(ctx context.Context, failure *Error) {
 		answers := c.health.answers.Load()
 		c.health.probing.Lock()
 		defer c.health.probing.Unlock()
-		if c.health.answers.Load() != answers || c.health.knownOutage() == nil && failure.Tool != toolWhoami && c.probe(ctx) {
+		hopeless := c.health.givenUp.Add(1) >= hopelessCalls || failure.Tool == toolWhoami || c.health.knownOutage() != nil
+		if !hopeless && (c.health.answers.Load() != answers || c.probe(ctx)) {
 			return
 		}
 	default:

@@ -3,6 +3,7 @@ package lexiang
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ func ReadOnly(tool string, args Args) bool {
 	case toolCallTool:
 		wrapped, _ := args["tool_name"].(string)
 		arguments, _ := args["arguments"].(Args)
-		return ReadOnly(wrapped, arguments)
+		return ReadOnly(wrapped, arguments) && !namesAnotherTool(args)
 	case "block_convert_content_to_blocks", "block_describe_block", "block_fetch_page", "block_list_block_children",
 		"comment_describe_comment", "comment_list_comments",
 		"entry_describe_ai_parse_content", "entry_describe_entry", "entry_list_children",
@@ -36,6 +37,16 @@ func ReadOnly(tool string, args Args) bool {
 		return true
 	}
 	return isMeta(tool)
+}
+
+// namesAnotherTool reports whether a server that ignores case in names could read a second tool_name.
+func namesAnotherTool(args Args) bool {
+	for name := range args {
+		if name != "tool_name" && strings.EqualFold(name, "tool_name") {
+			return true
+		}
+	}
+	return false
 }
 
 // isMeta reports whether tool is one of those that the service never hides.

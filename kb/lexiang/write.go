@@ -24,10 +24,14 @@ const (
 	AtEnd   = -1
 )
 
-// write makes a call whose reply holds nothing that we need, and may not be JSON.
+// write makes a call whose reply holds nothing that we need, and may be empty.
 func (c *Client) write(ctx context.Context, tool string, args Args) error {
-	_, err := c.Call(ctx, tool, args)
-	return err
+	return c.callTool(ctx, tool, args, func(text []byte) (failure *Error) {
+		if len(text) > 0 {
+			_, failure = parseData[json.RawMessage](text)
+		}
+		return failure
+	})
 }
 
 // writeEntry makes a call that answers with an entry.

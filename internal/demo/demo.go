@@ -1,0 +1,33 @@
+// Package demo is the sample knowledge base behind --demo: a small handbook in
+// English and Chinese, served by the emulator and read through the real client.
+package demo
+
+import (
+	"embed"
+	"io/fs"
+
+	"lx/kb/emulator"
+	"lx/kb/lexiang"
+)
+
+//go:embed content
+var content embed.FS
+
+// Server starts an emulator that holds the handbook. Ids and times are the
+// same in every run, and what is written to it is lost when the process ends.
+func Server() (*emulator.Server, error) {
+	spaces, err := fs.Sub(content, "content")
+	if err != nil {
+		return nil, err
+	}
+	return emulator.New(spaces, emulator.Options{Name: "demo"})
+}
+
+// Backend reads a new Server in process.
+func Backend() (*lexiang.Backend, error) {
+	server, err := Server()
+	if err != nil {
+		return nil, err
+	}
+	return server.Backend(), nil
+}
