@@ -1,54 +1,103 @@
-// Package cli is the command line of lx.
+// Package cli is the command line of lx. It is a thin layer: each file reads
+// one command's flags, and calls the package that does the work.
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"lx/commands/command"
+	"lx/internal/session"
+	"lx/internal/source"
+	"lx/kb"
 	"lx/shell"
-	"lx/vfs"
 )
 
+const (
+	statusFailure     = 1
+	statusUsage       = 2
+	statusInterrupted = 130
+)
+
+// app is what the flags say, for whichever command runs.
+type app struct{ session.Options }
+
 // Main runs lx and returns its exit status.
-func Main(args []string) (status int) {
-	root := &cobra.Command{Use: "lx", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(shCommand(&status))
+func Main(args []string) int {
+	// A closed pipe is then a failed write, and drafts and the cache are still put in order.
+	signal.Ignore(syscall.SIGPIPE)
+	a := &app{session.Options{
+		Source: source.Options{Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge, CacheLimit: kb.DefaultCacheLimit},
+		Limits: shell.DefaultLimits(),
+	}}
+	root := a.rootCommand()
 	root.SetArgs(args)
-	if err := root.Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "lx:", err)
-		return 2
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	if exit, ok := errors.AsType[command.Exit](err); ok {
+		return int(exit)
 	}
-	return status
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		return statusInterrupted
+	case !started || misused:
+		fmt.Fprintf(os.Stderr, "lx: %v\nTry '%s --help' for more information.\n", err, cmd.CommandPath())
+		return statusUsage
+	}
+	fmt.Fprintln(os.Stderr, "lx:", err)
+	return statusFailure
 }
 
-func shCommand(status *int) *cobra.Command {
-	var path, text string
-	cmd := &cobra.Command{
-		Use:   "sh --path DIR -c SCRIPT [NAME [ARG]...]",
-		Short: "Run a bash script over the knowledge base",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := vfs.OpenHost(path)
-			if err != nil {
-				return err
-			}
-			defer folder.Close()
-			quota := vfs.NewQuota(shell.DefaultLimits().MaxMemory)
-			sh, err := shell.New(shell.Mount("/kb", vfs.NewOverlay(folder, quota)), shell.ShareQuota(quota))
-			if err != nil {
-				return err
-			}
-			script := shell.Script{Text: text, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-			if len(args) > 0 {
-				script.Name, script.Args = args[0], args[1:]
-			}
-			*status = sh.Run(cmd.Context(), script)
-			return nil
-		},
+// usageError is a bad command line that a command itself has found.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "lx",
+		Short:         "A sealed bash over a knowledge base, for agents and people",
+		Example:       "  lx sh --demo -c 'grep -rn 超时 /kb | head'",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
 	}
-	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVarP(&path, "path", "p", ".", "folder to mount at /kb")
-	cmd.Flags().StringVarP(&text, "command", "c", "", "script to run")
-	return cmd
+	root.SetVersionTemplate("lx {{.Version}}\n")
+	a.accountFlags(root.PersistentFlags())
+	root.AddCommand(
+		a.shCommand(),
+		a.syncCommand(),
+		a.cacheCommand(),
+		a.emulateCommand(),
+		versionCommand(),
+	)
+	return root
+}
+
+// interruptible returns a context that the first Ctrl-C or SIGTERM ends. A second ends the process.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// withSource opens the source that the flags name for the length of one command.
+func (a *app) withSource(ctx context.Context, use func(context.Context, *source.Source) error) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	opened, err := source.Open(ctx, a.Source)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(ctx, opened), opened.Close())
 }

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"lx/commands/command"
+	"lx/internal/session"
+	"lx/shell"
+	"lx/vfs"
+)
+
+const statusNotFound = 127
+
+func (a *app) shCommand() *cobra.Command {
+	var text string
+	cmd := &cobra.Command{
+		Use:   "sh [flags] [-c SCRIPT [NAME] | FILE] [ARG]...",
+		Short: "Run bash over the knowledge base, mounted at /kb",
+		Long: `Run bash over the knowledge base, mounted at /kb.
+
+The script comes from -c, from FILE, or from standard input. On a terminal, with
+none of those, lx shows a prompt. The exit status is the script's. A script
+reaches nothing on this machine, and its writes under /kb are drafts until pushed.`,
+		Example: `  lx sh --demo -c 'grep -rn 超时 /kb | head'
+  lx sh --space Handbook report.sh 2025
+  cat words.txt | lx sh --path ./docs -c 'grep -rlFf - .'`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			script := shell.Script{Text: text, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Terminal: terminal()}
+			given := cmd.Flags().Changed("command") || cmd.Flags().Changed("exec")
+			if len(args) > 0 {
+				script.Name, script.Args, script.IsFile = args[0], args[1:], !given
+			}
+			if !given {
+				if err := a.readScript(&script); err != nil {
+					return err
+				}
+			}
+			return a.runScript(cmd.Context(), script)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVarP(&text, "command", "c", "", "run `SCRIPT`")
+	flags.StringVarP(&text, "exec", "e", "", "the same as -c")
+	a.sourceFlags(flags)
+	a.scriptFlags(flags)
+	return cmd
+}
+
+// readScript reads the script's file, or else standard input. It reads just past the limit, which the shell then names.
+func (a *app) readScript(script *shell.Script) error {
+	from := os.Stdin
+	if script.IsFile && script.Name != "-" {
+		file, err := os.Open(script.Name)
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "lx: %s: %s\n", script.Name, vfs.Reason(err))
+			return command.Exit(statusNotFound)
+		}
+		defer file.Close()
+		from = file
+	} else {
+		script.Name, script.IsFile, script.Stdin = "", false, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(from, int64(a.Limits.MaxScript)+1))
+	script.Text = string(text)
+	return err
+}
+
+func (a *app) runScript(ctx context.Context, script shell.Script) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	s, err := session.Open(ctx, a.Options)
+	if err != nil {
+		return err
+	}
+	unwatch := s.Watch(die)
+	status := s.Run(ctx, script)
+	unwatch()
+	fmt.Fprint(os.Stderr, s.DraftNote())
+	if err := s.Close(); err != nil || status == 0 {
+		return err
+	}
+	return command.Exit(status)
+}
+
+// die ends a run that the shell cannot stop. Drafts that were saved are safe.
+func die(limit error, status int) {
+	fmt.Fprintln(os.Stderr, "lx:", limit)
+	os.Exit(status)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func terminal() shell.Terminal {
+	t := shell.Terminal{Stdin: isTerminal(os.Stdin), Stdout: isTerminal(os.Stdout), Stderr: isTerminal(os.Stderr)}
+	if t.Stdout {
+		t.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		t.Width, _, _ = term.GetSize(int(os.Stdout.Fd()))
+	}
+	return t
+}

@@ -1,0 +1,95 @@
+// Package session puts a shell over a source, as every interface of lx does.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"lx/internal/source"
+	"lx/kb/lexiang"
+	"lx/shell"
+	"lx/vfs"
+)
+
+// Options says what to mount, and what scripts may do.
+type Options struct {
+	Source source.Options
+	Limits shell.Limits
+	// Interactive is for a person at a prompt.
+	Interactive bool
+	// Shell has further options, such as more commands or mounts.
+	Shell []shell.Option
+}
+
+// Session is a shell with a source at /kb.
+type Session struct {
+	*shell.Shell
+	Source *source.Source
+
+	limits shell.Limits
+	meter  atomic.Pointer[meter]
+	// progressed is when a run last started or a remote call last succeeded, in Unix nanoseconds.
+	progressed atomic.Int64
+}
+
+// Open makes no remote call. ctx must last as long as the session.
+func Open(ctx context.Context, options Options) (s *Session, err error) {
+	s = &Session{limits: options.Limits}
+	quota := vfs.NewQuota(options.Limits.MaxMemory)
+	options.Source.Memory, options.Source.OnCall = quota, s.called
+	if s.Source, err = source.Open(ctx, options.Source); err != nil {
+		return nil, err
+	}
+	setup := []shell.Option{shell.Mount("/kb", s.Source.FS()), shell.Limit(options.Limits), shell.ShareQuota(quota)}
+	if options.Interactive {
+		setup = append(setup, shell.Interactive())
+	}
+	if s.Shell, err = shell.New(append(setup, options.Shell...)...); err != nil {
+		return nil, errors.Join(err, s.Source.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) called(_ context.Context, call lexiang.CallInfo) {
+	if call.Err == nil {
+		now := time.Now()
+		s.progressed.Store(now.UnixNano())
+		s.Progress(now.Add(-call.Elapsed))
+		if meter := s.meter.Load(); meter != nil {
+			meter.count()
+		}
+	}
+}
+
+// Run runs a script, and makes its drafts durable before it returns the status.
+func (s *Session) Run(ctx context.Context, script shell.Script) int {
+	s.progressed.Store(time.Now().UnixNano())
+	stop := s.showProgress(&script)
+	status := s.Shell.Run(ctx, script)
+	stop()
+	if err := s.Source.Flush(); err != nil {
+		if script.Stderr != nil {
+			fmt.Fprintln(script.Stderr, "lx:", err)
+		}
+		return max(status, 1)
+	}
+	return status
+}
+
+// DraftNote is the line that reminds a user of unpushed edits, or "" if there are none.
+func (s *Session) DraftNote() string {
+	switch count := s.Source.DraftCount(); count {
+	case 0:
+		return ""
+	case 1:
+		return "lx: note: 1 draft is not pushed; see 'git status'\n"
+	default:
+		return fmt.Sprintf("lx: note: %d drafts are not pushed; see 'git status'\n", count)
+	}
+}
+
+// Close ends the session.
+func (s *Session) Close() error { return s.Source.Close() }

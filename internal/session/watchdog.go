@@ -1,0 +1,61 @@
+package session
+
+import (
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"lx/vfs"
+)
+
+const (
+	watchEvery = 25 * time.Millisecond
+	// grace is how long the shell has to stop by itself once its time is up.
+	grace = 3 * time.Second
+	// heapSlack is the heap that lx needs besides a script's own data.
+	heapSlack = 256 << 20
+
+	statusTimeout = 124
+	statusLimit   = 125
+)
+
+// Watch guards one run against what the shell cannot stop from inside: a single
+// step that outlasts the time limit, or more values than memory holds. It calls
+// kill, which must end the process, with the limit and an exit status.
+func (s *Session) Watch(kill func(limit error, status int)) (stop func()) {
+	done := make(chan struct{})
+	s.progressed.Store(time.Now().UnixNano())
+	go func() {
+		ticker := time.NewTicker(watchEvery)
+		defer ticker.Stop()
+		for first := true; ; first = false {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+			}
+			if first {
+				// Near the limit the collector works harder, so garbage alone never reaches it.
+				debug.SetMemoryLimit(s.heapLimit() * 3 / 4)
+			}
+			if limit, status := s.overrun(); limit != nil {
+				kill(limit, status)
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+func (s *Session) heapLimit() int64 { return 2*s.limits.MaxMemory + heapSlack }
+
+func (s *Session) overrun() (*vfs.LimitError, int) {
+	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && idle > s.limits.Timeout+grace {
+		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, statusTimeout
+	}
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.heapLimit() {
+		return &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(s.limits.MaxMemory), Flag: "--max-memory"}, statusLimit
+	}
+	return nil, 0
+}

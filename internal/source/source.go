@@ -1,0 +1,227 @@
+// Package source opens what /kb shows, with its cache and its drafts.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/internal/account"
+	"lx/internal/demo"
+	"lx/internal/home"
+	"lx/kb"
+	"lx/kb/lexiang"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// Options is what the command line says about the source.
+type Options struct {
+	Account account.Flags
+	Spaces  []string
+	Path    string
+	Demo    bool
+
+	Write      Write
+	MaxAge     time.Duration
+	Offline    bool
+	CacheLimit int64
+	// Memory, unless nil, bounds the files that are open for writing.
+	Memory *vfs.Quota
+	// OnCall runs after each remote call, with the caller's context.
+	OnCall func(context.Context, lexiang.CallInfo)
+}
+
+// Source is an open source.
+type Source struct {
+	// Label says what is mounted, for people and agents.
+	Label string
+	Write Write
+	// Overlay is the source with its drafts. It is nil when there is no source.
+	Overlay *vfs.Overlay
+	// KB is set for a remote source, Lexiang for one that is Lexiang, and Folder for a host folder.
+	KB      *kb.FS
+	Lexiang *lexiang.Backend
+	Folder  string
+
+	// key names the source's directories. It can take a remote call.
+	key     func() (string, error)
+	closers []func() error
+}
+
+// ErrNone is what reading /kb gives when no source is named and there are no credentials.
+var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx login', or pass --path DIR or --demo"))
+
+// Open makes no remote call. The calls that it arranges for later end with ctx.
+func Open(ctx context.Context, options Options) (s *Source, err error) {
+	s = &Source{Write: options.Write, key: func() (string, error) { return "", ErrNone }}
+	var base afero.Fs
+	switch {
+	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
+		return nil, errors.New("--path cannot be used with --demo or --space")
+	case options.Path != "":
+		base, err = s.openFolder(options.Path)
+	case options.Demo:
+		base, err = s.openDemo(options)
+	default:
+		base, err = s.openLexiang(ctx, options)
+	}
+	if err != nil || base == nil {
+		return s, err
+	}
+	drafts := draft.OnDisk(func() (string, error) { return s.StateDir("drafts") })
+	s.Overlay = vfs.NewOverlayOf(base, drafts, options.Memory)
+	s.closers = append(s.closers, drafts.Flush)
+	return s, nil
+}
+
+func fixedKey(parts ...string) func() (string, error) {
+	return func() (string, error) { return home.Key(parts...), nil }
+}
+
+func (s *Source) openFolder(dir string) (afero.Fs, error) {
+	folder, err := filepath.Abs(dir)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	var host *vfs.Host
+	if err == nil {
+		host, err = vfs.OpenHost(folder)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--path %s: %s", dir, vfs.Reason(err))
+	}
+	s.Label, s.Folder, s.key = "the folder "+filepath.Base(folder), folder, fixedKey("folder", folder)
+	s.closers = append(s.closers, host.Close)
+	return host, nil
+}
+
+func (s *Source) openDemo(options Options) (afero.Fs, error) {
+	backend, err := demo.Backend()
+	if err != nil {
+		return nil, err
+	}
+	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
+	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge}), nil
+}
+
+func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, error) {
+	user, err := account.Resolve(options.Account)
+	if err != nil || user.Tokens == nil && !user.Chosen {
+		s.Label = "nothing"
+		return nil, err
+	}
+	client, err := lexiang.NewClient(lexiang.Config{URL: user.URL, Company: user.Company, Tokens: user.Tokens, OnCall: options.OnCall})
+	if err != nil {
+		return nil, err
+	}
+	s.Label, s.Lexiang = "every Lexiang space that the user can see, a directory each", lexiang.NewBackend(client)
+	if len(options.Spaces) > 0 {
+		s.Label = "the Lexiang space " + strings.Join(options.Spaces, " and the space ")
+	}
+	identity := s.Lexiang.Identity
+	if options.Offline {
+		identity = func(context.Context) (string, error) {
+			return "", errors.New("nothing is cached for this token, and --offline is set")
+		}
+	}
+	s.key = untilKnown(func() (string, error) { return user.Key(ctx, identity) })
+	return s.mount(s.Lexiang, kb.Options{
+		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
+		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
+	}), nil
+}
+
+// untilKnown keeps find's first answer. A failure is kept only briefly: long
+// enough that one command does not wait for a dead server twice.
+func untilKnown(find func() (string, error)) func() (string, error) {
+	var mu sync.Mutex
+	var key string
+	var err error
+	var failed time.Time
+	return func() (string, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if key == "" && time.Since(failed) > time.Second {
+			if key, err = find(); err != nil {
+				err, failed = vfs.Unavailable(err), time.Now()
+			}
+		}
+		return key, err
+	}
+}
+
+func (s *Source) mount(backend kb.Backend, options kb.Options) afero.Fs {
+	s.KB = kb.New(backend, options)
+	s.closers = append(s.closers, s.KB.Close)
+	return s.KB
+}
+
+// CacheRoot holds a cache directory for each source.
+func CacheRoot() (string, error) { return home.Cache("sources") }
+
+// CacheDir is the directory of this source's cache.
+func (s *Source) CacheDir() (string, error) {
+	key, err := s.key()
+	if err != nil {
+		return "", err
+	}
+	root, err := CacheRoot()
+	return filepath.Join(root, key), err
+}
+
+// StateDir is a directory for what this source keeps for good, such as "drafts".
+func (s *Source) StateDir(name string) (string, error) {
+	key, err := s.key()
+	if err != nil {
+		return "", err
+	}
+	return home.State("sources", key, name)
+}
+
+// FS is what to mount at /kb.
+func (s *Source) FS() afero.Fs {
+	switch {
+	case s.Overlay == nil:
+		return missing{}
+	case s.Write == WriteNone:
+		return vfs.ReadOnly(s.Overlay)
+	}
+	return s.Overlay
+}
+
+// DraftCount is how many files differ from the source, as far as this process
+// has looked. It reads nothing.
+func (s *Source) DraftCount() (count int) {
+	if s.Overlay == nil {
+		return 0
+	}
+	for _, d := range s.Overlay.Drafts().All() {
+		if d.Changes() && !d.Dir {
+			count++
+		}
+	}
+	return count
+}
+
+// Flush makes the drafts survive a power cut. They survive the process without it.
+func (s *Source) Flush() error {
+	if s.Overlay == nil {
+		return nil
+	}
+	return s.Overlay.Drafts().Flush()
+}
+
+// Close makes the drafts durable and tidies the cache.
+func (s *Source) Close() (err error) {
+	for _, closer := range s.closers {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
