@@ -69,6 +69,9 @@ func (m *chmod) Run(_ context.Context, c *command.Call) error {
 		for entry := range walk.From(c.FS, name) {
 			if info, err := infoOf(entry); err != nil {
 				m.fail(c, "cannot access %s: %v", entry.Path, err)
+				if m.verbose {
+					c.Out.Println(command.Quote(entry.Path) + " could not be accessed")
+				}
 			} else if !meta.IsLink(info.Mode()) {
 				m.apply(c, entry.Path, info.Mode(), change.Apply(info.Mode(), c.FS.Umask()))
 			}

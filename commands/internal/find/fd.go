@@ -37,6 +37,9 @@ type fd struct {
 // Run searches each path.
 func (f *fd) Run(ctx context.Context, c *command.Call) error {
 	f.launcher = launcher{ctx: ctx, c: c}
+	if err := f.prepareBatches(); err != nil {
+		return err
+	}
 	if err := f.prepare(); err != nil {
 		f.complain(err)
 		return command.Exit(1)
@@ -63,7 +66,7 @@ func (f *fd) prepare() error {
 	if len(c.Args) > 0 {
 		f.patterns, f.roots = append(f.patterns, c.Args[0]), append(f.roots, c.Args[1:]...)
 	}
-	for _, step := range []func() error{f.checkPatterns, f.settleRoots, f.readIgnoreFiles, f.prepareBatches} {
+	for _, step := range []func() error{f.checkPatterns, f.settleRoots, f.readIgnoreFiles} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -143,7 +146,7 @@ func (f *fd) prepareBatches() error {
 	for _, template := range f.batched {
 		at := slices.IndexFunc(template, hasPlaceholder)
 		if at == 0 || slices.ContainsFunc(template[at+1:], hasPlaceholder) {
-			return errors.New("Only one placeholder allowed for batch commands, after the command's name")
+			return command.Usagef("Only one placeholder allowed for batch commands, after the command's name")
 		}
 		f.batches = append(f.batches, &batch{launcher: &f.launcher, before: template[:at], after: template[at+1:], most: f.batchSize})
 	}

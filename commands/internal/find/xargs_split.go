@@ -49,13 +49,15 @@ func (s *splitter) splitWords(in *command.Input, add func(string, bool) error) e
 		}
 		return add(item, endsLine)
 	}
+	// A line that ends in a blank goes on in the next.
+	var previous byte
 	for block := range filter.Blocks(in) {
 		for _, b := range block {
 			ends, err := s.step(b)
 			if ends {
-				err = emit(b == '\n')
+				err = emit(b == '\n' && previous != ' ' && previous != '\t')
 			}
-			if err != nil {
+			if previous = b; err != nil {
 				return err
 			}
 		}

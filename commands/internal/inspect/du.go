@@ -134,6 +134,9 @@ func (d *du) settle() (roots []string, err error) {
 	case d.summarize:
 		d.maxDepth = 0
 	}
+	if d.inodes && d.apparent {
+		d.c.Warnf("warning: options --apparent-size and -b are ineffective with --inodes")
+	}
 	if d.inodes && d.unit != meta.Human(1024) && d.unit != meta.Human(1000) {
 		d.unit = meta.Blocks(1)
 	}

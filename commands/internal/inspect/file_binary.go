@@ -83,9 +83,18 @@ func particulars(mime string, data []byte) string {
 		lacing := [...]string{"non-interlaced", "interlaced"}[data[28]&1]
 		return fmt.Sprintf(", %d x %d, %d-bit%s, %s", binary.BigEndian.Uint32(data[16:]), binary.BigEndian.Uint32(data[20:]), data[24], colors, lacing)
 	case mime == "image/jpeg":
-		return jpegFrame(data[2:])
+		return jfifHeader(data) + jpegFrame(data[2:])
 	}
 	return ""
+}
+
+func jfifHeader(data []byte) string {
+	if len(data) < 18 || string(data[6:10]) != "JFIF" || data[13] > 2 {
+		return ""
+	}
+	return fmt.Sprintf(", JFIF standard %d.%02d, %s, density %dx%d, segment length %d", data[11], data[12],
+		[...]string{"aspect ratio", "resolution (DPI)", "resolution (DPCM)"}[data[13]],
+		binary.BigEndian.Uint16(data[14:]), binary.BigEndian.Uint16(data[16:]), binary.BigEndian.Uint16(data[4:]))
 }
 
 // jpegFrame goes through the segments to the one that gives the dimensions.

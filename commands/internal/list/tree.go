@@ -113,7 +113,7 @@ func (t *tree) draw(printer treePrinter, roots []string) {
 
 // count follows tree 2.1.0, which leaves out an empty root, and adds up every size below the root.
 func (t *tally) count(r *row) {
-	if r.depth > 0 {
+	if r.depth > 0 || !r.opened {
 		t.bytes += r.size
 	}
 	switch {
@@ -135,7 +135,7 @@ func (t *tree) selector() func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry {
 		if t.gitignore {
 			children = withoutIgnored(dir, children)
 		}
-		everyFile := len(t.included) == 0 || t.matchesDir(meta.Base(dir.Path))
+		everyFile := len(t.included) == 0 || dir.Depth == 1 && t.matchesDir(dir.Name())
 		return slices.DeleteFunc(children, func(child fs.DirEntry) bool {
 			it := newItem(dir.Path, child.Name(), child)
 			isDir := it.leadsToDir(t.c.FS)
@@ -169,6 +169,9 @@ func (t *tree) rows(root string) iter.Seq[*row] {
 		walk.Arrange = func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
 			if children = selector(dir, children); t.fileLimit > 0 && len(children) > t.fileLimit {
 				held.trouble = fmt.Sprintf("%d entries exceeds filelimit, not opening dir", len(children))
+				if dir.Depth > 0 {
+					t.c.Status = 2
+				}
 				return nil
 			}
 			held.opened, waiting = len(children) > 0, append(waiting[:dir.Depth], t.arrange(dir, children))

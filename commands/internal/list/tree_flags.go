@@ -55,7 +55,7 @@ func (t *tree) selectionFlags(set *option.Set) {
 	set.Strings(&t.excluded, "-I PATTERN", "leave out what matches PATTERN")
 	set.Bool(&t.gitignore, "--gitignore", "leave out what .gitignore files name")
 	set.Bool(&t.fold, "--ignore-case", "ignore case in patterns")
-	set.Bool(&t.matchDirs, "--matchdirs", "list the files of a directory that -P matches")
+	set.Bool(&t.matchDirs, "--matchdirs", "keep directories that -P matches, and the files of those at the top")
 	set.Bool(&t.prune, "--prune", "leave out empty directories")
 	set.Count(&t.fileLimit, "--filelimit=NUM", "do not open directories with more than NUM entries", "file limit")
 }
