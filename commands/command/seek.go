@@ -30,11 +30,18 @@ func (in *Input) Skip(n int64) {
 	in.unread, in.ended = nil, in.err != nil
 }
 
+// OutputPath returns the absolute path of the file that is standard output, or "".
+func (c *Call) OutputPath() string {
+	if output, ok := c.Stdout.(interface{ Path() string }); ok && output.Path() != "" {
+		return c.FS.Abs(output.Path())
+	}
+	return ""
+}
+
 // IsOutput reports whether standard output is the named file, and that has
 // something in it. A command that copies it would be reading its own output.
 func (c *Call) IsOutput(name string) bool {
-	output, ok := c.Stdout.(interface{ Path() string })
-	if !ok || output.Path() == "" || name == "-" || c.FS.Abs(name) != c.FS.Abs(output.Path()) {
+	if name == "-" || c.FS.Abs(name) != c.OutputPath() {
 		return false
 	}
 	c.Out.Flush()

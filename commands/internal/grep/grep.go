@@ -175,6 +175,9 @@ func (g *grep) Run(_ context.Context, c *command.Call) error {
 	if len(operands) > 1 {
 		g.naming = cmp.Or(g.naming, always)
 	}
+	if g.report == reportLines && g.limit != 1 {
+		j.output, j.outputErr = c.OutputPath(), errors.New("input file is also the output")
+	}
 	j.run()
 	return j.status(j.total.matchingFiles > 0)
 }

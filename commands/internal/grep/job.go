@@ -86,6 +86,11 @@ type job struct {
 	binary func(target) binaryPolicy
 	decode func(*command.Input) *command.Input
 
+	// output is the file that is being printed to. If it is met, outputErr
+	// is reported; with none, only a walk leaves it out.
+	output    string
+	outputErr error
+
 	total           tally
 	failed, printed bool
 	aborted         bool

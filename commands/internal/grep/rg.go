@@ -89,7 +89,7 @@ func (r *rg) Run(_ context.Context, c *command.Call) error {
 
 // plan makes the job. It has no pattern if files are only listed, or if a file of patterns is empty.
 func (r *rg) plan(c *command.Call) (j *job, err error) {
-	j = &job{call: c, style: &r.rgStyle, binary: r.binaryPolicy}
+	j = &job{call: c, style: &r.rgStyle, binary: r.binaryPolicy, output: c.OutputPath()}
 	operands := c.Args
 	if r.listing == listNothing {
 		var patterns []string

@@ -61,7 +61,11 @@ func (s *search) file(view *vfs.View, file target) {
 	if s.passthru {
 		s.owed = math.MaxInt
 	}
-	if s.err == nil {
+	switch {
+	case s.err != nil:
+	case s.output != "" && (s.outputErr != nil || !s.explicit) && view.Abs(s.path) == s.output:
+		s.err = s.outputErr
+	default:
 		s.read(view)
 	}
 	if s.err != nil {

@@ -10,8 +10,8 @@ import (
 	"lx/vfs"
 )
 
-// maxBatch is the most files that one goroutine takes at a time.
-const maxBatch = 128
+// fileWeight is the bytes that a file of unknown size counts for in a batch.
+const fileWeight = 8 << 10
 
 // target is a file to search, or a failure to report in its place.
 type target struct {
@@ -125,7 +125,14 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 	return true
 }
 
-func (t target) isPause() bool { return t.path == "" && t.err == nil }
+func (t *target) weight() int {
+	if t.held {
+		return len(t.data) + fileWeight/8
+	}
+	return fileWeight
+}
+
+func (t *target) isPause() bool { return t.path == "" && t.err == nil }
 
 // ordered is files, rearranged if an order is asked for.
 func (w *walker) ordered(view *vfs.View) iter.Seq[target] {
@@ -148,23 +155,20 @@ func (w *walker) ordered(view *vfs.View) iter.Seq[target] {
 func (w *walker) batches(view *vfs.View) iter.Seq[[]target] {
 	return func(yield func([]target) bool) {
 		var batch []target
-		size := 1
+		weight, budget := 0, fileWeight
 		for file := range w.ordered(view) {
 			if !file.isPause() {
-				batch = append(batch, file)
+				batch, weight = append(batch, file), weight+file.weight()
 			}
 			// A mount that does not say which files are cold is asked about the first.
-			full, slow := len(batch) == size, file.stream || file.cold || len(batch) == 1 && !file.held && view.Cold(file.path)
-			if len(batch) == 0 || !full && !slow && !file.isPause() {
+			slow := file.isPause() || file.stream || file.cold || len(batch) == 1 && !file.held && view.Cold(file.path)
+			if len(batch) == 0 || weight < budget && !slow {
 				continue
 			}
 			if !yield(batch) {
 				return
 			}
-			if batch = nil; full {
-				size = min(size+size/2+1, maxBatch)
-				batch = make([]target, 0, size)
-			}
+			batch, weight, budget = make([]target, 0, len(batch)), 0, min(budget+weight/2, bufferSize)
 		}
 		if len(batch) > 0 {
 			yield(batch)
