@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"encoding/json"
 	"slices"
 
 	"lx/mdx"
@@ -106,6 +107,9 @@ func (r *request) admit(block *mdx.Block) error {
 	if !block.Type.Creatable() {
 		return invalid("block_type: cannot create a %q block", block.Type)
 	}
+	if misplacedText(block) {
+		block.Text = nil
+	}
 	block.Extra = mdx.Extra{}
 	if block.SessionID != "" {
 		session := r.uploads[block.SessionID]
@@ -120,4 +124,11 @@ func (r *request) admit(block *mdx.Block) error {
 		}
 	}
 	return checkChildren(block)
+}
+
+// misplacedText reports whether a block's text is what package mdx salvaged from outside its payload.
+func misplacedText(block *mdx.Block) bool {
+	var salvaged mdx.Flat
+	err := json.Unmarshal([]byte(`{"block_type":"`+string(block.Type)+`"`+block.Extra.Outer+"}"), &salvaged)
+	return err == nil && slices.Equal(salvaged.Text, block.Text)
 }

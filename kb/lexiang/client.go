@@ -218,11 +218,7 @@ func (c *Client) sendWithToken(ctx context.Context, req request, token string) *
 	if failure != nil {
 		return failure
 	}
-	if err := c.limiter.acquire(ctx); err != nil {
-		return &Error{Kind: Canceled, cause: err}
-	}
-	result, failure := c.exchange(ctx, req, header)
-	c.limiter.release()
+	result, failure := c.exchangeInTurn(ctx, req, header)
 	if failure == nil {
 		failure = req.read(result)
 	}
@@ -231,6 +227,20 @@ func (c *Client) sendWithToken(ctx context.Context, req request, token string) *
 	}
 	failure.OutcomeUnknown = req.write && failure.Kind.mayHaveRun()
 	return failure.without(token)
+}
+
+// exchangeInTurn holds a slot only while the request is out, not while its reply is decoded.
+func (c *Client) exchangeInTurn(ctx context.Context, req request, header http.Header) ([]byte, *Error) {
+	if err := c.limiter.acquire(ctx); err != nil {
+		return nil, &Error{Kind: Canceled, cause: err}
+	}
+	defer c.limiter.release()
+	if wait := c.limiter.pause(); wait > 0 {
+		if err := c.config.Sleep(ctx, wait); err != nil {
+			return nil, &Error{Kind: Canceled, cause: err}
+		}
+	}
+	return c.exchange(ctx, req, header)
 }
 
 func (c *Client) exchange(ctx context.Context, req request, header http.Header) ([]byte, *Error) {

@@ -10,7 +10,7 @@ import (
 
 const (
 	// Each throttled call takes away an eighth of the slots, and eight answered
-	// calls give one back: a burst of refusals closes the tap, a stray one does not.
+	// calls give one back: frequent refusals close the tap, and a stray one does not.
 	shrinkDivisor   = 8
 	answersPerSlot  = 8
 	refusalsToPause = 4
@@ -73,18 +73,23 @@ func (l *limiter) answered() {
 	}
 }
 
-// throttled shrinks the limit. If the server refuses everything, its Retry-After holds back new calls too.
+// throttled shrinks the limit. A run of refusals means that a quota is spent,
+// which fewer slots would not help: so it holds back every call for a while instead.
 func (l *limiter) throttled(retryAfter time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.answers = 0
-	l.limit = max(l.limit-max(l.limit/shrinkDivisor, 1), 1)
-	if l.refusals++; l.refusals >= refusalsToPause && retryAfter <= throttlePatience {
-		l.resumeAt = time.Now().Add(retryAfter)
+	if l.refusals++; l.refusals < refusalsToPause {
+		l.limit = max(l.limit-max(l.limit/shrinkDivisor, 1), 1)
+		return
+	}
+	wait := max(retryAfter, backoff(l.refusals-refusalsToPause+1, maxBackoff))
+	if resumeAt := time.Now().Add(wait); resumeAt.After(l.resumeAt) && wait <= throttlePatience {
+		l.resumeAt = resumeAt
 	}
 }
 
-// pause is how long a new call should wait before its first attempt.
+// pause is how long a call that has a slot should wait before it is sent.
 func (l *limiter) pause() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -55,11 +55,6 @@ func (h *health) knownOutage() *Error {
 
 // do makes a request, trying again for as long as that is safe and may help.
 func (c *Client) do(ctx context.Context, req request) *Error {
-	if wait := c.limiter.pause(); wait > 0 {
-		if err := c.config.Sleep(ctx, wait); err != nil {
-			return &Error{Kind: Canceled, Tool: req.name, cause: err}
-		}
-	}
 	failure := c.retry(ctx, func() *Error {
 		if failure := c.health.knownOutage(); failure != nil {
 			return failure
@@ -190,11 +185,11 @@ func (p *patience) next(failure *Error, answers int64) (wait time.Duration, agai
 // nextAfterRefusal keeps a throttled call in the queue while other calls get through.
 func (p *patience) nextAfterRefusal(retryAfter time.Duration, answers int64) (time.Duration, bool) {
 	if answers != p.answers {
-		p.answers, p.waited = answers, 0
+		p.answers, p.waited, p.start = answers, 0, time.Now()
 	}
 	p.refusals++
 	wait := retryAfter + backoff(p.refusals, maxThrottleBackoff)
-	again := p.waited < throttlePatience
+	again := max(p.waited, time.Since(p.start)) < throttlePatience
 	p.waited += wait
 	return wait, again
 }
