@@ -22,9 +22,10 @@ var testCommand = command.Command{
 	Failure: statusMisuse, Parsing: command.Verbatim, New: func() command.Program { return command.Func(test) },
 }
 
-// shellState is a command.Shell that can answer test's -v, -R and -o.
+// shellState is a command.Shell that can answer test's -v, -R, -o and -t.
 type shellState interface {
-	// TestState reports whether name is a set variable (-v), a name reference (-R) or an option that is on (-o).
+	// TestState reports whether name is a set variable (-v), a name reference (-R),
+	// an option that is on (-o) or a terminal's descriptor (-t).
 	TestState(operator, name string) bool
 }
 
@@ -214,13 +215,9 @@ func (t *condition) unary(operator, operand string) bool {
 		return operand != ""
 	case "-z":
 		return operand == ""
-	case "-t":
-		return t.call.Terminal.Attached && (operand == "1" || operand == "2" || operand == "0" && !t.call.StdinPiped)
-	case "-v", "-R", "-o":
-		if state, ok := t.call.Shell.(shellState); ok {
-			return state.TestState(operator, operand)
-		}
-		return t.fail("%s: unary operator expected", operator)
+	case "-v", "-R", "-o", "-t":
+		state, ok := t.call.Shell.(shellState)
+		return ok && state.TestState(operator, operand)
 	case "-h", "-L":
 		stat = t.call.FS.Lstat
 	}

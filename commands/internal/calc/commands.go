@@ -4,4 +4,4 @@ package calc
 import "lx/commands/command"
 
 // Commands lists this package's commands.
-var Commands = []*command.Command{}
+var Commands = []*command.Command{&bcCommand, &exprCommand}
