@@ -242,7 +242,7 @@ func (b *builtin) parseFlags(spec string) (flags flagSet, err error) {
 
 // write runs a command that is a builtin in bash, where a broken pipe ends the shell.
 func (b *builtin) write(args []string) {
-	if b.status = b.invoke(append([]string{b.name}, args...)...); b.status == command.StatusBrokenPipe {
+	if b.status = b.invokeAs(append([]string{b.name}, args...), true); b.status == command.StatusBrokenPipe {
 		b.unwind(exiting, b.status)
 	}
 }
@@ -269,7 +269,7 @@ func printf(b *builtin) error {
 		return usageError(err.Error())
 	}
 	text, status, err := b.captured(func(child *process) {
-		child.status = child.invoke(append([]string{"printf", "--"}, b.args...)...)
+		child.status = child.invokeAs(append([]string{"printf", "--"}, b.args...), true)
 	})
 	if b.status = status; err != nil {
 		return err

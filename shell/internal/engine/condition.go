@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"regexp"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -86,7 +85,7 @@ func (p *process) compare(leftWord *syntax.Word, operator string, rightWord *syn
 	case "=", "==", "!=":
 		right, err = p.Pattern(rightWord)
 	case "=~":
-		right, err = p.Escaped(rightWord, regexp.QuoteMeta)
+		right, err = p.Regex(rightWord)
 	default:
 		right, err = p.Text(rightWord)
 	}

@@ -161,6 +161,9 @@ func (d *declaration) declareArgument(i int) error {
 	v.Convert(kind)
 	v.Change(d.add&^vars.ReadOnly, d.remove)
 	if binding.HasValue {
+		if d.options.xtrace && d.onlyMarks() {
+			d.trace(binding.String())
+		}
 		err = d.assign(v, binding)
 	}
 	v.Change(d.add&vars.ReadOnly, 0)

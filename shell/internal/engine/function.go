@@ -128,7 +128,12 @@ func returnBuiltin(b *builtin) error {
 	return b.leave(returning)
 }
 
-func exitBuiltin(b *builtin) error { return b.leave(exiting) }
+func exitBuiltin(b *builtin) error {
+	if b.inTrap {
+		b.previousStatus = b.trapStatus
+	}
+	return b.leave(exiting)
+}
 
 func (b *builtin) leave(kind unwindKind) error {
 	status, err := b.number(b.previousStatus)

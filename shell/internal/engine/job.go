@@ -11,8 +11,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"lx/shell/internal/fix"
+	"lx/shell/internal/layout"
 	"lx/shell/internal/stream"
-	"lx/shell/internal/word"
 )
 
 // job is a subshell that runs beside its parent.
@@ -95,7 +95,7 @@ func (p *process) findJob(spec string) (*job, error) {
 	listed := p.visibleJobs()
 	for age := range listed {
 		j := listed[len(listed)-1-age]
-		if age == 0 && strings.Contains("%+", text) || age == 1 && text == "-" || text == itoa(j.number) || strings.HasPrefix(word.Source(j.node), text) {
+		if age == 0 && strings.Contains("%+", text) || age == 1 && text == "-" || text == itoa(j.number) || strings.HasPrefix(layout.Command(j.node), text) {
 			return j, nil
 		}
 	}
@@ -221,7 +221,7 @@ func (j *job) describe(age int, withPID bool) string {
 			state = "Exit " + itoa(j.status)
 		}
 	}
-	return fmt.Sprintf("[%d]%c %s%-24s%s%s", j.number, "+- "[min(age, 2)], pid, state, word.Source(j.node), suffix)
+	return fmt.Sprintf("[%d]%c %s%-24s%s%s", j.number, "+- "[min(age, 2)], pid, state, layout.Command(j.node), suffix)
 }
 
 func disown(b *builtin) error {

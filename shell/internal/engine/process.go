@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
 
 	"lx/commands/regex"
 	"lx/shell/internal/fix"
@@ -84,7 +85,9 @@ type inherited struct {
 	depth      int // of calls and subshells
 	subshells  int
 	traceLevel int
-	trapped    *fix.Site // the command that the running trap interrupted
+	command    syntax.Node // the latest outside a trap
+	inTrap     bool
+	trapStatus int // $? when the running trap began
 }
 
 // unwinding is why commands are being skipped. The interpreter is told to exit,
@@ -226,14 +229,10 @@ func (p *process) setParams(params []string) {
 }
 
 func (p *process) line() int {
-	site := p.site
-	if p.trapped != nil && len(p.frames) == 0 {
-		site = p.trapped
-	}
-	if site == nil {
+	if p.site == nil {
 		return 1
 	}
-	return p.lineOffset + int(site.Node.Pos().Line())
+	return p.lineOffset + int(p.site.Node.Pos().Line())
 }
 
 func (p *process) printError(text string) {
@@ -274,8 +273,9 @@ func (p *process) abandon(err error) {
 		err = vfs.Fail("glob", unreadable.Directory, unreadable.Err)
 	}
 	p.Warn(describe(err))
+	_, isArithmetic := errors.AsType[*word.ArithmeticError](err)
 	switch _, fatal := errors.AsType[*word.FatalError](err); {
-	case p.options.errexit && p.tested == 0:
+	case p.options.errexit && p.tested == 0 && !isArithmetic:
 		p.unwind(exiting, 1)
 	case !fatal || p.interactive:
 		p.unwind(discarding, 1)

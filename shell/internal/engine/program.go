@@ -122,7 +122,17 @@ func (p *process) executeScript(file string, args []string) (int, error) {
 }
 
 // invoke runs a registered command and returns its status.
-func (p *process) invoke(args ...string) int {
+func (p *process) invoke(args ...string) int { return p.invokeAs(args, false) }
+
+// warnings is the standard error of a command that bash has built in.
+type warnings struct{ *process }
+
+func (w warnings) Write(message []byte) (int, error) {
+	w.Warn(strings.TrimSuffix(string(message), "\n"))
+	return len(message), nil
+}
+
+func (p *process) invokeAs(args []string, isBuiltin bool) int {
 	cmd := p.machine.commands[args[0]]
 	if cmd == nil {
 		p.Warn(args[0] + ": command not found")
@@ -133,6 +143,9 @@ func (p *process) invoke(args ...string) int {
 		Stdin: stdin.Reader(p.ctx), Stdout: stdout.With(p.ctx), Stderr: p.fds.Get(2).With(p.ctx), Notes: p.run.notes,
 		FS: p.files(), Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
 		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular),
+	}
+	if isBuiltin {
+		reach.Stderr = warnings{p}
 	}
 	if stdout.Is(stream.Terminal) {
 		reach.Terminal = p.run.terminal

@@ -82,7 +82,7 @@ func (p *process) noticeInterruption() {
 		p.unwind(exiting, sig.status())
 		return
 	}
-	if p.signals == nil || p.signals.pending.Load() == 0 || p.trapped != nil {
+	if p.signals == nil || p.signals.pending.Load() == 0 || p.inTrap {
 		return
 	}
 	pending := p.signals.pending.Swap(0)

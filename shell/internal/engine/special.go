@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"lx/shell/internal/layout"
 	"lx/shell/internal/vars"
-	"lx/shell/internal/word"
 )
 
 func number(n int) *vars.Variable { return vars.Text(itoa(n)) }
@@ -57,10 +57,7 @@ func (p *process) computed(name string) *vars.Variable {
 	case "BASHPID":
 		return number(p.pid)
 	case "BASH_COMMAND":
-		if p.trapped != nil {
-			return vars.Text(word.Source(p.trapped.Node))
-		}
-		return vars.Text(word.Source(p.site.Node))
+		return vars.Text(layout.Command(p.command))
 	case "BASH_LINENO":
 		return vars.List(p.callStack(func(f frame) string { return itoa(f.callLine) }))
 	case "BASH_SOURCE":

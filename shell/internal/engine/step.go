@@ -34,18 +34,21 @@ func (p *process) perform(step fix.Step, args []string) {
 func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 	switch step := step.(type) {
 	case *fix.Command:
-		p.runDebugTrap()
+		p.announce()
 		p.runSimple(step, args)
 		return true
 	case *fix.Test:
-		p.runDebugTrap()
+		p.announce()
 		p.runTest(step)
 		return true
 	case *fix.Arithmetic:
-		p.runDebugTrap()
+		p.announce()
 		p.runArithmetic(step)
 		return true
 	case *fix.Subshell:
+		if !p.inTrap {
+			p.command = step.Node
+		}
 		child := p.fork()
 		p.status = child.live(func() { child.interpret(step.Body) })
 		return true
@@ -112,10 +115,13 @@ func (p *process) runArithmetic(step *fix.Arithmetic) {
 func (p *process) compute(command string, expression syntax.ArithmExpr) (value int, ok bool) {
 	if p.options.xtrace && expression != nil {
 		text := word.Source(word.ArithmeticWord(expression))
+		if written, ok := p.site.Node.(*syntax.ArithmCmd); ok && written.Left.Offset()+2 < expression.Pos().Offset() {
+			text = " " + text + " "
+		}
 		if command == "let" {
 			p.trace("let " + text)
 		} else {
-			p.trace("((  " + text + "  ))")
+			p.trace("(( " + text + " ))")
 		}
 	}
 	value, err := p.Arithmetic(expression)

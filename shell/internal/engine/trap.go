@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"lx/shell/internal/fix"
 	"lx/shell/internal/word"
 )
 
@@ -75,20 +72,22 @@ func (p *process) publishTraps() {
 // runTrap runs a trap's action. $? stays as it was, unless the action exits or returns.
 func (p *process) runTrap(condition string) {
 	t := p.traps[condition]
-	if t.action == "" || t.dormant || p.trapped != nil && condition != "EXIT" {
+	if t.action == "" || t.dormant || p.inTrap && condition != "EXIT" {
 		return
 	}
-	status, pipeStatus, leafStatus, tested, trapped := p.status, p.pipeStatus, p.leafStatus, p.tested, p.trapped
-	if p.trapped, p.tested = p.site, 0; p.site == nil {
-		p.trapped = wholeScript()
-	}
+	before := p.inherited
+	p.inTrap, p.trapStatus, p.tested = true, p.status, 0
 	if p.evaluate(t.action); !p.isUnwinding() {
-		p.status = status
+		p.status = before.status
 	}
-	p.pipeStatus, p.leafStatus, p.tested, p.trapped = pipeStatus, leafStatus, tested, trapped
+	p.pipeStatus, p.leafStatus, p.tested, p.inTrap = before.pipeStatus, before.leafStatus, before.tested, before.inTrap
 }
 
-func (p *process) runDebugTrap() {
+// announce records the command that is about to run, and runs the DEBUG trap.
+func (p *process) announce() {
+	if !p.inTrap {
+		p.command = p.site.Node
+	}
 	if p.traps != nil {
 		p.runTrap("DEBUG")
 	}
@@ -162,9 +161,4 @@ func (b *builtin) listTraps() {
 			b.printf("trap -- %s %s\n", word.SingleQuote(t.action), condition)
 		}
 	}
-}
-
-// wholeScript stands for the interrupted command when the script has ended.
-func wholeScript() *fix.Site {
-	return &fix.Site{Node: &syntax.Lit{ValuePos: syntax.NewPos(0, 1, 1)}}
 }

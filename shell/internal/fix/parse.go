@@ -2,6 +2,7 @@ package fix
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -24,25 +25,37 @@ type Line []*syntax.Stmt
 //
 // Rule lines: bash runs the lines before a syntax error; the interpreter runs none.
 func Parse(source string) ([]Line, *SyntaxError) {
-	lines, err := parse(source)
-	if err == nil {
-		return lines, nil
+	source = protect(source)
+	lines, failure := parseAndRepair(source)
+	if strings.ContainsFunc(source, isStandIn) {
+		for _, stmt := range slices.Concat(lines...) {
+			revealAll(stmt)
+		}
 	}
-	for text, failure, repairs := source, err, 0; repairs < maxRepairs; repairs++ {
+	return lines, failure
+}
+
+// repairBudget bounds how many bytes are parsed again for one script.
+const repairBudget = 16 << 20
+
+func parseAndRepair(source string) ([]Line, *SyntaxError) {
+	lines, err := parse(source)
+	for text, failure, spent := source, err, 0; err != nil && spent < repairBudget; spent += len(text) {
 		repaired, ok := repair(text, failure)
 		if !ok {
 			break
 		}
+		// A repair that gets no further than its line is not worth showing in the message.
 		more, next := parse(repaired)
-		if next == nil {
-			return more, nil
-		}
-		if positionOf(next).Line() > positionOf(err).Line() {
+		if next == nil || positionOf(next).Line() > positionOf(err).Line() {
 			lines, err, source = more, next, repaired
 		}
 		text, failure = repaired, next
 	}
-	return lines, describe(source, err)
+	if err != nil {
+		return lines, describe(source, err)
+	}
+	return lines, nil
 }
 
 func parse(source string) (lines []Line, failure error) {
@@ -87,7 +100,8 @@ func describe(source string, err error) *SyntaxError {
 	if offset := int(at.Offset()); failure.Incomplete {
 		failure.Message = "unexpected end of file: " + failure.Message
 	} else if offset <= len(source) {
-		failure.Source, _, _ = strings.Cut(source[strings.LastIndexByte(source[:offset], '\n')+1:], "\n")
+		line, _, _ := strings.Cut(source[strings.LastIndexByte(source[:offset], '\n')+1:], "\n")
+		failure.Source = reveal(line)
 	}
 	return failure
 }

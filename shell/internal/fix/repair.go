@@ -1,58 +1,82 @@
 package fix
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-)
 
-// maxRepairs bounds how often one script is parsed again.
-const maxRepairs = 64
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // repair rewrites the text that the parser failed on, if bash would take it.
 //
 // Rule subscripts: the parser reads m[a b] and $((1 $op 2)) as arithmetic, and
 // fails. Bash reads both as text in double quotes, so they are given quotes.
 func repair(source string, failure error) (string, bool) {
+	const reach = 1024
 	at := min(int(positionOf(failure).Offset()), len(source))
-	const reach = 256
-	from := max(0, at-reach)
-	openers := opener().FindAllStringIndex(source[from:min(at+3, len(source))], -1)
-	for i := len(openers) - 1; i >= 0; i-- {
-		start := from + openers[i][1]
-		end := closing(source, start)
-		if end < at || strings.HasPrefix(source[start:], `"`) && strings.HasSuffix(source[:end], `"`) {
-			continue
-		}
-		inner := source[start:end]
+	switch rest := source[at:]; {
+	case strings.HasPrefix(rest, "! ! "):
+		return source[:at] + rest[len("! ! "):], true
+	case strings.HasPrefix(rest, ":}"): // ${x:1:}
+		return source[:at+1] + "0" + rest[1:], true
+	}
+	// The error may be placed on the name or the dollar before the bracket.
+	for at < len(source) && (source[at] == '$' || isNameByte(source[at])) {
+		at++
+	}
+	for open := min(at, len(source)-1); open > 0 && open > at-reach || open == 0; open-- {
+		var repaired string
 		switch {
-		case source[start-1] == '[':
-			return source[:start] + quoteSubscript(inner) + source[end:], true
-		case strings.HasPrefix(source[end:], "))") && !strings.Contains(inner, ";"):
-			return source[:start] + quoteSubscript(inner) + source[end:], true
-		case !strings.HasPrefix(source[end:], "))"): // a subshell that starts with a subshell
-			return source[:start-1] + " " + source[start-1:], true
+		case source[open] == '[':
+			repaired = repairSubscript(source, open, at)
+		case strings.HasPrefix(source[open:], "(("):
+			repaired = repairArithmetic(source, open, at)
+		}
+		if repaired != "" {
+			return repaired, true
 		}
 	}
 	return "", false
 }
 
-var opener = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w\[|[(\s]\[\b|\(\[|\(\(`) })
+func isNameByte(b byte) bool { return syntax.ValidName("_" + string(b)) }
 
-// closing returns the offset of the bracket that closes the one before start, or -1.
-func closing(source string, start int) int {
-	open, shut := byte('('), byte(')')
-	if source[start-1] == '[' {
-		open, shut = '[', ']'
+func repairSubscript(source string, open, at int) string {
+	end := closing(source, open, ']')
+	if end < at || open == 0 {
+		return ""
 	}
-	for i, depth := start, 0; i < len(source); i++ {
+	switch before, after := source[open-1], source[end+1:]; {
+	case isNameByte(before), strings.HasPrefix(after, "="):
+		return quoteBetween(source, open, end)
+	case strings.IndexByte("( \t\n", before) >= 0 && strings.IndexByte(" \t[", source[open+1]) < 0:
+		return source[:open] + `""` + source[open:] // a glob, as in a=([0-9]*)
+	}
+	return ""
+}
+
+func repairArithmetic(source string, open, at int) string {
+	switch end := closing(source, open+1, ')'); {
+	case end < 0 || closing(source, open, ')') < at:
+		return ""
+	case !strings.HasPrefix(source[end:], "))"): // a subshell that starts with a subshell
+		return source[:open+1] + " " + source[open+1:]
+	case strings.Contains(source[open:end], ";"):
+		return ""
+	default:
+		return quoteBetween(source, open+1, end)
+	}
+}
+
+// closing returns the offset of the bracket that closes the one at open, or -1.
+func closing(source string, open int, shut byte) int {
+	for i, depth := open, 0; i < len(source); i++ {
 		switch source[i] {
 		case '\\':
 			i++
-		case open:
+		case source[open]:
 			depth++
 		case shut:
-			if depth--; depth < 0 {
+			if depth--; depth == 0 {
 				return i
 			}
 		}
@@ -60,10 +84,15 @@ func closing(source string, start int) int {
 	return -1
 }
 
-// quoteSubscript puts text in double quotes. Quotes that it has already only group.
-func quoteSubscript(text string) string {
-	if !strings.Contains(text, "$(") {
-		text = strings.ReplaceAll(text, `"`, "")
+// quoteBetween puts what two brackets hold in double quotes, or returns "" if
+// it is so already, or if quotes would change its meaning.
+func quoteBetween(source string, open, end int) string {
+	inner := source[open+1 : end]
+	if !strings.Contains(inner, "$(") {
+		inner = strings.ReplaceAll(inner, `"`, "") // they only group
 	}
-	return `"` + text + `"`
+	if strings.HasPrefix(inner, `"`) || strings.ContainsAny(inner, `'\`) || `"`+inner+`"` == source[open+1:end] {
+		return ""
+	}
+	return source[:open+1] + `"` + inner + `"` + source[end:]
 }

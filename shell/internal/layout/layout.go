@@ -17,6 +17,18 @@ func Function(definition *syntax.FuncDecl) string {
 	return strings.TrimSuffix(p.String(), "\n")
 }
 
+// Command returns a statement or command as bash shows it in BASH_COMMAND and jobs.
+func Command(node syntax.Node) string {
+	var p printer
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		p.stmt(node)
+	case syntax.Command:
+		p.command(node)
+	}
+	return p.String()
+}
+
 type printer struct {
 	strings.Builder
 	depth     int
@@ -83,8 +95,11 @@ func (p *printer) function(definition *syntax.FuncDecl) {
 
 // indented prints statements on lines of their own, and starts the line after them.
 func (p *printer) indented(stmts []*syntax.Stmt, terminate bool) {
-	p.depth++
-	p.newline()
+	if p.depth++; len(stmts) > 0 {
+		p.newline()
+	} else {
+		p.print("\n")
+	}
 	p.list(stmts, terminate)
 	p.depth--
 	p.newline()

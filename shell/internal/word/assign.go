@@ -156,8 +156,8 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 	switch {
 	case v.Has(vars.ReadOnly):
 		return fmt.Errorf("%s: readonly variable", place.Name)
-	case place.All != 0 || place.index < 0 || place.isElement && v.Kind() == vars.Associative && place.key == "":
-		return fmt.Errorf("%s[%s]: bad array subscript", place.Name, place.key)
+	case place.All != 0 || place.isBad:
+		return fmt.Errorf("%s: bad array subscript", place.Name)
 	}
 	old := ""
 	if appending {
@@ -201,7 +201,9 @@ func (e *Expander) combine(v *vars.Variable, old, text string) (string, error) {
 }
 
 // At returns the place of an element of the indexed array at p.
-func (p Place) At(index int) Place { return Place{Name: p.Name, isElement: true, index: index} }
+func (p Place) At(index int) Place {
+	return Place{Name: p.Name, isElement: true, index: index, isBad: index < 0}
+}
 
 func (e *Expander) storeArray(v *vars.Variable, array Place, b Binding) (err error) {
 	switch {
@@ -248,7 +250,7 @@ func (e *Expander) storePairs(v *vars.Variable, name string, elements []Element)
 				pair.Text = elements[i].Text
 			}
 		}
-		if err := e.store(v, Place{Name: name, isElement: true, key: pair.Key}, pair.Text, false); err != nil {
+		if err := e.store(v, Place{Name: name, isElement: true, key: pair.Key, isBad: pair.Key == ""}, pair.Text, false); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package word
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -80,6 +81,9 @@ func transform(p *parameter, operator string) error {
 		p.values = pairs(p.variable, func(text string) string { return text })
 	case operator == "K" && isArray:
 		p.values = []string{strings.Join(pairs(p.variable, doubleQuote), " ")}
+		if p.variable.Kind() == vars.Associative {
+			p.values[0] += " "
+		}
 	case operator == "A" && isArray:
 		p.values = []string{Declaration(p.Name, p.variable)}
 	case operator == "Q", operator == "K", operator == "k":
@@ -122,8 +126,9 @@ type replacement struct {
 }
 
 func (e *Expander) replace(p *parameter, repl *syntax.Replace) error {
+	repl = withSlashPattern(repl)
 	r := replacement{all: repl.All, room: e.MaxSize}
-	source, err := e.Escaped(repl.Orig, func(text string) string {
+	source, err := e.escaped(repl.Orig, bare, func(text string) string {
 		if text != "" && (text[0] == '#' || text[0] == '%') {
 			return `\` + pattern.Quote(text)
 		}
@@ -143,6 +148,23 @@ func (e *Expander) replace(p *parameter, repl *syntax.Replace) error {
 		return TooBigError{}
 	}
 	return nil
+}
+
+// withSlashPattern reads ${x////_} as bash does: the pattern starts with the third slash.
+func withSlashPattern(repl *syntax.Replace) *syntax.Replace {
+	if !repl.All || repl.Orig != nil || repl.With == nil {
+		return repl
+	}
+	parts := slices.Insert(slices.Clone(repl.With.Parts), 0, syntax.WordPart(&syntax.SglQuoted{Value: "/"}))
+	for i, part := range parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			if before, after, found := strings.Cut(lit.Value, "/"); found {
+				with := slices.Insert(slices.Clone(parts[i+1:]), 0, syntax.WordPart(&syntax.Lit{Value: after}))
+				return &syntax.Replace{All: true, Orig: wordOf(append(parts[:i], &syntax.Lit{Value: before})...), With: wordOf(with...)}
+			}
+		}
+	}
+	return &syntax.Replace{All: true, Orig: wordOf(parts...)}
 }
 
 func (e *Expander) replacementText(w *syntax.Word) ([]string, error) {

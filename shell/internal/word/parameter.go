@@ -56,11 +56,14 @@ func (p *parameter) length() int {
 
 func (e *Expander) appendValues(out []piece, p parameter, c context) []piece {
 	separator := " "
-	if p.All == '*' {
+	if p.All == '*' && c != document {
 		separator = e.Separators().first()
 	}
 	if !p.isList() || p.All == '*' && c.isQuoted() {
 		return append(out, piece{strings.Join(p.values, separator), c.resultKind()})
+	}
+	if len(p.values) == 0 && c == doubleQuoted {
+		return append(out, piece{kind: emptyList})
 	}
 	out = slices.Grow(out, 2*len(p.values))
 	for i, value := range p.values {
@@ -86,6 +89,9 @@ func (e *Expander) resolve(pe *syntax.ParamExp) (parameter, error) {
 	}
 	if pe.Length && place.All != 0 { // counting needs no values
 		return parameter{Place: place, variable: e.variable(place.Name)}, nil
+	}
+	if place.isBad {
+		e.Host.Warn(name + ": bad array subscript")
 	}
 	p := e.read(place)
 	switch {
@@ -149,7 +155,7 @@ func (e *Expander) expandTest(out []piece, pe *syntax.ParamExp, p parameter, c c
 	if operator == "-" || operator == "+" {
 		return e.expandOperand(out, pe.Exp.Word, c)
 	}
-	text, err := e.text(pe.Exp.Word, max(c, operand))
+	text, err := e.text(pe.Exp.Word, c.ofOperand())
 	switch {
 	case err != nil:
 		return nil, err
@@ -173,7 +179,7 @@ func (e *Expander) expandOperand(out []piece, w *syntax.Word, c context) ([]piec
 	if w == nil {
 		return out, nil
 	}
-	return e.expand(out, w.Parts, max(c, operand))
+	return e.expand(out, w.Parts, c.ofOperand())
 }
 
 // slice applies ${x:offset:length}.

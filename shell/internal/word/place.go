@@ -16,6 +16,7 @@ type Place struct {
 	All  byte // '@' or '*' if the place is every element
 
 	isElement bool
+	isBad     bool   // the key is empty, or the index is before the start
 	index     int    // of an indexed array
 	key       string // of an associative array
 }
@@ -34,10 +35,10 @@ func (p Place) valueIn(v *vars.Variable) (string, bool) {
 	switch {
 	case !p.isElement:
 		return v.Value()
+	case p.isBad:
+		return "", false
 	case v.Kind() == vars.Associative:
 		return v.Key(p.key)
-	case p.index < 0:
-		return "", false
 	}
 	return v.At(p.index)
 }
@@ -143,12 +144,11 @@ func (e *Expander) element(name string, array *vars.Variable, subscript syntax.A
 	place = Place{Name: name, isElement: true}
 	if array.Kind() == vars.Associative {
 		place.key, err = e.Text(ArithmeticWord(subscript))
+		place.isBad = place.key == ""
 		return place, err
 	}
 	if place.index, err = e.Arithmetic(subscript); place.index < 0 {
-		if place.index += array.End(); place.index < 0 {
-			e.Host.Warn(name + ": bad array subscript")
-		}
+		place = place.At(place.index + array.End())
 	}
 	return place, err
 }
@@ -169,7 +169,7 @@ func (e *Expander) Unset(place Place) error {
 		e.Vars.Edit(place.Name).DeleteKey(place.key)
 	case v.Kind() == vars.Scalar:
 		return fmt.Errorf("%s: not an array variable", place.Name)
-	case place.index < 0:
+	case place.isBad:
 		return fmt.Errorf("%s: bad array subscript", place.Name)
 	default:
 		e.Vars.Edit(place.Name).DeleteAt(place.index)

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -83,24 +85,33 @@ type piece struct {
 type pieceKind uint8
 
 const (
-	written  pieceKind = iota // unquoted in the script: may glob, is never split
-	quoted                    // stands for itself
-	computed                  // unquoted result of an expansion: is split and may glob
-	boundary                  // between two elements of a list; text joins them
+	written   pieceKind = iota // unquoted in the script: may glob, is never split
+	quoted                     // stands for itself
+	computed                   // unquoted result of an expansion: is split and may glob
+	emptyList                  // "$@" with no parameters, which takes its quotes with it
+	boundary                   // between two elements of a list; text joins them
 )
 
 // context says where a word stands.
 type context uint8
 
 const (
-	bare         context = iota
-	assignment           // as bare, and a tilde may follow a colon
-	operand              // the word of an unquoted ${x:-word}, whose text is split
-	doubleQuoted         // within "..."
-	document             // within a here-document
+	bare          context = iota
+	assignment            // as bare, and a tilde may follow a colon
+	operand               // the word of an unquoted ${x:-word}, whose text is split
+	doubleQuoted          // within "..."
+	document              // within a here-document
+	quotedOperand         // the word of "${x:-word}"
 )
 
 func (c context) isQuoted() bool { return c >= doubleQuoted }
+
+func (c context) ofOperand() context {
+	if c.isQuoted() {
+		return quotedOperand
+	}
+	return operand
+}
 
 func (c context) resultKind() pieceKind {
 	if c.isQuoted() {
@@ -120,11 +131,7 @@ func (e *Expander) Document(w *syntax.Word) (string, error) { return e.text(w, d
 
 func (e *Expander) text(w *syntax.Word, c context) (string, error) { return e.escaped(w, c, nil) }
 
-// Escaped expands a word to one string, passing its quoted stretches through quote.
-func (e *Expander) Escaped(w *syntax.Word, quote func(string) string) (string, error) {
-	return e.escaped(w, bare, quote)
-}
-
+// escaped expands a word to one string, passing its quoted stretches through quote.
 func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string) (string, error) {
 	if w == nil {
 		return "", nil
@@ -140,7 +147,38 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 }
 
 // Pattern expands a word to the source of a pattern.
-func (e *Expander) Pattern(w *syntax.Word) (string, error) { return e.Escaped(w, pattern.Quote) }
+func (e *Expander) Pattern(w *syntax.Word) (string, error) { return e.escaped(w, bare, pattern.Quote) }
+
+// Regex expands the right side of =~. What is quoted matches itself, and
+// within brackets needs no backslash for that.
+func (e *Expander) Regex(w *syntax.Word) (string, error) {
+	pieces, err := e.expand(nil, w.Parts, bare)
+	source := ""
+	for _, p := range pieces {
+		if p.kind == quoted && !endsInBrackets(source) {
+			p.text = regexp.QuoteMeta(p.text)
+		}
+		source += p.text
+	}
+	return source, err
+}
+
+func endsInBrackets(regex string) bool {
+	members := -1 // where those of the open bracket expression start
+	for i := 0; i < len(regex); i++ {
+		switch rest := regex[i:]; {
+		case members < 0 && rest[0] == '\\':
+			i++
+		case members < 0 && rest[0] == '[':
+			members = len(regex) - len(strings.TrimPrefix(rest[1:], "^"))
+		case strings.HasPrefix(rest, "[:"):
+			i += strings.Index(rest, ":]") + 1
+		case rest[0] == ']' && i > members:
+			members = -1
+		}
+	}
+	return members >= 0
+}
 
 // Matches reports whether text matches a pattern of case or [[.
 func (e *Expander) Matches(text, source string) bool {
@@ -225,7 +263,12 @@ func (e *Expander) expandDoubleQuoted(out []piece, part *syntax.DblQuoted) ([]pi
 	if len(part.Parts) == 0 {
 		return append(out, piece{"", quoted}), nil
 	}
-	return e.expand(out, part.Parts, doubleQuoted)
+	start := len(out)
+	out, err := e.expand(out, part.Parts, doubleQuoted)
+	if err == nil && sizeOf(out[start:]) == 0 && slices.Contains(out[start:], piece{kind: emptyList}) {
+		out = out[:start]
+	}
+	return out, err
 }
 
 // expandGroup expands the inside of @(...), which the parser leaves as text.
@@ -280,10 +323,7 @@ func unescapeQuoted(text string, c context) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
-	escapable := "\\$`\""
-	if c == document {
-		escapable = "\\$`"
-	}
+	escapable := "\\$`" + [...]string{doubleQuoted: `"`, document: "", quotedOperand: `"}`}[c]
 	var plain strings.Builder
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(escapable, text[i+1]) >= 0 {
