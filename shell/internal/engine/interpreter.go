@@ -48,6 +48,10 @@ func (p *process) newRunner() *interp.Runner {
 // The interpreter is never cancelled. Every command comes back to handle,
 // which stops it, so a killed shell can still run its EXIT trap.
 func (p *process) interpret(cmd syntax.Command) {
+	if call, ok := cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 { // nothing to decide or expand
+		p.perform(p.program.Step(call.Args[0].Lit()), nil)
+		return
+	}
 	if p.runner == nil {
 		p.runner = p.newRunner()
 	}
@@ -82,9 +86,7 @@ func (p *process) handle(ctx context.Context, args []string) error {
 		p.status = interp.HandlerCtx(ctx).LastExitStatus
 	}
 	p.statusIsKnown = false
-	if p.noticeInterruption(); !p.isUnwinding() {
-		p.perform(p.program.Step(args[0]), args[1:])
-	}
+	p.perform(p.program.Step(args[0]), args[1:])
 	switch {
 	case p.isUnwinding():
 		return interp.Exit(p.status)
@@ -103,7 +105,7 @@ func (b bridge) Get(name string) expand.Variable {
 	case b.runner == nil: // a new runner fills in from the host whatever is unset
 	case isArm:
 		if !b.matchesArm(b.program.Step(number).(*fix.Arm)) {
-			value = "no"
+			value = `\` // malformed, so it fails without being compiled
 		}
 	default:
 		if value, isSet = b.Lookup(name).Value(); !isSet && b.Options.NoUnset && b.unbound == "" {

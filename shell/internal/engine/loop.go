@@ -11,16 +11,18 @@ import (
 
 // loop is a loop that is running.
 type loop struct {
-	outer   *loop
-	started bool
-	items   []string
-	status  int // of the last turn
+	outer  *loop
+	turns  int // begun
+	items  []string
+	status int // of the last turn
 }
 
 func (p *process) runLoop(step *fix.Loop) {
 	current := &loop{outer: p.loop}
 	p.loop = current
-	p.interpret(step.Clause)
+	for again := true; again; again = p.unwinding.loops == 1 && p.catch(continuing) {
+		p.interpret(step.Clause)
+	}
 	p.loop = current.outer
 	switch p.unwinding.kind {
 	case running:
@@ -32,11 +34,11 @@ func (p *process) runLoop(step *fix.Loop) {
 	}
 }
 
-func (p *process) runTurn(step *fix.Turn) {
-	if p.interpret(step.Body); p.unwinding.loops == 1 {
-		p.catch(continuing)
+// startTurn is called before each test of the loop's condition.
+func (l *loop) startTurn(status int) {
+	if l.turns++; l.turns > 1 {
+		l.status = status
 	}
-	p.loop.status = p.status
 }
 
 // goOnIf ends the condition of a for loop, which leaves $? alone.
@@ -48,14 +50,14 @@ func (p *process) goOnIf(more bool) {
 
 func (p *process) nextItem(step *fix.NextItem) bool {
 	l := p.loop
-	first := !l.started
+	first := l.turns == 1
 	if first {
 		items, err := p.Fields(step.Items...)
 		if err != nil {
 			p.abandon(err)
 			return false
 		}
-		l.items, l.started = items, true
+		l.items = items
 	}
 	if len(l.items) == 0 {
 		return false
@@ -118,8 +120,8 @@ func (p *process) nextChoice(name string, showMenu bool) bool {
 
 func (p *process) nextCount(step *fix.NextCount) bool {
 	advance := step.Post
-	if !p.loop.started {
-		advance, p.loop.started = step.Init, true
+	if p.loop.turns == 1 {
+		advance = step.Init
 	}
 	value := 1
 	_, ok := p.compute("((", advance)

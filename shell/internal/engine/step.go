@@ -14,9 +14,15 @@ import (
 
 // perform carries out a step and leaves its status in p.status.
 func (p *process) perform(step fix.Step, args []string) {
+	if p.noticeInterruption(); p.isUnwinding() {
+		return
+	}
 	site, outer, substitutions := step.Where(), p.site, len(p.substitutions)
 	if p.site = site; site.Tested {
 		p.tested++
+	}
+	if site.StartsTurn {
+		p.loop.startTurn(p.status)
 	}
 	isLeaf := p.dispatch(step, args)
 	if _, isLoopHead := step.(*fix.NextItem); !isLoopHead { // its <(...) last as long as the loop
@@ -63,8 +69,6 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 		p.define(step)
 	case *fix.Loop:
 		p.runLoop(step)
-	case *fix.Turn:
-		p.runTurn(step)
 	case *fix.NextItem:
 		p.goOnIf(p.nextItem(step))
 	case *fix.NextCount:
@@ -114,7 +118,7 @@ func (p *process) runArithmetic(step *fix.Arithmetic) {
 // compute evaluates the expression of a command, where a mistake only fails the command.
 func (p *process) compute(command string, expression syntax.ArithmExpr) (value int, ok bool) {
 	if p.options.xtrace && expression != nil {
-		text := word.Source(word.ArithmeticWord(expression))
+		text := word.ExpressionText(expression)
 		if written, ok := p.site.Node.(*syntax.ArithmCmd); ok && written.Left.Offset()+2 < expression.Pos().Offset() {
 			text = " " + text + " "
 		}

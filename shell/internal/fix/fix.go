@@ -38,7 +38,7 @@ type rewriter struct {
 	tested bool
 }
 
-func (r rewriter) site(node syntax.Node) Site { return Site{node, r.tested} }
+func (r rewriter) site(node syntax.Node) Site { return Site{Node: node, Tested: r.tested} }
 
 // Rule errexit: only a failed command that nothing tests ends the script. The
 // interpreter also fails on the if or loop around it, and inside (...) || x.
@@ -53,14 +53,18 @@ func (r rewriter) add(step Step) string {
 }
 
 func (r rewriter) call(step Step, args ...*syntax.Word) *syntax.CallExpr {
-	number := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: r.add(step)}}}
+	number := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: r.add(step)}}}
 	return &syntax.CallExpr{Args: append([]*syntax.Word{number}, args...)}
 }
 
 func only(cmd syntax.Command) []*syntax.Stmt { return []*syntax.Stmt{{Cmd: cmd}} }
 
 func (r rewriter) block(stmts []*syntax.Stmt) syntax.Command {
-	return &syntax.Block{Stmts: r.stmts(stmts)}
+	rewritten := r.stmts(stmts)
+	if len(rewritten) == 1 && !rewritten[0].Negated {
+		return rewritten[0].Cmd
+	}
+	return &syntax.Block{Stmts: rewritten}
 }
 
 func (r rewriter) blockOf(stmt *syntax.Stmt) syntax.Command {
@@ -197,8 +201,20 @@ func (r rewriter) appendStages(stages []Stage, stmt *syntax.Stmt) []Stage {
 // Rule loops: break and continue leave the block that they are in, and a loop
 // ends with the status of its body.
 func (r rewriter) loop(node syntax.Node, condition []*syntax.Stmt, until bool, body []*syntax.Stmt) syntax.Command {
-	turn := r.call(&Turn{r.site(node), r.block(body)})
-	return r.call(&Loop{r.site(node), &syntax.WhileClause{Until: until, Cond: condition, Do: only(turn)}})
+	r.firstStep(condition[0].Cmd).Where().StartsTurn = true
+	return r.call(&Loop{r.site(node), &syntax.WhileClause{Until: until, Cond: condition, Do: r.stmts(body)}})
+}
+
+func (r rewriter) firstStep(rewritten syntax.Command) Step {
+	switch cmd := rewritten.(type) {
+	case *syntax.Block:
+		return r.firstStep(cmd.Stmts[0].Cmd)
+	case *syntax.IfClause:
+		return r.firstStep(cmd.Cond[0].Cmd)
+	case *syntax.BinaryCmd:
+		return r.firstStep(cmd.X.Cmd)
+	}
+	return r.Step(rewritten.(*syntax.CallExpr).Args[0].Lit())
 }
 
 // Rule for: a for loop is a while loop, since the interpreter's for (( ))

@@ -10,6 +10,8 @@ type Site struct {
 	Node syntax.Node
 	// Tested says that the script examines the status, so set -e and the ERR trap pass over it.
 	Tested bool
+	// StartsTurn marks the first step of a loop's condition, where $? is the status of the last turn.
+	StartsTurn bool
 }
 
 // Where returns s.
@@ -69,15 +71,10 @@ type (
 		Name        string
 		Expressions []syntax.ArithmExpr
 	}
-	// Loop runs Clause, whose body is a Turn.
+	// Loop runs Clause, and runs it again after continue.
 	Loop struct {
 		Site
 		Clause *syntax.WhileClause
-	}
-	// Turn runs the body of a loop once.
-	Turn struct {
-		Site
-		Body syntax.Command
 	}
 	// NextItem is the condition of a for or select loop over words.
 	NextItem struct {

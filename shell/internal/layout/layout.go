@@ -243,7 +243,7 @@ func (p *printer) forLoop(clause *syntax.ForClause) {
 			if p.print([...]string{"((", "; ", "; "}[i]); expression == nil {
 				p.print("1")
 			} else {
-				p.node(word.ArithmeticWord(expression))
+				p.print(word.ExpressionText(expression))
 			}
 		}
 		p.print("))")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Kind is the shape of a variable's value.
@@ -41,6 +42,7 @@ type Variable struct {
 	isSet      bool
 
 	text    string           // Scalar
+	growing *strings.Builder // holds text, with room to spare, after an Append
 	list    []string         // Indexed
 	indexes []int            // of each item of list; nil while they are 0, 1, 2...
 	table   map[string]entry // Associative
@@ -225,12 +227,22 @@ func (v *Variable) keysInBashOrder() []string {
 func (v *Variable) Set(text string) {
 	switch v.kind {
 	case Scalar:
-		v.text, v.isSet = text, true
+		v.text, v.growing, v.isSet = text, nil, true
 	case Indexed:
 		v.SetAt(0, text)
 	case Associative:
 		v.SetKey("0", text)
 	}
+}
+
+// Append adds to a scalar, in time that does not depend on its size.
+func (v *Variable) Append(text string) {
+	if v.growing == nil {
+		v.growing = &strings.Builder{}
+		v.growing.WriteString(v.text)
+	}
+	v.growing.WriteString(text)
+	v.text, v.isSet = v.growing.String(), true
 }
 
 // SetAt assigns an element of an indexed array, which a scalar becomes.
@@ -317,7 +329,7 @@ func (v *Variable) makeSparse() {
 
 func (v *Variable) copyFor(owner *Store) *Variable {
 	clone := *v
-	clone.owner = owner
+	clone.owner, clone.growing = owner, nil
 	clone.list, clone.indexes, clone.table = slices.Clone(v.list), slices.Clone(v.indexes), maps.Clone(v.table)
 	return &clone
 }

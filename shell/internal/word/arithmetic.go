@@ -29,11 +29,14 @@ func (e *Expander) Arithmetic(expr syntax.ArithmExpr) (int, error) {
 	if !hasExpansion(expr) {
 		return e.compute(expr)
 	}
-	text, err := e.arithmeticText(expr)
-	if err != nil {
-		return 0, err
+	p := paster{expander: e}
+	switch expr = p.paste(expr); {
+	case p.err != nil:
+		return 0, p.err
+	case p.changesShape:
+		return e.Evaluate(ExpressionText(expr))
 	}
-	return e.Evaluate(text)
+	return e.compute(expr)
 }
 
 // Evaluate evaluates an expression held in a string.
@@ -70,6 +73,11 @@ func plainNumber(text string) (int, bool) {
 // compute has the expand package evaluate expr. That package sees only scalars
 // that hold numbers, since it would copy an array to change one element.
 func (e *Expander) compute(expr syntax.ArithmExpr) (int, error) {
+	if w, ok := expr.(*syntax.Word); ok {
+		if n, ok := plainNumber(w.Lit()); ok && w.Lit() != "" {
+			return n, nil
+		}
+	}
 	env := &operands{expander: e}
 	n, err := expand.Arithm(&expand.Config{Env: env}, env.nameElements(expr))
 	switch {
@@ -80,7 +88,7 @@ func (e *Expander) compute(expr syntax.ArithmExpr) (int, error) {
 		if token, cause, found := strings.Cut(reason, ": "); found {
 			reason = fmt.Sprintf("%s (error token is %q)", cause, token)
 		}
-		return 0, &ArithmeticError{Source(ArithmeticWord(expr)), reason}
+		return 0, &ArithmeticError{ExpressionText(expr), reason}
 	}
 	return n, nil
 }

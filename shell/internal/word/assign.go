@@ -53,7 +53,7 @@ func (e *Expander) appendElements(elements []Element, source *syntax.ArrayElem) 
 		}
 		return elements, err
 	}
-	key, err := e.Text(ArithmeticWord(source.Index))
+	key, err := e.Text(arithmeticWord(source.Index))
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func ParseBinding(text string) (b Binding, err error) {
 func (b Binding) String() string {
 	text := b.Name
 	if b.Subscript != nil {
-		text += "[" + Source(ArithmeticWord(b.Subscript)) + "]"
+		text += "[" + ExpressionText(b.Subscript) + "]"
 	}
 	if b.Append {
 		text += "+"
@@ -163,41 +163,46 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 	if appending {
 		old, _ = place.valueIn(v)
 	}
-	if text, err = e.combine(v, old, text); err != nil {
+	if old, text, err = e.convert(v, old, text); err != nil {
 		return err
 	}
 	switch {
-	case !place.isElement:
-		if v.Set(text); e.Options.AllExport {
+	case place.isElement && v.Kind() == vars.Associative:
+		v.SetKey(place.key, old+text)
+	case place.isElement:
+		v.SetAt(place.index, old+text)
+	case old != "" && v.Kind() == vars.Scalar:
+		v.Append(text)
+	default:
+		v.Set(old + text)
+	}
+	if !place.isElement {
+		if e.Options.AllExport {
 			v.Change(vars.Exported, 0)
 		}
 		e.Host.Assigned(place.Name, text)
-	case v.Kind() == vars.Associative:
-		v.SetKey(place.key, text)
-	default:
-		v.SetAt(place.index, text)
 	}
 	return nil
 }
 
-// combine returns old+text as the attributes of v would have it.
-func (e *Expander) combine(v *vars.Variable, old, text string) (string, error) {
+// convert applies the attributes of v to the two halves of its new value.
+func (e *Expander) convert(v *vars.Variable, old, text string) (head, tail string, err error) {
 	switch {
 	case len(old)+len(text) > e.MaxSize || v.Size() > 4*e.MaxSize:
-		return "", TooBigError{}
+		return "", "", TooBigError{}
 	case v.Has(vars.Integer):
 		before, err := e.Evaluate(old)
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
 		added, err := e.Evaluate(text)
-		return itoa(before + added), err
+		return "", itoa(before + added), err
 	case v.Has(vars.Lower):
 		text = strings.ToLower(text)
 	case v.Has(vars.Upper):
 		text = strings.ToUpper(text)
 	}
-	return old + text, nil
+	return old, text, nil
 }
 
 // At returns the place of an element of the indexed array at p.

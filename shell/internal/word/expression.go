@@ -1,7 +1,6 @@
 package word
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -37,8 +36,8 @@ func hasExpansion(expr syntax.ArithmExpr) bool {
 	return false
 }
 
-// ArithmeticWord returns the word that an expression was parsed from, blanks included.
-func ArithmeticWord(expr syntax.ArithmExpr) *syntax.Word {
+// arithmeticWord returns the word that an expression was parsed from, blanks included.
+func arithmeticWord(expr syntax.ArithmExpr) *syntax.Word {
 	if w, ok := expr.(*syntax.Word); ok {
 		return w
 	}
@@ -74,6 +73,21 @@ func (s *speller) spell(expr syntax.ArithmExpr) {
 	}
 }
 
+// ExpressionText returns an expression as it was written.
+func ExpressionText(expr syntax.ArithmExpr) string {
+	var text strings.Builder
+	for _, part := range arithmeticWord(expr).Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			text.WriteString(lit.Value)
+		} else if element := asBareElement(part); element != nil {
+			text.WriteString(element.Param.Value + "[" + ExpressionText(element.Index) + "]")
+		} else {
+			text.WriteString(Source(part))
+		}
+	}
+	return text.String()
+}
+
 func (s *speller) addToken(at syntax.Pos, token string) {
 	s.add(at, at.Offset()+uint(len(token)), &syntax.Lit{Value: token})
 }
@@ -85,18 +99,32 @@ func (s *speller) add(at syntax.Pos, end uint, parts ...syntax.WordPart) {
 	s.parts, s.end = append(s.parts, parts...), end
 }
 
-// arithmeticText expands an expression to text. Subscripts stay as written, so
-// that a key such as "it's" is never parsed.
-func (e *Expander) arithmeticText(expr syntax.ArithmExpr) (string, error) {
-	parts := slices.Clone(ArithmeticWord(expr).Parts)
-	for i, part := range parts {
-		if element := asBareElement(part); element != nil {
-			parts[i] = &syntax.SglQuoted{Value: element.Param.Value + "[" + Source(ArithmeticWord(element.Index)) + "]"}
-		} else if lit, ok := part.(*syntax.Lit); ok {
-			parts[i] = &syntax.SglQuoted{Value: lit.Value} // ~ is an operator here
-		}
+// paster replaces the expansions of an expression with their text. Subscripts
+// stay as written, so that a key such as "it's" is never parsed.
+type paster struct {
+	expander     *Expander
+	changesShape bool // some text is more than an operand, so the whole must be parsed again
+	err          error
+}
+
+func (p *paster) paste(expr syntax.ArithmExpr) syntax.ArithmExpr {
+	if p.err != nil || !hasExpansion(expr) {
+		return expr
 	}
-	return e.Text(wordOf(parts...))
+	switch expr := expr.(type) {
+	case *syntax.ParenArithm:
+		return &syntax.ParenArithm{Lparen: expr.Lparen, Rparen: expr.Rparen, X: p.paste(expr.X)}
+	case *syntax.UnaryArithm:
+		return &syntax.UnaryArithm{OpPos: expr.OpPos, Op: expr.Op, Post: expr.Post, X: p.paste(expr.X)}
+	case *syntax.BinaryArithm:
+		return &syntax.BinaryArithm{OpPos: expr.OpPos, Op: expr.Op, X: p.paste(expr.X), Y: p.paste(expr.Y)}
+	}
+	pasted := &syntax.Lit{ValuePos: expr.Pos(), ValueEnd: expr.End()}
+	pasted.Value, p.err = p.expander.Text(expr.(*syntax.Word))
+	if n, isNumber := plainNumber(pasted.Value); (!isNumber || n < 0 || pasted.Value == "") && !syntax.ValidName(pasted.Value) {
+		p.changesShape = true
+	}
+	return wordOf(pasted)
 }
 
 // parseArithmetic parses the whole of text, in which nothing is expanded again.

@@ -143,7 +143,7 @@ func (e *Expander) place(name string, subscript syntax.ArithmExpr) (_ Place, err
 func (e *Expander) element(name string, array *vars.Variable, subscript syntax.ArithmExpr) (place Place, err error) {
 	place = Place{Name: name, isElement: true}
 	if array.Kind() == vars.Associative {
-		place.key, err = e.Text(ArithmeticWord(subscript))
+		place.key, err = e.Text(arithmeticWord(subscript))
 		place.isBad = place.key == ""
 		return place, err
 	}

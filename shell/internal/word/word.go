@@ -136,7 +136,8 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 	if w == nil {
 		return "", nil
 	}
-	pieces, err := e.expand(nil, w.Parts, c)
+	var few [4]piece
+	pieces, err := e.expand(few[:0], w.Parts, c)
 	if err != nil {
 		return "", err
 	}
