@@ -14,7 +14,7 @@ var workloads = []struct{ name, script string }{
 	{"read", `seq 20000 >"$T"; while IFS= read -r line; do n=$((n + 1)); done <"$T"`},
 	{"readpipe", `seq 20000 | while read a b; do echo "$a"; done`},
 	{"functions", `f() { local x=$1; return 0; }; for i in {1..10000}; do f $i; done`},
-	{"arrays", `declare -A m; for i in {1..10000}; do a+=($i); s+=$i; ((m[k$i]++)); done`},
+	{"arrays", `declare -A m; for i in {1..10000}; do a+=($i); s+=$i; ((++m[k$i])); done`},
 	{"patterns", `f=a/b/c.md; for i in {1..10000}; do case ${f##*/} in *.txt) ;; *.md) [[ ${f%.md} == a* ]];; esac; done`},
 	{"throughput", `head -c 100000000 /dev/zero | cat | cat | wc -c`},
 }

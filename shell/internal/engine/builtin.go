@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"lx/commands/command"
 	"lx/shell/internal/word"
@@ -20,14 +21,14 @@ const builtinNames = `. : [ alias bg bind break builtin caller cd command compge
 
 func findBuiltin(name string) func(*builtin) error {
 	switch name {
-	case ":", "true", "complete", "compopt", "bind", "history":
+	case ":", "true", "complete", "compopt", "bind":
 		return func(*builtin) error { return nil }
 	case "false":
 		return func(b *builtin) error { b.status = 1; return nil }
 	case ".", "source":
 		return source
 	case "[", "test":
-		return test
+		return write
 	case "alias":
 		return alias
 	case "bg", "fg", "suspend":
@@ -66,6 +67,8 @@ func findBuiltin(name string) func(*builtin) error {
 		return getopts
 	case "hash":
 		return hash
+	case "history":
+		return history
 	case "jobs":
 		return jobsBuiltin
 	case "kill":
@@ -116,7 +119,8 @@ func findBuiltin(name string) func(*builtin) error {
 type builtin struct {
 	*process
 	name           string
-	args           []string
+	args           []string        // those not yet parsed
+	words          []string        // the name and all the arguments
 	bindings       []*word.Binding // see process.arguments
 	previousStatus int
 	out            []byte
@@ -127,11 +131,16 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+var builtins = sync.Pool{New: func() any { return new(builtin) }}
+
 func (p *process) runBuiltin(run func(*builtin) error, args []string, bindings []*word.Binding) {
-	b := &builtin{process: p, name: args[0], args: args[1:], bindings: bindings, previousStatus: p.status}
+	b := builtins.Get().(*builtin)
+	*b = builtin{process: p, name: args[0], args: args[1:], words: args, bindings: bindings, previousStatus: p.status}
 	p.status = 0
 	b.check(run(b))
 	b.flush()
+	*b = builtin{}
+	builtins.Put(b)
 }
 
 // check reports an error and fails the builtin, which may go on. It returns whether there was none.
@@ -241,24 +250,23 @@ func (b *builtin) parseFlags(spec string) (flags flagSet, err error) {
 }
 
 // write runs a command that is a builtin in bash, where a broken pipe ends the shell.
-func (b *builtin) write(args []string) {
-	if b.status = b.invokeAs(append([]string{b.name}, args...), true); b.status == command.StatusBrokenPipe {
+func write(b *builtin) error {
+	if b.status = b.invokeAs(b.words, true); b.status == command.StatusBrokenPipe {
 		b.unwind(exiting, b.status)
 	}
+	return nil
 }
 
 func echo(b *builtin) error {
 	if b.options.xpgEcho {
-		b.args = append([]string{"-e"}, b.args...)
+		b.words = append([]string{"echo", "-e"}, b.args...)
 	}
-	b.write(b.args)
-	return nil
+	return write(b)
 }
 
 func printf(b *builtin) error {
 	if len(b.args) == 0 || !strings.HasPrefix(b.args[0], "-v") {
-		b.write(b.args)
-		return nil
+		return write(b)
 	}
 	flags, err := b.parseFlags("v:")
 	if err != nil {
@@ -276,6 +284,14 @@ func printf(b *builtin) error {
 	}
 	text, _, _ = strings.Cut(text, "\x00")
 	return b.Store(place, text, false)
+}
+
+// history is empty, unless the host has a command of that name.
+func history(b *builtin) error {
+	if b.machine.commands["history"] != nil {
+		b.status = b.invoke(b.words...)
+	}
+	return nil
 }
 
 func let(b *builtin) error {

@@ -133,18 +133,18 @@ func (p *process) compareNumbers(leftText, operator, rightText string) (bool, er
 
 type regexKey struct {
 	source     string
-	ignoreCase bool
+	ignoreCase, bytes bool
 }
 
 // maxRegexes is how many compiled patterns a process keeps.
 const maxRegexes = 32
 
 func (p *process) matchRegex(text, source string) (bool, error) {
-	key := regexKey{source, p.Options.NoCaseMatch}
+	key := regexKey{source, p.Options.NoCaseMatch, p.CountsBytes()}
 	compiled := p.regexes[key]
 	if compiled == nil {
 		var err error
-		if compiled, err = regex.Compile(source, regex.Options{Syntax: regex.Extended, IgnoreCase: key.ignoreCase}); err != nil {
+		if compiled, err = regex.Compile(source, regex.Options{Syntax: regex.Extended, IgnoreCase: key.ignoreCase, Bytes: key.bytes}); err != nil {
 			p.run.note("=~ %s: %v", source, err)
 			return false, errBadRegex
 		}
@@ -163,10 +163,4 @@ func (p *process) matchRegex(text, source string) (bool, error) {
 		groups.SetAt(i/2, text[max(bounds[i], 0):max(bounds[i+1], 0)])
 	}
 	return bounds != nil, nil
-}
-
-// test is the builtins test and [.
-func test(b *builtin) error {
-	b.write(b.args)
-	return nil
 }

@@ -49,7 +49,7 @@ func (p *process) newRunner() *interp.Runner {
 // which stops it, so a killed shell can still run its EXIT trap.
 func (p *process) interpret(cmd syntax.Command) {
 	if call, ok := cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 { // nothing to decide or expand
-		p.perform(p.program.Step(call.Args[0].Lit()), nil)
+		p.perform(p.program.Called(call), nil)
 		return
 	}
 	if p.runner == nil {

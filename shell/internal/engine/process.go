@@ -136,10 +136,10 @@ func (p *process) catch(kind unwindKind) bool {
 // fork returns a subshell for use while p waits.
 func (p *process) fork() *process {
 	child := &process{
-		Expander: p.Expander, inherited: p.inherited, machine: p.machine, run: p.run, ctx: p.ctx,
+		inherited: p.inherited, machine: p.machine, run: p.run, ctx: p.ctx,
 		dir: p.dir, umask: p.umask, fds: p.fds.Fork(), pid: int(p.machine.lastPID.Add(1)),
 	}
-	child.Host, child.Vars = child, p.Vars.Fork()
+	child.Expander = p.For(child, p.Vars.Fork())
 	child.frames = slices.Clip(p.frames)
 	child.traps = p.trapsOfSubshell()
 	child.outerJobs = p.visibleJobs()
@@ -178,7 +178,9 @@ func (p *process) guard(work func()) {
 		if value := recover(); value != nil {
 			fmt.Fprintf(p.run.notes, "lx: internal error: %v\n", value)
 			p.unwind(exiting, 2)
-			p.runner, p.loop, p.tested = nil, nil, 0
+			p.runner, p.loop, p.frames, p.site, p.substitutions = nil, nil, nil, nil, nil
+			p.tested, p.depth, p.lineOffset, p.inTrap = 0, 0, 0, false
+			p.Vars.PopAll()
 		}
 	}()
 	work()

@@ -32,6 +32,7 @@ type reader struct {
 	delimiter  int // negative for none
 	raw        bool
 	characters int // negative for no limit
+	wide bool // a character may take several bytes
 	maxSize    int
 }
 
@@ -106,8 +107,7 @@ func (r *reader) appendCharacter(text []byte) (_ []byte, err error) {
 	if len(text) > r.maxSize {
 		return nil, word.TooBigError{}
 	}
-	// Only a count needs whole characters, and a broken one must not swallow the delimiter.
-	for start := len(text); err == nil && (len(text) == start || r.characters >= 0 && !utf8.FullRune(text[start:])); {
+	for start := len(text); err == nil && (len(text) == start || r.wide && !utf8.FullRune(text[start:])); {
 		text, _, err = r.file.Until(r.ctx, text, -1, 1)
 	}
 	return text, err
@@ -129,6 +129,8 @@ func read(b *builtin) error {
 	if err != nil {
 		return err
 	}
+	// Only a count needs whole characters, and a broken one must not swallow the delimiter.
+	r.wide = r.characters > 0 && !b.CountsBytes()
 	if r.file.Is(stream.Terminal) {
 		b.printError(flags.value('p'))
 	}

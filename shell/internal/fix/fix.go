@@ -27,6 +27,11 @@ func (p *Program) Step(number string) Step {
 	return p.steps[n]
 }
 
+// Called returns the step of a rewritten call.
+func (p *Program) Called(call *syntax.CallExpr) Step {
+	return p.Step(call.Args[0].Parts[0].(*syntax.SglQuoted).Value)
+}
+
 // Rewrite returns stmts as a command that calls the steps of a new program.
 func Rewrite(stmts []*syntax.Stmt) (*Program, syntax.Command) {
 	r := rewriter{Program: &Program{}}
@@ -53,7 +58,7 @@ func (r rewriter) add(step Step) string {
 }
 
 func (r rewriter) call(step Step, args ...*syntax.Word) *syntax.CallExpr {
-	number := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: r.add(step)}}}
+	number := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: r.add(step)}}}
 	return &syntax.CallExpr{Args: append([]*syntax.Word{number}, args...)}
 }
 
@@ -214,7 +219,7 @@ func (r rewriter) firstStep(rewritten syntax.Command) Step {
 	case *syntax.BinaryCmd:
 		return r.firstStep(cmd.X.Cmd)
 	}
-	return r.Step(rewritten.(*syntax.CallExpr).Args[0].Lit())
+	return r.Called(rewritten.(*syntax.CallExpr))
 }
 
 // Rule for: a for loop is a while loop, since the interpreter's for (( ))

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/word"
 )
 
 // needsCorrection reports whether the interpreter could expand a word wrongly.
 // Package word expands the command that holds one.
-func needsCorrection(word *syntax.Word) bool {
-	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+func needsCorrection(w *syntax.Word) bool {
+	return slices.ContainsFunc(w.Parts, func(part syntax.WordPart) bool {
 		switch part := part.(type) {
 		case *syntax.SglQuoted:
 			return false
@@ -19,7 +21,7 @@ func needsCorrection(word *syntax.Word) bool {
 		case *syntax.Lit:
 			// Rule globs: extglob, failglob, and no silence about an unreadable directory.
 			// Rule tilde: ~+ and ~- work, and ~name never asks the host.
-			return strings.ContainsAny(part.Value, "*?[{~") && word.Lit() != "["
+			return strings.ContainsAny(part.Value, "*?[{~") && w.Lit() != "["
 		}
 		// Rule splitting: a separator that is not a blank keeps empty fields.
 		return true
@@ -33,8 +35,7 @@ func quotedNeedsCorrection(part syntax.WordPart) bool {
 	case *syntax.ParamExp:
 		// Rule operators: & in ${x/a/&}, ${x@Q}, and extended patterns.
 		// Rule arrays: keys come in bash's order.
-		hasOperator := part.Excl || part.Length || part.Index != nil || part.Slice != nil || part.Repl != nil || part.Exp != nil
-		return hasOperator || part.Param == nil || isInterpreters(part.Param.Value)
+		return !word.IsPlain(part) || isInterpreters(part.Param.Value)
 	}
 	// Rule substitutions: $(...) is a subshell of ours, and does not inherit set -e.
 	return true

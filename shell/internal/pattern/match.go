@@ -35,7 +35,7 @@ func (p *Pattern) Match(text string) bool {
 		if !sawStar || starText == "" {
 			return false
 		}
-		starText = starText[charSize(starText):]
+		starText = starText[p.charSize(starText):]
 		nodes, text = afterStar, starText
 	}
 }
@@ -62,7 +62,7 @@ func (p *Pattern) Suffix(text string, longest bool) int {
 		if longest {
 			start = i
 		}
-		if (start == len(text) || utf8.RuneStart(text[start])) && p.Match(text[start:]) {
+		if (start == len(text) || p.bytes || utf8.RuneStart(text[start])) && p.Match(text[start:]) {
 			return start
 		}
 	}
@@ -74,7 +74,7 @@ func (p *Pattern) Find(text string) (start, end int) {
 	if !p.mayMatchWithin(text) {
 		return -1, -1
 	}
-	for ; ; start += charSize(text[start:]) {
+	for ; ; start += p.charSize(text[start:]) {
 		if size := p.Prefix(text[start:], true); size >= 0 {
 			return start, start + size
 		}
@@ -91,8 +91,16 @@ func (p *Pattern) mayMatchWithin(text string) bool {
 	})
 }
 
-func charSize(text string) int {
-	_, size := utf8.DecodeRuneInString(text)
+// firstChar returns the first character of text, or -1 for a byte that is none.
+func (p *Pattern) firstChar(text string) (r rune, size int) {
+	if r, size = utf8.DecodeRuneInString(text); r >= utf8.RuneSelf && size > 0 && (p.bytes || size == 1) {
+		return -1, 1
+	}
+	return r, size
+}
+
+func (p *Pattern) charSize(text string) int {
+	_, size := p.firstChar(text)
 	return size
 }
 
@@ -101,7 +109,7 @@ func (p *Pattern) consume(n *node, text string) int {
 	if n.kind == literal {
 		return p.consumeLiteral(n.text, text)
 	}
-	r, size := utf8.DecodeRuneInString(text)
+	r, size := p.firstChar(text)
 	if size == 0 || n.kind == charSet && !n.set.admits(r, p.ignoreCase) {
 		return -1
 	}
@@ -132,7 +140,7 @@ func (p *Pattern) ends(nodes []node, text string, positions []int) []int {
 	for i := 0; i < len(nodes) && len(positions) > 0; i++ {
 		switch n := &nodes[i]; n.kind {
 		case anyText:
-			positions = boundaries(text, positions[0])
+			positions = p.boundaries(text, positions[0])
 		case group:
 			positions = p.groupEnds(n, text, positions)
 		default:
@@ -148,10 +156,10 @@ func (p *Pattern) ends(nodes []node, text string, positions []int) []int {
 	return positions
 }
 
-func boundaries(text string, from int) []int {
+func (p *Pattern) boundaries(text string, from int) []int {
 	positions := make([]int, 0, len(text)-from+1)
-	for offset := range text[from:] {
-		positions = append(positions, from+offset)
+	for ; from < len(text); from += p.charSize(text[from:]) {
+		positions = append(positions, from)
 	}
 	return append(positions, len(text))
 }
@@ -170,7 +178,7 @@ func (p *Pattern) groupEnds(n *node, text string, starts []int) []int {
 	case '!':
 		for _, start := range starts {
 			excluded := p.choiceEnds(n, text, []int{start})
-			reached = sortedSet(append(reached, slices.DeleteFunc(boundaries(text, start), func(end int) bool {
+			reached = sortedSet(append(reached, slices.DeleteFunc(p.boundaries(text, start), func(end int) bool {
 				_, found := slices.BinarySearch(excluded, end)
 				return found
 			})...))

@@ -4,15 +4,13 @@
 // slower than bash and cannot express !(...).
 package pattern
 
-import (
-	"strings"
-	"unicode/utf8"
-)
+import "strings"
 
 // Options select the dialect of a pattern.
 type Options struct {
 	Extended   bool // ?(a|b), *(a|b), +(a|b), @(a|b) and !(a|b) are operators
 	IgnoreCase bool
+	Bytes bool // each byte of the text is a character
 }
 
 // Pattern is a compiled pattern. Every text is a valid pattern: what is
@@ -20,6 +18,7 @@ type Options struct {
 type Pattern struct {
 	nodes      []node
 	ignoreCase bool
+	bytes bool
 	hasGroups  bool
 }
 
@@ -46,7 +45,7 @@ const maxGroupDepth = 64
 
 // Compile parses a pattern, in which a backslash quotes the next character.
 func Compile(text string, options Options) *Pattern {
-	p := &Pattern{ignoreCase: options.IgnoreCase}
+	p := &Pattern{ignoreCase: options.IgnoreCase, bytes: options.Bytes}
 	groupDepth := 0
 	if options.Extended {
 		groupDepth = maxGroupDepth
@@ -101,28 +100,30 @@ func spellsLeadingDot(nodes []node) bool {
 }
 
 func (p *Pattern) parse(text string, groupDepth int) []node {
-	var nodes []node
-	var pending []byte
-	flush := func() {
-		if len(pending) > 0 {
-			nodes = append(nodes, node{text: string(pending)})
-			pending = pending[:0]
-		}
-	}
+	nodes := make([]node, 0, min(len(text), 2))
 	for text != "" {
-		if operator, size := p.parseOperator(text, groupDepth); size > 0 {
-			flush()
-			nodes, text = append(nodes, operator), text[size:]
-			continue
+		n, size := p.parseOperator(text, groupDepth)
+		if size == 0 {
+			n, size = p.parseLiteral(text, groupDepth)
 		}
-		if text[0] == '\\' && len(text) > 1 {
-			text = text[1:]
-		}
-		_, size := utf8.DecodeRuneInString(text)
-		pending, text = append(pending, text[:size]...), text[size:]
+		nodes, text = append(nodes, n), text[size:]
 	}
-	flush()
 	return nodes
+}
+
+// parseLiteral returns the text up to the next operator, and its size.
+func (p *Pattern) parseLiteral(text string, groupDepth int) (node, int) {
+	var unescaped []byte
+	start, end := 0, 0
+	for ; end < len(text); end++ {
+		if text[end] == '\\' && end+1 < len(text) {
+			unescaped, start = append(unescaped, text[start:end]...), end+1
+			end++
+		} else if _, size := p.parseOperator(text[end:], min(groupDepth, 1)); size > 0 {
+			break
+		}
+	}
+	return node{text: string(unescaped) + text[start:end]}, end
 }
 
 // parseOperator returns the operator that text starts with and its size, or 0.

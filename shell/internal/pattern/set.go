@@ -95,7 +95,7 @@ func inClass(class string, r rune) bool {
 	case "xdigit":
 		return r < utf8.RuneSelf && unicode.Is(unicode.Hex_Digit, r)
 	case "ascii":
-		return r < utf8.RuneSelf
+		return 0 <= r && r < utf8.RuneSelf
 	}
 	return false
 }

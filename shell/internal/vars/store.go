@@ -183,6 +183,13 @@ func (s *Store) Pop() {
 	s.scopes = s.scopes[:innermost-1]
 }
 
+// PopAll closes every scope.
+func (s *Store) PopAll() {
+	for len(s.scopes) > 0 {
+		s.Pop()
+	}
+}
+
 // Environment returns the exported scalars as NAME=value, sorted.
 func (s *Store) Environment() []string {
 	var pairs []string

@@ -73,8 +73,8 @@ func plainNumber(text string) (int, bool) {
 // compute has the expand package evaluate expr. That package sees only scalars
 // that hold numbers, since it would copy an array to change one element.
 func (e *Expander) compute(expr syntax.ArithmExpr) (int, error) {
-	if w, ok := expr.(*syntax.Word); ok {
-		if n, ok := plainNumber(w.Lit()); ok && w.Lit() != "" {
+	if w, ok := expr.(*syntax.Word); ok && literalOf(w) != "" {
+		if n, ok := plainNumber(literalOf(w)); ok {
 			return n, nil
 		}
 	}
@@ -106,7 +106,8 @@ type alias struct {
 	name      string
 	subscript syntax.ArithmExpr
 	writeOnly bool
-	place     *Place
+	resolved  bool
+	place     Place
 }
 
 const aliasPrefix = "__lx_operand_"
@@ -149,11 +150,11 @@ func (o *operands) resolve(name string) (place Place, writeOnly bool, err error)
 	digits, isAlias := strings.CutPrefix(name, aliasPrefix)
 	if n, _ := plainNumber(digits); isAlias && 0 <= n && n < len(o.aliases) {
 		a := &o.aliases[n]
-		if a.place == nil {
-			place, err = o.expander.place(a.name, a.subscript)
-			a.place = &place
+		if !a.resolved {
+			a.place, err = o.expander.place(a.name, a.subscript)
+			a.resolved = true
 		}
-		return *a.place, a.writeOnly, err
+		return a.place, a.writeOnly, err
 	}
 	place, err = o.expander.place(name, nil)
 	return place, false, err

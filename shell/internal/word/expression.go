@@ -25,7 +25,7 @@ func asBareElement(part syntax.WordPart) *syntax.ParamExp {
 func hasExpansion(expr syntax.ArithmExpr) bool {
 	switch expr := expr.(type) {
 	case *syntax.Word:
-		return expr.Lit() == "" && bareElement(expr) == nil
+		return literalOf(expr) == "" && bareElement(expr) == nil
 	case *syntax.ParenArithm:
 		return hasExpansion(expr.X)
 	case *syntax.UnaryArithm:

@@ -1,6 +1,7 @@
 package word
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -46,7 +47,7 @@ func (e *Expander) addAlternatives(list *fieldList, w *syntax.Word) error {
 		return e.addFields(list, w)
 	}
 	for alternative, err := range expand.BracesSeq(nil, &braced) {
-		if err != nil {
+		if err = cmp.Or(err, e.Host.Interrupted()); err != nil {
 			return err
 		}
 		if err := e.addFields(list, mergeLiterals(alternative)); err != nil {
@@ -74,10 +75,11 @@ func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
 	if err != nil {
 		return err
 	}
+	defer e.giveBack(pieces)
 	if sizeOf(pieces) > e.MaxSize {
 		return TooBigError{}
 	}
-	s := splitter{expander: e, list: list}
+	s := splitter{expander: e, list: list, field: e.borrow()}
 	for _, p := range pieces {
 		switch {
 		case p.kind == boundary:
@@ -89,6 +91,7 @@ func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
 		}
 	}
 	s.endField()
+	e.giveBack(s.field)
 	return s.err
 }
 
@@ -103,7 +106,7 @@ func (e *Expander) expandArgument(w *syntax.Word) ([]piece, error) {
 			return e.expand([]piece{{name + "=", written}}, parts, assignment)
 		}
 	}
-	return e.expand(nil, w.Parts, bare)
+	return e.expand(e.borrow(), w.Parts, bare)
 }
 
 // Separators is the value of IFS.

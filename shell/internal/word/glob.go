@@ -22,7 +22,7 @@ func (e *UnreadableError) Error() string { return e.Directory + ": " + e.Err.Err
 
 // addMatches adds the paths that a field matches, or else the field.
 func (e *Expander) addMatches(list *fieldList, field []piece) error {
-	if e.Options.NoGlob || !slices.ContainsFunc(field, mayGlob) {
+	if e.Options.NoGlob || !slices.ContainsFunc(field, mayGlob) || len(field) == 1 && field[0].text == "[" {
 		return list.add(join(field, nil))
 	}
 	g := globber{Expander: e}
@@ -69,7 +69,7 @@ func (g *globber) glob(source string) (paths []string, isPattern bool) {
 	paths = []string{""}
 	for i, step := range steps {
 		last := i == len(steps)-1
-		compiled := pattern.Compile(step, pattern.Options{Extended: g.Options.ExtGlob, IgnoreCase: g.Options.NoCaseGlob})
+		compiled := g.compile(step, g.Options.ExtGlob, g.Options.NoCaseGlob)
 		name, isLiteral := compiled.Literal()
 		var next []string
 		for _, directory := range paths {

@@ -30,7 +30,7 @@ func (e *Expander) applyOperator(p *parameter, exp *syntax.Expansion) error {
 	if exp.Op == syntax.OtherParamOps {
 		return transform(p, source)
 	}
-	compiled := pattern.Compile(source, pattern.Options{Extended: e.Options.ExtGlob})
+	compiled := e.compile(source, e.Options.ExtGlob, false)
 	switch exp.Op {
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix:
 		p.each(func(text string) string { return text[max(compiled.Prefix(text, exp.Op == syntax.RemLargePrefix), 0):] })
@@ -47,7 +47,7 @@ func (e *Expander) applyOperator(p *parameter, exp *syntax.Expansion) error {
 			convert = unicode.ToUpper
 		}
 		p.each(caseConverter(exp.Op == syntax.UpperAll || exp.Op == syntax.LowerAll, func(r rune) rune {
-			if source == "" || compiled.Match(string(r)) {
+			if (source == "" || compiled.Match(string(r))) && (r < utf8.RuneSelf || !e.CountsBytes()) {
 				return convert(r)
 			}
 			return r
@@ -143,7 +143,7 @@ func (e *Expander) replace(p *parameter, repl *syntax.Replace) error {
 	if r.around, err = e.replacementText(repl.With); err != nil || source == "" && r.anchor == 0 {
 		return err
 	}
-	r.pattern = pattern.Compile(source, pattern.Options{Extended: e.Options.ExtGlob, IgnoreCase: e.Options.NoCaseMatch})
+	r.pattern = e.compile(source, e.Options.ExtGlob, e.Options.NoCaseMatch)
 	if p.each(r.apply); r.room < 0 {
 		return TooBigError{}
 	}

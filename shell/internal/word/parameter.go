@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -20,9 +19,19 @@ type parameter struct {
 
 func (p *parameter) isList() bool { return p.All != 0 }
 
+// IsPlain reports whether an expansion is just $name or ${name}.
+func IsPlain(pe *syntax.ParamExp) bool {
+	return pe.Param != nil && !pe.Excl && !pe.Length && pe.Index == nil && pe.Slice == nil && pe.Repl == nil && pe.Exp == nil
+}
+
 func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) ([]piece, error) {
 	if pe.Param == nil {
 		return nil, fmt.Errorf("%s: bad substitution", Source(pe))
+	}
+	if IsPlain(pe) { // the usual case, made quick
+		if v := e.variable(pe.Param.Value); v.IsSet() && v.Kind() == vars.Scalar && !v.Has(vars.Reference) {
+			return append(out, piece{v.String(), c.resultKind()}), nil
+		}
 	}
 	p, err := e.resolve(pe)
 	if err != nil {
@@ -36,7 +45,7 @@ func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) 
 	}
 	switch {
 	case pe.Length:
-		return append(out, piece{itoa(p.length()), c.resultKind()}), nil
+		return append(out, piece{itoa(e.length(p)), c.resultKind()}), nil
 	case pe.Slice != nil:
 		err = e.slice(&p, pe.Slice)
 	case pe.Repl != nil:
@@ -47,11 +56,11 @@ func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) 
 	return e.appendValues(out, p, c), err
 }
 
-func (p *parameter) length() int {
+func (e *Expander) length(p parameter) int {
 	if p.isList() {
 		return p.variable.Len()
 	}
-	return utf8.RuneCountInString(strings.Join(p.values, ""))
+	return e.characterCount(strings.Join(p.values, ""))
 }
 
 func (e *Expander) appendValues(out []piece, p parameter, c context) []piece {
@@ -206,9 +215,9 @@ func (e *Expander) slice(p *parameter, bounds *syntax.Slice) error {
 		return nil
 	}
 	text := p.values[0]
-	start, inRange := characterOffset(text, offset)
+	start, inRange := e.characterOffset(text, offset)
 	text = text[start:]
-	if end, fits := characterOffset(text, length); hasLength && inRange {
+	if end, fits := e.characterOffset(text, length); hasLength && inRange {
 		if !fits && length < 0 {
 			return fmt.Errorf("%d: substring expression < 0", length)
 		}
@@ -216,22 +225,6 @@ func (e *Expander) slice(p *parameter, bounds *syntax.Slice) error {
 	}
 	p.values = []string{text}
 	return nil
-}
-
-// characterOffset returns where character n starts, counting from the end if n
-// is negative. Out of range, it returns the end of text.
-func characterOffset(text string, n int) (offset int, inRange bool) {
-	if n < 0 {
-		if n += utf8.RuneCountInString(text); n < 0 {
-			return len(text), false
-		}
-	}
-	for offset := range text {
-		if n--; n < 0 {
-			return offset, true
-		}
-	}
-	return len(text), n == 0
 }
 
 func (e *Expander) elementsFrom(p *parameter, offset int) []string {

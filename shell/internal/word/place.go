@@ -134,8 +134,8 @@ func (e *Expander) place(name string, subscript syntax.ArithmExpr) (_ Place, err
 	if subscript == nil {
 		return Place{Name: name}, nil
 	}
-	if w, ok := subscript.(*syntax.Word); ok && (w.Lit() == "@" || w.Lit() == "*") {
-		return Place{Name: name, All: w.Lit()[0]}, nil
+	if w, ok := subscript.(*syntax.Word); ok && (literalOf(w) == "@" || literalOf(w) == "*") {
+		return Place{Name: name, All: literalOf(w)[0]}, nil
 	}
 	return e.element(name, e.variable(name), subscript)
 }

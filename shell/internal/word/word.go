@@ -54,7 +54,28 @@ type Expander struct {
 	// An array may be four times as big.
 	MaxSize int
 
-	depth int // of arithmetic within arithmetic
+	depth int       // of arithmetic within arithmetic
+	spare [][]piece // for reuse
+}
+
+// For returns an expander with the same settings for a subshell.
+func (e *Expander) For(host Host, store *vars.Store) Expander {
+	return Expander{Host: host, Vars: store, Options: e.Options, MaxSize: e.MaxSize}
+}
+
+func (e *Expander) borrow() (pieces []piece) {
+	if last := len(e.spare) - 1; last >= 0 {
+		pieces, e.spare = e.spare[last], e.spare[:last]
+	}
+	return pieces
+}
+
+func (e *Expander) giveBack(pieces []piece) {
+	const worthKeeping = 64
+	if cap(pieces) <= worthKeeping {
+		clear(pieces)
+		e.spare = append(e.spare, pieces[:0])
+	}
 }
 
 // FatalError ends a shell that is not interactive, as ${x:?} does. After any
@@ -136,8 +157,8 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 	if w == nil {
 		return "", nil
 	}
-	var few [4]piece
-	pieces, err := e.expand(few[:0], w.Parts, c)
+	pieces, err := e.expand(e.borrow(), w.Parts, c)
+	defer e.giveBack(pieces)
 	if err != nil {
 		return "", err
 	}
@@ -183,7 +204,7 @@ func endsInBrackets(regex string) bool {
 
 // Matches reports whether text matches a pattern of case or [[.
 func (e *Expander) Matches(text, source string) bool {
-	return pattern.Compile(source, pattern.Options{Extended: true, IgnoreCase: e.Options.NoCaseMatch}).Match(text)
+	return e.compile(source, true, e.Options.NoCaseMatch).Match(text)
 }
 
 func sizeOf(pieces []piece) (size int) {
@@ -256,6 +277,17 @@ func singleQuoted(part *syntax.SglQuoted, c context) string {
 func decodeEscapes(text string) string {
 	decoded, _ := expand.Literal(nil, wordOf(&syntax.SglQuoted{Dollar: true, Value: text})) // cannot fail
 	return decoded
+}
+
+// literalOf is w.Lit with no allocation for the usual word of one part.
+func literalOf(w *syntax.Word) string {
+	if len(w.Parts) != 1 {
+		return w.Lit()
+	}
+	if lit, ok := w.Parts[0].(*syntax.Lit); ok {
+		return lit.Value
+	}
+	return ""
 }
 
 func wordOf(parts ...syntax.WordPart) *syntax.Word { return &syntax.Word{Parts: parts} }
