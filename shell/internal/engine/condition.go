@@ -132,7 +132,7 @@ func (p *process) compareNumbers(leftText, operator, rightText string) (bool, er
 }
 
 type regexKey struct {
-	source     string
+	source            string
 	ignoreCase, bytes bool
 }
 

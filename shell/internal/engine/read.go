@@ -31,8 +31,8 @@ type reader struct {
 	file       *stream.File
 	delimiter  int // negative for none
 	raw        bool
-	characters int // negative for no limit
-	wide bool // a character may take several bytes
+	characters int  // negative for no limit
+	wide       bool // a character may take several bytes
 	maxSize    int
 }
 

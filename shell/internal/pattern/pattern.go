@@ -10,7 +10,7 @@ import "strings"
 type Options struct {
 	Extended   bool // ?(a|b), *(a|b), +(a|b), @(a|b) and !(a|b) are operators
 	IgnoreCase bool
-	Bytes bool // each byte of the text is a character
+	Bytes      bool // each byte of the text is a character
 }
 
 // Pattern is a compiled pattern. Every text is a valid pattern: what is
@@ -18,7 +18,7 @@ type Options struct {
 type Pattern struct {
 	nodes      []node
 	ignoreCase bool
-	bytes bool
+	bytes      bool
 	hasGroups  bool
 }
 
