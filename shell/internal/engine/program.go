@@ -32,7 +32,20 @@ func ownCommands() []*command.Command {
 			Summary: "run a script in a new shell", Details: "The options are those of set, and -O NAME for those of shopt.",
 			Parsing: command.OwnGrammar, New: func() command.Program { return command.Func(shell) },
 		},
+		{Name: "pwd", Usage: "[-LP]", Summary: "print the working directory", Parsing: command.OwnGrammar, New: asProgram(pwd)},
+		{Name: "kill", Usage: "[-SIGNAL] PID...", Summary: "send a signal to jobs", Parsing: command.OwnGrammar, New: asProgram(kill)},
 		{Name: "which", Usage: "[-as] NAME...", Summary: "locate a command", UsageFailure: 2, New: command.New[which]},
+	}
+}
+
+// asProgram makes a builtin something that env, xargs and find can run too.
+func asProgram(run func(*builtin) error) func() command.Program {
+	return func() command.Program {
+		return command.Func(func(_ context.Context, c *command.Call) error {
+			p := c.Shell.(*process)
+			p.runBuiltin(run, append([]string{c.Name}, c.Args...), nil)
+			return command.Exit(p.status)
+		})
 	}
 }
 

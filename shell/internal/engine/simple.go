@@ -35,7 +35,9 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 	if p.options.xtrace {
 		p.trace(traceOf(args, bindings))
 	}
+	started := false
 	p.withRedirects(step.Redirects, func() {
+		started = true
 		if alias, isAlias := p.aliasFor(step, args[0]); isAlias {
 			p.runAlias(alias, args)
 		} else if bindings != nil {
@@ -44,6 +46,9 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 			p.call(args)
 		}
 	})
+	if !started && p.functions[args[0]] == nil && findBuiltin(args[0]) == nil {
+		p.unwinding = unwinding{} // bash redirects a program in its own process, which is all that fails
+	}
 	p.lastArg = args[len(args)-1]
 }
 

@@ -28,7 +28,7 @@ func (p *process) perform(step fix.Step, args []string) {
 	if _, isLoopHead := step.(*fix.NextItem); !isLoopHead { // its <(...) last as long as the loop
 		p.endSubstitutions(substitutions)
 	}
-	if p.noticeInterruption(); isLeaf && !p.isUnwinding() {
+	if p.noticeInterruption(); isLeaf {
 		p.judge(step)
 	}
 	if p.site = outer; site.Tested {
@@ -88,7 +88,7 @@ func (p *process) judge(step fix.Step) {
 	if _, isPipeline := step.(*fix.Pipeline); !isPipeline {
 		p.pipeStatus, p.leafStatus = nil, p.status
 	}
-	if simple, ok := step.(*fix.Command); p.status == 0 || p.tested > 0 || ok && simple.IsStage {
+	if simple, ok := step.(*fix.Command); p.status == 0 || p.tested > 0 || p.isUnwinding() || ok && simple.IsStage {
 		return
 	}
 	if p.runTrap("ERR"); p.options.errexit && !p.isUnwinding() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -45,6 +46,9 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 			defer stages.Done()
 			statuses[i] = child.live(func() { child.interpret(stage.Body) })
 		})
+		if p.options.xtrace {
+			runtime.Gosched() // so that stages are likely to be traced in order
+		}
 	}
 	statuses[last] = p.runLastStage(step.Stages[last].Body, input)
 	stages.Wait()

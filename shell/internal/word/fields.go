@@ -82,7 +82,9 @@ func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
 	s := splitter{expander: e, list: list, field: e.borrow()}
 	for _, p := range pieces {
 		switch {
-		case p.kind == boundary:
+		case p.kind == looseBoundary && e.Separators() != "":
+			s.split(e.Separators().first(), e.Separators())
+		case p.kind == boundary || p.kind == looseBoundary:
 			s.endField()
 		case p.kind == computed:
 			s.split(p.text, e.Separators())

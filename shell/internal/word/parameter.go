@@ -1,6 +1,7 @@
 package word
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,10 +75,14 @@ func (e *Expander) appendValues(out []piece, p parameter, c context) []piece {
 	if len(p.values) == 0 && c == doubleQuoted {
 		return append(out, piece{kind: emptyList})
 	}
+	between := piece{separator, looseBoundary}
+	if c.isQuoted() {
+		between.kind = boundary
+	}
 	out = slices.Grow(out, 2*len(p.values))
 	for i, value := range p.values {
 		if i > 0 {
-			out = append(out, piece{separator, boundary})
+			out = append(out, between)
 		}
 		out = append(out, piece{value, c.resultKind()})
 	}
@@ -97,7 +102,11 @@ func (e *Expander) resolve(pe *syntax.ParamExp) (parameter, error) {
 		return parameter{}, err
 	}
 	if pe.Length && place.All != 0 { // counting needs no values
-		return parameter{Place: place, variable: e.variable(place.Name)}, nil
+		p := parameter{Place: place, variable: e.variable(place.Name)}
+		if e.Options.NoUnset && !p.variable.IsSet() {
+			err = errors.New(name + ": unbound variable")
+		}
+		return p, err
 	}
 	if place.isBad {
 		e.Host.Warn(name + ": bad array subscript")

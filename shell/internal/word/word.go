@@ -106,11 +106,12 @@ type piece struct {
 type pieceKind uint8
 
 const (
-	written   pieceKind = iota // unquoted in the script: may glob, is never split
-	quoted                     // stands for itself
-	computed                   // unquoted result of an expansion: is split and may glob
-	emptyList                  // "$@" with no parameters, which takes its quotes with it
-	boundary                   // between two elements of a list; text joins them
+	written       pieceKind = iota // unquoted in the script: may glob, is never split
+	quoted                         // stands for itself
+	computed                       // unquoted result of an expansion: is split and may glob
+	emptyList                      // "$@" with no parameters, which takes its quotes with it
+	boundary                       // between two elements of a quoted list; text joins them
+	looseBoundary                  // likewise, of an unquoted list
 )
 
 // context says where a word stands.
