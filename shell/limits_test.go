@@ -25,7 +25,7 @@ func TestRunawaysEndAtALimit(t *testing.T) {
 		`a=(x); while :; do a+=("${a[@]}"); done`: "--max-memory",
 		`x=$(yes)`:                                       "--max-memory",
 		`x=$(<"/dev/zero")`:                              "--max-memory",
-		`read x </dev/zero`:                              "--max-memory",
+		`yes | read -d "" x`:                             "--max-memory",
 		`yes | mapfile lines`:                            "--max-memory",
 		`printf -v x '%9999999s' a`:                      "--max-memory",
 		`echo {1..100000000} | wc -c`:                    "--max-memory",
@@ -69,6 +69,7 @@ func TestEndlessWorkEndsAtTheTimeLimit(t *testing.T) {
 		`while :; do :; done &`,
 		`yes >/dev/null | sleep 100`,
 		`read x`,
+		`read x </dev/zero`,
 		`v0=1; for i in {1..60}; do declare "v$i=v$((i-1))+v$((i-1))"; done; echo $((v60))`,
 		`e=; echo $e` + strings.Repeat("{,}", 50),
 	} {

@@ -314,7 +314,7 @@ func shift(b *builtin) error {
 	case count > len(b.params):
 		b.status = 1
 	default:
-		b.setParams(b.params[count:])
+		b.params = b.params[count:]
 	}
 	return nil
 }

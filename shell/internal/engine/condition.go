@@ -56,8 +56,13 @@ func (p *process) holdsOf(operator string, operand *syntax.Word) (bool, error) {
 	if p.options.xtrace {
 		p.trace("[[ " + operator + " " + cmp.Or(text, "''") + " ]]")
 	}
-	if operator == "-n" || operator == "-z" {
-		return text == "" == (operator == "-z"), nil
+	switch operator {
+	case "-n":
+		return text != "", nil
+	case "-z":
+		return text == "", nil
+	case "-o", "-R", "-t", "-v":
+		return p.TestState(operator, text), nil
 	}
 	return p.invoke("test", operator, text) == 0, nil
 }

@@ -73,14 +73,14 @@ func (p *process) callFunction(f *function, args []string) {
 		return
 	}
 	params, program, loop := p.params, p.program, p.loop
-	p.setParams(args[1:])
+	p.params = args[1:]
 	p.program, p.loop = f.program, nil
 	p.Vars.PushFunction()
 	restoreTraps := p.hideTraps()
 	p.inFrame(frame{name: args[0], source: f.source}, f.lineOffset, func() { p.interpret(f.Body) })
 	restoreTraps()
 	p.Vars.Pop()
-	p.setParams(params)
+	p.params = params
 	p.program, p.loop = program, loop
 }
 

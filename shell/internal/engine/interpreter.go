@@ -38,7 +38,6 @@ func (p *process) newRunner() *interp.Runner {
 	if err != nil {
 		panic(err) // none of the options can fail
 	}
-	runner.Params = p.params
 	runner.Reset()
 	return runner
 }
@@ -108,8 +107,9 @@ func (b bridge) Get(name string) expand.Variable {
 			value = `\` // malformed, so it fails without being compiled
 		}
 	default:
-		if value, isSet = b.Lookup(name).Value(); !isSet && b.Options.NoUnset && b.unbound == "" {
-			b.unbound = name
+		const large = 1 << 20 // the interpreter refuses 16 MiB in all
+		if value, isSet = b.Lookup(name).Value(); len(value) > large || !isSet && b.Options.NoUnset {
+			value, b.expandAgain = "", true
 		}
 	}
 	return expand.Variable{Set: isSet, Kind: expand.String, Str: value}

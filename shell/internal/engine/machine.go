@@ -95,7 +95,7 @@ func (m *Machine) Run(ctx context.Context, script Script) int {
 	p.fds = r.descriptors(script)
 	p.makeKillable(r.ctx)
 	if p.name, p.isFile = script.Name, script.IsFile; script.Args != nil {
-		p.setParams(script.Args)
+		p.params = script.Args
 	}
 	r.mentionsPipeStatus = strings.Contains(script.Text, "PIPESTATUS")
 	p.guard(func() { p.runScript(script.Text) })

@@ -158,7 +158,7 @@ func set(b *builtin) error {
 	}
 	listing, operands, ended, err := b.applySetFlags(b.args, "")
 	if ended || len(operands) > 0 {
-		b.setParams(operands)
+		b.params = operands
 	}
 	if listing != "" {
 		for _, name := range setOptions.names() {

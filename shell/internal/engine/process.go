@@ -37,8 +37,9 @@ type process struct {
 	view   *vfs.View      // made on first use
 	// statusIsKnown tells the next step that status, not the interpreter's, is $?.
 	statusIsKnown bool
-	unbound       string // a variable that the interpreter found unset under set -u
-	unwinding     unwinding
+	// expandAgain says that the interpreter met a variable that it cannot be trusted with.
+	expandAgain bool
+	unwinding   unwinding
 
 	interactive   bool
 	signals       *signals // nil unless kill can reach the process
@@ -223,12 +224,6 @@ func (p *process) devices() stream.Devices {
 }
 
 func (p *process) setContext(ctx context.Context) { p.ctx, p.view = ctx, nil }
-
-func (p *process) setParams(params []string) {
-	if p.params = params; p.runner != nil {
-		p.runner.Params = params
-	}
-}
 
 func (p *process) line() int {
 	if p.site == nil {

@@ -118,8 +118,8 @@ func source(b *builtin) error {
 		return err
 	}
 	if len(b.args) > 1 {
-		defer b.setParams(b.params)
-		b.setParams(b.args[1:])
+		defer func(outer []string) { b.params = outer }(b.params)
+		b.params = b.args[1:]
 	}
 	b.status = b.previousStatus
 	b.traceLevel++

@@ -55,15 +55,12 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 // arguments returns the expanded words. For declare and its kin, bindings has
 // the assignment, if any, that each of them is.
 func (p *process) arguments(step *fix.Command, expanded []string) (args []string, bindings []*word.Binding, err error) {
-	switch unbound := p.unbound; {
-	case unbound != "":
-		p.unbound = ""
-		return nil, nil, word.Unbound(unbound)
-	case step.Words != nil:
+	if len(expanded) > 0 && !p.expandAgain {
+		return expanded, nil, nil
+	}
+	if p.expandAgain = false; step.Declare == nil {
 		args, err = p.Fields(step.Words...)
 		return args, nil, err
-	case step.Declare == nil:
-		return expanded, nil, nil
 	}
 	args, bindings = []string{step.Declare.Variant.Value}, []*word.Binding{nil}
 	for _, arg := range step.Declare.Args {

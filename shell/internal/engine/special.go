@@ -9,6 +9,7 @@ import (
 
 	"lx/shell/internal/layout"
 	"lx/shell/internal/vars"
+	"lx/shell/internal/word"
 )
 
 func number(n int) *vars.Variable { return vars.Text(itoa(n)) }
@@ -106,7 +107,7 @@ func (p *process) pipeStatuses() *vars.Variable {
 }
 
 // Assigned gives effect to the variables that do more than hold a value.
-func (p *process) Assigned(name, value string) {
+func (p *process) Assigned(name, value string) error {
 	switch name {
 	case "RANDOM":
 		p.random = generator{state: uint32(atoi(value)), seeded: true}
@@ -116,9 +117,10 @@ func (p *process) Assigned(name, value string) {
 		p.optionChar = 0
 	case "GLOBIGNORE":
 		if value != "" {
-			p.refuse("GLOBIGNORE is not supported; use shopt -s extglob and !(pattern)")
+			return &word.FatalError{Message: "GLOBIGNORE is not supported; use shopt -s extglob and !(pattern)"}
 		}
 	}
+	return nil
 }
 
 // generator is the source of RANDOM. Once seeded it gives the numbers that

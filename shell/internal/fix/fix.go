@@ -127,9 +127,8 @@ func (r rewriter) redirected(stmt *syntax.Stmt) syntax.Command {
 //
 // Rule assignments: the engine assigns, so that attributes such as -i apply.
 func (r rewriter) simple(stmt *syntax.Stmt, call *syntax.CallExpr) syntax.Command {
-	step := &Command{Site: r.site(stmt), Assigns: call.Assigns, Redirects: stmt.Redirs}
+	step := &Command{Site: r.site(stmt), Assigns: call.Assigns, Words: call.Args, Redirects: stmt.Redirs}
 	if slices.ContainsFunc(call.Args, needsCorrection) {
-		step.Words = call.Args
 		return r.call(step)
 	}
 	return r.call(step, call.Args...)

@@ -18,7 +18,7 @@ type Site struct {
 func (s *Site) Where() *Site { return s }
 
 type (
-	// Command is a simple command. The interpreter passes its arguments unless Words has them.
+	// Command is a simple command. The interpreter passes its arguments, expanded, if they need no correction.
 	Command struct {
 		Site
 		Assigns   []*syntax.Assign

@@ -45,7 +45,7 @@ func quotedNeedsCorrection(part syntax.WordPart) bool {
 // them from the host. On Windows it ignores their case.
 func isInterpreters(name string) bool {
 	switch strings.ToUpper(name) {
-	case "?", "$", "!", "-", "0", "*", "PPID", "RANDOM", "SRANDOM", "DIRSTACK", "LINENO", "PWD", "IFS", "OPTIND":
+	case "?", "$", "!", "-", "0", "*", "@", "#", "PPID", "RANDOM", "SRANDOM", "DIRSTACK", "LINENO", "PWD", "IFS", "OPTIND":
 		return true
 	}
 	return false

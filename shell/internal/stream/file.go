@@ -176,6 +176,9 @@ func (f *File) Ready(ctx context.Context) bool {
 func (f *File) fill(ctx context.Context) error {
 	const smallest, largest = 256, 32 << 10
 	for len(f.unread) == 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if len(f.buffer) < largest {
 			f.buffer = make([]byte, max(smallest, 2*len(f.buffer)))
 		}

@@ -177,7 +177,7 @@ func (o *operands) number(name string) (string, error) {
 	v := o.expander.variable(place.Name)
 	text, _ := place.valueIn(v)
 	if o.expander.Options.NoUnset && !v.IsSet() && !place.isElement {
-		return "", Unbound(place.Name)
+		return "", unbound(place.Name)
 	}
 	if _, ok := plainNumber(text); ok {
 		return text, nil

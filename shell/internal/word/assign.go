@@ -176,13 +176,13 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 	default:
 		v.Set(old + text)
 	}
-	if !place.isElement {
-		if e.Options.AllExport {
-			v.Change(vars.Exported, 0)
-		}
-		e.Host.Assigned(place.Name, text)
+	if place.isElement {
+		return nil
 	}
-	return nil
+	if e.Options.AllExport {
+		v.Change(vars.Exported, 0)
+	}
+	return e.Host.Assigned(place.Name, text)
 }
 
 // convert applies the attributes of v to the two halves of its new value.

@@ -42,7 +42,7 @@ func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) 
 		return e.expandTest(out, pe, p, c)
 	}
 	if e.Options.NoUnset && len(p.values) == 0 && !p.isList() && (!pe.Length || pe.Index == nil) {
-		return nil, Unbound(p.String())
+		return nil, unbound(p.String())
 	}
 	switch {
 	case pe.Length:

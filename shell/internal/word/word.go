@@ -23,8 +23,8 @@ type Host interface {
 	// Special returns a parameter that the shell computes, such as ?, 1, @
 	// or RANDOM, or nil if name is not one.
 	Special(name string) *vars.Variable
-	// Assigned tells the shell that a scalar was set.
-	Assigned(name, value string)
+	// Assigned tells the shell that a scalar was set, which it may object to.
+	Assigned(name, value string) error
 	// Output runs a command substitution.
 	Output(*syntax.CmdSubst) (string, error)
 	// Connect starts a process substitution and returns its path.
@@ -84,8 +84,8 @@ type FatalError struct{ Message string }
 
 func (e *FatalError) Error() string { return e.Message }
 
-// Unbound is the error of set -u.
-func Unbound(name string) error {
+// unbound is the error of set -u.
+func unbound(name string) error {
 	if !syntax.ValidName(name) && !strings.Contains(name, "[") {
 		name = "$" + name
 	}
