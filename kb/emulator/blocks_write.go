@@ -128,7 +128,7 @@ func (r *request) moveBlocks(root *mdx.Block) (any, error) {
 }
 
 func (r *request) updateBlock(root *mdx.Block) (any, error) {
-	updated, err := r.update.applyTo(root, r.BlockID)
+	updated, err := r.applyTo(root, r.BlockID)
 	return object{"block": updated}, err
 }
 

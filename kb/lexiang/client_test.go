@@ -216,7 +216,7 @@ const token = "lxmcp_secret"
 func rpcReply(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		io.WriteString(w, `{"jsonrpc":"2.0","id":1,`+body+`}`)
+		fmt.Fprint(w, `{"jsonrpc":"2.0","id":1,`+body+`}`)
 	}
 }
 
@@ -230,7 +230,7 @@ func httpReply(status int, body string, header ...string) http.HandlerFunc {
 			w.Header().Set(header[0], header[1])
 		}
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 
@@ -285,9 +285,9 @@ func TestReplyForms(t *testing.T) {
 		"structured":          rpcReply(`"result":{"structuredContent":` + data + `}`),
 		"structured envelope": rpcReply(`"result":{"structuredContent":{"code":0,"data":` + data + `}}`),
 		"stream left open": func(w http.ResponseWriter, r *http.Request) {
-			io.Copy(io.Discard, r.Body)
+			must(io.ReadAll(r.Body))
 			w.Header().Set("Content-Type", "text/event-stream")
-			io.WriteString(w, ": ping\n\ndata: "+`{"jsonrpc":"2.0","id":1,"result":{"structuredContent":`+data+"}}\n\n")
+			fmt.Fprint(w, ": ping\n\ndata: "+`{"jsonrpc":"2.0","id":1,"result":{"structuredContent":`+data+"}}\n\n")
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
 		},
