@@ -119,7 +119,7 @@ func (v *View) resolve(name string) (afero.Fs, string, error) {
 		return nil, "", syscall.ENOENT
 	}
 	// "gone/../a" and "file/." name nothing, though they clean to something.
-	if dots := max(strings.LastIndex(name+"/", "/../"), strings.LastIndex(name+"/", "/./")); dots > 0 {
+	if dots := lastDots(name); dots > 0 {
 		if info, err := v.Stat(name[:dots]); err != nil {
 			return nil, "", err
 		} else if !info.IsDir() {
@@ -133,6 +133,14 @@ func (v *View) resolve(name string) (afero.Fs, string, error) {
 		}
 	}
 	return fsys, inner, nil
+}
+
+// lastDots returns where the last "/." or "/.." part of name begins, or -1.
+func lastDots(name string) int {
+	if !strings.Contains(name, "/.") {
+		return -1
+	}
+	return max(strings.LastIndex(name+"/", "/../"), strings.LastIndex(name+"/", "/./"))
 }
 
 // ask runs a query on the mount that serves name.
