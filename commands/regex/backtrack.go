@@ -19,6 +19,7 @@ type backtracker struct {
 	*program
 	text         []byte
 	slots, best  []int
+	calls        []int
 	stack        []frame
 	steps        int // left before giving up
 	origin, skip int // where the search began, and where (*SKIP) resumes it
@@ -87,7 +88,7 @@ func (b *backtracker) groupsOf(p *program, text []byte, start, end int) ([]int, 
 
 // attempt returns the groups of the best match from start to end.
 func (b *backtracker) attempt(start, end int) []int {
-	b.slots[0] = start
+	b.slots[0], b.calls = start, b.calls[:0]
 	pos, found := b.run(b.entry, start, 0)
 	groups := b.slots
 	if b.longest && end == anywhere {
@@ -141,8 +142,13 @@ func (b *backtracker) run(pc int32, pos, base int) (int, bool) {
 				b.push(frame{in.alt, pos, pos})
 			}
 		case opSave:
-			b.stack = append(b.stack, frame{pc: ^in.arg, pos: b.slots[in.arg]})
-			b.slots[in.arg] = pos
+			b.setSlot(in.arg, pos)
+		case opCall:
+			pc = b.call(in)
+			continue
+		case opReturn:
+			pc = b.leave()
+			continue
 		default:
 			pos = b.test(in, pos)
 		}
@@ -153,6 +159,11 @@ func (b *backtracker) run(pc int32, pos, base int) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+func (b *backtracker) setSlot(slot int32, value int) {
+	b.push(frame{pc: ^slot, pos: b.slots[slot]})
+	b.slots[slot] = value
 }
 
 func (b *backtracker) push(choice frame) {

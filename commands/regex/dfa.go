@@ -34,9 +34,11 @@ type dfa struct {
 	table  []state
 	// keys describes each row: its origin, the side before it, then its threads,
 	// four bytes each. Threads stop short of assertions, which need the next character.
-	keys   []string
-	byKey  map[string]state
-	size   int
+	keys  []string
+	byKey map[string]state
+	size  int
+	// work counts the steps taken to build states. Past maxSteps, every state that is not built is dead.
+	work   int
 	starts [fromAnywhere + 1][sideCount]state
 
 	key              []byte
@@ -54,6 +56,15 @@ func newDFA(p *program) *dfa {
 	}
 	d.reset(min(len(p.sets), 64) + 6)
 	return d
+}
+
+// settle ends a search, and says whether its answer can be trusted.
+func (d *dfa) settle() (err error) {
+	if d.work > maxSteps {
+		err = ErrBacktrackLimit
+	}
+	d.work = 0
+	return err
 }
 
 func (d *dfa) reset(stride int) {
@@ -130,6 +141,9 @@ func (d *dfa) step(text []byte, at state, pos int) (next state, size int) {
 			return next, size
 		}
 	}
+	if d.work > maxSteps {
+		return dead, size
+	}
 	key := d.keys[int(at)/d.stride]
 	if narrow := int(class) >= d.stride; narrow || d.size > maxCache {
 		if narrow {
@@ -186,6 +200,7 @@ func (d *dfa) advance(r rune, before, after side, ordered bool) (matched bool) {
 			continue
 		}
 		d.seen[pc] = d.round
+		d.work++
 		switch in := &d.code[pc]; in.op {
 		case opMatch:
 			matched = true

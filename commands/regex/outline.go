@@ -51,7 +51,7 @@ func outlineOf(n *node) outline {
 		return outlineOfRepeat(n)
 	case nodeGroup, nodeAtomic:
 		return outlineOf(n.subs[0])
-	case nodeBackref:
+	case nodeBackref, nodeCall:
 		return unknownOutline()
 	}
 	empty := wholeOutline(clue{nil})

@@ -82,7 +82,7 @@ func (p *parser) startFlags() flags {
 	return flags{
 		fold:      o.IgnoreCase,
 		multiline: o.Multiline || o.Lines,
-		dotAll:    o.DotAll || !o.perlLike() && !o.Multiline && o.Syntax != Emacs,
+		dotAll:    o.DotAll || !o.perlLike() && !o.Multiline,
 		unicode:   !o.Bytes && (o.Syntax != Perl || o.UnicodeClasses),
 	}
 }

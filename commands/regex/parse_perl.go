@@ -230,13 +230,45 @@ func (p *perlParser) groupBody(start int) (body *node, scoped bool) {
 		return wrap(nodeAtomic, p.nested(p.alternation)), true
 	case p.accept("P="):
 		return p.backref(start, 0, p.name()), true
-	case p.more() && strings.ContainsAny(p.rest()[:1], "R&P(|+0123456789"):
-		return p.fail(start, "recursion, conditions and branch resets are not supported"), true
+	case p.sees("("), p.sees("|"):
+		return p.fail(start, "conditional groups and branch resets are not supported"), true
+	default:
+		if call := p.call(start); call != nil {
+			return call, true
+		}
 	}
 	if p.setFlags(); p.accept(":") {
 		return p.nested(p.alternation), true
 	}
 	return nil, false
+}
+
+// call reads the rest of (?R), (?1), (?-1) or (?&name), or returns nil.
+func (p *perlParser) call(start int) (call *node) {
+	switch before := p.pos; {
+	case p.accept("R"), p.accept("0"):
+		return &node{kind: nodeCall}
+	case p.accept("&"), p.accept("P>"):
+		call = p.backref(start, 0, p.name())
+	default:
+		index, ok := p.groupNumber()
+		if !ok {
+			p.pos = before
+			return nil
+		}
+		call = p.backref(start, index, "")
+	}
+	call.kind = nodeCall
+	return call
+}
+
+// groupNumber reads a group's number, which after a minus counts back from here.
+func (p *perlParser) groupNumber() (index int, ok bool) {
+	relative := p.accept("-")
+	if index = p.number(10, 5); relative && index >= 0 {
+		return p.groups - p.firstGroup + 1 - index, true
+	}
+	return index, index >= 0
 }
 
 func (p *perlParser) lookAround(start int, kind nodeKind) *node {

@@ -84,12 +84,9 @@ func (p *perlParser) bracedBackref(start int) *node {
 	case named && p.accept("'"):
 		closer = "'"
 	}
-	relative := p.accept("-")
-	index := p.number(10, 5)
-	if index < 0 {
+	index, numbered := p.groupNumber()
+	if !numbered {
 		name = p.name()
-	} else if relative {
-		index = p.groups - p.firstGroup + 1 - index
 	}
 	if !p.accept(closer) {
 		return p.fail(start, "syntax error in subpattern name (missing terminator?)")

@@ -321,7 +321,7 @@ func (p *posixParser) bracketChar() rune {
 		if r, ok := p.charEscape(); ok {
 			return r
 		}
-		if p.options.Syntax != Awk || !p.more() {
+		if (p.options.Syntax != Awk || !p.more()) && (!p.options.Escapes || !p.sees(`\`)) {
 			return '\\'
 		}
 	}

@@ -21,6 +21,8 @@ const (
 	opBackref  // consume the text of group arg; without case if flag
 	opLook     // go on if the body at alt matches here; if flag, if it does not
 	opAtomic   // go on from where the body at alt first matches
+	opCall     // run group arg, which begins at alt, then go on
+	opReturn   // go on after the latest opCall
 	opBack     // step back arg characters
 	opSkip     // on failure, start the next attempt here
 	opResume   // go on if the search began here
@@ -71,6 +73,9 @@ func compile(t *tree) (*program, error) {
 	}
 	p.code = append(make([]instruction, 0, size+2), instruction{op: opFail}, instruction{op: opMatch})
 	p.entry = p.emit(p.root, matchPC)
+	if p.linkCalls(); len(p.code) > maxProgram {
+		return nil, &Error{Message: tooBig}
+	}
 	p.shortcuts = findShortcuts(p, t.root)
 	p.bytewise = p.options.Bytes || !p.asserts && !slices.ContainsFunc(p.sets, func(s *charSet) bool { return !s.onlyASCII() })
 	return p, nil
@@ -126,6 +131,8 @@ func (p *program) emit(n *node, next int32) int32 {
 		return p.add(instruction{op: opAssert, arg: int32(n.assert), next: next})
 	case nodeBackref:
 		return p.add(instruction{op: opBackref, arg: int32(n.index), flag: n.folded, next: next})
+	case nodeCall:
+		return p.add(instruction{op: opCall, arg: int32(n.index), next: next})
 	case nodeAhead:
 		return p.add(instruction{op: opLook, flag: n.negated, alt: p.emit(n.subs[0], matchPC), next: next})
 	case nodeBehind:

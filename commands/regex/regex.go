@@ -84,8 +84,7 @@ func (o Options) terminator() byte {
 
 func (o Options) perlLike() bool { return o.Syntax == Perl || o.Syntax == Rust }
 
-// ErrBacktrackLimit ends a match whose back-references or look-around run away,
-// or whose groups take too much memory to find.
+// ErrBacktrackLimit ends a match that runs away, in time or in memory.
 var ErrBacktrackLimit = errors.New("exceeded the regex backtracking limit (100 million steps, or 100 MB)")
 
 // Error is a fault in a pattern, worded as the tool of its dialect words it.

@@ -21,10 +21,12 @@ func (re *Regexp) decide(text []byte) (bool, error) {
 		groups, err := re.tracker.search(re.program, text, 0)
 		return groups != nil, err
 	}
+	from := fromAnywhere
 	if re.anchored {
-		return re.automaton().firstEnd(text, 0, fromHere) >= 0, nil
+		from = fromHere
 	}
-	return re.automaton().firstEnd(text, 0, fromAnywhere) >= 0, nil
+	end := re.automaton().firstEnd(text, 0, from)
+	return end >= 0, re.dfa.settle()
 }
 
 // Find returns the first match that starts at or after from, or -1, -1. The text
@@ -38,7 +40,10 @@ func (re *Regexp) Find(text []byte, from int) (start, end int, err error) {
 		return from, from + len(re.opening.shapes[0]), nil
 	}
 	if !re.irregular {
-		if start, end, settled := re.tryStarts(text, from); settled {
+		start, end, settled := re.tryStarts(text, from)
+		if err := re.dfa.settle(); err != nil {
+			return -1, -1, err
+		} else if settled {
 			return start, end, nil
 		}
 	}
@@ -75,6 +80,7 @@ func (re *Regexp) earliestStart(text []byte, from int) int {
 // tryStarts runs the DFA from each position where a match may start. It gives
 // up when that is turning quadratic and there is a match further on.
 func (re *Regexp) tryStarts(text []byte, from int) (start, end int, settled bool) {
+	const narrow = 4096 // A pattern up to so wide cannot waste more than that at each start.
 	automaton, wasted := re.automaton(), 0
 	for start = from; start <= len(text); start += re.charSize(text, start) {
 		if !re.anchored {
@@ -89,7 +95,7 @@ func (re *Regexp) tryStarts(text []byte, from int) (start, end int, settled bool
 		if re.anchored && !re.options.Lines {
 			break
 		}
-		if wasted += stop - start; wasted > 32*(start-from)+1024 && re.maxWidth >= maxProgram {
+		if wasted += stop - start; wasted > 32*(start-from)+1024 && re.maxWidth > narrow {
 			return -1, -1, automaton.firstEnd(text, start, fromAnywhere) < 0
 		}
 	}
@@ -122,9 +128,9 @@ func (re *Regexp) Submatch(text []byte, from int) ([]int, error) {
 func (re *Regexp) FindLine(text []byte, from int) (start, end int, err error) {
 	terminator := re.terminator
 	for ; from < len(text); from = end + 1 {
-		hit, sure := re.candidate(text, from)
+		hit, sure, err := re.candidate(text, from)
 		if hit < 0 {
-			break
+			return -1, -1, err
 		}
 		start, end = from+bytes.LastIndexByte(text[from:hit], terminator)+1, len(text)
 		if start == len(text) {
@@ -139,21 +145,22 @@ func (re *Regexp) FindLine(text []byte, from int) (start, end int, err error) {
 		if sure {
 			return start, end, nil
 		} else if err != nil {
-			break
+			return -1, -1, err
 		}
 	}
-	return -1, -1, err
+	return -1, -1, nil
 }
 
 // candidate returns a position in the first line that may hold a match, or -1.
-func (re *Regexp) candidate(text []byte, from int) (hit int, sure bool) {
+func (re *Regexp) candidate(text []byte, from int) (hit int, sure bool, err error) {
 	switch {
 	case re.required != nil:
-		return re.required.find(text, from), re.exact && re.options.Lines
+		return re.required.find(text, from), re.exact && re.options.Lines, nil
 	case re.irregular, re.anchored, !re.options.Lines:
-		return from, false
+		return from, false, nil
 	}
-	return re.automaton().firstEnd(text, from, fromAnywhere), true
+	hit = re.automaton().firstEnd(text, from, fromAnywhere)
+	return hit, true, re.dfa.settle()
 }
 
 func (re *Regexp) automaton() *dfa {

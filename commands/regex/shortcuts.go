@@ -96,7 +96,7 @@ func addStarts(starts *byteSet, n *node) (empty bool) {
 		return empty
 	case nodeGroup, nodeAtomic, nodeRepeat:
 		return addStarts(starts, n.subs[0]) || n.kind == nodeRepeat && n.min == 0
-	case nodeBackref:
+	case nodeBackref, nodeCall:
 		*starts = allBytes()
 	}
 	return true

@@ -12,6 +12,7 @@ const (
 	nodeGroup                     // subs[0], captured as group index
 	nodeAssert                    // the empty string, where assert holds
 	nodeBackref                   // the text of group index
+	nodeCall                      // the pattern of group index
 	nodeAhead                     // (?=subs[0])
 	nodeBehind                    // (?<=subs[0])
 	nodeAtomic                    // (?>subs[0])
@@ -76,7 +77,7 @@ func (n *node) width() (least, most int) {
 	switch n.kind {
 	case nodeChar:
 		return 1, 1
-	case nodeBackref:
+	case nodeBackref, nodeCall:
 		return 0, maxProgram
 	case nodeGroup, nodeAtomic:
 		return n.subs[0].width()

@@ -26,3 +26,13 @@ func rgCommand() *command.Command {
 			"Files are searched in sorted order. Most flags have a --no-NAME that undoes them.",
 	}
 }
+
+// shortVersion lets -V stand for --version.
+type shortVersion struct{}
+
+func (shortVersion) Prepare(args []string) []string {
+	if len(args) > 0 && args[0] == "-V" {
+		return []string{"--version"}
+	}
+	return args
+}

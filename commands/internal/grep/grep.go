@@ -18,6 +18,7 @@ import (
 
 // grep is GNU grep.
 type grep struct {
+	shortVersion
 	settings
 	grepStyle
 	patterns patternSources

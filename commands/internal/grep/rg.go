@@ -38,6 +38,7 @@ const (
 
 // rg is ripgrep.
 type rg struct {
+	shortVersion
 	settings
 	rgStyle
 	rgFiles
