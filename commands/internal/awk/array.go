@@ -1,12 +1,10 @@
 package awk
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // cell is a variable or an element: a scalar, an array, or not yet either.
@@ -60,20 +58,13 @@ func (k key) value() value {
 	return text(k.String())
 }
 
-type namedCell struct {
-	cell
-	// serial says when it was added, which settles the order of a for loop.
-	serial int
-	loose  bool
-}
-
 // array is an associative array. A pointer to an element lasts until the next one is added.
 type array struct {
 	// dense holds the indices below its length, and sparse the rest.
-	dense         []cell
-	sparse        map[int]*cell
-	named         map[string]*namedCell
-	count, serial int
+	dense  []cell
+	sparse map[int]*cell
+	named  table
+	count  int
 	// allNamed says that the first key was text. Then gawk hashes numbers as text too.
 	allNamed bool
 	settled  bool
@@ -84,9 +75,7 @@ type array struct {
 func (a *array) find(k key) *cell {
 	switch {
 	case k.index < 0 || a.allNamed:
-		if element := a.named[k.String()]; element != nil {
-			return &element.cell
-		}
+		return a.named.find(k.String())
 	case k.index >= len(a.dense):
 		return a.sparse[k.index]
 	case a.dense[k.index].kind != kindAbsent:
@@ -103,13 +92,7 @@ func (a *array) add(k key) *cell {
 	}
 	switch {
 	case k.index < 0 || a.allNamed:
-		if a.named == nil {
-			a.named = map[string]*namedCell{}
-		}
-		element := &namedCell{serial: a.serial, loose: k.loose}
-		a.serial++
-		a.named[strings.Clone(k.String())] = element
-		return &element.cell
+		return a.named.add(k.String(), k.loose)
 	case k.index >= len(a.dense) && (len(a.sparse) > 0 || k.index > 2*a.count+slack):
 		if a.sparse == nil {
 			a.sparse = map[int]*cell{}
@@ -134,11 +117,7 @@ func (a *array) remove(k key) {
 	}
 	*element = cell{value: value{kind: kindAbsent}}
 	a.count--
-	if k.index < 0 || a.allNamed {
-		delete(a.named, k.String())
-	} else {
-		delete(a.sparse, k.index)
-	}
+	delete(a.sparse, k.index)
 }
 
 // reset empties the array, and returns elements 1 to n for the caller to fill in whole.
@@ -152,13 +131,13 @@ func (a *array) reset(n int) []cell {
 		clear(a.dense[len(dense):])
 	}
 	dense[0] = cell{value: value{kind: kindAbsent}}
-	a.dense, a.sparse, a.named, a.count, a.allNamed = dense, nil, nil, n, false
+	a.dense, a.sparse, a.named, a.count, a.allNamed = dense, nil, table{}, n, false
 	return dense[1:]
 }
 
 // keys lists the subscripts in gawk's order: text as it hashes, then numbers ascending.
 func (a *array) keys() []key {
-	keys := a.appendNamedKeys(make([]key, 0, a.count))
+	keys := a.named.appendKeys(make([]key, 0, a.count))
 	for i := range a.dense {
 		if a.dense[i].kind != kindAbsent {
 			keys = append(keys, key{index: i, loose: true})
@@ -170,56 +149,4 @@ func (a *array) keys() []key {
 		}
 	}
 	return keys
-}
-
-// appendNamedKeys replays the insertions into a chained table like gawk's, and reads that out.
-// No program should lean on the order, but people compare outputs.
-func (a *array) appendNamedKeys(keys []key) []key {
-	if len(a.named) == 0 {
-		return keys
-	}
-	type link struct {
-		key          key
-		serial, next int
-		hash         uint32
-	}
-	links := make([]link, 1, len(a.named)+1) // Link 0 ends a chain.
-	for name, element := range a.named {
-		k := textKey(name)
-		k.loose = element.loose
-		links = append(links, link{key: k, serial: element.serial, hash: sdbm(name)})
-	}
-	slices.SortFunc(links[1:], func(x, y link) int { return cmp.Compare(x.serial, y.serial) })
-	sizes := []int{13, 127, 1021, 8191, 131071, 1048573, 8388593}
-	buckets := make([]int, sizes[0])
-	push := func(i int) {
-		bucket := &buckets[int(links[i].hash)%len(buckets)]
-		links[i].next, *bucket = *bucket, i
-	}
-	walk := func(buckets []int, visit func(int)) {
-		for _, i := range buckets {
-			for i != 0 {
-				next := links[i].next
-				visit(i)
-				i = next
-			}
-		}
-	}
-	for i := 1; i < len(links); i++ {
-		if old := buckets; i/len(old) > 2 && len(sizes) > 1 {
-			sizes = sizes[1:]
-			buckets = make([]int, sizes[0])
-			walk(old, push)
-		}
-		push(i)
-	}
-	walk(buckets, func(i int) { keys = append(keys, links[i].key) })
-	return keys
-}
-
-func sdbm(s string) (hash uint32) {
-	for i := range len(s) {
-		hash = hash*65599 + uint32(int8(s[i]))
-	}
-	return hash
 }

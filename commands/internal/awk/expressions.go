@@ -255,7 +255,8 @@ func (c *compiler) concat(nodes []*syntax.Node) func() string {
 	return func() string {
 		start := len(m.buffer)
 		for _, part := range parts {
-			m.appendValue(part(), m.convfmt)
+			v := part()
+			m.buffer = m.appendValue(m.buffer, v, m.convfmt)
 		}
 		return m.takeBuffer(start)
 	}

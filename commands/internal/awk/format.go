@@ -141,11 +141,9 @@ func (m *machine) character(arg value) string {
 	}
 }
 
-// appendValue puts v in the buffer.
-func (m *machine) appendValue(v value, numberFormat *cell) {
+func (m *machine) appendValue(dst []byte, v value, numberFormat *cell) []byte {
 	if v.kind == kindNumber {
-		m.buffer = m.appendNumber(m.buffer, v.number, numberFormat)
-	} else {
-		m.buffer = m.grow(m.buffer, v.text)
+		return m.appendNumber(dst, v.number, numberFormat)
 	}
+	return m.grow(dst, v.text)
 }

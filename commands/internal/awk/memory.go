@@ -5,8 +5,8 @@ import "strings"
 // What things cost beyond their text, roughly.
 const (
 	cellBytes    = 40
-	elementBytes = 96
-	arrayBytes   = 80
+	elementBytes = 128
+	arrayBytes   = 128
 )
 
 const leastAllowance = 1 << 20
@@ -68,16 +68,16 @@ func (m *machine) weigh(c *cell) int {
 			continue
 		}
 		a.census = m.census
-		total += arrayBytes + cellBytes*cap(a.dense) + elementBytes*(len(a.sparse)+len(a.named))
+		total += arrayBytes + cellBytes*cap(a.dense) + elementBytes*(len(a.sparse)+len(a.named.elements))
 		for i := range a.dense {
 			visit(&a.dense[i])
 		}
 		for _, element := range a.sparse {
 			visit(element)
 		}
-		for name, element := range a.named {
-			total += len(name)
-			visit(&element.cell)
+		for i := range a.named.elements {
+			total += len(a.named.elements[i].name)
+			visit(&a.named.elements[i].cell)
 		}
 	}
 	return total
@@ -93,6 +93,9 @@ func (m *machine) keep(v value) value {
 
 // grow appends to a buffer, within the limit.
 func (m *machine) grow(dst []byte, s string) []byte {
+	if len(s) == 1 && len(dst) < cap(dst) {
+		return append(dst, s[0]) // Most separators are one byte, which needs no call to copy.
+	}
 	if len(s) > cap(dst)-len(dst) {
 		m.charge(len(dst) + len(s))
 	}

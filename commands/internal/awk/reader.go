@@ -16,7 +16,7 @@ type separator struct {
 func (m *machine) recordSeparator() separator {
 	switch source := m.toText(m.rs.value); {
 	case source == "":
-		return separator{paragraph: true, pattern: m.patternOf(`\n\n+`)}
+		return separator{paragraph: true}
 	case len(source) > 1 || m.rs.kind == kindRegex:
 		return separator{pattern: m.patternOf(source)}
 	default:
@@ -38,14 +38,18 @@ func (m *machine) fill(r *reader) bool {
 	unread := len(r.block) - r.next
 	// A long record at least doubles each time, so that reading it is linear.
 	more := r.in.Peek(max(1, unread/blockSize*blockSize))
-	if more = more[:min(len(more), max(blockSize, unread))]; len(more) == 0 {
+	kept := min(r.next, 1)
+	if more = more[:min(len(more), max(blockSize-unread-kept, unread))]; len(more) == 0 {
 		return false
 	}
 	if unread > blockSize {
 		m.charge(unread + len(more))
 	}
-	kept := min(r.next, 1)
-	r.block, r.next = r.block[r.next-kept:]+string(more), kept
+	var block strings.Builder
+	block.Grow(kept + unread + len(more))
+	block.WriteString(r.block[r.next-kept:])
+	block.Write(more)
+	r.block, r.next = block.String(), kept
 	r.in.Discard(len(more))
 	return true
 }
@@ -53,7 +57,7 @@ func (m *machine) fill(r *reader) bool {
 // read returns the next record, and sets RT.
 func (m *machine) read(r *reader) (line string, ok bool) {
 	rs := &m.main.separator
-	if rs.pattern != nil {
+	if rs.pattern != nil || rs.paragraph {
 		return m.readToPattern(r, rs)
 	}
 	for searched := 0; ; {
@@ -82,14 +86,23 @@ func (m *machine) takeRest(r *reader, length int) (line string, ok bool) {
 	return m.take(r, length, len(r.block)-r.next), true
 }
 
+func (m *machine) findSeparator(r *reader, rs *separator) (start, end int) {
+	if !rs.paragraph {
+		return m.findNonEmpty(rs.pattern, r.block, r.next)
+	}
+	r.next = len(r.block) - len(strings.TrimLeft(r.block[r.next:], "\n"))
+	length := strings.Index(r.block[r.next:], "\n\n")
+	if length < 0 {
+		return -1, -1
+	}
+	return r.next + length, len(r.block) - len(strings.TrimLeft(r.block[r.next+length:], "\n"))
+}
+
 func (m *machine) readToPattern(r *reader, rs *separator) (line string, ok bool) {
 	// A match this near the end of the block might go on in the next.
 	const margin = 256
 	for ended := false; ; ended = !m.fill(r) {
-		if rs.paragraph {
-			r.next = len(r.block) - len(strings.TrimLeft(r.block[r.next:], "\n"))
-		}
-		start, end := m.findNonEmpty(rs.pattern, r.block, r.next)
+		start, end := m.findSeparator(r, rs)
 		switch unread := r.block[r.next:]; {
 		case start >= 0 && (ended || end+margin < len(r.block)):
 			return m.take(r, start-r.next, end-r.next), true

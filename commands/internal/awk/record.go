@@ -1,5 +1,7 @@
 package awk
 
+import "slices"
+
 // record is $0 and its fields. It is split only as far as the program looks,
 // and joined again only when $0 is read.
 type record struct {
@@ -35,13 +37,14 @@ func (m *machine) wholeRecord() string {
 }
 
 func (m *machine) joinFields() {
-	r, start := &m.record, len(m.buffer)
-	for i, field := range r.values {
+	r, start, buffer := &m.record, len(m.buffer), m.buffer
+	for i := range r.values {
 		if i > 0 {
-			m.buffer = m.grow(m.buffer, r.joiner)
+			buffer = m.grow(buffer, r.joiner)
 		}
-		m.appendValue(field, m.convfmt)
+		buffer = m.appendValue(buffer, r.values[i], m.convfmt)
 	}
+	m.buffer = buffer
 	r.text, r.stale, r.assigned.kind = m.takeBuffer(start), false, kindString
 }
 
@@ -113,9 +116,9 @@ func (m *machine) setFieldCount(count int) {
 	}
 	if !r.edited {
 		m.splitRecord(allFields)
-		r.values = r.values[:0]
-		for _, field := range r.spans {
-			r.values = append(r.values, input(field.of(r.text)))
+		r.values = slices.Grow(r.values[:0], len(r.spans))[:len(r.spans)]
+		for i, field := range r.spans {
+			r.values[i] = input(field.of(r.text))
 		}
 	}
 	if count > cap(r.values) {

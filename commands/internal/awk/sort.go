@@ -11,6 +11,9 @@ type entry struct {
 	key  key
 	name string
 	cell
+	// amount is the value as a number, which is costly to work out at each comparison.
+	amount   float64
+	isNumber bool
 }
 
 // loopKeys lists the keys in the order that PROCINFO["sorted_in"] asks for.
@@ -30,8 +33,10 @@ func (m *machine) sorted(a *array, how string) []*entry {
 	m.charge(elementBytes * a.count)
 	entries, sorted := make([]entry, a.count), make([]*entry, a.count)
 	for i, k := range a.keys() {
-		entries[i] = entry{k, k.String(), *a.find(k)}
-		sorted[i] = &entries[i]
+		e := &entries[i]
+		e.key, e.name, e.cell = k, k.String(), *a.find(k)
+		_, e.isNumber = e.numeric()
+		e.amount, sorted[i] = e.toNumber(), e
 	}
 	switch {
 	case how == "@unsorted":
@@ -60,19 +65,17 @@ func (m *machine) namedOrder(how string) func(a, b *entry) int {
 		first = scalarsFirst(byText)
 	case "@val_num":
 		first = scalarsFirst(func(a, b *entry) int {
-			if order := cmp.Compare(a.toNumber(), b.toNumber()); order != 0 || a.kind == kindNumber && b.kind == kindNumber {
+			if order := cmp.Compare(a.amount, b.amount); order != 0 || a.kind == kindNumber && b.kind == kindNumber {
 				return order
 			}
 			return byText(a, b)
 		})
 	case "@val_type":
 		first = scalarsFirst(func(a, b *entry) int {
-			x, xIsNumber := a.numeric()
-			y, yIsNumber := b.numeric()
-			if xIsNumber && yIsNumber {
-				return cmp.Compare(x, y)
-			} else if xIsNumber != yIsNumber {
-				return int(truth(yIsNumber) - truth(xIsNumber))
+			if a.isNumber && b.isNumber {
+				return cmp.Compare(a.amount, b.amount)
+			} else if a.isNumber != b.isNumber {
+				return int(truth(b.isNumber) - truth(a.isNumber))
 			}
 			return byText(a, b)
 		})

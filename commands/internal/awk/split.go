@@ -1,7 +1,9 @@
 package awk
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -137,12 +139,24 @@ func splitAtBlanks(text string, spans []span, wanted int) (found []span, complet
 			return spans, true
 		}
 		start := i
-		for i < len(text) && !isBlank(text[i]) {
+		for i = skipVisible(text, i); i < len(text) && !isBlank(text[i]); {
 			i++
 		}
 		spans = append(spans, span{start, i})
 	}
 	return spans, false
+}
+
+// skipVisible passes bytes above the space, eight at a time. It may stop early.
+func skipVisible(text string, i int) int {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+		if low := (word - ones*'!') &^ word & (ones * 0x80); low != 0 {
+			return i + bits.TrailingZeros64(low)/8
+		}
+	}
+	return i
 }
 
 func splitAtByte(text string, separator byte, spans []span, wanted int) (found []span, complete bool) {

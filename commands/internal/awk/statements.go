@@ -278,11 +278,11 @@ func (c *compiler) line(args []*syntax.Node) func() {
 		for i, item := range items {
 			v := item()
 			if i > 0 {
-				m.appendValue(m.ofs.value, m.convfmt)
+				m.buffer = m.appendValue(m.buffer, m.ofs.value, m.convfmt)
 			}
-			m.appendValue(v, m.ofmt)
+			m.buffer = m.appendValue(m.buffer, v, m.ofmt)
 		}
-		m.appendValue(m.ors.value, m.convfmt)
+		m.buffer = m.appendValue(m.buffer, m.ors.value, m.convfmt)
 	}
 }
 

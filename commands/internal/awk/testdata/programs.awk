@@ -151,3 +151,5 @@ function f(a, a) {}
 function f() {} function f() {}
 function f() {} BEGIN { f = 1 }
 function length() {}
+# Removal and reuse of text keys
+BEGIN { for (i = 0; i < 2000; i++) { a["k" i % 37] += i; if (i % 3 == 0) delete a["k" i % 11] }; PROCINFO["sorted_in"] = "@ind_str_asc"; for (k in a) print k, a[k] }
