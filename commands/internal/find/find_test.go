@@ -63,7 +63,7 @@ func TestFind(t *testing.T) {
 		find README.md docs -print -quit -print
 		find README.md docs -quit
 		find README.md -fprint /dev/stdout
-		find . -nmae x
+		find . -named x
 		find . -name
 		find . -name a README.md
 		find . -type z
