@@ -46,44 +46,62 @@ const (
 	made
 )
 
+// treeCopy is the copying of one source.
+type treeCopy struct {
+	*copier
+	root route
+	// open holds the state of the directory at each depth.
+	open []dirState
+	// own is where the walk would meet the copy, if that is being made within its source.
+	own string
+}
+
 // copyTree copies a source and all below it, and reports whether nothing failed.
 func (p *copier) copyTree(root route) bool {
 	before := p.c.Status
 	p.c.Status = 0
-	walk, open := p.walk, []dirState{}
+	walk, tree := p.walk, treeCopy{copier: p, root: root}
 	walk.Leave = true
 	for entry := range walk.From(p.c.FS, root.from) {
-		r := route{entry.Path, root.to}
-		if entry.Depth > 0 {
-			r.to = vfs.Child(root.to, strings.TrimPrefix(entry.Path[len(root.from):], "/"))
-		}
-		if entry.Err != nil && entry.DirEntry != nil {
-			p.fail(r, "cannot access %[1]s: %[3]v", entry.Err)
-			continue
-		}
-		info, err := infoOf(entry)
-		switch {
-		case entry.Leaving:
-			if err == nil && open[entry.Depth] != refused {
-				p.finishDir(r, info, open[entry.Depth] == made)
-			}
-		case err != nil:
-			p.fail(r, "cannot stat %[1]s: %[3]v", err)
-			entry.Skip()
-		case !entry.IsDir():
-			p.copyFile(r, info)
-		default:
-			if open = append(open[:entry.Depth], p.startDir(root, r, info)); open[entry.Depth] == refused {
-				entry.Skip()
-			}
-		}
-		if err != nil && !entry.Leaving {
-			open = append(open[:entry.Depth], refused)
-		}
+		tree.step(entry)
 	}
 	succeeded := p.c.Status == 0
 	p.c.Status = max(p.c.Status, before)
 	return succeeded
+}
+
+func (t *treeCopy) step(entry *vfs.Entry) {
+	r := t.root
+	if entry.Depth > 0 {
+		r = route{entry.Path, vfs.Child(r.to, strings.TrimPrefix(entry.Path[len(r.from):], "/"))}
+	}
+	switch info, err := infoOf(entry); {
+	case entry.Err != nil && entry.DirEntry != nil:
+		t.fail(r, "cannot access %[1]s: %[3]v", err)
+	case entry.Leaving:
+		if err == nil && t.open[entry.Depth] != refused {
+			t.finishDir(r, info, t.open[entry.Depth] == made)
+		}
+	case err != nil:
+		t.fail(r, "cannot stat %[1]s: %[3]v", err)
+		t.enter(entry, refused)
+	case entry.IsDir():
+		t.enter(entry, t.startDir(r, info))
+	case t.copyFile(r, info) && entry.Depth == 0:
+		t.written[t.c.FS.Abs(r.to)] = true
+	}
+}
+
+func (t *treeCopy) enter(dir *vfs.Entry, state dirState) {
+	if t.open = append(t.open[:dir.Depth], state); state == refused {
+		dir.Skip()
+	} else if dir.Depth == 0 {
+		from, fromErr := t.c.FS.RealPath(t.root.from)
+		to, toErr := t.c.FS.RealPath(t.root.to)
+		if fromErr == nil && toErr == nil && vfs.Within(to, from) {
+			t.own = vfs.Child(t.root.from, strings.TrimPrefix(to[len(from):], "/"))
+		}
+	}
 }
 
 func infoOf(entry *vfs.Entry) (fs.FileInfo, error) {
@@ -93,31 +111,31 @@ func infoOf(entry *vfs.Entry) (fs.FileInfo, error) {
 	return entry.Info()
 }
 
-func (p *copier) startDir(root, r route, info fs.FileInfo) dirState {
-	if !p.recursive {
-		p.fail(r, "-r not specified; omitting directory %[1]s")
+func (t *treeCopy) startDir(r route, info fs.FileInfo) dirState {
+	if !t.recursive {
+		t.fail(r, "-r not specified; omitting directory %[1]s")
 		return refused
 	}
-	if r != root && p.c.FS.Abs(r.from) == p.c.FS.Abs(root.to) {
-		p.fail(root, "cannot copy a directory, %s, into itself, %s")
+	if r.from == t.own {
+		t.fail(t.root, "cannot copy a directory, %s, into itself, %s")
 		return refused
 	}
-	there, ok := p.occupant(r)
+	there, ok := t.occupant(r)
 	switch {
 	case !ok:
 	case there == nil:
-		if err := p.c.FS.Mkdir(r.to, p.newMode(info, 0o777)|0o700); err != nil {
-			p.fail(r, "cannot create directory %[2]s: %[3]v", err)
+		if err := t.c.FS.Mkdir(r.to, t.newMode(info, 0o777)|0o700); err != nil {
+			t.fail(r, "cannot create directory %[2]s: %[3]v", err)
 			return refused
 		}
-		p.announce("", r, "")
+		t.announce("", r, "")
 		return made
-	case r == root && p.sameFile(r):
-		p.fail(r, "%s and %s are the same file")
+	case r == t.root && t.sameFile(r):
+		t.fail(r, "%s and %s are the same file")
 	case there.IsDir():
 		return merged
 	default:
-		p.fail(r, "cannot overwrite non-directory %[2]s with directory %[1]s")
+		t.fail(r, "cannot overwrite non-directory %[2]s with directory %[1]s")
 	}
 	return refused
 }
@@ -159,32 +177,33 @@ func (p *copier) preserveAttributes(r route, source fs.FileInfo) {
 	}
 }
 
-func (p *copier) copyFile(r route, info fs.FileInfo) {
+func (p *copier) copyFile(r route, info fs.FileInfo) bool {
 	there, ok := p.occupant(r)
 	if !ok || there != nil && !p.mayReplace(r, info, there) {
-		return
+		return false
 	}
 	if meta.IsLink(info.Mode()) {
 		p.refuseLink(r)
-		return
+		return false
 	}
 	// The source is fetched before the copy is emptied, so that a failure loses nothing.
 	in, ok := p.openSource(r)
 	if !ok {
-		return
+		return false
 	}
 	defer in.Close()
 	backup := ""
 	if there != nil {
 		if backup, ok = p.putAside(r); !ok {
-			return
+			return false
 		}
 	}
 	p.announce("", r, backup)
-	if p.write(r, in, p.newMode(info, 0o666)) {
-		p.written[p.c.FS.Abs(r.to)] = info.Mode().IsRegular() && (there == nil || there.Mode().IsRegular())
-		p.preserveAttributes(r, info)
+	if !p.write(r, in, p.newMode(info, 0o666)) {
+		return false
 	}
+	p.preserveAttributes(r, info)
+	return true
 }
 
 func (p *copier) refuseLink(r route) {

@@ -14,7 +14,7 @@ import (
 
 func newBench() oracle.Bench {
 	return oracle.Bench{Commands: Commands, Unordered: true, Wording: true,
-		Files: oracle.Files{"a": "first\n", "b": "second\n", "b.~2~": "", "d/a": "inner\n", "d/e/f": "deep\n", "empty/": ""}}
+		Files: oracle.Files{"a": "first\n", "b": "second\n", "b.~2~": "", "d/a": "inner\n", "d/e/f": "deep\n", "other/a": "other\n", "empty/": ""}}
 }
 
 func TestAgainstGNU(t *testing.T) {
@@ -33,6 +33,7 @@ func TestAgainstGNU(t *testing.T) {
 		cp -rv d new
 		cp -rv d/ empty/
 		cp -rv d/. empty
+		cp -r d/. other/. empty
 		cp -r d a
 		cp -rT d empty
 		cp -T a d

@@ -165,7 +165,7 @@ func (t *transfer) mayReplace(r route, source, there fs.FileInfo) bool {
 		return t.fail(r, "cannot overwrite non-directory %[2]s with directory %[1]s")
 	case !source.IsDir() && there.IsDir():
 		return t.fail(r, "cannot overwrite directory %[2]s with non-directory")
-	case t.written[t.c.FS.Abs(r.to)] && !t.numbersBackups():
+	case t.written[t.c.FS.Abs(r.to)] && there.Mode().IsRegular() && !t.numbersBackups():
 		return t.fail(r, "will not overwrite just-created %[2]s with %[1]s")
 	}
 	return true

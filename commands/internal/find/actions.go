@@ -198,7 +198,22 @@ func (f *file) execute(template []string, inDir, asks bool) bool {
 	for i, arg := range template {
 		args[i] = strings.ReplaceAll(arg, "{}", name)
 	}
-	return (!asks || meta.Confirm(f.c, "< "+args[0]+" ... "+f.Path+" > ? ")) && f.launch(dir, args)
+	return (!asks || meta.Confirm(f.c, "< "+args[0]+" ... "+f.Path+" > ? ")) && f.launchOn(dir, args)
+}
+
+// launchOn runs a command on one file. Once a command has been seen to fetch its
+// file, those to come are fetched ahead; one such as echo or rm fetches none.
+func (f *file) launchOn(dir string, args []string) bool {
+	cold := !f.IsDir() && f.c.FS.Cold(f.Path)
+	if cold && f.commandsRead {
+		_ = f.sizes.Await(f.Path) // The command meets the same failure, and reports it.
+	}
+	succeeded := f.launch(dir, args)
+	if cold && !f.c.FS.Cold(f.Path) {
+		_, err := f.c.FS.Lstat(f.Path)
+		f.commandsRead = err == nil
+	}
+	return succeeded
 }
 
 func (p *parser) batchAction(template []string, inDir bool) (test, error) {

@@ -78,7 +78,10 @@ func (f *fd) prepare() error {
 	if f.minDepth = max(f.minDepth, 1); f.prune {
 		picks = both(picks, prune)
 	}
-	f.expression = both(picks, effect(f.report))
+	f.expression = both(picks, func(found *file) bool {
+		found.undecided = found.undecided || found.rehearsal && len(f.commands) > 0
+		return found.rehearsal || f.report(found)
+	})
 	return err
 }
 
@@ -175,7 +178,7 @@ func (f *fd) report(found *file) bool {
 		name = strings.TrimPrefix(name, "./")
 	}
 	if len(f.commands)+len(f.batched) > 0 {
-		f.execute(name)
+		f.execute(name, found)
 	} else if !f.quiet {
 		f.print(name, found)
 	}
@@ -185,7 +188,7 @@ func (f *fd) report(found *file) bool {
 	return true
 }
 
-func (f *fd) execute(name string) {
+func (f *fd) execute(name string, found *file) {
 	dir := f.c.FS.Dir()
 	for i, template := range f.batched {
 		f.batches[i].add(dir, substitute(template[len(f.batches[i].before)], name))
@@ -195,7 +198,7 @@ func (f *fd) execute(name string) {
 		for i, arg := range template {
 			args[i] = substitute(arg, name)
 		}
-		if !f.launch(dir, args) {
+		if !found.launchOn(dir, args) {
 			f.c.Status = 1
 			return
 		}

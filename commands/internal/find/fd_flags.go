@@ -111,9 +111,15 @@ func (f *fd) outputFlags(set *option.Set) {
 	set.Count(&f.maxResults, "--max-results=NUM", "stop after NUM results", "count")
 	option.Choice(set, &f.maxResults, 1, "-1", "stop after one result")
 	set.Bool(&f.quiet, "-q, --quiet, --has-results", "print nothing, and fail if nothing matches")
-	missing := func(string) error { return command.Usagef("-x and -X need a command") } // Prepare takes those that have one.
-	set.Value("-x, --exec=COMMAND...", "run COMMAND, up to a ; argument, for each result", missing)
-	set.Value("-X, --exec-batch=COMMAND...", "run COMMAND once, with all results", missing)
+	// Prepare takes the commands that are not attached to their flag.
+	attached := func(list *[][]string) func(string) error {
+		return func(name string) error {
+			*list = append(*list, []string{name})
+			return nil
+		}
+	}
+	set.Value("-x, --exec=COMMAND...", "run COMMAND, up to a ; argument, for each result", attached(&f.commands))
+	set.Value("-X, --exec-batch=COMMAND...", "run COMMAND once, with all results", attached(&f.batched))
 	set.Count(&f.batchSize, "--batch-size=NUM", "give -X at most NUM results at a time", "size")
 }
 

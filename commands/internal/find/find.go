@@ -46,10 +46,12 @@ type search struct {
 	oneMount   bool
 	expression test
 	// now is in the script's zone, and zero until something needs it.
-	now     time.Time
-	sizes   meta.Scout
-	batches []*batch
-	sinks   []sink
+	now   time.Time
+	sizes meta.Scout
+	// commandsRead says that the commands run on files have been reading them.
+	commandsRead bool
+	batches      []*batch
+	sinks        []sink
 }
 
 func runFind(ctx context.Context, c *command.Call) (err error) {

@@ -163,6 +163,7 @@ func TestFd(t *testing.T) {
 		fd -e mdx -x echo {} {/} {//} {.} {/.}
 		fd -Hx echo {.} {/.} ; hidden
 		fd guide -x echo one ; -x echo two
+		fd guide --exec=echo
 		fd guide -x false
 		fd guide -x nope
 		fd guide -X echo a {/} b

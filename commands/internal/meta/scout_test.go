@@ -119,6 +119,7 @@ func TestOnlyNeededPagesAreFetchedAndInParallel(t *testing.T) {
 		"ls -lR": pages, "ls -Rsr": pages, "find . -empty": pages, "find . -ls": pages, "tree -s": pages, "tree --du": pages, "du -s": pages, "cp -r . /tmp/copy": pages,
 		"find . -name a* -size +0": dirs, "fd a -S +1b": dirs, "stat" + names: dirs, "ls -S" + names: dirs, "cp --parents" + names + " /tmp": dirs,
 		"find . -name [0-4]? -prune -o -printf %s": pages / 2, "du --exclude=b*": dirs, "tree -s -I b*": dirs, "ls -l 00": 2,
+		"find . -name a* -exec file {} ;": dirs, "fd a -x file": dirs, "find . -type f -exec basename {} ;": 0, "find . -type f -exec rm {} ;": 0,
 	} {
 		got, fetched, took := run(t, tree, line)
 		if got.Status != 0 || fetched != want || took > time.Duration(2+want/16)*latency {
