@@ -140,7 +140,7 @@ func TestSearchNamesWhatItCouldNotRead(t *testing.T) {
 		var out bytes.Buffer
 		_, status, said := runRemote(t, &out, line)
 		if status != 2 || strings.Count(out.String(), "\n") != 998 || !strings.HasPrefix(out.String(), "1001\n1002\n") ||
-			!strings.Contains(said, ": 1999: Input/output error") || !strings.Contains(said, "attachments not searched: 1 ") {
+			!strings.Contains(said, ": 1999: Input/output error") || !strings.Contains(said, "attachments passed over: 1 ") {
 			t.Errorf("%s: status %d, said %q", line, status, said)
 		}
 	}

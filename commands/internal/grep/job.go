@@ -163,7 +163,7 @@ func (j *job) run() {
 	}
 	j.call.Checkpoint()
 	if j.opaque > 0 {
-		j.call.Note("binary attachments not searched: %d (their extracted text, NAME.txt, was)", j.opaque)
+		j.call.Note("binary attachments passed over: %d (the text of each is in NAME.txt beside it)", j.opaque)
 	}
 }
 

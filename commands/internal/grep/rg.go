@@ -117,7 +117,7 @@ func (r *rg) plan(c *command.Call) (j *job, err error) {
 	}
 	printsMisses := r.invert || r.passthru || r.includeZero || r.stats || r.mode == modeLacking || r.mode == modeJSON
 	if j.re != nil && !printsMisses && r.decoder.encoding == nil {
-		j.query = j.re.Query()
+		j.query = inEveryMarkedEncoding(j.re.Query())
 	}
 	return j, nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"lx/commands/command"
+	"lx/vfs"
 )
 
 // decoder is rg's -E. By default, as with any encoding, a byte-order mark decides.
@@ -56,4 +57,21 @@ func (d *decoder) open(in *command.Input) *command.Input {
 		return in
 	}
 	return in.Through(chosen.NewDecoder().Reader(in))
+}
+
+// inEveryMarkedEncoding widens a query to the files that open reads as UTF-16, since an index knows only their bytes.
+func inEveryMarkedEncoding(query vfs.Query) vfs.Query {
+	if query.Op == vfs.QueryAll {
+		return query
+	}
+	return vfs.Query{Op: vfs.QueryOr, Sub: []vfs.Query{query, inUTF16(query, unicode.LittleEndian), inUTF16(query, unicode.BigEndian)}}
+}
+
+func inUTF16(query vfs.Query, order unicode.Endianness) vfs.Query {
+	encoded := vfs.Query{Op: query.Op}
+	encoded.Text, _ = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(query.Text) // It has every character.
+	for _, sub := range query.Sub {
+		encoded.Sub = append(encoded.Sub, inUTF16(sub, order))
+	}
+	return encoded
 }
