@@ -1,0 +1,191 @@
+package diff
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"lx/commands/internal/clock"
+	"lx/commands/internal/filter"
+	"lx/internal/linediff"
+)
+
+// binaryProbe is how much of a file GNU diff searches for a NUL.
+const binaryProbe = 4096
+
+func (f *file) binary() bool {
+	return bytes.IndexByte(f.data[:min(len(f.data), binaryProbe)], 0) >= 0
+}
+
+// read loads the files, and returns how much it reserved for them.
+func (d *diff) read(p *pair) (reserved int, ok bool) {
+	for i := range p {
+		f := &p[i]
+		if i == 1 && f.path == p[0].path {
+			f.data = p[0].data
+		} else if !f.absent {
+			size, err := d.load(f)
+			if reserved += size; err != nil {
+				d.call.Failf("%s: %v", f.path, err)
+				return reserved, false
+			}
+		}
+	}
+	return reserved, true
+}
+
+// load is Call.ReadAll with a reservation that can be given back, since a tree may not fit at once.
+func (d *diff) load(f *file) (reserved int, err error) {
+	if f.path != "-" {
+		if data, ok := d.call.FS.Lend(f.path); ok {
+			f.data = data
+			return 0, nil
+		}
+	}
+	in, err := d.call.Open(f.path)
+	if err != nil {
+		return 0, err
+	}
+	defer in.Close()
+	if f.info != nil && f.info.Mode().IsRegular() {
+		reserved = int(f.info.Size())
+		d.call.Reserve(reserved)
+		f.data = make([]byte, 0, reserved)
+	}
+	for block := range filter.Blocks(in) {
+		excess := max(len(f.data)+len(block)-reserved, 0)
+		d.call.Reserve(excess)
+		f.data, reserved = append(f.data, block...), reserved+excess
+	}
+	return reserved, in.Err()
+}
+
+func (d *diff) compareFiles(p *pair, nested bool) {
+	reserved, ok := d.read(p)
+	defer func() {
+		d.call.Release(reserved)
+		p[0].data, p[1].data = nil, nil
+	}()
+	if !ok {
+		return
+	}
+	same := bytes.Equal(p[0].data, p[1].data)
+	binary := !d.text && (p[0].binary() || p[1].binary())
+	lenient := !d.exact() || d.stripCR || d.ignoreBlank || d.ignored != nil
+	if !binary && (!same && (lenient || !d.brief) || d.showsCommonLines() && !d.brief) {
+		same = d.compareLines(p, nested)
+	}
+	switch first, second := d.label(p, 0), d.label(p, 1); {
+	case same && d.reportSame:
+		d.call.Out.Printf("Files %s and %s are identical\n", first, second)
+	case !same && d.brief:
+		d.call.Out.Printf("Files %s and %s differ\n", first, second)
+	case !same && binary:
+		d.call.Out.Printf("Binary files %s and %s differ\n", first, second)
+	}
+	if !same {
+		d.differ()
+	}
+}
+
+func (d *diff) showsCommonLines() bool {
+	return d.style == styleMerged || d.style == styleSideBySide && !d.suppressCommon
+}
+
+func (d *diff) label(p *pair, side int) string {
+	if side < len(d.labels) {
+		return d.labels[side]
+	}
+	return p[side].path
+}
+
+// compareLines prints the differences, and reports whether there were none.
+func (d *diff) compareLines(p *pair, nested bool) (same bool) {
+	old, edited := d.prepare(p, 0), d.prepare(p, 1)
+	working := linediff.BytesPerLine * (bytes.Count(old, newline) + bytes.Count(edited, newline))
+	options := linediff.Options{Horizon: max(d.horizon, d.context), Minimal: d.minimal}
+	if !d.exact() {
+		options.Key, working = d.key, working+len(old)+len(edited)
+	}
+	d.call.Reserve(working)
+	defer d.call.Release(working)
+	result := linediff.Compare(d.ctx, old, edited, options)
+	d.call.Checkpoint()
+	for i := range result.Changes {
+		change := &result.Changes[i]
+		change.Ignorable = d.ignores(result.Old, change.Old) && d.ignores(result.New, change.New)
+	}
+	same = !slices.ContainsFunc(result.Changes, func(c linediff.Change) bool { return !c.Ignorable })
+	if d.brief || same && !d.showsCommonLines() {
+		return same
+	}
+	if nested {
+		d.call.Out.Printf("diff%s %s %s\n", d.switches(), quoteName(d.label(p, 0)), quoteName(d.label(p, 1)))
+	}
+	d.print(p, result)
+	return same
+}
+
+func (d *diff) prepare(p *pair, side int) []byte {
+	data := p[side].data
+	if d.stripCR {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), newline)
+	}
+	if d.style == styleEd && len(data) > 0 && !bytes.HasSuffix(data, newline) {
+		d.call.Failf("%s: No newline at end of file\n", d.label(p, side))
+		data = append(slices.Clip(data), '\n')
+	}
+	return data
+}
+
+func (d *diff) ignores(text linediff.Text, span linediff.Span) bool {
+	for i := span.Start; i < span.End; i++ {
+		line := bytes.TrimSuffix(text.Line(i), newline)
+		blank := len(line) == 0 || d.trimsLines() && len(bytes.TrimLeft(line, whiteSpace)) == 0
+		if (!blank || !d.ignoreBlank) && (d.ignored == nil || !d.matches(d.ignored, line)) {
+			return false
+		}
+	}
+	return true
+}
+
+// printHeaders names the two files above unified or context hunks.
+func (d *diff) printHeaders(p *pair, timeLayout string, marks ...string) {
+	now, err := clock.Now(d.call)
+	if err != nil {
+		d.call.Note("%v", err)
+	}
+	for i, f := range p {
+		modified := now
+		if f.absent {
+			modified = time.Unix(0, 0)
+		} else if f.info != nil {
+			modified = f.info.ModTime()
+		}
+		name := quoteName(f.path) + "\t" + modified.In(now.Location()).Format(timeLayout)
+		if i < len(d.labels) {
+			name = d.labels[i]
+		}
+		d.call.Out.Println(linediff.Paint(d.palette.Header, marks[i]+" "+name))
+	}
+}
+
+// quoteName writes a name as a C string if it holds a space or a byte that is not plain ASCII.
+func quoteName(name string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(name) {
+		if i := strings.IndexByte("\a\b\t\n\v\f\r\"\\", b); i >= 0 {
+			escaped.WriteString(`\` + `abtnvfr"\`[i:i+1])
+		} else if b < ' ' || b >= 0x80 {
+			fmt.Fprintf(&escaped, `\%03o`, b)
+		} else {
+			escaped.WriteByte(b)
+		}
+	}
+	if escaped.Len() == len(name) && !strings.Contains(name, " ") {
+		return name
+	}
+	return `"` + escaped.String() + `"`
+}

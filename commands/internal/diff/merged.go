@@ -1,0 +1,162 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"lx/commands/option"
+	"lx/internal/linediff"
+)
+
+// The kinds of lines and of groups of lines. Only a group can be changed.
+const (
+	kindOld = iota
+	kindNew
+	kindUnchanged
+	kindChanged
+)
+
+// formats is the templates of a merged listing. One that was not given is nil.
+type formats struct {
+	line  [3]*string
+	group [4]*string
+}
+
+func (d *diff) declareFormats(set *option.Set) {
+	declare := func(spec, help string, targets []*string) {
+		set.Value(spec+"-format=FORMAT", help, func(format string) error {
+			d.choose(styleMerged)
+			for i := range targets {
+				targets[i] = &format
+			}
+			return nil
+		})
+	}
+	declare("--line", "print every line with FORMAT: %L is the line, %l lacks its newline, %dn is its number", d.line[:])
+	for kind, name := range []string{"old", "new", "unchanged", "changed"} {
+		if kind < len(d.line) {
+			declare("--"+name+"-line", "print "+name+" lines with FORMAT", d.line[kind:kind+1])
+		}
+		declare("--"+name+"-group", "print groups of "+name+" lines with FORMAT: %<, %> and %= are the lines", d.group[kind:kind+1])
+	}
+	set.Value("-D, --ifdef=NAME", "merge the files with #ifdef NAME", func(name string) error {
+		d.choose(styleMerged)
+		for kind, format := range []string{"#ifndef @\n%<#endif /* ! @ */\n", "#ifdef @\n%>#endif /* @ */\n", "%=", "#ifndef @\n%<#else /* @ */\n%>#endif /* @ */\n"} {
+			d.group[kind] = new(strings.ReplaceAll(format, "@", strings.ReplaceAll(name, "%", "%%")))
+		}
+		return nil
+	})
+}
+
+func (d *diff) printMerged(result linediff.Diff) {
+	old, added := *cmp.Or(d.group[kindOld], d.group[kindChanged], new("%<")), *cmp.Or(d.group[kindNew], d.group[kindChanged], new("%>"))
+	byAction := map[string]string{"d": old, "a": added, "c": *cmp.Or(d.group[kindChanged], new(old+added))}
+	eachGroup(result, func(group linediff.Change, common bool) {
+		format := byAction[action(group)]
+		if common {
+			format = *cmp.Or(d.group[kindUnchanged], new("%="))
+		}
+		groupPrinter{d, result, group}.expand(format, "", true)
+	})
+}
+
+type groupPrinter struct {
+	*diff
+	result linediff.Diff
+	change linediff.Change
+}
+
+// expand goes through a group format as far as stop, and returns what follows that.
+func (g groupPrinter) expand(format, stop string, printing bool) string {
+	for format != "" && format[:1] != stop {
+		text, rest := cutDirective(format, g.number)
+		switch directive := format[:min(2, len(format))]; directive {
+		case "%<", "%>", "%=":
+			if text, rest = "", format[2:]; printing {
+				g.printLines(strings.IndexByte("<>=", directive[1]))
+			}
+		case "%(":
+			if holds, branches, ok := g.condition(format[2:]); ok {
+				text, rest = "", g.expand(g.expand(branches, ":", printing && holds), ")", printing && !holds)
+			}
+		}
+		if format = rest; printing {
+			g.call.Out.Print(text)
+		}
+	}
+	return strings.TrimPrefix(format, stop)
+}
+
+// condition reads "A=B?".
+func (g groupPrinter) condition(format string) (holds bool, rest string, ok bool) {
+	test, rest, _ := strings.Cut(format, "?")
+	var values []int
+	for operand := range strings.SplitSeq(test, "=") {
+		value, err := strconv.Atoi(operand)
+		if ok = err == nil; !ok && len(operand) == 1 {
+			value, ok = g.number(operand[0])
+		}
+		if values = append(values, value); !ok {
+			break
+		}
+	}
+	if !ok || len(values) != 2 {
+		return false, "", false
+	}
+	return values[0] == values[1], rest, true
+}
+
+func (g groupPrinter) number(letter byte) (int, bool) {
+	span := g.change.Old
+	if letter < 'a' {
+		span, letter = g.change.New, letter+'a'-'A'
+	}
+	i := strings.IndexByte("eflmn", letter)
+	return [...]int{0, span.Start, span.Start + 1, span.End, span.End + 1, span.Len()}[i+1], i >= 0
+}
+
+func (g groupPrinter) printLines(kind int) {
+	text, span := g.result.Old, g.change.Old
+	if kind == kindNew {
+		text, span = g.result.New, g.change.New
+	}
+	for i := span.Start; i < span.End; i++ {
+		for format := *cmp.Or(g.line[kind], new("%l\n")); format != ""; {
+			switch line := g.layout.expand(text.Line(i)); format[:min(2, len(format))] {
+			case "%L":
+				g.call.Out.Bytes(line)
+				format = format[2:]
+			case "%l":
+				g.call.Out.Bytes(bytes.TrimSuffix(line, newline))
+				format = format[2:]
+			default:
+				var piece string
+				piece, format = cutDirective(format, func(letter byte) (int, bool) { return i + 1, letter == 'n' })
+				g.call.Out.Print(piece)
+			}
+		}
+	}
+}
+
+// cutDirective expands the %%, %c'C' or number, such as %3dn, that starts a format, or else takes one byte.
+func cutDirective(format string, number func(letter byte) (int, bool)) (text, rest string) {
+	if strings.HasPrefix(format, "%%") {
+		return "%", format[2:]
+	}
+	if quoted, ok := strings.CutPrefix(format, "%c'"); ok {
+		if char, rest, ok := strings.Cut(quoted, "'"); ok && len(char) == 1 {
+			return char, rest
+		} else if code, err := strconv.ParseUint(strings.TrimPrefix(char, `\`), 8, 8); ok && err == nil {
+			return string([]byte{byte(code)}), rest
+		}
+	}
+	if rest := strings.TrimLeft(format[1:], "-'.0123456789"); format[0] == '%' && len(rest) > 1 && strings.IndexByte("doxX", rest[0]) >= 0 {
+		if value, ok := number(rest[1]); ok {
+			return fmt.Sprintf(strings.ReplaceAll(format[:len(format)-len(rest)+1], "'", ""), value), rest[2:]
+		}
+	}
+	return format[:1], format[1:]
+}

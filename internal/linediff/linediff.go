@@ -1,0 +1,152 @@
+// Package linediff compares texts line by line, and prints unified hunks.
+//
+//	d := linediff.Compare(ctx, old, edited, linediff.Options{Horizon: 3})
+//	linediff.Unified{Context: 3}.Write(w, d)
+//
+// Of the many shortest edits it aims for the one that GNU diff prints: lines
+// that cannot help to align the texts are set aside, go-diff aligns the rest,
+// and runs of changes then slide together and towards the end.
+package linediff
+
+import (
+	"bytes"
+	"context"
+	"hash/maphash"
+	"math/bits"
+)
+
+// BytesPerLine bounds the memory that Compare needs for each line of either text.
+const BytesPerLine = 64
+
+// Text is a text cut into lines.
+type Text struct {
+	data []byte
+	// starts ends with the length of data.
+	starts []int
+}
+
+// Split cuts data into lines, without copying it.
+func Split(data []byte) Text {
+	starts := make([]int, 1, bytes.Count(data, []byte{'\n'})+2)
+	at := 0
+	for line := range bytes.Lines(data) {
+		at += len(line)
+		starts = append(starts, at)
+	}
+	return Text{data, starts}
+}
+
+// Len is the number of lines.
+func (t Text) Len() int { return len(t.starts) - 1 }
+
+// Line returns a line, counted from 0, with its newline if it has one.
+func (t Text) Line(i int) []byte { return t.data[t.starts[i]:t.starts[i+1]] }
+
+// Span is the lines from Start up to End, counted from 0.
+type Span struct{ Start, End int }
+
+// Len is the number of lines.
+func (s Span) Len() int { return s.End - s.Start }
+
+// Change replaces old lines with new ones. One of the two may be empty.
+type Change struct {
+	Old, New Span
+	// Ignorable, which the caller sets, shows the change only beside one that is not.
+	Ignorable bool
+}
+
+// Diff is two texts and the changes, in order, that turn one into the other.
+type Diff struct {
+	Old, New Text
+	Changes  []Change
+}
+
+// Options says how to compare.
+type Options struct {
+	// Key, if set, appends to buffer what counts of a line.
+	Key func(buffer, line []byte) []byte
+	// Horizon is how far changes may slide into the lines that both texts begin
+	// and end with. GNU uses the number of context lines.
+	Horizon int
+	// Minimal gives up the shortcuts that can make the edit longer.
+	Minimal bool
+}
+
+// Compare finds the changes. If ctx's deadline passes they are still right, but not the fewest.
+func Compare(ctx context.Context, old, edited []byte, options Options) Diff {
+	d := Diff{Old: Split(old), New: Split(edited)}
+	head, tail := d.commonEnds(options.Horizon)
+	classes := newClassifier(d.Old.Len()+d.New.Len()-2*(head+tail), options.Key)
+	a, b := classes.side(d.Old, head, tail), classes.side(d.New, head, tail)
+	count := len(classes.lines)
+	newAligner(ctx, a, b, count, options.Minimal).align(a.worthAligning(b, count, options.Minimal), b.worthAligning(a, count, options.Minimal))
+	a.slide(b)
+	b.slide(a)
+	for i, j := 0, 0; i < len(a.ids) || j < len(b.ids); {
+		endA, endB := a.runEnd(i), b.runEnd(j)
+		if endA > i || endB > j {
+			d.Changes = append(d.Changes, Change{Old: Span{head + i, head + endA}, New: Span{head + j, head + endB}})
+		}
+		i, j = endA+1, endB+1
+	}
+	return d
+}
+
+// commonEnds counts the identical lines at each end that need no closer look.
+func (d *Diff) commonEnds(horizon int) (head, tail int) {
+	oldLen, newLen := d.Old.Len(), d.New.Len()
+	shorter := min(oldLen, newLen)
+	for head < shorter && bytes.Equal(d.Old.Line(head), d.New.Line(head)) {
+		head++
+	}
+	head = max(head-horizon, 0)
+	for head+tail < shorter && bytes.Equal(d.Old.Line(oldLen-1-tail), d.New.Line(newLen-1-tail)) {
+		tail++
+	}
+	return head, max(tail-horizon, 0)
+}
+
+// classifier numbers lines so that equal ones get the same number.
+type classifier struct {
+	key  func(buffer, line []byte) []byte
+	seed maphash.Seed
+	// slots is a hash table, several times faster than a map here. Each holds
+	// half of a hash above a line's number plus one.
+	slots []uint64
+	lines [][]byte
+	keys  []byte
+}
+
+func newClassifier(lines int, key func(buffer, line []byte) []byte) *classifier {
+	return &classifier{key: key, seed: maphash.MakeSeed(), slots: make([]uint64, 1<<bits.Len(uint(lines+lines/4))), lines: make([][]byte, 0, lines/2)}
+}
+
+func (c *classifier) side(text Text, head, tail int) *side {
+	count := text.Len() - head - tail
+	s := &side{ids: make([]int32, count), changed: make([]bool, count)}
+	for i := range s.ids {
+		s.ids[i], s.changed[i] = c.number(text.Line(head+i)), true
+	}
+	return s
+}
+
+func (c *classifier) number(line []byte) int32 {
+	if c.key != nil {
+		if cap(c.keys) < len(line) {
+			c.keys = make([]byte, 0, max(len(line), 16<<10))
+		}
+		line = c.key(c.keys, line)
+	}
+	hash, mask := maphash.Bytes(c.seed, line), uint64(len(c.slots)-1)
+	at := hash & mask
+	for ; c.slots[at] != 0; at = (at + 1) & mask {
+		if id := int32(c.slots[at]) - 1; c.slots[at]>>32 == hash>>32 && bytes.Equal(c.lines[id], line) {
+			return id
+		}
+	}
+	if c.lines = append(c.lines, line); c.key != nil {
+		c.keys = line[len(line):]
+	}
+	c.slots[at] = hash>>32<<32 | uint64(len(c.lines))
+	return int32(len(c.lines) - 1)
+}
