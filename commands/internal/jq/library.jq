@@ -1,0 +1,81 @@
+# The builtins whose gojq versions would build or walk an object themselves, and
+# those that gojq lacks. A definition can use only those above it. _lx_NAME is
+# written in Go; one that is also a builtin is listed in natives.go.
+
+def _lx_descend: ., (_lx_children | _lx_descend);
+def _lx_assign(target; $value): _lx_edit as $e | (path(target) as $p | _lx_write($e; $p; [$value]) | empty), _lx_edited($e);
+def _lx_update(target; f): _lx_edit as $e | (path(target) as $p | _lx_write($e; $p; [first(_lx_read($e; $p) | f)]) | empty), _lx_edited($e);
+def _lx_location: {file: "<top-level>", line: 1};
+
+def env: $ENV;
+def recurse: ..;
+def map(f): [.[] | f];
+def map_values(f): .[] |= f;
+def add(f): [f] | add;
+def any(f): any(.[]; f);
+def any: any(.[]; .);
+def all(f): all(.[]; f);
+def all: all(.[]; .);
+def del(f): delpaths([path(f)]);
+def paths: path(.[]? | ..);
+def paths(f): path(.[]? | .. | select(f));
+def leaf_paths: paths(scalars);
+def recurse_down: ..;
+def scalars_or_empty: select(type != "array" and type != "object" or length == 0);
+def pick(f): . as $whole | reduce path(f) as $p (null; setpath($p; $whole | getpath($p)));
+def inside($whole): . as $part | $whole | contains($part);
+def with_entries(f): [to_entries[] | f] | from_entries;
+def walk(f): def visit: (if type == "object" then .[] |= visit elif type == "array" then [.[] | visit] end) | f; visit;
+def ascii: [.] | implode;
+def toarray: if type == "array" then . else [.] end;
+def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith($s) then .[($s | length):] end;
+def rtrimstr($s): if type == "string" and ($s | type) == "string" and $s != "" and endswith($s) then .[:-($s | length)] end;
+def debug(message): (message | debug | empty), .;
+def halt_error: halt_error(5);
+def INDEX(rows; key): [rows | {key: (key | tostring), value: .}] | from_entries;
+def INDEX(key): INDEX(.[]; key);
+def format($name):
+  if $name == "text" then @text elif $name == "json" then @json
+  elif $name == "csv" or $name == "tsv" or $name == "sh" then _lx_row($name)
+  elif $name == "base64" then @base64 else tostring | _lx_escape($name) end;
+
+def tostream:
+  def events($at):
+    if (type == "object" or type == "array") and length > 0
+    then keys_unsorted as $keys | ($keys[] as $key | .[$key] | events($at + [$key])), [$at + $keys[-1:]]
+    else [$at, .] end;
+  events([]);
+def fromstream(events):
+  foreach events as $event ([null, true];
+    (if .[1] then null else .[0] end) as $value
+    | if ($event | length) == 2 then [($value | setpath($event[0]; $event[1])), $event[0] == []]
+      else [$value, ($event[0] | length) == 1] end;
+    select(.[1])[0]);
+
+def _lx_unpack($re): if ($re | type) == "array" then $re else [$re] end;
+def _lx_named: [.captures[] | select(.name) | {key: .name, value: .string}] | from_entries;
+def match($re; $flags): _lx_matches($re; $flags)[];
+def match($re): _lx_unpack($re) as [$pattern, $flags] | match($pattern; $flags);
+def test($re): if ($re | type) == "array" then test($re[0]; $re[1]) else test($re; null) end;
+def capture($re; $flags): match($re; $flags) | _lx_named;
+def capture($re): match($re) | _lx_named;
+def scan($re; $flags): match($re; "g" + $flags) | if .captures == [] then .string else [.captures[].string] end;
+def scan($re): scan($re; null);
+def split($re; $flags): _lx_between($re; "g" + $flags);
+def splits($re; $flags): split($re; $flags)[];
+def splits($re): splits($re; null);
+def sub($re; replacement; $flags):
+  _lx_between($re; $flags) as $kept
+  | [match($re; $flags) | [_lx_named | replacement]] as $new
+  | if $new == [] then . else
+      range([$new[] | length] | max) as $n | [$kept[0], (range($new | length) as $i | "" + $new[$i][$n], $kept[$i + 1])] | add
+    end;
+def sub($re; replacement): sub($re; replacement; null);
+def gsub($re; replacement; $flags): sub($re; replacement; "g" + $flags);
+def gsub($re; replacement): sub($re; replacement; "g");
+
+def localtime: . + _lx_zone[0] | gmtime;
+def strflocaltime($layout):
+  (if type == "number" then . else mktime - (mktime | _lx_zone[0]) end) as $time
+  | ($time | _lx_zone) as [$offset, $name, $digits]
+  | $time + $offset | strftime($layout | gsub("%(?<c>.)"; {Z: $name, z: $digits, s: "\($time | floor)"}[.c] // "%" + .c));
