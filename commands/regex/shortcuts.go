@@ -76,7 +76,8 @@ func (s *shortcuts) nextStart(text []byte, pos int) int {
 
 func allBytes() byteSet { return byteSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)} }
 
-// addStarts adds the first bytes of n, and reports whether n may consume nothing.
+// addStarts adds the bytes at which n can begin, and reports whether what follows
+// n can supply others. The end of the text is always tried.
 func addStarts(starts *byteSet, n *node) (empty bool) {
 	switch n.kind {
 	case nodeChar:
@@ -96,6 +97,11 @@ func addStarts(starts *byteSet, n *node) (empty bool) {
 		return empty
 	case nodeGroup, nodeAtomic, nodeRepeat:
 		return addStarts(starts, n.subs[0]) || n.kind == nodeRepeat && n.min == 0
+	case nodeAssert:
+		if n.assert == atLineEnd {
+			starts.addAll(&byteSet{1<<0 | 1<<'\n' | 1<<'\r'})
+		}
+		return n.assert != atLineEnd && n.assert != atTextEnd
 	case nodeBackref, nodeCall:
 		*starts = allBytes()
 	}
