@@ -76,6 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.accountFlags(root.PersistentFlags())
 	root.AddCommand(
 		a.shCommand(),
+		a.mcpCommand(),
 		a.syncCommand(),
 		a.cacheCommand(),
 		a.emulateCommand(),
