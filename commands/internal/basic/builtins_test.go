@@ -80,3 +80,14 @@ func TestConditions(t *testing.T) {
 		compareBuiltin(t, args...)
 	}
 }
+
+func FuzzArguments(f *testing.F) {
+	f.Add(`%-5.2f\x4%(%F)T%b`, "0x1p3", "1.5K")
+	f.Fuzz(func(t *testing.T, a, b, c string) {
+		for _, name := range []string{"printf", "test", "numfmt"} {
+			if got := bench.Run(t, "", name, a, b, c); strings.Contains(got.Stderr, "internal error:") {
+				t.Errorf("%s: %s", name, got.Stderr)
+			}
+		}
+	})
+}
