@@ -51,6 +51,7 @@ func (a *awk) Flags(set *option.Set) {
 		return nil
 	})
 	set.Bool(&a.bytes, "-b, --characters-as-bytes", "count bytes, not characters")
+	set.Refuse("-W OPTION", "use the long form, such as --version")
 	set.Ignore("-r, --re-interval", "")
 	set.Ignore("-O, --optimize", "")
 	set.Ignore("-s, --no-optimize", "")

@@ -76,7 +76,7 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRecordsAcrossBlocks(t *testing.T) {
-	long := strings.Repeat("some words here\n\n\n## 标题\n", 9000) + strings.Repeat("x", 300_000) + "\n"
+	long := strings.Repeat("some words here\n\n\n## 标题\n", 9000) + strings.Repeat("x ", 150_000) + "\n"
 	for _, separator := range []string{`\n`, "", `\n+## `, "^$"} {
 		bench.Compare(t, long, "awk", "-v", "RS="+separator, "{ n += NF; c += length; t += length(RT) } END { print NR, n, c, t }")
 	}
@@ -113,6 +113,7 @@ func TestLimits(t *testing.T) {
 	for program, want := range map[string]string{
 		`BEGIN { s = "x"; while (1) s = s s }`:                            "memory limit",
 		`BEGIN { s = "xx"; while (1) gsub(/.+/, "&&&&", s) }`:             "memory limit",
+		`BEGIN { s = ","; while (i++ < 22) s = s s; split(s, a, ",") }`:   "memory limit",
 		`BEGIN { while (1) a[i++] }`:                                      "memory limit",
 		`BEGIN { s = sprintf("%9999s", ""); while (1) a["k" i++] = s i }`: "memory limit",
 		`BEGIN { printf "%2000000000d", 1 }`:                              "memory limit",

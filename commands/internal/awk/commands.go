@@ -14,6 +14,7 @@ var Commands = []*command.Command{{
 	Summary: "scan and process text with a program",
 	Details: "The language is gawk 5's, without |&, @include, @load, @namespace, SYMTAB and FUNCTAB.\n" +
 		"Pipes and system() run lx's own commands; a command that is printed to starts when its pipe is closed.\n" +
-		"rand() gives other numbers than gawk's.",
+		"rand() gives other numbers than gawk's. The variable of for (k in a) compares as a number\n" +
+		"if the key was a small integer or a numeric field.",
 	Failure: statusFatal, UsageFailure: statusBadProgram, New: command.New[awk],
 }}

@@ -1,7 +1,6 @@
 package awk
 
 import (
-	"math"
 	"strings"
 
 	"lx/commands/internal/awk/syntax"
@@ -159,78 +158,6 @@ func (c *compiler) number(n *syntax.Node) func() float64 {
 		return c.numberBuiltin(n)
 	}
 	return c.assignNumber(n)
-}
-
-func (c *compiler) arithmetic(operator string, left, right func() float64) func() float64 {
-	switch operator {
-	case "+":
-		return func() float64 { return left() + right() }
-	case "-":
-		return func() float64 { return left() - right() }
-	case "*":
-		return func() float64 { return left() * right() }
-	}
-	operate := c.operation(operator)
-	return func() float64 { return operate(left(), right()) }
-}
-
-func (m *machine) operation(operator string) func(a, b float64) float64 {
-	switch operator {
-	case "+":
-		return func(a, b float64) float64 { return a + b }
-	case "-":
-		return func(a, b float64) float64 { return a - b }
-	case "*":
-		return func(a, b float64) float64 { return a * b }
-	case "/":
-		return m.divide
-	case "%":
-		return m.remainder
-	}
-	return power
-}
-
-func (m *machine) divide(a, b float64) float64 {
-	if b == 0 {
-		m.fatalf("division by zero attempted")
-	}
-	return a / b
-}
-
-func (m *machine) remainder(a, b float64) float64 {
-	if b == 0 {
-		m.fatalf("division by zero attempted in `%%'")
-	}
-	if x, y := toInt(a), toInt(b); x > 0 && float64(x) == a && float64(y) == b {
-		return float64(x % y)
-	}
-	return withSignOfC(math.Mod(a, b))
-}
-
-// withSignOfC gives a NaN the sign that it has on x86, which gawk prints.
-func withSignOfC(n float64) float64 {
-	if math.IsNaN(n) {
-		return math.Copysign(n, -1)
-	}
-	return n
-}
-
-// power squares its way to a whole exponent, to round as gawk does.
-func power(base, exponent float64) float64 {
-	whole := toInt(exponent)
-	if float64(whole) != exponent {
-		return withSignOfC(math.Pow(base, exponent))
-	}
-	result := 1.0
-	for n := max(whole, -whole); n > 0; n, base = n/2, base*base {
-		if n%2 == 1 {
-			result *= base
-		}
-	}
-	if whole < 0 {
-		return 1 / result
-	}
-	return result
 }
 
 func (c *compiler) text(n *syntax.Node) func() string {

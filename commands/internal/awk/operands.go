@@ -1,14 +1,11 @@
 package awk
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 	"slices"
 	"strings"
 	"syscall"
-
-	"github.com/spf13/afero"
 
 	"lx/commands/command"
 	"lx/vfs"
@@ -140,45 +137,6 @@ func (m *machine) openInput(name string) (*command.Input, error) {
 		return nil, syscall.EISDIR
 	}
 	return m.call.Open(name)
-}
-
-// edit is the new text of a file under -i inplace. The file changes only when that is whole.
-type edit struct {
-	name string
-	spool
-}
-
-func (m *machine) startEdit(name string) {
-	if enable := m.globals["inplace::enable"]; enable != nil && enable.kind > kindUnassigned && !enable.isTrue() {
-		return
-	}
-	if name == "-" {
-		m.warnf("inplace::begin: disabling in-place editing for invalid FILENAME `-'")
-		return
-	}
-	m.main.editing = &edit{name: name, spool: spool{m: m}}
-}
-
-func (m *machine) finishEdit() {
-	edit := m.main.editing
-	if edit == nil {
-		return
-	}
-	m.main.editing = nil
-	defer edit.discard()
-	var err error
-	if suffix := cmp.Or(m.toText(m.global("inplace::suffix").value), m.toText(m.global("INPLACE_SUFFIX").value)); suffix != "" {
-		var old []byte
-		if old, err = vfs.ReadFile(m.call.FS, edit.name); err == nil {
-			err = afero.WriteFile(m.call.FS, edit.name+suffix, old, 0o666)
-		}
-	}
-	if err == nil {
-		err = afero.WriteFile(m.call.FS, edit.name, edit.data, 0o666)
-	}
-	if err != nil {
-		m.fatalf("cannot edit `%s' in place: %s", edit.name, vfs.Reason(err))
-	}
 }
 
 func (m *machine) releaseInput() {

@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const allFields = math.MaxInt
+const (
+	allFields  = math.MaxInt
+	manyFields = 1 << 16
+)
 
 // span is where a field lies in its text.
 type span struct{ start, end int }
@@ -89,10 +92,17 @@ func (m *machine) parseWidths(list string) (columns [][2]int) {
 
 // split adds to the fields found so far, until it has those wanted or all of them.
 func (m *machine) split(s *splitter, text string, spans []span, wanted int) (found []span, complete bool) {
-	const large = 1 << 16
-	if len(text) > large {
-		m.charge(len(text)) // The spans of most texts take about that.
+	// A long text is split in stages, each within the memory limit.
+	for len(text) > manyFields && wanted > 2*len(spans)+manyFields {
+		if spans, complete = m.splitSome(s, text, spans, 2*len(spans)+manyFields); complete {
+			return spans, true
+		}
+		m.charge(2 * cellBytes * len(spans))
 	}
+	return m.splitSome(s, text, spans, wanted)
+}
+
+func (m *machine) splitSome(s *splitter, text string, spans []span, wanted int) (found []span, complete bool) {
 	switch {
 	case text == "":
 	case s.mode == atBlanks:
@@ -190,6 +200,9 @@ func (m *machine) splitAtPattern(text string, separator *pattern, spans []span, 
 // splitByPattern takes each match as a field, but for an empty one right after a field.
 func (m *machine) splitByPattern(text string, field *pattern, spans []span) []span {
 	for groups := range m.matches(field, text, false) {
+		if len(spans) == cap(spans) {
+			m.charge(2 * cellBytes * len(spans))
+		}
 		spans = append(spans, span{groups[0], groups[1]})
 	}
 	return spans

@@ -80,6 +80,14 @@ func (m *machine) flushOut() {
 	m.call.Out.Flush()
 }
 
+// opened returns a stream if it is open, and refuses one with no name.
+func (m *machine) opened(id streamName) *stream {
+	if id.name == "" {
+		m.fatalf("expression for `%s' redirection has null string value", id.mode[:1])
+	}
+	return m.streams.open[id]
+}
+
 func (m *machine) register(id streamName, s *stream) *stream {
 	m.charge(stdioBuffer)
 	m.streamBytes += stdioBuffer
@@ -91,11 +99,9 @@ func (m *machine) register(id streamName, s *stream) *stream {
 // writeTo sends p where a print's redirection says.
 func (m *machine) writeTo(redirection, name string, p []byte) {
 	id := streamName{redirection[:1], name}
-	s := m.streams.open[id]
+	s := m.opened(id)
 	switch {
 	case s != nil:
-	case name == "":
-		m.fatalf("expression for `%s' redirection has null string value", redirection)
 	case redirection == "|":
 		s = m.register(id, m.pipeTo(name))
 	default:
@@ -195,11 +201,9 @@ func (m *machine) pipeFrom(script string) *stream {
 // readFrom is getline from a file or a command. Its result is 1, 0 at the end, or -1.
 func (m *machine) readFrom(redirection, name string) (line string, result float64) {
 	id := streamName{redirection + "<", name}
-	s := m.streams.open[id]
+	s := m.opened(id)
 	switch {
 	case s != nil:
-	case name == "":
-		m.fatalf("expression for `%s' redirection has null string value", redirection)
 	case redirection == "|":
 		s = m.register(id, m.pipeFrom(name))
 	default:

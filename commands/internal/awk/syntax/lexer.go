@@ -233,7 +233,7 @@ func Unescape(text string, warn func(message string)) string {
 			plain.WriteByte(byte(code))
 			text = strings.TrimPrefix(after, "x")[len(digits):]
 		case after[0] != '\n':
-			warn(fmt.Sprintf("escape sequence `\\%.1s' treated as plain `%[1].1s'", after))
+			warn(fmt.Sprintf("escape sequence `\\%.1s' treated as plain `%.1s'", after, after))
 			plain.WriteByte(after[0])
 		}
 	}

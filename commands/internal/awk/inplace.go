@@ -1,0 +1,55 @@
+package awk
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/spf13/afero"
+
+	"lx/vfs"
+)
+
+// edit is the new text of a file under -i inplace. The file changes only when that is whole.
+type edit struct {
+	name string
+	spool
+}
+
+func (m *machine) startEdit(name string) {
+	if enable := m.globals["inplace::enable"]; enable != nil && enable.kind > kindUnassigned && !enable.isTrue() {
+		return
+	}
+	if name == "-" {
+		m.warnf("inplace::begin: disabling in-place editing for invalid FILENAME `-'")
+		return
+	}
+	m.main.editing = &edit{name: name, spool: spool{m: m}}
+}
+
+func (m *machine) finishEdit() {
+	edit := m.main.editing
+	if edit == nil {
+		return
+	}
+	m.main.editing = nil
+	defer edit.discard()
+	suffix := cmp.Or(m.toText(m.global("inplace::suffix").value), m.toText(m.global("INPLACE_SUFFIX").value))
+	if err := edit.save(m.call.FS, suffix); err != nil {
+		m.fatalf("cannot edit `%s' in place: %s", edit.name, vfs.Reason(err))
+	}
+}
+
+// save writes into the file itself, since renaming another over it would replace the page and not edit it.
+func (e *edit) save(view *vfs.View, backupSuffix string) error {
+	old, err := afero.ReadFile(view, e.name)
+	if err == nil && backupSuffix != "" {
+		err = afero.WriteFile(view, e.name+backupSuffix, old, 0o666)
+	}
+	if err != nil || bytes.Equal(old, e.data) {
+		return err
+	}
+	if err = afero.WriteFile(view, e.name, e.data, 0o666); err != nil {
+		_ = afero.WriteFile(view, e.name, old, 0o666) // The first failure is the one to report.
+	}
+	return err
+}
