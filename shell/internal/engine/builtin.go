@@ -320,7 +320,7 @@ func shift(b *builtin) error {
 }
 
 func exec(b *builtin) error {
-	if _, err := b.parseFlags("la:"); err != nil {
+	if _, err := b.parseFlags("l"); err != nil {
 		return err
 	}
 	if len(b.args) == 0 {

@@ -52,7 +52,7 @@ func declare(b *builtin) error {
 }
 
 func (d *declaration) parse() error {
-	allowed := "aAfFgiIlnprtux"
+	allowed := "aAfFgilnprtux"
 	if d.onlyMarks() {
 		allowed = "aAfnp"
 	}

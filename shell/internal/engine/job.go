@@ -77,8 +77,13 @@ func notify(c chan<- struct{}) {
 	}
 }
 
-func (p *process) listedJobs() []*job {
-	return slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.number == 0 })
+func (p *process) listedJobs() (listed []*job) {
+	for _, j := range p.jobs {
+		if j.number != 0 {
+			listed = append(listed, j)
+		}
+	}
+	return listed
 }
 
 // visibleJobs returns the jobs that a subshell can list, as in $(jobs -p).

@@ -29,13 +29,13 @@ const (
 	setOptions family = `allexport braceexpand+ emacs errexit errtrace functrace hashall+ histexpand history ignoreeof
 		interactive-comments+! keyword! monitor noclobber noexec noglob nolog notify nounset onecmd! physical! pipefail
 		posix! privileged verbose vi xtrace`
-	shoptOptions family = `autocd assoc_expand_once cdable_vars! cdspell checkhash checkjobs checkwinsize+ cmdhist+
+	shoptOptions family = `autocd assoc_expand_once! cdable_vars! cdspell checkhash checkjobs checkwinsize+ cmdhist+
 		compat31! compat32! compat40! compat41! compat42! compat43! compat44! complete_fullquote+ direxpand dirspell dotglob
 		execfail! expand_aliases extdebug! extglob extquote+! failglob force_fignore+ globasciiranges+ globskipdots+! globstar
 		gnu_errfmt histappend histreedit histverify hostcomplete+ huponexit inherit_errexit interactive_comments+ lastpipe
 		lithist localvar_inherit! localvar_unset! login_shell mailwarn no_empty_cmd_completion nocaseglob nocasematch
-		noexpand_translation nullglob patsub_replacement+ progcomp+ progcomp_alias promptvars+ restricted_shell! shift_verbose
-		sourcepath+ varredir_close! xpg_echo`
+		noexpand_translation nullglob patsub_replacement+ progcomp+ progcomp_alias promptvars+ restricted_shell! shift_verbose!
+		sourcepath+! varredir_close! xpg_echo`
 )
 
 // setLetters pairs the flags of set with their names, in the order of $-.
@@ -158,7 +158,7 @@ func set(b *builtin) error {
 	}
 	listing, operands, ended, err := b.applySetFlags(b.args, "")
 	if ended || len(operands) > 0 {
-		b.params = operands
+		b.params, b.paramsWereSet = operands, !b.inFunction()
 	}
 	if listing != "" {
 		for _, name := range setOptions.names() {

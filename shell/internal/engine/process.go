@@ -59,16 +59,17 @@ type process struct {
 // inherited is what a subshell starts with a copy of. Its maps and slices are
 // replaced, never changed.
 type inherited struct {
-	name        string // $0
-	isFile      bool   // the script is a file, not the text of -c
-	params      []string
-	options     options
-	functions   map[string]*function
-	aliases     map[string]string
-	lineAliases map[string]string // those in force when the current line was read
-	traps       map[string]trap
-	dirStack    []string
-	frames      []frame
+	name          string // $0
+	isFile        bool   // the script is a file, not the text of -c
+	params        []string
+	paramsWereSet bool // by set, outside any function
+	options       options
+	functions     map[string]*function
+	aliases       map[string]string
+	lineAliases   map[string]string // those in force when the current line was read
+	traps         map[string]trap
+	dirStack      []string
+	frames        []frame
 
 	program    *fix.Program
 	site       *fix.Site

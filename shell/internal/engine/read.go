@@ -132,6 +132,9 @@ func read(b *builtin) error {
 	// Only a count needs whole characters, and a broken one must not swallow the delimiter.
 	r.wide = r.characters > 0 && !b.CountsBytes()
 	if r.file.Is(stream.Terminal) {
+		if flags.has('s') {
+			return errors.New("-s: this shell cannot hide what is typed")
+		}
 		b.printError(flags.value('p'))
 	}
 	if flags.has('t') {

@@ -37,7 +37,7 @@ type run struct {
 	background sync.WaitGroup
 	live       atomic.Int64
 	ended      chan struct{} // signals that a live process has ended
-	stalled    atomic.Bool
+	stalls     atomic.Int64
 	endings    atomic.Int64
 	killable   sync.Map // of *signals, by process number
 	noted      sync.Map // of the notes given
@@ -151,20 +151,23 @@ func (r *run) spawn(work func()) {
 	r.background.Go(func() {
 		work()
 		r.live.Add(-1)
-		r.stalled.Store(false)
 		notify(r.ended)
 	})
 }
 
 // pace holds back a loop that starts jobs faster than they end, as the cost of
-// a fork does in bash. If they do not end, it lets the loop run into the limit.
+// a fork does in bash. Each time that they do not end, it lets more through.
 func (r *run) pace() {
-	const patience = 200 * time.Millisecond
-	for r.live.Load() >= int64(max(r.limits.MaxJobs/8, 1)) && !r.stalled.Load() {
+	const patience, shares = 100 * time.Millisecond, 8
+	for {
+		stalls := r.stalls.Load()
+		if r.live.Load()*shares < (stalls+1)*int64(r.limits.MaxJobs) || r.ctx.Err() != nil {
+			return
+		}
 		select {
 		case <-r.ended:
 		case <-time.After(patience):
-			r.stalled.Store(true)
+			r.stalls.CompareAndSwap(stalls, stalls+1)
 		}
 	}
 }

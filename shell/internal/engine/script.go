@@ -27,6 +27,12 @@ func (p *process) runScript(text string) {
 		p.status = 0
 	}
 	for _, line := range lines {
+		if !p.Options.ExtGlob && strings.Contains(text, "(") {
+			if misuse := line.NeedsExtglob(); misuse != nil {
+				failure = misuse
+				break
+			}
+		}
 		if p.options.verbose {
 			for _, stmt := range line {
 				p.printError(word.Source(stmt) + "\n")
@@ -117,15 +123,23 @@ func source(b *builtin) error {
 	if err != nil {
 		return err
 	}
-	if len(b.args) > 1 {
-		defer func(outer []string) { b.params = outer }(b.params)
-		b.params = b.args[1:]
-	}
 	b.status = b.previousStatus
-	b.traceLevel++
-	b.inFrame(frame{name: "source", source: path, isSource: true}, 0, func() { b.runScript(text) })
-	b.traceLevel--
+	b.runSourced(path, text, b.args[1:])
 	return nil
+}
+
+// runSourced runs a file in the current shell. Its arguments, if any, are the
+// parameters until it ends, unless it sets others.
+func (p *process) runSourced(path, text string, args []string) {
+	outer := p.params
+	if len(args) > 0 {
+		p.params, p.paramsWereSet = args, false
+	}
+	p.traceLevel++
+	p.inFrame(frame{name: "source", source: path, isSource: true}, 0, func() { p.runScript(text) })
+	if p.traceLevel--; len(args) > 0 && (!p.paramsWereSet || p.inFunction()) {
+		p.params = outer
+	}
 }
 
 // forkShell returns a new bash, which keeps only what is exported.
@@ -161,6 +175,14 @@ func (p *process) runShell(args []string) int {
 	})
 }
 
+// spentInput is the standard input of a script that was itself read from there.
+type spentInput struct{ run *run }
+
+func (s spentInput) Read([]byte) (int, error) {
+	s.run.note("the script came from standard input, so its commands find that empty; bash would give them the rest of the script")
+	return 0, io.EOF
+}
+
 // configureShell reads bash's command line and returns the script.
 func (p *process) configureShell(args []string) (string, error) {
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "--") && args[0] != "--"; args = args[1:] {
@@ -185,6 +207,7 @@ func (p *process) configureShell(args []string) (string, error) {
 		return args[0], nil
 	case strings.Contains(modes, "s") || len(args) == 0:
 		p.params = args
+		defer p.attach(0, stream.New("standard input", stream.Device, spentInput{p.run}, nil, nil))
 		return p.readScript(p.fds.Get(0))
 	}
 	text, err := p.readScriptFile(args[0])

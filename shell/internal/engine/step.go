@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -225,7 +227,8 @@ func (p *process) trace(text string) {
 	if first := []rune(prompt); len(first) > 0 {
 		prompt = strings.Repeat(string(first[0]), p.traceLevel) + prompt
 	}
-	p.printError(prompt + text + "\n")
+	target := cmp.Or(p.fds.Get(cmp.Or(atoi(p.Lookup("BASH_XTRACEFD").String()), 2)), p.fds.Get(2))
+	_, _ = io.WriteString(target.With(p.ctx), prompt+text+"\n") // as in bash, a trace may be lost
 }
 
 func quoteAll(words []string) string {

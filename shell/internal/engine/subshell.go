@@ -150,6 +150,7 @@ type substitution struct {
 // Connect starts a process substitution.
 func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
 	const firstDescriptor = 63
+	p.run.pace()
 	child := p.forkDetached()
 	child.traceLevel++
 	ours, theirs := stream.NewPipe(true)

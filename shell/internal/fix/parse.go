@@ -58,7 +58,17 @@ func parseAndRepair(source string) ([]Line, *SyntaxError) {
 	return lines, nil
 }
 
-func parse(source string) (lines []Line, failure error) {
+func parse(source string) ([]Line, error) {
+	lines, err := parseLines(source)
+	if strings.Contains(source, "!(") {
+		if spaced := spaceNegations(source, lines); spaced != source && err == nil {
+			return parseLines(spaced)
+		}
+	}
+	return lines, err
+}
+
+func parseLines(source string) (lines []Line, failure error) {
 	var line Line
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
 		if err != nil {

@@ -29,6 +29,8 @@ var witnesses = map[string]struct{ script, want string }{
 	"conditions":    {`[[ a == b && a == b || a == a ]] && echo true`, "true\n"},
 	"declare":       {`declare -u x=a; echo "$x"`, "A\n"},
 	"errexit":       {`set -e; if true; then false && :; fi; echo on`, "on\n"},
+	"extglob":       {`echo before; echo @(a|b)`, ""},
+	"negation":      {`!(false) && echo negated`, "negated\n"},
 	"for":           {`for ((i = 0; i < 2; i++)); do echo "$i"; false; done`, "0\n1\n"},
 	"functions":     {`f() { echo "$FUNCNAME"; }; f`, "f\n"},
 	"globs":         {`shopt -s failglob; echo /none*`, ""},

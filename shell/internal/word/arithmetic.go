@@ -41,7 +41,7 @@ func (e *Expander) Arithmetic(expr syntax.ArithmExpr) (int, error) {
 
 // Evaluate evaluates an expression held in a string.
 func (e *Expander) Evaluate(text string) (int, error) {
-	text = strings.TrimSpace(text)
+	text = strings.Trim(text, " \t\n")
 	if n, ok := plainNumber(text); ok {
 		return n, nil
 	}

@@ -134,6 +134,8 @@ func parseArithmetic(text string) (syntax.ArithmExpr, error) {
 	}
 	expr, err := syntax.NewParser().Arithmetic(strings.NewReader(text))
 	switch {
+	case strings.Contains(text, "\r"):
+		return nil, &ArithmeticError{Quote(text), "syntax error: invalid arithmetic operator (a carriage return)"}
 	case err == nil && expr != nil && int(expr.End().Offset()) >= len(text) && !hasExpansion(expr):
 		return expr, nil
 	case strings.Contains(text, "."):
