@@ -152,6 +152,9 @@ func wait(b *builtin) error {
 		if !b.await(j.isDone) {
 			break
 		}
+		if j.status == sigKill.status() && j.number != 0 {
+			b.Warn(fmt.Sprintf("%d %-24s%s", j.pid, "Killed", layout.Command(j.node)))
+		}
 		if j.number = 0; len(b.args) > 0 {
 			b.status = j.status
 		}

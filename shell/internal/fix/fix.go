@@ -160,6 +160,9 @@ func (r rewriter) compound(cmd syntax.Command) syntax.Command {
 		// Rule subshells: each has descriptors and traps of its own.
 		return r.call(&Subshell{r.site(cmd), r.block(cmd.Stmts)})
 	case *syntax.FuncDecl:
+		if cmd.Name == nil {
+			return r.call(&Refusal{r.site(cmd), "syntax error: a function needs a name"})
+		}
 		// Rule functions: FUNCNAME, a bare return, export -f, and the original text for declare -f.
 		return r.call(&Function{r.site(cmd), cmd.Name.Value, rewriter{Program: r.Program}.blockOf(cmd.Body)})
 	case *syntax.TestClause:

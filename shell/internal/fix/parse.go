@@ -35,22 +35,30 @@ func Parse(source string) ([]Line, *SyntaxError) {
 	return lines, failure
 }
 
-// repairBudget bounds how many bytes are parsed again for one script.
-const repairBudget = 16 << 20
+const (
+	// repairBudget bounds how many bytes are parsed again for one script.
+	repairBudget = 16 << 20
+	// maxIdleRepairs is how many repairs in a row may leave the error where it was.
+	maxIdleRepairs = 4
+)
 
 func parseAndRepair(source string) ([]Line, *SyntaxError) {
 	lines, err := parse(source)
-	for text, failure, spent := source, err, 0; err != nil && spent < repairBudget; spent += len(text) {
-		repaired, ok := repair(text, failure)
-		if !ok {
+	text, failure, leastLeft := source, err, len(source)
+	for spent, idle := 0, 0; err != nil && spent < repairBudget && idle < maxIdleRepairs; spent, idle = spent+len(text), idle+1 {
+		var repaired bool
+		if text, repaired = repair(text, failure); !repaired {
 			break
 		}
+		var more []Line
+		more, failure = parse(text)
 		// A repair that gets no further than its line is not worth showing in the message.
-		more, next := parse(repaired)
-		if next == nil || positionOf(next).Line() > positionOf(err).Line() {
-			lines, err, source = more, next, repaired
+		if failure == nil || positionOf(failure).Line() > positionOf(err).Line() {
+			lines, err, source = more, failure, text
 		}
-		text, failure = repaired, next
+		if left := len(text) - int(positionOf(failure).Offset()); left < leastLeft {
+			leastLeft, idle = left, 0
+		}
 	}
 	if err != nil {
 		return lines, describe(source, err)
@@ -72,6 +80,9 @@ func parseLines(source string) (lines []Line, failure error) {
 	var line Line
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(source)) {
 		if err != nil {
+			if last := len(lines) - 1; last >= 0 && lines[last][len(lines[last])-1].End().Line() == positionOf(err).Line() {
+				lines = lines[:last]
+			}
 			return lines, err
 		}
 		if line = append(line, stmt); endsLine(stmt, source) {

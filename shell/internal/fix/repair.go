@@ -19,6 +19,12 @@ func repair(source string, failure error) (string, bool) {
 	case strings.HasPrefix(rest, ":}"): // ${x:1:}
 		return source[:at+1] + "0" + rest[1:], true
 	}
+	// Rule let: the parser fails on a comment after let, so the name is quoted to make it an ordinary command.
+	if let := strings.LastIndex(source[:at], "let "); let >= 0 && strings.HasPrefix(source[at:], "#") && !strings.ContainsAny(source[let:at], "\n;") {
+		if let == 0 || strings.IndexByte(" \t\n;&|(", source[let-1]) >= 0 {
+			return source[:let] + `\` + source[let:], true
+		}
+	}
 	// The error may be placed on the name or the dollar before the bracket.
 	for at < len(source) && (source[at] == '$' || isNameByte(source[at])) {
 		at++
