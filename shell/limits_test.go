@@ -71,7 +71,7 @@ func TestEndlessWorkEndsAtTheTimeLimit(t *testing.T) {
 		`read x`,
 		`read x </dev/zero`,
 		`v0=1; for i in {1..60}; do declare "v$i=v$((i-1))+v$((i-1))"; done; echo $((v60))`,
-		`e=; echo $e` + strings.Repeat("{,}", 50),
+		`e=; echo` + strings.Repeat(" $e"+strings.Repeat("{,}", 19), 50),
 	} {
 		t.Run(script, func(t *testing.T) {
 			stdin, writer := io.Pipe()
@@ -119,6 +119,18 @@ func TestCancellationLeavesTheSessionUsable(t *testing.T) {
 	}
 	for runtime.NumGoroutine() > before && t.Context().Err() == nil { // one that leaks times the test out
 		runtime.Gosched()
+	}
+}
+
+func TestASilentSearchEndsWhenItsReaderGoes(t *testing.T) {
+	sh := newShell(t, commandOf("grep", func(ctx context.Context, c *command.Call) error {
+		c.Out.Println("found")
+		c.Out.Flush()
+		<-ctx.Done()
+		return nil
+	}))
+	if got := run(t, sh, "grep | head -1"); got != (result{stdout: "found\n"}) {
+		t.Error(got)
 	}
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -61,7 +62,12 @@ func (p *process) holdsOf(operator string, operand *syntax.Word) (bool, error) {
 		return text != "", nil
 	case "-z":
 		return text == "", nil
-	case "-o", "-R", "-t", "-v":
+	case "-v":
+		if name, key, isElement := strings.Cut(text, "["); isElement && !strings.Contains(word.Source(operand), key) {
+			text = name + "[" + word.SingleQuote(strings.TrimSuffix(key, "]")) + "]" // it has been expanded once already
+		}
+		return p.IsSet(text), nil
+	case "-o", "-R", "-t":
 		return p.TestState(operator, text), nil
 	}
 	return p.invoke("test", operator, text) == 0, nil

@@ -263,6 +263,8 @@ func describe(err error) string {
 func (p *process) abandon(err error) {
 	if errors.Is(err, word.TooBigError{}) {
 		p.run.valueTooBig()
+	} else if limit, isLimit := errors.AsType[*vfs.LimitError](err); isLimit {
+		p.run.stop(limit)
 	}
 	if p.noticeInterruption(); p.unwinding.kind == exiting {
 		return

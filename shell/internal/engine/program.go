@@ -152,9 +152,16 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 		return statusNotFound
 	}
 	stdin, stdout := p.fds.Get(0), p.fds.Get(1)
+	ctx, files := p.ctx, p.files()
+	if onlyPrints(args[0]) {
+		var release func()
+		ctx, release = stdout.WhileWanted(ctx)
+		files = files.WithContext(ctx)
+		defer release()
+	}
 	reach := command.Process{
-		Stdin: stdin.Reader(p.ctx), Stdout: stdout.With(p.ctx), Stderr: p.fds.Get(2).With(p.ctx), Notes: p.run.notes,
-		FS: p.files(), Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
+		Stdin: stdin.Reader(ctx), Stdout: stdout.With(ctx), Stderr: p.fds.Get(2).With(ctx), Notes: p.run.notes,
+		FS: files, Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
 		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular),
 	}
 	if isBuiltin {
@@ -163,7 +170,20 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 	if stdout.Is(stream.Terminal) {
 		reach.Terminal = p.run.terminal
 	}
-	return cmd.Invoke(p.ctx, reach, args)
+	status := cmd.Invoke(ctx, reach, args)
+	if status == command.StatusTerminated && command.IsBrokenPipe(context.Cause(ctx)) {
+		return command.StatusBrokenPipe
+	}
+	return status
+}
+
+// onlyPrints reports whether a command may be slow on a remote mount, and has no effect but its output.
+func onlyPrints(name string) bool {
+	switch name {
+	case "cat", "egrep", "fgrep", "grep", "ls", "rg":
+		return true
+	}
+	return false
 }
 
 // Exec runs a command for a command. Several calls may run at once.
@@ -205,8 +225,8 @@ func kindOfChildInput(spec command.Child) stream.Kind {
 type environment struct{ store *vars.Store }
 
 func (e environment) Lookup(name string) (string, bool) {
-	if v := e.store.Get(name); v.Has(vars.Exported) && v.Kind() == vars.Scalar {
-		return v.Value()
+	if value, ok := e.store.Exported(name); ok {
+		return value, true
 	}
 	return "", false
 }

@@ -11,6 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/shell/internal/stream"
+	"lx/shell/internal/word"
 	"lx/vfs"
 )
 
@@ -139,7 +140,8 @@ func (r *run) finish(status int) int {
 }
 
 func (r *run) valueTooBig() {
-	limit := "limit of " + vfs.FormatBytes(int64(r.limits.MaxValue)) + " on one value, an eighth of the memory limit"
+	size := int64(r.limits.MaxValue)
+	limit := fmt.Sprintf("limit of %s on one value (%s on an array)", vfs.FormatBytes(size), vfs.FormatBytes(word.ArrayFactor*size))
 	r.stop(&vfs.LimitError{Limit: limit, Flag: "--max-memory"})
 }
 

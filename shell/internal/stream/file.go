@@ -35,6 +35,7 @@ type File struct {
 	write  func(context.Context, []byte) (int, error)
 	source io.Reader // for its optional abilities
 	close  func() error
+	pipe   *pipe        // that it writes to
 	users  atomic.Int32 // besides the first
 
 	reading sync.Mutex

@@ -25,6 +25,8 @@ type pipe struct {
 	forgiving    bool
 	writerClosed bool
 	readerClosed time.Time
+	unwanted     func() // see WhileWanted
+	timer        *time.Timer
 }
 
 // NewPipe returns the two ends of a pipe in memory.
@@ -36,7 +38,22 @@ func NewPipe(forgiving bool) (reader, writer *File) {
 	p := &pipe{forgiving: forgiving}
 	p.changed.L = &p.mu
 	return &File{Name: "pipe", Kind: Piped, read: p.read, close: p.closeReader},
-		&File{Name: "pipe", Kind: Piped, write: p.write, close: p.closeWriter}
+		&File{Name: "pipe", Kind: Piped, write: p.write, close: p.closeWriter, pipe: p}
+}
+
+// WhileWanted returns a context that ends, with the cause EPIPE, soon after
+// the reader of a pipe has taken some output and gone. It lets a slow search
+// stop without having to find one more line. Call release when done.
+func (f *File) WhileWanted(ctx context.Context) (_ context.Context, release func()) {
+	if f == nil || f.pipe == nil || f.pipe.forgiving {
+		return ctx, func() {}
+	}
+	p := f.pipe
+	ctx, cancel := context.WithCancelCause(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.unwanted = func() { cancel(syscall.EPIPE) }
+	return ctx, func() { cancel(nil) }
 }
 
 // wait sleeps until the pipe changes or ctx ends.
@@ -98,7 +115,9 @@ func (p *pipe) write(ctx context.Context, from []byte) (n int, err error) {
 func (p *pipe) closeReader() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.readerClosed = time.Now()
+	if p.readerClosed = time.Now(); p.unwanted != nil && p.written > 0 && !p.writerClosed {
+		p.timer = time.AfterFunc(headStart, p.unwanted)
+	}
 	p.changed.Broadcast()
 	return nil
 }
@@ -106,7 +125,9 @@ func (p *pipe) closeReader() error {
 func (p *pipe) closeWriter() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.writerClosed = true
+	if p.writerClosed = true; p.timer != nil {
+		p.timer.Stop()
+	}
 	p.changed.Broadcast()
 	return nil
 }

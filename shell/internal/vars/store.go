@@ -126,6 +126,9 @@ func (s *Store) editIn(scope int, name string) *Variable {
 		if outer.Has(Exported) {
 			(*link).attributes = Exported
 		}
+		if outer != nil && outer.scope > 0 && outer.scope == scope-1 && !s.scopes[outer.scope-1].isFunction {
+			(*link).Set(outer.text) // x=1 f, where f says local x
+		}
 		if scope > 0 {
 			s.scopes[scope-1].names = append(s.scopes[scope-1].names, name)
 		}
@@ -194,13 +197,18 @@ func (s *Store) PopAll() {
 func (s *Store) Environment() []string {
 	var pairs []string
 	for _, name := range s.Names() {
-		v := s.Get(name)
-		for v != nil && !v.isSet {
-			v = v.hidden
-		}
-		if v.Has(Exported) && v.kind == Scalar {
-			pairs = append(pairs, name+"="+v.text)
+		if value, ok := s.Exported(name); ok {
+			pairs = append(pairs, name+"="+value)
 		}
 	}
 	return pairs
+}
+
+// Exported returns what a command sees of a variable. A local with no value does not hide the outer one.
+func (s *Store) Exported(name string) (string, bool) {
+	v := s.Get(name)
+	for v != nil && !v.isSet {
+		v = v.hidden
+	}
+	return v.String(), v.Has(Exported) && v.kind == Scalar
 }

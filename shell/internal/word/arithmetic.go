@@ -134,7 +134,11 @@ func (o *operands) nameElements(expr syntax.ArithmExpr) syntax.ArithmExpr {
 				x = o.add(alias{name: target.Lit(), writeOnly: true})
 			}
 		}
-		if y := o.nameElements(expr.Y); x != expr.X || y != expr.Y {
+		y := o.nameElements(expr.Y)
+		if expr.Op == syntax.Shl || expr.Op == syntax.Shr || expr.Op == syntax.ShlAssgn || expr.Op == syntax.ShrAssgn {
+			y = &syntax.BinaryArithm{Op: syntax.And, X: y, Y: wordOf(&syntax.Lit{Value: "63"})} // as the processor does for bash
+		}
+		if x != expr.X || y != expr.Y {
 			return &syntax.BinaryArithm{Op: expr.Op, X: x, Y: y}
 		}
 	}

@@ -9,6 +9,9 @@ import (
 	"lx/shell/internal/vars"
 )
 
+// ArrayFactor is how many times [Expander.MaxSize] an array may take.
+const ArrayFactor = 4
+
 // Binding is an assignment whose right side has been expanded.
 type Binding struct {
 	Name      string
@@ -188,7 +191,7 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 // convert applies the attributes of v to the two halves of its new value.
 func (e *Expander) convert(v *vars.Variable, old, text string) (head, tail string, err error) {
 	switch {
-	case len(old)+len(text) > e.MaxSize || v.Size() > 4*e.MaxSize:
+	case len(old)+len(text) > e.MaxSize || v.Size() > ArrayFactor*e.MaxSize:
 		return "", "", TooBigError{}
 	case v.Has(vars.Integer):
 		before, err := e.Evaluate(old)

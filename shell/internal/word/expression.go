@@ -121,7 +121,7 @@ func (p *paster) paste(expr syntax.ArithmExpr) syntax.ArithmExpr {
 	}
 	pasted := &syntax.Lit{ValuePos: expr.Pos(), ValueEnd: expr.End()}
 	pasted.Value, p.err = p.expander.Text(expr.(*syntax.Word))
-	if n, isNumber := plainNumber(pasted.Value); (!isNumber || n < 0 || pasted.Value == "") && !syntax.ValidName(pasted.Value) {
+	if _, isNumber := plainNumber(pasted.Value); (!isNumber || pasted.Value == "") && !syntax.ValidName(pasted.Value) {
 		p.changesShape = true
 	}
 	return wordOf(pasted)
@@ -131,6 +131,11 @@ func (p *paster) paste(expr syntax.ArithmExpr) syntax.ArithmExpr {
 func parseArithmetic(text string) (syntax.ArithmExpr, error) {
 	if syntax.ValidName(text) {
 		return wordOf(&syntax.Lit{Value: text}), nil
+	}
+	for i := 0; i+2 < len(text); i++ { // in 1--5 there is no --
+		if (text[i] == '-' || text[i] == '+') && text[i+1] == text[i] && '0' <= text[i+2] && text[i+2] <= '9' {
+			text = text[:i+1] + " " + text[i+1:]
+		}
 	}
 	expr, err := syntax.NewParser().Arithmetic(strings.NewReader(text))
 	switch {

@@ -1,13 +1,14 @@
 package word
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"lx/vfs"
 )
 
 // fieldOverhead is what a field costs beyond its text.
@@ -47,7 +48,10 @@ func (e *Expander) addAlternatives(list *fieldList, w *syntax.Word) error {
 		return e.addFields(list, w)
 	}
 	for alternative, err := range expand.BracesSeq(nil, &braced) {
-		if err = cmp.Or(err, e.Host.Interrupted()); err != nil {
+		if err != nil {
+			return &vfs.LimitError{Limit: "limit of about a million words from one pair of braces"}
+		}
+		if err := e.Host.Interrupted(); err != nil {
 			return err
 		}
 		if err := e.addFields(list, mergeLiterals(alternative)); err != nil {

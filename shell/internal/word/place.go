@@ -82,6 +82,10 @@ func (e *Expander) IsSet(text string) bool {
 		return e.variable(text).Len() > 0
 	}
 	place, err := e.ParsePlace(text)
+	if v := e.variable(place.Name); place.All != 0 && v.Kind() == vars.Associative {
+		_, isKey := v.Key(string(place.All))
+		return isKey
+	}
 	return err == nil && len(e.read(place).values) > 0
 }
 

@@ -4,17 +4,14 @@
 package word
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/shell/internal/pattern"
 	"lx/shell/internal/vars"
 )
 
@@ -51,7 +48,6 @@ type Expander struct {
 	Vars    *vars.Store
 	Options Options
 	// MaxSize bounds, in bytes, one string or the words of one command.
-	// An array may be four times as big.
 	MaxSize int
 
 	depth int       // of arithmetic within arithmetic
@@ -169,45 +165,6 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 	return join(pieces, quote), nil
 }
 
-// Pattern expands a word to the source of a pattern.
-func (e *Expander) Pattern(w *syntax.Word) (string, error) { return e.escaped(w, bare, pattern.Quote) }
-
-// Regex expands the right side of =~. What is quoted matches itself, and
-// within brackets needs no backslash for that.
-func (e *Expander) Regex(w *syntax.Word) (string, error) {
-	pieces, err := e.expand(nil, w.Parts, bare)
-	source := ""
-	for _, p := range pieces {
-		if p.kind == quoted && !endsInBrackets(source) {
-			p.text = regexp.QuoteMeta(p.text)
-		}
-		source += p.text
-	}
-	return source, err
-}
-
-func endsInBrackets(regex string) bool {
-	members := -1 // where those of the open bracket expression start
-	for i := 0; i < len(regex); i++ {
-		switch rest := regex[i:]; {
-		case members < 0 && rest[0] == '\\':
-			i++
-		case members < 0 && rest[0] == '[':
-			members = len(regex) - len(strings.TrimPrefix(rest[1:], "^"))
-		case strings.HasPrefix(rest, "[:"):
-			i += strings.Index(rest, ":]") + 1
-		case rest[0] == ']' && i > members:
-			members = -1
-		}
-	}
-	return members >= 0
-}
-
-// Matches reports whether text matches a pattern of case or [[.
-func (e *Expander) Matches(text, source string) bool {
-	return e.compile(source, true, e.Options.NoCaseMatch).Match(text)
-}
-
 func sizeOf(pieces []piece) (size int) {
 	for _, p := range pieces {
 		size += len(p.text)
@@ -303,96 +260,6 @@ func (e *Expander) expandDoubleQuoted(out []piece, part *syntax.DblQuoted) ([]pi
 		out = out[:start]
 	}
 	return out, err
-}
-
-// expandGroup expands the inside of @(...), which the parser leaves as text.
-func (e *Expander) expandGroup(out []piece, group *syntax.ExtGlob) ([]piece, error) {
-	inner := wordOf(group.Pattern)
-	if strings.ContainsAny(group.Pattern.Value, "$`'\"") {
-		inner = cmp.Or(parseOperand(group.Pattern.Value), inner)
-	}
-	source, err := e.Pattern(inner)
-	return append(out, piece{group.Op.String() + source + ")", written}), err
-}
-
-// parseOperand parses text as one word in which blanks and bars are ordinary
-// characters. It returns nil if the quotes of text do not balance.
-func parseOperand(text string) *syntax.Word {
-	holder, err := syntax.NewParser().Document(strings.NewReader("${x##" + text + "}"))
-	if err != nil || len(holder.Parts) != 1 {
-		return nil
-	}
-	return holder.Parts[0].(*syntax.ParamExp).Exp.Word
-}
-
-func (e *Expander) expandLiteral(out []piece, text string, c context, first, last bool) []piece {
-	if c.isQuoted() {
-		return append(out, piece{unescapeQuoted(text, c), quoted})
-	}
-	kind := written
-	if c == operand {
-		kind = computed
-	}
-	for tildeMayFollow := first; text != ""; {
-		if tildeMayFollow {
-			out, text = e.expandTilde(out, text, last)
-		}
-		stop := strings.IndexByte(text, '\\')
-		if c == assignment {
-			stop = strings.IndexAny(text, `\:`)
-		}
-		if stop < 0 || stop == len(text)-1 {
-			return append(out, piece{text, kind})
-		}
-		if tildeMayFollow = text[stop] == ':'; tildeMayFollow {
-			out, text = append(out, piece{text[:stop+1], kind}), text[stop+1:]
-		} else {
-			out, text = append(out, piece{text[:stop], kind}, piece{text[stop+1 : stop+2], quoted}), text[stop+2:]
-		}
-	}
-	return out
-}
-
-func unescapeQuoted(text string, c context) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	escapable := "\\$`" + [...]string{doubleQuoted: `"`, document: "", quotedOperand: `"}`}[c]
-	var plain strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(escapable, text[i+1]) >= 0 {
-			i++
-		}
-		plain.WriteByte(text[i])
-	}
-	return plain.String()
-}
-
-// expandTilde expands ~, ~+, ~- and ~user for the one user that there is.
-func (e *Expander) expandTilde(out []piece, text string, endsWord bool) ([]piece, string) {
-	if !strings.HasPrefix(text, "~") {
-		return out, text
-	}
-	end := strings.IndexAny(text, "/:")
-	if end < 0 && endsWord {
-		end = len(text)
-	}
-	if end < 0 {
-		return out, text
-	}
-	var directory *vars.Variable
-	switch text[1:end] {
-	case "", "user":
-		directory = e.Lookup("HOME")
-	case "+":
-		directory = e.Lookup("PWD")
-	case "-":
-		directory = e.Lookup("OLDPWD")
-	}
-	if !directory.IsSet() {
-		return out, text
-	}
-	return append(out, piece{directory.String(), quoted}), text[end:]
 }
 
 // Source prints a node as a script would spell it.
