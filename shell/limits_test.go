@@ -122,6 +122,15 @@ func TestCancellationLeavesTheSessionUsable(t *testing.T) {
 	}
 }
 
+func TestAQuickWriterOutrunsItsReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		script := `set -o pipefail; for pause in 0.001 1; do { echo a; sleep $pause; echo b; } | head -1; echo $?; done`
+		if got := run(t, newShell(t), script); got != (result{stdout: "a\n0\na\n141\n"}) {
+			t.Error(got)
+		}
+	})
+}
+
 func TestASilentSearchEndsWhenItsReaderGoes(t *testing.T) {
 	sh := newShell(t, commandOf("grep", func(ctx context.Context, c *command.Call) error {
 		c.Out.Println("found")
