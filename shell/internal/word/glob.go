@@ -72,19 +72,19 @@ func (g *globber) glob(source string) (paths []string, isPattern bool) {
 		compiled := g.compile(step, g.Options.ExtGlob, g.Options.NoCaseGlob)
 		name, isLiteral := compiled.Literal()
 		var next []string
-		for _, directory := range paths {
-			switch {
-			case isLiteral && !last:
+		switch {
+		case isLiteral && !last:
+			for _, directory := range paths {
 				next = append(next, directory+name+"/")
-			case isLiteral:
-				if isPattern && g.exists(directory+name) {
-					next = append(next, directory+name)
-				}
-			case step == "**" && g.Options.GlobStar:
-				if directory == "" || g.exists(directory) {
-					next = g.appendTree(append(next, directory), directory, last)
-				}
-			default:
+			}
+		case isLiteral && !isPattern:
+		case isLiteral:
+			next = g.existing(paths, name)
+		case step == "**" && g.Options.GlobStar:
+			next = g.trees(paths, last)
+		default:
+			g.Host.Prefetch(paths)
+			for _, directory := range paths {
 				next = g.appendMatches(next, directory, compiled, last)
 			}
 		}
@@ -112,20 +112,40 @@ func (g *globber) appendMatches(paths []string, directory string, compiled *patt
 	return paths
 }
 
-// appendTree adds what ** matches below directory. It follows no link.
-func (g *globber) appendTree(paths []string, directory string, last bool) []string {
-	for _, entry := range g.list(directory) {
-		if entry.Name()[0] == '.' && !g.Options.DotGlob {
-			continue
+// existing returns the path of name in each directory that has it.
+func (g *globber) existing(directories []string, name string) (paths []string) {
+	if name != "" {
+		g.Host.Prefetch(directories)
+	}
+	for _, directory := range directories {
+		if directory+name == "" || g.exists(directory+name) {
+			paths = append(paths, directory+name)
 		}
-		path := directory + entry.Name()
-		if last {
-			paths = append(paths, path)
-		} else if entry.IsDir() {
-			paths = append(paths, path+"/")
+	}
+	return paths
+}
+
+// trees returns what ** matches in and below roots, a level at a time. It follows no link.
+func (g *globber) trees(roots []string, last bool) []string {
+	paths := g.existing(roots, "")
+	for level := slices.Clone(paths); len(level) > 0; {
+		var below []string
+		g.Host.Prefetch(level)
+		for _, directory := range level {
+			for _, entry := range g.list(directory) {
+				if entry.Name()[0] == '.' && !g.Options.DotGlob {
+					continue
+				}
+				if last {
+					paths = append(paths, directory+entry.Name())
+				}
+				if entry.IsDir() {
+					below = append(below, directory+entry.Name()+"/")
+				}
+			}
 		}
-		if entry.IsDir() {
-			paths = g.appendTree(paths, path+"/", last)
+		if level = below; !last {
+			paths = append(paths, below...)
 		}
 	}
 	return paths

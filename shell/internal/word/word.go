@@ -29,6 +29,8 @@ type Host interface {
 	// ReadDir and Stat serve globs. Paths may be relative.
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string, followLinks bool) (fs.FileInfo, error)
+	// Prefetch says that these directories are about to be read.
+	Prefetch(directories []string)
 	// Warn reports a mistake that does not stop the expansion.
 	Warn(message string)
 	// Interrupted returns an error once the shell has been told to stop.
