@@ -13,6 +13,7 @@ import (
 	"context"
 	"hash/maphash"
 	"math/bits"
+	"slices"
 )
 
 // BytesPerLine bounds the memory that Compare needs for each line of either text.
@@ -77,7 +78,7 @@ func Compare(ctx context.Context, old, edited []byte, options Options) Diff {
 	d := Diff{Old: Split(old), New: Split(edited)}
 	head, tail := d.commonEnds(options.Horizon)
 	classes := newClassifier(d.Old.Len()+d.New.Len()-2*(head+tail), options.Key)
-	a, b := classes.side(d.Old, head, tail), classes.side(d.New, head, tail)
+	a, b := classes.sides(&d, head, tail)
 	count := len(classes.lines)
 	newAligner(ctx, a, b, count, options.Minimal).align(a.worthAligning(b, count, options.Minimal), b.worthAligning(a, count, options.Minimal))
 	a.slide(b)
@@ -121,13 +122,32 @@ func newClassifier(lines int, key func(buffer, line []byte) []byte) *classifier 
 	return &classifier{key: key, seed: maphash.MakeSeed(), slots: make([]uint64, 1<<bits.Len(uint(lines+lines/4))), lines: make([][]byte, 0, lines/2)}
 }
 
-func (c *classifier) side(text Text, head, tail int) *side {
-	count := text.Len() - head - tail
-	s := &side{ids: make([]int32, count), changed: make([]bool, count)}
-	for i := range s.ids {
-		s.ids[i], s.changed[i] = c.number(text.Line(head+i)), true
+func newSide(count int) *side {
+	return &side{ids: make([]int32, count), changed: slices.Repeat([]bool{true}, count)}
+}
+
+// sides numbers the lines between head and tail.
+func (c *classifier) sides(d *Diff, head, tail int) (a, b *side) {
+	a, b = newSide(d.Old.Len()-head-tail), newSide(d.New.Len()-head-tail)
+	// places has, for each number, its line in the old text, or -1 if it has several.
+	places := make([]int32, 0, len(a.ids))
+	for i := range a.ids {
+		if a.ids[i] = c.number(d.Old.Line(head + i)); int(a.ids[i]) == len(places) {
+			places = append(places, int32(i))
+		} else {
+			places[a.ids[i]] = -1
+		}
 	}
-	return s
+	// Most new lines follow on from the one before, as in the old text, and need no look-up.
+	for j, i := 0, 0; j < len(b.ids); j, i = j+1, i+1 {
+		line := d.New.Line(head + j)
+		if i < len(a.ids) && bytes.Equal(line, d.Old.Line(head+i)) {
+			b.ids[j] = a.ids[i]
+		} else if b.ids[j] = c.number(line); int(b.ids[j]) < len(places) && places[b.ids[j]] >= 0 {
+			i = int(places[b.ids[j]])
+		}
+	}
+	return a, b
 }
 
 func (c *classifier) number(line []byte) int32 {

@@ -37,8 +37,6 @@ func (e *equivalence) key(key, line []byte) []byte {
 	}
 	for i, b := range line {
 		switch {
-		case !isSpace(b) && e.foldCase:
-			key = append(key, filter.Upper(b))
 		case !isSpace(b):
 			key = append(key, b)
 		case e.noWS:
@@ -51,6 +49,9 @@ func (e *equivalence) key(key, line []byte) []byte {
 		default:
 			key = append(key, b)
 		}
+	}
+	for i := 0; e.foldCase && i < len(key); i++ {
+		key[i] = filter.Upper(key[i])
 	}
 	return key
 }

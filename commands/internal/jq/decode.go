@@ -145,6 +145,9 @@ func (d *decoder) array(depth int) (any, error) {
 		if len(items) > 0 && !d.accept(',') {
 			return nil, d.unexpected("Expected separator between values")
 		}
+		if next, _ := d.peek(); next == ']' {
+			return nil, d.fail("Expected another array element")
+		}
 		item, err := d.value(depth)
 		if err != nil {
 			return nil, err
@@ -160,7 +163,9 @@ func (d *decoder) object(depth int) (any, error) {
 		if len(b.keys) > 0 && !d.accept(',') {
 			return nil, d.unexpected("Expected separator between values")
 		}
-		if first, _ := d.peek(); first != '"' {
+		if first, _ := d.peek(); first == '}' {
+			return nil, d.fail("Expected another key-value pair")
+		} else if first != '"' {
 			return nil, d.unexpected("Object keys must be strings")
 		}
 		key, err := d.string(true)

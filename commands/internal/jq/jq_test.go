@@ -52,6 +52,9 @@ reduce .a[] as $x ({}; .[$x.n]+=$x.k), foreach .a[] as $x ({}; .+$x; keys_unsort
 1700000000|todate, gmtime, localtime, strftime("%A %d %b %Y"), strflocaltime("%H %Z"), (todate|fromdate)
 env.TZ, $ENV.HOME, input_filename, input_line_number, $ARGS
 def map(f): 1; def length: 2; map(.), length, with_entries(.)
+.e as $e | reduce .a[] as $x ($e; .[$x.n]=.), reduce (1,2,3) as $i (.; .m.k+=($i,9)), reduce (1,2,3) as $i (.m; .["k\($i)"]=[.y,.k1]), reduce (1,2) as $i (($e,.m); .k.j|=[.]), $e, .
+(null,.a|reverse), (.a|flatten(1)), ([[1,[2,[]]]]|flatten,flatten(0),flatten(1)), "\(1,2)-\(3,4)"
+.e+{a:1}|sort
 .z.a
 .a.k
 .[0]

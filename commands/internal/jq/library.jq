@@ -3,8 +3,8 @@
 # written in Go; one that is also a builtin is listed in natives.go.
 
 def _lx_descend: ., (_lx_children | _lx_descend);
-def _lx_assign(target; $value): _lx_edit as $e | (path(target) as $p | _lx_write($e; $p; [$value]) | empty), _lx_edited($e);
-def _lx_update(target; f): _lx_edit as $e | (path(target) as $p | _lx_write($e; $p; [first(_lx_read($e; $p) | f)]) | empty), _lx_edited($e);
+def _lx_update($edit; target; f): (path(target) as $p | _lx_write($edit; $p; [first(_lx_read($edit; $p) | f)]) | empty), _lx_edited($edit);
+def _lx_last(f): last(f);
 def _lx_location: {file: "<top-level>", line: 1};
 
 def env: $ENV;
@@ -26,6 +26,7 @@ def pick(f): . as $whole | reduce path(f) as $p (null; setpath($p; $whole | getp
 def inside($whole): . as $part | $whole | contains($part);
 def with_entries(f): [to_entries[] | f] | from_entries;
 def walk(f): def visit: (if type == "object" then .[] |= visit elif type == "array" then [.[] | visit] end) | f; visit;
+def reverse: def backwards: [.[range(length - 1; -1; -1)]]; if type == "string" then explode | backwards | implode else backwards end;
 def ascii: [.] | implode;
 def toarray: if type == "array" then . else [.] end;
 def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith($s) then .[($s | length):] end;

@@ -40,6 +40,12 @@ var natives = sync.OnceValue(func() []native {
 		pure("_lx_is_array", isArray),
 		pure("_lx_is_container", func(input any) any { return gojq.TypeOf(input) == "array" || gojq.TypeOf(input) == "object" }),
 		pure("_lx_object", construct),
+		pure("_lx_caught", func(input any) any {
+			if message, ok := input.(string); ok {
+				return reword(message)
+			}
+			return input
+		}),
 		pure("length", length),
 		pure("keys", func(input any) any { return keys(input, sortedKeys) }),
 		pure("keys_unsorted", func(input any) any { return keys(input, keysOf) }),
@@ -61,25 +67,6 @@ var natives = sync.OnceValue(func() []native {
 		}),
 	})
 })
-
-// describe is a value's type and start, as jq's errors give them.
-func describe(value any) string {
-	const longest = 14
-	type enough struct{}
-	e := encoder{nextSpill: longest, spill: func([]byte) []byte { panic(enough{}) }}
-	func() {
-		defer func() { _ = recover() }() // Only spill panics, to leave a large value early.
-		e.value(value, 0)
-	}()
-	if len(e.text) > longest {
-		e.text = append(e.text[:longest-3], "..."...)
-	}
-	return gojq.TypeOf(value) + " (" + validText(string(e.text)) + ")"
-}
-
-func pairError(a, b any, cannot string) error {
-	return fmt.Errorf("%s and %s cannot %s", describe(a), describe(b), cannot)
-}
 
 func checkIndex(subject, key any) error {
 	name, isName := key.(string)
@@ -106,8 +93,6 @@ func checkIndex(subject, key any) error {
 	}
 	return fmt.Errorf("Cannot index %s with %s", gojq.TypeOf(subject), gojq.TypeOf(key))
 }
-
-func cannotIterate(value any) error { return errors.New("Cannot iterate over " + describe(value)) }
 
 // isArray fails for what is not an object either.
 func isArray(input any) any {
@@ -228,13 +213,22 @@ func flatten(input, depth any) any {
 	if !ok || levels < 0 {
 		return errors.New("flatten depth must not be negative")
 	}
-	return appendFlat([]any{}, items, levels)
+	return flattened(items, levels)
 }
 
-func appendFlat(flat, items []any, levels float64) []any {
-	for _, item := range items {
-		if inner, ok := item.([]any); ok && levels != 0 {
-			flat = appendFlat(flat, inner, levels-1)
+// flattened keeps its own stack, since a program can nest arrays deeper than Go's allows.
+func flattened(items []any, levels float64) []any {
+	flat := []any{}
+	for open := [][]any{items}; len(open) > 0; {
+		top := len(open) - 1
+		if len(open[top]) == 0 {
+			open = open[:top]
+			continue
+		}
+		item := open[top][0]
+		open[top] = open[top][1:]
+		if inner, ok := item.([]any); ok && float64(top) != levels {
+			open = append(open, inner)
 		} else {
 			flat = append(flat, item)
 		}

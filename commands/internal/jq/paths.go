@@ -26,6 +26,7 @@ type edit struct {
 func pathNatives() []native {
 	return []native{
 		{"_lx_edit", 0, func(s *session, input any, _ []any) any { return &edit{session: s, root: input} }},
+		pureWith("_lx_resume", func(input, e any) any { return e.(*edit).resume(input) }),
 		{"_lx_read", 2, func(_ *session, _ any, args []any) any { return args[0].(*edit).read(args[1].([]any)) }},
 		{"_lx_write", 3, func(_ *session, _ any, args []any) any {
 			e, values := args[0].(*edit), args[2].([]any)
@@ -66,6 +67,16 @@ func (e *edit) own(container any) {
 		e.owned = map[uintptr]any{}
 	}
 	e.owned[address(container)] = container
+}
+
+// resume starts another turn of a reduce. If the state is the object that the last turn made, it is still ours.
+func (e *edit) resume(state any) *edit {
+	_, isObject := state.(object)
+	ours := isObject && e.owns(state)
+	if e.root, e.owned, e.dropped = state, nil, nil; ours {
+		e.own(state)
+	}
+	return e
 }
 
 // read hands a part to the program, which may keep it, so copies within it are no longer ours.

@@ -86,24 +86,11 @@ func (r *rewriter) patterns(patterns ...*gojq.Pattern) {
 
 // operation returns nil for an operator that gojq gets right.
 func (r *rewriter) operation(op gojq.Operator, left, right *gojq.Query) *gojq.Query {
-	symbol := ""
-	if op != 0 {
-		symbol = op.String()
-	}
-	switch op {
-	case gojq.OpAdd, gojq.OpSub, gojq.OpMul, gojq.OpDiv, gojq.OpMod:
-		return r.call("_lx"+symbol, left, right)
-	case gojq.OpModify:
-		return r.call("_lx_update", left, right)
-	case gojq.OpAssign:
-		return r.call("_lx_assign", left, right)
-	case gojq.OpUpdateAdd, gojq.OpUpdateSub, gojq.OpUpdateMul, gojq.OpUpdateDiv, gojq.OpUpdateMod, gojq.OpUpdateAlt:
-		return r.bind(right, func(operand *gojq.Query) *gojq.Query {
-			if op == gojq.OpUpdateAlt {
-				return r.call("_lx_update", left, &gojq.Query{Left: identity(), Op: gojq.OpAlt, Right: operand})
-			}
-			return r.call("_lx_update", left, r.call("_lx"+strings.TrimSuffix(symbol, "="), identity(), operand))
-		})
+	switch {
+	case gojq.OpAdd <= op && op <= gojq.OpMod:
+		return r.call("_lx"+op.String(), left, right)
+	case isUpdate(op):
+		return r.update(r.call("_lx_edit"), op, left, right)
 	}
 	return nil
 }
@@ -192,10 +179,11 @@ func (r *rewriter) bareTerm(t *gojq.Term) *gojq.Query {
 			r.queries(branch.Cond, branch.Then)
 		}
 	case gojq.TermTypeTry:
-		r.queries(t.Try.Body, t.Try.Catch)
+		if r.queries(t.Try.Body, t.Try.Catch); t.Try.Catch != nil {
+			t.Try.Catch = pipe(r.call("_lx_caught"), t.Try.Catch)
+		}
 	case gojq.TermTypeReduce:
-		r.queries(t.Reduce.Query, t.Reduce.Start, t.Reduce.Update)
-		r.patterns(t.Reduce.Patterns...)
+		return r.reduction(t)
 	case gojq.TermTypeForeach:
 		r.queries(t.Foreach.Query, t.Foreach.Start, t.Foreach.Update, t.Foreach.Extract)
 		r.patterns(t.Foreach.Patterns...)
@@ -240,12 +228,15 @@ func (r *rewriter) object(members []*gojq.ObjectKeyVal, bound *gojq.Query) *gojq
 
 func (r *rewriter) interpolation(s *gojq.String, format string) *gojq.Query {
 	result := text(s.Str)
-	for _, part := range s.Queries {
+	for i, part := range s.Queries {
 		if part.Term.Type != gojq.TermTypeString {
 			r.queries(part)
 			part = pipe(part, r.format(format))
 		}
-		result = r.call("_lx+", result, part)
+		if i > 0 {
+			part = r.call("_lx+", result, part)
+		}
+		result = part
 	}
 	return result
 }

@@ -143,7 +143,7 @@ func (s *session) report(err error) (status int, halted bool) {
 		}
 		return halt.ExitCode() & 0xff, true
 	}
-	remark, message := "", any(withoutOrder(err.Error()))
+	remark, message := "", any(reword(err.Error()))
 	if raised, ok := errors.AsType[gojq.ValueError](err); ok {
 		message = raised.Value()
 	}
@@ -154,11 +154,6 @@ func (s *session) report(err error) (status int, halted bool) {
 	}
 	s.warn("jq: error (at %s)%s: %s\n", s.inputs.place(), remark, s.toString(message))
 	return statusError, false
-}
-
-// withoutOrder takes the hidden key out of the values that gojq's own errors quote.
-func withoutOrder(message string) string {
-	return strings.ReplaceAll(message, `"\u0000\ufffd":[],`, "")
 }
 
 func (s *session) print(value any) {

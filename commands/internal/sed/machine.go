@@ -31,7 +31,9 @@ func (s *space) own() {
 }
 
 func (s *space) add(delimiter byte, text []byte) {
-	s.own()
+	if s.borrowed || len(s.text)+len(text) >= cap(s.text) {
+		s.set(s.text) // This also takes back the room that D has left at the front.
+	}
 	room := cap(s.text)
 	if s.text = append(append(s.text, delimiter), text...); cap(s.text) != room {
 		s.buffer = s.text
@@ -95,7 +97,7 @@ func (m *machine) process(names []string) (err error) {
 		if last == finished && !m.quiet {
 			m.print(&m.out)
 		}
-		if last != restarted && len(m.queue) > 0 {
+		if last != restarted {
 			m.flushQueue()
 		}
 		if m.eager {
@@ -207,12 +209,12 @@ func (m *machine) execute(in *instruction) ending {
 }
 
 func (m *machine) deleteFirstLine() ending {
-	_, rest, found := bytes.Cut(m.pattern.text, []byte{m.newline})
-	if !found {
+	end := bytes.IndexByte(m.pattern.text, m.newline)
+	if end < 0 {
 		return deleted
 	}
 	m.tick()
-	m.pattern.text = rest
+	m.pattern.text = m.pattern.text[end+1:]
 	return restarted
 }
 

@@ -42,8 +42,11 @@ func (s *sink) line(text []byte, newline byte, unterminated bool) {
 func (m *machine) print(to *sink) { to.line(m.pattern.text, m.newline, m.pattern.unterminated) }
 
 func (m *machine) printFirstLine(to *sink) {
-	first, _, found := bytes.Cut(m.pattern.text, []byte{m.newline})
-	to.line(first, m.newline, m.pattern.unterminated && !found)
+	if end := bytes.IndexByte(m.pattern.text, m.newline); end >= 0 {
+		to.line(m.pattern.text[:end], m.newline, false)
+	} else {
+		m.print(to)
+	}
 }
 
 func (m *machine) writeText(text []byte) {
@@ -54,6 +57,9 @@ func (m *machine) writeText(text []byte) {
 
 // flushQueue writes what a, r and R have left for the end of the cycle.
 func (m *machine) flushQueue() {
+	if len(m.queue) == 0 {
+		return
+	}
 	for _, in := range m.queue {
 		switch in.name {
 		case 'a':
