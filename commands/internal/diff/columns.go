@@ -61,9 +61,10 @@ func separator(left, right []byte, common bool) byte {
 
 func (c *columns) row(left []byte, mark byte, right []byte) {
 	color := ""
-	if mark == '<' {
+	switch mark {
+	case '<':
 		color = c.palette.Deleted
-	} else if mark == '>' {
+	case '>':
 		color = c.palette.Added
 	}
 	if color != "" {

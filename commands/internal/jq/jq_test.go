@@ -54,6 +54,7 @@ env.TZ, $ENV.HOME, input_filename, input_line_number, $ARGS
 def map(f): 1; def length: 2; map(.), length, with_entries(.)
 .e as $e | reduce .a[] as $x ($e; .[$x.n]=.), reduce (1,2,3) as $i (.; .m.k+=($i,9)), reduce (1,2,3) as $i (.m; .["k\($i)"]=[.y,.k1]), reduce (1,2) as $i (($e,.m); .k.j|=[.]), $e, .
 (null,.a|reverse), (.a|flatten(1)), ([[1,[2,[]]]]|flatten,flatten(0),flatten(1)), "\(1,2)-\(3,4)"
+(.m.c|index("x"),rindex("'"),index("?")), ("aaaa"|indices("aa")), ([1,2,1]|indices(1),rindex(1),index([2,1])), (null|index("a"))
 .e+{a:1}|sort
 .z.a
 .a.k
@@ -86,7 +87,7 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRunawayProgramsEnd(t *testing.T) {
-	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*1e6 | [limit(1e3; repeat(.))] | add`} {
+	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`} {
 		if got := bench.Run(t, "", "jq", "-n", program); got.Status == 0 || !strings.Contains(got.Stderr, "limit") {
 			t.Errorf("%s: %v", program, got)
 		}
@@ -132,6 +133,16 @@ func FuzzDecode(f *testing.F) {
 		var e encoder
 		if e.value(value, 0); !json.Valid(e.text) {
 			t.Errorf("printed %s", e.text)
+		}
+	})
+}
+
+func FuzzRewrite(f *testing.F) {
+	f.Add(`def f($a; g): reduce .[]? as {("a"): [$x], "b\(1)": $y} ({$a, "k"}; .[$x] += g); -f(.a[1:]; @sh "\(..)")?`)
+	f.Fuzz(func(t *testing.T, source string) {
+		s := session{inputs: new(inputs)}
+		if _, err := s.compile(source, []string{"$ENV"}); err != nil && strings.Contains(err.Error(), "_lx") && !strings.Contains(source, "_lx") {
+			t.Error(err)
 		}
 	})
 }

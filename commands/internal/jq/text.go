@@ -22,6 +22,7 @@ func textNatives() []native {
 		}},
 		{"_lx_row", 1, func(s *session, input any, args []any) any { return s.row(input, args[0].(string)) }},
 		pureWith("_lx_escape", func(input, format any) any { return escape(input.(string), format) }),
+		pureWith("_lx_offsets", func(input, part any) any { return offsets(input.(string), part.(string)) }),
 		pure("fromjson", fromJSON),
 		pure("tonumber", func(input any) any {
 			value := input
@@ -52,6 +53,20 @@ func (s *session) toString(value any) string {
 		return text
 	}
 	return s.toJSON(value)
+}
+
+// offsets finds a part of a string. jq counts bytes here, and characters everywhere else.
+func offsets(text, part string) []any {
+	found := []any{}
+	for from := 0; part != ""; from += len(part) {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			break
+		}
+		from += i
+		found = append(found, from)
+	}
+	return found
 }
 
 func fromJSON(input any) any {
