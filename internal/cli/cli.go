@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.syncCommand(),
 		a.cacheCommand(),
 		a.emulateCommand(),
+		skillCommand(),
 		versionCommand(),
 	)
 	return root

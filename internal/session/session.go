@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lx/internal/skills"
 	"lx/internal/source"
 	"lx/kb/lexiang"
 	"lx/shell"
@@ -44,6 +45,8 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 		return nil, err
 	}
 	setup := []shell.Option{shell.Mount("/kb", s.Source.FS()), shell.Limit(options.Limits), shell.ShareQuota(quota)}
+	library := skills.Default()
+	setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(options.Source.Write != source.WriteNone)))
 	if options.Interactive {
 		setup = append(setup, shell.Interactive())
 	}
