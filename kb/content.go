@@ -15,33 +15,25 @@ const maxCachedAttachment = 16 << 20
 
 var errTooLarge = errors.New("not kept in memory")
 
-// cachedText returns the cache's copy, the version that is wanted, and whether the copy will do.
-func (f *FS) cachedText(file *file) (data []byte, wanted time.Time, current bool) {
-	row := file.row()
-	text, wanted, ok := file.dir.cache.Text(row.ID, row.Version)
-	return text.Data, wanted, ok && f.current(text, wanted)
-}
-
 // content returns a file's bytes, or errTooLarge if they must be streamed.
 func (f *FS) content(file *file) ([]byte, error) {
 	if file.Opaque() {
 		return nil, errTooLarge
 	}
-	if data, _, current := f.cachedText(file); current {
+	if data, ok := file.Held(); ok {
 		return data, nil
 	}
 	id, cache := file.ID(), file.dir.cache
 	return fetch(f, "read "+id, func() ([]byte, error) {
-		data, version, current := f.cachedText(file)
-		if current {
+		if data, ok := file.Held(); ok {
 			return data, nil // Another goroutine has just fetched it.
 		}
-		started := f.options.Now()
+		version, started := file.version(), f.options.Now()
 		data, err := f.read(file)
 		if err != nil {
 			return nil, f.lost(cache, id, err)
 		}
-		cache.PutText(id, store.Text{Data: data, Version: version, Fetched: started, Settled: settled(version, started)})
+		cache.PutText(id, store.Stamp{Version: version, Fetched: started, Settled: settled(version, started)}, data)
 		return data, nil
 	})
 }
@@ -70,19 +62,18 @@ func (f *FS) download(file *file) (io.ReadCloser, error) {
 }
 
 func (f *FS) size(file *file) (int64, error) {
-	data, version, current := f.cachedText(file)
-	if current {
-		return int64(len(data)), nil
+	if size, ok := file.HeldSize(); ok {
+		return int64(size), nil
 	}
 	if file.face() != FaceBytes {
 		data, err := f.content(file)
 		return int64(len(data)), err
 	}
 	// The note is three varints: the size, and the version and time at which it was asked.
-	id, cache := file.ID(), file.dir.cache
+	id, version, cache := file.ID(), file.version(), file.dir.cache
 	note, _ := cache.Note(id)
 	if known := varints(note); len(known) == 3 {
-		asked := store.Text{Version: time.Unix(known[1], 0), Fetched: time.Unix(0, known[2])}
+		asked := store.Stamp{Version: time.Unix(known[1], 0), Fetched: time.Unix(0, known[2])}
 		if asked.Settled = settled(version, asked.Fetched); f.current(asked, version.Truncate(time.Second)) {
 			return known[0], nil
 		}

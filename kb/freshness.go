@@ -79,7 +79,7 @@ func (f *FS) oldestCopy() time.Time {
 	return f.reading.now.Add(-max(refetchAfter, f.options.MaxAge))
 }
 
-func (f *FS) current(text store.Text, wanted time.Time) bool {
+func (f *FS) current(text store.Stamp, wanted time.Time) bool {
 	switch {
 	case f.options.Offline:
 		return true

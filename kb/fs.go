@@ -227,7 +227,8 @@ func (f *FS) LastRead(name string) ([]byte, bool) {
 	}
 	row := found.row()
 	text, _, ok := found.dir.cache.Text(row.ID, row.Version)
-	return text.Data, ok
+	data, intact := text.Bytes()
+	return data, ok && intact
 }
 
 // Cold reports whether reading a file, or listing a directory, would call the source.
@@ -241,7 +242,7 @@ func (f *FS) Cold(name string) bool {
 		listing, ok := found.dir.cache.Listing(found.ID())
 		return !ok || f.standing(found.dir.cache, listing, found.entry().SpaceID) == stale
 	}
-	_, _, current := f.cachedText(found)
+	_, current := found.copy()
 	return !current
 }
 

@@ -1,10 +1,31 @@
 package kb
 
-// Held makes a listed file a vfs.Holder.
-func (f *file) Held() ([]byte, bool) {
+import "lx/kb/internal/store"
+
+// copy returns the cache's copy of a file, if it is current.
+func (f *file) copy() (store.Copy, bool) {
+	fsys := f.dir.fs
+	if linked, ok := f.dir.cache.Linked(f.dir.listing, f.index, fsys.oldestCopy()); ok {
+		return linked, true
+	}
 	if f.IsDir() || f.Opaque() {
+		return store.Copy{}, false
+	}
+	row := f.row()
+	text, wanted, ok := f.dir.cache.Text(row.ID, row.Version)
+	return text.Copy, ok && fsys.current(text.Stamp, wanted)
+}
+
+// HeldSize and Held make a listed file a vfs.Holder.
+func (f *file) HeldSize() (int, bool) {
+	held, ok := f.copy()
+	return held.Len(), ok
+}
+
+func (f *file) Held() ([]byte, bool) {
+	held, ok := f.copy()
+	if !ok {
 		return nil, false
 	}
-	data, _, current := f.dir.fs.cachedText(f)
-	return data, current
+	return held.Bytes()
 }

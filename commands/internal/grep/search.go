@@ -90,10 +90,14 @@ func (s *search) conclude() {
 }
 
 func (s *search) read(view *vfs.View) {
-	in := &s.lent
+	in, held := &s.lent, false
+	var data []byte
+	if s.holder != nil {
+		data, held = s.holder.Held()
+	}
 	switch {
-	case s.held:
-		s.lent = s.call.InputOf(s.path, s.data)
+	case held:
+		s.lent = s.call.InputOf(s.path, data)
 	case s.direct:
 		in, s.err = s.call.Open(s.path)
 	default:
@@ -102,7 +106,7 @@ func (s *search) read(view *vfs.View) {
 	if s.err != nil {
 		return
 	}
-	if !s.held {
+	if !held {
 		defer in.Close()
 	}
 	s.found.files++

@@ -22,16 +22,19 @@ type target struct {
 	explicit bool
 	// stream marks what can be read only once, and may never end.
 	stream bool
-	// held says that data is the whole file; cold, that it must be fetched.
-	held, cold bool
-	data       []byte
-	err        error
+	// holder, if set, has the file's size bytes at hand; cold says that they must be fetched.
+	holder vfs.Holder
+	size   int
+	cold   bool
+	err    error
 }
 
-// hold takes the file's bytes from a listing or a Stat that has them.
+// hold notes a listing or a Stat that has the file's bytes. They are read later, on another core.
 func (t *target) hold(holder vfs.Holder) {
-	t.data, t.held = holder.Held()
-	t.cold = !t.held
+	size, held := holder.HeldSize()
+	if t.cold = !held; held {
+		t.holder, t.size = holder, size
+	}
 }
 
 // walker says which files to search.
@@ -126,8 +129,8 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 }
 
 func (t *target) weight() int {
-	if t.held {
-		return len(t.data) + fileWeight/8
+	if t.holder != nil {
+		return t.size + fileWeight/8
 	}
 	return fileWeight
 }
@@ -161,7 +164,7 @@ func (w *walker) batches(view *vfs.View) iter.Seq[[]target] {
 				batch, weight = append(batch, file), weight+file.weight()
 			}
 			// A mount that does not say which files are cold is asked about the first.
-			slow := file.isPause() || file.stream || file.cold || len(batch) == 1 && !file.held && view.Cold(file.path)
+			slow := file.isPause() || file.stream || file.cold || len(batch) == 1 && file.holder == nil && view.Cold(file.path)
 			if len(batch) == 0 || weight < budget && !slow {
 				continue
 			}

@@ -82,6 +82,21 @@ func (c *catalog) document(number int) (in *segment, local int) {
 	return in, number
 }
 
+func (c *catalog) text(number int) (Copy, bool) {
+	segment, document := c.document(number)
+	return segment.text(document)
+}
+
+// documentOf returns the number of the text that the catalog has for an id.
+func (c *catalog) documentOf(id string) (int, bool) {
+	value, _ := c.get(key{kindText, id})
+	number, ok := value.read(stampSize, stampSize+4)
+	if !ok {
+		return 0, false
+	}
+	return u32(number, 0), true
+}
+
 func writeCatalog(name string, records iter.Seq[record]) error {
 	return writeChecked(name, func(w *checkedWriter) {
 		type placed struct{ hash, offset uint32 }

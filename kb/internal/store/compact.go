@@ -9,7 +9,7 @@ import (
 
 // segmentTexts is the size at which a segment stops growing. It bounds the
 // memory and the time of one compaction.
-const segmentTexts = 32 << 20
+const segmentTexts = 16 << 20
 
 // compaction turns the log and the catalog into a new catalog. It needs the store's lock.
 type compaction struct {
@@ -23,7 +23,8 @@ type compaction struct {
 }
 
 type keptText struct {
-	Text
+	Stamp
+	copy   Copy
 	holder holder
 	// segment and document say where the text is, unless it is still in the log.
 	segment  *segment
@@ -53,7 +54,8 @@ func (s *Store) compact() {
 		s.postponed = 0
 		s.refresh()
 	}
-	inUse := map[string]bool{"log": true, catalogName(strings.TrimSpace(string(s.header[min(len(headerStart), len(s.header)):]))): true}
+	current, _ := nonceOf(s.header)
+	inUse := map[string]bool{"log": true, catalogName(current): true}
 	if s.catalog != nil {
 		for _, segment := range s.catalog.segments {
 			inUse[segment.name] = true
@@ -97,7 +99,7 @@ func (c *compaction) gather() {
 		}
 	}
 	for i := 0; i < len(c.listings); i++ {
-		listing, _ := decodeListing(c.listings[i].id, span{unchecked: c.listings[i].value})
+		listing, _ := decodeListing(span{unchecked: c.listings[i].value})
 		for row := range listing.Len() {
 			found, _ := listing.Row(row)
 			if value, ok := unvisited[found.ID]; ok {
@@ -118,11 +120,15 @@ func (c *compaction) gather() {
 		if !held {
 			continue
 		}
-		text := &keptText{Text: decodeText(r.value), holder: holder, number: -1}
+		stamp, data := decodeStamp(r.value)
+		text, intact := &keptText{Stamp: stamp, copy: Copy{span{unchecked: data}}, holder: holder, number: -1}, true
 		if _, inLog := c.recent[r.key]; !inLog {
-			text.segment, text.document = c.catalog.document(u32(text.Data, 0))
+			text.segment, text.document = c.catalog.document(u32(data, 0))
+			text.copy, intact = text.segment.text(text.document)
 		}
-		c.texts[r.id] = text
+		if intact {
+			c.texts[r.id] = text
+		}
 	}
 }
 
@@ -133,11 +139,7 @@ func (c *compaction) writeSegments() error {
 	bySegment, live := map[*segment][]*keptText{}, map[*segment]int{}
 	for _, text := range c.texts {
 		bySegment[text.segment] = append(bySegment[text.segment], text)
-		if text.segment == nil {
-			live[nil] += len(text.Data)
-		} else {
-			live[text.segment] += text.segment.textLength(text.document)
-		}
+		live[text.segment] += text.copy.Len()
 	}
 	var old, kept []*segment
 	room := c.limit
@@ -175,15 +177,13 @@ func (c *compaction) rewrite(texts []*keptText, room int64) error {
 	for len(texts) > 0 {
 		var documents [][]byte
 		for size := 0; len(texts) > 0 && size < segmentTexts; texts = texts[1:] {
-			text, ok := texts[0], true
-			if text.segment != nil {
-				text.Data, ok = text.segment.text(text.document)
-			} else if room -= int64(len(text.Data)) * 3 / 2; room < 0 {
-				ok = false
+			text := texts[0]
+			if text.segment == nil {
+				room -= int64(text.copy.Len()) * 3 / 2
 			}
-			if ok {
+			if data, ok := text.copy.Bytes(); ok && (room >= 0 || text.segment != nil) {
 				text.number = c.documents + len(documents)
-				documents, size = append(documents, text.Data), size+len(text.Data)
+				documents, size = append(documents, data), size+len(data)
 			}
 		}
 		name := "texts-" + rand.Text()
@@ -209,14 +209,15 @@ func (c *compaction) records(yield func(record) bool) {
 	}
 	var ids []string
 	for _, r := range c.listings {
-		listing, _ := decodeListing(r.id, span{unchecked: r.value})
+		listing, _ := decodeListing(span{unchecked: r.value})
 		links := make([]byte, 0, 8*listing.Len())
 		for i := range listing.Len() {
 			row, _ := listing.Row(i)
 			if holder := c.holders[row.ID]; holder.listingID == r.id && holder.row == i {
 				ids = append(ids, row.ID)
 			}
-			if text := c.texts[row.ID]; text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)) {
+			text, hidden := c.texts[row.ID], listing.Name(i)[0] == '.'
+			if text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)) && !hidden {
 				links = appendU32(links, text.number, int(text.Fetched.Unix()))
 			} else {
 				links = appendU32(links, 0, 0)
@@ -230,7 +231,7 @@ func (c *compaction) records(yield func(record) bool) {
 	var value []byte
 	for _, id := range ids {
 		if text := c.texts[id]; text != nil && text.number >= 0 {
-			value = appendU32(text.appendHead(value[:0]), text.number)
+			value = appendU32(text.appendTo(value[:0]), text.number)
 			emit(kindText, id, value)
 		}
 	}

@@ -26,9 +26,11 @@ type Listing struct {
 	// Checked is when the rows were fetched, or zero if they have been voided since.
 	Checked time.Time
 
-	id                     string
 	nameEnds, flags, names []byte
 	detailEnds, details    span
+	// links is the kindLinks record that linkedIn has for the listing, if any.
+	links    []byte
+	linkedIn *catalog
 }
 
 func encodeListing(rows []Row) []byte {
@@ -44,11 +46,11 @@ func encodeListing(rows []Row) []byte {
 
 // NewListing is a listing that no store holds.
 func NewListing(rows []Row) *Listing {
-	listing, _ := decodeListing("", span{unchecked: encodeListing(rows)})
+	listing, _ := decodeListing(span{unchecked: encodeListing(rows)})
 	return listing
 }
 
-func decodeListing(id string, value span) (*Listing, bool) {
+func decodeListing(value span) (*Listing, bool) {
 	head, ok := value.read(0, 8)
 	if !ok {
 		return nil, false
@@ -60,7 +62,7 @@ func decodeListing(id string, value span) (*Listing, bool) {
 		return nil, false
 	}
 	return &Listing{
-		id: id, nameEnds: front[:4*count], flags: front[4*count : 5*count], names: front[5*count:],
+		nameEnds: front[:4*count], flags: front[4*count : 5*count], names: front[5*count:],
 		detailEnds: value.cut(namesEnd, namesEnd+4*count), details: value.cut(namesEnd+4*count, value.len()),
 	}, true
 }
@@ -125,11 +127,26 @@ func (s *Store) Listing(id string) (*Listing, bool) {
 	defer s.mu.RUnlock()
 	checked, _ := s.getBytes(key{kindChecked, id})
 	value, _ := s.get(key{kindListing, id})
-	listing, ok := decodeListing(id, value)
+	listing, ok := decodeListing(value)
 	if ok && len(checked) > 0 && checked[8] == 1 {
 		listing.Checked = timeAt(checked)
 	}
+	if ok && value.file != nil {
+		if links, linked := s.getBytes(key{kindLinks, id}); linked {
+			listing.links, listing.linkedIn = links, s.catalog
+		}
+	}
 	return listing, ok
+}
+
+// link returns the number in c of a row's text, if that was current when c was
+// made, and was fetched after the Unix time since.
+func (l *Listing) link(c *catalog, row int, since int64) (document int, ok bool) {
+	if c != l.linkedIn || !c.sound() {
+		return 0, false
+	}
+	link := le.Uint64(l.links[8*row:])
+	return int(uint32(link)), int64(link>>32) > max(since, 0)
 }
 
 // overtaking is how much later a stored time can be and still come from a
@@ -150,8 +167,11 @@ func (s *Store) PutListing(id string, rows []Row, checked time.Time) *Listing {
 		}
 		return records
 	})
-	listing, _ := decodeListing(id, span{unchecked: encoded})
-	listing.Checked = checked
+	listing, ok := s.Listing(id) // If the rows are as before, this one is linked to their texts.
+	if !ok || !listing.Checked.Equal(checked) || !listing.Intact() {
+		listing, _ = decodeListing(span{unchecked: encoded})
+		listing.Checked = checked
+	}
 	return listing
 }
 
@@ -191,7 +211,7 @@ type holder struct {
 }
 
 func addHolders(holders map[string]holder, listingID string, encoded []byte) {
-	listing, _ := decodeListing(listingID, span{unchecked: encoded})
+	listing, _ := decodeListing(span{unchecked: encoded})
 	for i := range listing.Len() {
 		row, _ := listing.Row(i)
 		holders[row.ID] = holder{listingID, i, row.Version}

@@ -23,7 +23,8 @@ const (
 	// The catalog alone has these, which it derives from the others.
 
 	// kindLinks has for each row of a listing the u32 document number of its text
-	// and the u32 Unix time at which that was fetched: 0 unless it is current and settled.
+	// and the u32 Unix time at which that was fetched: 0 unless it is current and settled,
+	// and for a hidden file, which no search may pass over.
 	kindLinks kind = 'K'
 	// kindParent is the u32 number of a row, and the ID of the listing that holds it.
 	kindParent kind = 'P'

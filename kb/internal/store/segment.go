@@ -29,17 +29,9 @@ func openSegment(name string, file *checkedFile) (*segment, bool) {
 	return s, true
 }
 
-func (s *segment) text(document int) ([]byte, bool) {
+func (s *segment) text(document int) (Copy, bool) {
 	from, to, ok := s.textEnds.item(document)
-	if !ok {
-		return nil, false
-	}
-	return s.texts.read(from, to)
-}
-
-func (s *segment) textLength(document int) int {
-	from, to, _ := s.textEnds.item(document)
-	return to - from
+	return Copy{s.texts.cut(from, to)}, ok
 }
 
 // eachBucket visits the bucket of each trigram of text, with ASCII letters folded.

@@ -28,27 +28,20 @@ func (s *Store) Sieve(query vfs.Query) *Sieve {
 		sieve.admitted.append(segment.admit(query))
 	}
 	sieve.admitIDs(query)
-	for changed := range s.recent {
-		if changed.kind == kindText || changed.kind == kindEdited {
-			sieve.admitID(changed.id)
-		}
+	for document := range s.outdated {
+		sieve.admitted.add(document)
 	}
 	return sieve
 }
 
 func (s *Sieve) admitIDs(query vfs.Query) {
 	if query.Op == vfs.QueryID {
-		s.admitID(query.Text)
+		if document, ok := s.catalog.documentOf(query.Text); ok {
+			s.admitted.add(document)
+		}
 	}
 	for _, sub := range query.Sub {
 		s.admitIDs(sub)
-	}
-}
-
-func (s *Sieve) admitID(id string) {
-	value, _ := s.catalog.get(key{kindText, id})
-	if data, ok := value.bytes(); ok && len(data) > 0 {
-		s.admitted.add(u32(data[textHead:], 0))
 	}
 }
 
@@ -56,15 +49,9 @@ func (s *Sieve) admitID(id string) {
 // whose text is indexed, current, fetched after since, and sure not to match.
 // Hidden files are kept too, since they can hold rules for the search.
 func (s *Sieve) Keep(listing *Listing, since time.Time) []int {
-	var links []byte
-	if s.catalog.sound() && listing.details.file == s.catalog.file {
-		value, _ := s.catalog.get(key{kindLinks, listing.id})
-		links, _ = value.bytes()
-	}
-	oldest := int(max(since.Unix(), 0))
 	var kept []int
-	for row := range listing.Len() {
-		if len(links) == 0 || u32(links, 2*row+1) <= oldest || s.admitted.has(u32(links, 2*row)) || listing.hidden(row) {
+	for row, oldest := 0, since.Unix(); row < listing.Len(); row++ {
+		if document, ok := listing.link(s.catalog, row, oldest); !ok || s.admitted.has(document) {
 			kept = append(kept, row)
 		}
 	}
@@ -125,5 +112,3 @@ func (s *segment) intersect(admitted bitset, text string) {
 		}
 	}
 }
-
-func (l *Listing) hidden(row int) bool { return l.Name(row)[0] == '.' }

@@ -41,12 +41,14 @@ type Store struct {
 	catalog       *catalog
 	recent        map[key][]byte
 	recentHolders map[string]holder
+	// outdated has the catalog's documents that a recent record has overtaken.
+	outdated map[int]bool
 }
 
 // Open returns the store in dir, which is created when first written. Its files
 // take about limit bytes at most. With no dir the store is in memory alone.
 func Open(dir string, limit int64) *Store {
-	s := &Store{dir: dir, limit: limit, recent: map[key][]byte{}, mapped: map[string]*checkedFile{}}
+	s := &Store{dir: dir, limit: limit, recent: map[key][]byte{}, outdated: map[int]bool{}, mapped: map[string]*checkedFile{}}
 	s.Refresh()
 	return s
 }
@@ -123,7 +125,7 @@ func (s *Store) refresh() {
 		next := s.catalog
 		if replaced {
 			header := log[:bytes.IndexByte(log, '\n')+1]
-			nonce, ours := strings.CutPrefix(strings.TrimSpace(string(header)), headerStart)
+			nonce, ours := nonceOf(header)
 			if !ours {
 				header, log = nil, nil
 			}
@@ -137,6 +139,10 @@ func (s *Store) refresh() {
 		s.install(next, records, replaced)
 		return
 	}
+}
+
+func nonceOf(header []byte) (nonce string, ours bool) {
+	return strings.CutPrefix(strings.TrimSpace(string(header)), headerStart)
 }
 
 func catalogName(nonce string) string { return "catalog-" + nonce }
@@ -182,12 +188,17 @@ func (s *Store) install(catalog *catalog, records []record, afresh bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if afresh {
-		s.recent, s.recentHolders = make(map[key][]byte, len(records)), nil
+		s.recent, s.recentHolders, s.outdated = make(map[key][]byte, len(records)), nil, map[int]bool{}
 	}
 	s.catalog = catalog
 	for _, r := range records {
-		if s.recent[r.key] = r.value; r.kind == kindListing {
+		switch s.recent[r.key] = r.value; r.kind {
+		case kindListing:
 			s.recentHolders = nil
+		case kindText, kindEdited:
+			if document, ok := catalog.documentOf(r.id); ok {
+				s.outdated[document] = true
+			}
 		}
 	}
 }

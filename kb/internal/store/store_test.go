@@ -32,7 +32,19 @@ func putRoot(s *Store, pages int) {
 }
 
 func putPage(s *Store, n int, text string) {
-	s.PutText(pageID(n), Text{Data: []byte(text), Version: edited, Fetched: fetched, Settled: true})
+	s.PutText(pageID(n), Stamp{Version: edited, Fetched: fetched, Settled: true}, []byte(text))
+}
+
+// readPage tries the quick way first, as package kb does.
+func readPage(s *Store, n int) (string, bool) {
+	text, _, ok := s.Text(pageID(n), edited)
+	if listing, listed := s.Listing("/"); listed {
+		if linked, found := s.Linked(listing, n, edited); found {
+			text.Copy, ok = linked, true
+		}
+	}
+	data, intact := text.Bytes()
+	return string(data), ok && intact
 }
 
 func compactNow(t *testing.T, s *Store) {
@@ -93,10 +105,10 @@ func TestRandomHistory(t *testing.T) {
 		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}).Keep(listing, edited)
 		ruledOut += pages - len(kept)
 		for n := range pages {
-			text, _, ok := reader.Text(pageID(n), edited)
+			text, ok := readPage(reader, n)
 			wanted, stored := want[n]
-			if ok != stored || string(text.Data) != wanted {
-				t.Fatalf("page %d is %q, %v; want %q, %v", n, text.Data, ok, wanted, stored)
+			if ok != stored || text != wanted {
+				t.Fatalf("page %d is %q, %v; want %q, %v", n, text, ok, wanted, stored)
 			}
 			if (!stored || strings.Contains(strings.ToLower(wanted), word)) && !slices.Contains(kept, n) {
 				t.Fatalf("a search for %q passes over page %d, %q", word, n, wanted)
@@ -143,8 +155,8 @@ func TestDamageIsNeverServed(t *testing.T) {
 			}
 		}
 		for n := range pages {
-			if got, _, ok := s.Text(pageID(n), edited); ok && string(got.Data) != text(n) {
-				t.Fatalf("after damage to %s page %d reads %q", names[0], n, got.Data)
+			if got, ok := readPage(s, n); ok && got != text(n) {
+				t.Fatalf("after damage to %s page %d reads %q", names[0], n, got)
 			}
 		}
 		s.Close()
@@ -152,7 +164,7 @@ func TestDamageIsNeverServed(t *testing.T) {
 		putRoot(s, pages)
 		putPage(s, 0, "again")
 		s.Close()
-		if got, _, _ := open(t, dir, noLimit).Text(pageID(0), edited); string(got.Data) != "again" {
+		if got, _ := readPage(open(t, dir, noLimit), 0); got != "again" {
 			t.Fatalf("after damage to %s the store keeps nothing new", names[0])
 		}
 	}
@@ -213,7 +225,7 @@ func TestAnUnwritableStoreStillServesItsProcess(t *testing.T) {
 	}
 	s := open(t, filepath.Join(blocker, "cache"), noLimit)
 	putPage(s, 1, "kept")
-	if got, _, _ := s.Text(pageID(1), edited); string(got.Data) != "kept" {
-		t.Errorf("got %q", got.Data)
+	if got, _ := readPage(s, 1); got != "kept" {
+		t.Errorf("got %q", got)
 	}
 }

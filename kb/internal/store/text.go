@@ -2,24 +2,38 @@ package store
 
 import "time"
 
-// Text is a stored copy of a row's content.
-type Text struct {
-	// Data is read in place. It must not be changed, and lasts until the store is closed.
-	Data    []byte
+// Stamp says which version of a row's content a copy is.
+type Stamp struct {
 	Version time.Time
 	Fetched time.Time
 	// Settled is false for a copy taken so soon after an edit that it may predate it.
 	Settled bool
 }
 
-const textHead = 17
+const stampSize = 17
 
-func (t Text) appendHead(to []byte) []byte {
-	return appendBool(appendTime(appendTime(to, t.Version), t.Fetched), t.Settled)
+func (s Stamp) appendTo(to []byte) []byte {
+	return appendBool(appendTime(appendTime(to, s.Version), s.Fetched), s.Settled)
 }
 
-func decodeText(value []byte) Text {
-	return Text{Data: value[textHead:], Version: timeAt(value), Fetched: timeAt(value[8:]), Settled: value[16] == 1}
+func decodeStamp(value []byte) (stamp Stamp, rest []byte) {
+	return Stamp{timeAt(value), timeAt(value[8:]), value[16] == 1}, value[stampSize:]
+}
+
+// Copy is a row's content, which has not been read or checked yet.
+type Copy struct{ span span }
+
+// Len is the length of the content.
+func (c Copy) Len() int { return c.span.len() }
+
+// Bytes reads the content in place, unless it is damaged. The bytes must not
+// be changed, and last until the store is closed.
+func (c Copy) Bytes() ([]byte, bool) { return c.span.bytes() }
+
+// Text is a copy with its stamp.
+type Text struct {
+	Stamp
+	Copy
 }
 
 // Text returns the copy kept for an id, and the version that is now wanted of
@@ -33,16 +47,29 @@ func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, 
 	if !ok || !intact {
 		return Text{}, wanted, false
 	}
-	if text = decodeText(data); value.file != nil {
-		segment, document := s.catalog.document(u32(text.Data, 0))
-		text.Data, ok = segment.text(document)
+	if text.Stamp, data = decodeStamp(data); value.file == nil {
+		text.span = span{unchecked: data}
+	} else {
+		text.Copy, ok = s.catalog.text(u32(data, 0))
 	}
 	return text, wanted, ok
 }
 
+// Linked is a quick Text for the usual case: it succeeds only for a row whose
+// copy is indexed, settled, of the wanted version and fetched after since.
+func (s *Store) Linked(listing *Listing, row int, since time.Time) (Copy, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	document, ok := listing.link(s.catalog, row, since.Unix())
+	if !ok || s.outdated[document] {
+		return Copy{}, false
+	}
+	return s.catalog.text(document)
+}
+
 // PutText keeps a copy of a row's content.
-func (s *Store) PutText(id string, text Text) {
-	s.putOne(key{kindText, id}, append(text.appendHead(make([]byte, 0, textHead+len(text.Data))), text.Data...))
+func (s *Store) PutText(id string, stamp Stamp, data []byte) {
+	s.putOne(key{kindText, id}, append(stamp.appendTo(make([]byte, 0, stampSize+len(data))), data...))
 }
 
 // DropText forgets the copy kept for an id.
