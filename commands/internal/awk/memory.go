@@ -20,18 +20,6 @@ type budget struct {
 	census    int
 	// loopBytes is the keys that running loops hold, and streamBytes the buffers of open streams.
 	loopBytes, streamBytes int
-	// ballast is never touched. See noteInput.
-	ballast   []byte
-	inputRead int
-}
-
-// noteInput spaces out collections once the input proves large. Blocks of input are
-// garbage at once, and with so small a live heap the collector would run every few of them.
-func (b *budget) noteInput(n int) {
-	const large, ballastBytes = 2 << 20, 12 << 20
-	if b.inputRead += n; b.inputRead > large && b.ballast == nil {
-		b.ballast = make([]byte, ballastBytes)
-	}
 }
 
 // charge is called before n bytes are allocated. Past the limit it ends the command.

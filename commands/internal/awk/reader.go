@@ -45,7 +45,6 @@ func (m *machine) fill(r *reader) bool {
 	if unread > blockSize {
 		m.charge(unread + len(more))
 	}
-	m.noteInput(len(more))
 	var block strings.Builder
 	block.Grow(kept + unread + len(more))
 	block.WriteString(r.block[r.next-kept:])
