@@ -12,7 +12,7 @@ import (
 const sample = `{"z":1,"m":{"y":[3,1.50,{"q":null,"b":true}],"c":"Café <网关> 'x'\t"},"a":[{"n":"b","k":2},{"k":1,"n":"a"}],"e":{}}` + "\n"
 
 var bench = oracle.Bench{Commands: Commands, Files: oracle.Files{
-	"a": "{\"b\":1,\"a\":2}\n[1,[2]]\n", "b": "x\ny", "bad": "1 {\"a\" 2}", "bom": "\uFEFF{\"a\":\r\n1}", "f": "# keys\nkeys_unsorted",
+	"a": "{\"b\":1,\"a\":2}\n[1,[2]]\n", "b": "x\ny", "bad": "1 {\"a\" 2}", "bom": "\uFEFF{\"a\":\r\n1}", "latin": "\"\xff\xfe\"", "f": "# keys\nkeys_unsorted",
 }}
 
 // The real jq takes long to start, so many filters share one run.
@@ -79,7 +79,7 @@ error({b:1,a:2})
 func TestCommandLines(t *testing.T) {
 	for _, line := range []string{
 		".", "-S .", "--tab .", "--indent 1 .", "-C .", "-Cc .", "-a .m.c", "-r .m[]", "-j .z,.m.c", "-s . a a", "-R . b b", "-Rs . b", "-nc [inputs] a", "-c [.,input] a", "-n input,input", "-c --stream . a",
-		"-n --seq 1", "-f f a", "-e .nope", "-e empty", "-e .z", ".b a", ".[0] a", ". nope a", ". bad", ". bom", ".[", "nope", "$x", "--nope", "input_filename a",
+		"-n --seq 1", "-f f a", "-e .nope", "-e empty", "-e .z", ".b a", ".[0] a", ". nope a", ". bad", ". bom", ". latin", ".[", "nope", "$x", "--nope", "input_filename a",
 		"-nc --arg b 1 --argjson a {\"z\":1,\"y\":2} --slurpfile s a --rawfile r b $ARGS,$a", "-nc $ARGS --args x y", "-nc --jsonargs $ARGS 1 {}", "--argjson a { .", "debug|stderr|1", "1,halt", ".m|halt_error(3)",
 	} {
 		bench.Compare(t, sample, strings.Fields("jq "+line)...)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // object is a JSON object as gojq holds it. Unless it is empty, it also has orderKey.
@@ -97,4 +98,9 @@ func merge(a, b object, deep bool) object {
 }
 
 // validText replaces bytes that are not UTF-8, as jq does.
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+func validText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
+}
