@@ -37,6 +37,10 @@ type Options struct {
 	Token string
 	// TokenExpiry, if set, is when calls begin to fail with code 41.
 	TokenExpiry time.Time
+	// OAuth adds a login server, and refuses every token but those that it issues and Token.
+	OAuth bool
+	// TokenLife is how long an issued token lasts. The default is an hour.
+	TokenLife time.Duration
 
 	// Early is the service of spring 2026: no tool is hidden, entries lack most
 	// fields unless _mcp_fields names them, and whoami omits the personal space.
@@ -77,6 +81,8 @@ type Server struct {
 	meter   meter
 	// called is set by the first call, which ends a test's set-up.
 	called atomic.Bool
+
+	authority authority
 
 	mu sync.RWMutex
 	library

@@ -25,6 +25,8 @@ type reply struct {
 	body        []byte
 	// cut sends only half of the body.
 	cut bool
+	// location is where a redirect leads.
+	location string
 }
 
 func textReply(status int, text string) reply {
@@ -43,6 +45,9 @@ func (r reply) header() http.Header {
 	header := http.Header{"Content-Type": {r.contentType}, "Content-Length": {strconv.Itoa(len(r.body))}}
 	if r.status == http.StatusTooManyRequests {
 		header.Set("Retry-After", "1")
+	}
+	if r.location != "" {
+		header.Set("Location", r.location)
 	}
 	return header
 }
@@ -74,6 +79,8 @@ func (s *Server) serve(req *http.Request) reply {
 		return jsonReply(s.Calls())
 	case options.Down:
 		return textReply(http.StatusServiceUnavailable, "service unavailable")
+	case isOAuth(path, options):
+		return s.authority.serve(req, options)
 	case strings.HasPrefix(path, filesPath):
 		return s.serveFile(req, options)
 	case path != "/mcp" && path != "/" && path != "":
@@ -155,7 +162,7 @@ func (s *Server) serveRPC(req *http.Request, body []byte, options *Options) repl
 	_ = json.Unmarshal(body, &rpc) // mcp-go reports what is wrong with a request.
 	visit := newVisit(req, rpc, options)
 	answer := func() reply {
-		if refusal, refused := authenticate(req, rpc.ID, options); refused {
+		if refusal, refused := s.authenticate(req, rpc.ID, options); refused {
 			return refusal
 		}
 		response := s.mcp().HandleMessage(context.WithValue(req.Context(), visitKey{}, visit), body)
@@ -170,10 +177,10 @@ func (s *Server) serveRPC(req *http.Request, body []byte, options *Options) repl
 	return s.metered(req.Context(), visit.call(), options, answer, func(kind FaultKind) reply { return faultReply(kind, rpc.ID) })
 }
 
-func authenticate(req *http.Request, id mcp.RequestId, options *Options) (refusal reply, refused bool) {
+func (s *Server) authenticate(req *http.Request, id mcp.RequestId, options *Options) (refusal reply, refused bool) {
 	company := req.URL.Query().Get("company_from")
 	switch {
-	case options.Token != "" && req.Header.Get("Authorization") != "Bearer "+options.Token:
+	case !s.accepts(req, options):
 		return textReply(http.StatusUnauthorized, "invalid token"), true
 	case company != "" && company != companyCode:
 		return textReply(http.StatusUnauthorized, "company_from is not the token's company"), true

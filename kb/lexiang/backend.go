@@ -35,11 +35,13 @@ func (b *Backend) Client() *Client { return b.client }
 // user is whoami's answer.
 type user struct {
 	Staff struct {
-		ID string `json:"id"`
+		ID   string `json:"id"`
+		Name string `json:"display_name"`
 	} `json:"staff"`
 	Company struct {
 		ID         string `json:"id"`
 		Code       string `json:"code"`
+		Name       string `json:"name"`
 		Domain     string `json:"company_domain"`
 		ServerType string `json:"sub_server_type"`
 	} `json:"company"`
