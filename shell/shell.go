@@ -88,7 +88,8 @@ type Script struct {
 	Terminal       Terminal
 }
 
-// Terminal says which of a script's streams are terminals.
+// Terminal says which of a script's streams are terminals. On those, colours
+// pass and every other control sequence is shown as text, such as ^[[2J.
 type Terminal struct {
 	Stdin, Stdout, Stderr bool
 	// Color and Width describe Stdout.
@@ -102,9 +103,13 @@ type Terminal struct {
 // session stays usable in every case, even after exit.
 func (s *Shell) Run(ctx context.Context, script Script) int {
 	terminal := script.Terminal
+	stdout, stdoutDone := guard(script.Stdout, terminal.Stdout)
+	defer stdoutDone()
+	stderr, stderrDone := guard(script.Stderr, terminal.Stderr)
+	defer stderrDone()
 	return s.run(ctx, engine.Script{
 		Text: script.Text, Name: script.Name, IsFile: script.IsFile, Args: script.Args,
-		Stdin: script.Stdin, Stdout: script.Stdout, Stderr: script.Stderr,
+		Stdin: script.Stdin, Stdout: stdout, Stderr: stderr,
 		Terminals: [3]bool{terminal.Stdin, terminal.Stdout, terminal.Stderr},
 		Terminal:  command.Terminal{Attached: true, Color: terminal.Color, Width: terminal.Width},
 	})

@@ -7,6 +7,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/internal/linediff"
+	"lx/internal/screen"
 )
 
 // columns prints the rows of diff -y.
@@ -113,7 +114,7 @@ func (c *columns) cell(line []byte, indent int) (printed int) {
 				c.out.Bytes(char)
 			}
 		default:
-			if wanted += max(filter.RuneWidth(r), 0); wanted <= c.half {
+			if wanted += max(screen.RuneWidth(r), 0); wanted <= c.half {
 				printed = wanted
 				c.out.Bytes(char)
 			}

@@ -13,6 +13,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
+	"lx/internal/screen"
 )
 
 var columnCommand = command.Command{
@@ -108,7 +109,7 @@ func displayWidth(text string) (width int) {
 		if ' ' <= r && r < 0x7f {
 			width++
 		} else if filter.IsPrintRune(r) {
-			width += filter.RuneWidth(r)
+			width += screen.RuneWidth(r)
 		}
 	}
 	return width

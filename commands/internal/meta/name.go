@@ -9,7 +9,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
-	"lx/commands/internal/filter"
+	"lx/internal/screen"
 )
 
 // Respell rewrites each control character and invalid byte of name, and each of the extra characters.
@@ -48,7 +48,7 @@ func Shown(c *command.Call, name string) string {
 func Width(text string) (width int) {
 	for _, char := range text {
 		if !unicode.IsControl(char) {
-			width += filter.RuneWidth(char)
+			width += screen.RuneWidth(char)
 		}
 	}
 	return width

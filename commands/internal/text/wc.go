@@ -11,6 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
+	"lx/internal/screen"
 )
 
 var wcCommand = command.Command{Name: "wc", Usage: "[OPTION]... [FILE]...", Summary: "count lines, words and bytes", New: command.New[wc]}
@@ -205,7 +206,7 @@ func (t *tally) addWidths(text []byte) {
 		case b >= utf8.RuneSelf:
 			r, size := utf8.DecodeRune(text[i:])
 			if i += size - 1; size > 1 && filter.IsPrintRune(r) {
-				column += int64(filter.RuneWidth(r))
+				column += int64(screen.RuneWidth(r))
 			}
 		}
 	}

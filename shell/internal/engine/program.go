@@ -169,6 +169,7 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 	}
 	if stdout.Is(stream.Terminal) {
 		reach.Terminal = p.run.terminal
+		reach.Terminal.Color = reach.Terminal.Color && p.Vars.Get("NO_COLOR").String() == ""
 	}
 	status := cmd.Invoke(ctx, reach, args)
 	if status == command.StatusTerminated && command.IsBrokenPipe(context.Cause(ctx)) {
