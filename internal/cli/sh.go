@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"lx/commands/command"
 	"lx/internal/session"
 	"lx/shell"
+	"lx/shell/repl"
 	"lx/vfs"
 )
 
@@ -35,6 +35,9 @@ reaches nothing on this machine, and its writes under /kb are drafts until pushe
 			given := cmd.Flags().Changed("command") || cmd.Flags().Changed("exec")
 			if len(args) > 0 {
 				script.Name, script.Args, script.IsFile = args[0], args[1:], !given
+			}
+			if !given && len(args) == 0 && script.Terminal.Stdin {
+				return a.runREPL(cmd.Context(), cmd.Flags().Changed("timeout"))
 			}
 			if !given {
 				if err := a.readScript(&script); err != nil {
@@ -95,13 +98,4 @@ func die(limit error, status int) {
 	os.Exit(status)
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-func terminal() shell.Terminal {
-	t := shell.Terminal{Stdin: isTerminal(os.Stdin), Stdout: isTerminal(os.Stdout), Stderr: isTerminal(os.Stderr)}
-	if t.Stdout {
-		t.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		t.Width, _, _ = term.GetSize(int(os.Stdout.Fd()))
-	}
-	return t
-}
+func terminal() shell.Terminal { return repl.Describe(os.Stdin, os.Stdout, os.Stderr) }

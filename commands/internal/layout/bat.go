@@ -1,9 +1,11 @@
 package layout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,12 +13,14 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
+	"lx/mdx"
 )
 
 var batCommand = command.Command{
-	Name: "bat", Aliases: []string{"batcat"}, Usage: "[OPTION]... [FILE]...", Summary: "print files, or ranges of their lines", UsageFailure: 2,
-	Details: "As in the real bat, numbers and names are shown only on a terminal, or with --decorations=always.",
-	New:     command.New[bat],
+	Name: "bat", Aliases: []string{"batcat"}, Usage: "[OPTION]... [FILE]...", Summary: "show pages for reading, or print ranges of lines", UsageFailure: 2,
+	Details: "As in the real bat, numbers and names are shown only on a terminal, or with --decorations=always.\n" +
+		"There a Markdown file is laid out for reading, unless -n, -p, -r or --style asks for its lines.",
+	New: command.New[bat],
 }
 
 // lineRange includes both of its ends.
@@ -91,13 +95,24 @@ func (b *bat) Run(_ context.Context, c *command.Call) error {
 		if b.names {
 			c.Out.Println("File: " + command.QuoteIfNeeded(in.Name))
 		}
-		if b.ranges == nil && !decorates {
+		switch extension := strings.ToLower(path.Ext(in.Name)); {
+		case b.ranges == nil && !decorates:
 			filter.Copy(c.Out, in)
-		} else {
+		case b.ranges == nil && b.names && b.numbers && c.Terminal.Attached && (extension == ".md" || extension == ".mdx"):
+			printPage(c, in.All())
+		default:
 			b.printLines(c.Out, in, decorates)
 		}
 	}
 	return nil
+}
+
+func printPage(c *command.Call, source []byte) {
+	const widest = 100 // Longer rows are hard to read.
+	c.Out.Byte('\n')
+	for _, row := range (reading{c.Terminal.Color}).blocks(mdx.Import(source), min(cmp.Or(c.Terminal.Width, 80), widest)) {
+		c.Out.Println(row)
+	}
 }
 
 func (b *bat) printLines(out *command.Output, in *command.Input, decorates bool) {

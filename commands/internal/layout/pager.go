@@ -10,7 +10,7 @@ import (
 	"lx/commands/option"
 )
 
-const pagerDetails = "There is no paging, so the usual flags are accepted and change nothing, as when the real one writes to a pipe."
+const pagerDetails = "Only lx's prompt pages long output: Space and b turn pages, / searches and q quits.\nThe usual flags are accepted and change nothing, as when the real one writes to a pipe."
 
 var (
 	lessCommand = command.Command{Name: "less", Usage: "[OPTION]... [FILE]...", Summary: "print files, as cat does", Details: pagerDetails, New: command.New[less]}
