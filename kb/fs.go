@@ -31,6 +31,8 @@ type Options struct {
 	MaxAge time.Duration
 	// Offline serves the cache as it is, and never calls the source.
 	Offline bool
+	// InProcess says that the source is as quick to read as a cache.
+	InProcess bool
 	// CacheDir names a directory that only this user and source share. It is
 	// called at the first read. Without it the cache is in memory.
 	CacheDir func(ctx context.Context) (string, error)

@@ -108,7 +108,7 @@ func (s *Source) openDemo(options Options) (afero.Fs, error) {
 		return nil, err
 	}
 	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
-	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge}), nil
+	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
 }
 
 func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, error) {

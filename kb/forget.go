@@ -1,0 +1,18 @@
+package kb
+
+// ForgetListings makes the next read of every directory go to the source. Call
+// it, and Forget, after a write whose reach is not known.
+func (f *FS) ForgetListings() error {
+	f = f.bound()
+	spaces, err := f.spacesAt("/")
+	if err != nil {
+		return err
+	}
+	cache, now := f.opened.Load(), f.options.Now()
+	for _, space := range spaces {
+		cache.PutNote(spaceKey(space.id), appendVarints(nil, f.spaceState(cache, space.id).asked.UnixNano(), now.UnixNano()))
+	}
+	cache.VoidListing(f.spacesKey(), now)
+	f.generation.Add(1)
+	return nil
+}

@@ -1,0 +1,186 @@
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/vfs/draft"
+)
+
+// Record is the entry of a knowledge base that a file shows.
+type Record struct {
+	ID, Type, Title   string
+	SpaceID, ParentID string
+	// Created and Edited are zero when the source does not say.
+	Created, Edited time.Time
+}
+
+// Catalog is a file system whose files show entries with ids and web addresses.
+// What it cannot tell of a file is errors.ErrUnsupported.
+type Catalog interface {
+	Record(name string) (Record, error)
+	URL(name string) (string, error)
+	// Resolve returns the path of the entry with an id or a web address. The
+	// error is fs.ErrNotExist for one that is gone, and [ErrElsewhere] for one
+	// that is not shown.
+	Resolve(ref string) (string, error)
+	// Held reports whether nearly every text below a directory can be read with no download.
+	Held(dir string) bool
+	// Search runs the source's own search, and returns the hits below dir, best first.
+	Search(dir string, search Search) ([]Hit, error)
+}
+
+// Search is a question for a source's own search.
+type Search struct {
+	Words    string
+	Semantic bool
+	Limit    int
+}
+
+// Hit is a text that a source's own search has found.
+type Hit struct{ Path, Excerpt string }
+
+// The failures of a Catalog that commands tell apart.
+var (
+	ErrElsewhere = errors.New("it is in a space that is not mounted")
+	ErrUnpushed  = errors.New("it is a new draft, which has no address until it is pushed")
+)
+
+// catalogued is a mount's Catalog, with the drafts that lie over it.
+type catalogued struct {
+	Catalog
+	point string
+	// overlay is nil if there can be no drafts.
+	overlay *Overlay
+}
+
+func catalogOf(point string, fsys afero.Fs) (c catalogued, ok bool) {
+	for c.point = point; ; {
+		if overlay, ok := fsys.(*Overlay); ok {
+			c.overlay = overlay
+		}
+		if c.Catalog, ok = fsys.(Catalog); ok {
+			return c, true
+		}
+		wrapper, ok := fsys.(interface{ Unwrap() afero.Fs })
+		if !ok {
+			return c, false
+		}
+		fsys = wrapper.Unwrap()
+	}
+}
+
+// catalog returns the Catalog that serves name, and the path that it knows the file by.
+func (v *View) catalog(name string) (c catalogued, basePath string, err error) {
+	fsys, point, basePath := v.Mounted(name)
+	c, ok := catalogOf(point, fsys)
+	if !ok {
+		return c, "", errors.ErrUnsupported
+	}
+	if c.overlay != nil && !c.overlay.untouched() {
+		if basePath, err = c.overlay.BasePath(basePath); err == nil && basePath == "" {
+			err = ErrUnpushed
+		}
+	}
+	return c, basePath, err
+}
+
+// shown is the absolute path of one of the Catalog's files, which a draft may have moved or deleted.
+func (c catalogued) shown(basePath string) (string, error) {
+	if c.overlay == nil || c.overlay.untouched() {
+		return path.Join(c.point, basePath), nil
+	}
+	info, err := Lstat(c.overlay.base, basePath)
+	if err != nil {
+		return "", err
+	}
+	n := c.overlay.fromBase(basePath, info, draft.Place{})
+	if n.Deleted {
+		return "", fs.ErrNotExist
+	}
+	_, shown, err := c.overlay.Paths(n.Draft)
+	return path.Join(c.point, shown), err
+}
+
+// Record returns the entry that a file shows. See [Catalog].
+func (v *View) Record(name string) (Record, error) {
+	c, basePath, err := v.catalog(name)
+	if err != nil {
+		return Record{}, err
+	}
+	return c.Record(basePath)
+}
+
+// URL returns a file's web address. See [Catalog].
+func (v *View) URL(name string) (string, error) {
+	c, basePath, err := v.catalog(name)
+	if err != nil {
+		return "", err
+	}
+	return c.URL(basePath)
+}
+
+// Resolve returns the absolute path of the entry with an id or a web address. See [Catalog].
+func (v *View) Resolve(ref string) (string, error) {
+	failure := errors.ErrUnsupported
+	for _, m := range v.mounts {
+		if c, ok := catalogOf(m.path, m.fsys); ok {
+			basePath, err := c.Resolve(ref)
+			if err == nil {
+				return c.shown(basePath)
+			}
+			failure = err
+		}
+	}
+	return "", failure
+}
+
+// Held reports whether a tree can be read with next to no downloads.
+func (v *View) Held(dir string) bool {
+	c, basePath, err := v.catalog(dir)
+	return err != nil || c.Held(basePath)
+}
+
+// Search runs the source's own search, and returns the hits below dir, with absolute paths.
+func (v *View) Search(dir string, search Search) (shown []Hit, err error) {
+	c, basePath, err := v.catalog(dir)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := c.Search(basePath, search)
+	if err != nil {
+		return nil, err
+	}
+	for _, hit := range hits {
+		if hit.Path, err = c.shown(hit.Path); err == nil && Within(hit.Path, v.Abs(dir)) {
+			shown = append(shown, hit)
+		} else if err != nil && !IsMissing(err) {
+			return nil, err
+		}
+	}
+	return shown, nil
+}
+
+// Drafted returns the sorted absolute paths of the new, edited and moved files at or below name.
+func (v *View) Drafted(name string) (paths []string) {
+	fsys, point, _ := v.Mounted(name)
+	c, _ := catalogOf(point, fsys)
+	if c.overlay == nil || c.overlay.untouched() {
+		return nil
+	}
+	for _, d := range c.overlay.drafts.All() {
+		if !d.Changes() || d.Deleted || d.Dir {
+			continue
+		}
+		if _, shown, err := c.overlay.Paths(d); err == nil && Within(path.Join(point, shown), v.Abs(name)) {
+			paths = append(paths, path.Join(point, shown))
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
