@@ -22,6 +22,7 @@ import (
 	"lx/commands/internal/jq"
 	"lx/commands/internal/layout"
 	"lx/commands/internal/list"
+	"lx/commands/internal/pages"
 	"lx/commands/internal/sed"
 	"lx/commands/internal/sorting"
 	"lx/commands/internal/text"
@@ -43,6 +44,7 @@ func All() []*command.Command {
 		jq.Commands,
 		layout.Commands,
 		list.Commands,
+		pages.Commands,
 		sed.Commands,
 		sorting.Commands,
 		text.Commands,

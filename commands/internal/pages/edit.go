@@ -1,0 +1,139 @@
+package pages
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/vfs"
+)
+
+// maxListed bounds the alternatives that a message names.
+const maxListed = 12
+
+type edit struct{ all bool }
+
+func (e *edit) Flags(set *option.Set) {
+	set.StopAtOperand = true // A list item starts with a dash.
+	set.Bool(&e.all, "-a, --all", "replace every occurrence, of which there must be one or more")
+}
+
+func (e *edit) Run(_ context.Context, c *command.Call) error {
+	switch {
+	case len(c.Args) != 3:
+		return command.Usagef("expected PAGE OLD NEW, each quoted, after any option")
+	case c.Args[1] == "":
+		return command.Usagef("OLD is empty")
+	}
+	rewrite(c, c.Args[0], func(text []byte) ([]byte, error) { return e.replace(text, c.Args[1], c.Args[2]) })
+	return nil
+}
+
+type span struct{ start, end int }
+
+func (e *edit) replace(text []byte, old, replacement string) ([]byte, error) {
+	found := occurrences(text, old)
+	switch {
+	case len(found) == 0:
+		return nil, notFound(text, old)
+	case len(found) > 1 && !e.all:
+		var lines []string
+		for _, at := range found[:min(len(found), maxListed)] {
+			lines = append(lines, strconv.Itoa(lineAt(text, at.start)))
+		}
+		return nil, fmt.Errorf("OLD occurs %d times (lines %s); give more of the text around it, or use --all", len(found), strings.Join(lines, ", "))
+	}
+	var edited []byte
+	done := 0
+	for _, at := range found {
+		if at.start >= done {
+			edited = append(append(edited, text[done:at.start]...), withLineEnds(replacement, text, at.start)...)
+			done = at.end
+		}
+	}
+	return append(edited, text[done:]...), nil
+}
+
+// occurrences finds old, overlapping too, where a newline in it stands for either line end.
+func occurrences(text []byte, old string) (found []span) {
+	lines := strings.Split(strings.ReplaceAll(old, "\r\n", "\n"), "\n")
+	first := []byte(lines[0])
+	for start := 0; start < len(text); start++ {
+		next := bytes.Index(text[start:], first)
+		if next < 0 {
+			break
+		}
+		start += next
+		withinLineEnd := len(first) == 0 && start > 0 && text[start-1] == '\r'
+		if rest, ok := cutLines(text[start+len(first):], lines[1:]); ok && !withinLineEnd {
+			found = append(found, span{start, len(text) - len(rest)})
+		}
+	}
+	return found
+}
+
+func cutLines(text []byte, lines []string) (rest []byte, ok bool) {
+	for _, line := range lines {
+		if text, ok = bytes.CutPrefix(bytes.TrimPrefix(text, []byte("\r")), []byte("\n"+line)); !ok {
+			return nil, false
+		}
+	}
+	return text, true
+}
+
+func notFound(text []byte, old string) error {
+	loose := func(s string) string { return strings.ToLower(oneLine(s)) }
+	if strings.Contains(loose(string(text)), loose(old)) {
+		return errors.New("OLD does not occur, though a text that differs only in case or spacing does")
+	}
+	return errors.New("OLD does not occur")
+}
+
+// withLineEnds gives added text the line end that the page has at an offset, or last before it.
+func withLineEnds(added string, text []byte, offset int) string {
+	newline := bytes.LastIndexByte(text, '\n')
+	if next := bytes.IndexByte(text[offset:], '\n'); next >= 0 {
+		newline = offset + next
+	}
+	if added = strings.ReplaceAll(added, "\r\n", "\n"); newline > 0 && text[newline-1] == '\r' {
+		return strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	return added
+}
+
+// rewrite replaces a file's text with what change makes of it, or leaves it as it was and fails.
+func rewrite(c *command.Call, name string, change func([]byte) ([]byte, error)) {
+	page := file{path: name}
+	text, err := page.read(c.FS, new(bytes.Buffer))
+	var edited []byte
+	if err == nil {
+		text = bytes.Clone(text) // Lent bytes may not outlast the write.
+		edited, err = change(text)
+	}
+	if err == nil && !bytes.Equal(edited, text) {
+		if err = overwrite(c.FS, name, edited); err != nil {
+			_ = overwrite(c.FS, name, text) // A write that hit a limit must not leave half a page.
+		}
+	}
+	if err != nil {
+		c.Failf("%s: %v", name, err)
+	}
+}
+
+func overwrite(view *vfs.View, name string, text []byte) error {
+	out, err := view.OpenFile(name, os.O_WRONLY|os.O_TRUNC, 0)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(text)
+	if closeErr := out.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}

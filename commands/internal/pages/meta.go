@@ -1,0 +1,155 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/mdx"
+	"lx/vfs"
+)
+
+type metadata struct{ directory bool }
+
+func (m *metadata) Flags(set *option.Set) {
+	set.Bool(&m.directory, "-d, --directory", "describe a directory itself, not the files below it")
+}
+
+type description struct {
+	Path        string          `json:"path"`
+	Title       string          `json:"title,omitempty"`
+	ID          string          `json:"id,omitempty"`
+	Type        string          `json:"type,omitempty"`
+	URL         string          `json:"url,omitempty"`
+	SpaceID     string          `json:"space_id,omitempty"`
+	ParentID    string          `json:"parent_id,omitempty"`
+	CreatedAt   time.Time       `json:"created_at,omitzero"`
+	EditedAt    time.Time       `json:"edited_at,omitzero"`
+	Draft       bool            `json:"draft,omitempty"`
+	Bytes       *int            `json:"bytes,omitempty"`
+	Lines       *int            `json:"lines,omitempty"`
+	FrontMatter json.RawMessage `json:"front_matter,omitempty"`
+
+	err error
+}
+
+func (m *metadata) Run(_ context.Context, c *command.Call) error {
+	all := newTree(c, operandsOrPipe(c))
+	all.unread = true
+	drafts := draftsIn(c, all.roots)
+	for f, described := range each(c, func(view *vfs.View) iter.Seq[file] { return m.files(view, all) }, describe) {
+		described.Draft = drafts[c.FS.Abs(f.path)]
+		if printJSON(c, described); described.err != nil {
+			c.Failf("%s: %v", f.path, described.err)
+		}
+	}
+	return nil
+}
+
+// files marks all but pages as read, so that nothing else is downloaded.
+func (m *metadata) files(view *vfs.View, all tree) iter.Seq[file] {
+	return func(yield func(file) bool) {
+		for _, root := range all.roots {
+			if info, err := view.Stat(root); m.directory && err == nil && info.IsDir() {
+				if !yield(file{path: root, held: true}) {
+					return
+				}
+				continue
+			}
+			for f := range all.at(root).files(view) {
+				if f.held = f.held || !isMarkdown(f.path); !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func describe(view *vfs.View, f *file, text []byte) description {
+	d := description{Path: f.path}
+	if f.path != "-" {
+		d.err = d.addEntry(view, f.path)
+	}
+	if f.path == "-" || f.entry != nil && isMarkdown(f.path) {
+		d.err = cmp.Or(d.addText(text), d.err)
+	}
+	if d.Title == "" && f.path != "-" {
+		d.Title = stemOf(view.Abs(f.path))
+	}
+	return d
+}
+
+func (d *description) addEntry(view *vfs.View, name string) error {
+	record, err := view.Record(name)
+	if err == nil {
+		d.Title, d.ID, d.Type, d.SpaceID, d.ParentID = record.Title, record.ID, record.Type, record.SpaceID, record.ParentID
+		d.CreatedAt, d.EditedAt = record.Created.UTC(), record.Edited.UTC()
+		d.URL, err = addressOf(view, name)
+		return err
+	}
+	if !hasNoAddress(err) {
+		return err
+	}
+	info, err := view.Stat(name)
+	if err == nil {
+		d.EditedAt = info.ModTime().UTC().Truncate(time.Second)
+	}
+	return err
+}
+
+func hasNoAddress(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, vfs.ErrUnpushed)
+}
+
+// addressOf is a file's web address, or "" if it has none.
+func addressOf(view *vfs.View, name string) (string, error) {
+	address, err := view.URL(name)
+	if hasNoAddress(err) {
+		return "", nil
+	}
+	return address, err
+}
+
+func (d *description) addText(text []byte) (err error) {
+	d.Bytes, d.Lines = new(len(text)), new(lineCount(text))
+	if front, end := mdx.FrontMatter(text); end > 0 {
+		if d.FrontMatter, err = mappingAsJSON(front); err != nil {
+			err = fmt.Errorf("front matter: %w", err)
+		}
+	} else if block, end := leadingCode(text); end > 0 {
+		d.FrontMatter, _ = mappingAsJSON(block) // It may be just code.
+	}
+	var named struct{ Title string }
+	if d.Title == "" && json.Unmarshal(d.FrontMatter, &named) == nil {
+		d.Title = named.Title
+	}
+	if d.Title == "" {
+		if headings := mdx.Outline(text); len(headings) > 0 && headings[0].Level == 1 {
+			d.Title = headings[0].Text
+		}
+	}
+	return err
+}
+
+// leadingCode returns the code block that opens a page, if it is what importing
+// makes of front matter, and the offset after it.
+func leadingCode(text []byte) (code []byte, end int) {
+	first, rest, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte("\n"))
+	language := bytes.TrimLeft(first, "`")
+	fence := first[:len(first)-len(language)]
+	if language = bytes.TrimSpace(language); len(fence) < 3 || len(language) > 0 && string(language) != "yaml" {
+		return nil, 0
+	}
+	code, after, closed := bytes.Cut(rest, append([]byte("\n"), fence...))
+	if !closed {
+		return nil, 0
+	}
+	return code, len(text) - len(after)
+}

@@ -1,0 +1,215 @@
+package pages
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"lx/mdx"
+	"lx/vfs"
+)
+
+// reference is a link's target, taken apart. It is zero for one that is not ours to follow.
+type reference struct {
+	// entry is an id, or a web address that may be an entry's.
+	entry string
+	// file is a path, or empty with an anchor in the same page.
+	file, anchor string
+}
+
+func parseReference(l mdx.Link) reference {
+	target := strings.Clone(l.Target)
+	scheme, _, hasScheme := strings.Cut(target, ":")
+	switch {
+	case l.Kind == mdx.EntryMention, hasScheme && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")):
+		return reference{entry: target}
+	case hasScheme && !strings.ContainsAny(scheme, "/#?."), strings.HasPrefix(target, "//"):
+		return reference{}
+	case l.Kind == mdx.ImageLink && (!strings.Contains(target, ".") || target == ""):
+		return reference{} // It is the id of a stored image.
+	}
+	target, anchor, _ := strings.Cut(target, "#")
+	target, _, _ = strings.Cut(target, "?")
+	if id, ok := strings.CutPrefix(target, "/pages/"); ok && looksLikeID(id) {
+		return reference{entry: id}
+	}
+	return reference{file: unescapePath(target), anchor: unescapePath(anchor)}
+}
+
+// unescapePath decodes %20 and its like, and leaves a stray % as it is.
+func unescapePath(text string) string {
+	parts := strings.Split(text, "%")
+	for i, part := range parts[1:] {
+		if decoded, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(decoded) == 1 {
+			parts[i+1] = string(decoded) + part[2:]
+		} else {
+			parts[i+1] = "%" + part
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// escapePath spells each byte that is not ASCII as a URL does.
+func escapePath(text string) string {
+	var escaped []byte
+	for _, b := range []byte(text) {
+		if b < 0x80 {
+			escaped = append(escaped, b)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		}
+	}
+	return string(escaped)
+}
+
+// memo computes each key's value once, for many goroutines.
+type memo[Value any] struct{ byKey sync.Map }
+
+func (m *memo[Value]) get(key string, compute func() (Value, error)) (Value, error) {
+	once, ok := m.byKey.Load(key)
+	if !ok {
+		once, _ = m.byKey.LoadOrStore(key, sync.OnceValues(compute))
+	}
+	return once.(func() (Value, error))()
+}
+
+// resolver follows links, and remembers what it has looked up.
+type resolver struct {
+	files, entries memo[string]
+	anchors        memo[map[string]bool]
+}
+
+// resolve returns the absolute path that a link in the page from leads to, or
+// what is missing. Both are empty for a link that leaves the mounts.
+func (r *resolver) resolve(view *vfs.View, from string, ref reference) (to, broken string, err error) {
+	switch {
+	case ref.entry != "":
+		to, err = r.entries.get(ref.entry, func() (string, error) { return view.Resolve(ref.entry) })
+		if vfs.IsMissing(err) {
+			return "", "no such entry", nil
+		} else if errors.Is(err, fs.ErrPermission) {
+			return "", "deleted, or not yours to see", nil
+		} else if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, vfs.ErrElsewhere) {
+			return "", "", nil
+		}
+		return to, "", err
+	case ref.file == "" && ref.anchor == "":
+		return "", "", nil
+	case ref.file == "":
+		return from, "", nil
+	}
+	for _, base := range basesOf(ref.file, path.Dir(from)) {
+		name := path.Join(base, ref.file)
+		if to, err = r.files.get(name, func() (string, error) { return findPage(view, name) }); to != "" || err != nil {
+			return to, "", err
+		}
+	}
+	return "", "no such file", nil
+}
+
+// basesOf returns the directories that a path may start from. A site's root
+// can be any directory above the page, so /a.md is looked for in each.
+func basesOf(target, dir string) []string {
+	if !path.IsAbs(target) {
+		return []string{dir}
+	}
+	bases := []string{"/"}
+	for part := range strings.SplitSeq(dir[1:], "/") {
+		bases = append(bases, path.Join(bases[len(bases)-1], part))
+	}
+	return bases
+}
+
+// findPage returns the file that a path stands for, or "".
+func findPage(view *vfs.View, name string) (string, error) {
+	stem := name
+	if isMarkdown(name) || path.Ext(name) == ".html" {
+		stem = strings.TrimSuffix(name, path.Ext(name))
+	}
+	for _, candidate := range []string{name, stem + ".mdx", stem + ".md"} {
+		if len(path.Base(candidate)) > vfs.MaxName {
+			continue
+		}
+		switch info, err := view.Stat(candidate); {
+		case err == nil && info.IsDir():
+			return pageOfDirectory(view, candidate), nil
+		case !vfs.IsMissing(err):
+			return candidate, err
+		}
+	}
+	return "", nil
+}
+
+func indexNames() []string {
+	return []string{"README.md", "README.mdx", "index.md", "index.mdx", "_index.md", "_index.mdx"}
+}
+
+// pageOfDirectory returns the page whose children dir holds, its index page, or else dir.
+func pageOfDirectory(view *vfs.View, dir string) string {
+	candidates := []string{dir + ".mdx"}
+	for _, name := range indexNames() {
+		candidates = append(candidates, path.Join(dir, name))
+	}
+	for _, candidate := range candidates {
+		if _, err := view.Stat(candidate); err == nil {
+			return candidate
+		}
+	}
+	return dir
+}
+
+// checkAnchor says what is missing, if the page to lacks an anchor. text is that of the page from.
+func (r *resolver) checkAnchor(view *vfs.View, to, anchor, from string, text []byte) (broken string, err error) {
+	if to != from && !isMarkdown(to) || anchor == "top" {
+		return "", nil
+	}
+	anchors, err := r.anchors.get(to, func() (_ map[string]bool, err error) {
+		if to != from {
+			text, err = (&file{path: to}).read(view, new(bytes.Buffer))
+		}
+		return anchorsOf(text), err
+	})
+	if err == nil && !anchors[folded(anchor)] {
+		broken = "no such heading"
+	}
+	return broken, err
+}
+
+var (
+	namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{#|(?:id|name)=["']?)([^\s"'}>]+)`) })
+	htmlTag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>|\{#[^}]*\}`) })
+)
+
+// anchorsOf returns a page's anchors, folded: its headings, numbered where they repeat, and those given by name.
+func anchorsOf(text []byte) map[string]bool {
+	anchors, seen := map[string]bool{}, map[string]int{}
+	for _, h := range mdx.Outline(text) {
+		slug := folded(h.Text)
+		if seen[slug]++; seen[slug] > 1 {
+			slug += strconv.Itoa(seen[slug] - 1)
+		}
+		if anchors[slug] = true; strings.ContainsAny(h.Text, "<{") {
+			anchors[folded(htmlTag().ReplaceAllString(h.Text, ""))] = true
+		}
+	}
+	for _, opening := range []string{"{#", "id=", "name="} {
+		for rest := text; ; rest = rest[1:] {
+			at := bytes.Index(rest, []byte(opening))
+			if at < 0 {
+				break
+			}
+			rest = rest[at:]
+			if match := namedAnchor().FindSubmatch(rest); match != nil {
+				anchors[folded(string(match[1]))] = true
+			}
+		}
+	}
+	return anchors
+}

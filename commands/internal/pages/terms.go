@@ -1,0 +1,251 @@
+package pages
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"lx/commands/regex"
+	"lx/vfs"
+)
+
+// maxTerms is how many terms a termSet can tell apart.
+const maxTerms = 64
+
+// termSet has a bit for each term of a question.
+type termSet uint64
+
+// term is one thing to look for.
+type term struct {
+	// text is in lower case. For a word it is the stem, which every form begins with.
+	text string
+	// word says that it must be a whole word of the page. Chinese has no spaces to go by.
+	word   bool
+	weight float64
+}
+
+// question is the words of a search, as terms.
+type question struct {
+	terms []term
+	// keywords is the words as typed, less those that say nothing.
+	keywords []string
+	patterns []*regex.Regexp
+	finders  sync.Pool
+}
+
+// Pairs of Chinese characters overlap, so each counts for less than a word.
+const pairWeight = 0.6
+
+func newQuestion(words string) (*question, error) {
+	q := new(question)
+	if q.add(words, true); len(q.terms) == 0 {
+		q.add(words, false)
+	}
+	if len(q.terms) == 0 {
+		for _, symbols := range strings.Fields(words) {
+			q.addTerm(term{symbols, false, 1})
+		}
+	}
+	for _, t := range q.terms {
+		pattern, err := regex.Compile(regex.Quote(t.text), regex.Options{Syntax: regex.Extended, IgnoreCase: true})
+		if err != nil {
+			return nil, err
+		}
+		q.patterns = append(q.patterns, pattern)
+	}
+	return q, nil
+}
+
+func isIdeograph(r rune) bool {
+	return r >= 0x3040 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+}
+
+func isWordRune(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isIdeograph(r) }
+
+func (q *question) add(words string, selective bool) {
+	joins := func(r rune) bool { return isWordRune(r) || strings.ContainsRune("_-.:/+#'’", r) }
+	for chunk := range strings.FieldsFuncSeq(words, func(r rune) bool { return !joins(r) }) {
+		chunk = strings.TrimRight(strings.TrimLeft(chunk, "_-.:/+#'’"), "_-.:/'’")
+		if before, _, contracted := strings.Cut(strings.ReplaceAll(chunk, "’", "'"), "'"); contracted {
+			chunk = before
+		}
+		q.addName(chunk, selective)
+	}
+	if selective {
+		words = withoutChineseFillers(words)
+	}
+	for run := range strings.FieldsFuncSeq(words, func(r rune) bool { return !isIdeograph(r) }) {
+		q.addIdeographs([]rune(run), selective)
+	}
+}
+
+// addName adds a word, or a name such as max_conn together with its parts.
+func (q *question) addName(name string, selective bool) {
+	lower := strings.ToLower(name)
+	parts := strings.FieldsFunc(lower, func(r rune) bool { return !isWordRune(r) })
+	if len(parts) == 0 || selective && isStopWord(lower) {
+		return
+	}
+	if q.keywords = append(q.keywords, name); parts[0] == lower {
+		q.addTerm(term{stem(lower), true, 1})
+		return
+	}
+	q.addTerm(term{lower, true, 1})
+	for _, part := range parts {
+		if len(part) > 2 && !isStopWord(part) {
+			q.addTerm(term{stem(part), true, 0.5})
+		}
+	}
+}
+
+func (q *question) addIdeographs(run []rune, selective bool) {
+	if len(run) == 1 && selective && strings.ContainsRune("在和与或是有了把被用中里我你要能会对从到", run[0]) {
+		return
+	}
+	if q.keywords = append(q.keywords, string(run)); len(run) == 1 {
+		q.addTerm(term{string(run), false, pairWeight})
+	}
+	for i := 1; i < len(run); i++ {
+		weight := pairWeight
+		if len(run) == 2 {
+			weight = 1
+		}
+		q.addTerm(term{string(run[i-1 : i+1]), false, weight})
+	}
+}
+
+func (q *question) addTerm(t term) {
+	if len(q.terms) < maxTerms && !slices.ContainsFunc(q.terms, func(known term) bool { return known.text == t.text }) {
+		q.terms = append(q.terms, t)
+	}
+}
+
+// withoutChineseFillers breaks a question at its question words and particles.
+func withoutChineseFillers(words string) string {
+	words = strings.ReplaceAll(words, "目的", "目\x00")
+	for filler := range strings.FieldsSeq("为什么 是什么 什么是 怎么办 怎么样 有哪些 是多少 什么 如何 怎么 怎样 哪些 哪个 是否 多少 请问 可以 应该 的 吗 呢") {
+		words = strings.ReplaceAll(words, filler, " ")
+	}
+	return strings.ReplaceAll(words, "目\x00", "目的")
+}
+
+func isStopWord(word string) bool {
+	const stopWords = " a about an and are as at be by can could did do does don for from has have how i in into is it its me my of on or our" +
+		" should that the their there this to was we were what when where which who why will with would you your "
+	return strings.Contains(stopWords, " "+word+" ")
+}
+
+// stem cuts an English word in lower case down to a prefix that its forms share.
+func stem(word string) string {
+	const shortest = 3
+	cut := func(least int, suffixes ...string) bool {
+		for _, suffix := range suffixes {
+			if strings.HasSuffix(word, suffix) && len(word)-len(suffix) >= least {
+				word = word[:len(word)-len(suffix)]
+				return true
+			}
+		}
+		return false
+	}
+	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
+		cut(shortest, "s")
+	}
+	if !strings.HasSuffix(word, "eed") && strings.ContainsAny(word[:max(len(word)-3, 0)], "aeiouy") && cut(shortest, "ing", "ied", "ed") {
+		if last := len(word) - 1; last >= shortest && word[last] == word[last-1] && !strings.Contains("lszf", word[last:]) {
+			word = word[:last]
+		}
+	} else if !cut(shortest+2, "ation", "ion") {
+		cut(shortest, "ie", "e", "y")
+	}
+	cut(shortest+2, "at")
+	return word
+}
+
+// query admits the files that hold any term.
+func (q *question) query() vfs.Query {
+	either := vfs.Query{Op: vfs.QueryOr}
+	for _, pattern := range q.patterns {
+		either.Sub = append(either.Sub, pattern.Query())
+	}
+	return either
+}
+
+// finder looks for a question's terms. It serves one goroutine.
+type finder struct {
+	*question
+	patterns []*regex.Regexp
+}
+
+// finder returns one to release after use.
+func (q *question) finder() *finder {
+	if f, ok := q.finders.Get().(*finder); ok {
+		return f
+	}
+	f := &finder{question: q}
+	for _, pattern := range q.patterns {
+		f.patterns = append(f.patterns, pattern.Clone())
+	}
+	return f
+}
+
+func (f *finder) release() { f.finders.Put(f) }
+
+// next returns where a term first occurs at or after from, or -1.
+func (f *finder) next(index int, text []byte, from int) int {
+	for t := f.terms[index]; from < len(text); {
+		start, end, _ := f.patterns[index].Find(text, from) // A literal cannot run away.
+		if start < 0 || !t.word || t.isWordAt(text, start, end) {
+			return start
+		}
+		from = end
+	}
+	return -1
+}
+
+// positions yields where a term occurs.
+func (f *finder) positions(index int, text []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := f.next(index, text, 0); at >= 0 && yield(at); {
+			at = f.next(index, text, at+len(f.terms[index].text))
+		}
+	}
+}
+
+// in returns the terms that text holds.
+func (f *finder) in(text []byte) (found termSet) {
+	for i := range f.terms {
+		if f.next(i, text, 0) >= 0 {
+			found |= 1 << i
+		}
+	}
+	return found
+}
+
+// isWordAt reports whether the match text[start:end] begins a word that has the term as its stem.
+func (t term) isWordAt(text []byte, start, end int) bool {
+	if !isBoundary(text, start) {
+		return false
+	}
+	const longestEnding = len("ations")
+	last := end
+	for last <= end+longestEnding && !isBoundary(text, last) {
+		last++
+	}
+	return last == end || last <= end+longestEnding && stem(t.text+strings.ToLower(string(text[end:last]))) == t.text
+}
+
+// isBoundary reports whether no word runs across an offset. The humps of camelCase part words too.
+func isBoundary(text []byte, at int) bool {
+	if at == 0 || at >= len(text) {
+		return true
+	}
+	before, after := rune(text[at-1]), rune(text[at])
+	if before|after >= utf8.RuneSelf {
+		before, _ = utf8.DecodeLastRune(text[:at])
+		after, _ = utf8.DecodeRune(text[at:])
+	}
+	return !isWordRune(before) || !isWordRune(after) || unicode.IsLower(before) && unicode.IsUpper(after)
+}
