@@ -1,9 +1,9 @@
-// Package account works out which endpoint to call, and with which token.
+// Package account works out which endpoint to call, and with which token. It
+// also logs in, and keeps the saved login fresh.
 package account
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
-	"lx/internal/atomicfile"
 	"lx/internal/home"
 	"lx/kb/lexiang"
 )
@@ -22,14 +22,32 @@ import (
 // Flags is what the command line says. Each overrules the environment and the config file.
 type Flags struct{ URL, Token, Company string }
 
+// Origin says where a token was found, in words for a message.
+type Origin string
+
+// The origins, each of which overrules those after it.
+const (
+	FromFlag     Origin = "--token"
+	FromVariable Origin = "LX_ACCESS_TOKEN"
+	FromConfig   Origin = "the config file"
+	FromLogin    Origin = "the saved login"
+	FromRust     Origin = "the Rust lx's login"
+)
+
 // Account is an endpoint and a way to be known there.
 type Account struct {
 	URL, Company string
 	// Tokens is nil when there is no token for this endpoint.
 	Tokens lexiang.TokenSource
+	Origin Origin
 	// Chosen says that a flag or a variable names the endpoint.
 	Chosen bool
+	// Usual says that the endpoint is the one used when nothing names another.
+	Usual bool
 }
+
+// ErrNoLogin is the failure of a command that needs the server, when there is no token to send.
+var ErrNoLogin = errors.New("not logged in; run 'lx login', or set LX_ACCESS_TOKEN")
 
 // config is config.json, which the Rust lx reads too.
 type config struct {
@@ -40,6 +58,16 @@ type config struct {
 	} `json:"mcp"`
 }
 
+// ConfigFile is the path of config.json, or "" for a user with no home.
+func ConfigFile() string { return orNone(home.Config("config.json")) }
+
+func orNone(path string, err error) string {
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
 // readJSON leaves into as it is when the file is missing.
 func readJSON[T any](name string, into *T) error {
 	data, err := os.ReadFile(name)
@@ -47,7 +75,7 @@ func readJSON[T any](name string, into *T) error {
 		return nil
 	}
 	if err == nil {
-		data, err = unicode.UTF8BOM.NewDecoder().Bytes(data)
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, into)
@@ -58,24 +86,61 @@ func readJSON[T any](name string, into *T) error {
 	return nil
 }
 
+// Locate is Resolve without the saved login, so a damaged one does not stop it.
+func Locate(flags Flags) (Account, error) {
+	var saved config
+	if err := readJSON(ConfigFile(), &saved); err != nil {
+		return Account{}, err
+	}
+	chosen, usual := cmp.Or(flags.URL, os.Getenv("LX_MCP_URL")), cmp.Or(strings.TrimSpace(saved.MCP.URL), lexiang.DefaultURL)
+	a := Account{URL: cmp.Or(chosen, usual), Company: cmp.Or(flags.Company, saved.MCP.Company), Chosen: chosen != ""}
+	a.Usual = Endpoint(a.URL) == Endpoint(usual)
+	a.offer(flags.Token, FromFlag)
+	a.offer(os.Getenv("LX_ACCESS_TOKEN"), FromVariable)
+	if a.Usual {
+		a.offer(saved.MCP.AccessToken, FromConfig)
+	}
+	return a, nil
+}
+
+func (a *Account) offer(token string, origin Origin) {
+	if a.Tokens == nil && token != "" {
+		a.Tokens, a.Origin = lexiang.StaticToken(strings.TrimSpace(token)), origin
+	}
+}
+
 // Resolve finds the account. It makes no request.
 func Resolve(flags Flags) (Account, error) {
-	var saved config
-	if name, err := home.Config("config.json"); err == nil {
-		if err := readJSON(name, &saved); err != nil {
-			return Account{}, err
-		}
+	a, err := Locate(flags)
+	if err != nil || a.Tokens != nil {
+		return a, err
 	}
-	chosen, configured := cmp.Or(flags.URL, os.Getenv("LX_MCP_URL")), cmp.Or(saved.MCP.URL, lexiang.DefaultURL)
-	account := Account{URL: cmp.Or(chosen, configured), Company: cmp.Or(flags.Company, saved.MCP.Company), Chosen: chosen != ""}
-	token := cmp.Or(flags.Token, os.Getenv("LX_ACCESS_TOKEN"))
-	if token == "" && Endpoint(account.URL) == Endpoint(configured) {
-		token = saved.MCP.AccessToken
+	return a.withSavedLogin()
+}
+
+func (a Account) withSavedLogin() (Account, error) {
+	saved, err := a.store().load()
+	if err != nil || saved.AccessToken == "" {
+		return a, err
 	}
-	if token != "" {
-		account.Tokens = lexiang.StaticToken(strings.TrimSpace(token))
+	a.Tokens, a.Origin = &renewing{store: a.store(), current: saved}, FromLogin
+	if saved.Version == rustVersion {
+		a.Origin = FromRust
 	}
-	return account, nil
+	a.Company = cmp.Or(a.Company, saved.Company)
+	return a, nil
+}
+
+// Connect makes no request. With no token it goes on only for an endpoint that the user has named.
+func (a Account) Connect() (*lexiang.Backend, error) {
+	if a.Tokens == nil && !a.Chosen {
+		return nil, ErrNoLogin
+	}
+	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens})
+	if err != nil {
+		return nil, err
+	}
+	return lexiang.NewBackend(client), nil
 }
 
 // Endpoint is the part of an address that says which server it is.
@@ -85,29 +150,4 @@ func Endpoint(address string) string {
 		return address
 	}
 	return strings.ToLower(parsed.Scheme+"://"+parsed.Host) + strings.TrimSuffix(parsed.EscapedPath(), "/")
-}
-
-// Key names the cache and the drafts of this endpoint and user. The server is
-// asked who the user is only the first time that a token is seen.
-func (a Account) Key(ctx context.Context, identity func(context.Context) (string, error)) (key string, err error) {
-	token := ""
-	if a.Tokens != nil {
-		if token, err = a.Tokens.Token(ctx); err != nil {
-			return "", err
-		}
-	}
-	memo, err := home.Cache("identities-1", home.Key(a.URL, a.Company, token))
-	if err != nil {
-		return "", err
-	}
-	if known, _ := os.ReadFile(memo); len(known) == len(home.Key()) {
-		return string(known), nil
-	}
-	user, err := identity(ctx)
-	if err != nil {
-		return "", err
-	}
-	key = home.Key(Endpoint(a.URL), user)
-	_ = atomicfile.Write(memo, []byte(key)) // Without it the next run asks again.
-	return key, nil
 }

@@ -1,0 +1,62 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"lx/kb/lexiang"
+)
+
+// Receipt describes a login that has been saved.
+type Receipt struct {
+	// User is who the server says that the token belongs to.
+	User lexiang.Profile
+	// Unchecked, unless nil, is why the server could not be asked.
+	Unchecked error
+}
+
+// SaveToken saves a static token for this endpoint, unless the server refuses it.
+func (a Account) SaveToken(ctx context.Context, token string) (Receipt, error) {
+	if token = strings.TrimSpace(token); token == "" {
+		return Receipt{}, errors.New("the token is empty")
+	}
+	return a.keep(ctx, login{grant: grant{AccessToken: token}})
+}
+
+func (a Account) keep(ctx context.Context, l login) (receipt Receipt, err error) {
+	l.Version, l.Endpoint, l.Company = loginVersion, Endpoint(a.URL), a.Company
+	a.Tokens = lexiang.StaticToken(l.AccessToken)
+	backend, err := a.Connect()
+	if err != nil {
+		return receipt, err
+	}
+	defer backend.Client().Close()
+	if receipt.User, receipt.Unchecked = backend.Profile(ctx); receipt.Unchecked == nil {
+		_, receipt.Unchecked = a.Key(ctx, backend.Identity)
+	}
+	if lexiang.TokenRefused(receipt.Unchecked) || ctx.Err() != nil {
+		return receipt, receipt.Unchecked
+	}
+	return receipt, a.store().locked(ctx, func() error { return a.store().save(l) })
+}
+
+// Logout removes the login that is saved for this endpoint, the Rust tool's
+// included. It returns the keys of that user and of the one whose token overrules it.
+func (a Account) Logout(ctx context.Context) (keys []string, found bool, err error) {
+	saved := a
+	saved.Tokens = nil
+	saved, _ = saved.withSavedLogin() // A damaged login is removed all the same.
+	for _, user := range []Account{a, saved} {
+		if backend, err := user.Connect(); err == nil && user.Tokens != nil {
+			if key, err := user.Key(ctx, backend.Identity); err == nil {
+				keys = append(keys, key)
+			}
+		}
+	}
+	err = a.store().locked(ctx, func() (err error) {
+		found, err = a.store().remove()
+		return err
+	})
+	return keys, found, err
+}

@@ -1,0 +1,43 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+
+	"lx/internal/account"
+	"lx/kb/lexiang"
+)
+
+// Connect opens Lexiang for a command that calls its tools. It has no Overlay.
+func Connect(ctx context.Context, options Options) (*Source, error) {
+	s := &Source{Write: options.Write}
+	if _, err := s.openLexiang(ctx, options); err != nil {
+		return nil, err
+	} else if s.Lexiang == nil {
+		return nil, account.ErrNoLogin
+	}
+	return s, nil
+}
+
+// Call runs a Lexiang tool. After one that writes, the entries that it names are not read from the cache.
+func (s *Source) Call(ctx context.Context, tool string, args lexiang.Args) (lexiang.Envelope, error) {
+	reply, err := s.Lexiang.Client().Call(ctx, tool, args)
+	if !lexiang.ReadOnly(tool, args) && (err == nil || lexiang.OutcomeUnknown(err)) {
+		s.KB.ForgetPlace(entriesNamed(args, reply.Data)...)
+	}
+	return reply, err
+}
+
+func entriesNamed(args lexiang.Args, data json.RawMessage) (ids []string) {
+	if wrapped, ok := args["arguments"].(lexiang.Args); ok {
+		args = wrapped
+	}
+	var reply struct{ Entry lexiang.Args }
+	_ = json.Unmarshal(data, &reply) // Most replies describe no entry.
+	for _, value := range []any{args["entry_id"], args["parent_id"], args["parent_entry_id"], reply.Entry["id"], reply.Entry["parent_id"]} {
+		if id, ok := value.(string); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
