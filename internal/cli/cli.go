@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,10 +38,7 @@ func Main(args []string) int {
 		Limits: shell.DefaultLimits(),
 	}}
 	root := a.rootCommand()
-	root.SetArgs(args)
-	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteC()
+	cmd, err := a.execute(root, args)
 	if exit, ok := errors.AsType[command.Exit](err); ok {
 		return int(exit)
 	}
@@ -50,7 +48,7 @@ func Main(args []string) int {
 		return 0
 	case errors.Is(err, context.Canceled):
 		return statusInterrupted
-	case !started || misused:
+	case misused:
 		fmt.Fprintf(os.Stderr, "lx: %v\nTry '%s --help' for more information.\n", err, cmd.CommandPath())
 		return statusUsage
 	}
@@ -58,7 +56,26 @@ func Main(args []string) int {
 	return statusFailure
 }
 
-// usageError is a bad command line that a command itself has found.
+// execute runs the command that args name. A failure before it starts is a usageError.
+func (a *app) execute(root *cobra.Command, args []string) (*cobra.Command, error) {
+	args, err := a.addToolCommands(root, args)
+	if err != nil {
+		return root, err
+	}
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completeChoices(root)
+	}
+	root.SetArgs(args)
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	if err != nil && !started {
+		err = usageError(err.Error())
+	}
+	return cmd, err
+}
+
+// usageError is a bad command line.
 type usageError string
 
 func (e usageError) Error() string { return string(e) }
@@ -76,12 +93,20 @@ func (a *app) rootCommand() *cobra.Command {
 	a.accountFlags(root.PersistentFlags())
 	root.AddCommand(
 		a.shCommand(),
-		a.mcpCommand(),
+		group(a.mcpCommand(), a.mcpListCommand(), a.mcpCallCommand()),
 		a.syncCommand(),
-		a.cacheCommand(),
+		group(a.cacheCommand()),
 		a.emulateCommand(),
 		skillCommand(),
 		versionCommand(),
+		a.loginCommand(),
+		a.logoutCommand(),
+		a.whoamiCommand(),
+		a.toolsCommand(),
+		a.doctorCommand(),
+		completionCommand(),
+		leftOut("handle-url", "it served 'login --client', so use 'lx login'"),
+		leftOut("update", "install a newer lx the way that you installed this one"),
 	)
 	return root
 }

@@ -45,6 +45,8 @@ With --token, only that token is accepted. GET /calls gives the counts of calls.
 	flags.Uint64Var(&options.Seed, "seed", 0, "chooses which calls fail")
 	flags.Var(duration{&options.ReadLag}, "read-lag", "how long after a write reads still miss it")
 	flags.BoolVar(&options.Early, "early", false, "behave as the service did in spring 2026")
+	flags.BoolVar(&options.OAuth, "oauth", false, "demand a login, and approve each 'lx login' at once")
+	flags.Var(duration{&options.TokenLife}, "token-life", "how long a token from --oauth lasts; 0 is an hour")
 	flags.BoolVar(&options.SSE, "sse", false, "frame replies as an event stream")
 	flags.BoolVar(&options.NoDelete, "no-delete", false, "have no tool that deletes an entry")
 	flags.BoolVar(&options.UselessFeed, "useless-feed", false, "report no changes")
