@@ -24,6 +24,10 @@ const (
 	Document
 )
 
+// PlainFile is the Type of a Document or Attachment that is one file, under the
+// name that it has, with no children and no extracted text.
+const PlainFile = "plain file"
+
 // Entry is one node of a knowledge base. An entry of any kind can have children.
 type Entry struct {
 	ID   string

@@ -62,7 +62,12 @@ func (e Entry) faces() []suffixed {
 		return []suffixed{{FaceText, PageSuffix}, {FaceChildren, ""}}
 	}
 	extension := e.dottedExtension()
-	if e.Kind == Attachment {
+	switch {
+	case e.Type == PlainFile && e.Kind == Attachment:
+		return []suffixed{{FaceBytes, extension}}
+	case e.Type == PlainFile:
+		return []suffixed{{FaceText, extension}}
+	case e.Kind == Attachment:
 		return []suffixed{{FaceBytes, extension}, {FaceExtract, extension + ".txt"}, {FaceChildren, extension + ".d"}}
 	}
 	return []suffixed{{FaceText, cmp.Or(extension, ".txt")}, {FaceChildren, ""}}

@@ -24,6 +24,7 @@ func (a *app) sourceFlags(flags *pflag.FlagSet) {
 	source := &a.Source
 	flags.StringArrayVarP(&source.Spaces, "space", "s", nil, "mount one space, by `ID, URL or name`; repeat for a directory each")
 	flags.StringVarP(&source.Path, "path", "p", "", "mount the folder `DIR`")
+	flags.StringVar(&source.MCP, "mcp", "", "mount the resources of any MCP server, read-only, by `URL or command`")
 	flags.BoolVar(&source.Demo, "demo", false, "mount the bundled sample")
 	flags.Var(duration{&source.MaxAge}, "max-age", "use what was read this recently with no remote call")
 	flags.BoolVar(&source.Offline, "offline", false, "use the cache as it is, and never call the server")

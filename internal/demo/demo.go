@@ -5,6 +5,7 @@ package demo
 import (
 	"embed"
 	"io/fs"
+	"net/http"
 
 	"lx/kb/emulator"
 	"lx/kb/lexiang"
@@ -30,4 +31,13 @@ func Backend() (*lexiang.Backend, error) {
 		return nil, err
 	}
 	return server.Backend(), nil
+}
+
+// BackendAt reads a Server that transport leads to.
+func BackendAt(transport http.RoundTripper) (*lexiang.Backend, error) {
+	client, err := lexiang.NewClient(lexiang.Config{URL: emulator.InProcessURL, Transport: transport})
+	if err != nil {
+		return nil, err
+	}
+	return lexiang.NewBackend(client), nil
 }

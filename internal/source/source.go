@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,21 +22,25 @@ import (
 	"lx/vfs/draft"
 )
 
-// Options is what the command line says about the source.
+// Options is what the command line says about the source. The MCP server sends it to its sessions as JSON.
 type Options struct {
 	Account account.Flags
 	Spaces  []string
 	Path    string
 	Demo    bool
+	// MCP is the address or command line of a server whose resources to mount.
+	MCP string
 
 	Write      Write
 	MaxAge     time.Duration
 	Offline    bool
 	CacheLimit int64
 	// Memory, unless nil, bounds the files that are open for writing.
-	Memory *vfs.Quota
+	Memory *vfs.Quota `json:"-"`
 	// OnCall runs after each remote call, with the caller's context.
-	OnCall func(context.Context, lexiang.CallInfo)
+	OnCall func(context.Context, lexiang.CallInfo) `json:"-"`
+	// DemoTransport, unless nil, reaches a copy of the demo that other processes share.
+	DemoTransport http.RoundTripper `json:"-"`
 }
 
 // Source is an open source.
@@ -63,6 +68,8 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 	s = &Source{Write: options.Write, key: func() (string, error) { return "", ErrNone }}
 	var base afero.Fs
 	switch {
+	case options.MCP != "":
+		base, err = s.openResources(options)
 	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
 		return nil, errors.New("--path cannot be used with --demo or --space")
 	case options.Path != "":
@@ -104,6 +111,9 @@ func (s *Source) openFolder(dir string) (afero.Fs, error) {
 
 func (s *Source) openDemo(options Options) (afero.Fs, error) {
 	backend, err := demo.Backend()
+	if options.DemoTransport != nil {
+		backend, err = demo.BackendAt(options.DemoTransport)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,232 @@
+package resources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"lx/vfs"
+)
+
+// callTimeout bounds one call, and a start, which may include a package manager's download.
+const callTimeout = 90 * time.Second
+
+// connector keeps a connection to the server.
+type connector struct {
+	config Config
+	// One of address and command is set.
+	address *url.URL
+	command []string
+
+	mu      sync.Mutex
+	current *connection
+}
+
+// connection is an initialized client, with the process that it talks to, if any.
+type connection struct {
+	client  *client.Client
+	process *process
+}
+
+func newConnector(config Config) (c *connector, err error) {
+	c = &connector{config: config}
+	if scheme, _, _ := strings.Cut(strings.ToLower(config.Server), "://"); scheme != "http" && scheme != "https" {
+		c.command, err = splitWords(config.Server)
+	} else if c.address, err = url.Parse(config.Server); err != nil || c.address.Host == "" {
+		err = errors.New("not a valid address")
+	}
+	return c, err
+}
+
+// Name names the server for messages, without the arguments or query, which may hold a secret.
+func (c *connector) Name() string {
+	if c.address != nil {
+		return "the MCP server at " + c.address.Host
+	}
+	return "the MCP server run by " + filepath.Base(c.command[0])
+}
+
+// Close ends the connection, and the server's process if there is one.
+func (c *connector) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current != nil {
+		c.current.close()
+		c.current = nil
+	}
+	return nil
+}
+
+func (c *connection) close() {
+	if c.client != nil {
+		c.client.Close()
+	}
+	if c.process != nil {
+		c.process.stop()
+	}
+}
+
+// call makes a request, which must be a read: if the connection has been lost, it is made again on a new one.
+func (c *connector) call(ctx context.Context, request func(context.Context, *client.Client) error) error {
+	started := time.Now()
+	timed, stop := context.WithTimeout(ctx, callTimeout)
+	defer stop()
+	for retried := false; ; retried = true {
+		used, err := c.connect(timed)
+		if err != nil {
+			return c.unavailable(ctx, used, err)
+		}
+		err = request(timed, used.client)
+		if _, lost := errors.AsType[*transport.Error](err); !lost {
+			if err == nil && c.config.OnCall != nil {
+				c.config.OnCall(ctx, time.Since(started))
+			}
+			return c.refusal(err)
+		}
+		if timed.Err() == nil {
+			c.drop(used)
+		}
+		if retried || timed.Err() != nil {
+			return c.unavailable(ctx, used, err)
+		}
+	}
+}
+
+func (c *connector) drop(lost *connection) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current == lost {
+		c.current = nil
+		lost.close()
+	}
+}
+
+// connect returns the connection. One that failed is returned too, closed, for what it has to say.
+func (c *connector) connect(ctx context.Context) (made *connection, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current != nil {
+		return c.current, nil
+	}
+	made = &connection{}
+	if c.address != nil {
+		made.client, err = c.dial(ctx)
+	} else if made.process, err = startProcess(c.command, c.config.Env); err == nil {
+		made.client, err = initialize(ctx, made.process.transport())
+	}
+	if err == nil && made.client.GetServerCapabilities().Resources == nil {
+		err = errors.New("it offers no resources")
+	}
+	if err != nil {
+		made.close()
+		return made, err
+	}
+	c.current = made
+	return made, nil
+}
+
+// dial tries streamable HTTP, and then the older transport of server-sent events.
+func (c *connector) dial(ctx context.Context) (*client.Client, error) {
+	headers := map[string]string{"User-Agent": "lx"}
+	if c.config.Token != "" {
+		headers["Authorization"] = "Bearer " + c.config.Token
+	}
+	quiet := slog.New(slog.DiscardHandler)
+	streamable, err := transport.NewStreamableHTTP(c.address.String(), transport.WithHTTPHeaders(headers), transport.WithHTTPLogger(quiet))
+	if err != nil {
+		return nil, err
+	}
+	connected, err := initialize(ctx, streamable)
+	if errors.Is(err, transport.ErrLegacySSEServer) || errors.Is(err, transport.ErrSessionTerminated) {
+		if events, failure := transport.NewSSE(c.address.String(), transport.WithHeaders(headers), transport.WithSSELogger(quiet)); failure == nil {
+			if connected, failure = initialize(ctx, events); failure == nil {
+				return connected, nil
+			}
+		}
+		return nil, errors.New("it does not answer MCP at that address")
+	}
+	return connected, err
+}
+
+// initialize starts with the handshake that most servers have, since some old
+// ones hang or exit on the probe for the protocol that replaced it.
+func initialize(ctx context.Context, link transport.Interface) (*client.Client, error) {
+	request := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "lx", Version: "1"}}}
+	// The link outlives ctx once it is up, so only closing it can end a start that hangs.
+	defer context.AfterFunc(ctx, func() { link.Close() })()
+	var first error
+	for _, options := range [][]client.ClientOption{{client.WithLegacyProtocolOnly()}, nil} {
+		connected := client.NewClient(link, options...)
+		err := connected.Start(context.WithoutCancel(ctx))
+		if err == nil {
+			_, err = connected.Initialize(ctx, request)
+		}
+		if err == nil {
+			return connected, nil
+		} else if first == nil {
+			first = err
+		}
+	}
+	link.Close()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return nil, first
+}
+
+// unavailable explains a failure of the whole server.
+func (c *connector) unavailable(ctx context.Context, used *connection, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // Its text has the whole address.
+	}
+	reason := err.Error()
+	_, broken := errors.AsType[*transport.Error](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		reason = fmt.Sprintf("no answer in %v", callTimeout)
+	case errors.Is(err, transport.ErrAuthorizationRequired), errors.Is(err, transport.ErrUnauthorized):
+		reason = "it wants a valid token; set LX_RESOURCES_TOKEN"
+	case broken && used.process != nil:
+		reason = used.process.lastWords()
+	}
+	return vfs.Unavailable(fmt.Errorf("cannot read %s: %s", c.Name(), oneLine(reason)))
+}
+
+// refusal explains the server's answer to one request.
+func (c *connector) refusal(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	// Later protocol versions report an unknown URI as an invalid parameter.
+	case errors.Is(err, mcp.ErrResourceNotFound), errors.Is(err, mcp.ErrInvalidParams):
+		return missing(c.Name() + " says: " + oneLine(err.Error()))
+	}
+	return fmt.Errorf("%s says: %s", c.Name(), oneLine(err.Error()))
+}
+
+// missing is an error that matches fs.ErrNotExist.
+type missing string
+
+func (m missing) Error() string        { return string(m) }
+func (m missing) Is(target error) bool { return target == fs.ErrNotExist }
+
+// oneLine makes a server's words short, and safe for a terminal.
+func oneLine(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return fmt.Sprintf("%.300s", strings.Join(words, " "))
+}
