@@ -8,5 +8,6 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short:   "Serve the shell to agents over MCP, or call the service's own tools",
 		Example: "  lx mcp serve --demo",
 	}
+	cmd.AddCommand(a.mcpServeCommand(), mcpWorkerCommand())
 	return cmd
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"lx/commands/command"
-	"lx/internal/session"
 	"lx/shell"
 	"lx/shell/repl"
 	"lx/vfs"
@@ -19,6 +17,7 @@ const statusNotFound = 127
 
 func (a *app) shCommand() *cobra.Command {
 	var text string
+	var how oneShot
 	cmd := &cobra.Command{
 		Use:   "sh [flags] [-c SCRIPT [NAME] | FILE] [ARG]...",
 		Short: "Run bash over the knowledge base, mounted at /kb",
@@ -37,6 +36,9 @@ reaches nothing on this machine, and its writes under /kb are drafts until pushe
 				script.Name, script.Args, script.IsFile = args[0], args[1:], !given
 			}
 			if !given && len(args) == 0 && script.Terminal.Stdin {
+				if how != (oneShot{}) {
+					return usageError("--json, --max-output and --session need a script: give -c or FILE")
+				}
 				return a.runREPL(cmd.Context(), cmd.Flags().Changed("timeout"))
 			}
 			if !given {
@@ -44,13 +46,14 @@ reaches nothing on this machine, and its writes under /kb are drafts until pushe
 					return err
 				}
 			}
-			return a.runScript(cmd.Context(), script)
+			return a.runScript(cmd.Context(), script, how)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVarP(&text, "command", "c", "", "run `SCRIPT`")
 	flags.StringVarP(&text, "exec", "e", "", "the same as -c")
+	how.flags(flags)
 	a.sourceFlags(flags)
 	a.scriptFlags(flags)
 	return cmd
@@ -73,23 +76,6 @@ func (a *app) readScript(script *shell.Script) error {
 	text, err := io.ReadAll(io.LimitReader(from, int64(a.Limits.MaxScript)+1))
 	script.Text = string(text)
 	return err
-}
-
-func (a *app) runScript(ctx context.Context, script shell.Script) error {
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	s, err := session.Open(ctx, a.Options)
-	if err != nil {
-		return err
-	}
-	unwatch := s.Watch(die)
-	status := s.Run(ctx, script)
-	unwatch()
-	fmt.Fprint(os.Stderr, s.DraftNote())
-	if err := s.Close(); err != nil || status == 0 {
-		return err
-	}
-	return command.Exit(status)
 }
 
 // die ends a run that the shell cannot stop. Drafts that were saved are safe.

@@ -37,7 +37,7 @@ func (s *Session) Watch(kill func(limit error, status int)) (stop func()) {
 			}
 			if first {
 				// Near the limit the collector works harder, so garbage alone never reaches it.
-				debug.SetMemoryLimit(s.heapLimit() * 3 / 4)
+				debug.SetMemoryLimit(s.HeapLimit() * 3 / 4)
 			}
 			if limit, status := s.overrun(); limit != nil {
 				kill(limit, status)
@@ -47,14 +47,15 @@ func (s *Session) Watch(kill func(limit error, status int)) (stop func()) {
 	return func() { close(done) }
 }
 
-func (s *Session) heapLimit() int64 { return 2*s.limits.MaxMemory + heapSlack }
+// HeapLimit is the live heap past which Watch ends the process.
+func (s *Session) HeapLimit() int64 { return 2*s.limits.MaxMemory + heapSlack }
 
 func (s *Session) overrun() (*vfs.LimitError, int) {
 	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && idle > s.limits.Timeout+grace {
 		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, statusTimeout
 	}
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.heapLimit() {
+	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.HeapLimit() {
 		return &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(s.limits.MaxMemory), Flag: "--max-memory"}, statusLimit
 	}
 	return nil, 0

@@ -1,0 +1,19 @@
+package agent
+
+import (
+	"os"
+	"syscall"
+)
+
+// confine has the kernel stop this process where the watchdog, which looks only
+// now and then, would be too late. Where it refuses, the watchdog is still there.
+func confine(heapLimit int64) {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_DATA, &limit) == nil {
+		// Freed memory stays mapped, so the cap sits well above the live heap's.
+		limit.Cur = min(limit.Cur, 2*uint64(heapLimit))
+		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &limit)
+	}
+	// If the whole machine runs short, a session goes before the server does.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0)
+}

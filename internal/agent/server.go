@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"lx/internal/demo"
+	"lx/internal/session"
+	"lx/internal/skills"
+	"lx/internal/source"
+	"lx/shell"
+)
+
+// The defaults of the lx command.
+const (
+	DefaultBudget      = 30_000
+	DefaultMaxSessions = 64
+	DefaultMaxIdle     = 30 * time.Minute
+)
+
+const (
+	accessTokenVariable = "LX_ACCESS_TOKEN"
+	maxSessionName      = 128
+)
+
+// Config says what a Server serves.
+type Config struct {
+	Source source.Options
+	Limits shell.Limits
+	// Budget is the most bytes of output in a result.
+	Budget      int
+	MaxSessions int
+	// MaxIdle is how long a session lasts with no call.
+	MaxIdle time.Duration
+	// Worker is the command line of a program that calls Work.
+	Worker  []string
+	Version string
+}
+
+// Server is an MCP server with one tool, bash.
+type Server struct {
+	mcp    *server.MCPServer
+	pool   *pool
+	limits shell.Limits
+	// life ends the scripts when the server closes.
+	life context.Context
+	end  context.CancelFunc
+}
+
+// New checks the source, with no remote call, and starts the first session's process.
+func New(ctx context.Context, config Config) (*Server, error) {
+	if config.MaxSessions <= 0 || config.MaxIdle <= 0 {
+		return nil, errors.New("--max-sessions and --session-idle must be positive")
+	}
+	sample, err := session.Open(ctx, session.Options{Source: config.Source, Limits: config.Limits})
+	if err != nil {
+		return nil, err
+	}
+	tool := bashTool(sample, config.Budget)
+	if err := sample.Close(); err != nil {
+		return nil, err
+	}
+	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget}
+	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(accessTokenVariable))
+	// Only a push can make one copy of the demo differ from another.
+	var sharedDemo http.RoundTripper
+	if given.SharedDemo = config.Source.Demo && config.Source.Write == source.WritePush; given.SharedDemo {
+		if sharedDemo, err = demo.Server(); err != nil {
+			return nil, err
+		}
+	}
+	s := &Server{limits: config.Limits}
+	s.life, s.end = context.WithCancel(ctx)
+	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
+	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(),
+		server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
+	s.mcp.AddTool(tool, s.call)
+	return s, nil
+}
+
+// Close stops the scripts that are running, and ends every session.
+func (s *Server) Close() {
+	s.end()
+	s.pool.close()
+}
+
+func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	script, err := request.RequireString("command")
+	if err != nil {
+		return mcp.NewToolResultError(`lx: the argument "command" must be a string: the script to run`), nil
+	}
+	name, isText := cmp.Or[any](request.GetArguments()["session"], "").(string)
+	if !isText || len(name) > maxSessionName {
+		return mcp.NewToolResultErrorf(`lx: the argument "session" must be a string of at most %d bytes`, maxSessionName), nil
+	}
+	key, minted := sessionKey(ctx, name)
+	turn, err := s.pool.join(key, minted != "")
+	if err != nil {
+		return mcp.NewToolResultError("lx: " + err.Error()), nil
+	}
+	ctx, stop := admitted(ctx)
+	defer stop()
+	defer context.AfterFunc(s.life, stop)()
+	// Of a script that is too long, the shell needs only enough to say so.
+	result, ok := s.pool.run(ctx, turn, script[:min(len(script), s.limits.MaxScript+1)])
+	result.Session = minted
+	reply := mcp.NewToolResultStructured(result, result.text())
+	reply.IsError = !ok
+	return reply, nil
+}
+
+// sessionKey finds a call's session: the one that it names, else its
+// connection's, else a new one, whose name is returned too.
+func sessionKey(ctx context.Context, name string) (key, minted string) {
+	if name == "" {
+		if connection := server.ClientSessionFromContext(ctx); connection != nil && connection.SessionID() != "" {
+			return connectionKey(connection.SessionID()), ""
+		}
+		name = strings.ToLower(rand.Text()[:12])
+		minted = name
+	}
+	return "name " + name, minted
+}
+
+func connectionKey(id string) string { return "connection " + id }

@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/gofrs/flock"
+
+	"lx/internal/atomicfile"
+	"lx/internal/home"
+	"lx/shell"
+)
+
+const (
+	maxStoredName = 64
+	lockEvery     = 5 * time.Millisecond
+	// quietWait is how long a call waits for its turn before it says so.
+	quietWait = 2 * time.Second
+)
+
+// Stored is a session that lasts between one-shot calls. One process holds it at a time.
+type Stored struct {
+	file  string
+	lock  *flock.Flock
+	saved []byte
+}
+
+// OpenStored waits for a session's turn, for at most patience unless that is 0.
+// A long wait is remarked on in notes.
+func OpenStored(ctx context.Context, name string, patience time.Duration, notes io.Writer) (*Stored, error) {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
+	if name == "" || len(name) > maxStoredName || name[0] == '.' || strings.ContainsFunc(name, odd) {
+		return nil, fmt.Errorf("--session %q: use up to %d bytes of letters, digits, '.', '_' and '-', not starting with '.'", name, maxStoredName)
+	}
+	dir, err := home.State("sessions", name)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Stored{file: filepath.Join(dir, "state"), lock: flock.New(filepath.Join(dir, "lock"))}
+	if err := s.wait(ctx, name, patience, notes); err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(dir) // Tidying is not worth failing for.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), atomicfile.TempPrefix) {
+			os.Remove(filepath.Join(dir, entry.Name())) // A call was killed while it saved.
+		}
+	}
+	return s, nil
+}
+
+func (s *Stored) wait(ctx context.Context, name string, patience time.Duration, notes io.Writer) error {
+	if patience > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, patience)
+		defer stop()
+	}
+	defer time.AfterFunc(quietWait, func() { fmt.Fprintf(notes, "lx: note: waiting for another call in the session %s\n", name) }).Stop()
+	_, err := s.lock.TryLockContext(ctx, lockEvery)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another call has held the session %s for %v (--timeout)", name, patience)
+	}
+	return err
+}
+
+// Restore gives a new shell what the last call left. If part of that no longer
+// applies, such as a directory that has gone, note says so.
+func (s *Stored) Restore(ctx context.Context, sh *shell.Shell) (note string, err error) {
+	if s.saved, err = os.ReadFile(s.file); errors.Is(err, os.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	saved, err := decodeSnapshot(s.saved)
+	if err != nil {
+		return "", fmt.Errorf("%s %w; remove it to start the session afresh", s.file, err)
+	}
+	if err := saved.writeFiles(sh.Files(ctx)); err != nil {
+		return "", fmt.Errorf("restoring the session's files: %w", err)
+	}
+	if err := sh.Restore(ctx, string(saved.State)); err != nil && ctx.Err() == nil {
+		note = fmt.Sprintf("lx: note: %v; the script starts in %s\n", err, sh.Dir())
+	}
+	return note, ctx.Err()
+}
+
+// Save replaces what is stored, whole or not at all. The shell must not be used afterwards.
+func (s *Stored) Save(ctx context.Context, sh *shell.Shell) error {
+	taken, err := takeSnapshot(context.WithoutCancel(ctx), sh)
+	if err == nil {
+		if data := taken.encode(); !bytes.Equal(data, s.saved) {
+			err = atomicfile.Write(s.file, data)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the session was not saved: %w", err)
+	}
+	return nil
+}
+
+// Close lets the next call in.
+func (s *Stored) Close() error { return s.lock.Close() }

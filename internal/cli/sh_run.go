@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"lx/commands/command"
+	"lx/internal/agent"
+	"lx/internal/session"
+	"lx/shell"
+)
+
+// oneShot is how lx sh gives a script's output, and what it keeps for the next call.
+type oneShot struct {
+	json    bool
+	budget  int
+	session string
+}
+
+func (o *oneShot) flags(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.json, "json", false, "print stdout, stderr and the status as one JSON object")
+	flags.Var(size[int]{&o.budget}, "max-output", "with --json, cut the output at this size; with --session the rest is kept in /tmp")
+	flags.Lookup("max-output").DefValue = "0"
+	flags.StringVar(&o.session, "session", "", "keep the directory, variables, functions and /tmp for the next call with this `NAME`")
+}
+
+// runScript runs a script that is not typed at a prompt.
+func (a *app) runScript(ctx context.Context, script shell.Script, how oneShot) error {
+	if how.budget > 0 && !how.json {
+		return usageError("--max-output needs --json")
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	result, err := a.runInSession(ctx, script, how)
+	if how.json {
+		// Whoever asked for JSON gets it, even if the script could not start.
+		if err != nil {
+			result.Stderr, result.Status = result.Stderr+"lx: "+err.Error()+"\n", max(result.Status, statusFailure)
+		}
+		err = printResult(result)
+	}
+	if err != nil || result.Status == 0 {
+		return err
+	}
+	return command.Exit(result.Status)
+}
+
+func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot) (result agent.Result, err error) {
+	s, err := session.Open(ctx, a.Options)
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if how.session == "" {
+		return a.run(ctx, s, script, how, ""), nil
+	}
+	stored, err := agent.OpenStored(ctx, how.session, a.Limits.Timeout, os.Stderr)
+	if err != nil {
+		return result, err
+	}
+	defer stored.Close()
+	note, err := stored.Restore(ctx, s.Shell)
+	if err != nil {
+		return result, err
+	}
+	result = a.run(ctx, s, script, how, note)
+	return result, stored.Save(ctx, s.Shell)
+}
+
+// run puts note before the script's errors. Without --json, the result has only the status.
+func (a *app) run(ctx context.Context, s *session.Session, script shell.Script, how oneShot, note string) agent.Result {
+	if how.json {
+		result := agent.Capture{Session: s, MaxMemory: a.Limits.MaxMemory, Budget: how.budget, Lasting: how.session != "", Die: dieWithResult}.Run(ctx, script)
+		result.Stderr = note + result.Stderr
+		return result
+	}
+	if note != "" {
+		fmt.Fprint(os.Stderr, note)
+	}
+	unwatch := s.Watch(die)
+	status := s.Run(ctx, script)
+	unwatch()
+	fmt.Fprint(os.Stderr, s.DraftNote())
+	return agent.Result{Status: status}
+}
+
+func printResult(result agent.Result) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	return out.Encode(result)
+}
+
+func dieWithResult(result agent.Result) {
+	_ = printResult(result) // The status says enough.
+	os.Exit(result.Status)
+}
