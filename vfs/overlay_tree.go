@@ -15,7 +15,8 @@ import (
 // maxKeptBase bounds the copy that is kept of a deleted file, to notice later changes to it.
 const maxKeptBase = 8 << 20
 
-var errHasChildren = errors.New("the page still has children, in the directory of the same name")
+// ErrHasChildren refuses to remove a page whose children would go with it.
+var ErrHasChildren = errors.New("the page still has children, in the directory of the same name")
 
 // edit runs a change of the tree. It first resolves name with no lock held, so
 // that other processes do not wait for the network.
@@ -199,7 +200,7 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 		if full, err := o.hasChildren(twin); err != nil {
 			return err
 		} else if full {
-			return errHasChildren
+			return ErrHasChildren
 		}
 	}
 	o.unlink(n.ID)

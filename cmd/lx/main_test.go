@@ -27,8 +27,10 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 }
 
 // TestScripts runs the transcripts in testdata/script, each with a home of its own.
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Cmds: scriptCommands, RequireExplicitExec: true, Setup: func(env *testscript.Env) error {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func runScripts(t *testing.T, dir string) {
+	testscript.Run(t, testscript.Params{Dir: dir, Cmds: scriptCommands, RequireExplicitExec: true, Setup: func(env *testscript.Env) error {
 		home := filepath.Join(env.WorkDir, ".home")
 		for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 			env.Setenv(name, home)

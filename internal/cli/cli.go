@@ -96,6 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		group(a.mcpCommand(), a.mcpListCommand(), a.mcpCallCommand()),
 		a.syncCommand(),
 		group(a.cacheCommand()),
+		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),
 		a.emulateCommand(),
 		skillCommand(),
 		versionCommand(),

@@ -1,0 +1,133 @@
+//go:build linux || darwin
+
+package mount
+
+import (
+	"context"
+	"os"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"lx/vfs"
+)
+
+// child is the node of an entry of this directory. It fetches no page: where the
+// size is not known the kernel is told to trust nothing, so that a stat asks for it.
+func (n *node) child(ctx context.Context, name string, info os.FileInfo, out *fuse.EntryOut) *fs.Inode {
+	child := n.GetChild(name)
+	if kind := typeOf(info.Mode()); child == nil || child.Mode() != kind {
+		child = n.NewInode(ctx, &node{tree: n.tree}, fs.StableAttr{Mode: kind})
+	}
+	size, known := heldSize(info)
+	if child.Operations().(*node).describe(&out.Attr, info, size, known); known {
+		out.SetAttrTimeout(trustFor)
+	}
+	return child
+}
+
+// Lookup finds an entry.
+func (n *node) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	info, err := n.view().Lstat(n.pathOf(name))
+	if err != nil {
+		return nil, n.errno(err)
+	}
+	return n.child(ctx, name, info, out), fs.OK
+}
+
+// Mkdir makes a directory.
+func (n *node) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	if err := n.view().Mkdir(n.pathOf(name), os.FileMode(mode).Perm()); err != nil {
+		return nil, n.errno(err)
+	}
+	return n.Lookup(ctx, name, out)
+}
+
+// Create makes a file and opens it.
+func (n *node) Create(ctx context.Context, name string, flags, mode uint32, out *fuse.EntryOut) (*fs.Inode, fs.FileHandle, uint32, syscall.Errno) {
+	file, err := n.view().OpenFile(n.pathOf(name), int(flags)&openFlags|os.O_CREATE, os.FileMode(mode).Perm())
+	if err != nil {
+		return nil, nil, 0, n.errno(err)
+	}
+	n.RmChild(name) // What had this name before is another file.
+	child, errno := n.Lookup(ctx, name, out)
+	if errno != fs.OK {
+		file.Close()
+		return nil, nil, 0, errno
+	}
+	return child, child.Operations().(*node).writer(file, int(flags)), 0, fs.OK
+}
+
+// Unlink removes a file.
+func (n *node) Unlink(_ context.Context, name string) syscall.Errno {
+	return n.errno(n.view().Remove(n.pathOf(name)))
+}
+
+// Rmdir removes an empty directory.
+func (n *node) Rmdir(ctx context.Context, name string) syscall.Errno { return n.Unlink(ctx, name) }
+
+// Rename leaves it to the overlay to see an editor's save as an edit.
+func (n *node) Rename(_ context.Context, name string, parent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
+	const noReplace = 1 // The kernel has checked it.
+	if flags&^noReplace != 0 {
+		return syscall.EINVAL
+	}
+	return n.errno(n.view().Rename(n.pathOf(name), parent.(*node).pathOf(newName)))
+}
+
+// OpendirHandle opens the directory, which is listed when first read.
+func (n *node) OpendirHandle(context.Context, uint32) (fs.FileHandle, uint32, syscall.Errno) {
+	return &listing{dir: n}, 0, fs.OK
+}
+
+// listing is an open directory.
+type listing struct {
+	dir     *node
+	entries []os.DirEntry
+	next    int
+}
+
+var _ interface {
+	fs.FileReaddirenter
+	fs.FileSeekdirer
+	fs.FileLookuper
+	fs.FileFsyncdirer
+} = (*listing)(nil)
+
+// Readdirent returns the next entry, or nil at the end.
+func (l *listing) Readdirent(context.Context) (*fuse.DirEntry, syscall.Errno) {
+	if l.entries == nil {
+		name, view := l.dir.path(), l.dir.view()
+		l.dir.listings.used(view, name, view.Cold(name))
+		entries, err := view.ReadDir(name)
+		if err != nil {
+			return nil, l.dir.errno(err)
+		}
+		l.entries = append([]os.DirEntry{&vfs.Info{FileName: ".", FileMode: os.ModeDir}, &vfs.Info{FileName: "..", FileMode: os.ModeDir}}, entries...)
+	}
+	if l.next >= len(l.entries) {
+		return nil, fs.OK
+	}
+	entry := l.entries[l.next]
+	l.next++
+	return &fuse.DirEntry{Name: entry.Name(), Mode: typeOf(entry.Type()), Off: uint64(l.next)}, fs.OK
+}
+
+// Seekdir goes to an entry. At the start the directory is listed anew.
+func (l *listing) Seekdir(_ context.Context, offset uint64) syscall.Errno {
+	if l.next = int(offset); offset == 0 {
+		l.entries = nil
+	}
+	return fs.OK
+}
+
+// Lookup describes an entry along with the listing, which saves a request for each file.
+func (l *listing) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	return l.dir.Lookup(ctx, name, out)
+}
+
+// Fsyncdir makes the drafts durable.
+func (l *listing) Fsyncdir(context.Context, uint32) syscall.Errno {
+	return l.dir.errno(l.dir.source.Flush())
+}

@@ -1,0 +1,162 @@
+//go:build linux || darwin
+
+package mount
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"io"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/spf13/afero"
+
+	"lx/vfs"
+)
+
+var hashSeed = sync.OnceValue(maphash.MakeSeed)
+
+// Open opens a file. A page is fetched now, so that a failure is never an empty read.
+func (n *node) Open(_ context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
+	name, view := n.path(), n.view()
+	if vfs.Writes(int(flags)) {
+		return n.openForWriting(view, name, int(flags))
+	}
+	n.pages.used(view, name, view.Cold(name))
+	h := &readHandle{node: n}
+	if err := h.open(view, name); err != nil {
+		return nil, 0, n.errno(err)
+	}
+	hash, size := uint64(0), int64(-1)
+	if resident, ok := h.file.(vfs.Resident); ok {
+		data, _ := resident.Rest() // If it fails, so will the read.
+		hash, size = maphash.Bytes(hashSeed(), data), int64(len(data))
+	}
+	unchanged := n.reconcile(hash, size)
+	if h.version = n.currentVersion(); unchanged {
+		return h, fuse.FOPEN_NOFLUSH | fuse.FOPEN_KEEP_CACHE, fs.OK
+	}
+	return h, fuse.FOPEN_NOFLUSH, fs.OK
+}
+
+// reconcile brings the kernel up to date with a file that is being opened, which
+// another process may just have changed. It reports whether the kernel's copy is good.
+func (n *node) reconcile(hash uint64, size int64) (unchanged bool) {
+	n.state.Lock()
+	unchanged, resized := hash != 0 && hash == n.cached, size != n.size
+	if n.cached = hash; !unchanged {
+		n.version++
+	}
+	n.state.Unlock()
+	if resized {
+		_ = n.NotifyContent(-1, 0) // It fails only if the kernel has nothing to forget.
+	}
+	return unchanged
+}
+
+func (n *node) currentVersion() uint64 {
+	n.state.Lock()
+	defer n.state.Unlock()
+	return n.version
+}
+
+// readHandle is a file that is open for reading.
+type readHandle struct {
+	node *node
+
+	mu      sync.Mutex
+	file    afero.File
+	version uint64
+}
+
+var _ interface {
+	fs.FileReader
+	fs.FileReleaser
+} = (*readHandle)(nil)
+
+func (h *readHandle) open(view *vfs.View, name string) error {
+	file, err := view.Open(name)
+	if err != nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekCurrent); err != nil {
+		file = &spool{File: file}
+	}
+	if h.file != nil {
+		h.file.Close()
+	}
+	h.file = file
+	return nil
+}
+
+func (h *readHandle) stat() (os.FileInfo, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.file.Stat()
+}
+
+// Read gives the file as it is now, since all its readers share the kernel's copy.
+func (h *readHandle) Read(_ context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if _, downloading := h.file.(*spool); !downloading && h.version != h.node.currentVersion() {
+		h.version = h.node.currentVersion()
+		if err := h.open(h.node.view(), h.node.path()); err != nil && !vfs.IsMissing(err) {
+			return nil, h.node.errno(err)
+		}
+	}
+	return h.node.readAt(h.file, dest, offset)
+}
+
+func (n *node) readAt(file io.ReaderAt, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	count, err := file.ReadAt(dest, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, n.errno(err)
+	}
+	return fuse.ReadResultData(dest[:count]), fs.OK
+}
+
+// Release closes the file.
+func (h *readHandle) Release(context.Context) syscall.Errno {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.node.errno(h.file.Close())
+}
+
+// spool lets a download be read at any offset. It takes no more of it than is
+// asked for, and keeps that in a file with no name.
+type spool struct {
+	afero.File
+	kept   *os.File
+	length int64
+	// err is why the download has ended.
+	err error
+}
+
+func (s *spool) ReadAt(p []byte, offset int64) (n int, err error) {
+	if s.kept == nil {
+		if s.kept, err = os.CreateTemp("", "lx-download-"); err != nil {
+			return 0, err
+		}
+		os.Remove(s.kept.Name())
+	}
+	if missing := offset + int64(len(p)) - s.length; missing > 0 && s.err == nil {
+		missing, s.err = io.CopyN(s.kept, s.File, missing)
+		s.length += missing
+	}
+	if n, err = s.kept.ReadAt(p, offset); errors.Is(err, io.EOF) {
+		err = s.err
+	}
+	return n, err
+}
+
+func (s *spool) Close() error {
+	if s.kept != nil {
+		s.kept.Close()
+	}
+	return s.File.Close()
+}

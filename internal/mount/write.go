@@ -1,0 +1,102 @@
+//go:build linux || darwin
+
+package mount
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/spf13/afero"
+
+	"lx/vfs"
+)
+
+// openFlags are the flags of open(2) that the overlay knows.
+const openFlags = syscall.O_ACCMODE | os.O_APPEND | os.O_TRUNC | os.O_EXCL
+
+func (n *node) openForWriting(view *vfs.View, name string, flags int) (fs.FileHandle, uint32, syscall.Errno) {
+	file, err := view.OpenFile(name, flags&openFlags, 0)
+	if err != nil {
+		return nil, 0, n.errno(err)
+	}
+	n.reconcile(0, -1)
+	return n.writer(file, flags), 0, fs.OK
+}
+
+func (n *node) writer(file afero.File, flags int) *writeHandle {
+	h := &writeHandle{node: n, file: file, appends: flags&os.O_APPEND != 0}
+	n.writers.Store(h, nil)
+	return h
+}
+
+// written notes that the file is no longer what its readers opened.
+func (n *node) written() {
+	n.state.Lock()
+	defer n.state.Unlock()
+	n.cached = 0
+	n.version++
+}
+
+func (n *node) truncate(view *vfs.View, open fs.FileHandle, size int64) error {
+	defer n.written()
+	if h, ok := open.(*writeHandle); ok {
+		return h.file.Truncate(size)
+	}
+	file, err := view.OpenFile(n.path(), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(size), file.Close())
+}
+
+// writeHandle is a file that is open for writing.
+type writeHandle struct {
+	node    *node
+	appends bool
+
+	file afero.File
+}
+
+var _ interface {
+	fs.FileReader
+	fs.FileWriter
+	fs.FileFlusher
+	fs.FileFsyncer
+	fs.FileReleaser
+} = (*writeHandle)(nil)
+
+func (h *writeHandle) stat() (os.FileInfo, error) { return h.file.Stat() }
+
+// Read reads what has been written so far.
+func (h *writeHandle) Read(_ context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	return h.node.readAt(h.file, dest, offset)
+}
+
+// Write changes the file in memory.
+func (h *writeHandle) Write(_ context.Context, data []byte, offset int64) (uint32, syscall.Errno) {
+	defer h.node.written()
+	write := func() (int, error) { return h.file.WriteAt(data, offset) }
+	if h.appends {
+		write = func() (int, error) { return h.file.Write(data) }
+	}
+	count, err := write()
+	return uint32(count), h.node.errno(err)
+}
+
+// Flush saves the draft, so that close(2) succeeds only once other processes can see it.
+func (h *writeHandle) Flush(context.Context) syscall.Errno { return h.node.errno(h.file.Sync()) }
+
+// Fsync also makes the draft survive a power cut.
+func (h *writeHandle) Fsync(context.Context, uint32) syscall.Errno {
+	return h.node.errno(errors.Join(h.file.Sync(), h.node.source.Flush()))
+}
+
+// Release closes the file.
+func (h *writeHandle) Release(context.Context) syscall.Errno {
+	h.node.writers.Delete(h)
+	return h.node.errno(h.file.Close())
+}
