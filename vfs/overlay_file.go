@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"maps"
@@ -29,6 +30,9 @@ type liveFile struct {
 	// from and length describe the saved bytes that the content started as.
 	from   draft.Blob
 	length int
+	// kept is the bytes as last loaded or saved, or nil. While they are the
+	// content there is nothing to save, over what may be another process's edit.
+	kept []byte
 	// rewritten says that something other than appending has been possible.
 	rewritten bool
 	// failure keeps a file whose write failed from replacing a good draft.
@@ -103,6 +107,9 @@ func (o *Overlay) startWriting(n node, flag int) (live *liveFile, err error) {
 			o.writing[n.ID] = live
 			live.handles++
 			live.rewritten = live.rewritten || flag&os.O_APPEND == 0 || flag&os.O_TRUNC != 0
+			if flag&os.O_TRUNC != 0 {
+				live.kept = nil
+			}
 		}
 		o.mu.Unlock()
 		if fresh != nil && fresh != live {
@@ -131,7 +138,7 @@ func (o *Overlay) load(n node, truncate bool) (live *liveFile, err error) {
 	if err == nil {
 		err = o.quota.Reserve(int64(len(data)))
 	}
-	live.data, live.length = slices.Clip(data), len(data)
+	live.data, live.length, live.kept = slices.Clip(data), len(data), data
 	live.base, live.hasBase = data, !n.IsNew()
 	return live, err
 }
@@ -176,7 +183,7 @@ func dropIfUnchanged(d *draft.Draft) {
 
 // save makes a live file's bytes its draft.
 func (o *Overlay) save(live *liveFile) error {
-	return o.drafts.Update(func(tx *draft.Tx) error {
+	err := o.drafts.Update(func(tx *draft.Tx) error {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		if live.removed || live.failure != nil {
@@ -192,9 +199,10 @@ func (o *Overlay) save(live *liveFile) error {
 				d.Place = was.Place
 			}
 		}
-		if !live.rewritten && len(data) == live.length {
+		if !live.rewritten && len(data) == live.length || live.kept != nil && bytes.Equal(data, live.kept) {
 			return nil
 		}
+		live.kept = data
 		if !live.rewritten && d.Content != live.from && d.Content != "" {
 			// Another process has changed the file meanwhile: append to its version.
 			latest, err := o.drafts.Read(d.Content)
@@ -209,9 +217,18 @@ func (o *Overlay) save(live *liveFile) error {
 		}
 		d.Deleted = false
 		err := setContent(tx, &d, data, live.base, live.hasBase)
+		if d.Content == "" { // The file is the source's again, so that is what a further edit starts from.
+			live.base, live.hasBase = data, true
+		}
 		tx.Put(d)
 		return err
 	})
+	if err != nil {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		live.kept = nil
+	}
+	return err
 }
 
 // draftFile is a handle on a liveFile.
