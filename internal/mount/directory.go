@@ -29,7 +29,11 @@ func (n *node) child(ctx context.Context, name string, info os.FileInfo, out *fu
 
 // Lookup finds an entry.
 func (n *node) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
-	info, err := n.view().Lstat(n.pathOf(name))
+	return n.lookup(ctx, n.view(), name, out)
+}
+
+func (n *node) lookup(ctx context.Context, view *vfs.View, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	info, err := view.Lstat(n.pathOf(name))
 	if err != nil {
 		return nil, n.errno(err)
 	}
@@ -124,7 +128,7 @@ func (l *listing) Seekdir(_ context.Context, offset uint64) syscall.Errno {
 
 // Lookup describes an entry along with the listing, which saves a request for each file.
 func (l *listing) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
-	return l.dir.Lookup(ctx, name, out)
+	return l.dir.lookup(ctx, l.dir.recentView(), name, out)
 }
 
 // Fsyncdir makes the drafts durable.

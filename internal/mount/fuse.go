@@ -105,12 +105,18 @@ func (t *tree) wait(server *fuse.Server) (unmounted bool) {
 
 // view is the source as of now. Other processes' drafts show at once.
 func (t *tree) view() *vfs.View {
-	drafts := t.source.Overlay.Drafts()
-	failed := drafts.Refresh() != nil // A new view meets the error again, and reports it.
-	_, generation := drafts.State()
+	if t.source.Overlay.Drafts().Refresh() != nil {
+		return t.table.View(t.ctx, "/") // It meets the error again, and reports it.
+	}
+	return t.recentView()
+}
+
+// recentView is view without the look for other processes' drafts.
+func (t *tree) recentView() *vfs.View {
+	_, generation := t.source.Overlay.Drafts().State()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if failed || generation != t.generation || time.Since(t.sharedAt) > trustFor {
+	if generation != t.generation || time.Since(t.sharedAt) > trustFor {
 		t.shared, t.sharedAt, t.generation = t.table.View(t.ctx, "/").WithUmask(0), time.Now(), generation
 	}
 	return t.shared
