@@ -27,6 +27,7 @@ func TestREPLEditing(t *testing.T) {
 	term.prompted("echo $((1+$?))\r", "\n131")
 	term.prompted("echo 你，好"+left+left, "\r\x1b[22C")
 	term.send("\x1b[3~-\r", "\n你-好")
+	term.prompted("echo 网关 超时/重试\x17\x1bb\x19-\x1bf!\r", "\n超时/重试-网关!")
 	term.prompted("for i in 1 2; do\r", "\n> ")
 	term.send("echo turn$i; done\r", "turn1", "turn2")
 	term.prompted(up+"\r", "turn1", "turn2")

@@ -6,20 +6,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/chzyer/readline"
 
 	"lx/internal/screen"
-	"lx/shell"
-)
-
-// Stand-ins for keys that readline lacks. It inserts them as text, and changed then replaces them.
-const (
-	keyPaste rune = unicode.MaxRune - iota
-	keyNewline
-	keyDelete
 )
 
 // lineEditor leaves the keys, the buffer and the history to readline, but draws
@@ -31,10 +22,12 @@ type lineEditor struct {
 	complete func(before string) completion
 
 	// mu guards the rest, since readline calls back from goroutines of its own.
-	mu      sync.Mutex
-	keys    *claim
-	ended   bool
-	pastes  []string
+	mu     sync.Mutex
+	keys   *claim
+	ended  bool
+	pastes []string
+	// rubbed is what Ctrl-W took, if that was the last key to cut text.
+	rubbed  string
 	history []string
 	painter painter
 	prompt  string
@@ -126,53 +119,6 @@ func (e *lineEditor) Read(p []byte) (int, error) {
 	}
 }
 
-// translate spells a key as readline knows it, and returns "" for one that it would misread.
-func translate(key string) string {
-	switch key {
-	case "\x1b[1;5D", "\x1b[1;3D":
-		return "\x1bb"
-	case "\x1b[1;5C", "\x1b[1;3C":
-		return "\x1bf"
-	case "\x1b[1~", "\x1b[7~":
-		return "\x01"
-	case "\x1b[4~", "\x1b[8~":
-		return "\x05"
-	case "\x1b[3~":
-		return string(keyDelete)
-	}
-	const bound = "\x01\x02\x03\x04\x05\x06\a\b\t\n\v\f\r\x0e\x10\x12\x13\x14\x15\x17\x19\x7f"
-	r, _ := utf8.DecodeRuneInString(key)
-	if r >= keyDelete || len(key) == 1 && unicode.IsControl(r) && !strings.Contains(bound, key) {
-		return ""
-	}
-	return key
-}
-
-// pressed sees a key before readline does. It makes Enter add a line to an
-// unfinished command, and some keys do no more than end a search.
-func (e *lineEditor) pressed(key rune) (rune, bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	enter := key == readline.CharEnter || key == readline.CharCtrlJ
-	meant := key
-	switch {
-	case !e.searching:
-		if enter && shell.Incomplete(string(e.line)+"\n") {
-			meant = keyNewline
-		}
-	case key == readline.CharInterrupt:
-		meant = readline.CharBell
-	case key == keyPaste:
-		e.pastes, meant = e.pastes[1:], readline.CharLineEnd
-	case key == readline.CharDelete || key == readline.CharTab || key == keyDelete:
-		meant = readline.CharLineEnd
-	}
-	if meant != key && (enter || key == readline.CharInterrupt || key == readline.CharDelete) {
-		e.readline.Terminal.KickRead() // It stops reading at these keys.
-	}
-	return meant, true
-}
-
 // changed sees the line after readline has acted on a key. It finishes the job, and draws.
 func (e *lineEditor) changed(line []rune, cursor int, key rune) (_ []rune, _ int, replaced bool) {
 	switch key {
@@ -187,9 +133,9 @@ func (e *lineEditor) changed(line []rune, cursor int, key rune) (_ []rune, _ int
 	prompt := e.prompt
 	if e.followSearch(key) {
 		prompt = e.searchPrompt(line)
-	} else if replaced = key >= keyDelete || key == readline.CharTab; replaced {
-		before, after := e.replace(key, string(line[:cursor-1]), line[cursor:])
-		line, cursor = append([]rune(before), after...), utf8.RuneCountInString(before)
+	} else if replaced = key >= firstStandIn || key == readline.CharTab; replaced {
+		before, after := e.replace(key, string(line[:cursor-1]), string(line[cursor:]))
+		line, cursor = []rune(before+after), utf8.RuneCountInString(before)
 	}
 	if key == readline.CharCtrlL {
 		e.painter.clear()
@@ -197,30 +143,6 @@ func (e *lineEditor) changed(line []rune, cursor int, key rune) (_ []rune, _ int
 	e.line = slices.Clone(line)
 	e.painter.draw(prompt, line, cursor)
 	return line, cursor, replaced
-}
-
-// replace acts on a key that readline has only inserted, given the text on each side of it.
-func (e *lineEditor) replace(key rune, before string, after []rune) (string, []rune) {
-	switch key {
-	case keyPaste:
-		before, e.pastes = before+e.pastes[0], e.pastes[1:]
-		return before, after
-	case keyNewline:
-		return before + string(after) + "\n", nil
-	case keyDelete:
-		return before, after[min(1, len(after)):]
-	}
-	if strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") {
-		return before + "\t", after // It indents a line of a script.
-	}
-	found := e.complete(before)
-	if found.before == before && len(found.choices) > 0 {
-		e.painter.leave(e.prompt, e.line)
-		e.painter.list(found.choices)
-	} else if found.before == before {
-		e.painter.write(bell)
-	}
-	return found.before, after
 }
 
 // followSearch keeps up with readline's search, which it does not show us, and reports whether one is on.
