@@ -29,8 +29,9 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 // TestScripts runs the transcripts in testdata/script, each with a home of its own.
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
-func runScripts(t *testing.T, dir string) {
+func runScripts(t *testing.T, dir string, vars ...string) {
 	testscript.Run(t, testscript.Params{Dir: dir, Cmds: scriptCommands, RequireExplicitExec: true, Setup: func(env *testscript.Env) error {
+		env.Vars = append(env.Vars, vars...)
 		home := filepath.Join(env.WorkDir, ".home")
 		for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 			env.Setenv(name, home)

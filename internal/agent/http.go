@@ -45,11 +45,11 @@ type Access struct {
 
 // ListenAddress completes an address that is only a port with the loopback interface.
 func ListenAddress(address string) string {
+	const loopback = "127.0.0.1"
 	if host, port, err := net.SplitHostPort(address); err == nil && host == "" {
-		address = port
-	}
-	if address != "" && strings.Trim(address, "0123456789") == "" {
-		return net.JoinHostPort("127.0.0.1", address)
+		return net.JoinHostPort(loopback, port)
+	} else if strings.Trim(address, "0123456789") == "" {
+		return net.JoinHostPort(loopback, address)
 	}
 	return address
 }

@@ -23,7 +23,7 @@ import (
 // The defaults of the lx command.
 const (
 	DefaultBudget      = 30_000
-	DefaultMaxSessions = 64
+	DefaultMaxSessions = 128
 	DefaultMaxIdle     = 30 * time.Minute
 )
 

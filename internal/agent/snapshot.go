@@ -25,7 +25,7 @@ import (
 // holds. Paths are in base64 because they need not be UTF-8.
 const (
 	snapshotMagic  = "lx session "
-	snapshotHeader = snapshotMagic + "1\n"
+	snapshotHeader = snapshotMagic + "1"
 )
 
 type snapshot struct {
@@ -94,7 +94,7 @@ func (s *snapshot) writeFiles(files *vfs.View) (err error) {
 
 func (s *snapshot) encode() []byte {
 	index, _ := json.Marshal(s) // It holds only numbers and bytes.
-	parts := [][]byte{[]byte(snapshotHeader), index, newline}
+	parts := [][]byte{[]byte(snapshotHeader), newline, index, newline}
 	for _, file := range s.Files {
 		parts = append(parts, file.data)
 	}
@@ -104,13 +104,13 @@ func (s *snapshot) encode() []byte {
 var errDamaged = errors.New("is damaged")
 
 func decodeSnapshot(data []byte) (*snapshot, error) {
-	rest, known := bytes.CutPrefix(data, []byte(snapshotHeader))
-	if !known && bytes.HasPrefix(data, []byte(snapshotMagic)) && len(data) > len(snapshotHeader) && data[len(snapshotMagic)] != '1' {
+	header, rest, whole := bytes.Cut(data, newline)
+	if whole && string(header) != snapshotHeader && bytes.HasPrefix(header, []byte(snapshotMagic)) {
 		return nil, errors.New("was saved by a newer lx")
 	}
 	index, rest, whole := bytes.Cut(rest, newline)
 	var s snapshot
-	if !known || !whole || json.Unmarshal(index, &s) != nil || len(s.State) == 0 {
+	if string(header) != snapshotHeader || !whole || json.Unmarshal(index, &s) != nil || len(s.State) == 0 {
 		return nil, errDamaged
 	}
 	for i, file := range s.Files {

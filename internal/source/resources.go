@@ -41,7 +41,9 @@ func environmentWithout(flagToken string) []string {
 	tokens := []string{strings.TrimSpace(flagToken), strings.TrimSpace(os.Getenv("LX_ACCESS_TOKEN"))}
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		return strings.HasPrefix(strings.ToUpper(name), "LX_") || strings.Contains(value, "lxmcp_") ||
-			slices.ContainsFunc(tokens, func(token string) bool { return token != "" && strings.Contains(value, token) })
+		return strings.HasPrefix(strings.ToUpper(name), "LX_") || strings.Contains(value, "lxmcp_") || slices.ContainsFunc(tokens, func(token string) bool {
+			// A made-up token of a few letters must not take PATH away.
+			return token != "" && value == token || len(token) >= 8 && strings.Contains(value, token)
+		})
 	})
 }

@@ -3,21 +3,17 @@ package resources
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
+	"net/http"
 	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
-
-	"lx/vfs"
 )
 
 // callTimeout bounds one call, and a start, which may include a package manager's download.
@@ -139,18 +135,15 @@ func (c *connector) connect(ctx context.Context) (made *connection, err error) {
 
 // dial tries streamable HTTP, and then the older transport of server-sent events.
 func (c *connector) dial(ctx context.Context) (*client.Client, error) {
-	headers := map[string]string{"User-Agent": "lx"}
-	if c.config.Token != "" {
-		headers["Authorization"] = "Bearer " + c.config.Token
-	}
+	web := &http.Client{Transport: bearer{c.address, c.config.Token}}
 	quiet := slog.New(slog.DiscardHandler)
-	streamable, err := transport.NewStreamableHTTP(c.address.String(), transport.WithHTTPHeaders(headers), transport.WithHTTPLogger(quiet))
+	streamable, err := transport.NewStreamableHTTP(c.address.String(), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet))
 	if err != nil {
 		return nil, err
 	}
 	connected, err := initialize(ctx, streamable)
 	if errors.Is(err, transport.ErrLegacySSEServer) || errors.Is(err, transport.ErrSessionTerminated) {
-		if events, failure := transport.NewSSE(c.address.String(), transport.WithHeaders(headers), transport.WithSSELogger(quiet)); failure == nil {
+		if events, failure := transport.NewSSE(c.address.String(), transport.WithHTTPClient(web), transport.WithSSELogger(quiet)); failure == nil {
 			if connected, failure = initialize(ctx, events); failure == nil {
 				return connected, nil
 			}
@@ -158,6 +151,21 @@ func (c *connector) dial(ctx context.Context) (*client.Client, error) {
 		return nil, errors.New("it does not answer MCP at that address")
 	}
 	return connected, err
+}
+
+// bearer sends a token to one origin, and to none that it redirects to.
+// mcp-go's own headers miss the request that ends a session.
+type bearer struct {
+	origin *url.URL
+	token  string
+}
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if b.token != "" && request.URL.Scheme == b.origin.Scheme && request.URL.Host == b.origin.Host {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+b.token)
+	}
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 // initialize starts with the handshake that most servers have, since some old
@@ -184,49 +192,4 @@ func initialize(ctx context.Context, link transport.Interface) (*client.Client, 
 		return nil, ctx.Err()
 	}
 	return nil, first
-}
-
-// unavailable explains a failure of the whole server.
-func (c *connector) unavailable(ctx context.Context, used *connection, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err // Its text has the whole address.
-	}
-	reason := err.Error()
-	_, broken := errors.AsType[*transport.Error](err)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		reason = fmt.Sprintf("no answer in %v", callTimeout)
-	case errors.Is(err, transport.ErrAuthorizationRequired), errors.Is(err, transport.ErrUnauthorized):
-		reason = "it wants a valid token; set LX_RESOURCES_TOKEN"
-	case broken && used.process != nil:
-		reason = used.process.lastWords()
-	}
-	return vfs.Unavailable(fmt.Errorf("cannot read %s: %s", c.Name(), oneLine(reason)))
-}
-
-// refusal explains the server's answer to one request.
-func (c *connector) refusal(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	// Later protocol versions report an unknown URI as an invalid parameter.
-	case errors.Is(err, mcp.ErrResourceNotFound), errors.Is(err, mcp.ErrInvalidParams):
-		return missing(c.Name() + " says: " + oneLine(err.Error()))
-	}
-	return fmt.Errorf("%s says: %s", c.Name(), oneLine(err.Error()))
-}
-
-// missing is an error that matches fs.ErrNotExist.
-type missing string
-
-func (m missing) Error() string        { return string(m) }
-func (m missing) Is(target error) bool { return target == fs.ErrNotExist }
-
-// oneLine makes a server's words short, and safe for a terminal.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return fmt.Sprintf("%.300s", strings.Join(words, " "))
 }

@@ -1,15 +1,13 @@
 package resources
 
 import (
-	"os"
+	"os/exec"
 	"syscall"
 )
 
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-}
-
-// killGroup reaches only the leader. The others end with their input.
-func killGroup(leader *os.Process) {
-	_ = leader.Kill() // It may have ended.
+// bindToUs only keeps a Ctrl-C meant for a script from the server. What the
+// server starts in turn must heed the end of its input.
+func bindToUs(cmd *exec.Cmd) (end func()) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+	return func() {}
 }

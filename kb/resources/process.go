@@ -24,6 +24,8 @@ type process struct {
 	input  io.WriteCloser
 	output *os.File
 	ended  chan struct{}
+	// endGroup kills what it has started.
+	endGroup func()
 
 	mu sync.Mutex
 	// complaints is the end of its standard error.
@@ -39,12 +41,13 @@ func startProcess(command, env []string) (*process, error) {
 	defer theirs.Close()
 	// A nil Env would mean our own.
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append([]string{}, env...), theirs, p
-	p.cmd.SysProcAttr, p.cmd.WaitDelay, p.output = ownGroup(), exitWithin, output
+	p.cmd.WaitDelay, p.output, p.endGroup = exitWithin, output, bindToUs(p.cmd)
 	if p.input, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
 	}
 	if err != nil {
 		output.Close()
+		p.endGroup()
 		return nil, err
 	}
 	go func() {
@@ -77,7 +80,8 @@ func (p *process) stop() {
 	case <-p.ended:
 	case <-time.After(exitWithin):
 	}
-	killGroup(p.cmd.Process)
+	p.endGroup()
+	_ = p.cmd.Process.Kill() // It has most likely ended.
 	<-p.ended
 	p.output.Close()
 }

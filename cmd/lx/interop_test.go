@@ -1,0 +1,20 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// TestInterop runs lx against the official MCP client and test server.
+func TestInterop(t *testing.T) {
+	dir, err := filepath.Abs("../../testdata/interop")
+	if err == nil {
+		_, err = os.Stat(filepath.Join(dir, "node_modules"))
+	}
+	if _, noNode := exec.LookPath("node"); err != nil || noNode != nil {
+		t.Skip("needs node, and 'npm install' in testdata/interop")
+	}
+	runScripts(t, dir, "INTEROP="+dir)
+}
