@@ -89,6 +89,13 @@ func New(backend Backend, options Options) *FS {
 	return &FS{source: &source{backend: backend, options: options}, ctx: context.Background()}
 }
 
+// Tidy indexes what has been fetched, as Close does. A process that lasts should call it when idle.
+func (f *FS) Tidy() {
+	if cache := f.opened.Load(); cache != nil {
+		cache.Tidy()
+	}
+}
+
 // Close tidies the cache. Bytes that were lent from it must no longer be in use.
 func (f *FS) Close() error {
 	if cache := f.opened.Swap(nil); cache != nil {

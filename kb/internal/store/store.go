@@ -53,8 +53,8 @@ func Open(dir string, limit int64) *Store {
 	return s
 }
 
-// Close leaves the store quick to open, and ends the life of all bytes read from it.
-func (s *Store) Close() error {
+// Tidy leaves the store quick to open and to search.
+func (s *Store) Tidy() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.needsCompaction(restingLog) {
@@ -66,6 +66,13 @@ func (s *Store) Close() error {
 			unlock()
 		}
 	}
+}
+
+// Close tidies the store, and ends the life of all bytes read from it.
+func (s *Store) Close() error {
+	s.Tidy()
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	s.install(nil, nil, true)
 	var errs []error
 	for name, file := range s.mapped {
