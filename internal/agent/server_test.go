@@ -100,7 +100,7 @@ func TestAnnotationsFollowTheWriteLevel(t *testing.T) {
 			t.Fatalf("%d tools", len(listed.Tools))
 		}
 		tool, writes := listed.Tools[0], c.run("", "echo >handbook/new.mdx").Status == 0
-		wantText(t, tool.Description, "the demo handbook", words, " grep ", "\nskill ")
+		wantText(t, tool.Description, "the demo handbook", words, " grep ", "\nskill ", "\nsearch WORDS")
 		if hints := tool.Annotations; *hints.ReadOnlyHint == writes || *hints.DestructiveHint != writes || writes != (write != source.WriteNone) {
 			t.Errorf("--write %v: writes %v, read-only %v, destructive %v", write, writes, *hints.ReadOnlyHint, *hints.DestructiveHint)
 		}
@@ -173,4 +173,12 @@ func TestSessionsShareDrafts(t *testing.T) {
 	if got := c.run("reader", "cat a.md"); got.Stdout != "new\n" {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestSessionsShareOneDemo(t *testing.T) {
+	_, c := quick(t, func(config *Config) { config.Source.Write = source.WritePush })
+	const list = "ls handbook/Onboarding | grep -e Glossary -e Terms"
+	c.want("reader", list, "Glossary.mdx\n")
+	c.want("writer", `mcp entry_rename_entry "$(meta handbook/Onboarding/Glossary.mdx | jq '{entry_id: .id, name: "Terms"}')" >/dev/null`, "")
+	c.want("reader", list, "Terms.mdx\n")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"lx/commands"
 	"lx/internal/session"
 	"lx/internal/source"
 	"lx/shell"
@@ -38,7 +39,7 @@ func describe(s *session.Session, budget int) string {
 		known = bare.CommandNames()
 	}
 	for _, cmd := range s.Commands() {
-		if slices.Contains(known, cmd.Name) {
+		if slices.Contains(known, cmd.Name) && !slices.Contains(commands.Pages(), cmd) {
 			standard = append(standard, cmd.Name)
 		} else {
 			own = append(own, fmt.Sprintf("%s %s: %s", cmd.Name, cmd.Usage, cmd.Summary))
