@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/catalog"
 	"lx/internal/source"
 	"lx/kb/lexiang"
 )
@@ -93,9 +93,10 @@ func (t *toolCall) call(ctx context.Context, c *command.Call) (string, error) {
 			return "", err
 		}
 	}
-	reply, err := t.source.Lexiang.Client().Call(ctx, tool, args)
+	reply, err := t.source.Call(ctx, tool, args)
 	if writes && (err == nil || lexiang.OutcomeUnknown(err)) {
-		if err := t.invalidate(context.WithoutCancel(ctx), args, reply); err != nil {
+		// Any tool can be named here, and it may change entries that it does not name.
+		if err := t.source.KB.WithContext(context.WithoutCancel(ctx)).ForgetListings(); err != nil {
 			c.Note("the cache may be out of date: %v", err)
 		}
 	}
@@ -113,16 +114,8 @@ func readArguments(c *command.Call) (args lexiang.Args, err error) {
 			return nil, err
 		}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
-	decoder.UseNumber()
-	err = decoder.Decode(&args)
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped || err == nil && args == nil {
-		return nil, command.Usagef("invalid JSON: the arguments must be an object")
-	} else if err != nil {
-		return nil, command.Usagef("invalid JSON: %v", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, command.Usagef("invalid JSON: more follows the object")
+	if args, err = catalog.ParseArgs(bytes.TrimPrefix(text, []byte("\ufeff"))); err != nil {
+		return nil, command.Usagef("invalid arguments: %v", err)
 	}
 	return args, nil
 }
@@ -141,18 +134,4 @@ func unwrap(tool string, args lexiang.Args) (string, lexiang.Args, error) {
 		}
 	}
 	return tool, args, nil
-}
-
-// invalidate drops what a write may have changed. A block write need not move
-// its page's edit time, so the entries that the call or its reply names go too.
-func (t *toolCall) invalidate(ctx context.Context, args lexiang.Args, reply lexiang.Envelope) error {
-	var data struct{ Entry struct{ ID string } }
-	_ = json.Unmarshal(reply.Data, &data) // Most replies name no entry.
-	files := t.source.KB.WithContext(ctx)
-	for _, named := range []any{data.Entry.ID, args["entry_id"], args["entryId"]} {
-		if id, _ := named.(string); id != "" {
-			files.Forget(id)
-		}
-	}
-	return files.ForgetListings()
 }

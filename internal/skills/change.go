@@ -19,8 +19,8 @@ import (
 const (
 	maxSkillBytes = 8 << 20
 	maxSkillFiles = 1000
-	// MaxProposal and maxPending bound what scripts can leave on the host.
-	MaxProposal = 64 << 10
+	// maxProposal and maxPending bound what scripts can leave on the host.
+	maxProposal = 64 << 10
 	maxPending  = 32
 )
 
@@ -144,8 +144,8 @@ func (l *Library) Import(source string) (Skill, error) {
 // Propose stores an agent's SKILL.md as pending. It replaces nothing, not even
 // an earlier proposal, so what a person has read is what they approve.
 func (l *Library) Propose(text []byte) (Skill, error) {
-	if len(text) > MaxProposal {
-		return Skill{}, fmt.Errorf("a proposal can have at most %s", vfs.FormatBytes(MaxProposal))
+	if len(text) > maxProposal {
+		return Skill{}, fmt.Errorf("a proposal can have at most %s", vfs.FormatBytes(maxProposal))
 	}
 	skill, err := parse(text, "")
 	if err == nil {

@@ -56,6 +56,9 @@ func (e *edit) replace(text []byte, old, replacement string) ([]byte, error) {
 			edited = append(append(edited, text[done:at.start]...), withLineEnds(replacement, text, at.start)...)
 			done = at.end
 		}
+		if len(edited) > maxPageSize {
+			return nil, fmt.Errorf("the result would be %w", errTooLarge)
+		}
 	}
 	return append(edited, text[done:]...), nil
 }
@@ -97,6 +100,9 @@ func notFound(text []byte, old string) error {
 
 // withLineEnds gives added text the line end that the page has at an offset, or last before it.
 func withLineEnds(added string, text []byte, offset int) string {
+	if !strings.Contains(added, "\n") {
+		return added
+	}
 	newline := bytes.LastIndexByte(text, '\n')
 	if next := bytes.IndexByte(text[offset:], '\n'); next >= 0 {
 		newline = offset + next

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"lx/commands/command"
 	"lx/commands/internal/ignore"
@@ -19,12 +20,14 @@ const (
 	maxPageSize = 64 << 20
 	// sniffSize is how much of a file must be free of NUL for it to count as text.
 	sniffSize = 8 << 10
+	// firstRead takes in most pages with one system call.
+	firstRead = 64 << 10
 	maxBatch  = 64
 )
 
 var (
 	errTooLarge = errors.New("larger than 64 MiB, the most that is read as a page")
-	errBinary   = errors.New("not a text file")
+	errBinary   = errors.New("not a text file in UTF-8")
 )
 
 // file is a file to read, or a failure to report in its place.
@@ -71,7 +74,8 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
 	}
 	defer opened.Close()
 	scratch.Reset()
-	if n, err := scratch.ReadFrom(io.LimitReader(opened, sniffSize)); err != nil || n < sniffSize || isBinary(scratch.Bytes()) {
+	scratch.Grow(firstRead + bytes.MinRead)
+	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead || isBinary(scratch.Bytes()) {
 		return err
 	}
 	if _, err = scratch.ReadFrom(io.LimitReader(opened, maxPageSize)); scratch.Len() > maxPageSize {
@@ -229,12 +233,14 @@ func batches(view *vfs.View, files iter.Seq[file]) iter.Seq[[]file] {
 // each runs work on the files' texts concurrently, and yields the results in
 // order. work must not keep the text. A file that cannot be read fails the command.
 func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], work func(*vfs.View, *file, []byte) Result) iter.Seq2[*file, Result] {
+	scratches := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	load := func(view *vfs.View, batch []file) []Result {
-		var scratch bytes.Buffer
+		scratch := scratches.Get().(*bytes.Buffer)
+		defer scratches.Put(scratch)
 		results := make([]Result, len(batch))
 		for i := range batch {
 			var text []byte
-			if text, batch[i].err = batch[i].read(view, &scratch); batch[i].err == nil {
+			if text, batch[i].err = batch[i].read(view, scratch); batch[i].err == nil {
 				results[i] = work(view, &batch[i], text)
 			}
 		}
@@ -250,6 +256,8 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 					return
 				case f.err != nil && (f.explicit || !errors.Is(f.err, errBinary)):
 					c.Failf("%s: %v", f.path, f.err)
+				case f.err != nil && isMarkdown(f.path):
+					c.Note("passed over %s: %v", f.path, f.err)
 				}
 			}
 		}

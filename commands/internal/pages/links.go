@@ -88,12 +88,12 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 }
 
 // mentions is what a page must hold to link to l.page: its id, or the longest
-// run of letters and digits in its name, plain or escaped. A page that stands
+// run of letters, digits and hyphens in its name, plain or escaped. A page that stands
 // for a directory can be reached as "..", so then there is no such text.
 func (l *links) mentions(view *vfs.View) vfs.Query {
 	stem := stemOf(l.page)
 	_, hasChildren := view.Stat(strings.TrimSuffix(l.page, path.Ext(l.page)))
-	runs := strings.FieldsFunc(stem, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	runs := strings.FieldsFunc(stem, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if hasChildren == nil || len(runs) == 0 || slices.Contains(indexNames(), path.Base(l.page)) {
 		return vfs.Query{}
 	}

@@ -23,6 +23,8 @@ const (
 	trailBonus   = 0.7
 	// frontMatterShare keeps a page's summary behind the text that it sums up.
 	frontMatterShare = 0.5
+	// openingShare favours a page's first passage, which says what it is about.
+	openingShare = 1.1
 	// repeatShare lowers each further passage of a page, so that other pages are seen too.
 	repeatShare = 0.75
 )
@@ -110,6 +112,9 @@ func (s scorer) best(c *candidate, limit int) []passage {
 				counts[at*terms+i]++
 			}
 		}
+	}
+	if first := slices.IndexFunc(passages, func(p passage) bool { return p.share == 1 }); first >= 0 {
+		passages[first].share = openingShare
 	}
 	headingTerms := map[string]termSet{}
 	for i := range passages {

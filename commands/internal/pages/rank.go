@@ -19,9 +19,11 @@ const (
 	lengthEffect = 0.6
 	// typicalWindows is the length of page that BM25 takes as average.
 	typicalWindows = 12
-	// pageShare is how much a page's score adds to its passages', and nameShare how much its name does.
-	pageShare = 0.35
-	nameShare = 0.5
+	// pageShare is how much a page's score adds to its passages', and nameShare
+	// how much its name does. A name that is nothing but terms adds more.
+	pageShare      = 0.35
+	nameShare      = 0.3
+	exactNameShare = 0.9
 )
 
 // sketch is the first pass's account of one file.
@@ -135,6 +137,6 @@ func (w weights) appraise(c *candidate, counts []float64) {
 		}
 		densest, previous = max(densest, w.sum(found|previous|c.named)), found
 	}
-	c.prior = pageShare*w.bm25(counts, float64(len(c.windows))/typicalWindows) + nameShare*w.sum(c.named)*(0.5+min(c.nameFit, 1))
+	c.prior = pageShare*w.bm25(counts, float64(len(c.windows))/typicalWindows) + w.sum(c.named)*(nameShare+exactNameShare*math.Pow(min(c.nameFit, 1), 2))
 	c.promise = densest + c.prior
 }

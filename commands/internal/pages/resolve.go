@@ -183,8 +183,8 @@ func (r *resolver) checkAnchor(view *vfs.View, to, anchor, from string, text []b
 }
 
 var (
-	namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{#|(?:id|name)=["']?)([^\s"'}>]+)`) })
-	htmlTag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>|\{#[^}]*\}`) })
+	namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{ ?#|(?:id|name)=["']?)([^\s"'}>]+)`) })
+	htmlTag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>|\{ ?#[^}]*\}`) })
 )
 
 // anchorsOf returns a page's anchors, folded: its headings, numbered where they repeat, and those given by name.
@@ -199,7 +199,7 @@ func anchorsOf(text []byte) map[string]bool {
 			anchors[folded(htmlTag().ReplaceAllString(h.Text, ""))] = true
 		}
 	}
-	for _, opening := range []string{"{#", "id=", "name="} {
+	for _, opening := range []string{"{#", "{ #", "id=", "name="} {
 		for rest := text; ; rest = rest[1:] {
 			at := bytes.Index(rest, []byte(opening))
 			if at < 0 {

@@ -25,19 +25,22 @@ const (
 
 const (
 	defaultHits = 8
+	// defaultFloor is the share of the best score below which a hit only costs its reader.
+	defaultFloor = 0.3
 	// leastShortlist is how many pages, at least, have their passages scored.
 	leastShortlist = 24
 )
 
 type search struct {
 	limit                       int
+	floor                       float64
 	engine                      engine
 	full, urls, json, namesOnly bool
 }
 
 func (s *search) Flags(set *option.Set) {
-	s.limit = defaultHits
-	set.Count(&s.limit, "-n, --limit=N", "print N hits (default 8)", "number of hits")
+	s.limit = -1
+	set.Count(&s.limit, "-n, --limit=N", "print N hits (default: up to 8, less any far behind the best)", "number of hits")
 	set.Bool(&s.full, "-f, --full", "print each passage whole")
 	set.Bool(&s.urls, "-u, --urls", "add each page's web address, to cite")
 	set.Bool(&s.namesOnly, "-l, --files", "print only the paths of the best pages")
@@ -53,6 +56,9 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	if strings.TrimSpace(words) == "" {
 		return command.Usagef("missing WORDS")
 	}
+	if s.limit < 0 {
+		s.limit, s.floor = defaultHits, defaultFloor
+	}
 	if s.limit = min(s.limit, math.MaxInt32/4); s.limit == 0 {
 		return command.Usagef("the number of hits must be 1 or more")
 	}
@@ -67,8 +73,12 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	s.print(c, hits[:min(len(hits), s.limit)])
-	if c.Note("searched %s", used); len(hits) == 0 && c.Status == 0 {
+	hits = hits[:min(len(hits), s.limit)]
+	s.print(c, slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return h.Score > 0 && h.Score < s.floor*hits[0].Score }))
+	if len(hits) > 0 || c.Status == 0 {
+		c.Note("searched %s", used)
+	}
+	if len(hits) == 0 && c.Status == 0 {
 		c.Status = 1
 	}
 	return nil

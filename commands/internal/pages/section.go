@@ -180,13 +180,18 @@ func listHeadings(headings []mdx.Heading, chosen []int) string {
 	return list.String()
 }
 
-// sectionAt returns the smallest section that holds a line. What comes before
-// the first heading is a section of level 0.
+// sectionAt returns the smallest section that holds a line. Front matter, and
+// the text before the first heading, are sections of level 0.
 func sectionAt(text []byte, headings []mdx.Heading, line int) (mdx.Heading, error) {
 	if count := lineCount(text); line > count {
 		return mdx.Heading{}, fmt.Errorf("there are only %d lines", count)
 	}
 	start := len(text) - len(bytes.TrimPrefix(text, []byte(byteOrderMark)))
+	if _, end := mdx.FrontMatter(text); end > 0 && line <= lineCount(text[:end]) {
+		return mdx.Heading{Start: start, Body: start, End: end}, nil
+	} else if end > 0 {
+		start = end
+	}
 	found := mdx.Heading{Start: start, Body: start, End: len(text)}
 	for _, h := range slices.Backward(headings) {
 		switch {
@@ -199,43 +204,4 @@ func sectionAt(text []byte, headings []mdx.Heading, line int) (mdx.Heading, erro
 		}
 	}
 	return found, nil
-}
-
-// replaceSection keeps the blank lines around the old text, which belong to the page's layout.
-func replaceSection(text []byte, h mdx.Heading, replacement string) []byte {
-	replacement = withoutBlankEnds([]byte(replacement)).of(replacement)
-	start := h.Body
-	if opening := mdx.Outline([]byte(strings.TrimLeft(replacement, " \t"))); len(opening) > 0 && opening[0].Line == 1 && opening[0].Level <= h.Level {
-		start = h.Start
-	}
-	old := withoutBlankEnds(text[start:h.End])
-	old.start, old.end = start+old.start, start+old.end
-	if empty := old.start == old.end; empty || replacement == "" {
-		// With no text on one side, the change begins where the heading's own text ends.
-		old.start = len(bytes.TrimRight(text[:start], "\r\n"))
-		if empty {
-			old.end = old.start
-		}
-		if replacement != "" && old.start > 0 {
-			replacement = "\n\n" + replacement
-		}
-	}
-	// A heading that is underlined would take the new text for its own first line.
-	if next := bytes.TrimLeft(text[h.End:], " >"); replacement != "" && len(next) > 0 && next[0] != '#' && next[0] != '<' && old.start == old.end && lineCount(text[old.end:h.End]) < 2 {
-		replacement += "\n"
-	}
-	return slices.Concat(text[:old.start], []byte(withLineEnds(replacement, text, h.Start)), text[old.end:])
-}
-
-func (s span) of(text string) string { return text[s.start:s.end] }
-
-// withoutBlankEnds spans text from its first line that is not blank to its last, less that one's line end.
-func withoutBlankEnds(text []byte) span {
-	const blank = " \t\r\n"
-	last := len(bytes.TrimRight(text, blank))
-	if last == 0 {
-		return span{}
-	}
-	first := len(text) - len(bytes.TrimLeft(text, blank))
-	return span{bytes.LastIndexByte(text[:first], '\n') + 1, len(text) - len(bytes.TrimLeft(text[last:], " \t"))}
 }

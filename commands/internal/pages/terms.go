@@ -67,12 +67,18 @@ func isWordRune(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)
 
 func (q *question) add(words string, selective bool) {
 	joins := func(r rune) bool { return isWordRune(r) || strings.ContainsRune("_-.:/+#'’", r) }
+	previous := ""
 	for chunk := range strings.FieldsFuncSeq(words, func(r rune) bool { return !joins(r) }) {
 		chunk = strings.TrimRight(strings.TrimLeft(chunk, "_-.:/+#'’"), "_-.:/'’")
 		if before, _, contracted := strings.Cut(strings.ReplaceAll(chunk, "’", "'"), "'"); contracted {
 			chunk = before
 		}
 		q.addName(chunk, selective)
+		// "Roll back" is also written rollback.
+		if lower := strings.ToLower(chunk); previous != "" && slices.Contains([]string{"back", "down", "in", "off", "out", "over", "up"}, lower) {
+			q.addTerm(term{stem(strings.ToLower(previous) + lower), true, 1})
+		}
+		previous = chunk
 	}
 	if selective {
 		words = withoutChineseFillers(words)
@@ -157,6 +163,7 @@ func stem(word string) string {
 		if last := len(word) - 1; last >= shortest && word[last] == word[last-1] && !strings.Contains("lszf", word[last:]) {
 			word = word[:last]
 		}
+		cut(shortest, "y")
 	} else if !cut(shortest+2, "ation", "ion") {
 		cut(shortest, "ie", "e", "y")
 	}

@@ -1,0 +1,71 @@
+package pages
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"lx/internal/oracle"
+	"lx/mdx"
+)
+
+func TestEdits(t *testing.T) {
+	for _, test := range []struct{ line, before, after string }{
+		{"edit|p|- [ ] a|- [x] a", "- [ ] a\n- [ ] b", "- [x] a\n- [ ] b"},
+		{"edit|p|a\nb|c\nd\ne", "x a\nb y\n", "x c\nd\ne y\n"},
+		{"edit|p|\nb|", "a\nb\nc\n", "a\nc\n"},
+		{"edit|-a|p|aa|b", "aaa aa\n", "ba b\n"},
+		{"section|-r|p|B|new", "# A\n\n## B\n\nold\n\n### C\n\nc\n\n\n## D\n", "# A\n\n## B\n\nnew\n\n\n## D\n"},
+		{"section|-r|p|B|## E\nnew\n\n", "## B\n\nold\n\n## D\n", "## E\nnew\n\n## D\n"},
+		{"section|-r|p|B|### Sub\nnew", "## B\nold", "## B\n### Sub\nnew"},
+		{"section|-r|p|B|- item", "## B\n\n## D\n", "## B\n\n- item\n\n## D\n"},
+		{"section|-r|p|B|new", "x\n## B", "x\n## B\n\nnew"},
+		{"section|-r|p|B|new", "## B\nD\n--\n", "## B\n\nnew\n\nD\n--\n"},
+		{"section|-r|p|B|new", "## B\n```\nx\n```\nD\n--\n", "## B\nnew\n\nD\n--\n"},
+		{"section|-r|p|B|", "## B\n\nold\n\n## D\n", "## B\n\n## D\n"},
+		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
+		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
+	} {
+		for _, save := range []func(string) string{strings.Clone, asWindowsSaves} {
+			result := bench(oracle.Files{"p": save(test.before)}).Run(t, "", strings.Split(test.line, "|")...)
+			if got := result.Files["p"]; got != save(test.after) || result.Status != 0 {
+				t.Errorf("%q on %q: got %q %s, want %q", test.line, save(test.before), got, result.Stderr, save(test.after))
+			}
+		}
+	}
+}
+
+// Writing a section back changes nothing, and writing other text leaves the other headings as they were.
+func TestReplacingASection(t *testing.T) {
+	parts := []string{"# A\n", "## B\n", "### C\n", "D\n---\n", "\n", "\n", "text  \n", "中文\n", "```\n# x\n```\n", "> ## Q\n> q\n", "- item\n"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		text := ""
+		for range 1 + random.IntN(8) {
+			text += parts[random.IntN(len(parts))]
+		}
+		if random.IntN(2) == 0 {
+			text = strings.TrimSuffix(text, "\n")
+		}
+		if random.IntN(2) == 0 {
+			text = asWindowsSaves(text)
+		}
+		headings, page := mdx.Outline([]byte(text)), bench(oracle.Files{"p": text})
+		for _, h := range headings {
+			at := "p:" + strconv.Itoa(h.Line)
+			if got := page.Run(t, page.Run(t, "", "section", at).Stdout, "section", "-r", at).Files["p"]; got != text {
+				t.Fatalf("%s of %q written back gives %q", at, text, got)
+			}
+			if h.Text == "Q" {
+				continue
+			}
+			got := page.Run(t, "new", "section", "-r", at).Files["p"]
+			kept := slices.DeleteFunc(slices.Clone(headings), func(other mdx.Heading) bool { return other.Start > h.Start && other.Start < h.End })
+			if !slices.EqualFunc(kept, mdx.Outline([]byte(got)), func(a, b mdx.Heading) bool { return a.Text == b.Text }) || !strings.HasSuffix(got, text[h.End:]) {
+				t.Fatalf("%s of %q replaced gives %q", at, text, got)
+			}
+		}
+	}
+}

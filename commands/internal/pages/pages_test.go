@@ -1,0 +1,185 @@
+package pages
+
+import (
+	"strings"
+	"testing"
+
+	"lx/internal/oracle"
+)
+
+const guide = `---
+title: The guide
+tags: [a, b]
+date: 2026-01-02
+draft: False
+---
+# Guide
+
+Intro, with [a link](sub/My%20page.md#part-two).
+
+## Setup
+
+` + "```sh\n# not a heading\n[not](a-link.md)\n```" + `
+
+### Notes
+
+Set max_conn first.
+
+## Use
+
+### Notes
+
+Requests are retried.
+`
+
+func bench(files oracle.Files) oracle.Bench { return oracle.Bench{Commands: Commands, Files: files} }
+
+func asWindowsSaves(text string) string {
+	return byteOrderMark + strings.ReplaceAll(text, "\n", "\r\n")
+}
+
+func site() oracle.Files {
+	return oracle.Files{
+		"guide.md":        guide,
+		"sub/My page.mdx": "# One\n\n## Part two\n\n[up](../guide.md#notes-1) [root](/guide.md#notes-2) [gone](gone.md) [web](https://example.com/a)\n",
+		"sub/README.md":   "<a id=\"here\"></a>\n[self](#here) [off](#there) [mail](mailto:a@example.com) ![pic](f1) [ref][r]\n\n[r]: ../guide\n",
+		"中文.md":           "# 慢查询\n\n慢查询日志的阈值是 300 毫秒。见[目录](sub/)。\n",
+		"binary.md":       "max_conn\x00",
+		".hidden.md":      "max_conn\n",
+	}
+}
+
+// Each command line is split at |. Every case is run on the files as Windows saves them too.
+func TestReading(t *testing.T) {
+	for _, test := range []struct{ line, stdin, want string }{
+		{"outline|-L2|guide.md", "", "7-26: # Guide\n11-21: ## Setup\n22-26: ## Use\n"},
+		{"outline|-H|sub", "", "sub/My page.mdx:1-5: # One\nsub/My page.mdx:3-5: ## Part two\n"},
+		{"outline|-", "Title\n===\n", "1-2: # Title\n"},
+		{"outline|-m|-", "# a \"b\" <c>\n### d\n", "mindmap\n  n0[\"-\"]\n    n1[\"a #quot;b#quot; #lt;c#gt;\"]\n      n2[\"d\"]\n"},
+		{"section|guide.md|Use > Notes", "", "### Notes\n\nRequests are retried.\n"},
+		{"section|-b|guide.md|setup > note", "", "\nSet max_conn first.\n\n"},
+		{"section|-n|guide.md:20", "", "18:### Notes\n19:\n20:Set max_conn first.\n21:\n"},
+		{"section|sub/My page.mdx|#part-two|-b", "", "\n[up](../guide.md#notes-1) [root](/guide.md#notes-2) [gone](gone.md) [web](https://example.com/a)\n"},
+		{"section|-|## b", "# b\n## b\nx", "## b\nx\n"},
+		{"links|guide.md", "", "guide.md:9: sub/My page.mdx#part-two\n"},
+		{"links|--back|guide.md", "", "sub/My page.mdx:5: guide.md#notes-1\nsub/My page.mdx:5: guide.md#notes-2\nsub/README.md:2: guide.md\n"},
+		{"links|--back|sub", "", "中文.md:3: sub/README.md\n"},
+		{"links|--broken", "", "sub/My page.mdx:5: /guide.md#notes-2 (no such heading)\nsub/My page.mdx:5: gone.md (no such file)\nsub/README.md:2: #there (no such heading)\n"},
+		{"search|max_conn", "", "guide.md:20: [Setup > Notes] Set max_conn first.\n"},
+		{"search|when is a request retrying", "", "guide.md:26: [Use > Notes] Requests are retried.\n"},
+		{"search|慢查询的阈值是多少", "", "中文.md:3: [慢查询] 慢查询日志的阈值是 300 毫秒。见目录。\n"},
+		{"search|-l|readme", "", "sub/README.md\n"},
+		{"search|-f|c++|-", "C is old.\n\n# New\n\nC++ is less so.\n", "-:5: [New]\nC++ is less so.\n\n"},
+	} {
+		for _, save := range []func(string) string{strings.Clone, asWindowsSaves} {
+			files := site()
+			for name, text := range files {
+				files[name] = save(text)
+			}
+			result := bench(files).Run(t, save(test.stdin), strings.Split(test.line, "|")...)
+			got := strings.NewReplacer("\r", "", byteOrderMark, "").Replace(result.Stdout)
+			if strings.HasPrefix(test.line, "outline") {
+				got = withoutSizes(got)
+			}
+			if got != test.want || result.Status != 0 {
+				t.Errorf("%s: status %d, %s\ngot  %q\nwant %q", test.line, result.Status, result.Stderr, got, test.want)
+			}
+		}
+	}
+}
+
+func withoutSizes(outline string) (bare string) {
+	for line := range strings.Lines(outline) {
+		if before, _, ok := strings.Cut(line, " ("); ok {
+			line = before + "\n"
+		}
+		bare += line
+	}
+	return bare
+}
+
+func TestFrontMatter(t *testing.T) {
+	const guideFields = `{"title":"The guide","tags":["a","b"],"date":"2026-01-02","draft":false}`
+	for text, want := range map[string]string{
+		guide:                 guideFields,
+		asWindowsSaves(guide): guideFields,
+		"```\na: <b>\nn: 1.50\nzip: 007\nz:\n```\n# T\n": `{"a":"<b>","n":1.50,"zip":"007","z":null}`,
+		"---\na: &x [1]\n2: *x\n---\n":                   `{"a":[1],"2":[1]}`,
+		"```\nmake test\n```\n":                          "",
+		"```go\na: b\n```\n":                             "",
+	} {
+		result := bench(nil).Run(t, text, "meta", "-")
+		_, got, _ := strings.Cut(strings.TrimSuffix(result.Stdout, "}\n"), `"front_matter":`)
+		if got != want || result.Status != 0 {
+			t.Errorf("%q: got %s%s, want %s", text, got, result.Stderr, want)
+		}
+	}
+}
+
+func TestRefusalsChangeNothing(t *testing.T) {
+	for _, test := range []struct {
+		line, stdin, want string
+		status            int
+	}{
+		{"edit|guide.md|Notes|x", "", "occurs 2 times (lines 18, 24)", 1},
+		{"edit|guide.md|set  MAX_CONN|x", "", "differs only in case or spacing", 1},
+		{"edit|guide.md||x", "", "OLD is empty", 1},
+		{"edit|gone.md|a|b", "", "No such file or directory", 1},
+		{"edit|sub|a|b", "", "Is a directory", 1},
+		{"edit|binary.md|max|b", "", "not a text file", 1},
+		{"section|guide.md|Notes", "", "18: Guide > Setup > Notes\n  24: Guide > Use > Notes", 1},
+		{"section|guide.md|not a heading", "", "none of its 5 headings", 1},
+		{"section|guide.md:99", "", "only 26 lines", 1},
+		{"section|-r|guide.md|Set|x", "", "none of its 5 headings", 1},
+		{"section|-r|guide.md|Use", "", "standard input is empty", 1},
+		{"meta|-", "---\na: [\n---\n", "front matter: yaml", 1},
+		{"meta|-", "---\na: &x [*x]\n---\n", "front matter", 1},
+		{"search|zebra", "", "", 1},
+		{"search|max|gone/", "", "No such file or directory", 2},
+		{"search|--semantic|max", "", "no service searches this path", 2},
+		{"search| ", "", "missing WORDS", 2},
+		{"changed|--since|2", "", "invalid time", 1},
+		{"changed|--since|2 days", "", "in the future", 1},
+		{"cite|https://example.com/a", "", "not an address or id", 1},
+	} {
+		result := bench(site()).Run(t, test.stdin, strings.Split(test.line, "|")...)
+		if result.Status != test.status || !strings.Contains(result.Stderr, test.want) || result.Files["guide.md"] != guide {
+			t.Errorf("%s: status %d, %q; want %d, %q", test.line, result.Status, result.Stderr, test.status, test.want)
+		}
+	}
+}
+
+func TestFormsOfAWordShareAStem(t *testing.T) {
+	for _, forms := range []string{
+		"query queries queried querying", "run runs running", "lock locks locked locking", "cache caches cached caching",
+		"configure configured configuration configurations", "create creates creating creation", "process processes", "status statuses",
+		"allocate allocated allocation", "string strings", "call calls called", "speed speeds", "connect connection connections",
+	} {
+		words := strings.Fields(forms)
+		for _, word := range words {
+			if got := stem(word); got != stem(words[0]) || !strings.HasPrefix(word, got) {
+				t.Errorf("stem(%q) = %q, but stem(%q) = %q", word, got, words[0], stem(words[0]))
+			}
+		}
+	}
+}
+
+func TestRanking(t *testing.T) {
+	filler := strings.Repeat("The service keeps a log of each request.\n\n", 40)
+	files := oracle.Files{
+		"apart.md":    "A deadlock is rare.\n\n" + filler + "Detection is another matter.\n",
+		"together.md": filler + "Deadlock detection runs each second.\n",
+		"heading.md":  "# Replicas\n\nThere are two.\n",
+		"mention.md":  "# Other\n\nThere are replicas.\n",
+		"part.md":     "A catalog, and a scatter.\n",
+		"word.md":     "A cat.\n",
+		"undo.md":     "Run the rollback.\n",
+	}
+	for words, want := range map[string]string{
+		"deadlock detection": "together.md\napart.md\n", "replica": "heading.md\nmention.md\n", "cats": "word.md\n", "roll back": "undo.md\n",
+	} {
+		if got := bench(files).Run(t, "", "search", "-l", "-n9", words).Stdout; got != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
