@@ -7,8 +7,14 @@ import (
 )
 
 // Parse reads MDX or Markdown. What blocks cannot hold is an [*Error].
-func Parse(src []byte) ([]*Block, error) {
-	p := &parser{}
+func Parse(src []byte) ([]*Block, error) { return new(parser).parseStrictly(src) }
+
+// ParseLinkingImages is like [Parse], but an image that is no file of the page becomes a link.
+func ParseLinkingImages(src []byte) ([]*Block, error) {
+	return (&parser{linkImages: true}).parseStrictly(src)
+}
+
+func (p *parser) parseStrictly(src []byte) ([]*Block, error) {
 	blocks := p.parse(string(src))
 	if p.err != nil {
 		return nil, p.locatedError()
@@ -33,10 +39,11 @@ const maxDepth = 256
 // It is not goldmark because that has no JSX, cannot keep a*b or **注意：**请
 // as they are, and adds over half a millisecond to every start of lx.
 type parser struct {
-	lenient bool
-	src     string
-	err     *Error // the first in the text
-	errNear string
+	lenient    bool
+	linkImages bool
+	src        string
+	err        *Error // the first in the text
+	errNear    string
 
 	scan *scanner // if set, it gets the headings and texts, and the tree is left incomplete
 

@@ -43,7 +43,7 @@ func (p *parser) setText(b *Block, src string, line int) {
 func (p *parser) resolveTexts() {
 	var text pendingText
 	inline := inlineParser{lenient: p.lenient, defs: p.defs}
-	failed := p.lenient
+	failed := p.lenient || p.linkImages
 	inline.onLink = func(l foundLink) {
 		if l.kind == ImageLink && !failed {
 			failed = true

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/afero"
@@ -15,6 +16,8 @@ type Host struct {
 	Unwritable
 	root  *os.Root
 	quick shortcut
+	// hidden is a name at the top that no listing shows.
+	hidden string
 }
 
 // OpenHost opens the folder at dir.
@@ -25,6 +28,9 @@ func OpenHost(dir string) (*Host, error) {
 	}
 	return &Host{root: root, quick: newShortcut(root)}, nil
 }
+
+// Hide leaves a name at the top of the folder out of listings.
+func (h *Host) Hide(name string) { h.hidden = name }
 
 // Close releases the folder.
 func (h *Host) Close() error {
@@ -81,6 +87,9 @@ func (h *Host) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	defer dir.Close()
 	entries, err := dir.ReadDir(-1)
+	if h.hidden != "" && Clean(name) == "/" {
+		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == h.hidden })
+	}
 	SortEntries(entries)
 	return entries, Fail("readdir", name, err)
 }

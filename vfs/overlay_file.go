@@ -196,7 +196,7 @@ func (o *Overlay) save(live *liveFile) error {
 			was := live.node.Draft
 			d.ID, d.Scope, d.Origin, d.OriginPath, d.Stamp = was.ID, was.Scope, was.Origin, was.OriginPath, was.Stamp
 			if was.IsNew() {
-				d.Place = was.Place
+				d.Place, d.ParentPath = was.Place, was.ParentPath
 			}
 		}
 		if !live.rewritten && len(data) == live.length || live.kept != nil && bytes.Equal(data, live.kept) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -89,7 +90,7 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 	}
 	if putAside {
 		data, err := o.saved(n)
-		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place}
+		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place, ParentPath: n.ParentPath}
 		if err == nil {
 			err = setContent(tx, &backup, data, nil, false)
 		}
@@ -116,7 +117,7 @@ func (o *Overlay) fill(tx *draft.Tx, n *node, data []byte) error {
 func (o *Overlay) newNode(tx *draft.Tx, at opening, dir bool, mode fs.FileMode) (node, error) {
 	n, found, err := o.predecessor(tx, at, dir)
 	if !found {
-		n = node{Draft: draft.Draft{ID: draft.NewID(), Scope: at.dir.Scope, Dir: dir, Place: at.place, Mode: &mode, Modified: now()}, at: at.place}
+		n = node{Draft: draft.Draft{ID: draft.NewID(), Scope: at.dir.Scope, Dir: dir, Place: at.place, ParentPath: at.dir.basePath, Mode: &mode, Modified: now()}, at: at.place}
 	}
 	return n, err
 }
@@ -181,7 +182,17 @@ func (o *Overlay) hasChildren(n node) (bool, error) {
 		return false, nil
 	}
 	children, err := o.list(n, o.base)
-	return len(children) > 0, err
+	return slices.ContainsFunc(children, o.outlivesDeletion), err
+}
+
+// outlivesDeletion is false of a twin, such as an extracted text, whose entry has been deleted.
+func (o *Overlay) outlivesDeletion(file fs.DirEntry) bool {
+	identified, ok := file.(Identified)
+	if !ok {
+		return true
+	}
+	entry, _ := o.drafts.Get(identified.Identity().Entry)
+	return !entry.Deleted
 }
 
 // discard removes what is at a place, unless that would take children with it.
@@ -319,7 +330,7 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 			return err
 		}
 	}
-	if n.Place = to.place; !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
+	if n.Place, n.ParentPath = to.place, to.dir.basePath; !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
 		n.Place = draft.Place{}
 	}
 	tx.Put(n.Draft)

@@ -132,7 +132,7 @@ func (c *Config) fillDefaults() {
 		c.Transport = newNetworkTransport(c.Concurrency)
 	}
 	if c.Sleep == nil {
-		c.Sleep = sleep
+		c.Sleep = Sleep
 	}
 }
 

@@ -200,7 +200,8 @@ func backoff(failures int, most time.Duration) time.Duration {
 	return wait/2 + rand.N(wait/2)
 }
 
-func sleep(ctx context.Context, wait time.Duration) error {
+// Sleep waits, unless ctx ends first.
+func Sleep(ctx context.Context, wait time.Duration) error {
 	select {
 	case <-time.After(wait):
 		return nil

@@ -63,6 +63,16 @@ func (c *Client) createEntry(ctx context.Context, parentID, name, entryType stri
 	return c.writeEntry(ctx, "entry_create_entry", Args{"parent_entry_id": parentID, "name": name, "entry_type": entryType})
 }
 
+// ImportPage is CreatePage with Markdown that the service converts.
+func (c *Client) ImportPage(ctx context.Context, parentID, name, markdown string) (kb.Entry, error) {
+	return c.writeEntry(ctx, "entry_import_content", Args{"parent_id": parentID, "name": name, "content": markdown, "content_type": "markdown"})
+}
+
+// AppendMarkdown has the service convert Markdown and add it to the end of a page.
+func (c *Client) AppendMarkdown(ctx context.Context, entryID, markdown string) error {
+	return c.write(ctx, "entry_import_content_to_entry", Args{"entry_id": entryID, "content": markdown, "content_type": "markdown", "force_write": false})
+}
+
 // RenameEntry sets an entry's name.
 func (c *Client) RenameEntry(ctx context.Context, entryID, name string) error {
 	return c.write(ctx, "entry_rename_entry", Args{"entry_id": entryID, "name": name})
@@ -124,8 +134,21 @@ func (c *Client) UpdateBlocks(ctx context.Context, entryID string, blocks []*mdx
 			updates[block.ID] = Args{"update_text_elements": Args{"elements": block.Text}}
 		}
 	}
+	return c.update(ctx, entryID, updates)
+}
+
+// RestyleBlocks is UpdateBlocks for blocks of text whose style changes too.
+func (c *Client) RestyleBlocks(ctx context.Context, entryID string, blocks []*mdx.Block) error {
+	updates := Args{}
+	for _, block := range blocks {
+		updates[block.ID] = Args{"update_text": Args{"text": json.RawMessage(block.MarshalPayload())}}
+	}
+	return c.update(ctx, entryID, updates)
+}
+
+func (c *Client) update(ctx context.Context, entryID string, updates Args) error {
 	err := c.write(ctx, "block_update_blocks", Args{"entry_id": entryID, "updates": updates})
-	if failure, ok := errors.AsType[*Error](err); ok && len(blocks) > 1 && (failure.Kind == Rejected || failure.Kind == NotFound) {
+	if failure, ok := errors.AsType[*Error](err); ok && len(updates) > 1 && (failure.Kind == Rejected || failure.Kind == NotFound) {
 		failure.OutcomeUnknown = true // The operations are independent, so some may have been stored.
 	}
 	return err

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -148,7 +146,7 @@ func (d *diskStorage) settle(unused []Blob, live []Draft) error {
 	var syncs errgroup.Group
 	syncs.SetLimit(32)
 	for name := range d.unsynced {
-		syncs.Go(func() error { return syncFile(name) })
+		syncs.Go(func() error { return atomicfile.Sync(name) })
 	}
 	if err := syncs.Wait(); err != nil {
 		return d.failed("save", err)
@@ -164,16 +162,6 @@ func (d *diskStorage) settle(unused []Blob, live []Draft) error {
 		return d.failed("save", d.restart(live))
 	}
 	return nil
-}
-
-func syncFile(name string) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil // Another process has outdated it.
-	} else if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 func (d *diskStorage) writeBlob(blob Blob, data []byte) error {

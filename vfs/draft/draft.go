@@ -61,8 +61,10 @@ type Draft struct {
 	Base Blob `json:"base,omitempty"`
 
 	// Place is set for a new or moved file.
-	Place   Place `json:"place,omitzero"`
-	Deleted bool  `json:"deleted,omitempty"`
+	Place Place `json:"place,omitzero"`
+	// ParentPath is where the source had the directory of Place, in case it loses it.
+	ParentPath string `json:"parentPath,omitempty"`
+	Deleted    bool   `json:"deleted,omitempty"`
 	// Content is set for a new or edited file.
 	Content Blob  `json:"content,omitempty"`
 	Size    int64 `json:"size,omitempty"`

@@ -1,0 +1,46 @@
+package kb
+
+import "strings"
+
+// FileName is the name of the entry's own file, when no other entry has its title.
+func (e Entry) FileName() string {
+	stem, _ := e.stem()
+	return stem + e.faces()[0].suffix
+}
+
+// ShownAs reports whether the entry's own file can have a name, with or without a tag.
+func (e Entry) ShownAs(name string) bool {
+	stem, _ := e.stem()
+	rest, hasStem := strings.CutPrefix(name, stem)
+	tag, hasSuffix := strings.CutSuffix(rest, e.faces()[0].suffix)
+	return hasStem && hasSuffix && (tag == "" || tag == e.tag(6) || strings.HasPrefix(tag, e.tag(32)))
+}
+
+// CachedKind returns the kind of the entry that a file shows, if the cache has listed it.
+func (f *FS) CachedKind(fileID string) (kind Kind, known bool) {
+	cache, err := f.bound().cache()
+	if err != nil {
+		return 0, false
+	}
+	entry, _, known := cachedEntry(cache, fileID)
+	return entry.Kind, known
+}
+
+// ForgetLists makes the next read go to the source for the list of each entry's
+// children, and for the list that holds it. It keeps their texts.
+func (f *FS) ForgetLists(entryIDs ...string) {
+	f = f.bound()
+	cache, err := f.cache()
+	if err != nil {
+		return
+	}
+	for _, id := range entryIDs {
+		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
+		for _, face := range []Face{FaceText, FaceChildren} {
+			if holder, _, held := cache.Holder(FileID(id, face)); held {
+				cache.VoidListing(holder, f.options.Now())
+			}
+		}
+	}
+	f.generation.Add(1)
+}

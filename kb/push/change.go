@@ -1,0 +1,190 @@
+// Package push sends edits to the source that they were made on, and loses none.
+//
+// A [Tree] holds the edits: the [Drafts] of an overlay, or a worktree on disk.
+// A [Target] takes them: [Lexiang] or a host [Folder]. A [Repo] joins the two
+// with a journal, so that a push which is cut short goes on where it stopped,
+// and a history, from which a push can be reverted.
+//
+//	repo := &push.Repo{Tree: push.NewDrafts(ctx, overlay), Target: target, Dir: stateDir}
+//	outcomes, err := repo.Push(ctx, push.Request{})
+package push
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/vfs/draft"
+)
+
+// Change is how one file or directory differs from the source.
+type Change struct {
+	draft.Draft
+	// Path is where the tree shows the file, or showed it before it was deleted.
+	// OldPath is where the source has it, and is empty for a new file.
+	Path, OldPath string
+	// Owner is set for a new directory beside a page of its name, and is that page's id.
+	Owner string
+	// Outdated says that the source has changed the file since the edit began.
+	Outdated bool
+	// Lost says that the source no longer has the file, or the directory that it was put in.
+	Lost bool
+}
+
+// Tracked reports whether a push sends the change.
+func (c Change) Tracked() bool { return !c.IsNew() || c.Added }
+
+// Tree is a set of files with unpushed changes. Its paths start with a slash.
+type Tree interface {
+	// Files is the files as the user sees them. What is written there becomes a change.
+	Files() afero.Fs
+	// Changes lists the changes, sorted by path.
+	Changes() ([]Change, error)
+	// Load returns a change as it is now, with its content if it has one.
+	Load(Change) (Change, []byte, error)
+	// Before returns the bytes that a change started from, or [ErrNotKept].
+	Before(Change) ([]byte, error)
+	// Locate returns the path of the source's file with an id. The error is
+	// [ErrNotMounted] if the scope is not in this tree.
+	Locate(id, scope string) (string, error)
+	// Mark sets whether changes count as added.
+	Mark(changes []Change, added bool) error
+	// Restore discards changes.
+	Restore(changes []Change) error
+	// Pull brings in what the source has changed.
+	Pull(Pull) ([]Outcome, error)
+	// Settle records that the source has taken a job. Whatever was edited since the job began stays a change.
+	Settle(*Job, Result) error
+	// Tidy ends a push.
+	Tidy() error
+}
+
+// Errors of a Tree.
+var (
+	ErrNotKept    = errors.New("no copy of the file was kept")
+	ErrNotMounted = errors.New("its space is not mounted")
+)
+
+// Pull says how to bring in the source's changes.
+type Pull struct {
+	// Side wins where both changed the same lines. With Neither, both are kept between markers.
+	Side Side
+	// Wanted picks the local changes to merge; the others keep their old base.
+	Wanted func(Change) bool
+}
+
+// Action is one thing that is done to a file. The values are stored in the history.
+type Action string
+
+// The actions.
+const (
+	Edit   Action = "edit"
+	Create Action = "create"
+	Move   Action = "move"
+	Delete Action = "delete"
+	// Vacate frees the name of a file that is to be moved or deleted, for another to take first.
+	Vacate Action = "vacate"
+	// Merge is a pull's edit of a file that has local changes.
+	Merge Action = "merge"
+)
+
+// Job is one action of a push.
+type Job struct {
+	Change
+	Action Action
+	// Original and Data are the bytes of the change's Base and Content.
+	Original, Data []byte
+	// Parent is the source's id for the directory of the change's Place.
+	Parent string
+	// Leaving is the id of a file that has the wanted name, and is about to give it up.
+	Leaving string
+	// Dry asks only whether the job could be done.
+	Dry bool
+
+	journal *journal
+}
+
+// Result is what a job did.
+type Result struct {
+	// ID and Name are the source's for the file after a Create, Move or Vacate, and Stamp its time.
+	ID, Name string
+	Stamp    time.Time
+	// Asked is the Place that was given to the file, which a resumed job may have from an earlier push.
+	Asked draft.Place
+	// Before and After are the source's bytes. NotKept says that they are too large, or could not be read.
+	Before, After []byte
+	NotKept       bool
+	// Idle says that the source had nothing to do.
+	Idle bool
+	// Note is a remark for the user.
+	Note string
+}
+
+// Target is a source that can be changed.
+type Target interface {
+	// Do carries out a job, or finds it done, and returns once the source shows the result.
+	Do(ctx context.Context, job *Job) (Result, error)
+	// Workers is how many jobs may run at once.
+	Workers() int
+}
+
+// Outcome is what became of one file in a push, a pull or a revert.
+type Outcome struct {
+	Action        Action
+	Path, OldPath string
+	Dir           bool
+	Note          string
+	// Err is why the action was not done. It may be a [*Conflict].
+	Err error
+}
+
+// Outcome is the result of an action on the change's file.
+func (c Change) Outcome(action Action, err error) Outcome {
+	return Outcome{Action: action, Path: c.Path, OldPath: c.OldPath, Dir: c.Dir, Err: err}
+}
+
+// Conflict is a change that the source has ruled out by a change of its own.
+type Conflict struct {
+	Reason string
+	// Versions shows both sides, where they are text.
+	Versions string
+}
+
+func (c *Conflict) Error() string { return c.Reason }
+
+// The conflicts that have no versions to show.
+var (
+	errGone       = &Conflict{Reason: "it was deleted at the source"}
+	errParentGone = &Conflict{Reason: "its directory was deleted at the source"}
+	errTaken      = &Conflict{Reason: "the source now has another file of this name; give yours a new one with mv"}
+	errChildren   = &Conflict{Reason: "deleted here, but it still has children at the source"}
+	errBothMoved  = &Conflict{Reason: "moved or renamed on both sides"}
+	errMovedAway  = &Conflict{Reason: "deleted here, but moved or renamed at the source"}
+	errBothEdited = &Conflict{Reason: "changed on both sides, and it is not text"}
+)
+
+// ErrDeletedChanged is the conflict of a deletion with an edit at the source.
+var ErrDeletedChanged = &Conflict{Reason: "deleted here, but changed at the source"}
+
+// ErrKeptAsNew is a pull's conflict of an edit with a deletion at the source.
+var ErrKeptAsNew = &Conflict{Reason: "deleted at the source; your version is now an untracked file, which 'git add' publishes again"}
+
+// PageTitle is the title of the page that a file of this name stands for, if it stands for one.
+func PageTitle(name string) (title string, ok bool) {
+	extension := path.Ext(name)
+	title = strings.TrimSuffix(name, extension)
+	return title, title != "" && (extension == ".mdx" || extension == ".md")
+}
+
+// rekeyed is an id after the file known as from has become to. A folder's ids
+// are paths, so those below it change too.
+func rekeyed(id, from, to string) string {
+	if rest, ok := strings.CutPrefix(id, from); ok && (rest == "" || from[0] == '/' && rest[0] == '/') {
+		return to + rest
+	}
+	return id
+}

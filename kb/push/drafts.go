@@ -1,0 +1,295 @@
+package push
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/spf13/afero"
+	"golang.org/x/sync/errgroup"
+
+	"lx/kb"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// readers is how many files are looked at or fetched at once.
+const readers = 16
+
+// Drafts is the Tree of an overlay's drafts.
+type Drafts struct {
+	ctx     context.Context
+	overlay *vfs.Overlay
+	set     *draft.Set
+	// remote is nil for a folder.
+	remote *kb.FS
+	// roots has the directory of each scope that is mounted.
+	roots func() (map[string]string, error)
+	// shared is one binding, for the calls that come once for each file.
+	shared *vfs.Overlay
+}
+
+// NewDrafts returns the tree for one command, whose remote calls end with ctx.
+func NewDrafts(ctx context.Context, overlay *vfs.Overlay) *Drafts {
+	t := &Drafts{ctx: ctx, overlay: overlay, set: overlay.Drafts()}
+	t.remote, _ = overlay.Unwrap().(*kb.FS)
+	t.roots, t.shared = sync.OnceValues(t.findRoots), t.bound()
+	return t
+}
+
+func (t *Drafts) bound() *vfs.Overlay { return t.overlay.Bind(t.ctx).(*vfs.Overlay) }
+
+// Files implements Tree.
+func (t *Drafts) Files() afero.Fs { return t.bound() }
+
+func scopeOf(file any) string {
+	if identified, ok := file.(vfs.Identified); ok {
+		return identified.Identity().Scope
+	}
+	return ""
+}
+
+func (t *Drafts) findRoots() (map[string]string, error) {
+	base := t.shared.Unwrap()
+	root, err := base.Stat("/")
+	if err != nil || t.remote == nil || scopeOf(root) != "" {
+		return map[string]string{scopeOf(root): "/"}, err
+	}
+	spaces, err := vfs.ReadDir(base, "/")
+	roots := map[string]string{}
+	for _, space := range spaces {
+		roots[scopeOf(space)] = "/" + space.Name()
+	}
+	return roots, err
+}
+
+// mounted splits the drafts that change something by whether their space is mounted.
+func (t *Drafts) mounted() (here []draft.Draft, elsewhere int, err error) {
+	if err := t.set.Refresh(); err != nil {
+		return nil, 0, err
+	}
+	for _, d := range t.set.All() {
+		if !d.Changes() {
+			continue
+		}
+		roots, err := t.roots()
+		if err != nil {
+			return nil, 0, err
+		}
+		if roots[d.Scope] != "" {
+			here = append(here, d)
+		} else if !d.Dir {
+			elsewhere++
+		}
+	}
+	return here, elsewhere, nil
+}
+
+// Elsewhere counts the drafts of spaces that are not mounted.
+func (t *Drafts) Elsewhere() int {
+	_, count, _ := t.mounted()
+	return count
+}
+
+// twinIDs are the ids of the files that may show the same entry as id.
+func (t *Drafts) twinIDs(id string) []string {
+	if t.remote == nil || kb.EntryID(id) != id {
+		return nil
+	}
+	return []string{kb.FileID(id, kb.FaceChildren), kb.FileID(id, kb.FaceExtract)}
+}
+
+// follows reports whether a draft only mirrors the move or deletion of its entry.
+func (t *Drafts) follows(d draft.Draft) bool {
+	if t.remote == nil || kb.EntryID(d.ID) == d.ID {
+		return false
+	}
+	entry, _ := t.set.Get(kb.EntryID(d.ID))
+	return entry.Deleted || entry.Placed() && d.Placed()
+}
+
+// Changes implements Tree. It looks only at the directories that hold drafts.
+func (t *Drafts) Changes() ([]Change, error) {
+	drafts, _, err := t.mounted()
+	if err != nil {
+		return nil, err
+	}
+	drafts = slices.DeleteFunc(drafts, t.follows)
+	overlay, changes := t.bound(), make([]Change, len(drafts))
+	err = each(len(drafts), func(i int) (err error) {
+		changes[i], err = t.describe(overlay, drafts[i])
+		return err
+	})
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.ID, b.ID)) })
+	return changes, err
+}
+
+// each runs do for the numbers below n, a few at once, and stops at the first error.
+func each(n int, do func(int) error) error {
+	group, running := errgroup.WithContext(context.Background())
+	for worker := range min(n, readers) {
+		group.Go(func() (err error) {
+			for i := worker; i < n && err == nil && running.Err() == nil; i += readers {
+				err = do(i)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err error) {
+	c.Draft = d
+	c.OldPath, c.Path, err = overlay.Paths(d)
+	if err != nil && !vfs.IsMissing(err) {
+		return c, err
+	}
+	if err != nil {
+		c.Path = t.lastPath(d, 0)
+	}
+	switch c.Lost = err != nil || !d.IsNew() && c.OldPath == ""; {
+	case c.Lost && !d.IsNew():
+		c.OldPath = cmp.Or(c.OldPath, t.rooted(d.Scope, d.OriginPath))
+	case c.Lost:
+	case !d.IsNew():
+		c.Outdated = outdated(overlay.Unwrap(), c)
+	case d.Dir && t.remote != nil:
+		for _, suffix := range []string{".md", kb.PageSuffix} {
+			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
+				c.Owner = page.ID
+			}
+		}
+	}
+	return c, nil
+}
+
+// outdated reads a file only if its time has moved, which a rename or our own push also does.
+func outdated(base afero.Fs, c Change) bool {
+	if c.Dir || c.Content == "" && !c.Deleted {
+		return false
+	}
+	if info, err := vfs.Lstat(base, c.OldPath); err != nil || info.ModTime().Equal(c.Stamp) {
+		return false
+	} else if c.Base == "" {
+		return true
+	}
+	data, err := vfs.ReadFile(base, c.OldPath)
+	return err != nil || draft.BlobOf(data) != c.Base
+}
+
+// maxDepth ends a circle of moves.
+const maxDepth = 256
+
+// lastPath is where a draft that has lost its place was last seen.
+func (t *Drafts) lastPath(d draft.Draft, depth int) string {
+	if !d.Placed() {
+		return t.rooted(d.Scope, d.OriginPath)
+	}
+	if parent, _ := t.set.Get(d.Place.Parent); parent.Placed() && depth < maxDepth {
+		return path.Join(t.lastPath(parent, depth+1), d.Place.Name)
+	}
+	return path.Join(t.rooted(d.Scope, d.ParentPath), d.Place.Name)
+}
+
+// rooted puts a path inside its space, as it may have been noted with that space alone mounted.
+func (t *Drafts) rooted(scope, name string) string {
+	roots, _ := t.roots()
+	if name = vfs.Clean(name); vfs.Within(name, roots[scope]) {
+		return name
+	}
+	return path.Join(roots[scope], name)
+}
+
+// Load implements Tree.
+func (t *Drafts) Load(c Change) (_ Change, content []byte, err error) {
+	for failed := draft.Blob(""); ; failed = c.Content {
+		if c.Draft, _ = t.set.Get(c.ID); c.Content == "" {
+			return c, nil, nil
+		}
+		// Another process may have replaced the draft, and removed its bytes.
+		if content, err = t.set.Read(c.Content); err == nil || c.Content == failed || t.set.Refresh() != nil {
+			return c, content, err
+		}
+	}
+}
+
+// Before implements Tree.
+func (t *Drafts) Before(c Change) ([]byte, error) {
+	if c.Base != "" {
+		return t.set.Read(c.Base)
+	}
+	base := t.shared.Unwrap()
+	info, err := vfs.Lstat(base, c.OldPath)
+	if entry, ok := info.(fs.DirEntry); c.Lost || ok && vfs.Opaque(entry) || err == nil && !info.Mode().IsRegular() {
+		return nil, ErrNotKept
+	}
+	return vfs.ReadFile(base, c.OldPath)
+}
+
+// Locate implements Tree.
+func (t *Drafts) Locate(id, scope string) (string, error) {
+	if roots, err := t.roots(); err != nil || roots[scope] == "" {
+		return "", cmp.Or(err, ErrNotMounted)
+	}
+	d, _ := t.set.Get(id)
+	if d.ID = id; d.Deleted {
+		return "", fs.ErrNotExist
+	}
+	_, name, err := t.shared.Paths(d)
+	return name, err
+}
+
+// Mark implements Tree.
+func (t *Drafts) Mark(changes []Change, added bool) error {
+	return t.set.Update(func(tx *draft.Tx) error {
+		for _, c := range changes {
+			if d, ok := t.set.Get(c.ID); ok && d.Added != added {
+				d.Added = added
+				tx.Put(d)
+			}
+		}
+		return nil
+	})
+}
+
+// Restore implements Tree. A file comes back with its deleted directories, and
+// a new directory stays while other drafts are in it.
+func (t *Drafts) Restore(changes []Change) error {
+	return t.set.Update(func(tx *draft.Tx) error {
+		dropped := map[string]bool{}
+		for _, c := range slices.Backward(changes) {
+			if c.IsNew() && slices.ContainsFunc(t.set.Under(c.ID), func(d draft.Draft) bool { return !dropped[d.ID] }) {
+				continue
+			}
+			dropped[c.ID] = true
+			tx.Drop(c.ID)
+			for _, id := range t.twinIDs(c.ID) {
+				if twin, ok := t.set.Get(id); ok && t.follows(twin) {
+					tx.Drop(id)
+				}
+			}
+			if !c.IsNew() {
+				t.undelete(tx, c.Origin.Parent)
+			}
+		}
+		return nil
+	})
+}
+
+// undelete brings back a directory and those above it, with the pages that they belong to.
+func (t *Drafts) undelete(tx *draft.Tx, id string) {
+	for range maxDepth {
+		dir, _ := t.set.Get(id)
+		if !dir.Deleted {
+			return
+		}
+		tx.Drop(id)
+		if page, _ := t.set.Get(kb.EntryID(id)); page.Deleted {
+			tx.Drop(page.ID)
+		}
+		id = dir.Origin.Parent
+	}
+}

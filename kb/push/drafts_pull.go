@@ -1,0 +1,219 @@
+package push
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+
+	"lx/kb"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// ErrEditedMeanwhile is why a pull leaves a file alone.
+var ErrEditedMeanwhile = errors.New("it was edited during the pull; pull again")
+
+// Pull implements Tree. Files without drafts are read afresh when next needed.
+func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
+	if err := t.expire(); err != nil {
+		return nil, err
+	}
+	changes, err := t.Changes()
+	if err != nil {
+		return nil, err
+	}
+	changes = slices.DeleteFunc(changes, func(c Change) bool { return !pull.Wanted(c) })
+	overlay, results := t.bound(), make([]Outcome, len(changes))
+	err = each(len(changes), func(i int) error {
+		if c := changes[i]; !c.Lost && !c.IsNew() {
+			results[i] = c.Outcome(t.rebase(overlay, c, pull.Side))
+		}
+		if errors.Is(results[i].Err, vfs.ErrUnavailable) {
+			return results[i].Err
+		}
+		return nil
+	})
+	for i, c := range changes {
+		if c.Lost && err == nil {
+			results[i] = t.rescue(c, pull.Side)
+		}
+	}
+	outcomes = slices.DeleteFunc(results, func(o Outcome) bool { return o.Action == "" && o.Err == nil })
+	if err != nil {
+		return outcomes, err
+	}
+	return outcomes, t.Tidy()
+}
+
+// expire makes the next reads go to the source.
+func (t *Drafts) expire() error {
+	if t.remote == nil {
+		return nil
+	}
+	drafts, _, err := t.mounted()
+	if err != nil {
+		return err
+	}
+	remote := t.remote.WithContext(t.ctx)
+	for _, d := range drafts {
+		if !d.IsNew() {
+			remote.Forget(kb.EntryID(d.ID))
+		}
+	}
+	return remote.ForgetListings()
+}
+
+// rebase puts a draft on what the source has now. It returns no action if that changes nothing.
+func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Action, conflict error) {
+	base := overlay.Unwrap()
+	info, err := vfs.Lstat(base, c.OldPath)
+	if err != nil {
+		return Merge, err
+	}
+	was := c.Draft
+	d := followMove(base, c)
+	var theirs, merged []byte
+	if c.Base != "" || c.Outdated {
+		if theirs, err = vfs.ReadFile(base, c.OldPath); err != nil {
+			return Merge, err
+		}
+	}
+	if changed := c.Base != "" && draft.BlobOf(theirs) != c.Base || c.Base == "" && c.Outdated; changed {
+		action = Merge
+		if merged, conflict = t.reconcile(c, theirs, side); conflict != nil && !errors.Is(conflict, ErrMarked) {
+			return action, conflict
+		}
+	}
+	if d.Stamp = info.ModTime(); action == "" && d == was {
+		return "", nil
+	}
+	err = t.set.Update(func(tx *draft.Tx) (err error) {
+		if now, _ := t.set.Get(d.ID); now.Content != was.Content || now.Place != was.Place || now.Deleted != was.Deleted {
+			return ErrEditedMeanwhile
+		}
+		if action != "" {
+			err = setVersions(tx, &d, theirs, merged, side)
+		}
+		tx.Put(d)
+		return err
+	})
+	if err != nil {
+		return Merge, err
+	}
+	return action, conflict
+}
+
+// followMove notes where the source has a file now. What we did not change of its place follows.
+func followMove(base afero.Fs, c Change) draft.Draft {
+	d := c.Draft
+	origin := draft.Place{Parent: path.Dir(c.OldPath), Name: path.Base(c.OldPath)}
+	if dir, err := base.Stat(origin.Parent); err != nil {
+		return d
+	} else if identified, ok := dir.(vfs.Identified); ok {
+		origin.Parent = identified.ID()
+	}
+	if d.Placed() && d.Place.Name == d.Origin.Name {
+		d.Place.Name = origin.Name
+	}
+	if d.Placed() && d.Place.Parent == d.Origin.Parent {
+		d.Place.Parent = origin.Parent
+	}
+	if d.Origin, d.OriginPath = origin, c.OldPath; d.Place == origin {
+		d.Place = draft.Place{}
+	}
+	return d
+}
+
+func (t *Drafts) reconcile(c Change, theirs []byte, side Side) ([]byte, error) {
+	if c.Deleted && side == Neither {
+		return nil, ErrDeletedChanged
+	} else if c.Deleted {
+		return nil, nil
+	}
+	ours, err := t.set.Read(c.Content)
+	if err != nil {
+		return nil, err
+	} else if c.Base == "" {
+		return side.pick(ours, theirs)
+	}
+	base, err := t.set.Read(c.Base)
+	if err != nil {
+		return nil, err
+	}
+	return Reconcile(c.Path, base, ours, theirs, side)
+}
+
+// setVersions gives a draft a new base and content.
+func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side Side) (err error) {
+	if d.Base, err = tx.Save(base); err != nil {
+		return err
+	}
+	if d.Deleted {
+		d.Deleted = side == Ours
+	} else {
+		d.Size = int64(len(content))
+		d.Content, err = tx.Save(content)
+	}
+	if d.Content == d.Base || d.Content == "" && !d.Deleted {
+		d.Content, d.Base, d.Size = "", "", 0
+	}
+	return err
+}
+
+// rescue gives a place to a draft whose entry or directory the source has deleted.
+func (t *Drafts) rescue(c Change, side Side) Outcome {
+	overlay := t.bound()
+	basePath, _, err := overlay.Paths(c.Draft)
+	gone := !c.IsNew() && basePath == ""
+	switch {
+	case err == nil && !gone:
+		return Outcome{} // It came back with its directory.
+	case gone && (c.Deleted || !c.Dir && (c.Content == "" || side == Theirs)):
+		return c.Outcome(Delete, t.Restore([]Change{c}))
+	}
+	dir := path.Dir(c.Path)
+	if err := overlay.MkdirAll(dir, 0o755); err != nil {
+		return c.Outcome(Merge, err)
+	}
+	parent, err := overlay.Draft(dir)
+	if err != nil {
+		return c.Outcome(Merge, err)
+	}
+	c.Path = freeName(overlay, c)
+	err = t.set.Update(func(tx *draft.Tx) error {
+		d, ok := t.set.Get(c.ID)
+		if !ok {
+			return ErrEditedMeanwhile
+		}
+		if tx.Drop(d.ID); gone {
+			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == Ours}
+			for _, child := range t.set.Under(c.ID) {
+				child.Place.Parent = d.ID
+				tx.Put(child)
+			}
+		}
+		d.Place, d.ParentPath = draft.Place{Parent: parent.ID, Name: path.Base(c.Path)}, dir
+		tx.Put(d)
+		return nil
+	})
+	outcome := c.Outcome(Merge, err)
+	if outcome.Note = "deleted at the source, so a push will make it again"; err == nil && gone && !c.Dir && side == Neither {
+		outcome.Err = ErrKeptAsNew
+	}
+	return outcome
+}
+
+// freeName is a change's path, or one like it if another file is there.
+func freeName(overlay *vfs.Overlay, c Change) string {
+	extension := path.Ext(c.Path)
+	for name, n := c.Path, 1; ; n++ {
+		if there, err := overlay.Draft(name); err != nil || there.ID == c.ID {
+			return name
+		}
+		name = fmt.Sprintf("%s~%d%s", strings.TrimSuffix(c.Path, extension), n, extension)
+	}
+}

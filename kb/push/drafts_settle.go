@@ -1,0 +1,139 @@
+package push
+
+import (
+	"cmp"
+	"path"
+	"time"
+
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// Settle implements Tree.
+func (t *Drafts) Settle(job *Job, result Result) error {
+	return t.set.Update(func(tx *draft.Tx) error {
+		d, drafted := t.set.Get(job.ID)
+		switch job.Action {
+		case Edit:
+			if !drafted || !d.Changes() {
+				d = job.Draft
+				d.Content, d.Place = "", draft.Place{}
+			}
+			return settleContent(tx, d, job)
+		case Delete:
+			if d.Deleted {
+				tx.Drop(d.ID)
+				t.eachTwin(d.ID, func(twin draft.Draft) { tx.Drop(twin.ID) })
+			}
+			return nil
+		}
+		if !drafted {
+			return nil
+		}
+		if d.ID = cmp.Or(result.ID, d.ID); d.ID != job.ID {
+			tx.Drop(job.ID)
+			if d.Dir {
+				t.rekey(tx, job.ID, d.ID)
+			}
+		}
+		if job.Action != Vacate {
+			t.settlePlace(tx, &d, job, result)
+		}
+		if job.Action == Create && !d.Dir {
+			return settleContent(tx, d, job)
+		}
+		tx.Put(d)
+		return nil
+	})
+}
+
+func (t *Drafts) eachTwin(id string, do func(draft.Draft)) {
+	for _, id := range t.twinIDs(id) {
+		if twin, ok := t.set.Get(id); ok {
+			do(twin)
+		}
+	}
+}
+
+// settleContent drops an edit that was pushed. One made since is now based on what was pushed.
+func settleContent(tx *draft.Tx, d draft.Draft, job *Job) (err error) {
+	if d.Content == "" && !d.Deleted && job.Base != "" {
+		// The edit was undone while it was being sent.
+		d.Size = int64(len(job.Original))
+		if d.Content, err = tx.Save(job.Original); err != nil {
+			return err
+		}
+	}
+	if d.Content == job.Content {
+		d.Content, d.Base, d.Size, d.Mode, d.Modified = "", "", 0, nil, time.Time{}
+	} else {
+		d.Base, err = tx.Save(job.Data)
+	}
+	tx.Put(d)
+	return err
+}
+
+func (t *Drafts) settlePlace(tx *draft.Tx, d *draft.Draft, job *Job, result Result) {
+	d.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
+	d.OriginPath, d.Stamp = path.Join(path.Dir(job.Path), result.Name), result.Stamp
+	if d.Place != result.Asked {
+		return
+	}
+	d.Place, d.ParentPath, d.Mode, d.Modified = draft.Place{}, "", nil, time.Time{}
+	t.eachTwin(d.ID, func(twin draft.Draft) {
+		twin.Place = draft.Place{}
+		tx.Put(twin)
+	})
+}
+
+// rekey makes the drafts in and below a directory follow its new id.
+func (t *Drafts) rekey(tx *draft.Tx, from, to string) {
+	affected := t.set.Under(from)
+	if !draft.IsNewID(from) {
+		affected = t.set.All()
+	}
+	for _, was := range affected {
+		d := was
+		d.ID, d.Place.Parent, d.Origin.Parent = rekeyed(d.ID, from, to), rekeyed(d.Place.Parent, from, to), rekeyed(d.Origin.Parent, from, to)
+		if d != was && was.ID != from {
+			tx.Drop(was.ID)
+			tx.Put(d)
+		}
+	}
+}
+
+// Tidy implements Tree. A new directory gives way to one that the source now
+// has in its place, as it does once a page has its first child.
+func (t *Drafts) Tidy() error {
+	drafts, _, err := t.mounted()
+	for _, d := range drafts {
+		if err == nil && d.IsNew() && d.Dir {
+			err = t.giveWay(d)
+		}
+	}
+	return cmp.Or(err, t.set.Flush())
+}
+
+func (t *Drafts) giveWay(dir draft.Draft) error {
+	overlay := t.bound()
+	_, name, err := overlay.Paths(dir)
+	if err == nil {
+		name, err = overlay.BasePath(path.Dir(name))
+	}
+	if err != nil || name == "" {
+		return nil // It stays a new directory.
+	}
+	id := path.Join(name, dir.Place.Name)
+	info, err := vfs.Lstat(overlay.Unwrap(), id)
+	if identified, ok := info.(vfs.Identified); ok {
+		id = identified.ID()
+	}
+	if other, _ := t.set.Get(id); err != nil || !info.IsDir() || other.Changes() {
+		return nil
+	}
+	return t.set.Update(func(tx *draft.Tx) error {
+		tx.Drop(dir.ID)
+		t.rekey(tx, dir.ID, id)
+		return nil
+	})
+}

@@ -1,0 +1,192 @@
+package push
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"syscall"
+
+	"lx/internal/atomicfile"
+	"lx/vfs"
+)
+
+// Folder is the Target of a host folder, whose ids are paths. No name or link leads out of it.
+// Each job is one atomic step that can be found done, so it keeps no journal.
+type Folder struct{ Dir string }
+
+// Workers implements Target. A move changes the ids of other jobs.
+func (Folder) Workers() int { return 1 }
+
+// Do implements Target.
+func (f Folder) Do(_ context.Context, job *Job) (Result, error) {
+	root, err := os.OpenRoot(f.Dir)
+	if err != nil {
+		return Result{}, vfs.Unavailable(err)
+	}
+	defer root.Close()
+	w := folderJob{job, root, "." + job.ID}
+	switch job.Action {
+	case Edit:
+		return w.edit()
+	case Delete:
+		return w.delete()
+	case Vacate:
+		return w.vacate()
+	}
+	return w.place()
+}
+
+type folderJob struct {
+	*Job
+	root *os.Root
+	// name is the file's name in root.
+	name string
+}
+
+func (w folderJob) edit() (result Result, err error) {
+	info, err := w.root.Lstat(w.name)
+	if vfs.IsMissing(err) {
+		return result, errGone
+	} else if err != nil {
+		return result, err
+	} else if !info.Mode().IsRegular() {
+		return result, errTaken
+	}
+	if result.Before, err = w.root.ReadFile(w.name); err != nil {
+		return result, err
+	}
+	if result.After, err = merge(w.Path, w.Original, w.Data, result.Before); err != nil {
+		return result, err
+	}
+	if result.Idle = bytes.Equal(result.Before, result.After); result.Idle || w.Dry {
+		return result, nil
+	}
+	return result, atomicfile.Replace(w.root, w.name, result.After, w.mode(info.Mode()))
+}
+
+func (w folderJob) mode(otherwise fs.FileMode) fs.FileMode {
+	if w.Mode != nil {
+		return w.Mode.Perm()
+	}
+	return otherwise.Perm()
+}
+
+// place creates or moves a file.
+func (w folderJob) place() (result Result, err error) {
+	result = Result{ID: path.Join(w.Parent, w.Place.Name), Name: w.Place.Name, Asked: w.Place}
+	if w.Action == Create {
+		result.After = w.Data
+	}
+	if !path.IsAbs(w.Parent) || w.Dry && w.Leaving != "" {
+		return result, nil // A dry run has not made the directory, or freed the name.
+	}
+	if _, err := w.root.Stat("." + w.Parent); vfs.IsMissing(err) {
+		return result, errParentGone
+	}
+	to := "." + result.ID
+	there, err := w.root.Lstat(to)
+	if err != nil && !vfs.IsMissing(err) {
+		return result, err
+	}
+	if w.Action == Move {
+		err = w.move(to, there)
+	} else {
+		err = w.create(to, there)
+	}
+	if info, err := w.root.Lstat(to); err == nil {
+		result.Stamp = info.ModTime()
+	}
+	return result, err
+}
+
+func (w folderJob) create(to string, there fs.FileInfo) error {
+	switch {
+	case there != nil && w.Dir && there.IsDir():
+		return nil
+	case there != nil && !w.Dir && there.Mode().IsRegular():
+		if data, err := w.root.ReadFile(to); err != nil || bytes.Equal(data, w.Data) {
+			return err
+		}
+		return errTaken
+	case there != nil:
+		return errTaken
+	case w.Dry:
+		return nil
+	case w.Dir:
+		return w.root.Mkdir(to, w.mode(0o755)|0o700)
+	}
+	return atomicfile.Replace(w.root, to, w.Data, w.mode(0o644))
+}
+
+func (w folderJob) move(to string, there fs.FileInfo) error {
+	info, err := w.root.Lstat(w.name)
+	switch {
+	case vfs.IsMissing(err) && there != nil:
+		return nil
+	case vfs.IsMissing(err):
+		return errGone
+	case err != nil:
+		return err
+	case there != nil && !os.SameFile(info, there): // The same, where only the case of a name changes.
+		return errTaken
+	case w.Dry:
+		return nil
+	}
+	return w.root.Rename(w.name, to)
+}
+
+// unchanged checks that a file to be deleted is as it was.
+func (w folderJob) unchanged(info fs.FileInfo) (result Result, err error) {
+	switch {
+	case info.IsDir() != w.Dir:
+		return result, ErrDeletedChanged
+	case w.Dir:
+		return result, nil
+	case w.Base == "":
+		if result.NotKept = true; !info.ModTime().Equal(w.Stamp) {
+			err = ErrDeletedChanged
+		}
+		return result, err
+	}
+	if result.Before, err = w.root.ReadFile(w.name); err == nil && !bytes.Equal(result.Before, w.Original) {
+		err = ErrDeletedChanged
+	}
+	return result, err
+}
+
+func (w folderJob) delete() (Result, error) {
+	info, err := w.root.Lstat(w.name)
+	if vfs.IsMissing(err) {
+		return Result{Idle: true}, nil
+	} else if err != nil {
+		return Result{}, err
+	}
+	result, err := w.unchanged(info)
+	if err != nil || w.Dry {
+		return result, err
+	}
+	if err = w.root.Remove(w.name); errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) {
+		err = errChildren
+	}
+	return result, err
+}
+
+// vacate puts a file aside until its own turn comes.
+func (w folderJob) vacate() (Result, error) {
+	info, err := w.root.Lstat(w.name)
+	if vfs.IsMissing(err) {
+		return Result{}, nil
+	}
+	if err == nil && w.Deleted {
+		_, err = w.unchanged(info)
+	}
+	if err != nil || w.Dry {
+		return Result{}, err
+	}
+	aside := w.ID + ".lx-" + rand.Text()[:8]
+	return Result{ID: aside}, w.root.Rename(w.name, "."+aside)
+}

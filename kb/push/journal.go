@@ -1,0 +1,162 @@
+package push
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"lx/internal/atomicfile"
+	"lx/internal/home"
+	"lx/mdx"
+	"lx/vfs/draft"
+)
+
+// # The journal, version 1
+//
+// The service has no transactions and no idempotency keys, so what is about to
+// be sent is written down first. "journal/KEY" exists while one job is under
+// way; KEY is a hash of the action and the file's id. Its first line is an
+// [intent] as JSON, and each further line a [progress], of which the last whole
+// one counts. The file is synced before any call that would make a duplicate if
+// repeated. An empty file, which a power cut can leave otherwise, is no file.
+const journalVersion = 1
+
+// intent is what a job has set out to do.
+type intent struct {
+	Version int `json:"version"`
+	// Base names the draft's base. With another, the intent is of an earlier draft.
+	Base draft.Blob `json:"base,omitempty"`
+	// Before is what the source had, for the history.
+	Before []byte `json:"before,omitempty"`
+
+	// A new entry is asked for at Place, which the source knows as Parent.
+	// Known lists the entries that already had its name there.
+	Place  draft.Place `json:"place,omitzero"`
+	Parent string      `json:"parent,omitempty"`
+	Known  []string    `json:"known,omitempty"`
+
+	// Steps turn the page Start into the text Goal, which is the draft Content
+	// merged with what others had changed. For an attachment, Goal is a hash.
+	Content []byte     `json:"content,omitempty"`
+	Goal    string     `json:"goal,omitempty"`
+	Start   []mdx.Flat `json:"start,omitempty"`
+	Steps   []step     `json:"steps,omitempty"`
+
+	// Progress is the state as the intent was written.
+	Progress progress `json:"progress"`
+}
+
+// progress is how far a job has come.
+type progress struct {
+	// Entry is the id of the new entry, once known.
+	Entry string `json:"entry,omitempty"`
+	// Done counts the steps that the service has confirmed. The next may have taken effect.
+	Done int `json:"done,omitempty"`
+	// At is the last moment at which a write is known to have been under way.
+	At time.Time `json:"at"`
+}
+
+// journal is the file of one job.
+type journal struct {
+	name string
+	// size is the length of the file's whole lines.
+	size int64
+}
+
+func (r *Repo) journalOf(id string, action Action) *journal {
+	return &journal{name: filepath.Join(r.Dir, "journal", home.Key(string(action), id))}
+}
+
+// Unfinished reports whether a push has written part of a change.
+func (r *Repo) Unfinished(c Change) bool {
+	action := Edit
+	if c.IsNew() {
+		action = Create
+	}
+	found, _ := r.journalOf(c.ID, action).load(c.Base)
+	return found != nil
+}
+
+// Restore discards changes, and with them what the journal has of their pushes.
+func (r *Repo) Restore(changes []Change) error {
+	err := r.Tree.Restore(changes)
+	for _, c := range changes {
+		for _, action := range []Action{Edit, Create, Delete} {
+			if err == nil {
+				err = r.journalOf(c.ID, action).drop()
+			}
+		}
+	}
+	return err
+}
+
+// load returns nil if no job on a draft with this base is under way.
+func (j *journal) load(base draft.Blob) (*intent, error) {
+	data, err := os.ReadFile(j.name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	first, rest, _ := bytes.Cut(data, []byte("\n"))
+	found := new(intent)
+	err = json.Unmarshal(first, found)
+	for line := range bytes.Lines(rest) {
+		found.Progress = progress{}
+		err = errors.Join(err, json.Unmarshal(line, &found.Progress))
+	}
+	if err != nil || found.Version != journalVersion {
+		return nil, fmt.Errorf("%s is damaged, or was written by a later lx; remove it, push, and check the page for repeated text", j.name)
+	}
+	if j.size = int64(len(data)); found.Base != base {
+		return nil, nil
+	}
+	return found, nil
+}
+
+func jsonLine[T any](value T) ([]byte, error) {
+	line, err := json.Marshal(value)
+	return append(line, '\n'), err
+}
+
+// begin replaces the file.
+func (j *journal) begin(what *intent, durable bool) error {
+	what.Version = journalVersion
+	line, err := jsonLine(what)
+	if err != nil {
+		return err
+	}
+	if j.size = int64(len(line)); durable {
+		return atomicfile.Write(j.name, line)
+	}
+	return atomicfile.Fill(j.name, func(file *os.File) error {
+		_, err := file.Write(line)
+		return err
+	})
+}
+
+func (j *journal) advance(to progress, durable bool) error {
+	line, err := jsonLine(to)
+	if err == nil {
+		err = atomicfile.AppendAt(j.name, j.size, line)
+	}
+	if j.size += int64(len(line)); err == nil && durable {
+		err = atomicfile.Sync(j.name)
+	}
+	return err
+}
+
+func (j *journal) drop() error { return removeIfThere(j.name) }
+
+func removeIfThere(name string) error {
+	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package push
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"lx/kb"
+	"lx/kb/lexiang"
+	"lx/vfs/draft"
+)
+
+const (
+	// lagWindow is how long after a write a read may still miss it.
+	lagWindow = 8 * time.Second
+	firstPoll = 100 * time.Millisecond
+	// maxAttempts bounds how often a job goes on after a write whose reply was lost.
+	maxAttempts = 4
+)
+
+var (
+	errLagging  = errors.New("the server does not show the writes yet; the draft is kept, so push again in a while")
+	errReadOnly = errors.New("the service makes this text itself, so it cannot be changed; 'git restore' it")
+)
+
+// isUnfinished reports whether a job failed in a way that the next push will resume from.
+func isUnfinished(err error) bool { return lexiang.OutcomeUnknown(err) || errors.Is(err, errLagging) }
+
+// Lexiang is the Target of one push to a Lexiang knowledge base.
+type Lexiang struct {
+	// Now and Sleep are the clock.
+	Now   func() time.Time
+	Sleep func(context.Context, time.Duration) error
+
+	backend *lexiang.Backend
+	cache   *kb.FS
+	// listings has, for each parent that is given children, a function that lists it once.
+	listings sync.Map
+	// left has the ids of the entries that this push has moved or deleted.
+	left sync.Map
+}
+
+// NewLexiang writes through backend, and tells cache what it changes.
+func NewLexiang(backend *lexiang.Backend, cache *kb.FS) *Lexiang {
+	return &Lexiang{Now: time.Now, Sleep: lexiang.Sleep, backend: backend, cache: cache}
+}
+
+// Workers implements Target. The client paces the calls.
+func (*Lexiang) Workers() int { return 16 }
+
+// Do implements Target.
+func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
+	if job.Action == Vacate {
+		return result, nil // Entries can share a name.
+	}
+	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
+	for range maxAttempts {
+		if result, err = w.do(); !lexiang.OutcomeUnknown(err) || ctx.Err() != nil {
+			break
+		}
+	}
+	w.forget()
+	return result, err
+}
+
+// remoteJob is one job on one entry.
+type remoteJob struct {
+	*Lexiang
+	*Job
+	ctx     context.Context
+	entryID string
+}
+
+// forget outdates the cache, even after a failure: a conflict has shown it to be stale.
+func (w *remoteJob) forget() {
+	if w.Dry {
+		return
+	}
+	ids := []string{w.entryID}
+	if w.Action != Edit {
+		ids = append(ids, kb.EntryID(w.Origin.Parent), kb.EntryID(w.Parent))
+	}
+	cache := w.cache.WithContext(w.ctx)
+	cache.ForgetLists(slices.DeleteFunc(ids, func(id string) bool { return id == "" || draft.IsNewID(id) })...)
+	if w.Action == Edit || w.Action == Delete {
+		cache.Forget(w.entryID)
+	}
+}
+
+func (w *remoteJob) do() (Result, error) {
+	under, err := w.journal.load(w.Base)
+	if err != nil {
+		return Result{}, err
+	}
+	if w.Action == Create {
+		return w.create(under)
+	}
+	if !w.Dir && w.entryID != w.ID {
+		return Result{}, errReadOnly
+	}
+	if w.Action == Edit && w.surelyPage() {
+		return w.writePage(w.entryID, under)
+	}
+	entry, err := w.backend.Entry(w.ctx, w.entryID)
+	switch gone := errors.Is(err, fs.ErrNotExist); {
+	case gone && w.Action == Delete && under != nil:
+		return Result{Before: under.Before, NotKept: !w.Dir && under.Before == nil}, nil
+	case gone && w.Action == Delete:
+		return Result{Idle: true}, nil
+	case gone:
+		return Result{}, errGone
+	case err != nil:
+		return Result{}, err
+	case w.Dir && entry.Kind != kb.Folder: // The directory of a page's children comes and goes with them.
+		return Result{Idle: true, Name: w.Place.Name, Asked: w.Place}, nil
+	case w.Action == Move:
+		return w.move(entry)
+	case w.Action == Delete:
+		return w.delete(entry)
+	case entry.Kind == kb.Page:
+		return w.writePage(w.entryID, under)
+	case entry.Kind == kb.Attachment:
+		return w.revise(entry, under)
+	}
+	return Result{}, errReadOnly
+}
+
+// surelyPage saves a call where the cache knows the entry's kind, which never changes.
+func (w *remoteJob) surelyPage() bool {
+	kind, known := w.cache.WithContext(w.ctx).CachedKind(w.ID)
+	return known && kind == kb.Page
+}
+
+// await polls until check is content, or a write made at some time must have come to show.
+func (w *remoteJob) await(written time.Time, check func() (bool, error)) (bool, error) {
+	for pause := firstPoll; ; pause *= 2 {
+		left := min(lagWindow-w.Now().Sub(written), lagWindow)
+		if ok, err := check(); ok || err != nil || left <= 0 || pause > 2*lagWindow {
+			return ok, err
+		}
+		if err := w.Sleep(w.ctx, min(pause, left)); err != nil {
+			return false, err
+		}
+	}
+}
+
+// confirm waits until check finds the write that has just been made.
+func (w *remoteJob) confirm(check func() (bool, error)) error {
+	shown, err := w.await(w.Now(), check)
+	if err == nil && !shown {
+		return errLagging
+	}
+	return err
+}
+
+func (w *remoteJob) download(entry kb.Entry) ([]byte, error) {
+	body, err := w.backend.Download(w.ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	return io.ReadAll(body)
+}
+
+func (w *remoteJob) holds(entry kb.Entry, data []byte) (bool, error) {
+	live, err := w.download(entry)
+	return err == nil && bytes.Equal(live, data), err
+}
+
+// revise gives an attachment a new revision.
+func (w *remoteJob) revise(entry kb.Entry, under *intent) (result Result, err error) {
+	if result.Before, err = w.download(entry); err != nil {
+		return result, err
+	}
+	switch result.After = w.Data; {
+	case under != nil && string(draft.BlobOf(result.Before)) == under.Goal:
+		// Our own revision is there, and the draft may have moved on from it.
+		if bytes.Equal(under.Content, w.Data) {
+			return Result{Before: under.Before, After: result.Before}, nil
+		}
+		result.After, err = merge(w.Path, under.Content, w.Data, result.Before)
+	case w.Base != "":
+		result.After, err = merge(w.Path, w.Original, w.Data, result.Before)
+	case entry.EditedAt.After(w.Stamp) && !bytes.Equal(result.Before, w.Data):
+		err = errBothEdited
+	}
+	if result.Idle = bytes.Equal(result.Before, result.After); err != nil || result.Idle || w.Dry {
+		return result, err
+	}
+	sent := &intent{Base: w.Base, Before: result.Before, Content: w.Data, Goal: string(draft.BlobOf(result.After))}
+	if err := w.journal.begin(sent, false); err != nil {
+		return result, err
+	}
+	if _, err := w.backend.Client().UploadRevision(w.ctx, entry, entry.FileName(), result.After); err != nil {
+		return result, err
+	}
+	return result, w.confirm(func() (bool, error) { return w.holds(entry, result.After) })
+}

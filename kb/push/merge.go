@@ -1,0 +1,194 @@
+package push
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"lx/internal/linediff"
+	"lx/mdx"
+)
+
+// Side is whose version wins a conflict.
+type Side uint8
+
+// The sides.
+const (
+	Neither Side = iota
+	Ours
+	Theirs
+)
+
+const (
+	markOurs    = "<<<<<<< ours\n"
+	markBetween = "=======\n"
+	markTheirs  = ">>>>>>> theirs\n"
+)
+
+// ErrMarked is a pull's conflict that has been written into the file.
+var ErrMarked = &Conflict{Reason: "changed on both sides; both versions are now in the file, between <<<<<<< and >>>>>>>"}
+
+// IsBinary reports whether data is not text.
+func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
+
+// merge joins two edits of a file: Markdown by block, and other text by line.
+func merge(name string, base, ours, theirs []byte) ([]byte, error) {
+	switch {
+	case bytes.Equal(base, theirs) || bytes.Equal(ours, theirs):
+		return ours, nil
+	case bytes.Equal(base, ours):
+		return theirs, nil
+	case IsBinary(base) || IsBinary(ours) || IsBinary(theirs):
+		return nil, errBothEdited
+	}
+	var merged []byte
+	var conflicts []mdx.Conflict
+	if _, isPage := PageTitle(name); isPage {
+		merged, conflicts = mdx.MergeText(base, ours, theirs)
+	} else {
+		merged, conflicts = mergeLines(base, ours, theirs, Neither)
+	}
+	if conflicts != nil {
+		return nil, conflictOf(conflicts)
+	}
+	return merged, nil
+}
+
+func conflictOf(conflicts []mdx.Conflict) *Conflict {
+	var versions strings.Builder
+	for _, conflict := range conflicts {
+		versions.WriteString(conflict.String())
+	}
+	return &Conflict{Reason: "changed on both sides", Versions: versions.String()}
+}
+
+// Reconcile merges for a pull. With [ErrMarked] the result holds both versions;
+// with any other error there is none.
+func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error) {
+	merged, err := merge(name, base, ours, theirs)
+	switch {
+	case err == nil:
+		return merged, nil
+	case err == errBothEdited: //nolint:errorlint // It is never wrapped.
+		return side.pick(ours, theirs)
+	}
+	merged, conflicts := mergeLines(base, ours, theirs, side)
+	if conflicts != nil {
+		return merged, ErrMarked
+	}
+	return merged, nil
+}
+
+// pick chooses between two versions that cannot be merged.
+func (s Side) pick(ours, theirs []byte) ([]byte, error) {
+	switch s {
+	case Ours:
+		return ours, nil
+	case Theirs:
+		return theirs, nil
+	}
+	return nil, errBothEdited
+}
+
+// checkResolved refuses a text in which a pull's markers remain.
+func checkResolved(base, text []byte) error {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !bytes.HasPrefix(line, []byte("<<<<<<<")) && !bytes.HasPrefix(line, []byte(">>>>>>>")) {
+			continue
+		}
+		mark := bytes.TrimSpace(line)
+		if whole := string(mark) + "\n"; (whole == markOurs || whole == markTheirs) && bytes.Count(text, mark) > bytes.Count(base, mark) {
+			return fmt.Errorf("line %d: a conflict is not resolved; keep the text that you want and remove the markers", number)
+		}
+	}
+	return nil
+}
+
+// edits is one side's changes to the base, consumed from the top.
+type edits struct {
+	linediff.Diff
+	// taken counts the changes of the region at hand.
+	taken int
+}
+
+// take adds the next change to a region if they overlap, and reports whether it did.
+func (e *edits) take(region *linediff.Span) bool {
+	if e.taken == len(e.Changes) {
+		return false
+	}
+	next := e.Changes[e.taken].Old
+	if next.Start >= region.End && next.Start != region.Start {
+		return false
+	}
+	region.End = max(region.End, next.End)
+	e.taken++
+	return true
+}
+
+// version is the region as this side has it. It consumes the changes taken.
+func (e *edits) version(region linediff.Span) (text []byte, changed bool) {
+	at := region.Start
+	for _, change := range e.Changes[:e.taken] {
+		text = appendLines(appendLines(text, e.Old, at, change.Old.Start), e.New, change.New.Start, change.New.End)
+		at = change.Old.End
+	}
+	changed, e.Changes, e.taken = e.taken > 0, e.Changes[e.taken:], 0
+	return appendLines(text, e.Old, at, region.End), changed
+}
+
+func (e *edits) nextStart() int {
+	if len(e.Changes) == 0 {
+		return e.Old.Len()
+	}
+	return e.Changes[0].Old.Start
+}
+
+func appendLines(to []byte, text linediff.Text, start, end int) []byte {
+	for i := start; i < end; i++ {
+		to = append(ended(to), text.Line(i)...)
+	}
+	return to
+}
+
+// ended gives a last line its newline.
+func ended(text []byte) []byte {
+	if len(text) > 0 && text[len(text)-1] != '\n' {
+		return append(text, '\n')
+	}
+	return text
+}
+
+// mergeLines merges three ways by line. Conflicts that no side wins are marked in the result.
+func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts []mdx.Conflict) {
+	a := &edits{Diff: linediff.Compare(context.Background(), base, ours, linediff.Options{})}
+	b := &edits{Diff: linediff.Compare(context.Background(), base, theirs, linediff.Options{})}
+	at := 0
+	for len(a.Changes)+len(b.Changes) > 0 {
+		start := min(a.nextStart(), b.nextStart())
+		region := linediff.Span{Start: start, End: start}
+		for grown := true; grown; {
+			grown = a.take(&region) || b.take(&region)
+		}
+		merged, at = ended(appendLines(merged, a.Old, at, start)), region.End
+		line := 0
+		if a.taken > 0 {
+			line = a.Changes[0].New.Start + 1
+		}
+		our, weChanged := a.version(region)
+		their, theyChanged := b.version(region)
+		switch {
+		case !theyChanged || bytes.Equal(our, their) || weChanged && side == Ours:
+			merged = append(merged, our...)
+		case !weChanged || side == Theirs:
+			merged = append(merged, their...)
+		default:
+			conflict := mdx.Conflict{Line: line, Reason: "changed on both sides", Ours: string(ended(our)), Theirs: string(ended(their))}
+			merged = append(merged, markOurs+conflict.Ours+markBetween+conflict.Theirs+markTheirs...)
+			conflicts = append(conflicts, conflict)
+		}
+	}
+	return appendLines(merged, a.Old, at, a.Old.Len()), conflicts
+}

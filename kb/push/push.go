@@ -1,0 +1,303 @@
+package push
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"lx/kb"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// Repo is a tree, the source that it is pushed to, and the record of pushes.
+type Repo struct {
+	Tree   Tree
+	Target Target
+	// Dir holds the journal and the history.
+	Dir string
+}
+
+// Request says what to push.
+type Request struct {
+	// Wanted, unless nil, picks the changes. What they depend on goes with them.
+	Wanted func(Change) bool
+	// Dry checks everything against the source, and writes nothing.
+	Dry bool
+}
+
+// Lock keeps other processes from pushing or pulling until unlock is called.
+func (r *Repo) Lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(r.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(r.Dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { lock.Close() }, nil
+}
+
+// Push sends the tracked changes, and returns what became of each. One that
+// fails stays a change and stops no other. The error is one that stopped them all.
+func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
+	unlock, err := r.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	changes, err := r.Tree.Changes()
+	if err != nil {
+		return nil, err
+	}
+	p := &pusher{Repo: r, dry: request.Dry, log: &recorder{repo: r}, made: map[string]string{}, failed: map[*Change]bool{}}
+	p.choose(changes, request.Wanted)
+	err = p.run(ctx)
+	slices.SortStableFunc(p.outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
+	if !p.dry {
+		err = cmp.Or(err, p.log.finish(p.cut || err != nil), r.Tree.Tidy())
+	}
+	return p.outcomes, err
+}
+
+// Outgoing returns the changes that a push would send.
+func Outgoing(changes []Change, wanted func(Change) bool) (chosen []Change) {
+	var p pusher
+	p.choose(changes, wanted)
+	for _, c := range p.chosen {
+		chosen = append(chosen, *c)
+	}
+	return chosen
+}
+
+// pusher is one push.
+type pusher struct {
+	*Repo
+	dry    bool
+	log    *recorder
+	chosen []*Change
+	// leaving holds, for a change that takes a name, the one that has it now.
+	leaving map[*Change]*Change
+
+	mu sync.Mutex
+	// made has the source's ids for the new files that it has taken.
+	made     map[string]string
+	failed   map[*Change]bool
+	outcomes []Outcome
+	// cut says that the next push will have work of this one to finish.
+	cut bool
+}
+
+// choose picks the wanted changes, the new directories that they are in, and the changes that free their names.
+func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
+	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
+	for i, c := range changes {
+		if byID[c.ID] = &changes[i]; !c.IsNew() && (c.Deleted || c.Placed()) {
+			byOrigin[c.Origin] = &changes[i]
+		}
+	}
+	p.leaving = map[*Change]*Change{}
+	picked := map[*Change]bool{}
+	var pick func(*Change)
+	pick = func(c *Change) {
+		if c == nil || picked[c] {
+			return
+		}
+		if picked[c] = true; !c.Placed() {
+			return
+		}
+		if parent := byID[c.Place.Parent]; parent != nil && parent.IsNew() {
+			pick(parent)
+		}
+		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {
+			pick(owner)
+		}
+		p.leaving[c] = byOrigin[c.Place]
+		pick(p.leaving[c])
+	}
+	for i, c := range changes {
+		if c.Tracked() && (wanted == nil || wanted(c)) {
+			pick(&changes[i])
+		}
+	}
+	for i := range changes {
+		if picked[&changes[i]] {
+			p.chosen = append(p.chosen, &changes[i])
+		}
+	}
+}
+
+// run edits, then places from the top down, so that nothing moves into itself, and deletes from the bottom up.
+func (p *pusher) run(ctx context.Context) error {
+	type stage struct{ phase, depth int }
+	stages := map[stage][]func() error{}
+	add := func(at stage, c *Change, action Action) {
+		stages[at] = append(stages[at], func() error { return p.attempt(ctx, c, action) })
+	}
+	for _, c := range p.chosen {
+		depth := 2 * strings.Count(c.Path, "/")
+		if c.Owner != "" {
+			depth++
+		}
+		switch {
+		case c.IsNew():
+			add(stage{1, depth}, c, Create)
+		case c.Deleted:
+			add(stage{2, -depth}, c, Delete)
+		case c.Placed():
+			add(stage{1, depth}, c, Move)
+		}
+		if !c.IsNew() && c.Content != "" {
+			add(stage{}, c, Edit)
+		}
+	}
+	inOrder := func(a, b stage) int { return cmp.Or(a.phase-b.phase, a.depth-b.depth) }
+	for _, at := range slices.SortedFunc(maps.Keys(stages), inOrder) {
+		group, running := errgroup.WithContext(ctx)
+		group.SetLimit(p.Target.Workers())
+		for _, job := range stages[at] {
+			if running.Err() == nil {
+				group.Go(job)
+			}
+		}
+		if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attempt does one action and notes its outcome. Its error ends the push.
+func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
+	p.mu.Lock()
+	failed := p.failed[c]
+	p.mu.Unlock()
+	if failed {
+		return nil
+	}
+	result, err := p.do(ctx, c, action)
+	if errors.Is(err, vfs.ErrUnavailable) || err != nil && ctx.Err() != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.failed[c], p.cut = err != nil, p.cut || isUnfinished(err)
+	if outcome := c.Outcome(action, err); err != nil || !result.Idle {
+		if outcome.Note = result.Note; result.Name != "" && result.Name != c.Place.Name && action == Create {
+			outcome.OldPath, outcome.Path = c.Path, path.Join(path.Dir(c.Path), result.Name)
+		}
+		p.outcomes = append(p.outcomes, outcome)
+	}
+	return nil
+}
+
+func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, error) {
+	job, err := p.prepare(c, action)
+	if err != nil || job == nil {
+		return Result{Idle: true}, err
+	}
+	if c.Owner != "" {
+		return Result{Idle: true}, p.adopt(c)
+	}
+	if other := p.leaving[c]; other != nil && (action == Create || action == Move) {
+		if _, err := p.do(ctx, other, Vacate); err != nil {
+			return Result{}, fmt.Errorf("it replaces a file that cannot go: %w", err)
+		}
+		job.Leaving = other.ID
+	}
+	result, err := p.Target.Do(ctx, job)
+	if err != nil {
+		return result, err
+	}
+	if !p.dry {
+		if err := p.settle(job, result); err != nil {
+			return result, vfs.Unavailable(err)
+		}
+	}
+	p.learn(c, result.ID)
+	return result, nil
+}
+
+// prepare returns no job if the change has been undone since it was listed.
+func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
+	job = &Job{Action: action, Dry: p.dry}
+	if job.Change, job.Data, err = p.Tree.Load(*c); err != nil {
+		return nil, err
+	}
+	places := action == Create || action == Move
+	if !job.Changes() || action == Edit && job.Content == "" || places && !job.Placed() || action == Delete && !job.Deleted {
+		return nil, nil
+	}
+	if job.Base != "" {
+		if job.Original, err = p.Tree.Before(job.Change); err != nil {
+			return nil, err
+		}
+	}
+	if job.Parent = p.resolve(job.Place.Parent); places && job.Parent == "" {
+		return nil, errors.New("its directory was not pushed")
+	}
+	if action == Edit || action == Create {
+		err = checkResolved(job.Original, job.Data)
+	}
+	job.journal = p.journalOf(job.ID, action)
+	return job, err
+}
+
+// resolve returns the source's id for a file, or "" if it has none yet.
+func (p *pusher) resolve(id string) string {
+	if !draft.IsNewID(id) {
+		return id
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.made[id]
+}
+
+// adopt lets a new directory stand for the children of the page beside it.
+func (p *pusher) adopt(dir *Change) error {
+	owner := p.resolve(dir.Owner)
+	if owner == "" {
+		return errors.New("it holds the children of a page that was not pushed; 'git add' the page")
+	}
+	p.learn(dir, kb.FileID(owner, kb.FaceChildren))
+	return nil
+}
+
+// learn notes the id that a file has now.
+func (p *pusher) learn(c *Change, id string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch from := c.ID; {
+	case c.IsNew():
+		p.made[from] = cmp.Or(id, from)
+	case id != "" && id != from && !p.dry:
+		for _, other := range p.chosen {
+			other.ID = rekeyed(other.ID, from, id)
+		}
+	}
+}
+
+// settle drops the journal last, so that a crash at any point repeats no write.
+func (p *pusher) settle(job *Job, result Result) error {
+	if !result.Idle && job.Action != Vacate {
+		if err := p.log.add(job, result); err != nil {
+			return err
+		}
+	}
+	if err := p.Tree.Settle(job, result); err != nil {
+		return err
+	}
+	return job.journal.drop()
+}

@@ -1,0 +1,143 @@
+package push
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/spf13/afero"
+
+	"lx/vfs"
+)
+
+var errChangedSince = &Conflict{Reason: "it has been changed since that push"}
+
+// Revert makes the inverse of a push's items as changes to the tree, and keeps
+// what has been changed since. With dry it only says what it would do.
+func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
+	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}}
+	for _, item := range slices.Backward(items) {
+		outcome := v.undo(item)
+		if errors.Is(outcome.Err, vfs.ErrUnavailable) {
+			return outcomes, outcome.Err
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	slices.Reverse(outcomes)
+	if len(v.remade) == 0 || dry {
+		return outcomes, nil
+	}
+	changes, err := r.Tree.Changes()
+	if err != nil {
+		return outcomes, err
+	}
+	remade := map[string]bool{}
+	for _, name := range v.remade {
+		remade[name] = true
+	}
+	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !remade[c.Path] }), true)
+}
+
+type reverter struct {
+	tree  Tree
+	files afero.Fs
+	dry   bool
+	// remade has the paths of the deleted files that have been made again, by their old ids.
+	remade map[string]string
+}
+
+func (v *reverter) undo(item Item) Outcome {
+	outcome := Outcome{Action: item.Action, Path: item.Path, Dir: item.Dir}
+	name, err := v.locate(item.ID, item.Scope)
+	if err == nil {
+		outcome.Path = name
+	}
+	switch {
+	case item.Action == Delete && (err == nil || vfs.IsMissing(err)):
+		outcome.Action = Create
+		outcome.Path, outcome.Err = v.remake(item)
+	case item.Action == Create && vfs.IsMissing(err):
+		outcome.Action, outcome.Note = Delete, "it was gone already"
+	case vfs.IsMissing(err):
+		outcome.Err = errGone
+	case err != nil:
+		outcome.Err = err
+	case item.Action == Create:
+		outcome.Action, outcome.Err = Delete, v.remove(item, name)
+	case item.Action == Move:
+		if outcome.OldPath = name; v.dry {
+			outcome.Path = item.OldPath
+		} else if outcome.Path, outcome.Err = v.vacancy(item); outcome.Err == nil {
+			outcome.Err = v.files.Rename(name, outcome.Path)
+		}
+	default:
+		outcome.Err = v.unedit(item, name)
+	}
+	return outcome
+}
+
+func (v *reverter) locate(id, scope string) (string, error) {
+	if name, ok := v.remade[id]; ok {
+		return name, nil
+	}
+	return v.tree.Locate(id, scope)
+}
+
+func (v *reverter) unedit(item Item, name string) error {
+	if item.NotKept {
+		return ErrNotKept
+	}
+	current, err := vfs.ReadFile(v.files, name)
+	if err != nil {
+		return err
+	}
+	merged, err := merge(name, item.After, current, item.Before)
+	if err != nil || v.dry {
+		return err
+	}
+	return afero.WriteFile(v.files, name, merged, 0o644)
+}
+
+func (v *reverter) remove(item Item, name string) error {
+	if !item.Dir && !item.NotKept {
+		if current, err := vfs.ReadFile(v.files, name); err != nil {
+			return err
+		} else if !bytes.Equal(current, item.After) && !samePage(name, current, item.After) {
+			return errChangedSince
+		}
+	}
+	if v.dry {
+		return nil
+	}
+	return v.files.Remove(name)
+}
+
+// vacancy returns the path that a file had, once its directory exists and nothing else is there.
+func (v *reverter) vacancy(item Item) (string, error) {
+	dir, err := v.locate(item.Origin.Parent, item.Scope)
+	if err != nil {
+		dir = path.Dir(item.OldPath)
+	}
+	name := path.Join(dir, path.Base(item.OldPath))
+	if info, err := v.files.Stat(name); err == nil && (item.Action != Delete || !item.Dir || !info.IsDir()) {
+		return name, fs.ErrExist
+	}
+	return name, v.files.MkdirAll(dir, 0o755)
+}
+
+func (v *reverter) remake(item Item) (name string, err error) {
+	if item.NotKept {
+		return item.Path, ErrNotKept
+	} else if v.dry {
+		return item.Path, nil
+	}
+	if name, err = v.vacancy(item); err != nil {
+		return name, err
+	}
+	if v.remade[item.ID] = name; item.Dir {
+		return name, v.files.MkdirAll(name, 0o755)
+	}
+	return name, afero.WriteFile(v.files, name, item.Before, 0o644)
+}
