@@ -94,6 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.shCommand(),
 		group(a.mcpCommand(), a.mcpListCommand(), a.mcpCallCommand()),
+		a.gitCommand(), a.worktreeCommand(),
 		a.syncCommand(),
 		group(a.cacheCommand()),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),

@@ -28,6 +28,7 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 		config.History, config.RustHistory = name, home.RustData("sh_history")
 	}
 	prompt := repl.New(config)
+	a.Confirm = prompt.Confirm
 	if a.Shell = append(a.Shell, prompt.Options()...); !timed {
 		a.Limits.Timeout = 0
 	}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lx/internal/git"
 	"lx/internal/skills"
 	"lx/internal/source"
 	"lx/kb/lexiang"
@@ -21,6 +22,8 @@ type Options struct {
 	Limits shell.Limits
 	// Interactive is for a person at a prompt.
 	Interactive bool
+	// Confirm, unless nil, asks a person before each push, and their yes stands in for --write push.
+	Confirm func(ctx context.Context, question string) bool
 	// Shell has further options, such as more commands or mounts.
 	Shell []shell.Option
 }
@@ -48,6 +51,8 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 	library := skills.Default()
 	setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(options.Source.Write != source.WriteNone)))
 	setup = append(setup, shell.Commands(mcpCommand(s.Source, options.Source)))
+	workspace := func(ctx context.Context) (*git.Workspace, error) { return git.Of(ctx, s.Source, options.Source) }
+	setup = append(setup, shell.Commands(git.Command(git.Options{Open: workspace, Write: s.Source.Write, Confirm: options.Confirm})))
 	if options.Interactive {
 		setup = append(setup, shell.Interactive())
 	}

@@ -16,6 +16,7 @@ import (
 	"lx/internal/account"
 	"lx/internal/demo"
 	"lx/internal/home"
+	"lx/internal/worktree"
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/vfs"
@@ -54,10 +55,15 @@ type Source struct {
 	KB      *kb.FS
 	Lexiang *lexiang.Backend
 	Folder  string
+	// Endpoint says which server Lexiang is.
+	Endpoint string
 
 	// key names the source's directories. It can take a remote call.
 	key     func() (string, error)
 	closers []func() error
+	offline bool
+	// scratch, unless nil, names a directory that lasts as long as the process.
+	scratch func() (string, error)
 }
 
 // ErrNone is what reading /kb gives when no source is named and there are no credentials.
@@ -66,6 +72,9 @@ var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx 
 // Open makes no remote call. The calls that it arranges for later end with ctx.
 func Open(ctx context.Context, options Options) (s *Source, err error) {
 	s = &Source{Write: options.Write, key: func() (string, error) { return "", ErrNone }}
+	if s.offline = options.Offline; options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
+		options.Path = worktree.Find(".")
+	}
 	var base afero.Fs
 	switch {
 	case options.MCP != "":
@@ -106,6 +115,10 @@ func (s *Source) openFolder(dir string) (afero.Fs, error) {
 	}
 	s.Label, s.Folder, s.key = "the folder "+filepath.Base(folder), folder, fixedKey("folder", folder)
 	s.closers = append(s.closers, host.Close)
+	if w, err := worktree.Open(folder); err == nil {
+		s.Label = fmt.Sprintf("the worktree %s, a copy of the Lexiang space %q", filepath.Base(folder), w.SpaceName)
+		host.Hide(worktree.MetaDir)
+	}
 	return host, nil
 }
 
@@ -118,6 +131,8 @@ func (s *Source) openDemo(options Options) (afero.Fs, error) {
 		return nil, err
 	}
 	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
+	s.Endpoint = DemoEndpoint
+	s.fleet()
 	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
 }
 
@@ -135,6 +150,7 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 	if len(options.Spaces) > 0 {
 		s.Label = "the Lexiang space " + strings.Join(options.Spaces, " and the space ")
 	}
+	s.Endpoint = account.Endpoint(user.URL)
 	identity := s.Lexiang.Identity
 	if options.Offline {
 		identity = func(context.Context) (string, error) {

@@ -1,0 +1,25 @@
+package git
+
+import (
+	"context"
+
+	"lx/internal/source"
+	"lx/kb/push"
+)
+
+// OfDrafts returns the workspace of a source's drafts.
+func OfDrafts(ctx context.Context, s *source.Source) (*Workspace, error) {
+	dir, err := s.PushDir()
+	if err != nil {
+		return nil, err
+	}
+	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: s.Target(), Dir: dir}
+	return &Workspace{Repo: repo, Remote: s.Label, AfterPush: afterPush(s)}, nil
+}
+
+func afterPush(s *source.Source) string {
+	if s.Endpoint == source.DemoEndpoint {
+		return "the demo's server lives in this process, so the push lasts only until lx exits"
+	}
+	return ""
+}

@@ -1,0 +1,181 @@
+package git
+
+import (
+	"path"
+	"slices"
+
+	"lx/commands/option"
+	"lx/kb/push"
+)
+
+type status struct {
+	short, porcelain, branch, zero bool
+	untracked                      string
+}
+
+func (s *status) flags(set *option.Set) {
+	set.Bool(&s.short, "-s, --short", "one line for each change")
+	set.Value("--porcelain[=v1]", "the same, with paths from "+MountPoint, func(version string) (err error) {
+		if s.porcelain = true; version != "" && version != "1" {
+			_, err = option.Match("--porcelain", version, "v1")
+		}
+		return err
+	})
+	option.Choice(set, &s.short, false, "--long", "")
+	set.Bool(&s.branch, "-b, --branch", "start the short form with a line for the branch")
+	set.Bool(&s.zero, "-z, --null", "end lines with NUL, and quote nothing")
+	set.Value("-u, --untracked-files[=MODE]", "list no untracked files, the normal ones, or all", func(mode string) (err error) {
+		if s.untracked = "all"; mode != "" {
+			s.untracked, err = option.Match("--untracked-files", mode, "no", "normal", "all")
+		}
+		return err
+	})
+}
+
+// listed leaves out the directories that only hold other changes, and the files in wholly untracked directories.
+func (s *status) listed(changes []push.Change, spec pathspec) (tracked, untracked []push.Change) {
+	holdsAny, holdsTracked, collapsed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, c := range changes {
+		for dir := path.Dir(c.Path); dir != "/"; dir = path.Dir(dir) {
+			holdsAny[dir], holdsTracked[dir] = true, holdsTracked[dir] || c.Tracked()
+		}
+	}
+	for _, c := range changes {
+		switch {
+		case !spec.wants(c):
+		case c.Dir && (c.IsNew() || c.Deleted) && holdsTracked[c.Path]:
+		case c.Tracked():
+			tracked = append(tracked, c)
+		case s.untracked == "no", s.untracked == "all" && c.Dir && holdsAny[c.Path]:
+		case s.untracked != "all" && collapsed[path.Dir(c.Path)]:
+			collapsed[c.Path] = true
+		default:
+			untracked, collapsed[c.Path] = append(untracked, c), true
+		}
+	}
+	return tracked, untracked
+}
+
+func (s *status) run(r *run) error {
+	spec, err := r.pathspec(r.Args)
+	if err != nil {
+		return err
+	}
+	changes, err := r.Tree.Changes()
+	if err != nil {
+		return err
+	}
+	tracked, untracked := s.listed(changes, spec)
+	if s.short || s.porcelain || s.zero {
+		s.printShort(r, slices.Concat(tracked, untracked))
+	} else {
+		printLong(r, tracked, untracked)
+	}
+	if r.WasCut() || slices.ContainsFunc(tracked, r.Unfinished) {
+		r.Note("the last push was cut short; 'git push' finishes it")
+	}
+	if drafts, ok := r.Tree.(*push.Drafts); ok {
+		if count := drafts.Elsewhere(); count > 0 {
+			r.Note("%s in spaces that are not mounted", counted(count, "more draft is", "more drafts are"))
+		}
+	}
+	return nil
+}
+
+// code is the two letters of the short form.
+func code(c push.Change) string {
+	letter := "M"
+	switch {
+	case !c.Tracked():
+		return "??"
+	case c.Lost && c.Content != "":
+		return "UD"
+	case c.IsNew():
+		return "A "
+	case c.Placed() && c.Content != "":
+		return "RM"
+	case c.Placed():
+		return "R "
+	case c.Deleted:
+		letter = "D"
+	}
+	if c.Added {
+		return letter + " "
+	}
+	return " " + letter
+}
+
+func (s *status) printShort(r *run, changes []push.Change) {
+	dir, end, outdated := r.dir(), "\n", 0
+	if s.porcelain || s.zero {
+		dir = "/"
+	}
+	if s.zero {
+		end = "\x00"
+	}
+	if s.branch {
+		r.Out.Print("## main" + end)
+	}
+	for _, c := range changes {
+		name, from := relative(dir, c.Path, c.Dir), ""
+		if code(c)[0] == 'R' {
+			from = relative(dir, c.OldPath, c.Dir)
+		}
+		switch {
+		case from != "" && s.zero:
+			name += end + from
+		case from != "":
+			name = quoted(from, true) + " -> " + quoted(name, true)
+		case !s.zero:
+			name = quoted(name, true)
+		}
+		if r.Out.Print(code(c) + " " + name + end); c.Outdated {
+			outdated++
+		}
+	}
+	if outdated > 0 {
+		r.Note("%s also changed at the source; 'git status' says which", counted(outdated, "file has", "files have"))
+	}
+}
+
+func printLong(r *run, tracked, untracked []push.Change) {
+	r.Out.Println("On branch main")
+	if len(tracked) > 0 {
+		r.Out.Print("Changes to be pushed:\n  (use \"git diff\" to review, \"git restore <file>...\" to discard, \"git push\" to send)\n")
+		for _, c := range tracked {
+			label, name := "modified:", r.shown(c.Path, c.Dir)
+			switch {
+			case c.IsNew():
+				label = "new file:"
+			case c.Deleted:
+				label = "deleted:"
+			case c.Placed():
+				label, name = "renamed:", r.shown(c.OldPath, c.Dir)+" -> "+name
+			}
+			r.Out.Printf("\t%-12s%s%s\n", label, name, remark(c))
+		}
+		r.Out.Byte('\n')
+	}
+	if len(untracked) > 0 {
+		r.Out.Print("Untracked files:\n  (use \"git add <file>...\" to include in what will be pushed)\n")
+		for _, c := range untracked {
+			r.Out.Printf("\t%s%s\n", r.shown(c.Path, c.Dir), remark(c))
+		}
+		r.Out.Byte('\n')
+	}
+	if len(tracked)+len(untracked) == 0 {
+		r.Out.Println("nothing to commit, working tree clean")
+	}
+}
+
+func remark(c push.Change) string {
+	switch {
+	case c.Lost && c.Deleted:
+		return " (deleted at the source too)"
+	case c.Lost:
+		return " (gone from the source; \"git pull\" brings your version back)"
+	case c.Outdated:
+		return " (also changed at the source)"
+	}
+	return ""
+}

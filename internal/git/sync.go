@@ -1,0 +1,240 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/source"
+	"lx/kb/push"
+	"lx/vfs"
+)
+
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
+// withoutRemote drops the remote and branch that people name out of habit.
+func (r *run) withoutRemote(operands []string) []string {
+	if len(operands) > 0 && operands[0] == "origin" && !r.exists("origin") {
+		return withoutHead(operands[1:])
+	}
+	return operands
+}
+
+// leave gets permission to change the source, or the host's files.
+func (r *run) leave(question string) error {
+	switch {
+	case r.options.Confirm != nil:
+		if r.Out.Flush(); !r.options.Confirm(r.ctx, question) {
+			return errors.New("not confirmed, so nothing was changed")
+		}
+	case r.options.Write < source.WritePush:
+		return errors.New("this shell may only make drafts, which are kept; run 'lx " + r.Name + "' on the host, or start lx with --write push")
+	}
+	if r.Prepare != nil {
+		return r.Prepare(r.ctx)
+	}
+	return nil
+}
+
+type send struct{ dry, quiet bool }
+
+func (v *send) flags(set *option.Set) {
+	set.Bool(&v.dry, "-n, --dry-run", "check each change against the source, and write nothing")
+	set.Bool(&v.dry, "-d", "")
+	set.Bool(&v.quiet, "-q, --quiet", "say only what fails")
+	set.Ignore("-f, --force, --force-with-lease", "changes nothing: 'git pull -X ours' is how our side wins a conflict")
+	set.Ignore("-u, --set-upstream", "")
+	set.Ignore("-v, --verbose", "")
+}
+
+func (v *send) run(r *run) error {
+	changes, spec, err := r.changes(r.withoutRemote(r.Args))
+	if err != nil {
+		return err
+	}
+	if count := len(push.Outgoing(changes, spec.wants)); count > 0 && !v.dry {
+		if err := r.leave(fmt.Sprintf("Push %s to %s?", counted(count, "change", "changes"), r.Remote)); err != nil {
+			return err
+		}
+	} else if count == 0 {
+		spec = pathspec{{path: "/", exclude: true}} // Nothing has been allowed, whatever has come since.
+	}
+	outcomes, err := r.Push(r.ctx, push.Request{Wanted: spec.wants, Dry: v.dry})
+	done, failed, conflicts := r.report(outcomes, v.quiet)
+	switch {
+	case v.quiet:
+	case done > 0 && v.dry:
+		r.Out.Printf("Would push %s.\n", counted(done, "change", "changes"))
+	case done > 0:
+		r.Out.Printf("Pushed %s.\n", counted(done, "change", "changes"))
+	case failed == 0 && err == nil:
+		r.Out.Println("Everything up-to-date")
+	}
+	if done > 0 && !v.dry && r.AfterPush != "" {
+		r.Note("%s", r.AfterPush)
+	}
+	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir }); len(left) > 0 && len(r.Args) == 0 {
+		r.Note("%s not pushed; 'git add' includes new files", counted(len(left), "untracked file is", "untracked files are"))
+	}
+	if err != nil {
+		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", vfs.Reason(err))
+	} else if failed > 0 {
+		r.Failf("%s not pushed, and kept here%s", counted(failed, "change is", "changes are"), resolution(conflicts))
+	}
+	return nil
+}
+
+func resolution(conflicts int) string {
+	if conflicts == 0 {
+		return ""
+	}
+	return `. To resolve a conflict, do one of these and push again:
+  git pull                  put both versions in the file, for you to edit
+  git pull -X ours PATH     keep your side of each conflict
+  git pull -X theirs PATH   take their side, and keep your other edits
+  git restore PATH          discard all your changes to the file`
+}
+
+func label(action push.Action) string {
+	switch action {
+	case push.Create:
+		return "created:"
+	case push.Move:
+		return "renamed:"
+	case push.Delete:
+		return "deleted:"
+	case push.Merge:
+		return "merged:"
+	}
+	return "modified:"
+}
+
+// report prints what was done, and then what failed.
+func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflicts int) {
+	for _, o := range outcomes {
+		if o.Err != nil {
+			continue
+		}
+		name := r.shown(o.Path, o.Dir)
+		if o.OldPath != "" && o.OldPath != o.Path && (o.Action == push.Move || o.Action == push.Create) {
+			name = r.shown(o.OldPath, o.Dir) + " -> " + name
+		}
+		if o.Note != "" {
+			name += " (" + o.Note + ")"
+		}
+		if done++; !quiet {
+			r.Out.Printf("%-10s%s\n", label(o.Action), name)
+		}
+	}
+	r.Out.Flush()
+	for _, o := range outcomes {
+		if conflict, ok := errors.AsType[*push.Conflict](o.Err); ok {
+			fmt.Fprintf(r.Stderr, "CONFLICT: %s: %s\n%s", r.shown(o.Path, o.Dir), o.Err, r.safe(conflict.Versions))
+			conflicts++
+		} else if o.Err != nil {
+			for reason := range strings.SplitSeq(vfs.Reason(o.Err), "\n") {
+				fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), reason)
+			}
+		}
+	}
+	return done, len(outcomes) - done, conflicts
+}
+
+type pull struct {
+	side  push.Side
+	quiet bool
+}
+
+func (v *pull) flags(set *option.Set) {
+	set.Value("-X, --strategy-option=SIDE", "let ours or theirs win each conflict", func(name string) error {
+		name, err := option.Match("-X", name, "ours", "theirs")
+		if v.side = push.Theirs; name == "ours" {
+			v.side = push.Ours
+		}
+		return err
+	})
+	set.Bool(&v.quiet, "-q, --quiet", "say only what fails")
+	set.Ignore("-r, --rebase, --no-rebase, --ff-only, --autostash, --no-edit", "")
+}
+
+func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side, v.quiet) }
+
+func (r *run) pull(operands []string, side push.Side, quiet bool) error {
+	_, spec, err := r.changes(operands)
+	if err == nil && r.Prepare != nil {
+		err = r.leave("Pull from " + r.Remote + " into the folder?")
+	}
+	if err != nil {
+		return err
+	}
+	unlock, err := r.Lock(r.ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	wanted := func(c push.Change) bool { return spec.wants(c) && !r.Unfinished(c) }
+	outcomes, err := r.Tree.Pull(push.Pull{Side: side, Wanted: wanted})
+	_, failed, conflicts := r.report(outcomes, quiet)
+	switch {
+	case err != nil:
+		return err
+	case conflicts > 0:
+		r.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", counted(conflicts, "conflict", "conflicts"))
+	case failed > 0:
+		return command.Exit(1)
+	case len(outcomes) == 0 && !quiet:
+		r.Out.Println("Already up to date.")
+	}
+	return nil
+}
+
+type revert struct{ dry bool }
+
+func (v *revert) flags(set *option.Set) {
+	set.Bool(&v.dry, "-d, --dry-run", "only say what would change")
+	set.Ignore("-n, --no-commit, --no-edit", "a revert is always only a set of changes, until 'git push'")
+}
+
+func (v *revert) run(r *run) error {
+	h, rest, err := r.history(r.Args, len(r.Args))
+	if err != nil {
+		return err
+	} else if len(rest) > 0 || len(h.named) == 0 {
+		return command.Usagef("name a push, as HEAD or by its id in 'git log'")
+	}
+	slices.Sort(h.named)
+	for _, at := range slices.Compact(h.named) {
+		if at < h.firstPushed || at == len(h.records) {
+			return r.fatal("that is not a push; 'git log' lists those, and 'git restore' discards what is not pushed")
+		}
+		if err := v.undo(r, h.records[at]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *revert) undo(r *run, record push.Record) error {
+	items, err := record.Items()
+	if err != nil {
+		return err
+	}
+	outcomes, err := r.Revert(items, v.dry)
+	done, failed, _ := r.report(outcomes, false)
+	if err == nil && done > 0 && !v.dry {
+		r.Out.Printf("Drafted %s; 'git push' sends them.\n", counted(done, "change", "changes"))
+		err = r.SetMessage(strings.TrimSpace(fmt.Sprintf("Revert %s \"%s\"\n\n%s", record.ID[:shortID], subject(record.Message), r.Message())))
+	}
+	if err == nil && failed > 0 {
+		r.Failf("%s could not be reverted; 'git show %s' has the earlier text", counted(failed, "change", "changes"), record.ID[:shortID])
+	}
+	return err
+}

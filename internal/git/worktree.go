@@ -1,0 +1,110 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/internal/source"
+	"lx/internal/worktree"
+	"lx/kb"
+	"lx/kb/push"
+	"lx/vfs"
+)
+
+// Clone makes a worktree of a space at dir, or else under the space's name. It returns it empty: a pull fills it.
+func Clone(ctx context.Context, options source.Options, space, dir string, entries []string) (*worktree.Worktree, error) {
+	options.Path, options.Spaces = "", []string{space}
+	s, err := source.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if s.Lexiang == nil {
+		return nil, source.ErrNone
+	}
+	found, err := s.Lexiang.Space(ctx, space)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range entries {
+		if _, err := s.Lexiang.Entry(ctx, id); err != nil {
+			return nil, fmt.Errorf("entry %s: %w", id, err)
+		}
+	}
+	return worktree.Create(cmp.Or(dir, worktree.Portable(found.Root().FileName())), worktree.Settings{
+		Endpoint: s.Endpoint, SpaceID: found.ID, SpaceName: found.Name, Root: kb.FileID(found.RootID, kb.FaceChildren), Entries: entries,
+	})
+}
+
+// ofWorktree returns the workspace of the worktree at dir, which is read and
+// edited through files. options has the account.
+func ofWorktree(ctx context.Context, dir string, files afero.Fs, options source.Options) (*Workspace, error) {
+	w, err := worktree.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	// Copies of pages that have not been edited since are good, and nothing else is.
+	options.Path, options.Spaces, options.MaxAge, options.Demo = "", []string{w.SpaceID}, time.Nanosecond, w.Endpoint == source.DemoEndpoint
+	s, err := source.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	target, unusable := s.Target(), error(nil)
+	if s.Lexiang == nil {
+		unusable = source.ErrNone
+	} else if s.Endpoint != w.Endpoint {
+		unusable = fmt.Errorf("this worktree was cloned from %q, not %q; choose that server with --url or LX_MCP_URL", w.Endpoint, s.Endpoint)
+	}
+	if unusable != nil {
+		target = source.Refusal(unusable.Error())
+	}
+	tree := w.Tree(ctx, files, func() (*kb.FS, error) { return s.KB, unusable })
+	return &Workspace{
+		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
+		AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
+	}, nil
+}
+
+// Of returns the workspace of a source. In a worktree that is the
+// folder with the shell's drafts, which a push or pull first writes to disk.
+func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspace, error) {
+	drafts, err := OfDrafts(ctx, s)
+	if err != nil || s.Folder == "" || !worktree.IsWorktree(s.Folder) {
+		return drafts, err
+	}
+	w, err := ofWorktree(ctx, s.Folder, s.Overlay, options)
+	if errors.Is(err, worktree.ErrRust) {
+		drafts.Prepare = func(context.Context) error { return worktree.ErrRust }
+		return drafts, nil
+	} else if err != nil {
+		return nil, err
+	}
+	w.Prepare, w.Land = drafts.land, drafts.land
+	return w, nil
+}
+
+// land writes all of a folder's drafts into it, untracked ones too.
+func (w *Workspace) land(ctx context.Context) error {
+	changes, err := w.Tree.Changes()
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	if err := w.Tree.Mark(changes, true); err != nil {
+		return err
+	}
+	outcomes, err := w.Push(ctx, push.Request{})
+	for _, o := range outcomes {
+		if o.Err != nil {
+			err = errors.Join(err, fmt.Errorf("the shell's draft of %s cannot be written to the folder: %s", quoted(o.Path[1:], false), vfs.Reason(o.Err)))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nResolve that with 'lx git --drafts pull' or 'lx git --drafts restore PATH' on the host", err)
+	}
+	return nil
+}

@@ -1,0 +1,341 @@
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+	"golang.org/x/text/unicode/norm"
+
+	"lx/kb"
+	"lx/kb/push"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// scan is what is on disk, matched with what the source had.
+type scan struct {
+	files afero.Fs
+	set   *draft.Set
+	// records are the source's files, sorted by path.
+	records []draft.Draft
+	// disk has each file and directory by its path, and hashes those that have been read.
+	disk   map[string]fs.FileInfo
+	hashes map[string]draft.Blob
+	// at is where each of the source's files is now, by id, and owner the reverse.
+	at, owner map[string]string
+}
+
+func newID(name string) string { return "new:" + name }
+
+func (t *Tree) scan() (*scan, error) {
+	if err := t.set.Refresh(); err != nil {
+		return nil, err
+	}
+	s := &scan{
+		files: t.Files(), set: t.set, records: slices.DeleteFunc(t.set.All(), draft.Draft.IsNew),
+		disk: map[string]fs.FileInfo{}, hashes: map[string]draft.Blob{}, at: map[string]string{}, owner: map[string]string{},
+	}
+	slices.SortFunc(s.records, func(a, b draft.Draft) int { return cmp.Compare(a.OriginPath, b.OriginPath) })
+	if err := s.walk("/"); err != nil {
+		return nil, err
+	}
+	s.join(t.Root, "/")
+	for _, r := range s.records {
+		s.claim(r, r.OriginPath)
+	}
+	s.followParents()
+	if err := s.findMoves(); err != nil {
+		return nil, err
+	}
+	s.findChildrenOfPages()
+	return s, nil
+}
+
+// walk passes over links and devices.
+func (s *scan) walk(dir string) error {
+	entries, err := vfs.ReadDir(s.files, dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if isPrivate(entry.Name()) || !entry.IsDir() && !entry.Type().IsRegular() {
+			continue
+		}
+		name := vfs.Child(dir, entry.Name())
+		if s.disk[name], err = entry.Info(); vfs.IsMissing(err) {
+			delete(s.disk, name)
+			continue
+		}
+		if err == nil && entry.IsDir() {
+			err = s.walk(name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scan) join(id, name string) { s.at[id], s.owner[name] = name, id }
+
+// claim takes a path for a record, if both are free and of one kind.
+func (s *scan) claim(r draft.Draft, name string) {
+	if info := s.disk[name]; info != nil && info.IsDir() == r.Dir && s.owner[name] == "" && s.at[r.ID] == "" {
+		s.join(r.ID, name)
+	}
+}
+
+// followParents finds the files that have moved with their directory, or whose names the disk has decomposed.
+func (s *scan) followParents() {
+	for _, r := range s.missing() {
+		if dir := s.at[cmp.Or(r.Place.Parent, r.Origin.Parent)]; dir != "" {
+			s.claim(r, vfs.Child(dir, path.Base(r.OriginPath)))
+			s.claim(r, vfs.Child(dir, norm.NFD.String(path.Base(r.OriginPath))))
+		}
+	}
+}
+
+func (s *scan) missing() (records []draft.Draft) {
+	for _, r := range s.records {
+		if s.at[r.ID] == "" {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// untracked lists the paths that no record has, sorted.
+func (s *scan) untracked() []string {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(s.disk)), func(name string) bool { return s.owner[name] != "" })
+	slices.Sort(names)
+	return names
+}
+
+// isTwin reports whether a record is the directory of the children of a page or attachment.
+func (s *scan) isTwin(r draft.Draft) bool {
+	_, hasOwnFile := s.set.Get(kb.EntryID(r.ID))
+	return r.Dir && hasOwnFile
+}
+
+func (s *scan) hash(name string) (draft.Blob, error) {
+	if blob, ok := s.hashes[name]; ok {
+		return blob, nil
+	}
+	data, err := vfs.ReadFile(s.files, name)
+	if err == nil {
+		s.hashes[name] = draft.BlobOf(data)
+	}
+	return s.hashes[name], err
+}
+
+// findMoves takes a missing file and an untracked one with the same or much the same content for a move.
+func (s *scan) findMoves() error {
+	missing := s.missing()
+	if len(missing) == 0 {
+		return nil
+	}
+	sizes, byHash := map[int64]bool{}, map[draft.Blob][]string{}
+	for _, r := range missing {
+		sizes[r.Size] = true
+	}
+	for _, name := range s.untracked() {
+		if info := s.disk[name]; !info.IsDir() && sizes[info.Size()] {
+			blob, err := s.hash(name)
+			if err != nil {
+				return err
+			}
+			byHash[blob] = append(byHash[blob], name)
+		}
+	}
+	for _, sameName := range []bool{true, false} {
+		for _, r := range missing {
+			for _, name := range byHash[r.Base] {
+				if path.Base(name) == path.Base(r.OriginPath) || !sameName && r.Size > 0 && path.Ext(name) == path.Ext(r.OriginPath) {
+					s.claim(r, name)
+				}
+			}
+		}
+	}
+	s.findMovedDirs()
+	if err := s.findEditedMoves(); err != nil {
+		return err
+	}
+	s.findMovedDirs()
+	return nil
+}
+
+// findMovedDirs gives a missing folder the untracked directory that most of its found children are in.
+func (s *scan) findMovedDirs() {
+	children := map[string][]draft.Draft{}
+	for _, r := range s.records {
+		children[r.Origin.Parent] = append(children[r.Origin.Parent], r)
+	}
+	for _, dir := range slices.Backward(s.missing()) {
+		votes, found := map[string]int{}, 0
+		for _, child := range children[dir.ID] {
+			if name := s.at[child.ID]; name != "" {
+				votes[path.Dir(name)]++
+				found++
+			}
+		}
+		for name, count := range votes {
+			if 2*count > found && !s.isTwin(dir) {
+				s.claim(dir, name)
+			}
+		}
+	}
+	s.findChildrenOfPages()
+	s.followParents()
+}
+
+// maxCompared bounds the size of a file that is compared line by line to find a move.
+const maxCompared = 1 << 20
+
+// findEditedMoves pairs files that share more than half of their text.
+func (s *scan) findEditedMoves() error {
+	missing := slices.DeleteFunc(s.missing(), func(r draft.Draft) bool { return r.Dir || r.Size > maxCompared })
+	if len(missing) == 0 {
+		return nil
+	}
+	holders := map[string][]string{}
+	for _, name := range s.untracked() {
+		if info := s.disk[name]; info.IsDir() || info.Size() > maxCompared {
+			continue
+		}
+		data, err := vfs.ReadFile(s.files, name)
+		if err != nil {
+			return err
+		}
+		for line := range distinctLines(data) {
+			holders[line] = append(holders[line], name)
+		}
+	}
+	for i := 0; i < len(missing) && len(holders) > 0; i++ {
+		r := missing[i]
+		base, err := s.set.Read(r.Base)
+		if err != nil {
+			return err
+		}
+		shared, best := map[string]int64{}, ""
+		for line := range distinctLines(base) {
+			for _, name := range holders[line] {
+				shared[name] += int64(len(line))
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(shared)) {
+			alike := 2*shared[name] > max(r.Size, s.disk[name].Size()) && path.Ext(name) == path.Ext(r.OriginPath)
+			if alike && s.owner[name] == "" && shared[name] > shared[best] {
+				best = name
+			}
+		}
+		s.claim(r, best)
+	}
+	return nil
+}
+
+func distinctLines(data []byte) map[string]bool {
+	lines := map[string]bool{}
+	for line := range bytes.Lines(data) {
+		if len(bytes.TrimSpace(line)) > 0 {
+			lines[string(line)] = true
+		}
+	}
+	return lines
+}
+
+// findChildrenOfPages lets an untracked directory beside a page stand for that page's children.
+func (s *scan) findChildrenOfPages() {
+	for _, r := range s.records {
+		dir, isPage := push.PageTitle(s.at[r.ID])
+		if info := s.disk[dir]; isPage && strings.HasSuffix(r.Origin.Name, kb.PageSuffix) && info != nil && info.IsDir() && s.owner[dir] == "" {
+			id := kb.FileID(r.ID, kb.FaceChildren)
+			s.owner[dir], s.at[id] = id, cmp.Or(s.at[id], dir)
+		}
+	}
+}
+
+func (s *scan) idOf(name string) string { return cmp.Or(s.owner[name], newID(name)) }
+
+// home is where a record's file belongs, if its directory stays where that is now.
+func (s *scan) home(r draft.Draft) string {
+	name := path.Base(r.OriginPath)
+	if r.Placed() {
+		name = Portable(r.Origin.Name)
+	}
+	return vfs.Child(cmp.Or(s.at[r.Origin.Parent], path.Dir(r.OriginPath)), name)
+}
+
+// place is the source's name for where a record's file is now, or nothing if it has not moved.
+func (s *scan) place(r draft.Draft) draft.Place {
+	at := s.at[r.ID]
+	place := draft.Place{Parent: s.idOf(path.Dir(at)), Name: path.Base(at)}
+	switch norm.NFC.String(place.Name) {
+	case norm.NFC.String(path.Base(r.OriginPath)):
+		place.Name = cmp.Or(r.Place.Name, r.Origin.Name)
+	case norm.NFC.String(Portable(r.Origin.Name)):
+		place.Name = r.Origin.Name
+	}
+	if place == r.Origin {
+		return draft.Place{}
+	}
+	return place
+}
+
+// changeOf compares a record with the disk.
+func (s *scan) changeOf(r draft.Draft) (c push.Change, err error) {
+	at := s.at[r.ID]
+	c = push.Change{Draft: r, Path: at, OldPath: at}
+	if c.Mode, c.Place = nil, (draft.Place{}); s.isTwin(r) {
+		return c, nil
+	}
+	if at == "" {
+		c.Deleted, c.Path, c.OldPath = true, s.home(r), s.home(r)
+		return c, nil
+	}
+	if c.Place = s.place(r); c.Placed() {
+		c.OldPath = s.home(r)
+	}
+	if info := s.disk[at]; !r.Dir && (info.Size() != r.Size || !info.ModTime().Equal(r.Modified)) {
+		if c.Content, err = s.hash(at); c.Content == r.Base {
+			c.Content = ""
+		}
+	}
+	return c, err
+}
+
+// unread stands for the content of a new file, until it is loaded.
+const unread draft.Blob = "unread"
+
+func (s *scan) changes() (changes []push.Change, err error) {
+	for _, r := range s.records {
+		c, err := s.changeOf(r)
+		if err != nil {
+			return nil, err
+		} else if c.Changes() {
+			changes = append(changes, c)
+		}
+	}
+	for _, name := range s.untracked() {
+		_, added := s.set.Get(newID(name))
+		c := push.Change{Path: name, Draft: draft.Draft{
+			ID: newID(name), Dir: s.disk[name].IsDir(), Added: added, Place: draft.Place{Parent: s.idOf(path.Dir(name)), Name: path.Base(name)},
+		}}
+		if !c.Dir {
+			c.Content = unread
+		}
+		for _, page := range []string{name + ".md", name + kb.PageSuffix} {
+			if info := s.disk[page]; c.Dir && info != nil && !info.IsDir() && s.owner[page] == "" {
+				c.Owner = newID(page)
+			}
+		}
+		changes = append(changes, c)
+	}
+	slices.SortStableFunc(changes, func(a, b push.Change) int { return cmp.Compare(a.Path, b.Path) })
+	return changes, nil
+}

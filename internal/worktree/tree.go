@@ -1,0 +1,195 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/kb"
+	"lx/kb/push"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// Tree is a worktree's changes, for one command.
+type Tree struct {
+	*Worktree
+	ctx    context.Context
+	set    *draft.Set
+	files  afero.Fs
+	remote func() (*kb.FS, error)
+	// located is one scan, for the many lookups of a revert.
+	located func() (*scan, error)
+}
+
+// Tree reads and edits the folder through files.
+// remote is called for the space, when a pull needs it.
+func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote func() (*kb.FS, error)) *Tree {
+	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
+	t.set = draft.OnDisk(func() (string, error) { return w.meta("files"), nil })
+	t.located = sync.OnceValues(t.scan)
+	return t
+}
+
+// Files implements push.Tree.
+func (t *Tree) Files() afero.Fs { return vfs.Bind(t.ctx, t.files) }
+
+// Changes implements push.Tree. It reads only the files whose size or time has changed.
+func (t *Tree) Changes() ([]push.Change, error) {
+	s, err := t.scan()
+	if err != nil {
+		return nil, err
+	}
+	return s.changes()
+}
+
+// Load implements push.Tree.
+func (t *Tree) Load(c push.Change) (_ push.Change, data []byte, err error) {
+	if c.Content != "" {
+		data, err = vfs.ReadFile(t.Files(), c.Path)
+		c.Content = draft.BlobOf(data)
+	}
+	return c, data, err
+}
+
+// Before implements push.Tree.
+func (t *Tree) Before(c push.Change) ([]byte, error) { return t.set.Read(c.Base) }
+
+// Locate implements push.Tree.
+func (t *Tree) Locate(id, _ string) (string, error) {
+	s, err := t.located()
+	if err != nil {
+		return "", err
+	}
+	if _, err := vfs.Lstat(s.files, s.at[id]); err != nil && s.at[id] != "" { // It has been moved since.
+		t.located = sync.OnceValues(t.scan)
+		return t.Locate(id, "")
+	} else if s.at[id] == "" {
+		return "", fs.ErrNotExist
+	}
+	return s.at[id], nil
+}
+
+// keep stores a record. A set keeps only those that have a mode or a change.
+func keep(tx *draft.Tx, r draft.Draft) {
+	r.Mode = new(fs.FileMode(0))
+	tx.Put(r)
+}
+
+// Mark implements push.Tree.
+func (t *Tree) Mark(changes []push.Change, added bool) error {
+	return t.set.Update(func(tx *draft.Tx) error {
+		for _, c := range changes {
+			r, _ := t.set.Get(c.ID)
+			if r.ID, r.Added = c.ID, added; c.IsNew() && !added {
+				tx.Drop(c.ID)
+			} else {
+				keep(tx, r)
+			}
+		}
+		return nil
+	})
+}
+
+// Restore implements push.Tree. Directories go last and from the bottom up, so that paths hold until their turn.
+func (t *Tree) Restore(changes []push.Change) (err error) {
+	files := t.Files()
+	for _, dirs := range []bool{false, true} {
+		for _, c := range slices.Backward(changes) {
+			if c.Dir == dirs {
+				err = errors.Join(err, t.restore(files, c))
+			}
+		}
+	}
+	return err
+}
+
+func (t *Tree) restore(files afero.Fs, c push.Change) error {
+	if c.IsNew() {
+		if err := files.Remove(c.Path); err != nil && !c.Dir {
+			return err
+		}
+		return t.Mark([]push.Change{c}, false)
+	}
+	if _, err := vfs.Lstat(files, c.OldPath); err == nil && c.Placed() && folded(c.Path) != folded(c.OldPath) {
+		return fmt.Errorf("cannot restore %s: another file is there", c.OldPath[1:])
+	}
+	err := files.MkdirAll(path.Dir(c.OldPath), 0o755)
+	if err == nil && c.Placed() {
+		err = files.Rename(c.Path, c.OldPath)
+	}
+	if err == nil && c.Dir {
+		err = files.MkdirAll(c.OldPath, 0o755)
+	} else if err == nil && (c.Deleted || c.Content != "") {
+		var base []byte
+		if base, err = t.Before(c); err == nil {
+			err = afero.WriteFile(files, c.OldPath, base, 0o644)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.set.Update(func(tx *draft.Tx) error {
+		if r, ok := t.set.Get(c.ID); ok {
+			r.OriginPath, r.Place, r.Added = c.OldPath, draft.Place{}, false
+			keep(tx, r)
+		}
+		return nil
+	})
+}
+
+// Settle implements push.Tree. It changes no file: what was pushed becomes the base, and a pull brings the rest.
+func (t *Tree) Settle(job *push.Job, result push.Result) error {
+	return t.set.Update(func(tx *draft.Tx) (err error) {
+		r, _ := t.set.Get(job.ID)
+		switch r.Added = false; job.Action {
+		case push.Vacate:
+			return nil
+		case push.Delete:
+			tx.Drop(job.ID)
+			tx.Drop(kb.FileID(job.ID, kb.FaceChildren))
+			return nil
+		case push.Create, push.Move:
+			tx.Drop(job.ID)
+			r.ID, r.Dir, r.OriginPath, r.Place = cmp.Or(result.ID, job.ID), job.Dir, job.Path, draft.Place{}
+			r.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
+		}
+		if job.Action != push.Move && !job.Dir {
+			r.Size, r.Modified, r.Stamp = int64(len(job.Data)), time.Time{}, result.Stamp
+			r.Base, err = tx.Save(job.Data)
+		}
+		keep(tx, r)
+		return err
+	})
+}
+
+// Tidy implements push.Tree. It forgets that files were added once they are gone or tracked.
+func (t *Tree) Tidy() error {
+	if slices.ContainsFunc(t.set.All(), draft.Draft.IsNew) {
+		s, err := t.scan()
+		if err != nil {
+			return err
+		}
+		var stale []push.Change
+		for _, r := range t.set.All() {
+			if name := r.ID[min(len(newID("")), len(r.ID)):]; r.IsNew() && (s.disk[name] == nil || s.owner[name] != "") {
+				stale = append(stale, push.Change{Draft: r})
+			}
+		}
+		if err := t.Mark(stale, false); err != nil {
+			return err
+		}
+	}
+	return t.Flush()
+}
+
+// Flush makes the records survive a power cut.
+func (t *Tree) Flush() error { return t.set.Flush() }
