@@ -54,6 +54,26 @@ func TestREPLSharesTheKeyboard(t *testing.T) {
 	}
 }
 
+func TestREPLAsksBeforeAPush(t *testing.T) {
+	folder := t.TempDir()
+	page := filepath.Join(folder, "page.md")
+	writeFile(t, page, "old\n")
+	term := onTerminal(t, t.TempDir(), noColor, "sh", "--path", folder)
+	term.prompted("echo new > page.md; git stat\t--sho\t\r", "git status --short", " M page.md")
+	term.prompted("yes | git push\r", "Push 1 change", "[y/N] ")
+	term.send("\r", "not confirmed")
+	term.prompted("git push\r", "[y/N] ")
+	term.send(ctrlC, "(1 draft)$ ")
+	if text, _ := os.ReadFile(page); string(text) != "old\n" {
+		t.Fatalf("the page was pushed unasked: %q", text)
+	}
+	term.send("git push\r", "[y/N] ")
+	term.send("y\r", "lx:/kb$ ")
+	if text, _ := os.ReadFile(page); string(text) != "new\n" {
+		t.Errorf("the page holds %q", text)
+	}
+}
+
 func TestREPLHistory(t *testing.T) {
 	home := t.TempDir()
 	writeFile(t, filepath.Join(home, ".local/share/lx/sh_history"), "#V2\necho rust$((1+1))\n")

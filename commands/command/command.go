@@ -92,6 +92,8 @@ type Command struct {
 	UsageFailure int
 	Parsing      Parsing
 	New          func() Program
+	// Subcommands, unless nil, lists them for completion, each named as in "git add".
+	Subcommands func() []*Command
 }
 
 // Flags returns the command's declared flags.

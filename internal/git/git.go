@@ -153,6 +153,12 @@ func Overview() string {
 func Command(options Options) *command.Command {
 	return &command.Command{
 		Name: "git", Usage: "[-C DIR] VERB [ARG]...", Summary: "review, discard and push the edits made under /kb",
+		Subcommands: func() (all []*command.Command) {
+			for _, v := range verbs() {
+				all = append(all, Verb(v.name, &options))
+			}
+			return all
+		},
 		Details: Overview() + "\n'git VERB --help' lists the flags of one.", Parsing: command.OwnGrammar, UsageFailure: statusUsage,
 		New: func() command.Program {
 			return command.Func(func(ctx context.Context, c *command.Call) error { return dispatch(ctx, c, &options) })

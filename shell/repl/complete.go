@@ -73,11 +73,27 @@ func variableAt(before string) (start int, closer string, ok bool) {
 
 func candidates(ctx context.Context, sh Shell, t typing) ([]candidate, error) {
 	name := t.commandName()
+	cmd := commandNamed(sh.Commands(), name)
+	var subcommands []*command.Command
+	if cmd != nil && cmd.Subcommands != nil {
+		subcommands = cmd.Subcommands()
+	}
+	for _, word := range t.words {
+		if sub := commandNamed(subcommands, name+" "+word); sub != nil {
+			cmd, subcommands = sub, nil
+		}
+	}
 	switch isPath := t.isTarget || strings.ContainsAny(t.word, "/="); {
 	case name == "" && !isPath:
 		return named(sh.CommandNames()), nil
 	case strings.HasPrefix(t.word, "-") && !isPath && !slices.Contains(t.words, "--"):
-		return flagsOf(sh.Commands(), name), nil
+		return flagsOf(cmd), nil
+	case subcommands != nil && !isPath:
+		var names []string
+		for _, sub := range subcommands {
+			names = append(names, strings.TrimPrefix(sub.Name, name+" "))
+		}
+		return named(names), nil
 	case slices.Contains([]string{"export", "unset", "readonly"}, name) && !isPath:
 		return named(sh.VariableNames()), nil
 	}
@@ -91,12 +107,19 @@ func named(names []string) (found []candidate) {
 	return found
 }
 
-func flagsOf(commands []*command.Command, name string) (found []candidate) {
+func commandNamed(commands []*command.Command, name string) *command.Command {
 	at := slices.IndexFunc(commands, func(cmd *command.Command) bool { return cmd.Name == name || slices.Contains(cmd.Aliases, name) })
 	if at < 0 {
 		return nil
 	}
-	for _, flag := range commands[at].Flags().Flags() {
+	return commands[at]
+}
+
+func flagsOf(cmd *command.Command) (found []candidate) {
+	if cmd == nil {
+		return nil
+	}
+	for _, flag := range cmd.Flags().Flags() {
 		for name := range flag.Names() {
 			if flag.Help == "" || name == "-NUM" {
 				continue
