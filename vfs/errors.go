@@ -30,7 +30,8 @@ func cause(err error) error {
 // Reason is the cause of err with no path, in the words of the GNU C library.
 func Reason(err error) string {
 	err = cause(err)
-	switch err { //nolint:errorlint // An error that only matches one of these has better words of its own.
+	//nolint:errorlint // An error that only matches one of these has better words of its own.
+	switch err {
 	case fs.ErrNotExist, syscall.ENOENT:
 		return "No such file or directory"
 	case fs.ErrExist, syscall.EEXIST:

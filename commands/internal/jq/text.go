@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 )
 
@@ -156,7 +155,7 @@ func escape(text string, format any) any {
 	case "html":
 		return replaceEach(text, "&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&apos;", `"`, "&quot;")
 	case "uri":
-		return replaceEach(url.QueryEscape(text), "+", "%20", "%21", "!", "%2A", "*", "%27", "'", "%28", "(", "%29", ")")
+		return percentEncode(text)
 	case "base32":
 		return base32.StdEncoding.EncodeToString([]byte(text))
 	case "base32d":
@@ -165,4 +164,17 @@ func escape(text string, format any) any {
 		return decoded(base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=\n")))
 	}
 	return errors.New(describe(format) + " is not a valid format")
+}
+
+// percentEncode keeps the marks that jq keeps, which are more than Go's encoders do.
+func percentEncode(text string) string {
+	var encoded []byte
+	for _, b := range []byte(text) {
+		if (b|0x20)-'a' < 26 || b-'0' < 10 || strings.IndexByte("-_.~!*'()", b) >= 0 {
+			encoded = append(encoded, b)
+		} else {
+			encoded = fmt.Appendf(encoded, "%%%02X", b)
+		}
+	}
+	return string(encoded)
 }
