@@ -29,6 +29,13 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 // TestScripts runs the transcripts in testdata/script, each with a home of its own.
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
+// TestEras runs the transcripts in testdata/eras against both kinds of service, which $ERA names.
+func TestEras(t *testing.T) {
+	for _, era := range []string{"early", "later"} {
+		t.Run(era, func(t *testing.T) { runScripts(t, "testdata/eras", "ERA="+era) })
+	}
+}
+
 func runScripts(t *testing.T, dir string, vars ...string) {
 	testscript.Run(t, testscript.Params{Dir: dir, Cmds: scriptCommands, RequireExplicitExec: true, Setup: func(env *testscript.Env) error {
 		env.Vars = append(env.Vars, vars...)
@@ -66,8 +73,10 @@ func emulate(ts *testscript.TestScript, _ bool, args []string) {
 
 func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string) {
 	switch name, value, _ := strings.Cut(text, "="); name {
-	case "early":
-		options.Early = true
+	case "early", "later":
+		options.Early = name == "early"
+	case "short-pages":
+		options.PageSize = 1
 	case "sse":
 		options.SSE = true
 	case "no-delete":

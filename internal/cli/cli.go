@@ -106,6 +106,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.whoamiCommand(),
 		a.toolsCommand(),
 		a.doctorCommand(),
+		a.blockCommand(),
+		a.serveCommand(),
 		completionCommand(),
 		leftOut("handle-url", "it served 'login --client', so use 'lx login'"),
 		leftOut("update", "install a newer lx the way that you installed this one"),

@@ -8,7 +8,7 @@ import (
 )
 
 // list finds the items of a reply that is a list: its first array of objects.
-// A reply with nothing but an empty array and scalars is an empty list.
+// The service may leave an empty list out, so a reply with nothing but page tokens is one.
 func (v value) list() (items []value, ok bool) {
 	members := v.items
 	if v.kind == array {
@@ -19,8 +19,12 @@ func (v value) list() (items []value, ok bool) {
 			return member.items, true
 		}
 	}
-	isArray := func(m value) bool { return m.kind == array }
-	return nil, slices.ContainsFunc(members, isArray) && !slices.ContainsFunc(members, func(m value) bool { return len(m.items) > 0 })
+	for i, name := range v.names {
+		if member := v.items[i]; !strings.HasSuffix(name, "page_token") && (member.kind != array || len(member.items) > 0) {
+			return nil, false
+		}
+	}
+	return nil, v.kind == object || v.kind == array && len(v.items) == 0
 }
 
 // flattened has a member for each field of the data, with names such as "entry.id" for the fields of its objects.

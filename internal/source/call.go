@@ -23,7 +23,9 @@ func Connect(ctx context.Context, options Options) (*Source, error) {
 func (s *Source) Call(ctx context.Context, tool string, args lexiang.Args) (lexiang.Envelope, error) {
 	reply, err := s.Lexiang.Client().Call(ctx, tool, args)
 	if !lexiang.ReadOnly(tool, args) && (err == nil || lexiang.OutcomeUnknown(err)) {
-		s.KB.ForgetPlace(entriesNamed(args, reply.Data)...)
+		ids := entriesNamed(args, reply.Data)
+		s.KB.ForgetLists(ids...)
+		s.KB.Forget(ids...)
 	}
 	return reply, err
 }

@@ -1,0 +1,155 @@
+package editor
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+
+	"lx/internal/account"
+	"lx/internal/session"
+	"lx/internal/source"
+	"lx/kb/lexiang"
+)
+
+// Server holds one editor's connection.
+type Server struct {
+	// Options has the account, and what shell/exec mounts and allows.
+	Options session.Options
+	Version string
+	Log     *slog.Logger
+	// Kill ends the process when a script cannot be stopped; see [session.Session.Watch].
+	Kill func(limit error, status int)
+
+	// These are opened when first needed.
+	service *source.Source
+	shell   *session.Session
+	login   *account.Attempt
+	exited  bool
+}
+
+// object is a result on its way out.
+type object = map[string]any
+
+// method is run once the params that it needs, separated by spaces, are there as strings.
+type method struct {
+	needs string
+	run   func(context.Context, params) (any, error)
+}
+
+func (s *Server) methods() map[string]method {
+	return map[string]method{
+		"initialize": {"", s.initialize},
+		"exit":       {"", func(context.Context, params) (any, error) { return object{}, nil }},
+
+		"auth/status":        {"", s.authStatus},
+		"auth/login":         {"", s.checkLogin},
+		"auth/startOAuth":    {"", s.startOAuth},
+		"auth/completeOAuth": {"", s.completeOAuth},
+		"auth/logout":        {"", s.logout},
+
+		"contact/whoami":      {"", s.whoami},
+		"contact/searchStaff": {"keyword", s.searchStaff},
+		"team/list":           {"", s.forward("teams", s.list, "team_list_teams")},
+		"team/listFrequent":   {"", s.forward("teams", s.list, "team_list_frequent_teams")},
+
+		"space/list":       {"", s.members("spaces", "spaces", "space_list_recently_spaces")},
+		"space/listRecent": {"", s.members("spaces", "spaces", "space_list_recently_spaces")},
+		"space/listByTeam": {"team_id", s.members("spaces", "spaces", "space_list_spaces")},
+		"space/describe":   {"space_id", s.describe("space", "space_describe_space")},
+		"space/mine":       {"", s.personalSpace},
+		"space/sync":       {"space_id", s.syncSpace},
+
+		"entry/describe":     {"entry_id", s.describe("entry", "entry_describe_entry")},
+		"entry/content":      {"entry_id", s.content},
+		"entry/listChildren": {"parent_id", s.members("children", "entries", "entry_list_children")},
+		"entry/tree":         {"space_id", s.tree},
+		"entry/create":       {"type parent_id name", s.createEntry},
+		"entry/rename":       {"entry_id name", s.forward("entry", s.call, "entry_rename_entry")},
+		"entry/move":         {"entry_id parent_entry_id", s.moveEntry},
+		"entry/syncContent":  {"space_id", s.syncContent},
+
+		"search":        {"keyword", s.search},
+		"search/kb":     {"keyword", s.forward("results", s.call, "search_kb_search")},
+		"file/download": {"file_id", s.forward("url", s.call, "file_download_file")},
+		"shell/exec":    {"command", s.exec},
+	}
+}
+
+// isLeftOut is true of the methods of the Rust lx that we lack. They name no tool either.
+func isLeftOut(name string) bool {
+	return strings.HasPrefix(name, "auth/") || slices.Contains([]string{"space/mount", "space/unmount", "space/changes", "quota/describe"}, name)
+}
+
+func (s *Server) dispatch(ctx context.Context, call request) (any, error) {
+	m, known := s.methods()[call.Method]
+	if !known && (strings.Count(call.Method, "/") != 1 || isLeftOut(call.Method)) {
+		return nil, &rpcError{codeMethod, "method not found: " + call.Method}
+	}
+	p, err := parseParams(call.Params, m.needs)
+	switch {
+	case err != nil:
+		return nil, err
+	case known:
+		return m.run(ctx, p)
+	}
+	return s.call(ctx, snakeCase(strings.Replace(call.Method, "/", "_", 1)), p)
+}
+
+func (s *Server) initialize(context.Context, params) (any, error) {
+	capabilities := object{"methods": slices.Sorted(maps.Keys(s.methods())), "notifications": []string{}, "dynamicFallback": true}
+	return object{"server": "lx", "version": s.Version, "capabilities": capabilities}, nil
+}
+
+func (s *Server) connect(ctx context.Context) (_ *source.Source, err error) {
+	if s.service == nil {
+		s.service, err = source.Connect(ctx, s.Options.Source)
+	}
+	return s.service, err
+}
+
+// close drops all that belongs to the current login. Drafts are already safe.
+func (s *Server) close() {
+	if s.service != nil {
+		s.service.Close()
+	}
+	if s.shell != nil {
+		s.shell.Close()
+	}
+	if s.login != nil {
+		s.login.Close()
+	}
+	s.service, s.shell, s.login = nil, nil, nil
+}
+
+// caller gives a tool's data.
+type caller func(ctx context.Context, tool string, args params) (json.RawMessage, error)
+
+func (s *Server) call(ctx context.Context, tool string, args params) (json.RawMessage, error) {
+	if s.Options.Source.Write == source.WriteNone && !lexiang.ReadOnly(tool, args) {
+		return nil, &rpcError{codeRequest, tool + " may write, and the server was started with --write none"}
+	}
+	service, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := service.Call(ctx, tool, args)
+	switch {
+	case err != nil || reply.Data != nil:
+		return reply.Data, err
+	case json.Valid([]byte(reply.Text)):
+		return json.RawMessage("{}"), nil
+	}
+	return json.Marshal(reply.Text)
+}
+
+// list is call for every page of a list.
+func (s *Server) list(ctx context.Context, tool string, args params) (json.RawMessage, error) {
+	service, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return service.Lexiang.Client().CallAll(ctx, tool, args)
+}
