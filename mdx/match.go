@@ -74,6 +74,8 @@ func (m *matcher) joinEdited(olds, news []*node) {
 		return a.kind() == b.kind() && likeness(a.wordSet(m.seed), b.wordSet(m.seed)) >= alikeInPlace
 	})
 	if !inStep {
+		// A block whose own text is as it was is that block, wherever its children have gone.
+		m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 })
 		m.joinAlike(olds, news)
 		return
 	}

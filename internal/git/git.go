@@ -41,7 +41,9 @@ type Workspace struct {
 	*push.Repo
 	// Remote says where a push goes.
 	Remote string
-	// Prepare, unless nil, runs before a push or pull, and may refuse it. If it is set, a pull needs leave as a push does.
+	// Refusal, unless nil, is why there can be no push or pull.
+	Refusal error
+	// Prepare, unless nil, runs before a push or pull. If it is set, a pull needs leave as a push does.
 	Prepare func(context.Context) error
 	// Land, in a worktree, writes to disk the drafts through which the verbs edit it.
 	Land func(context.Context) error

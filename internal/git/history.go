@@ -114,7 +114,7 @@ func (r *run) filesOf(record push.Record, spec pathspec) (files []fileDiff, err 
 	}
 	items, err := record.Items()
 	for _, item := range items {
-		if spec.picks(item.Path, item.OldPath) {
+		if item.Action != push.Vacate && spec.picks(item.Path, item.OldPath) {
 			files = append(files, pushedFile(item))
 		}
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -56,6 +57,9 @@ func (v *send) flags(set *option.Set) {
 }
 
 func (v *send) run(r *run) error {
+	if r.Refusal != nil {
+		return r.Refusal
+	}
 	changes, spec, err := r.changes(r.withoutRemote(r.Args))
 	if err != nil {
 		return err
@@ -169,7 +173,7 @@ func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side
 
 func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	_, spec, err := r.changes(operands)
-	if err == nil && r.Prepare != nil {
+	if err = cmp.Or(r.Refusal, err); err == nil && r.Prepare != nil {
 		err = r.leave("Pull from " + r.Remote + " into the folder?")
 	}
 	if err != nil {

@@ -79,7 +79,7 @@ func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspa
 	}
 	w, err := ofWorktree(ctx, s.Folder, s.Overlay, options)
 	if errors.Is(err, worktree.ErrRust) {
-		drafts.Prepare = func(context.Context) error { return worktree.ErrRust }
+		drafts.Refusal = err
 		return drafts, nil
 	} else if err != nil {
 		return nil, err

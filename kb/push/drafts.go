@@ -166,15 +166,19 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	return c, nil
 }
 
-// outdated reads a file only if its time has moved, which a rename or our own push also does.
+// outdated compares bytes, since a rename or our own push also moves a file's
+// time. It fetches them only if that time has moved, or could hide a second edit.
 func outdated(base afero.Fs, c Change) bool {
 	if c.Dir || c.Content == "" && !c.Deleted {
 		return false
 	}
-	if info, err := vfs.Lstat(base, c.OldPath); err != nil || info.ModTime().Equal(c.Stamp) {
+	info, err := vfs.Lstat(base, c.OldPath)
+	if err != nil {
 		return false
-	} else if c.Base == "" {
-		return true
+	}
+	moved, racy := !info.ModTime().Equal(c.Stamp), c.Modified.Sub(c.Stamp).Abs() < lagWindow
+	if c.Base == "" || !moved && !racy && vfs.Cold(base, c.OldPath) {
+		return moved
 	}
 	data, err := vfs.ReadFile(base, c.OldPath)
 	return err != nil || draft.BlobOf(data) != c.Base
@@ -233,6 +237,10 @@ func (t *Drafts) Before(c Change) ([]byte, error) {
 func (t *Drafts) Locate(id, scope string) (string, error) {
 	if roots, err := t.roots(); err != nil || roots[scope] == "" {
 		return "", cmp.Or(err, ErrNotMounted)
+	}
+	if t.remote == nil { // A path is all that is known of a folder's file.
+		_, err := vfs.Lstat(t.shared, id)
+		return id, err
 	}
 	d, _ := t.set.Get(id)
 	if d.ID = id; d.Deleted {

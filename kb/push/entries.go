@@ -42,6 +42,21 @@ func (w *remoteJob) namesakes(name string) ([]kb.Entry, error) {
 	return named[name], err
 }
 
+// sharedTitle warns that a page and a folder have one title: both would be the directory of that name.
+func (w *remoteJob) sharedTitle(entry kb.Entry) string {
+	other := kb.Entry{Kind: kb.Folder, Name: entry.Name}
+	if entry.Kind == kb.Folder {
+		other.Kind = kb.Page
+	} else if entry.Kind != kb.Page {
+		return ""
+	}
+	namesakes, _ := w.namesakes(other.FileName()) // The job has already met any error.
+	if _, taken := w.rival(namesakes); taken {
+		return "a page and a folder have this title, so the newer one's name gets a ~tag"
+	}
+	return ""
+}
+
 // rival finds an entry among namesakes that will keep the name.
 func (w *remoteJob) rival(namesakes []kb.Entry) (kb.Entry, bool) {
 	for _, entry := range namesakes {
@@ -98,6 +113,7 @@ func (w *remoteJob) create(under *intent) (result Result, err error) {
 	if result.ID = id; w.Dir {
 		result.ID = kb.FileID(id, kb.FaceChildren)
 	}
+	result.Note = cmp.Or(w.sharedTitle(entry), result.Note)
 	result.Name, result.Asked, result.Stamp = entry.FileName(), under.Place, entry.EditedAt
 	return result, err
 }
@@ -257,7 +273,7 @@ func (w *remoteJob) move(entry kb.Entry) (result Result, err error) {
 	if renames && !entry.ShownAs(w.Origin.Name) || moves && w.movedAway(entry) {
 		return result, errBothMoved
 	}
-	result = Result{Name: wanted.FileName(), Asked: w.Place}
+	result = Result{Name: wanted.FileName(), Asked: w.Place, Note: w.sharedTitle(wanted)}
 	namesakes, err := w.namesakes(w.Place.Name)
 	if _, taken := w.rival(namesakes); taken {
 		return result, errTaken

@@ -179,7 +179,7 @@ func (w folderJob) delete() (Result, error) {
 func (w folderJob) vacate() (Result, error) {
 	info, err := w.root.Lstat(w.name)
 	if vfs.IsMissing(err) {
-		return Result{}, nil
+		return Result{Idle: true}, nil
 	}
 	if err == nil && w.Deleted {
 		_, err = w.unchanged(info)

@@ -52,7 +52,8 @@ type Item struct {
 	Dir     bool   `json:"dir,omitempty"`
 	Path    string `json:"path"`
 	OldPath string `json:"oldPath,omitempty"`
-	// Origin is where a moved or deleted file was.
+	// Origin is where a moved or deleted file was. In a folder, From is its path just before the action.
+	From    string      `json:"from,omitempty"`
 	Origin  draft.Place `json:"origin,omitzero"`
 	Before  []byte      `json:"before,omitempty"`
 	After   []byte      `json:"after,omitempty"`
@@ -185,8 +186,13 @@ func (h *recorder) add(job *Job, result Result) error {
 		Action: job.Action, ID: cmp.Or(result.ID, job.ID), Scope: job.Scope, Dir: job.Dir, Path: job.Path, OldPath: job.OldPath,
 		Origin: job.Origin, Before: result.Before, After: result.After, NotKept: result.NotKept,
 	}
-	if job.Action == Create {
+	switch {
+	case job.Action == Create:
 		item.Path = path.Join(path.Dir(job.Path), result.Name)
+	case path.IsAbs(job.ID):
+		item.From = job.ID
+	case job.Action == Move && job.Place.Name != job.Origin.Name && path.Base(job.OldPath) == path.Base(job.Path):
+		item.OldPath = path.Join(path.Dir(job.OldPath), job.Origin.Name) // A push that was cut had renamed it.
 	}
 	if max(len(item.Before), len(item.After)) > maxKept {
 		item.Before, item.After, item.NotKept = nil, nil, true

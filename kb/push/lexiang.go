@@ -56,7 +56,7 @@ func (*Lexiang) Workers() int { return 16 }
 // Do implements Target.
 func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
 	if job.Action == Vacate {
-		return result, nil // Entries can share a name.
+		return Result{Idle: true}, nil // Entries can share a name.
 	}
 	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
 	for range maxAttempts {

@@ -173,8 +173,8 @@ func (w *remoteJob) resume(id string, ours []*mdx.Block, under *intent) (v versi
 	if err != nil {
 		return v, err
 	}
-	sameDraft := bytes.Equal(under.Content, w.Data)
-	harmless := sameDraft && !slices.ContainsFunc(doubtful, step.adds)
+	// Only an update can be sent again before we know whether the first arrived.
+	harmless := len(doubtful) == 0 || doubtful[0].Verb == verbUpdate && bytes.Equal(under.Content, w.Data)
 	exists, reached := false, false
 	_, err = w.await(under.Progress.At, func() (_ bool, err error) {
 		v.live, err = w.backend.Blocks(w.ctx, id)
@@ -186,7 +186,7 @@ func (w *remoteJob) resume(id string, ours []*mdx.Block, under *intent) (v versi
 			return true, nil
 		}
 		v.base, reached = sure, exists && shows(v.live, start, sure)
-		return reached && (harmless || len(doubtful) == 0), err
+		return reached && harmless, err
 	})
 	recent := w.Now().Sub(under.Progress.At) < maxLag
 	switch {

@@ -291,7 +291,7 @@ func (p *pusher) learn(c *Change, id string) {
 
 // settle drops the journal last, so that a crash at any point repeats no write.
 func (p *pusher) settle(job *Job, result Result) error {
-	if !result.Idle && job.Action != Vacate {
+	if !result.Idle {
 		if err := p.log.add(job, result); err != nil {
 			return err
 		}

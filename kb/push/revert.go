@@ -2,6 +2,7 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -17,15 +18,31 @@ var errChangedSince = &Conflict{Reason: "it has been changed since that push"}
 // Revert makes the inverse of a push's items as changes to the tree, and keeps
 // what has been changed since. With dry it only says what it would do.
 func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
-	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}}
-	for _, item := range slices.Backward(items) {
-		outcome := v.undo(item)
-		if errors.Is(outcome.Err, vfs.ErrUnavailable) {
-			return outcomes, outcome.Err
-		}
-		outcomes = append(outcomes, outcome)
+	earlier, err := r.Tree.Changes()
+	if err != nil {
+		return nil, err
 	}
-	slices.Reverse(outcomes)
+	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}}
+	// An item whose name is taken waits for the rest, one of which may free it.
+	pending := slices.Clone(items)
+	for _, last := range []bool{false, true} {
+		var waiting []Item
+		for _, item := range slices.Backward(pending) {
+			outcome := v.undo(item)
+			switch {
+			case errors.Is(outcome.Err, vfs.ErrUnavailable):
+				return outcomes, outcome.Err
+			case errors.Is(outcome.Err, fs.ErrExist) && !last:
+				v.stepAside(item, outcome.OldPath)
+				waiting = append(waiting, item)
+			case item.Action != Vacate || outcome.Err != nil:
+				outcomes = append(outcomes, outcome)
+			}
+		}
+		slices.Reverse(waiting)
+		pending = waiting
+	}
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if len(v.remade) == 0 || dry {
 		return outcomes, nil
 	}
@@ -33,11 +50,11 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	if err != nil {
 		return outcomes, err
 	}
-	remade := map[string]bool{}
-	for _, name := range v.remade {
-		remade[name] = true
+	known := map[string]bool{}
+	for _, c := range earlier {
+		known[c.ID] = true
 	}
-	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !remade[c.Path] }), true)
+	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !c.IsNew() || known[c.ID] }), true)
 }
 
 type reverter struct {
@@ -66,7 +83,7 @@ func (v *reverter) undo(item Item) Outcome {
 		outcome.Err = err
 	case item.Action == Create:
 		outcome.Action, outcome.Err = Delete, v.remove(item, name)
-	case item.Action == Move:
+	case item.Action == Move || item.Action == Vacate:
 		if outcome.OldPath = name; v.dry {
 			outcome.Path = item.OldPath
 		} else if outcome.Path, outcome.Err = v.vacancy(item); outcome.Err == nil {
@@ -76,6 +93,13 @@ func (v *reverter) undo(item Item) Outcome {
 		outcome.Err = v.unedit(item, name)
 	}
 	return outcome
+}
+
+// stepAside frees the name of a moved file that cannot go back yet, as one of two swapped files cannot.
+func (v *reverter) stepAside(item Item, name string) {
+	if item.Action == Move && item.From == "" {
+		_ = v.files.Rename(name, path.Join(path.Dir(name), "~lx~"+path.Base(name))) // The second try reports any trouble.
+	}
 }
 
 func (v *reverter) locate(id, scope string) (string, error) {
@@ -120,11 +144,11 @@ func (v *reverter) vacancy(item Item) (string, error) {
 	if err != nil {
 		dir = path.Dir(item.OldPath)
 	}
-	name := path.Join(dir, path.Base(item.OldPath))
+	name := cmp.Or(item.From, path.Join(dir, path.Base(item.OldPath)))
 	if info, err := v.files.Stat(name); err == nil && (item.Action != Delete || !item.Dir || !info.IsDir()) {
 		return name, fs.ErrExist
 	}
-	return name, v.files.MkdirAll(dir, 0o755)
+	return name, v.files.MkdirAll(path.Dir(name), 0o755)
 }
 
 func (v *reverter) remake(item Item) (name string, err error) {
