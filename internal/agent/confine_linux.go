@@ -10,8 +10,8 @@ import (
 func confine(heapLimit int64) {
 	var limit syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_DATA, &limit) == nil {
-		// Freed memory stays mapped, so the cap sits well above the live heap's.
-		limit.Cur = min(limit.Cur, 2*uint64(heapLimit))
+		// Freed memory stays mapped, and threads' stacks count too, so the cap sits well above the live heap's.
+		limit.Cur = min(limit.Cur, uint64(heapLimit)*3/2+1<<30)
 		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &limit)
 	}
 	// If the whole machine runs short, a session goes before the server does.

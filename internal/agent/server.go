@@ -110,6 +110,7 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	ctx, stop := admitted(ctx)
 	defer stop()
 	defer context.AfterFunc(s.life, stop)()
+	defer reportProgress(ctx, request)()
 	// Of a script that is too long, the shell needs only enough to say so.
 	result, ok := s.pool.run(ctx, turn, script[:min(len(script), s.limits.MaxScript+1)])
 	result.Session = minted

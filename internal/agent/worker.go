@@ -94,21 +94,9 @@ func (w *worker) listen(ctx context.Context, orders *json.Decoder) {
 }
 
 func (w *worker) run(capture Capture, next job) {
-	done := make(chan struct{})
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(heartbeat):
-				w.reports.send(report{})
-			}
-		}
-	})
+	stop := every(heartbeat, func() { w.reports.send(report{}) })
 	result := capture.Run(next.ctx, shell.Script{Text: next.script})
-	close(done)
-	beating.Wait()
+	stop()
 	w.reports.send(report{Result: &result})
 }
 

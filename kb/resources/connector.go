@@ -175,8 +175,9 @@ func initialize(ctx context.Context, link transport.Interface) (*client.Client, 
 	// The link outlives ctx once it is up, so only closing it can end a start that hangs.
 	defer context.AfterFunc(ctx, func() { link.Close() })()
 	var first error
-	for _, options := range [][]client.ClientOption{{client.WithLegacyProtocolOnly()}, nil} {
-		connected := client.NewClient(link, options...)
+	for _, version := range []string{mcp.LATEST_LEGACY_PROTOCOL_VERSION, mcp.LATEST_PROTOCOL_VERSION} {
+		request.Params.ProtocolVersion = version
+		connected := client.NewClient(link)
 		err := connected.Start(context.WithoutCancel(ctx))
 		if err == nil {
 			_, err = connected.Initialize(ctx, request)

@@ -49,7 +49,8 @@ assert.ok(long.truncated && long.stdout.length <= 30000 && long.stdout.endsWith(
 assert.equal((await bash(`wc -l <${long.stderr.match(/\/tmp\/\S+/)[0]}`)).stdout, "100000\n");
 
 // The next call would wait for the sleep, and time out, if the cancellation were lost.
-await assert.rejects(call("sleep 110; x=late", undefined, { signal: AbortSignal.timeout(1000) }));
+const running = new AbortController();
+await assert.rejects(call("sleep 110; x=late", undefined, { signal: running.signal, onprogress: () => running.abort("seen running") }), /seen running/);
 assert.equal((await bash("echo $x")).stdout, "值\n");
 
 const bomb = await call(`s=$(printf '%01000000d' 0); for ((i = 0; ; i++)); do declare "v$i=$s$i"; done`, "other");
