@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -19,13 +20,16 @@ import (
 	"lx/shell"
 )
 
-// TestMain makes the test binary its own worker, and gives the tests a home.
+// TestMain makes the test binary its own worker, or one that never answers.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == "worker" {
 		if err := Work(os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
+		return
+	} else if len(os.Args) == 2 && os.Args[1] == "stuck" {
+		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
 	m.Run()

@@ -130,3 +130,14 @@ func TestABusyChildEndsWithItsInput(t *testing.T) {
 		t.Errorf("it ended with %v", orphan.cmd.ProcessState)
 	}
 }
+
+func TestAChildThatIgnoresCancellationIsKilled(t *testing.T) {
+	s := newServer(t, func(config *Config) { config.Worker[1] = "stuck" })
+	stuck, err := s.pool.take()
+	check(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got, survived := stuck.run(ctx, ":"); survived || stuck.alive() || got.Status != statusInterrupted {
+		t.Errorf("got %+v, and survived is %v", got, survived)
+	}
+}
