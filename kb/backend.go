@@ -86,8 +86,8 @@ type Backend interface {
 	Size(ctx context.Context, entry Entry) (int64, error)
 }
 
-// ErrNotExtracted is Text's answer while the source has not yet parsed an entry.
-var ErrNotExtracted = errors.New("the server has not extracted this text yet")
+// ErrNotExtracted is Text's answer when the source's parser has nothing for an entry, or nothing yet.
+var ErrNotExtracted = errors.New("the server has not extracted this text yet; try again later")
 
 // ErrUnavailable matches errors that concern the whole source and not one
 // entry, such as a dead server or a refused token.
@@ -107,6 +107,19 @@ type Changes struct {
 // Feed is a Backend that can say, in at most three calls, what changed in a space.
 type Feed interface {
 	Changes(ctx context.Context, spaceID string, since time.Time) (Changes, error)
+}
+
+// Clock is a Backend that knows its source's time, by which edits are dated.
+type Clock interface {
+	// Lead is how far the source's clock is ahead of this machine's at least, or 0 if that is not known.
+	Lead() time.Duration
+}
+
+// Learner is a Backend that spends calls on finding out how its source behaves.
+// Its lessons are kept for the next process, and may be out of date by then.
+type Learner interface {
+	Lessons() string
+	Recall(lessons string)
 }
 
 // Locator is a Backend that can find an entry by id.

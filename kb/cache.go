@@ -6,6 +6,22 @@ import (
 	"lx/kb/internal/store"
 )
 
+const lessonsNote = "/lessons"
+
+func (s *source) recallLessons(cache *store.Store) {
+	if learner, ok := s.backend.(Learner); ok {
+		note, _ := cache.Note(lessonsNote)
+		s.recalled = string(note)
+		learner.Recall(s.recalled)
+	}
+}
+
+func (s *source) saveLessons(cache *store.Store) {
+	if learner, ok := s.backend.(Learner); ok && learner.Lessons() != s.recalled {
+		cache.PutNote(lessonsNote, []byte(learner.Lessons()))
+	}
+}
+
 // CacheSummary counts what a cache directory holds.
 type CacheSummary = store.Summary
 

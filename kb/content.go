@@ -1,8 +1,8 @@
 package kb
 
 import (
-	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -30,12 +30,39 @@ func (f *FS) content(file *file) ([]byte, error) {
 		}
 		version, started := file.version(), f.options.Now()
 		data, err := f.read(file)
-		if err != nil {
-			return nil, f.lost(cache, id, err)
+		stamp := f.stamp(version, started)
+		if errors.Is(err, ErrNotExtracted) && f.hasNoText(file, &stamp) {
+			err = nil
 		}
-		cache.PutText(id, store.Stamp{Version: version, Fetched: started, Settled: settled(version, started)}, data)
-		return data, nil
+		if err == nil {
+			cache.PutText(id, stamp, data)
+		} else if f.lost(cache, id, err) {
+			cache.DropText(id)
+		}
+		return data, err
 	})
+}
+
+// extractionTime is how long after an edit the source's parser may still be at work.
+const extractionTime = 30 * time.Minute
+
+// hasNoText reports whether an entry in which the parser has found nothing is
+// to be read as empty. Nothing tells an archive or a blank sheet from a file
+// that is waiting its turn, except its age. Late text moves no edit time, so
+// the stamp is set to run out when that age has doubled.
+func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
+	age := f.editAge(file.ModTime(), stamp.Fetched)
+	if age < extractionTime {
+		if file.face() != FaceExtract {
+			return false
+		}
+		size, err := f.backend.Size(f.ctx, file.entry())
+		return err == nil && size == 0
+	}
+	if stamp.Settled && age < refetchAfter && f.options.MaxAge > 0 {
+		stamp.Fetched = stamp.Fetched.Add(age - refetchAfter)
+	}
+	return true
 }
 
 func (f *FS) read(file *file) ([]byte, error) {
@@ -69,38 +96,22 @@ func (f *FS) size(file *file) (int64, error) {
 		data, err := f.content(file)
 		return int64(len(data)), err
 	}
-	// The note is three varints: the size, and the version and time at which it was asked.
+	// The note is dated when the size was asked, and holds the size, the version and whether that was settled.
+	const format = "%d %d %t"
 	id, version, cache := file.ID(), file.version(), file.dir.cache
-	note, _ := cache.Note(id)
-	if known := varints(note); len(known) == 3 {
-		asked := store.Stamp{Version: time.Unix(known[1], 0), Fetched: time.Unix(0, known[2])}
-		if asked.Settled = settled(version, asked.Fetched); f.current(asked, version.Truncate(time.Second)) {
-			return known[0], nil
-		}
+	var size, seconds int64
+	var settled bool
+	asked, note := datedNote(cache, id)
+	if _, err := fmt.Sscanf(string(note), format, &size, &seconds, &settled); err == nil &&
+		f.current(store.Stamp{Version: time.Unix(seconds, 0), Fetched: asked, Settled: settled}, version.Truncate(time.Second)) {
+		return size, nil
 	}
 	return fetch(f, "size "+id, func() (int64, error) {
 		started := f.options.Now()
 		size, err := f.backend.Size(f.ctx, file.entry())
 		if err == nil {
-			cache.PutNote(id, appendVarints(nil, size, version.Unix(), started.UnixNano()))
+			putDatedNote(cache, id, started, fmt.Sprintf(format, size, version.Unix(), f.stamp(version, started).Settled))
 		}
 		return size, err
 	})
-}
-
-func appendVarints(to []byte, values ...int64) []byte {
-	for _, value := range values {
-		to = binary.AppendVarint(to, value)
-	}
-	return to
-}
-
-func varints(data []byte) (values []int64) {
-	for {
-		value, size := binary.Varint(data)
-		if size <= 0 {
-			return values
-		}
-		values, data = append(values, value), data[size:]
-	}
 }

@@ -142,80 +142,6 @@ func (f *FS) enter(name string) (*directory, error) {
 	return dir, err
 }
 
-// listing returns a fresh list of an entry's children, or of the spaces for the zero Entry.
-func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
-	id := FileID(parent.ID, FaceChildren)
-	if id == allSpacesID {
-		id = f.spacesKey()
-	}
-	listing, ok := cache.Listing(id)
-	if ok && f.standing(cache, listing, parent.SpaceID) == unconfirmed {
-		if err := f.askWhatChanged(cache, parent.SpaceID); err != nil {
-			return nil, err
-		}
-		listing, ok = cache.Listing(id)
-	}
-	if ok && f.standing(cache, listing, parent.SpaceID) == fresh {
-		return listing, nil
-	}
-	return fetch(f, "list "+id, func() (*store.Listing, error) {
-		if listing, ok := cache.Listing(id); ok && f.standing(cache, listing, parent.SpaceID) == fresh {
-			return listing, nil // Another goroutine has just fetched it.
-		}
-		started := f.options.Now()
-		children, err := f.children(cache, parent)
-		if err != nil {
-			return nil, f.lost(cache, id, err)
-		}
-		return cache.PutListing(id, rowsOf(children), started), nil
-	})
-}
-
-func (f *FS) children(cache *store.Store, parent Entry) ([]Entry, error) {
-	if parent.ID != "" {
-		children, err := f.backend.Children(f.ctx, parent)
-		for i := range children {
-			children[i].SpaceID = parent.SpaceID
-		}
-		return children, err
-	}
-	spaces, err := f.spaces()
-	roots := make([]Entry, len(spaces))
-	for i, space := range spaces {
-		roots[i] = space.Root()
-		f.noteStamp(cache, space)
-	}
-	return roots, err
-}
-
-func (f *FS) spaces() ([]Space, error) {
-	if len(f.options.Spaces) == 0 {
-		return f.backend.Spaces(f.ctx)
-	}
-	spaces := make([]Space, len(f.options.Spaces))
-	for i, ref := range f.options.Spaces {
-		var err error
-		if spaces[i], err = f.backend.Space(f.ctx, ref); err != nil {
-			// It must not pass for a missing file, which scripts test for and go on.
-			return nil, vfs.Unavailable(err)
-		}
-	}
-	return spaces, nil
-}
-
-// lost learns from a failed read: what is denied is not kept, and what is gone leaves its parent's listing.
-func (f *FS) lost(cache *store.Store, id string, err error) error {
-	gone := errors.Is(err, fs.ErrNotExist)
-	if !gone && !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	if holder, _, ok := cache.Holder(id); ok && gone {
-		cache.VoidListing(holder, f.options.Now())
-	}
-	cache.DropText(id)
-	return err
-}
-
 func (f *FS) list(name string) ([]fs.DirEntry, error) {
 	return healing(f, func() ([]fs.DirEntry, error) {
 		dir, err := f.directory(name)
@@ -223,7 +149,7 @@ func (f *FS) list(name string) ([]fs.DirEntry, error) {
 			return nil, err
 		}
 		if f.sieve != nil && vfs.Within(name, f.sieved) {
-			return dir.some(f.sieve().Keep(dir.listing, f.oldestCopy()))
+			return dir.some(f.sieve().Keep(dir.listing, f.reading.usable))
 		}
 		return dir.all()
 	})

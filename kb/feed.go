@@ -1,6 +1,7 @@
 package kb
 
 import (
+	"encoding/binary"
 	"errors"
 	"time"
 
@@ -10,63 +11,93 @@ import (
 // feedOverlap allows for the server's clock, and for a feed that lags.
 const feedOverlap = 2 * time.Minute
 
-// spaceState is what the cache knows of a whole space.
-type spaceState struct {
-	// asked is when the change feed was last read.
-	asked time.Time
-	// voided makes every earlier listing stale.
-	voided time.Time
-}
+// What the cache knows of a whole space is in three notes, so that two
+// processes that each learn one thing do not write over the other's.
+const (
+	// askedNote is when the change feed was last read.
+	askedNote = "/asked "
+	// voidedNote makes every earlier listing stale.
+	voidedNote = "/voided "
+	// stampNote is when a Changes.Stamp was seen, and that stamp.
+	stampNote = "/stamp "
+)
 
-func spaceKey(spaceID string) string { return "/space " + spaceID }
-func stampKey(spaceID string) string { return "/stamp " + spaceID }
-
-func (f *FS) spaceState(cache *store.Store, spaceID string) (state spaceState) {
-	note, _ := cache.Note(spaceKey(spaceID))
-	if times := varints(note); len(times) == 2 {
-		state.asked, state.voided = time.Unix(0, times[0]), time.Unix(0, times[1])
-	} else {
-		state.asked, state.voided = time.Unix(0, 0), time.Unix(0, 0)
+// datedNote reads a note that starts with a varint time. A missing one has the zero time.
+func datedNote(cache *store.Store, id string) (at time.Time, rest []byte) {
+	note, _ := cache.Note(id)
+	nanos, size := binary.Varint(note)
+	if size <= 0 {
+		return time.Time{}, nil
 	}
-	return state
+	return time.Unix(0, nanos), note[size:]
 }
 
-// noteStamp gives the first reading of a space's feed something to compare with.
+func putDatedNote(cache *store.Store, id string, at time.Time, rest string) {
+	cache.PutNote(id, append(binary.AppendVarint(nil, at.UnixNano()), rest...))
+}
+
+func askedAt(cache *store.Store, spaceID string) time.Time {
+	asked, _ := datedNote(cache, askedNote+spaceID)
+	return asked
+}
+
+func (f *FS) voidedAfter(cache *store.Store, spaceID string, checked time.Time) bool {
+	voided, _ := datedNote(cache, voidedNote+spaceID)
+	return voided.After(checked) && f.since(voided, checked)
+}
+
+// voidSpace makes stale every listing of a space from before a time.
+func (f *FS) voidSpace(cache *store.Store, spaceID string, at time.Time) {
+	if !f.voidedAfter(cache, spaceID, at) {
+		putDatedNote(cache, voidedNote+spaceID, at, "")
+	}
+}
+
+// noteStamp gives the next reading of a space's feed something to compare with.
+// A stamp older than any listing still in use would only void them for old news.
 func (f *FS) noteStamp(cache *store.Store, space Space) {
-	if _, known := cache.Note(stampKey(space.ID)); !known && space.Stamp != "" {
-		cache.PutNote(stampKey(space.ID), []byte(space.Stamp))
+	if seen, _ := datedNote(cache, stampNote+space.ID); !f.since(seen, f.reading.now.Add(-relistAfter)) {
+		putDatedNote(cache, stampNote+space.ID, f.reading.now, space.Stamp)
 	}
 }
 
 // askWhatChanged reads a space's change feed, and voids what it names.
 func (f *FS) askWhatChanged(cache *store.Store, spaceID string) error {
 	_, err := fetch(f, "feed "+spaceID, func() (struct{}, error) {
-		state, now := f.spaceState(cache, spaceID), f.options.Now()
-		if f.since(state.asked, f.reading.horizon) {
+		asked, now := askedAt(cache, spaceID), f.options.Now()
+		if f.since(asked, f.reading.horizon) {
 			return struct{}{}, nil // Another goroutine has just asked.
 		}
 		since := now.Add(-relistAfter)
-		if f.since(state.asked, since) {
-			since = state.asked
+		if f.since(asked, since) {
+			since = asked
 		}
 		changes, err := f.backend.(Feed).Changes(f.ctx, spaceID, since.Add(-feedOverlap))
-		if errors.Is(err, ErrUnavailable) || f.ctx.Err() != nil {
+		switch {
+		case err == nil:
+			f.noteChanges(cache, spaceID, changes, since, now)
+		case errors.Is(err, ErrUnavailable) || f.ctx.Err() != nil:
 			return struct{}{}, err
+		default:
+			f.voidSpace(cache, spaceID, now)
 		}
-		explained := false
-		for _, entry := range changes.Edited {
-			explained = f.noteEdited(cache, entry, now) || explained || entry.EditedAt.After(since)
-		}
-		// A space that has moved on with no edit to show for it has lost or moved an entry.
-		stamp, known := cache.Note(stampKey(spaceID))
-		if err != nil || changes.Overflow || known && string(stamp) != changes.Stamp && !explained {
-			state.voided = now
-		}
-		cache.PutNote(stampKey(spaceID), []byte(changes.Stamp))
-		cache.PutNote(spaceKey(spaceID), appendVarints(nil, now.UnixNano(), state.voided.UnixNano()))
+		// This comes last, so that a process killed before it leaves the question open.
+		putDatedNote(cache, askedNote+spaceID, now, "")
 		return struct{}{}, nil
 	})
 	return err
+}
+
+func (f *FS) noteChanges(cache *store.Store, spaceID string, changes Changes, since, now time.Time) {
+	explained := false
+	for _, entry := range changes.Edited {
+		explained = f.noteEdited(cache, entry, now) || explained || f.editAge(entry.EditedAt, since) < 0
+	}
+	// A space that has moved on with no edit to show for it has lost or moved an entry.
+	if _, stamp := datedNote(cache, stampNote+spaceID); changes.Overflow || len(stamp) > 0 && string(stamp) != changes.Stamp && !explained {
+		f.voidSpace(cache, spaceID, now)
+	}
+	putDatedNote(cache, stampNote+spaceID, now, changes.Stamp)
 }
 
 // noteEdited voids what the cache has wrong about an entry, and reports whether there was any.

@@ -23,6 +23,8 @@ type world struct {
 	options kb.Options
 	drafts  *draft.Set
 	root    string
+	// connect makes the back end of a run.
+	connect func() kb.Backend
 }
 
 func newWorld(t *testing.T, service emulator.Options) *world {
@@ -35,6 +37,7 @@ func newWorld(t *testing.T, service emulator.Options) *world {
 		t.Fatal(err)
 	}
 	_, w.root = w.AddSpace("Space")
+	w.connect = func() kb.Backend { return w.Backend() }
 	w.options = kb.Options{
 		Spaces: []string{"Space"}, MaxAge: kb.DefaultMaxAge, Now: now,
 		CacheDir: func(context.Context) (string, error) { return cacheDir, nil },
@@ -48,7 +51,7 @@ func (w *world) wait(d time.Duration) { w.clock.Add(int64(d)) }
 func (w *world) run(script string) string {
 	w.t.Helper()
 	w.ResetCalls()
-	source := kb.New(w.Backend(), w.options)
+	source := kb.New(w.connect(), w.options)
 	defer source.Close()
 	sh, err := shell.New(shell.Mount("/kb", vfs.NewOverlayOf(source, w.drafts, nil)))
 	if err != nil {
@@ -65,6 +68,13 @@ func (w *world) expect(script, want string) {
 	w.t.Helper()
 	if got := w.run(script); got != want {
 		w.t.Errorf("%s\ngot  %q\nwant %q", script, got, want)
+	}
+}
+
+func (w *world) expectFailure(script, reason string) {
+	w.t.Helper()
+	if got := w.run(script); !strings.Contains(got, reason) || !strings.Contains(got, "\nstatus ") || strings.Count(got, "\n") != 1 {
+		w.t.Errorf("%s\ngot  %q\nwant one line with %q, and a failing status", script, got, reason)
 	}
 }
 

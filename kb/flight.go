@@ -2,6 +2,7 @@ package kb
 
 import (
 	"context"
+	"strconv"
 	"sync"
 )
 
@@ -55,7 +56,8 @@ func fetch[T any](f *FS, key string, call func() (T, error)) (result T, err erro
 	if f.options.Offline {
 		return result, errOffline
 	}
-	if result, err = once(f.ctx, &f.flights, key, call); err != nil && f.ctx.Err() == nil {
+	// A call that left before this process changed the source must not answer one made after.
+	if result, err = once(f.ctx, &f.flights, strconv.FormatUint(f.generation.Load(), 10)+key, call); err != nil && f.ctx.Err() == nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.failures == nil {

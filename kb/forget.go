@@ -10,7 +10,7 @@ func (f *FS) ForgetListings() error {
 	}
 	cache, now := f.opened.Load(), f.options.Now()
 	for _, space := range spaces {
-		cache.PutNote(spaceKey(space.id), appendVarints(nil, f.spaceState(cache, space.id).asked.UnixNano(), now.UnixNano()))
+		f.voidSpace(cache, space.id, now)
 	}
 	cache.VoidListing(f.spacesKey(), now)
 	f.generation.Add(1)

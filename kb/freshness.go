@@ -2,6 +2,7 @@ package kb
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"lx/kb/internal/store"
@@ -25,6 +26,13 @@ func (s *source) startReading(ctx context.Context) *reading {
 	if runStart.Before(r.horizon) {
 		r.horizon = runStart
 	}
+	r.oldestCopy = now.Add(-max(refetchAfter, s.options.MaxAge))
+	if s.options.MaxAge == 0 {
+		r.oldestCopy = r.horizon
+	}
+	if r.usable = (store.Period{Since: r.oldestCopy.Unix(), Until: now.Unix()}); s.options.Offline {
+		r.usable = store.Period{Until: math.MaxInt64}
+	}
 	return r
 }
 
@@ -47,36 +55,33 @@ func (f *FS) standing(cache *store.Store, listing *store.Listing, spaceID string
 	if f.options.Offline {
 		return fresh
 	}
-	r, space := f.reading, f.spaceState(cache, spaceID)
+	r := f.reading
 	_, hasFeed := f.backend.(Feed)
 	switch {
-	case listing.Checked.Before(space.voided):
+	case f.voidedAfter(cache, spaceID, listing.Checked):
 		return stale
 	case f.since(listing.Checked, r.horizon):
 		return fresh
 	case f.options.MaxAge == 0 || !hasFeed || !f.since(listing.Checked, r.now.Add(-relistAfter)):
 		return stale
-	case spaceID == "" || f.since(space.asked, r.horizon):
+	case spaceID == "" || f.since(askedAt(cache, spaceID), r.horizon):
 		return fresh // Nothing reports on the list of spaces, and it seldom changes.
 	}
 	return unconfirmed
 }
 
-// settled reports whether a copy fetched at some time is sure to show a version.
-// Where the source gives no edit times, no copy is.
-func settled(version, fetched time.Time) bool {
-	return !version.IsZero() && fetched.Sub(version) >= settleTime
+// editAge is how long before a time of ours an edit was made, which the source's clock has dated.
+func (s *source) editAge(version, at time.Time) time.Duration {
+	if clock, ok := s.backend.(Clock); ok {
+		at = at.Add(clock.Lead())
+	}
+	return at.Sub(version)
 }
 
-// oldestCopy is the earliest fetch of a settled copy that is still used.
-func (f *FS) oldestCopy() time.Time {
-	switch {
-	case f.options.Offline:
-		return time.Time{}
-	case f.options.MaxAge == 0:
-		return f.reading.horizon
-	}
-	return f.reading.now.Add(-max(refetchAfter, f.options.MaxAge))
+// stamp describes a copy of a version that was fetched at some time. It is
+// settled if it is sure to show that version; with no edit times, none is.
+func (s *source) stamp(version, fetched time.Time) store.Stamp {
+	return store.Stamp{Version: version, Fetched: fetched, Settled: !version.IsZero() && s.editAge(version, fetched) >= settleTime}
 }
 
 func (f *FS) current(text store.Stamp, wanted time.Time) bool {
@@ -86,7 +91,7 @@ func (f *FS) current(text store.Stamp, wanted time.Time) bool {
 	case !text.Version.Equal(wanted):
 		return false
 	case text.Settled:
-		return f.since(text.Fetched, f.oldestCopy())
+		return f.since(text.Fetched, f.reading.oldestCopy)
 	}
 	return f.since(text.Fetched, f.reading.horizon)
 }

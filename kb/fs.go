@@ -60,6 +60,8 @@ type source struct {
 	options Options
 	flights flights
 	opened  atomic.Pointer[store.Store]
+	// recalled is what the cache had of a Learner's lessons.
+	recalled string
 	// generation rises when this process learns that the source has changed.
 	generation atomic.Uint64
 }
@@ -72,7 +74,10 @@ type reading struct {
 	now   time.Time
 	// horizon is the earliest check that still counts as fresh.
 	horizon time.Time
-	refresh sync.Once
+	// oldestCopy is the earliest fetch of a settled copy that is still used, and usable the same for the index.
+	oldestCopy time.Time
+	usable     store.Period
+	refresh    sync.Once
 
 	mu         sync.RWMutex
 	generation uint64
@@ -99,6 +104,7 @@ func (f *FS) Tidy() {
 // Close tidies the cache. Bytes that were lent from it must no longer be in use.
 func (f *FS) Close() error {
 	if cache := f.opened.Swap(nil); cache != nil {
+		f.saveLessons(cache)
 		return cache.Close()
 	}
 	return nil
@@ -148,6 +154,7 @@ func (f *FS) cache() (*store.Store, error) {
 			}
 		}
 		cache = store.Open(dir, f.options.CacheLimit)
+		f.recallLessons(cache)
 		f.reading.refresh.Do(func() {})
 		f.opened.Store(cache)
 		return cache, nil
@@ -249,7 +256,7 @@ func (f *FS) Cold(name string) bool {
 	}
 	if found.IsDir() {
 		listing, ok := found.dir.cache.Listing(found.ID())
-		return !ok || f.standing(found.dir.cache, listing, found.entry().SpaceID) == stale
+		return !ok || f.standing(found.dir.cache, listing, found.entry().SpaceID) != fresh
 	}
 	_, current := found.copy()
 	return !current

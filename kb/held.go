@@ -5,7 +5,7 @@ import "lx/kb/internal/store"
 // copy returns the cache's copy of a file, if it is current.
 func (f *file) copy() (store.Copy, bool) {
 	fsys := f.dir.fs
-	if linked, ok := f.dir.cache.Linked(f.dir.listing, f.index, fsys.oldestCopy()); ok {
+	if linked, ok := f.dir.cache.Linked(f.dir.listing, f.index, fsys.reading.usable); ok {
 		return linked, true
 	}
 	if f.IsDir() || f.Opaque() {

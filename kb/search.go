@@ -43,8 +43,7 @@ func (c *census) add(id string, depth int) bool {
 		return false
 	}
 	c.rows += listing.Len()
-	oldest := c.fs.oldestCopy()
-	for _, index := range c.sieve.Keep(listing, oldest) {
+	for _, index := range c.sieve.Keep(listing, c.fs.reading.usable) {
 		row, intact := listing.Row(index)
 		if !intact || faceOf(row.Flags) == FaceChildren && !c.add(row.ID, depth+1) {
 			return false
@@ -52,7 +51,7 @@ func (c *census) add(id string, depth int) bool {
 		if faceOf(row.Flags) == FaceChildren || row.Flags&flagOpaque != 0 {
 			continue
 		}
-		if text, _, ok := c.cache.Text(row.ID, row.Version); !ok || text.Fetched.Before(oldest) {
+		if text, _, ok := c.cache.Text(row.ID, row.Version); !ok || text.Fetched.Before(c.fs.reading.oldestCopy) {
 			c.missing++
 		}
 	}

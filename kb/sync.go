@@ -2,6 +2,7 @@ package kb
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"iter"
 	"sync/atomic"
@@ -19,6 +20,7 @@ type SyncStep struct {
 }
 
 // Sync reads every listing and text into the cache, and yields a step for each text and each failure.
+// A failure that matches ErrUnavailable is the last.
 func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 	return func(yield func(SyncStep) bool) {
 		table := vfs.NewTable()
@@ -37,11 +39,22 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 			if result.err == nil && result.fetched {
 				step.Fetched++
 			}
-			if !yield(step) {
+			if step.Err == nil {
+				step.Err = f.unsaved()
+			}
+			if !yield(step) || errors.Is(step.Err, ErrUnavailable) {
 				return
 			}
 		}
 	}
+}
+
+// unsaved is the error for a cache that could not keep what was read.
+func (s *source) unsaved() error {
+	if err := s.opened.Load().Err(); err != nil {
+		return vfs.Unavailable(errors.New("cannot write the cache: " + vfs.Reason(err)))
+	}
+	return nil
 }
 
 func walkTexts(view *vfs.View, found *atomic.Int64) iter.Seq[*vfs.Entry] {

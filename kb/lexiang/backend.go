@@ -1,6 +1,7 @@
 package lexiang
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type Backend struct {
 var (
 	_ kb.Backend  = (*Backend)(nil)
 	_ kb.Feed     = (*Backend)(nil)
+	_ kb.Clock    = (*Backend)(nil)
+	_ kb.Learner  = (*Backend)(nil)
 	_ kb.Locator  = (*Backend)(nil)
 	_ kb.Linker   = (*Backend)(nil)
 	_ kb.Searcher = (*Backend)(nil)
@@ -71,7 +74,7 @@ func (b *Backend) Identity(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return me.Company.ID + "/" + me.Staff.ID, nil
+	return cmp.Or(me.Company.ID, me.Company.Code) + "/" + me.Staff.ID, nil
 }
 
 // lacking is the error for a successful reply without the one thing that it had to hold.

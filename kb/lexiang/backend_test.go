@@ -91,7 +91,8 @@ func TestListsThatDoNotEnd(t *testing.T) {
 	}{
 		"repeated token": {func(n int64) (int64, int64) { return n, 1 }, 2},
 		"tokens in turn": {func(n int64) (int64, int64) { return n, n % 3 }, 4},
-		"repeated page":  {func(n int64) (int64, int64) { return 1, n }, 1},
+		"repeated page":  {func(n int64) (int64, int64) { return 1, n }, 0},
+		"shifted list":   {func(n int64) (int64, int64) { return max(n, 2), min(n, 3) }, 3},
 		"endless":        {func(n int64) (int64, int64) { return n, n }, 0},
 	} {
 		var calls atomic.Int64

@@ -84,6 +84,7 @@ type Client struct {
 	rpc     *transport.StreamableHTTP
 	lastID  atomic.Int64
 
+	clock      *serverClock
 	limiter    *limiter
 	health     health
 	visibility visibility
@@ -103,8 +104,9 @@ func NewClient(config Config) (*Client, error) {
 		query.Set("company_from", config.Company)
 		endpoint.RawQuery = query.Encode()
 	}
+	clock := new(serverClock)
 	rpc, err := transport.NewStreamableHTTP(endpoint.String(),
-		transport.WithHTTPBasicClient(&http.Client{Transport: replyReader{config.Transport, config.MaxReplyBytes}}),
+		transport.WithHTTPBasicClient(&http.Client{Transport: replyReader{config.Transport, config.MaxReplyBytes, clock}}),
 		transport.WithHTTPMaxMessageBytes(config.MaxReplyBytes),
 		transport.WithHTTPLogger(slog.New(slog.DiscardHandler)))
 	if err != nil {
@@ -115,6 +117,7 @@ func NewClient(config Config) (*Client, error) {
 		address:    publicAddress(endpoint),
 		company:    query.Get("company_from"),
 		rpc:        rpc,
+		clock:      clock,
 		limiter:    newLimiter(config.Concurrency),
 		visibility: visibility{scout: make(chan struct{}, 1), known: make(chan struct{})},
 	}, nil

@@ -35,13 +35,14 @@ func (b *Backend) editedSince(ctx context.Context, spaceID string, since time.Ti
 	for range feedPages {
 		entries, next, err := b.listEntries(ctx, "entry_list_latest_entries", paged(Args{"space_id": spaceID}, token))
 		if errors.Is(err, errors.ErrUnsupported) {
-			break
+			return changes, nil // The stamp is all that this server tells.
 		} else if err != nil {
 			return kb.Changes{}, err
 		}
 		recent := false
 		for _, e := range entries {
-			if recent = e.EditedAt == 0 || int64(e.EditedAt) >= since.Unix(); recent {
+			// A deletion is left to the stamp, which it must not seem to explain.
+			if recent = e.EditedAt == 0 || int64(e.EditedAt) >= since.Add(b.Lead()).Unix(); recent && e.DeletedAt == 0 {
 				e.SpaceID = spaceID
 				changes.Edited = append(changes.Edited, e.toKB())
 			}

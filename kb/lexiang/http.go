@@ -53,6 +53,7 @@ func authorization(token string) (http.Header, *Error) {
 type replyReader struct {
 	next     http.RoundTripper
 	maxBytes int64
+	clock    *serverClock
 }
 
 func (r replyReader) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -64,6 +65,7 @@ func (r replyReader) RoundTrip(req *http.Request) (*http.Response, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, statusError(response)
 	}
+	r.clock.observe(response.Header)
 	body, failure := r.readBody(response)
 	if failure != nil {
 		return nil, failure

@@ -3,6 +3,7 @@ package lexiang
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -105,7 +106,16 @@ func (c *Client) callTool(ctx context.Context, tool string, args Args, read func
 	if !sent {
 		failure = c.do(ctx, direct.wrapped(args))
 	}
+	if !sent && lacksCallTool(failure) {
+		// The server no longer works as it did when we learned that it hides tools.
+		c.visibility.hidden.Store(false)
+		failure = c.do(ctx, direct)
+	}
 	return c.finish(ctx, tool, start, failure)
+}
+
+func lacksCallTool(failure *Error) bool {
+	return failure != nil && failure.Is(errors.ErrUnsupported) && (strings.Contains(failure.Message, toolCallTool) || failure.Code == codeRPCNoMethod)
 }
 
 // tryDirectly calls a tool by its own name, unless the server turns out to hide tools.

@@ -1,8 +1,8 @@
 // Package store keeps listings and texts on disk, with a trigram index, for any
 // number of processes at once. Opening it costs the same whatever it holds.
 //
-// It is only a cache. A failed write is ignored, damage reads as a miss, and
-// nothing is synced: what is lost is fetched again.
+// It is only a cache. A failed write still serves its process, damage reads as
+// a miss, and nothing is synced: what is lost is fetched again.
 //
 // # Stored format, version 1
 //
@@ -25,7 +25,8 @@
 // the CRC-32 of every 4 KiB block before, and a u64 length; a block is checked
 // when first read.
 //
-// Writers hold the file lock "lock"; readers take none. Compaction writes a new
+// Writers hold the file lock "lock", and give up a write that cannot get it in
+// a few seconds; readers take none. Compaction writes a new
 // segment and catalog, replaces the log, and only then removes the old files, so
 // a process can be killed at any moment.
 package store

@@ -139,30 +139,32 @@ func (s *Store) Listing(id string) (*Listing, bool) {
 	return listing, ok
 }
 
+// Period is the Unix seconds after Since, up to and including Until.
+type Period struct{ Since, Until int64 }
+
 // link returns the number in c of a row's text, if that was current when c was
-// made, and was fetched after the Unix time since.
-func (l *Listing) link(c *catalog, row int, since int64) (document int, ok bool) {
+// made, and was fetched within a period.
+func (l *Listing) link(c *catalog, row int, fetched Period) (document int, ok bool) {
 	if c != l.linkedIn || !c.sound() {
 		return 0, false
 	}
 	link := le.Uint64(l.links[8*row:])
-	return int(uint32(link)), int64(link>>32) > max(since, 0)
+	at := int64(link >> 32)
+	return int(uint32(link)), at > max(fetched.Since, 0) && at <= fetched.Until
 }
 
-// overtaking is how much later a stored time can be and still come from a
-// faster process, and not from a clock that has been set back.
-const overtaking = 10 * time.Minute
-
-// PutListing keeps rows, sorted by name, as the directory was at the time checked.
+// PutListing keeps rows, sorted by name, as the directory was at the time checked,
+// unless another process has learned more since. A stored time later than now
+// is not that, but comes from before the clock was set back.
 // An id that starts with a slash is a root: all that no root leads to is dropped in time.
-func (s *Store) PutListing(id string, rows []Row, checked time.Time) *Listing {
+func (s *Store) PutListing(id string, rows []Row, checked time.Time, now func() time.Time) *Listing {
 	encoded := encodeListing(rows)
 	s.put(func() []record {
-		if stored, ok := s.getBytes(key{kindChecked, id}); ok && timeAt(stored).After(checked) && timeAt(stored).Sub(checked) < overtaking {
+		if stored, ok := s.getBytes(key{kindChecked, id}); ok && timeAt(stored).After(checked) && !timeAt(stored).After(now()) {
 			return nil
 		}
 		records := []record{{key{kindListing, id}, encoded}, {key{kindChecked, id}, appendBool(appendTime(nil, checked), true)}}
-		if stored, _ := s.getBytes(key{kindListing, id}); bytes.Equal(stored, encoded) {
+		if stored, _ := s.getBytes(key{kindListing, id}); s.unsaved == nil && bytes.Equal(stored, encoded) {
 			return records[1:]
 		}
 		return records
@@ -177,7 +179,16 @@ func (s *Store) PutListing(id string, rows []Row, checked time.Time) *Listing {
 
 // VoidListing marks a listing as known, at the time given, to be out of date.
 func (s *Store) VoidListing(id string, at time.Time) {
-	s.putOne(key{kindChecked, id}, appendBool(appendTime(nil, at), false))
+	s.put(func() []record { return []record{voided(id, at)} })
+}
+
+func voided(id string, at time.Time) record {
+	return record{key{kindChecked, id}, appendBool(appendTime(nil, at), false)}
+}
+
+// DropListing is VoidListing that also forgets the rows, and in time all that they lead to.
+func (s *Store) DropListing(id string, at time.Time) {
+	s.put(func() []record { return []record{voided(id, at), {key: key{kindListing, id}}} })
 }
 
 // Holder returns the listing that was last seen to hold the row with an id, and the row's number.
@@ -187,7 +198,7 @@ func (s *Store) Holder(id string) (listingID string, row int, ok bool) {
 	if s.recentHolders == nil {
 		s.recentHolders = map[string]holder{}
 		for k, value := range s.recent {
-			if k.kind == kindListing {
+			if k.kind == kindListing && len(value) > 0 {
 				addHolders(s.recentHolders, k.id, value)
 			}
 		}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"time"
 
 	"lx/vfs"
 )
 
 // Sieve tells which rows a search can pass over. It errs only by keeping one.
 type Sieve struct {
+	store   *Store
 	catalog *catalog
 	// admitted has the documents, numbered across the segments, that may match.
 	admitted bitset
@@ -20,7 +20,7 @@ type Sieve struct {
 func (s *Store) Sieve(query vfs.Query) *Sieve {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	sieve := &Sieve{catalog: s.catalog}
+	sieve := &Sieve{store: s, catalog: s.catalog}
 	if !s.catalog.sound() {
 		return sieve
 	}
@@ -28,9 +28,6 @@ func (s *Store) Sieve(query vfs.Query) *Sieve {
 		sieve.admitted.append(segment.admit(query))
 	}
 	sieve.admitIDs(query)
-	for document := range s.outdated {
-		sieve.admitted.add(document)
-	}
 	return sieve
 }
 
@@ -46,12 +43,17 @@ func (s *Sieve) admitIDs(query vfs.Query) {
 }
 
 // Keep returns the rows of a listing that a search must look at: all but those
-// whose text is indexed, current, fetched after since, and sure not to match.
+// whose text is indexed, current, fetched within a period, and sure not to match.
 // Hidden files are kept too, since they can hold rules for the search.
-func (s *Sieve) Keep(listing *Listing, since time.Time) []int {
+func (s *Sieve) Keep(listing *Listing, fetched Period) []int {
+	// What is outdated is asked now, since a search learns of edits as it goes.
+	s.store.mu.RLock()
+	defer s.store.mu.RUnlock()
 	var kept []int
-	for row, oldest := 0, since.Unix(); row < listing.Len(); row++ {
-		if document, ok := listing.link(s.catalog, row, oldest); !ok || s.admitted.has(document) {
+	overtaken, outdated := s.store.catalog != s.catalog, s.store.outdated
+	for row := range listing.Len() {
+		document, ok := listing.link(s.catalog, row, fetched)
+		if !ok || overtaken || s.admitted.has(document) || len(outdated) > 0 && outdated[document] {
 			kept = append(kept, row)
 		}
 	}

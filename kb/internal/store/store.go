@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"github.com/gofrs/flock"
+	"time"
 
 	"lx/internal/atomicfile"
 )
@@ -34,6 +33,11 @@ type Store struct {
 	logLength int64
 	// postponed is the length of a log that could not be compacted.
 	postponed int64
+	// unsaved is why a write last failed.
+	unsaved error
+	// patience is how long to wait for the lock, and stuck says that the last wait was in vain.
+	patience time.Duration
+	stuck    bool
 	// mapped has every file opened, since lent bytes must outlast their catalog.
 	mapped map[string]*checkedFile
 
@@ -48,7 +52,8 @@ type Store struct {
 // Open returns the store in dir, which is created when first written. Its files
 // take about limit bytes at most. With no dir the store is in memory alone.
 func Open(dir string, limit int64) *Store {
-	s := &Store{dir: dir, limit: limit, recent: map[key][]byte{}, outdated: map[int]bool{}, mapped: map[string]*checkedFile{}}
+	s := &Store{dir: dir, limit: limit, patience: lockPatience, mapped: map[string]*checkedFile{}}
+	s.install(nil, nil, true)
 	s.Refresh()
 	return s
 }
@@ -95,31 +100,18 @@ func (s *Store) needsCompaction(logLimit int64) bool {
 
 func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
 
-var errBusy = errors.New("the cache is locked")
-
-func (s *Store) lock(wait bool) (unlock func(), err error) {
-	if s.dir == "" {
-		return nil, errors.ErrUnsupported
-	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(s.path("lock"))
-	if wait {
-		err = lock.Lock()
-	} else if locked, _ := lock.TryLock(); !locked {
-		err = errBusy
-	}
-	return func() { lock.Close() }, err
-}
-
 // Refresh picks up what other processes have written.
 func (s *Store) Refresh() {
-	// A write in progress has just done the same.
-	if s.writing.TryLock() {
-		defer s.writing.Unlock()
-		s.refresh()
-	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.refresh()
+}
+
+// Err says why some of what the store holds is in this process's memory alone.
+func (s *Store) Err() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.unsaved
 }
 
 func (s *Store) refresh() {
@@ -240,7 +232,13 @@ func (s *Store) put(decide func() []record) {
 	}
 	records := decide()
 	s.install(s.catalog, records, false)
-	if err != nil || s.append(records) != nil {
+	if err == nil {
+		err = s.append(records)
+	}
+	if err != nil {
+		if s.dir != "" {
+			s.unsaved = err
+		}
 		return
 	}
 	// Letting the log grow with the catalog keeps the total work of a long fill linear.

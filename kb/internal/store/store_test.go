@@ -17,6 +17,7 @@ import (
 var (
 	edited  = time.Unix(1_700_000_000, 0)
 	fetched = edited.Add(time.Hour)
+	anyTime = Period{Until: fetched.Unix()}
 )
 
 const noLimit = 1 << 40
@@ -28,7 +29,7 @@ func putRoot(s *Store, pages int) {
 	for n := range rows {
 		rows[n] = Row{Name: pageID(n), ID: pageID(n), Version: edited}
 	}
-	s.PutListing("/", rows, fetched)
+	s.PutListing("/", rows, fetched, time.Now)
 }
 
 func putPage(s *Store, n int, text string) {
@@ -39,7 +40,7 @@ func putPage(s *Store, n int, text string) {
 func readPage(s *Store, n int) (string, bool) {
 	text, _, ok := s.Text(pageID(n), edited)
 	if listing, listed := s.Listing("/"); listed {
-		if linked, found := s.Linked(listing, n, edited); found {
+		if linked, found := s.Linked(listing, n, anyTime); found {
 			text.Copy, ok = linked, true
 		}
 	}
@@ -102,7 +103,7 @@ func TestRandomHistory(t *testing.T) {
 		reader.Refresh()
 		word := strings.ToLower(words[random.IntN(len(words))])
 		listing, _ := reader.Listing("/")
-		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}).Keep(listing, edited)
+		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}).Keep(listing, anyTime)
 		ruledOut += pages - len(kept)
 		for n := range pages {
 			text, ok := readPage(reader, n)
@@ -150,7 +151,7 @@ func TestDamageIsNeverServed(t *testing.T) {
 		}
 		s := Open(dir, noLimit)
 		if listing, ok := s.Listing("/"); ok {
-			if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "text7."}).Keep(listing, edited); !slices.Contains(kept, 7) {
+			if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "text7."}).Keep(listing, anyTime); !slices.Contains(kept, 7) {
 				t.Errorf("after damage to %s a search misses its page", names[0])
 			}
 		}
@@ -227,5 +228,59 @@ func TestAnUnwritableStoreStillServesItsProcess(t *testing.T) {
 	putPage(s, 1, "kept")
 	if got, _ := readPage(s, 1); got != "kept" {
 		t.Errorf("got %q", got)
+	}
+}
+
+// A disk that is nearly full can refuse a listing and still take the few bytes that date it.
+func TestAListingThatWasNotSavedDoesNotRenewTheOldOne(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir, noLimit)
+	putRoot(s, 1)
+	s.dir = filepath.Join(dir, "log", "no room")
+	putRoot(s, 2)
+	if s.dir = dir; s.Err() == nil {
+		t.Error("the failure is not reported")
+	}
+	putRoot(s, 2)
+	if listing, _ := open(t, dir, noLimit).Listing("/"); listing.Len() != 2 {
+		t.Error("the next process reads the old listing")
+	}
+}
+
+func TestAStoppedProcessThatHoldsTheLockBlocksNobody(t *testing.T) {
+	dir := t.TempDir()
+	unlock, err := open(t, dir, noLimit).lock(true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+	s := open(t, dir, noLimit)
+	s.patience = time.Millisecond
+	putPage(s, 1, "kept")
+	if got, _ := readPage(s, 1); got != "kept" || s.Err() == nil {
+		t.Errorf("got %q, %v", got, s.Err())
+	}
+}
+
+// A kill leaves a torn log, or a compaction's files beside the ones in use.
+func TestWhatAKillLeavesIsUsable(t *testing.T) {
+	const pages = 40
+	dir, text := filledDir(t, pages)
+	log, _ := os.ReadFile(filepath.Join(dir, "log"))
+	for name, data := range map[string][]byte{"log": log[:len(log)-9], "texts-NEW": log, "catalog-NEW": log, ".partial-1": nil} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := open(t, dir, noLimit)
+	putPage(s, pages-1, text(pages-1))
+	compactNow(t, s)
+	for n := range pages {
+		if got, _ := readPage(open(t, dir, noLimit), n); got != text(n) {
+			t.Fatalf("page %d reads %q", n, got)
+		}
+	}
+	if left, _ := filepath.Glob(filepath.Join(dir, "*-NEW")); len(left) > 0 {
+		t.Errorf("%v is left", left)
 	}
 }

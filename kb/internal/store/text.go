@@ -56,11 +56,11 @@ func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, 
 }
 
 // Linked is a quick Text for the usual case: it succeeds only for a row whose
-// copy is indexed, settled, of the wanted version and fetched after since.
-func (s *Store) Linked(listing *Listing, row int, since time.Time) (Copy, bool) {
+// copy is indexed, settled, of the wanted version and fetched within a period.
+func (s *Store) Linked(listing *Listing, row int, fetched Period) (Copy, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	document, ok := listing.link(s.catalog, row, since.Unix())
+	document, ok := listing.link(s.catalog, row, fetched)
 	if !ok || s.outdated[document] {
 		return Copy{}, false
 	}

@@ -1,0 +1,135 @@
+package kb_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"lx/kb"
+	"lx/kb/emulator"
+	"lx/kb/lexiang"
+)
+
+func TestALossOfAccessOnceSeenIsSeenEverywhere(t *testing.T) {
+	for name, test := range map[string]struct {
+		revoked string
+		// spaces and script are the run that meets the loss.
+		spaces []string
+		script string
+	}{
+		"folder":                     {"Space/guides", []string{"Space"}, "ls guides"},
+		"space, by name":             {"Space", []string{"Space"}, "ls"},
+		"space, with another choice": {"Space", nil, "ls"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := handbook(t, emulator.Options{})
+			usual := w.options
+			w.options.Spaces = test.spaces
+			w.run("ls")
+			w.Revoke(w.ID(test.revoked))
+			w.wait(time.Second)
+			w.options.MaxAge = 0
+			w.run(test.script)
+			w.options = usual
+			for _, w.options.Offline = range []bool{true, false} {
+				w.expectFailure("cat guides/setup.mdx", "")
+			}
+		})
+	}
+}
+
+func TestTroubleWithTheWholeSourceIsOneLine(t *testing.T) {
+	for reason, spoil := range map[string]func(*world){
+		"no space":     func(w *world) { w.options.Spaces = []string{"Nowhere"} },
+		"cannot reach": func(w *world) { w.Configure(func(o *emulator.Options) { o.Down = true }) },
+		"not accepted": func(w *world) { w.Configure(func(o *emulator.Options) { o.TokenExpiry = o.Now() }) },
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := handbook(t, emulator.Options{})
+			w.wait(time.Minute)
+			spoil(w)
+			w.expectFailure("grep -rs word /kb/guides /kb/bulk", reason)
+		})
+	}
+}
+
+func TestATokenThatExpiresInMidWalk(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	for range 200 {
+		w.AddPage(w.root, "page", "text")
+	}
+	w.Configure(func(o *emulator.Options) {
+		o.TokenExpiry = o.Now().Add(time.Second)
+		o.Hook = func(call emulator.Call) emulator.Fault {
+			if call.N == 50 {
+				w.wait(2 * time.Second)
+			}
+			return emulator.Fault{}
+		}
+	})
+	w.expectFailure(everything, "lx login")
+}
+
+// circular puts a folder inside its own child.
+type circular struct {
+	*lexiang.Backend
+	outer, inner string
+}
+
+func (b circular) Children(ctx context.Context, parent kb.Entry) ([]kb.Entry, error) {
+	children, err := b.Backend.Children(ctx, parent)
+	if parent.ID == b.inner {
+		children = append(children, kb.Entry{ID: b.outer, Name: "again", HasChildren: true})
+	}
+	return children, err
+}
+
+func TestACircleInTheTreeIsNamed(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	outer := w.AddFolder(w.root, "a")
+	inner := w.AddFolder(outer, "b")
+	w.connect = func() kb.Backend { return circular{w.Backend(), outer, inner} }
+	w.expectFailure("find >/dev/null", "a/b/again")
+}
+
+func TestTextThatNeverComesStopsBeingAFailure(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.run("ls")
+	w.wait(time.Hour)
+	scan := w.AddFile(w.root, "scan.pdf", []byte("\x00"))
+	w.AddFile(w.root, "empty.pdf", nil)
+	w.expect("cat empty.pdf.txt", "")
+	w.expectFailure("cat scan.pdf.txt", "not extracted")
+
+	w.wait(time.Hour)
+	if got := w.run(everything); strings.Contains(got, "grep:") || !strings.HasSuffix(got, "status 1") {
+		t.Errorf("got %q", got)
+	}
+	w.wait(time.Minute)
+	w.run(everything)
+	w.expectCalls(3)
+
+	w.SetText(scan, "late")
+	w.wait(time.Hour)
+	w.expect("cat scan.pdf.txt", "late")
+}
+
+func TestSyncSaysWhenNothingCanBeKept(t *testing.T) {
+	w := handbook(t, emulator.Options{})
+	blocker := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(blocker, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	w.options.CacheDir = func(context.Context) (string, error) { return filepath.Join(blocker, "cache"), nil }
+	source := kb.New(w.Backend(), w.options)
+	defer source.Close()
+	var last kb.SyncStep
+	for last = range source.Sync(t.Context()) {
+	}
+	if last.Err == nil || !strings.Contains(last.Err.Error(), "cannot write the cache") {
+		t.Errorf("the last step is %+v", last)
+	}
+}

@@ -1,0 +1,116 @@
+package kb
+
+import (
+	"errors"
+	"io/fs"
+
+	"lx/kb/internal/store"
+	"lx/vfs"
+)
+
+// listing returns a fresh list of an entry's children, or of the spaces for the zero Entry.
+func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
+	id := FileID(parent.ID, FaceChildren)
+	if id == allSpacesID {
+		id = f.spacesKey()
+	}
+	listing, ok := cache.Listing(id)
+	if ok && f.standing(cache, listing, parent.SpaceID) == unconfirmed {
+		if err := f.askWhatChanged(cache, parent.SpaceID); err != nil {
+			return nil, err
+		}
+		listing, ok = cache.Listing(id)
+	}
+	if ok && f.standing(cache, listing, parent.SpaceID) == fresh {
+		return listing, nil
+	}
+	return fetch(f, "list "+id, func() (*store.Listing, error) {
+		old, cached := cache.Listing(id)
+		if cached && f.standing(cache, old, parent.SpaceID) == fresh {
+			return old, nil // Another goroutine has just fetched it.
+		}
+		started := f.options.Now()
+		children, err := f.children(cache, parent)
+		if f.lost(cache, id, err) && cached {
+			cache.DropListing(id, started)
+		}
+		if err != nil && parent.ID == "" {
+			// It must not pass for a missing file, which scripts test for and go on.
+			return nil, vfs.Unavailable(err)
+		} else if err != nil {
+			return nil, err
+		}
+		if cached {
+			f.compare(cache, parent, old, children)
+		}
+		return cache.PutListing(id, rowsOf(children), started, f.options.Now), nil
+	})
+}
+
+// compare learns what a directory's new children say about other listings.
+func (f *FS) compare(cache *store.Store, parent Entry, old *store.Listing, children []Entry) {
+	left := make(map[string]bool, old.Len())
+	for i := range old.Len() {
+		if row, ok := old.Row(i); ok {
+			left[EntryID(row.ID)] = true
+		}
+	}
+	arrived := false
+	for _, child := range children {
+		arrived = arrived || !left[child.ID] && f.editAge(child.CreatedAt, old.Checked) > feedOverlap
+		delete(left, child.ID)
+	}
+	switch {
+	case parent.ID == "":
+		// A space that is no longer shown may be cached under another choice of spaces.
+		for root := range left {
+			cache.DropListing(FileID(root, FaceChildren), f.options.Now())
+		}
+	case (arrived || len(left) > 0) && !old.Checked.IsZero() && !f.voidedAfter(cache, parent.SpaceID, old.Checked):
+		// Nothing told of this change. If it is a move, some other listing has it wrong too.
+		f.voidSpace(cache, parent.SpaceID, f.reading.now)
+	}
+}
+
+func (f *FS) children(cache *store.Store, parent Entry) ([]Entry, error) {
+	if parent.ID != "" {
+		children, err := f.backend.Children(f.ctx, parent)
+		for i := range children {
+			children[i].SpaceID = parent.SpaceID
+		}
+		return children, err
+	}
+	spaces, err := f.spaces()
+	roots := make([]Entry, len(spaces))
+	for i, space := range spaces {
+		roots[i] = space.Root()
+		f.noteStamp(cache, space)
+	}
+	return roots, err
+}
+
+func (f *FS) spaces() ([]Space, error) {
+	if len(f.options.Spaces) == 0 {
+		return f.backend.Spaces(f.ctx)
+	}
+	spaces := make([]Space, len(f.options.Spaces))
+	for i, ref := range f.options.Spaces {
+		var err error
+		if spaces[i], err = f.backend.Space(f.ctx, ref); err != nil {
+			return nil, err
+		}
+	}
+	return spaces, nil
+}
+
+// lost reports whether a read failed because its file is gone or denied, so that
+// no copy may be kept. What is gone also leaves its parent's listing.
+func (f *FS) lost(cache *store.Store, id string, err error) bool {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return errors.Is(err, fs.ErrPermission)
+	}
+	if holder, _, ok := cache.Holder(id); ok {
+		cache.VoidListing(holder, f.options.Now())
+	}
+	return true
+}
