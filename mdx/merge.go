@@ -1,6 +1,7 @@
 package mdx
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 )
@@ -21,6 +22,7 @@ type entity struct {
 	parent     *entity
 	weMoved    bool // it is new in ours, or has a new place there
 	theyMoved  bool
+	revived    bool // one side deleted it, and the other has won
 	conflicted bool
 	merged     *Block
 }
@@ -126,6 +128,10 @@ func parentOf(n *node) *entity {
 // decide settles whether a block stays, and under which parent.
 func (m *merger) decide(e *entity) {
 	was, ours, theirs := parentOf(e.base), parentOf(e.ours), parentOf(e.theirs)
+	if e.revived {
+		e.kept, e.parent = true, cmp.Or(ours, theirs)
+		return
+	}
 	if e.base != nil && (e.ours == nil || e.theirs == nil) {
 		for _, n := range []*node{e.ours, e.theirs} {
 			if n != nil && (n.own != e.base.own || parentOf(n) != was) {

@@ -8,6 +8,10 @@ import (
 // MergeText merges two edits of a text by block, as [Merge] does. A top-level
 // block that only one side changed keeps that side's spelling.
 func MergeText(base, ours, theirs []byte) ([]byte, []Conflict) {
+	return mergeText(base, ours, theirs, func(*merger) {})
+}
+
+func mergeText(base, ours, theirs []byte, prepare func(*merger)) ([]byte, []Conflict) {
 	switch {
 	case bytes.Equal(base, ours):
 		return theirs, nil
@@ -16,6 +20,7 @@ func MergeText(base, ours, theirs []byte) ([]byte, []Conflict) {
 	}
 	b, o, t := readSource(base), readSource(ours), readSource(theirs)
 	m := newMerger(b.blocks, o.blocks, t.blocks)
+	prepare(m)
 	page, conflicts := m.merge()
 	if conflicts != nil {
 		return nil, conflicts

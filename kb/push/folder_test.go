@@ -6,11 +6,15 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/spf13/afero"
 
 	"lx/kb/push"
+	"lx/mdx"
+	"lx/mdx/mdxtest"
 	"lx/vfs"
 )
 
@@ -101,6 +105,36 @@ func TestAFolderGetsTheSameConflictCheck(t *testing.T) {
 	if want := "/c.txt: changed on both sides\n/d.txt: deleted here, but changed at the source\n"; failed != want ||
 		got["/a.md"] != "one\n\n2\n\nthree\n" || got["/b.txt"] != got["/a.md"] || got["/c.txt"]+got["/d.txt"] != "uno\nkept" {
 		t.Errorf("%s%q", failed, got)
+	}
+}
+
+func TestAWinningSideTakesOnlyTheBlocksInDispute(t *testing.T) {
+	for _, c := range []struct{ base, ours, theirs, oursWin, theirsWin string }{
+		{"a x\n", "a y\n", "a z\n\nmore\n", "a y\n\nmore\n", "a z\n\nmore\n"},
+		{"# T\n\n- a x\n  - b\n", "# U\n", "# T\n\n- a z\n  - b\n\nend\n", "# U\n\nend\n", "# U\n\n- a z\n  - b\n\nend\n"},
+		{"a x\n\n# T\n", "a y\n\n# T\n", "# U\n", "a y\n\n# U\n", "# U\n"},
+	} {
+		for side, want := range map[push.Side]string{push.Ours: c.oursWin, push.Theirs: c.theirsWin} {
+			if got, err := push.Reconcile("p.mdx", []byte(c.base), []byte(c.ours), []byte(c.theirs), side); string(got) != want || err != nil {
+				t.Errorf("%q gave %q, %v", c, got, err)
+			}
+		}
+	}
+}
+
+func TestMarkedConflictsHoldEveryNewWord(t *testing.T) {
+	word := regexp.MustCompile(`w[0-9]+`)
+	for seed := range seedCount(200) {
+		g := mdxtest.New(seed)
+		page := g.Page(3)
+		base, ours, theirs := mdx.Render(page), mdx.Render(g.Edit(page, 4)), mdx.Render(g.Edit(page, 4))
+		marked, _ := push.Reconcile("p.mdx", base, ours, theirs, push.Neither)
+		had := slices.Concat(word.FindAllString(string(base), -1), word.FindAllString(string(marked), -1))
+		for _, added := range word.FindAllString(string(ours)+string(theirs), -1) {
+			if !slices.Contains(had, added) {
+				t.Fatalf("seed %d: %s is lost", seed, added)
+			}
+		}
 	}
 }
 

@@ -73,11 +73,36 @@ func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error
 	case err == errBothEdited: //nolint:errorlint // It is never wrapped.
 		return side.pick(ours, theirs)
 	}
+	if _, isPage := PageTitle(name); isPage {
+		// Settling the blocks in dispute each way leaves two texts that differ only there.
+		ourWay, ourConflicts := mdx.Resolve(base, ours, theirs, true)
+		theirWay, theirConflicts := mdx.Resolve(base, ours, theirs, false)
+		if ourConflicts == nil && theirConflicts == nil {
+			if merged, err := side.pick(ourWay, theirWay); err == nil {
+				return merged, nil
+			}
+			return markDifferences(ourWay, theirWay), ErrMarked
+		}
+	}
 	merged, conflicts := mergeLines(base, ours, theirs, side)
 	if conflicts != nil {
 		return merged, ErrMarked
 	}
 	return merged, nil
+}
+
+func appendMarked(to, ours, theirs []byte) []byte {
+	return fmt.Appendf(ended(to), "%s%s%s%s%s", markOurs, ended(ours), markBetween, ended(theirs), markTheirs)
+}
+
+// markDifferences joins two texts, with markers around each place where they differ.
+func markDifferences(ours, theirs []byte) (marked []byte) {
+	d, at := linediff.Compare(context.Background(), ours, theirs, linediff.Options{}), 0
+	for _, change := range d.Changes {
+		marked, at = appendLines(marked, d.Old, at, change.Old.Start), change.Old.End
+		marked = appendMarked(marked, appendLines(nil, d.Old, change.Old.Start, at), appendLines(nil, d.New, change.New.Start, change.New.End))
+	}
+	return appendLines(marked, d.Old, at, d.Old.Len())
 }
 
 // pick chooses between two versions that cannot be merged.
@@ -186,7 +211,7 @@ func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts 
 			merged = append(merged, their...)
 		default:
 			conflict := mdx.Conflict{Line: line, Reason: "changed on both sides", Ours: string(ended(our)), Theirs: string(ended(their))}
-			merged = append(merged, markOurs+conflict.Ours+markBetween+conflict.Theirs+markTheirs...)
+			merged = appendMarked(merged, our, their)
 			conflicts = append(conflicts, conflict)
 		}
 	}
