@@ -25,6 +25,7 @@ type suite struct {
 var suites = []suite{
 	{"sync", reportSync},
 	{"search", reportSearch},
+	{"ranking", reportRanking},
 	{"shell", reportShell},
 	{"text", reportText},
 	{"folder", reportFolder},
@@ -33,7 +34,7 @@ var suites = []suite{
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, shell, text, folder, interfaces")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, shell, text, folder, interfaces")
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
 	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")
