@@ -75,7 +75,7 @@ func (a *app) blockGetCommand() *cobra.Command {
 func (a *app) blockExportCommand() *cobra.Command {
 	c := a.newBlockCommand("export", "Print a page, or a block with its descendants", "> page.mdx")
 	var format string
-	choiceFlag(c.Command, &format, "format", "f", "how to print it; the MDX is Markdown, with tags only for what that lacks", "mdx", "json", "markdown")
+	choiceFlag(c.Command, &format, "format", "f", "how to print it (markdown is the same as mdx)", "mdx", "json", "markdown")
 	return c.reading(func(page *blocks.Page) error {
 		parent, tree, err := page.Subtree(c.block)
 		if err != nil {
@@ -125,7 +125,7 @@ func blockConvertCommand() *cobra.Command {
 	}
 	given := contentFlags(cmd, "from")
 	var format string
-	choiceFlag(cmd, &format, "to", "", "the arguments of a create call, a list of blocks, or MDX", "blocks", "json", "mdx")
+	choiceFlag(cmd, &format, "to", "", "what to print (blocks is a create call's arguments, json their list alone)", "blocks", "json", "mdx")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		tree, err := given.read()
 		switch {

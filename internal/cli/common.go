@@ -104,11 +104,11 @@ func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, short, usage stri
 	for _, one := range allowed {
 		c.allowed = append(c.allowed, string(one))
 	}
-	cmd.Flags().VarP(c, name, short, usage)
+	cmd.Flags().VarP(c, name, short, usage+": "+strings.Join(c.allowed, ", "))
 }
 
 func (c *choice[T]) String() string    { return string(*c.value) }
-func (c *choice[T]) Type() string      { return strings.Join(c.allowed, "|") }
+func (c *choice[T]) Type() string      { return "string" }
 func (c *choice[T]) Choices() []string { return c.allowed }
 
 func (c *choice[T]) Set(text string) error {

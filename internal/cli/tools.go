@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,9 +96,8 @@ func (a *app) listToolsCommand(short, example string, load catalogLoader) (cmd *
 
 // firstSentence makes a summary of a description from the server.
 func firstSentence(text string) string {
-	text = strings.TrimSpace(text)
-	for _, end := range []string{"\n", "。", ". "} {
-		text, _, _ = strings.Cut(text, end)
-	}
-	return output.Line(text)
+	return output.Line(sentenceEnd().ReplaceAllString(strings.TrimSpace(text), "$1"))
 }
+
+// sentenceEnd also matches a space between Chinese words, which is where the service's text had a line end.
+var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(?:\n|。|\. |(\p{Han}) \p{Han}).*`) })
