@@ -21,7 +21,9 @@ func (l *Lexiang) EditBlocks(ctx context.Context, page string, live, wanted []*m
 	}
 	defer l.cache.WithContext(ctx).Forget(page)
 	w := &remoteJob{Lexiang: l, ctx: ctx, entryID: page}
+	sent := 0
 	if steps[0].Verb == verbQuotes {
+		sent++
 		if live, err = w.seedQuotes(steps[0], live, wanted); err != nil {
 			return nil, err
 		}
@@ -29,15 +31,22 @@ func (l *Lexiang) EditBlocks(ctx context.Context, page string, live, wanted []*m
 			return nil, err
 		}
 	}
-	return w.sendAndRead(smaller(steps, perCall), func(now []*mdx.Block) bool { return shows(now, live, wanted) })
+	return w.sendAndRead(sent, smaller(steps, perCall), func(now []*mdx.Block) bool {
+		return shows(now, live, wanted) || uploads(wanted) && len(mdx.Flatten("", now)) == len(mdx.Flatten("", wanted)) && !mdx.Equal(now, live)
+	})
 }
 
-// sendAndRead makes the calls, and reads the page until it is as done says.
-func (w *remoteJob) sendAndRead(steps []step, done func([]*mdx.Block) bool) (now []*mdx.Block, err error) {
+// uploads reports whether a new block names an upload. The service gives it a file's id, so it reads back differently.
+func uploads(blocks []*mdx.Block) bool {
+	return slices.ContainsFunc(mdx.Flatten("", blocks), func(b mdx.Flat) bool { return b.ID == "" && b.SessionID != "" })
+}
+
+// sendAndRead makes the calls that follow those already sent, and reads the page until it is as done says.
+func (w *remoteJob) sendAndRead(sent int, steps []step, done func([]*mdx.Block) bool) (now []*mdx.Block, err error) {
 	s := &sender{backend: w.backend, page: w.entryID, ids: map[string]string{}}
 	for i, call := range steps {
-		if err := s.send(w.ctx, call); err != nil && i > 0 {
-			return nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", i, len(steps), err)
+		if err := s.send(w.ctx, call); err != nil && sent+i > 0 {
+			return nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", sent+i, sent+len(steps), err)
 		} else if err != nil {
 			return nil, err
 		}
@@ -60,7 +69,7 @@ func (w *remoteJob) seedQuotes(seed step, live, wanted []*mdx.Block) ([]*mdx.Blo
 	}
 	model := treeOf(seed.Blocks)
 	var made []*mdx.Block
-	_, err := w.sendAndRead([]step{seed}, func(now []*mdx.Block) bool {
+	_, err := w.sendAndRead(0, []step{seed}, func(now []*mdx.Block) bool {
 		made = slices.DeleteFunc(now, func(b *mdx.Block) bool { return had[b.ID] || !mdx.Equal([]*mdx.Block{b}, model[:1]) })
 		return len(made) == len(model)
 	})
