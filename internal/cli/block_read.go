@@ -49,7 +49,7 @@ func printBlockTree(matches []blocks.Match) error {
 			if lastChild[strings.Join(m.Path[:depth], " ")] == id {
 				more = last
 			}
-			out.WriteString(more)
+			fmt.Fprint(out, more)
 		}
 		fmt.Fprintln(out, strings.TrimSpace(output.Line(fmt.Sprintf("[%s] %s %s", m.Type, m.ID, m.Text))))
 	}

@@ -17,8 +17,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: `Answer an editor's JSON-RPC 2.0 on standard input and output, one message to a line.
 
 "initialize" lists the methods, and any other a/b calls the service's tool a_b.
-The flags that choose a source and limit scripts are for shell/exec. With
---write none, no method writes. For agents, see 'lx mcp serve'.`,
+The flags that choose a source and limit scripts are for shell/exec, but --demo
+and --write none hold for every method. For agents, see 'lx mcp serve'.`,
 		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"shell/exec","params":{"command":"ls"}}' | lx serve --demo`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

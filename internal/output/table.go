@@ -3,6 +3,7 @@ package output
 import (
 	"bufio"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (t Table) Print(w io.Writer, format Format) error {
 		return csv.NewWriter(w).WriteAll(t.lines(csvCell))
 	case Markdown:
 		for _, line := range slices.Insert(t.lines(markdownCell), 1, slices.Repeat([]string{"---"}, len(t.Header))) {
-			out.WriteString("| " + strings.Join(line, " | ") + " |\n")
+			fmt.Fprintln(out, "|", strings.Join(line, " | "), "|")
 		}
 	default:
 		writeColumns(out, t.lines(Line))
@@ -61,7 +62,7 @@ func writeColumns(out *bufio.Writer, lines [][]string) {
 		for i, cell := range line {
 			line[i] = cell + strings.Repeat(" ", max(widths[i]-screen.Width(cell), 0))
 		}
-		out.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
+		fmt.Fprintln(out, strings.TrimRight(strings.Join(line, "  "), " "))
 	}
 }
 

@@ -8,10 +8,14 @@ import (
 	"lx/kb/lexiang"
 )
 
-// Connect opens Lexiang for a command that calls its tools. It has no Overlay.
-func Connect(ctx context.Context, options Options) (*Source, error) {
-	s := &Source{Write: options.Write}
-	if _, err := s.openLexiang(ctx, options); err != nil {
+// Connect opens Lexiang, or the demo, for a command that calls its tools. It has no Overlay.
+func Connect(ctx context.Context, options Options) (s *Source, err error) {
+	if s = (&Source{Write: options.Write}); options.Demo {
+		_, err = s.openDemo(options)
+	} else {
+		_, err = s.openLexiang(ctx, options)
+	}
+	if err != nil {
 		return nil, err
 	} else if s.Lexiang == nil {
 		return nil, account.ErrNoLogin
