@@ -23,7 +23,11 @@ type directory struct {
 var (
 	errOffline = errors.New("not in the cache, and --offline is set")
 	errDamaged = errors.New("the cache is damaged; run 'lx cache clear'")
+	errTooDeep = errors.New("folders nest more than 1000 deep")
 )
+
+// maxDepth ends a tree that has no bottom, and a circle in the cached listings.
+const maxDepth = 1000
 
 // allSpacesID is the id of the directory of spaces: the children of no entry.
 var allSpacesID = FileID("", FaceChildren)
@@ -133,9 +137,11 @@ func (f *FS) enter(name string) (*directory, error) {
 		return nil, syscall.ENOTDIR
 	}
 	dir := &directory{fs: f.reading.owner, cache: found.dir.cache, parent: found.dir, entry: found.entry()}
-	for above := dir.parent; above.parent != nil; above = above.parent {
+	for above, depth := dir.parent, 1; above.parent != nil; above, depth = above.parent, depth+1 {
 		if above.entry.ID == dir.entry.ID {
 			return nil, syscall.ELOOP
+		} else if depth == maxDepth {
+			return nil, errTooDeep
 		}
 	}
 	dir.listing, err = f.listing(dir.cache, dir.entry)

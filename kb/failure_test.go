@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,6 +96,20 @@ func TestACircleInTheTreeIsNamed(t *testing.T) {
 	w.expectFailure("find >/dev/null", "a/b/again")
 }
 
+// bottomless has a new folder in every folder.
+type bottomless struct{ *lexiang.Backend }
+
+func (bottomless) Children(_ context.Context, parent kb.Entry) ([]kb.Entry, error) {
+	return []kb.Entry{{ID: parent.ID + "1", Name: "d", HasChildren: true}}, nil
+}
+
+func TestATreeWithNoBottomIsRefused(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.options.CacheDir = nil
+	w.connect = func() kb.Backend { return bottomless{w.Backend()} }
+	w.expectFailure(everything, "1000 deep")
+}
+
 func TestTextThatNeverComesStopsBeingAFailure(t *testing.T) {
 	w := newWorld(t, emulator.Options{})
 	w.run("ls")
@@ -117,19 +132,19 @@ func TestTextThatNeverComesStopsBeingAFailure(t *testing.T) {
 	w.expect("cat scan.pdf.txt", "late")
 }
 
-func TestSyncSaysWhenNothingCanBeKept(t *testing.T) {
-	w := handbook(t, emulator.Options{})
+func TestSyncSaysWhenPagesCannotBeKept(t *testing.T) {
 	blocker := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(blocker, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	w.options.CacheDir = func(context.Context) (string, error) { return filepath.Join(blocker, "cache"), nil }
-	source := kb.New(w.Backend(), w.options)
-	defer source.Close()
-	var last kb.SyncStep
-	for last = range source.Sync(t.Context()) {
-	}
-	if last.Err == nil || !strings.Contains(last.Err.Error(), "cannot write the cache") {
-		t.Errorf("the last step is %+v", last)
+	for reason, dir := range map[string]string{"cannot write the cache": filepath.Join(blocker, "cache"), "--cache-limit": t.TempDir()} {
+		w := handbook(t, emulator.Options{})
+		w.options.CacheDir, w.options.CacheLimit = func(context.Context) (string, error) { return dir, nil }, 100<<10
+		source := kb.New(w.Backend(), w.options)
+		steps := slices.Collect(source.Sync(t.Context()))
+		if last := steps[len(steps)-1]; last.Err == nil || !strings.Contains(last.Err.Error(), reason) {
+			t.Errorf("the last step is %+v", last)
+		}
+		source.Close()
 	}
 }

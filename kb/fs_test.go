@@ -112,3 +112,13 @@ func TestTheIndexChangesNoAnswer(t *testing.T) {
 		w.expect(fmt.Sprintf("grep -r %s '%s' . | cut -c-80", flags, pattern), want)
 	}
 }
+
+func TestSeveralSpacesAreFoundInOneList(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.AddSpace("Second")
+	w.AddSpace("Third")
+	w.options.Spaces = []string{"Space", "Second"}
+	if w.expect("ls", "Second\nSpace\n"); w.Calls().Tools["team_list_teams"] > 2 {
+		t.Errorf("the calls are %v", w.Calls().Tools)
+	}
+}

@@ -3,6 +3,7 @@ package kb
 import (
 	"errors"
 	"io/fs"
+	"slices"
 
 	"lx/kb/internal/store"
 	"lx/vfs"
@@ -89,18 +90,24 @@ func (f *FS) children(cache *store.Store, parent Entry) ([]Entry, error) {
 	return roots, err
 }
 
-func (f *FS) spaces() ([]Space, error) {
-	if len(f.options.Spaces) == 0 {
-		return f.backend.Spaces(f.ctx)
+func (f *FS) spaces() (visible []Space, err error) {
+	refs := f.options.Spaces
+	// One list serves for several names, each of which would take the whole list to find.
+	if len(refs) != 1 {
+		if visible, err = f.backend.Spaces(f.ctx); len(refs) == 0 || errors.Is(err, ErrUnavailable) {
+			return visible, err
+		}
 	}
-	spaces := make([]Space, len(f.options.Spaces))
-	for i, ref := range f.options.Spaces {
-		var err error
-		if spaces[i], err = f.backend.Space(f.ctx, ref); err != nil {
+	chosen := make([]Space, len(refs))
+	for i, ref := range refs {
+		named := slices.DeleteFunc(slices.Clone(visible), func(s Space) bool { return s.Name != ref && s.ID != ref })
+		if len(named) == 1 {
+			chosen[i] = named[0]
+		} else if chosen[i], err = f.backend.Space(f.ctx, ref); err != nil {
 			return nil, err
 		}
 	}
-	return spaces, nil
+	return chosen, nil
 }
 
 // lost reports whether a read failed because its file is gone or denied, so that

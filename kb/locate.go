@@ -51,9 +51,6 @@ func childrenIDs(entries []Entry) (ids []string) {
 	return ids
 }
 
-// maxDepth ends a circle in the cached listings.
-const maxDepth = 4096
-
 // cachedPath is where the cache last saw a file.
 func (f *FS) cachedPath(root *file, id string) (name string, ok bool) {
 	cache := root.dir.cache

@@ -3,9 +3,12 @@ package kb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"lx/vfs"
 )
@@ -31,30 +34,52 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 		var found atomic.Int64
 		texts := func(view *vfs.View) iter.Seq[*vfs.Entry] { return walkTexts(view, &found) }
 		var step SyncStep
+		var read []string
 		for entry, result := range vfs.Ahead(table.View(ctx, "/"), texts, syncText, nil) {
 			step.Path, step.Err, step.Found = entry.Path, result.err, int(found.Load())
-			if result.err == nil {
-				step.Done++
-			}
-			if result.err == nil && result.fetched {
-				step.Fetched++
-			}
 			if step.Err == nil {
 				step.Err = f.unsaved()
+			}
+			if step.Err == nil {
+				step.Done++
+				// A large attachment is never kept.
+				if text := entry.DirEntry.(*file); text.face() != FaceBytes {
+					read = append(read, text.ID())
+				}
+			}
+			if step.Err == nil && result.fetched {
+				step.Fetched++
 			}
 			if !yield(step) || errors.Is(step.Err, ErrUnavailable) {
 				return
 			}
 		}
+		if step.Err = f.unkept(read); step.Err != nil {
+			yield(step)
+		}
 	}
 }
 
-// unsaved is the error for a cache that could not keep what was read.
-func (s *source) unsaved() error {
-	if err := s.opened.Load().Err(); err != nil {
-		return vfs.Unavailable(errors.New("cannot write the cache: " + vfs.Reason(err)))
+// unsaved is the error for a cache that cannot be written.
+func (f *FS) unsaved() error {
+	if err := f.opened.Load().Err(); err != nil {
+		return vfs.Unavailable(fmt.Errorf("cannot write the cache: %w", err))
 	}
 	return nil
+}
+
+// unkept is the error for a cache that has already lost some of the texts with these ids.
+func (f *FS) unkept(ids []string) error {
+	f.Tidy()
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		_, _, kept := f.opened.Load().Text(id, time.Time{})
+		return kept
+	})
+	if len(ids) == 0 {
+		return nil
+	}
+	return vfs.Unavailable(fmt.Errorf("%d pages did not stay in the cache; unless it was just cleared, raise --cache-limit from %s",
+		len(ids), vfs.FormatBytes(f.options.CacheLimit)))
 }
 
 func walkTexts(view *vfs.View, found *atomic.Int64) iter.Seq[*vfs.Entry] {

@@ -91,8 +91,8 @@ func (l *Listing) Find(name string) (int, bool) {
 	return row, row < l.Len() && string(l.Name(row)) == name
 }
 
-// Row returns a row without its Name. It fails if the store is damaged there,
-// and from then on the store has no such listing.
+// Row returns a row without its Name, and its Detail must not be kept. It fails
+// if the store is damaged there, and from then on the store has no such listing.
 func (l *Listing) Row(row int) (Row, bool) {
 	detail, ok := l.detail(row)
 	if !ok {

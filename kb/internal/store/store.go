@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -38,7 +39,7 @@ type Store struct {
 	// patience is how long to wait for the lock, and stuck says that the last wait was in vain.
 	patience time.Duration
 	stuck    bool
-	// mapped has every file opened, since lent bytes must outlast their catalog.
+	// mapped has the catalog and every segment opened, since lent texts must outlast their catalog.
 	mapped map[string]*checkedFile
 
 	mu            sync.RWMutex
@@ -135,8 +136,25 @@ func (s *Store) refresh() {
 		}
 		records, length := readLog(log)
 		s.logLength += int64(length)
-		s.install(next, records, replaced)
+		if s.install(next, records, replaced); replaced {
+			s.unsaved = nil
+			s.retireCatalogs()
+		}
 		return
+	}
+}
+
+// retireCatalogs lets go of replaced catalogs, each of which would otherwise
+// hold its disk space for as long as the process lasts. Unlike a segment, a
+// catalog lends its bytes only for a moment beyond the life of a Listing.
+func (s *Store) retireCatalogs() {
+	const moment = time.Minute
+	for name, file := range s.mapped {
+		if strings.HasPrefix(name, catalogName("")) && (s.catalog == nil || file != s.catalog.file) {
+			delete(s.mapped, name)
+			runtime.AddCleanup(file, func(mapping []byte) { time.AfterFunc(moment, func() { _ = unmap(mapping) }) }, file.mapping)
+			shed(file.mapping)
+		}
 	}
 }
 

@@ -209,6 +209,17 @@ func TestLimitDropsTheOldest(t *testing.T) {
 	}
 }
 
+func TestALastingProcessKeepsOneCatalog(t *testing.T) {
+	s := open(t, t.TempDir(), noLimit)
+	for n := range 5 {
+		putRoot(s, n)
+		compactNow(t, s)
+	}
+	if len(s.mapped) != 1 {
+		t.Errorf("%d files are mapped", len(s.mapped))
+	}
+}
+
 func TestUnlistedTextsAreDropped(t *testing.T) {
 	dir, _ := filledDir(t, 20)
 	s := open(t, dir, noLimit)

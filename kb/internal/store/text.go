@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"bytes"
+	"time"
+)
 
 // Stamp says which version of a row's content a copy is.
 type Stamp struct {
@@ -98,7 +101,8 @@ func (s *Store) version(id string, listed time.Time) time.Time {
 func (s *Store) Note(id string) ([]byte, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.getBytes(key{kindNote, id})
+	note, ok := s.getBytes(key{kindNote, id})
+	return bytes.Clone(note), ok
 }
 
 // PutNote keeps a few bytes about a row, or under any id that starts with a slash.
