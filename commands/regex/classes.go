@@ -96,6 +96,9 @@ func unicodeClass(name string) func(rune) bool {
 	case "hani":
 		name = "han"
 	}
+	if emoji := emojiRanges(name); emoji != "" {
+		return emoji.test()
+	}
 	for alias, category := range unicode.CategoryAliases {
 		if looseName(alias) == name {
 			name = looseName(category)

@@ -116,7 +116,7 @@ func (p *perlParser) classEscape(start int) *charSet {
 	name, negated := strings.CutPrefix(name, "^")
 	set := &charSet{}
 	if test := unicodeClass(name); test != nil {
-		set.addClass(test, true)
+		set.addClass(withExtensions(test, name, !p.rust()), true)
 	} else {
 		p.refuse(start, `unknown property after \P or \p`, "Unicode property not found")
 	}
