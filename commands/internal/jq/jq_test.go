@@ -87,7 +87,8 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRunawayProgramsEnd(t *testing.T) {
-	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`} {
+	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`,
+		`reduce range(6e6) as $i (0; [.]) | . == .`, `reduce range(6e6) as $i ({}; .a = .) | . * .`} {
 		if got := bench.Run(t, "", "jq", "-n", program); got.Status == 0 || !strings.Contains(got.Stderr, "limit") {
 			t.Errorf("%s: %v", program, got)
 		}

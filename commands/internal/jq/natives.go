@@ -39,7 +39,8 @@ var natives = sync.OnceValue(func() []native {
 	return slices.Concat(operatorNatives(), pathNatives(), textNatives(), regexNatives(), sessionNatives(), []native{
 		pure("_lx_is_array", isArray),
 		pure("_lx_is_container", func(input any) any { return gojq.TypeOf(input) == "array" || gojq.TypeOf(input) == "object" }),
-		pure("_lx_object", construct),
+		{"_lx_object", 0, func(s *session, input any, _ []any) any { return s.built(construct(input)) }},
+		{"_lx_array", 0, func(s *session, input any, _ []any) any { return s.built(input) }},
 		pure("_lx_caught", func(input any) any {
 			if message, ok := input.(string); ok {
 				return reword(message)

@@ -39,7 +39,9 @@ func pathNatives() []native {
 			}
 			return nil
 		}},
-		pureWith("_lx_edited", func(_, e any) any { return deletePaths(e.(*edit).root, e.(*edit).dropped) }),
+		{"_lx_edited", 1, func(s *session, _ any, args []any) any {
+			return s.built(deletePaths(args[0].(*edit).root, args[0].(*edit).dropped))
+		}},
 		pureWith("delpaths", deletePaths),
 		{"setpath", 2, func(s *session, input any, args []any) any {
 			path, ok := args[0].([]any)

@@ -173,6 +173,7 @@ func (r *rewriter) bareTerm(t *gojq.Term) *gojq.Query {
 		}
 	case gojq.TermTypeArray:
 		r.queries(t.Array.Query)
+		return pipe(query(t), r.call("_lx_array"))
 	case gojq.TermTypeIf:
 		r.queries(t.If.Cond, t.If.Then, t.If.Else)
 		for _, branch := range t.If.Elif {

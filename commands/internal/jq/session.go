@@ -20,6 +20,8 @@ type session struct {
 	inputs   *inputs
 	printer  encoder
 	patterns map[[2]string]*pattern
+	// containers counts the arrays and objects that the program has built.
+	containers int
 }
 
 func newSession(j *jq, c *command.Call, files []string) *session {
