@@ -11,7 +11,7 @@ import (
 // Commands lists this package's commands.
 var Commands = []*command.Command{
 	&chmodCommand, &cpCommand, &lnCommand, &mkdirCommand, &mktempCommand,
-	&mvCommand, &rmCommand, &rmdirCommand, &touchCommand, &truncateCommand,
+	&mvCommand, &rmCommand, &rmdirCommand, &touchCommand, &truncateCommand, &unlinkCommand,
 }
 
 var lnCommand = command.Command{

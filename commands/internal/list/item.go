@@ -79,6 +79,7 @@ const (
 	newestFirst
 	oldestFirst
 	byVersion
+	byNumbers
 	byExtension
 	byWidth
 )
@@ -127,12 +128,31 @@ func (k sortKey) compare(a, b *item) int {
 		return a.modified.Compare(b.modified)
 	case byVersion:
 		return bytes.Compare(sorting.VersionKey(a.name), sorting.VersionKey(b.name))
+	case byNumbers:
+		return compareNumbered(a.name, b.name)
 	case byExtension:
 		return strings.Compare(path.Ext(a.name), path.Ext(b.name))
 	case byWidth:
 		return cmp.Compare(meta.Width(a.name), meta.Width(b.name))
 	}
 	return 0
+}
+
+// compareNumbered orders as strverscmp does: by bytes, except that of two
+// numbers with no leading zero the longer is the greater.
+func compareNumbered(a, b string) int {
+	const digits = "0123456789"
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	start := len(strings.TrimRight(a[:same], digits))
+	a, b = a[start:], b[start:]
+	x, y := len(a)-len(strings.TrimLeft(a, digits)), len(b)-len(strings.TrimLeft(b, digits))
+	if x > 0 && y > 0 && x != y && a[0] != '0' && b[0] != '0' {
+		return cmp.Compare(x, y)
+	}
+	return strings.Compare(a, b)
 }
 
 func sortByName(items []item) {

@@ -30,7 +30,7 @@ type tree struct {
 	levels, fileLimit                 int
 	included, excluded                []string
 	gitignore, fold, matchDirs, prune bool
-	totals, noReport                  bool
+	totals, noReport, fromFile        bool
 	format                            treeFormat
 	color                             when
 	outputFile                        string
@@ -64,6 +64,11 @@ func (t *tree) Run(ctx context.Context, c *command.Call) error {
 	roots := c.Args
 	if len(roots) == 0 {
 		roots = []string{"."}
+	}
+	if t.fromFile {
+		if err := t.mountLists(roots); err != nil {
+			return err
+		}
 	}
 	if t.dated {
 		now, err := clock.Now(c)

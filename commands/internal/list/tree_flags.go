@@ -41,12 +41,12 @@ func (t *tree) Flags(set *option.Set) {
 	set.Refuse("-H URL", "use -J or -X")
 	set.Refuse("-R", "use -L alone")
 	set.Refuse("-S", "use --charset=ascii")
-	set.Refuse("--fromfile", "give directories")
 	set.Refuse("--info", "leave it out")
 }
 
 func (t *tree) selectionFlags(set *option.Set) {
 	set.Bool(&t.all, "-a", "list names that start with a dot")
+	set.Bool(&t.fromFile, "--fromfile", "draw the paths that each operand lists; . is standard input")
 	set.Bool(&t.dirsOnly, "-d", "list directories only")
 	set.Bool(&t.follow, "-l", "follow links to directories")
 	set.Bool(&t.oneMount, "-x", "stay on one file system")
@@ -88,11 +88,11 @@ func (t *tree) detailFlags(set *option.Set) {
 }
 
 func (t *tree) orderFlags(set *option.Set) {
-	option.Choice(set, &t.key, byVersion, "-v", "sort by the numbers within names")
+	option.Choice(set, &t.key, byNumbers, "-v", "sort by the numbers within names")
 	option.Choice(set, &t.key, oldestFirst, "-t, -c", "sort by time, oldest first")
 	option.Choice(set, &t.key, unsorted, "-U", "do not sort")
 	set.Value("--sort=WORD", "name, version, size, mtime or ctime", func(value string) error {
-		return choose(&t.key, "--sort", value, "name version size mtime ctime", byName, byVersion, bySize, oldestFirst, oldestFirst)
+		return choose(&t.key, "--sort", value, "name version size mtime ctime", byName, byNumbers, bySize, oldestFirst, oldestFirst)
 	})
 	set.Bool(&t.reverse, "-r", "reverse the order")
 	set.Func("--dirsfirst", "list directories before files", func() { t.dirsFirst, t.filesFirst = true, false })
