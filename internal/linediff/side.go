@@ -35,9 +35,11 @@ func (s *side) worthAligning(other *side, classes int, minimal bool) []int32 {
 	many := int32(5 * roughRoot(len(s.ids)/64))
 	marks := make([]usefulness, len(s.ids))
 	for i, id := range s.ids {
-		if occurrences[id] == 0 {
+		if minimal {
+			break // GNU then sets no line aside, which decides between edits of equal length.
+		} else if occurrences[id] == 0 {
 			marks[i] = unmatched
-		} else if occurrences[id] > many && !minimal {
+		} else if occurrences[id] > many {
 			marks[i] = commonplace
 		}
 	}

@@ -160,9 +160,9 @@ func (f *filePatch) readGitHeader(line string) {
 
 func (p *patchedFile) readName(text string) {
 	name, stamp := cutName(text)
-	modified, err := time.Parse("2006-01-02 15:04:05 -0700", strings.TrimSpace(stamp))
+	modified, err := time.ParseInLocation("2006-01-02 15:04:05 -0700", strings.TrimSpace(stamp), time.UTC)
 	if err != nil {
-		modified, err = time.Parse(time.ANSIC, strings.TrimSpace(stamp))
+		modified, err = time.ParseInLocation(time.ANSIC, strings.TrimSpace(stamp), time.UTC)
 	}
 	// diff -N dates an absent file at the epoch, which some zones put a day off.
 	p.absent = p.absent || name == "/dev/null" || err == nil && modified.Sub(time.Unix(0, 0)).Abs() < 26*time.Hour
