@@ -36,6 +36,9 @@ type Rememberer interface {
 	LastRead(name string) ([]byte, bool)
 }
 
+// IsReadOnly reports whether a file's source refuses writes to it, whatever its mode.
+func IsReadOnly(info fs.FileInfo) bool { return identityOf(info, "").ReadOnly }
+
 func identityOf(info fs.FileInfo, name string) Identity {
 	if identified, ok := info.(Identified); ok {
 		return identified.Identity()

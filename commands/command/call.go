@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,12 @@ const maxHints = 3
 func (c *Call) Getenv(name string) string {
 	value, _ := c.Env.Lookup(name)
 	return value
+}
+
+// InByteLocale reports whether the locale is C, in which each byte is a character.
+func (c *Call) InByteLocale() bool {
+	locale := cmp.Or(c.Getenv("LC_ALL"), c.Getenv("LC_CTYPE"), c.Getenv("LANG"))
+	return locale == "C" || locale == "POSIX"
 }
 
 // Warnf prints "NAME: message" on standard error. An error among args is

@@ -86,7 +86,8 @@ func (c *Call) Inputs(names []string) iter.Seq[*Input] {
 }
 
 // InputsFailing is Inputs with the command's own words for a failed open and a
-// failed read. Each format is given the name and the reason.
+// failed read. Each format is given the name and the reason. %s quotes the
+// name if a shell would need that, and %q always does.
 func (c *Call) InputsFailing(names []string, openFormat, readFormat string) iter.Seq[*Input] {
 	if len(names) == 0 {
 		names = []string{"-"}
@@ -94,13 +95,13 @@ func (c *Call) InputsFailing(names []string, openFormat, readFormat string) iter
 	step := func(name string, yield func(*Input) bool) bool {
 		in, err := c.Open(name)
 		if err != nil {
-			c.Failf(openFormat, name, err)
+			c.Failf(openFormat, quotable(name), err)
 			return true
 		}
 		defer in.Close()
 		more := yield(in)
 		if in.err != nil {
-			c.Failf(readFormat, name, in.err)
+			c.Failf(readFormat, quotable(name), in.err)
 		}
 		return more
 	}

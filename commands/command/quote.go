@@ -58,3 +58,14 @@ func escapeBytes(s string) (escaped string) {
 	}
 	return escaped
 }
+
+// quotable is a name that %q prints through Quote, and any other verb through QuoteIfNeeded.
+type quotable string
+
+func (name quotable) Format(state fmt.State, verb rune) {
+	if verb == 'q' {
+		fmt.Fprint(state, Quote(string(name)))
+	} else {
+		fmt.Fprint(state, QuoteIfNeeded(string(name)))
+	}
+}

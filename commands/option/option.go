@@ -144,7 +144,7 @@ func Match(flag, value string, words ...string) (string, error) {
 	if len(found) > 1 {
 		problem = "ambiguous"
 	}
-	return "", fmt.Errorf("%s argument '%s' for '%s'\nValid arguments are: %s", problem, value, flag, strings.Join(words, ", "))
+	return "", fmt.Errorf("%s argument ‘%s’ for ‘%s’\nValid arguments are:\n  - ‘%s’", problem, value, flag, strings.Join(words, "’\n  - ‘"))
 }
 
 // Names yields the flag's names with their dashes, and without the value.

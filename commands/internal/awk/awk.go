@@ -75,7 +75,7 @@ func (a *awk) Run(ctx context.Context, c *command.Call) error {
 		globals: map[string]*cell{}, regexes: map[string]*pattern{}, layouts: map[string]layout{},
 		streams: streams{open: map[streamName]*stream{}}, main: mainInput{inPlace: a.inPlace},
 	}
-	m.allowance, m.texts.bytes = leastAllowance, a.bytes || c.Getenv("LC_ALL") == "C" || c.Getenv("LC_ALL") == "POSIX"
+	m.allowance, m.texts.bytes = leastAllowance, a.bytes || c.InByteLocale()
 	program, err := a.parse(m)
 	if err != nil {
 		return err

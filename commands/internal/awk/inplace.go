@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/commands/internal/inplace"
 	"lx/vfs"
 )
 
@@ -48,8 +49,5 @@ func (e *edit) save(view *vfs.View, backupSuffix string) error {
 	if err != nil || bytes.Equal(old, e.data) {
 		return err
 	}
-	if err = afero.WriteFile(view, e.name, e.data, 0o666); err != nil {
-		_ = afero.WriteFile(view, e.name, old, 0o666) // The first failure is the one to report.
-	}
-	return err
+	return inplace.Write(view, e.name, old, e.data)
 }

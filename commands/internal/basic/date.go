@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/clock"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 )
 
@@ -68,9 +69,9 @@ func (d *date) chooseLayout(flag, value, separator, point string, choices ...str
 func (d *date) layout(args []string) (string, error) {
 	switch {
 	case len(args) > 1:
-		return "", command.Usagef("extra operand %s", command.Quote(args[1]))
+		return "", command.Usagef("extra operand %s", filter.Quote(args[1]))
 	case len(args) == 1 && !strings.HasPrefix(args[0], "+"):
-		return "", command.Usagef("the argument %s lacks a leading '+'", command.Quote(args[0]))
+		return "", command.Usagef("the argument %s lacks a leading '+'", filter.Quote(args[0]))
 	case len(args)+len(d.layouts) > 1:
 		return "", errors.New("multiple output formats specified")
 	case len(args) == 1:

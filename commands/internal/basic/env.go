@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 	"lx/vfs"
 )
@@ -110,7 +111,7 @@ func (e *env) Run(ctx context.Context, c *command.Call) error {
 	}
 	status, err := c.Exec(ctx, command.Child{Args: args, Env: pairs, Dir: e.dir})
 	if err != nil {
-		c.Warnf("%s: %v", command.Quote(args[0]), err)
+		c.Warnf("%s: %v", filter.Quote(args[0]), err)
 	}
 	return command.Exit(status)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 )
 
@@ -45,7 +46,7 @@ func (a answer) Flags(set *option.Set) {
 
 func (a answer) Run(_ context.Context, c *command.Call) error {
 	if len(c.Args) > 0 {
-		return command.Usagef("extra operand %s", command.Quote(c.Args[0]))
+		return command.Usagef("extra operand %s", filter.Quote(c.Args[0]))
 	}
 	c.Out.Println(a.line)
 	return nil
@@ -64,7 +65,7 @@ func (i *id) Flags(set *option.Set) {
 func (i *id) Run(_ context.Context, c *command.Call) error {
 	switch {
 	case len(c.Args) > 0 && c.Args[0] != userName && c.Args[0] != userID:
-		return fmt.Errorf("%s: no such user", command.Quote(c.Args[0]))
+		return fmt.Errorf("%s: no such user", filter.Quote(c.Args[0]))
 	case i.only && i.name:
 		c.Out.Println(userName)
 	case i.only:

@@ -13,6 +13,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 )
 
@@ -64,13 +65,13 @@ func (n *numfmt) Flags(set *option.Set) {
 	})
 	set.Value("--header[=N]", "copy the first N lines (default 1)", func(value string) (err error) {
 		if n.header, err = strconv.Atoi(cmp.Or(value, "1")); err != nil || n.header < 1 {
-			return fmt.Errorf("invalid header value %s", command.Quote(value))
+			return fmt.Errorf("invalid header value %s", filter.Quote(value))
 		}
 		return nil
 	})
 	set.Value("--padding=N", "pad to N characters; a negative N aligns left", func(value string) (err error) {
 		if n.padding, err = strconv.Atoi(value); err != nil || n.padding == 0 {
-			return fmt.Errorf("invalid padding value %s", command.Quote(value))
+			return fmt.Errorf("invalid padding value %s", filter.Quote(value))
 		}
 		return nil
 	})
@@ -86,7 +87,7 @@ func unitSize(target *int64) func(string) error {
 		}
 		size, _, err := (&scaler{from: "auto"}).read(text)
 		if err != nil || size.Sign() <= 0 || !size.IsInt() {
-			return fmt.Errorf("invalid unit size: %s", command.Quote(text))
+			return fmt.Errorf("invalid unit size: %s", filter.Quote(text))
 		}
 		*target, _ = size.Int64()
 		return nil
@@ -102,7 +103,7 @@ func (n *numfmt) setFields(list string) error {
 		first, firstErr := strconv.Atoi(cmp.Or(from, "1"))
 		last, lastErr := strconv.Atoi(cmp.Or(to, strconv.Itoa(math.MaxInt)))
 		if firstErr != nil || lastErr != nil || first < 1 || last < first {
-			return command.Usagef("invalid field value %s", command.Quote(item))
+			return command.Usagef("invalid field value %s", filter.Quote(item))
 		}
 		n.fields = append(n.fields, [2]int{first, last})
 	}

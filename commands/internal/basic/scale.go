@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"strings"
 
-	"lx/commands/command"
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/filter"
 )
 
 const powerLetters = "KMGTPEZY"
@@ -43,7 +43,7 @@ func (s *scaler) read(text string) (value *big.Float, decimals int, err error) {
 	suffix, hasPoint := strings.CutPrefix(unsigned[len(whole):], ".")
 	fraction := suffix[:cformat.DigitsLength(suffix, 10)]
 	if hasPoint && fraction == "" || whole+fraction == "" {
-		return nil, 0, fmt.Errorf("invalid number: %s", command.Quote(text))
+		return nil, 0, fmt.Errorf("invalid number: %s", filter.Quote(text))
 	}
 	value, _ = long(0).SetString("0" + whole)
 	part, _ := long(0).SetString("0" + fraction)
@@ -57,11 +57,11 @@ func (s *scaler) read(text string) (value *big.Float, decimals int, err error) {
 	exponent, base := strings.Index(powerLetters, letter)+1, unitBase(s.from)
 	switch {
 	case s.from == "iec-i" && !binary:
-		return nil, 0, fmt.Errorf("missing 'i' suffix in input: %s (e.g Ki/Mi/Gi)", command.Quote(text))
+		return nil, 0, fmt.Errorf("missing 'i' suffix in input: %s (e.g Ki/Mi/Gi)", filter.Quote(text))
 	case len(letter) != 1 || exponent == 0 || binary && (s.from == "si" || s.from == "iec"):
-		return nil, 0, fmt.Errorf("invalid suffix in input: %s", command.Quote(text))
+		return nil, 0, fmt.Errorf("invalid suffix in input: %s", filter.Quote(text))
 	case s.from == "none":
-		return nil, 0, fmt.Errorf("rejecting suffix in input: %s (consider using --from)", command.Quote(text))
+		return nil, 0, fmt.Errorf("rejecting suffix in input: %s (consider using --from)", filter.Quote(text))
 	case binary:
 		base = 1024
 	}
@@ -79,7 +79,7 @@ func (s *scaler) rescale(text string, spec cformat.Spec) (string, error) {
 	suffix := ""
 	switch {
 	case !below(value, power(1000, len(powerLetters)+1)):
-		return "", fmt.Errorf("value too large to be converted: %s", command.Quote(text))
+		return "", fmt.Errorf("value too large to be converted: %s", filter.Quote(text))
 	case s.to != "none":
 		suffix = s.shrink(value, &spec)
 	default:
@@ -87,7 +87,7 @@ func (s *scaler) rescale(text string, spec cformat.Spec) (string, error) {
 			spec.Precision = decimals
 		}
 		if spec.Precision >= exactDigits || !below(value, power(10, exactDigits-spec.Precision)) {
-			return "", fmt.Errorf("value too large to be printed: %s (consider using --to)", command.Quote(text))
+			return "", fmt.Errorf("value too large to be printed: %s (consider using --to)", filter.Quote(text))
 		}
 		s.roundTo(value, spec.Precision)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 )
 
@@ -33,7 +34,7 @@ type numberFormat struct {
 // parseNumberFormat reads a format whose conversion is one of verbs.
 func parseNumberFormat(format, verbs string) (*numberFormat, error) {
 	fault := func(problem string) (*numberFormat, error) {
-		return nil, fmt.Errorf("format %s %s", command.Quote(format), problem)
+		return nil, fmt.Errorf("format %s %s", filter.Quote(format), problem)
 	}
 	// No argument holds a NUL, so it can stand for %% meanwhile.
 	prefix, rest, found := strings.Cut(strings.ReplaceAll(format, "%%", "\x00"), "%")
@@ -88,9 +89,9 @@ func parseBound(arg string) (b bound, err error) {
 	var inRange bool
 	switch b.Long, rest, inRange = cformat.ScanLong(arg); {
 	case rest != "" || arg == "" || !inRange:
-		return b, command.Usagef("invalid floating point argument: %s", command.Quote(arg))
+		return b, command.Usagef("invalid floating point argument: %s", filter.Quote(arg))
 	case b.NaN:
-		return b, command.Usagef("invalid 'not-a-number' argument: %s", command.Quote(arg))
+		return b, command.Usagef("invalid 'not-a-number' argument: %s", filter.Quote(arg))
 	case strings.ContainsAny(arg, "xX") && strings.ContainsAny(arg, ".pP"):
 		b.precision = -1
 	case !strings.ContainsAny(arg, "xX") && !b.IsInf():
@@ -113,7 +114,7 @@ func (s *seq) Run(_ context.Context, c *command.Call) (err error) {
 	case len(c.Args) == 0:
 		return command.Usagef("missing operand")
 	case len(c.Args) > 3:
-		return command.Usagef("extra operand %s", command.Quote(c.Args[3]))
+		return command.Usagef("extra operand %s", filter.Quote(c.Args[3]))
 	case s.format != nil && s.equalWidth:
 		return command.Usagef("format string may not be specified when printing equal width strings")
 	}
@@ -127,7 +128,7 @@ func (s *seq) Run(_ context.Context, c *command.Call) (err error) {
 	}
 	first, step, last := bounds[0], bounds[1], bounds[2]
 	if step.Sign() == 0 || step.IsInf() {
-		return command.Usagef("invalid Zero increment value: %s", command.Quote(args[1]))
+		return command.Usagef("invalid Zero increment value: %s", filter.Quote(args[1]))
 	}
 	if first.Cmp(last.Float) == step.Sign() {
 		return nil

@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/filter"
 	"lx/commands/option"
 )
 
@@ -37,7 +38,7 @@ func parseSeconds(text string) (float64, error) {
 	number, suffix, _ := cformat.ScanLong(text)
 	unit := slices.Index([]string{"", "s", "m", "h", "d"}, suffix)
 	if unit < 0 || suffix == text || number.NaN || number.Sign() < 0 {
-		return 0, command.Usagef("invalid time interval %s", command.Quote(text))
+		return 0, command.Usagef("invalid time interval %s", filter.Quote(text))
 	}
 	return number.Double() * []float64{1, 1, 60, 3600, 86400}[unit], nil
 }
@@ -83,7 +84,7 @@ func (t *timeout) Flags(set *option.Set) {
 			t.signal = slices.Index(names, strings.TrimPrefix(strings.ToUpper(value), "SIG"))
 		}
 		if t.signal < 1 || t.signal >= len(names) {
-			return command.Usagef("%s: invalid signal", command.Quote(value))
+			return command.Usagef("%s: invalid signal", filter.Quote(value))
 		}
 		return nil
 	})
@@ -110,13 +111,13 @@ func (t *timeout) Run(ctx context.Context, c *command.Call) error {
 	switch {
 	case ctx.Err() != nil:
 		if t.verbose {
-			c.Warnf("sending signal %s to command %s", signalNames()[t.signal], command.Quote(c.Args[1]))
+			c.Warnf("sending signal %s to command %s", signalNames()[t.signal], filter.Quote(c.Args[1]))
 		}
 		if status = statusTimedOut; t.preserveStatus || t.signal == signalKill {
 			status = statusSignalBase + t.signal
 		}
 	case err != nil:
-		c.Warnf("failed to run command %s: %v", command.Quote(c.Args[1]), err)
+		c.Warnf("failed to run command %s: %v", filter.Quote(c.Args[1]), err)
 	}
 	return command.Exit(status)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
+	"lx/commands/internal/filter"
 	"lx/commands/regex"
 )
 
@@ -37,7 +38,7 @@ func expr(_ context.Context, c *command.Call) error {
 	}
 	result := e.binary(0)
 	if e.next < len(e.args) {
-		e.fail("syntax error: unexpected argument %s", command.Quote(e.args[e.next]))
+		e.fail("syntax error: unexpected argument %s", filter.Quote(e.args[e.next]))
 	}
 	if e.err != nil {
 		return e.err
@@ -169,12 +170,12 @@ func (e *evaluation) operand() string {
 	case e.accept("("):
 		inner := e.binary(0)
 		if !e.accept(")") {
-			e.fail("syntax error: expecting ')' after %s", command.Quote(e.args[e.next-1]))
+			e.fail("syntax error: expecting ')' after %s", filter.Quote(e.args[e.next-1]))
 		}
 		return inner
 	}
 	if e.next == len(e.args) {
-		return e.fail("syntax error: missing argument after %s", command.Quote(e.args[e.next-1]))
+		return e.fail("syntax error: missing argument after %s", filter.Quote(e.args[e.next-1]))
 	}
 	e.next++
 	return e.args[e.next-1]

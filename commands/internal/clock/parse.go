@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"lx/commands/command"
+	"lx/commands/internal/filter"
 )
 
 // reading is what the items of a date string have said so far.
@@ -49,7 +49,7 @@ func Parse(text string, now time.Time) (time.Time, error) {
 	}
 	when, ok := r.resolve(now)
 	if !ok {
-		return time.Time{}, fmt.Errorf("invalid date %s", command.Quote(text))
+		return time.Time{}, fmt.Errorf("invalid date %s", filter.Quote(text))
 	}
 	return when.In(shown), nil
 }

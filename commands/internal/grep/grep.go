@@ -208,8 +208,7 @@ func (g *grep) settle(c *command.Call) {
 		g.fileSeparator = g.groupSeparator
 	}
 	g.before, g.after = orContext(g.before, g.context), orContext(g.after, g.context)
-	locale := cmp.Or(c.Getenv("LC_ALL"), c.Getenv("LC_CTYPE"), c.Getenv("LANG"))
-	g.options.Bytes = locale == "C" || locale == "POSIX"
+	g.options.Bytes = c.InByteLocale()
 	g.checksEncoding = !g.options.Bytes && g.policy != binaryIsText
 }
 

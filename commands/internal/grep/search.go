@@ -63,7 +63,7 @@ func (s *search) file(view *vfs.View, file target) {
 	}
 	switch {
 	case s.err != nil:
-	case s.output != "" && (s.outputErr != nil || !s.explicit) && view.Abs(s.path) == s.output:
+	case s.output != "" && (s.outputErr != nil || !s.explicit) && s.call.InputPath(s.path) == s.output:
 		s.err = s.outputErr
 	default:
 		s.read(view)

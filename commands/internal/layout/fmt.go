@@ -67,7 +67,7 @@ func (f *filler) Run(_ context.Context, c *command.Call) error {
 		return err
 	}
 	f.out, f.prefix = c.Out, strings.Trim(f.typedPrefix, " ")
-	for in := range c.InputsFailing(c.Args, "cannot open '%s' for reading: %v", "%s: %v") {
+	for in := range c.InputsFailing(c.Args, "cannot open %q for reading: %v", "%s: %v") {
 		f.usesTabs, f.otherIndent = false, 0
 		for line := f.readLine(in); line.ended || line.textAt > 0 || len(line.text) > 0; {
 			if line.fills {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"lx/commands/command"
 	"lx/commands/option"
@@ -37,6 +38,8 @@ type sed struct {
 	nullData, sandbox, eager bool
 	backup                   string
 	lineWidth                int
+	// bytewise makes each byte a character, as LC_ALL=C does.
+	bytewise bool
 }
 
 func (s *sed) Flags(set *option.Set) {
@@ -77,6 +80,7 @@ func (s *sed) Run(ctx context.Context, c *command.Call) error {
 		}
 		s.sources, files = []source{{text: files[0]}}, files[1:]
 	}
+	s.bytewise = c.InByteLocale()
 	code, err := s.compile(c)
 	if err == nil {
 		err = newMachine(ctx, c, s, code).process(files)
@@ -104,6 +108,14 @@ func (s *sed) compile(c *command.Call) ([]instruction, error) {
 		}
 	}
 	return p.link()
+}
+
+// decode returns the first character of text. It is utf8.RuneError for a byte that stands alone.
+func (s *sed) decode(text []byte) (r rune, size int) {
+	if s.bytewise {
+		text = text[:min(len(text), 1)]
+	}
+	return utf8.DecodeRune(text)
 }
 
 func (s *sed) delimiter() byte {

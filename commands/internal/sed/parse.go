@@ -234,7 +234,7 @@ func (p *parser) regex(pattern string, options regex.Options) *regex.Regexp {
 		}
 		return nil
 	}
-	if options.Escapes, options.NullData = true, p.nullData; p.extended {
+	if options.Escapes, options.NullData, options.Bytes = true, p.nullData, p.bytewise; p.extended {
 		options.Syntax = regex.Extended
 	}
 	re, err := regex.Compile(pattern, options)

@@ -154,7 +154,7 @@ func (m *machine) replace(re *regex.Regexp, s *substitution) (replaced bool) {
 		}
 		start, stop := groups[0], groups[1]
 		if from = stop; start == stop {
-			_, size := utf8.DecodeRune(text[stop:])
+			_, size := m.decode(text[stop:])
 			if from += max(size, 1); start == previousEnd {
 				continue
 			}
@@ -162,7 +162,7 @@ func (m *machine) replace(re *regex.Regexp, s *substitution) (replaced bool) {
 		if previousEnd, count = stop, count+1; count < s.occurrence {
 			continue
 		}
-		result = s.expand(append(result, text[copied:start]...), text, groups)
+		result = m.expand(s, append(result, text[copied:start]...), text, groups)
 		m.account(len(result))
 		if copied, replaced = stop, true; !s.global {
 			break
@@ -186,7 +186,7 @@ func (m *machine) search(re *regex.Regexp, withGroups bool, from int) (groups []
 }
 
 // expand appends the replacement for one match.
-func (s *substitution) expand(result, text []byte, groups []int) []byte {
+func (m *machine) expand(s *substitution, result, text []byte, groups []int) []byte {
 	var lasting, once byte
 	for i := range s.replacement {
 		piece := &s.replacement[i]
@@ -202,21 +202,21 @@ func (s *substitution) expand(result, text []byte, groups []int) []byte {
 			part = text[groups[at]:groups[at+1]]
 		}
 		if once != 0 && len(part) > 0 {
-			_, size := utf8.DecodeRune(part)
-			result, part, once = appendInCase(result, part[:size], once), part[size:], 0
+			_, size := m.decode(part)
+			result, part, once = m.appendInCase(result, part[:size], once), part[size:], 0
 		}
-		result = appendInCase(result, part, lasting)
+		result = m.appendInCase(result, part, lasting)
 	}
 	return result
 }
 
 // appendInCase appends text in upper case for U, in lower for L, and as it is for 0.
-func appendInCase(result, text []byte, conversion byte) []byte {
+func (m *machine) appendInCase(result, text []byte, conversion byte) []byte {
 	if conversion == 0 {
 		return append(result, text...)
 	}
 	for len(text) > 0 {
-		switch r, size := utf8.DecodeRune(text); {
+		switch r, size := m.decode(text); {
 		case r == utf8.RuneError:
 			result, text = append(result, text[:size]...), text[size:]
 		case conversion == 'U':

@@ -45,7 +45,7 @@ const sizeDetails = "NUM may end in b (512), K (1024), KB (1000), M, MB, G, GB a
 // each calls show for each operand, under its name if there are several.
 func (e *excerpt) each(c *command.Call, show func(*command.Input)) {
 	opening := "==> "
-	for in := range c.InputsFailing(c.Args, "cannot open '%s' for reading: %v", "error reading '%s': %v") {
+	for in := range c.InputsFailing(c.Args, "cannot open %q for reading: %v", "error reading %q: %v") {
 		if e.verbose || len(c.Args) > 1 && !e.quiet {
 			name := in.Name
 			if name == "-" {

@@ -38,7 +38,7 @@ func (t *tac) Run(_ context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	for in := range c.InputsFailing(c.Args, "failed to open '%s' for reading: %v", "%s: read error: %v") {
+	for in := range c.InputsFailing(c.Args, "failed to open %q for reading: %v", "%s: read error: %v") {
 		data := in.All()
 		for unsearched := data; len(data) > 0; {
 			start, end, err := find(unsearched)

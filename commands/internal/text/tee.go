@@ -54,7 +54,7 @@ func (t *tee) Run(_ context.Context, c *command.Call) error {
 		targets = append(targets, teeTarget{name, file})
 	}
 	var stop error
-	for in := range c.InputsFailing(nil, "", "%.0sread error: %v") {
+	for in := range c.InputsFailing(nil, "", "read error: %[2]v") {
 		for block := range filter.Blocks(in) {
 			targets = slices.DeleteFunc(targets, func(target teeTarget) bool {
 				if stop != nil {

@@ -98,7 +98,7 @@ func runRedirected(t *testing.T, stdin, outputPath, line string) (stdout string,
 	}
 	streams, args := &file{Reader: strings.NewReader(stdin), path: outputPath}, filtertest.Words(line)
 	cmd := Commands[slices.IndexFunc(Commands, func(cmd *command.Command) bool { return cmd.Name == args[0] })]
-	process := command.Process{Stdin: streams, Stdout: streams, Stderr: io.Discard, FS: table.View(t.Context(), "/kb"), Memory: quota}
+	process := command.Process{Stdin: streams.Reader, Stdout: streams, Stderr: io.Discard, Env: oracle.Env{}, FS: table.View(t.Context(), "/kb"), Memory: quota}
 	status = cmd.Invoke(t.Context(), process, args)
 	return streams.String(), status
 }

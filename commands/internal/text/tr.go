@@ -47,7 +47,7 @@ func (t *tr) Run(_ context.Context, c *command.Call) error {
 	}
 	buffer := trBuffers.Get().(*[64 << 10]byte)
 	defer trBuffers.Put(buffer)
-	for in := range c.InputsFailing(nil, "", "%.0sread error: %v") {
+	for in := range c.InputsFailing(nil, "", "read error: %[2]v") {
 		for block := range filter.Blocks(in) {
 			for piece := range slices.Chunk(block, len(buffer)) {
 				c.Out.Bytes(t.apply(buffer[:len(piece)], piece))

@@ -29,6 +29,8 @@ const (
 type wc struct {
 	shown [wcColumns]bool
 	list  string
+	// bytewise says that no byte past ASCII is printable, or part of a longer character.
+	bytewise bool
 }
 
 func (w *wc) Flags(set *option.Set) {
@@ -44,6 +46,7 @@ func (w *wc) Run(_ context.Context, c *command.Call) (err error) {
 	if w.shown == [wcColumns]bool{} {
 		w.shown = [wcColumns]bool{wcLines: true, wcWords: true, wcBytes: true}
 	}
+	w.bytewise = c.InByteLocale()
 	names := c.Args
 	if w.list != "" {
 		if names, err = filter.NamesFrom(c, w.list); len(names) == 0 {
@@ -125,7 +128,9 @@ func (w *wc) count(in *command.Input) [wcColumns]int64 {
 		block := in.Peek(wanted)
 		ended := len(block) < wanted
 		whole := block
-		if !ended {
+		if w.bytewise {
+			whole = masked(block)
+		} else if !ended {
 			whole = wholeRunes(block)
 		}
 		t.counts[wcBytes] += int64(len(whole))
@@ -143,6 +148,15 @@ func (w *wc) count(in *command.Input) [wcColumns]int64 {
 			return t.counts
 		}
 	}
+}
+
+// masked returns a copy in which DEL, which is not printable, stands for each byte past ASCII.
+func masked(block []byte) []byte {
+	block = bytes.Clone(block)
+	for i, b := range block {
+		block[i] = min(b, unicode.MaxASCII)
+	}
+	return block
 }
 
 // wholeRunes leaves out a last character that is cut short.

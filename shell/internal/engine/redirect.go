@@ -227,16 +227,21 @@ func (p *process) open(path string, flag int) (*stream.File, error) {
 		}
 	}
 	file, err := p.files().OpenFile(path, flag, 0o666)
-	switch {
-	case err != nil:
+	if err != nil {
 		if errors.Is(err, fs.ErrNotExist) && flag == os.O_RDONLY {
 			p.suggestPath(path)
 		}
 		return nil, vfs.Fail("open", path, err)
-	case flag == os.O_RDONLY:
-		return stream.New(path, stream.Regular, file, nil, file), nil
-	case flag&os.O_RDWR != 0:
-		return stream.New(path, stream.Regular, file, file, file), nil
 	}
-	return stream.New(path, stream.Regular, nil, file, file), nil
+	var opened *stream.File
+	switch {
+	case flag == os.O_RDONLY:
+		opened = stream.New(path, stream.Regular, file, nil, file)
+	case flag&os.O_RDWR != 0:
+		opened = stream.New(path, stream.Regular, file, file, file)
+	default:
+		opened = stream.New(path, stream.Regular, nil, file, file)
+	}
+	opened.Path = p.files().Abs(path)
+	return opened, nil
 }

@@ -37,7 +37,7 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 			child.attach(0, input)
 		}
 		var output *stream.File
-		input, output = stream.NewPipe(!stage.IsSimple || p.options.pipefail || p.run.mentionsPipeStatus)
+		input, output = stream.NewPipe(stage.Simple == nil || p.options.pipefail || p.run.mentionsPipeStatus)
 		if child.attach(1, output); stage.MergesErrors {
 			child.attach(2, output.Retain())
 		}
@@ -49,6 +49,9 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 		if p.options.xtrace {
 			runtime.Gosched() // so that stages are likely to be traced in order
 		}
+	}
+	if node := step.Stages[last].Simple; node != nil && !p.inTrap {
+		p.command = node
 	}
 	statuses[last] = p.runLastStage(step.Stages[last].Body, input)
 	stages.Wait()

@@ -199,8 +199,9 @@ func (r rewriter) appendStages(stages []Stage, stmt *syntax.Stmt) []Stage {
 		return r.appendStages(stages, pipe.Y)
 	}
 	stage := Stage{Body: r.blockOf(stmt)}
-	if _, stage.IsSimple = stmt.Cmd.(*syntax.CallExpr); stage.IsSimple {
-		r.steps[len(r.steps)-1].(*Command).IsStage = true
+	if _, isSimple := stmt.Cmd.(*syntax.CallExpr); isSimple {
+		simple := r.steps[len(r.steps)-1].(*Command)
+		simple.IsStage, stage.Simple = true, simple.Node
 	}
 	return append(stages, stage)
 }

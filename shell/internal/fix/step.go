@@ -113,6 +113,6 @@ const ArmPrefix = "\x00"
 // Stage is one command of a pipeline.
 type Stage struct {
 	Body         syntax.Command
-	IsSimple     bool
-	MergesErrors bool // it is followed by |&
+	Simple       syntax.Node // the command as written, if it is a simple one
+	MergesErrors bool        // it is followed by |&
 }

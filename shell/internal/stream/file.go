@@ -30,6 +30,8 @@ const (
 type File struct {
 	Name string
 	Kind Kind
+	// Path is absolute, and set only for a file that a redirection opened.
+	Path string
 
 	read   func(context.Context, []byte) (int, error)
 	write  func(context.Context, []byte) (int, error)
@@ -208,6 +210,14 @@ func (f *File) Reader(ctx context.Context) io.Reader {
 		}
 	}
 	return f.With(ctx)
+}
+
+// Path lets a command tell that it is about to read its own output.
+func (h Handle) Path() string {
+	if h.file == nil {
+		return ""
+	}
+	return h.file.Path
 }
 
 func (h Handle) Read(p []byte) (int, error) {
