@@ -29,7 +29,7 @@ type recording struct {
 
 func recordings(t *testing.T) (all []recording) {
 	t.Helper()
-	for _, name := range []string{"cases.jsonl", "corners.jsonl"} {
+	for _, name := range []string{"cases.jsonl", "corners.jsonl", "more.jsonl"} {
 		data, err := os.ReadFile(filepath.Join(casesDir, name))
 		if err != nil {
 			t.Fatal(err)
@@ -54,7 +54,9 @@ func fixture(t *testing.T) *vfs.Memory {
 	return memory
 }
 
+// comparable makes one U+FFFD of each run of bad bytes, which a recording cannot hold.
 func (r recording) comparable(text string) []string {
+	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\ufffd", "\xff"), "\ufffd")
 	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")
 	if r.Unordered {
 		slices.Sort(lines)
@@ -70,7 +72,7 @@ func (r recording) replay(t *testing.T, base afero.Fs) {
 	var stdout, stderr strings.Builder
 	status := sh.Run(t.Context(), shell.Script{Text: r.Script, Stdout: &stdout, Stderr: &stderr})
 	complained := slices.ContainsFunc(slices.Collect(strings.Lines(stderr.String())), func(line string) bool { return !strings.HasPrefix(line, "lx: note:") })
-	if !slices.Equal(r.comparable(strings.ToValidUTF8(stdout.String(), "\ufffd")), r.comparable(r.Stdout)) || status != r.Status || complained != r.Stderr {
+	if !slices.Equal(r.comparable(stdout.String()), r.comparable(r.Stdout)) || status != r.Status || complained != r.Stderr {
 		t.Errorf("%s: %s\ngot  %q, status %d, %q\nwant %q, status %d", r.ID, r.Script, stdout.String(), status, stderr.String(), r.Stdout, r.Status)
 	}
 }
