@@ -133,6 +133,15 @@ func (f *FS) enter(name string) (*directory, error) {
 	if err != nil {
 		return nil, err
 	}
+	dir, err := f.place(found)
+	if err == nil {
+		dir.listing, err = f.listing(dir.cache, dir.entry)
+	}
+	return dir, err
+}
+
+// place returns the directory that a file is, with no listing yet.
+func (f *FS) place(found *file) (*directory, error) {
 	if !found.IsDir() {
 		return nil, syscall.ENOTDIR
 	}
@@ -144,8 +153,7 @@ func (f *FS) enter(name string) (*directory, error) {
 			return nil, errTooDeep
 		}
 	}
-	dir.listing, err = f.listing(dir.cache, dir.entry)
-	return dir, err
+	return dir, nil
 }
 
 func (f *FS) list(name string) ([]fs.DirEntry, error) {

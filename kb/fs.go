@@ -94,13 +94,6 @@ func New(backend Backend, options Options) *FS {
 	return &FS{source: &source{backend: backend, options: options}, ctx: context.Background()}
 }
 
-// Tidy indexes what has been fetched, as Close does. A process that lasts should call it when idle.
-func (f *FS) Tidy() {
-	if cache := f.opened.Load(); cache != nil {
-		cache.Tidy()
-	}
-}
-
 // Close tidies the cache. Bytes that were lent from it must no longer be in use.
 func (f *FS) Close() error {
 	if cache := f.opened.Swap(nil); cache != nil {
@@ -249,17 +242,28 @@ func (f *FS) LastRead(name string) ([]byte, bool) {
 
 // Cold reports whether reading a file, or listing a directory, would call the source.
 func (f *FS) Cold(name string) bool {
-	f = f.bound()
-	found, err := f.find(name)
-	if err != nil || f.options.Offline {
+	f, name = f.bound(), vfs.Clean(name)
+	if _, entered := f.recall(name); entered || f.options.Offline {
 		return false
 	}
-	if found.IsDir() {
-		listing, ok := found.dir.cache.Listing(found.ID())
-		return !ok || f.standing(found.dir.cache, listing, found.entry().SpaceID) != fresh
+	found, err := f.find(name)
+	if err != nil {
+		return false
 	}
-	_, current := found.copy()
-	return !current
+	if !found.IsDir() {
+		_, current := found.copy()
+		return !current
+	}
+	// A walk asks this of each directory that it is about to list, so the work is kept.
+	dir, err := f.place(found)
+	if err != nil {
+		return false
+	}
+	listing, standing := f.cachedListing(dir.cache, dir.entry)
+	if dir.listing = listing; standing == fresh {
+		f.remember(name, dir)
+	}
+	return standing != fresh
 }
 
 // Narrow leaves out of listings the pages that the index rules out.

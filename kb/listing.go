@@ -9,30 +9,44 @@ import (
 	"lx/vfs"
 )
 
-// listing returns a fresh list of an entry's children, or of the spaces for the zero Entry.
-func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
-	id := FileID(parent.ID, FaceChildren)
-	if id == allSpacesID {
-		id = f.spacesKey()
+// listingID is the cache's id for the list of an entry's children, or of the spaces for the zero Entry.
+func (s *source) listingID(parent Entry) string {
+	if parent.ID == "" {
+		return s.spacesKey()
 	}
-	listing, ok := cache.Listing(id)
-	if ok && f.standing(cache, listing, parent.SpaceID) == unconfirmed {
+	return FileID(parent.ID, FaceChildren)
+}
+
+// cachedListing returns nil and stale if there is none.
+func (f *FS) cachedListing(cache *store.Store, parent Entry) (*store.Listing, standing) {
+	listing, ok := cache.Listing(f.listingID(parent))
+	if !ok {
+		return nil, stale
+	}
+	return listing, f.standing(cache, listing, parent.SpaceID)
+}
+
+// listing returns a fresh list of an entry's children, or of the spaces.
+func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
+	listing, standing := f.cachedListing(cache, parent)
+	if standing == unconfirmed {
 		if err := f.askWhatChanged(cache, parent.SpaceID); err != nil {
 			return nil, err
 		}
-		listing, ok = cache.Listing(id)
+		listing, standing = f.cachedListing(cache, parent)
 	}
-	if ok && f.standing(cache, listing, parent.SpaceID) == fresh {
+	if standing == fresh {
 		return listing, nil
 	}
+	id := f.listingID(parent)
 	return fetch(f, "list "+id, func() (*store.Listing, error) {
-		old, cached := cache.Listing(id)
-		if cached && f.standing(cache, old, parent.SpaceID) == fresh {
+		old, standing := f.cachedListing(cache, parent)
+		if standing == fresh {
 			return old, nil // Another goroutine has just fetched it.
 		}
 		started := f.options.Now()
 		children, err := f.children(cache, parent)
-		if f.lost(cache, id, err) && cached {
+		if f.lost(cache, id, err) && old != nil {
 			cache.DropListing(id, started)
 		}
 		if err != nil && parent.ID == "" {
@@ -41,7 +55,7 @@ func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if cached {
+		if old != nil {
 			f.compare(cache, parent, old, children)
 		}
 		return cache.PutListing(id, rowsOf(children), started, f.options.Now), nil

@@ -49,10 +49,11 @@ func entryOf(row store.Row, parentID string) Entry {
 	e.ID = e.ID[:len(e.ID)-len(FileID("", faceOf(row.Flags)))]
 	created, size := binary.Varint(row.Detail)
 	e.CreatedAt = time.Unix(created, 0)
-	rest := row.Detail[size:]
+	detail, at := string(row.Detail), size
 	for _, field := range []*string{&e.Type, &e.Name, &e.Extension, &e.Target, &e.SpaceID} {
-		length, size := binary.Uvarint(rest)
-		*field, rest = string(rest[size:size+int(length)]), rest[size+int(length):]
+		length, size := binary.Uvarint(row.Detail[at:])
+		at += size + int(length)
+		*field = detail[at-int(length) : at]
 	}
 	return e
 }

@@ -70,9 +70,13 @@ func (f *FS) unsaved() error {
 
 // unkept is the error for a cache that has already lost some of the texts with these ids.
 func (f *FS) unkept(ids []string) error {
-	f.Tidy()
+	cache := f.opened.Load()
+	if cache == nil {
+		return nil
+	}
+	cache.Tidy()
 	ids = slices.DeleteFunc(ids, func(id string) bool {
-		_, _, kept := f.opened.Load().Text(id, time.Time{})
+		_, _, kept := cache.Text(id, time.Time{})
 		return kept
 	})
 	if len(ids) == 0 {

@@ -63,9 +63,6 @@ func Work(in io.Reader, out io.Writer) error {
 	capture := Capture{Session: s, MaxMemory: given.Limits.MaxMemory, Budget: given.Budget, Lasting: true, Die: w.die}
 	for next := range w.jobs {
 		w.run(capture, next)
-		if s.Source.KB != nil {
-			s.Source.KB.Tidy()
-		}
 	}
 	return s.Close()
 }

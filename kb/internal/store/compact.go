@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 )
 
 // segmentTexts is the size at which a segment stops growing. It bounds the
@@ -34,7 +35,8 @@ type keptText struct {
 }
 
 func (s *Store) compact() {
-	nonce := rand.Text()
+	nonce, start := rand.Text(), time.Now()
+	defer func() { s.compactionTime = time.Since(start) }()
 	c := &compaction{Store: s}
 	c.gather()
 	err := c.writeSegments()

@@ -12,7 +12,8 @@
 //   - "log" is the line "lx-cache 1 NONCE", then the records written since the
 //     catalog was made, each followed by its CRC-32. A later record replaces an
 //     earlier one. Reading stops at the first bad one, and the next writer goes
-//     on from there. It is the one file that is read whole, so it is kept short.
+//     on from there. It is the one file that is read whole, so it is compacted when
+//     writes pause and on closing.
 //   - "catalog-NONCE" holds every older record, then an open-addressed table of
 //     their offsets, then the u32 size of that table. A text's record there
 //     holds a document number in place of the bytes.

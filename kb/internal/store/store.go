@@ -20,6 +20,7 @@ const (
 	restingLog = 128 << 10
 	// workingLog is the least log that is compacted while a process is still filling it.
 	workingLog = 8 << 20
+	idleTime   = 250 * time.Millisecond
 )
 
 // Store is one user's cache of one source. It is safe for concurrent use.
@@ -34,6 +35,9 @@ type Store struct {
 	logLength int64
 	// postponed is the length of a log that could not be compacted.
 	postponed int64
+	// idle tidies the store, and compactionTime is how long that last took.
+	idle           *time.Timer
+	compactionTime time.Duration
 	// unsaved is why a write last failed.
 	unsaved error
 	// patience is how long to wait for the lock, and stuck says that the last wait was in vain.
@@ -74,11 +78,25 @@ func (s *Store) Tidy() {
 	}
 }
 
+// tidySoon has the store tidied once writes pause, for a process that lasts.
+// The pause grows with the cost, so that a slow server does not set off one compaction after another.
+func (s *Store) tidySoon() {
+	pause := max(idleTime, 10*s.compactionTime)
+	if s.idle == nil {
+		s.idle = time.AfterFunc(pause, s.Tidy)
+	} else {
+		s.idle.Reset(pause)
+	}
+}
+
 // Close tidies the store, and ends the life of all bytes read from it.
 func (s *Store) Close() error {
 	s.Tidy()
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if s.idle != nil {
+		s.idle.Stop()
+	}
 	s.install(nil, nil, true)
 	var errs []error
 	for name, file := range s.mapped {
@@ -266,6 +284,8 @@ func (s *Store) put(decide func() []record) {
 	}
 	if s.needsCompaction(limit) {
 		s.compact()
+	} else if s.needsCompaction(restingLog) {
+		s.tidySoon()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"lx/vfs"
@@ -218,6 +219,19 @@ func TestALastingProcessKeepsOneCatalog(t *testing.T) {
 	if len(s.mapped) != 1 {
 		t.Errorf("%d files are mapped", len(s.mapped))
 	}
+}
+
+func TestAnIdleStoreIndexesWhatItHolds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, t.TempDir(), noLimit)
+		putRoot(s, 1)
+		putPage(s, 0, strings.Repeat("x", restingLog))
+		time.Sleep(2 * idleTime)
+		listing, _ := s.Listing("/")
+		if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "word"}).Keep(listing, anyTime); len(kept) > 0 {
+			t.Error("the page is not indexed")
+		}
+	})
 }
 
 func TestUnlistedTextsAreDropped(t *testing.T) {
