@@ -87,6 +87,9 @@ type pendingText struct {
 }
 
 func (p *parser) parse(src string) []*Block {
+	if !strings.Contains(src, "\n") {
+		src = strings.ReplaceAll(src, "\r", "\n") // Only then is a lone CR the end of a line.
+	}
 	p.src = strings.TrimPrefix(src, byteOrderMark)
 	if !utf8.ValidString(p.src) {
 		p.failEncoding()

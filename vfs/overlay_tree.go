@@ -88,6 +88,9 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 	if n.Dir != dir || n.isLink() || n.identity.ReadOnly || !n.Deleted && !putAside {
 		return node{}, false, nil
 	}
+	if page, _ := o.drafts.Get(n.identity.Entry); n.Dir && page.Placed() {
+		return node{}, false, nil // These were the children of a page that has since moved.
+	}
 	if putAside {
 		data, err := o.saved(n)
 		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place, ParentPath: n.ParentPath}

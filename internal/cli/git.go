@@ -67,6 +67,9 @@ func (a *app) withVerbs(cmd *cobra.Command) *cobra.Command {
 		if len(theirs) == 0 || theirs[0] == "-h" || theirs[0] == "--help" {
 			return cmd.Help()
 		}
+		if at := slices.Index(theirs, "-n"); at > 0 && theirs[0] == "revert" {
+			theirs[at] = "--dry-run" // As it was in the Rust lx.
+		}
 		return g.run(cmd.Context(), theirs)
 	}
 	a.sourceFlags(cmd.Flags())

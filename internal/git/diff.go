@@ -21,6 +21,7 @@ func (v *diff) flags(set *option.Set) {
 	set.Bool(&v.exitCode, "--exit-code", "exit with 1 if there are changes")
 	set.Func("--quiet", "the same, and print nothing", func() { v.exitCode, v.silent = true, true })
 	set.Refuse("-r, --remote", "'git status' says which files the source has changed, and 'git push -n' shows conflicts")
+	set.Ignore("-f, --format=FORMAT", "")
 	set.Refuse("--no-index", "use diff -u")
 }
 

@@ -13,8 +13,9 @@ func OfDrafts(ctx context.Context, s *source.Source) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: s.Target(), Dir: dir}
-	return &Workspace{Repo: repo, Remote: s.Label, AfterPush: afterPush(s)}, nil
+	target, refusal := s.Target()
+	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, Dir: dir}
+	return &Workspace{Repo: repo, Remote: s.Label, Refusal: refusal, AfterPush: afterPush(s)}, nil
 }
 
 func afterPush(s *source.Source) string {

@@ -97,7 +97,7 @@ func verbs() []verb {
 		{"pull", "[OPTION]... [PATH]...", "bring in what others have changed, and mark conflicts", true, fresh[pull]},
 		{"log", "[OPTION]... [PUSH] [PATH]...", "list the pushes made from here", false, fresh[log]},
 		{"show", "[OPTION]... [PUSH] [PATH]... | HEAD:PATH", "show a push, or a file without its changes", false, fresh[show]},
-		{"revert", "[-n] PUSH...", "make the changes that undo a push", true, fresh[revert]},
+		{"revert", "[OPTION]... PUSH...", "make the changes that undo a push", true, fresh[revert]},
 		{"remote", "[-v]", "say where a push goes", false, fresh[remote]},
 	}
 }

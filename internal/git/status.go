@@ -1,10 +1,12 @@
 package git
 
 import (
+	"errors"
 	"path"
 	"slices"
 
 	"lx/commands/option"
+	"lx/internal/worktree"
 	"lx/kb/push"
 )
 
@@ -73,6 +75,9 @@ func (s *status) run(r *run) error {
 	}
 	if r.WasCut() || slices.ContainsFunc(tracked, r.Unfinished) {
 		r.Note("the last push was cut short; 'git push' finishes it")
+	}
+	if errors.Is(r.Refusal, worktree.ErrRust) {
+		r.Note("this is a worktree of the Rust lx, so edits made on disk are not listed; 'git push' says how to carry them over")
 	}
 	if drafts, ok := r.Tree.(*push.Drafts); ok {
 		if count := drafts.Elsewhere(); count > 0 {

@@ -172,7 +172,7 @@ func (v *pull) flags(set *option.Set) {
 func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side, v.quiet) }
 
 func (r *run) pull(operands []string, side push.Side, quiet bool) error {
-	_, spec, err := r.changes(operands)
+	changes, spec, err := r.changes(operands)
 	if err = cmp.Or(r.Refusal, err); err == nil && r.Prepare != nil {
 		err = r.leave("Pull from " + r.Remote + " into the folder?")
 	}
@@ -184,6 +184,9 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 		return err
 	}
 	defer unlock()
+	if slices.ContainsFunc(changes, r.Unfinished) {
+		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
+	}
 	wanted := func(c push.Change) bool { return spec.wants(c) && !r.Unfinished(c) }
 	outcomes, err := r.Tree.Pull(push.Pull{Side: side, Wanted: wanted})
 	_, failed, conflicts := r.report(outcomes, quiet)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/afero"
@@ -54,19 +55,14 @@ func ofWorktree(ctx context.Context, dir string, files afero.Fs, options source.
 	if err != nil {
 		return nil, err
 	}
-	target, unusable := s.Target(), error(nil)
-	if s.Lexiang == nil {
-		unusable = source.ErrNone
-	} else if s.Endpoint != w.Endpoint {
-		unusable = fmt.Errorf("this worktree was cloned from %q, not %q; choose that server with --url or LX_MCP_URL", w.Endpoint, s.Endpoint)
+	target, refusal := s.Target()
+	if refusal == nil && s.Endpoint != w.Endpoint {
+		refusal = fmt.Errorf("this worktree was cloned from %q, not %q; choose that server with --url or LX_MCP_URL", w.Endpoint, s.Endpoint)
 	}
-	if unusable != nil {
-		target = source.Refusal(unusable.Error())
-	}
-	tree := w.Tree(ctx, files, func() (*kb.FS, error) { return s.KB, unusable })
+	tree := w.Tree(ctx, files, s.KB)
 	return &Workspace{
 		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
-		AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
+		Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
 	}, nil
 }
 
@@ -88,16 +84,18 @@ func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspa
 	return w, nil
 }
 
-// land writes all of a folder's drafts into it, untracked ones too.
+// land writes a folder's drafts into it, untracked ones too.
 func (w *Workspace) land(ctx context.Context) error {
 	changes, err := w.Tree.Changes()
-	if err != nil || len(changes) == 0 {
+	// What no status shows, such as a hook under .git, must not reach the disk.
+	shown := func(c push.Change) bool { return !worktree.IsPrivate(c.Path) && !worktree.IsPrivate(c.OldPath) }
+	if changes = slices.DeleteFunc(changes, func(c push.Change) bool { return !shown(c) }); err != nil || len(changes) == 0 {
 		return err
 	}
 	if err := w.Tree.Mark(changes, true); err != nil {
 		return err
 	}
-	outcomes, err := w.Push(ctx, push.Request{})
+	outcomes, err := w.Push(ctx, push.Request{Wanted: shown})
 	for _, o := range outcomes {
 		if o.Err != nil {
 			err = errors.Join(err, fmt.Errorf("the shell's draft of %s cannot be written to the folder: %s", quoted(o.Path[1:], false), vfs.Reason(o.Err)))

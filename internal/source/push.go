@@ -1,7 +1,6 @@
 package source
 
 import (
-	"context"
 	"errors"
 	"os"
 	"sync"
@@ -12,28 +11,17 @@ import (
 // DemoEndpoint is the Endpoint of the demo.
 const DemoEndpoint = "demo"
 
-// Target returns where one push of the source's drafts goes.
-func (s *Source) Target() push.Target {
+// Target returns where one push of the source's drafts goes, or why none can be made.
+func (s *Source) Target() (push.Target, error) {
 	switch {
 	case s.Lexiang != nil && s.offline:
-		return Refusal("--offline is set")
+		return nil, errors.New("the server cannot be called while --offline is set")
 	case s.Lexiang != nil:
-		return push.NewLexiang(s.Lexiang, s.KB)
+		return push.NewLexiang(s.Lexiang, s.KB), nil
 	case s.Folder != "":
-		return push.Folder{Dir: s.Folder}
+		return push.Folder{Dir: s.Folder}, nil
 	}
-	return Refusal("this kind of source can only be read")
-}
-
-// Refusal is a target that takes nothing, for a reason.
-type Refusal string
-
-// Workers implements push.Target.
-func (Refusal) Workers() int { return 1 }
-
-// Do implements push.Target.
-func (r Refusal) Do(context.Context, *push.Job) (push.Result, error) {
-	return push.Result{}, errors.New(string(r))
+	return nil, ErrNone
 }
 
 // PushDir is the directory of the journal and history of pushes.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -23,15 +24,24 @@ func Portable(name string) string {
 	if kept := strings.TrimRight(name, ". "); kept != name || name == "" {
 		name = kept + strings.Repeat("_", max(len(name)-len(kept), 1))
 	}
-	if key := folded(name); isPrivate(key) || isDevice(key) || key == "git~1" || key == "lxwork~1" {
+	if IsPrivate(name) || isDevice(folded(name)) {
 		return "_" + name
 	}
 	return name
 }
 
-// isPrivate reports whether a name on disk is no part of the space.
-func isPrivate(name string) bool {
-	return name == MetaDir || name == ".git" || strings.HasPrefix(name, atomicfile.TempPrefix)
+// IsPrivate reports whether a path on disk is, or is inside, something that is no part of the space.
+func IsPrivate(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if !strings.ContainsAny(part, ".~") || part[0] < utf8.RuneSelf && part[0] != '.' && !strings.Contains(part, "~") {
+			continue // Most names need no folding.
+		}
+		key := strings.TrimRight(folded(part), ". ")
+		if key == MetaDir || key == ".git" || key == "git~1" || key == "lxwork~1" || strings.HasPrefix(key, atomicfile.TempPrefix) {
+			return true
+		}
+	}
+	return false
 }
 
 // isDevice reports whether Windows opens a device for a folded name, as it does whatever the extension.

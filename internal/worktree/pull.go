@@ -35,17 +35,10 @@ type puller struct {
 
 // Pull implements push.Tree.
 func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
-	remote, err := t.remote()
-	if err == nil {
-		err = remote.WithContext(t.ctx).ForgetListings()
-	}
-	if err == nil {
-		err = t.set.Refresh()
-	}
-	if err != nil {
+	if err := cmp.Or(t.remote.WithContext(t.ctx).ForgetListings(), t.set.Refresh()); err != nil {
 		return nil, err
 	}
-	remote = remote.WithContext(t.ctx)
+	remote := t.remote.WithContext(t.ctx)
 	files, err := t.listRemote(remote)
 	if err != nil {
 		return nil, err

@@ -25,14 +25,14 @@ type Tree struct {
 	ctx    context.Context
 	set    *draft.Set
 	files  afero.Fs
-	remote func() (*kb.FS, error)
+	remote *kb.FS
 	// located is one scan, for the many lookups of a revert.
 	located func() (*scan, error)
 }
 
 // Tree reads and edits the folder through files.
-// remote is called for the space, when a pull needs it.
-func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote func() (*kb.FS, error)) *Tree {
+// remote is the space, which only a pull reads.
+func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote *kb.FS) *Tree {
 	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
 	t.set = draft.OnDisk(func() (string, error) { return w.meta("files"), nil })
 	t.located = sync.OnceValues(t.scan)

@@ -118,6 +118,8 @@ type Result struct {
 	// Before and After are the source's bytes. NotKept says that they are too large, or could not be read.
 	Before, After []byte
 	NotKept       bool
+	// NewBase, unless nil, is the base from which an edit that failed halfway goes on.
+	NewBase []byte
 	// Idle says that the source had nothing to do.
 	Idle bool
 	// Note is a remark for the user.

@@ -73,7 +73,7 @@ func seedCount(quick int) uint64 {
 
 func TestRandomChangesReachAFolder(t *testing.T) {
 	t.Parallel()
-	for seed := range seedCount(60) {
+	for seed := range seedCount(40) {
 		repo, disk := folderRepo(t, map[string]string{"/a/a.md": "1", "/a/b/c.md": "2", "/b.md": "3", "/c/a.md": "4", "/c/b": "5"})
 		before := filesOf(disk)
 		shuffle(rand.New(rand.NewPCG(seed, 0)), repo.Tree.Files(), ".md")

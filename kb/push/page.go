@@ -52,8 +52,29 @@ func shows(live, start, end []*mdx.Block) bool {
 // versions are the three trees of a merge.
 type versions struct {
 	base, ours, live []*mdx.Block
+	// original is the draft's own base.
+	original []*mdx.Block
 	// before is the live page without what this job has written so far.
 	before []byte
+	// resumed is the intent that base and ours come from, if they do.
+	resumed *intent
+	// conflicts are those of a draft edited since, with what the earlier attempt had merged in.
+	conflicts []mdx.Conflict
+}
+
+// halfway is the result of a resumed job that has met a conflict. The draft
+// gets a base that has what was written, so that a pull needs no journal.
+func (v versions) halfway() (result Result) {
+	if v.resumed == nil {
+		return result
+	}
+	base, conflicts := mdx.Merge(parseBase([]byte(v.resumed.Goal)), v.base, parseBase(v.resumed.Content))
+	if conflicts != nil {
+		base = v.original
+	}
+	result = Result{Before: v.before, After: mdx.Render(v.live), NewBase: append([]byte{}, mdx.Render(base)...)}
+	result.Idle = bytes.Equal(result.Before, result.After)
+	return result
 }
 
 // writePage merges the job's text into a page and sends the difference. With
@@ -68,9 +89,13 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 		if err != nil {
 			return result, err
 		}
-		wanted, conflicts := mdx.Merge(v.base, v.ours, v.live)
+		var wanted []*mdx.Block
+		conflicts := v.conflicts
+		if conflicts == nil {
+			wanted, conflicts = mdx.Merge(v.base, v.ours, v.live)
+		}
 		if conflicts != nil {
-			return result, conflictOf(conflicts)
+			return v.halfway(), conflictOf(conflicts)
 		}
 		steps, err := plan(v.live, wanted)
 		result = Result{Before: v.before, After: mdx.Render(wanted), Note: note}
@@ -102,7 +127,19 @@ func (w *remoteJob) readPage(id string, ours []*mdx.Block, under *intent) (v ver
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errGone
 	}
-	return versions{parseBase(w.Original), ours, live, mdx.Render(live)}, err
+	return w.afresh(ours, live), err
+}
+
+func (w *remoteJob) afresh(ours, live []*mdx.Block) versions {
+	return versions{base: parseBase(w.Original), ours: ours, live: live, before: mdx.Render(live)}
+}
+
+// giveUp drops the journal of an edit. That of a new page must stay, as it names the page.
+func (w *remoteJob) giveUp() error {
+	if w.IsNew() || w.Dry {
+		return nil
+	}
+	return w.journal.drop()
 }
 
 // send makes the calls, with the journal one step ahead.
@@ -145,7 +182,7 @@ func (w *remoteJob) readBack(sent *intent, start, wanted []*mdx.Block) error {
 	case sent.wasOnce(live):
 		return errLagging
 	}
-	return errNotStored
+	return errors.Join(errNotStored, w.giveUp())
 }
 
 // wasOnce reports whether a page is as it was before one of the confirmed steps.
@@ -197,15 +234,12 @@ func (w *remoteJob) resume(id string, ours []*mdx.Block, under *intent) (v versi
 	case !exists:
 		return v, errors.Join(errGone, w.journal.drop())
 	case !reached: // Others have changed what we wrote, so only the draft's own base can judge.
-		return versions{parseBase(w.Original), ours, v.live, mdx.Render(v.live)}, nil
+		return w.afresh(ours, v.live), w.giveUp()
 	}
-	v.before = under.Before
+	v.before, v.resumed, v.original = under.Before, under, parseBase(w.Original)
 	if before, conflicts := mdx.Merge(v.base, parseBase(under.Before), v.live); conflicts == nil {
 		v.before = mdx.Render(before)
 	}
-	var conflicts []mdx.Conflict
-	if v.ours, conflicts = mdx.Merge(parseBase(under.Content), ours, parseBase([]byte(under.Goal))); conflicts != nil {
-		return v, conflictOf(conflicts)
-	}
+	v.ours, v.conflicts = mdx.Merge(parseBase(under.Content), ours, parseBase([]byte(under.Goal)))
 	return v, nil
 }

@@ -118,13 +118,16 @@ func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
 		if picked[c] = true; !c.Placed() {
 			return
 		}
-		if parent := byID[c.Place.Parent]; parent != nil && parent.IsNew() {
-			pick(parent)
+		place := c.Place
+		if parent := byID[place.Parent]; parent != nil && parent.IsNew() {
+			if pick(parent); parent.Owner != "" {
+				place.Parent = kb.FileID(parent.Owner, kb.FaceChildren)
+			}
 		}
 		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {
 			pick(owner)
 		}
-		p.leaving[c] = byOrigin[c.Place]
+		p.leaving[c] = byOrigin[place]
 		pick(p.leaving[c])
 	}
 	for i, c := range changes {
@@ -215,10 +218,17 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, erro
 		if _, err := p.do(ctx, other, Vacate); err != nil {
 			return Result{}, fmt.Errorf("it replaces a file that cannot go: %w", err)
 		}
+		// The file may have been inside the one that was put aside.
+		if job, err = p.prepare(c, action); err != nil || job == nil {
+			return Result{Idle: true}, err
+		}
 		job.Leaving = other.ID
 	}
 	result, err := p.Target.Do(ctx, job)
-	if err != nil {
+	if result.NewBase != nil && action == Edit && !p.dry {
+		job.Data, job.Content = result.NewBase, draft.BlobOf(result.NewBase)
+		return result, errors.Join(err, p.settle(job, result))
+	} else if err != nil {
 		return result, err
 	}
 	if !p.dry {

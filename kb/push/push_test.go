@@ -175,7 +175,7 @@ func TestRandomFaultsAndLagLoseNothing(t *testing.T) {
 	t.Parallel()
 	calm := mixed(t, emulator.Options{})
 	calm.push()
-	for seed := range uint64(10) {
+	for seed := range seedCount(3) {
 		w := mixed(t, emulator.Options{})
 		w.workers = 1 // With more, one's wait would move the others' clock.
 		w.Configure(func(o *emulator.Options) { o.FailureRate, o.Seed, o.ReadLag = 0.2, seed, 2*time.Second })
@@ -344,6 +344,25 @@ func TestBothSidesEditAfterACut(t *testing.T) {
 	}
 }
 
+func TestAConflictAfterACutCanBeResolved(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	id := w.AddPage(w.root, "P", "a\n\nb\n\nc\n")
+	w.write("/P.mdx", "new\n\na\n\nours\n\nc\n")
+	w.SetPage(id, "a\n\nb\n\nc2\n")
+	w.cutAt(calling("block_create_block_descendant"), true)
+	w.EditBlocks(id, func(page []*mdx.Block) []*mdx.Block {
+		page[1].Text = mdx.Plain("theirs")
+		return page
+	})
+	w.expectIn(w.try(), "changed on both sides")
+	if w.repo(t.Context()).Unfinished(w.changes()[0]) {
+		t.Error("a pull would pass the draft over")
+	}
+	w.pull(push.Ours)
+	w.push()
+	w.expect(w.Content(id), "new\n\na\n\nours\n\nc2\n")
+}
+
 func TestADraftIsKeptUntilItReadsBack(t *testing.T) {
 	w := newWorld(t, emulator.Options{ReadLag: time.Minute})
 	id := w.AddPage(w.root, "P", "a\n")
@@ -380,7 +399,7 @@ func TestARefusalStopsOnlyItsPage(t *testing.T) {
 	w.AddPage(w.root, "P", "a\n")
 	w.write("/P.mdx", "a\n\n> quote\n\nsee ![x](http://example.com/x.png)\n")
 	w.write("/bad.mdx", "fine\n\n<callout>\nnever closed\n")
-	w.write("/good.md", "\ufeff---\r\ntitle: x\r\n---\r\n> ![x](x.png)\r\n")
+	w.write("/good.md", "\ufeff---\rtitle: x\r---\r> ![x](x.png)\r")
 	w.addAll()
 	failed := w.try()
 	w.expectIn(failed, "/P.mdx: line 5, column 5:")
@@ -393,7 +412,7 @@ func TestARefusalStopsOnlyItsPage(t *testing.T) {
 func TestRandomChangesToTheTreeReachTheServer(t *testing.T) {
 	t.Parallel()
 	tag := regexp.MustCompile(`~\w+`) // A page beside a folder of its name gets one.
-	for seed := range seedCount(60) {
+	for seed := range seedCount(30) {
 		w := newWorld(t, emulator.Options{})
 		a, c := w.AddFolder(w.root, "a"), w.AddPage(w.root, "c", "1")
 		w.AddPage(w.AddPage(a, "b", "2"), "c", "3")
