@@ -54,7 +54,13 @@ func (r *run) discard(operands []string, withAdded bool) error {
 			r.Note("a push had written part of %s, and that part stays", r.shown(c.Path, c.Dir))
 		}
 	}
-	return r.Restore(changes)
+	if err := r.Restore(changes); err != nil || r.Message() == "" {
+		return err
+	}
+	if left, err := r.picked(nil, push.Change.Tracked); err != nil || len(left) > 0 {
+		return err
+	}
+	return r.SetMessage("") // All that it described is gone.
 }
 
 func (r *run) unstage(operands []string) error {

@@ -3,6 +3,7 @@ package push
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -67,10 +68,9 @@ func conflictOf(conflicts []mdx.Conflict) *Conflict {
 // with any other error there is none.
 func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error) {
 	merged, err := merge(name, base, ours, theirs)
-	switch {
-	case err == nil:
+	if err == nil {
 		return merged, nil
-	case err == errBothEdited: //nolint:errorlint // It is never wrapped.
+	} else if errors.Is(err, errBothEdited) {
 		return side.pick(ours, theirs)
 	}
 	if _, isPage := PageTitle(name); isPage {

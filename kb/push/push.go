@@ -90,6 +90,8 @@ type pusher struct {
 	chosen []*Change
 	// leaving holds, for a change that takes a name, the one that has it now.
 	leaving map[*Change]*Change
+	// doomed has the ids of the entries that are deleted here.
+	doomed map[string]bool
 
 	mu sync.Mutex
 	// made has the source's ids for the new files that it has taken.
@@ -103,12 +105,13 @@ type pusher struct {
 // choose picks the wanted changes, the new directories that they are in, and the changes that free their names.
 func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
 	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
+	p.leaving, p.doomed = map[*Change]*Change{}, map[string]bool{}
 	for i, c := range changes {
+		p.doomed[c.ID] = c.Deleted
 		if byID[c.ID] = &changes[i]; !c.IsNew() && (c.Deleted || c.Placed()) {
 			byOrigin[c.Origin] = &changes[i]
 		}
 	}
-	p.leaving = map[*Change]*Change{}
 	picked := map[*Change]bool{}
 	var pick func(*Change)
 	pick = func(c *Change) {
@@ -257,6 +260,8 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	}
 	if job.Parent = p.resolve(job.Place.Parent); places && job.Parent == "" {
 		return nil, errors.New("its directory was not pushed")
+	} else if places && p.doomed[kb.EntryID(job.Parent)] {
+		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
 	if action == Edit || action == Create {
 		err = checkResolved(job.Original, job.Data)

@@ -431,7 +431,7 @@ func TestRandomChangesToTheTreeReachTheServer(t *testing.T) {
 		want := pages()
 		w.addAll()
 		failed := w.try()
-		if strings.Contains(failed, "still has children") {
+		if strings.Contains(failed, "children") {
 			continue // The page was deleted, and its directory made again.
 		}
 		if failed != "" || !maps.Equal(pages(), want) || slices.ContainsFunc(w.changes(), func(c push.Change) bool { return c.Owner == "" }) {
