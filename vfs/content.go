@@ -65,10 +65,15 @@ func (c *content) resize(size int64) error {
 		if err := c.quota.Reserve(growth); err != nil {
 			return err
 		}
-		c.data = append(c.data, make([]byte, growth)...)
+		if size > int64(cap(c.data)) {
+			// Append's own smaller steps would leave four times the file's size behind as garbage.
+			spare := min(int64(len(c.data)), c.quota.free())
+			c.data, c.lent = append(make([]byte, 0, size+spare), c.data...), false
+		}
+		c.data = c.data[:size] // Nothing has been written past the end, so that is zeros.
 	case growth < 0:
 		c.quota.Release(-growth)
-		c.data, c.lent = slices.Clone(c.data[:size]), false
+		c.data, c.lent = slices.Clip(slices.Clone(c.data[:size])), false
 	}
 	c.modified = time.Now()
 	return nil
@@ -80,7 +85,7 @@ func (c *content) write(p []byte, at int64) error {
 		return syscall.EINVAL
 	}
 	if c.lent && at < int64(len(c.data)) {
-		c.data, c.lent = slices.Clone(c.data), false
+		c.data, c.lent = slices.Clip(slices.Clone(c.data)), false
 	}
 	if err := c.resize(max(int64(len(c.data)), at+int64(len(p)))); err != nil {
 		return err

@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"fmt"
+	"math"
 	"sync/atomic"
 )
 
@@ -42,6 +43,13 @@ func (q *Quota) Reserve(n int64) error {
 		q.used.Add(-n)
 	}
 	return &LimitError{Limit: "memory limit of " + FormatBytes(q.limit), Flag: "--max-memory"}
+}
+
+func (q *Quota) free() int64 {
+	if q == nil {
+		return math.MaxInt64
+	}
+	return max(q.limit-q.used.Load(), 0)
 }
 
 // Release gives back n reserved bytes.

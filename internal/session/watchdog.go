@@ -15,6 +15,8 @@ const (
 	grace = 3 * time.Second
 	// heapSlack is the heap that lx needs besides a script's own data.
 	heapSlack = 256 << 20
+	// maxStacks ends a deep recursion with a message, before Go ends it with a crash.
+	maxStacks = 256 << 20
 
 	statusTimeout = 124
 	statusLimit   = 125
@@ -57,6 +59,9 @@ func (s *Session) overrun() (*vfs.LimitError, int) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.HeapLimit() {
 		return &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(s.limits.MaxMemory), Flag: "--max-memory"}, statusLimit
+	}
+	if heap[1].Value.Uint64() >= maxStacks {
+		return &vfs.LimitError{Limit: "nesting limit of " + vfs.FormatBytes(maxStacks) + " of stack"}, statusLimit
 	}
 	return nil, 0
 }

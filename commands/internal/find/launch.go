@@ -13,6 +13,9 @@ import (
 // maxCommandLine is GNU's default for the bytes of one command's arguments.
 const maxCommandLine = 128 << 10
 
+// longestCommandLine is the most that xargs -s can ask for, as on Linux.
+const longestCommandLine = 2<<20 - 2048
+
 func lineLength(args []string) (length int) {
 	for _, arg := range args {
 		length += len(arg) + 1

@@ -137,6 +137,10 @@ func (x *xargs) Run(ctx context.Context, c *command.Call) error {
 	if x.template = c.Args; len(x.template) == 0 {
 		x.template = []string{"echo"}
 	}
+	if x.maxLength > longestCommandLine {
+		c.Warnf("value %d for -s option should be <= %d", x.maxLength, longestCommandLine)
+		x.maxLength = longestCommandLine
+	}
 	if x.length = lineLength(x.template); x.length > x.maxLength {
 		return errors.New("cannot fit single argument within argument list size limit")
 	}
