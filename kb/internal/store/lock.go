@@ -9,7 +9,7 @@ import (
 )
 
 // lockPatience outlasts a compaction. A holder that takes longer has been stopped, as by Ctrl-Z.
-const lockPatience = 3 * time.Second
+const lockPatience = 5 * time.Second
 
 var errBusy = errors.New("another process holds the cache's lock")
 
@@ -26,16 +26,17 @@ func (s *Store) lock(wait bool) (unlock func(), err error) {
 	switch {
 	case locked || err != nil:
 	case wait && !s.stuck:
-		err = await(lock, s.patience)
+		err = s.await(lock)
 	default:
 		err = errBusy
 	}
-	s.stuck = errors.Is(err, errBusy)
+	s.stuck = errors.Is(err, errBusy) && (wait || s.stuck)
 	return func() { lock.Close() }, err
 }
 
-// await takes a lock, or gives up. The wait itself cannot be ended, so a lock that comes late is released.
-func await(lock *flock.Flock, patience time.Duration) error {
+// await takes the lock, or gives up once nobody is writing. The wait itself
+// cannot be ended, so a lock that comes late is released.
+func (s *Store) await(lock *flock.Flock) error {
 	taken, abandoned := make(chan error), make(chan struct{})
 	go func() {
 		select {
@@ -44,11 +45,26 @@ func await(lock *flock.Flock, patience time.Duration) error {
 			lock.Close()
 		}
 	}()
-	select {
-	case err := <-taken:
-		return err
-	case <-time.After(patience):
-		close(abandoned)
-		return errBusy
+	for written := s.lastWrite(); ; {
+		select {
+		case err := <-taken:
+			return err
+		case <-time.After(s.patience):
+		}
+		before := written
+		if written = s.lastWrite(); written.Equal(before) {
+			close(abandoned)
+			return errBusy
+		}
 	}
+}
+
+func (s *Store) lastWrite() (last time.Time) {
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
 }

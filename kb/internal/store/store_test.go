@@ -280,6 +280,9 @@ func TestAStoppedProcessThatHoldsTheLockBlocksNobody(t *testing.T) {
 	}
 	defer unlock()
 	s := open(t, dir, noLimit)
+	if _, err := s.lock(false); err == nil || s.stuck {
+		t.Errorf("one try at the lock gives %v, and ends all waiting: %v", err, s.stuck)
+	}
 	s.patience = time.Millisecond
 	putPage(s, 1, "kept")
 	if got, _ := readPage(s, 1); got != "kept" || s.Err() == nil {
