@@ -162,8 +162,8 @@ func (f *FS) list(name string) ([]fs.DirEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.sieve != nil && vfs.Within(name, f.sieved) {
-			return dir.some(f.sieve().Keep(dir.listing, f.reading.usable))
+		if f.narrowing != nil && vfs.Within(name, f.narrowing.dir) {
+			return f.worthSearching(dir)
 		}
 		return dir.all()
 	})
@@ -179,18 +179,6 @@ func (d *directory) all() ([]fs.DirEntry, error) {
 		length := len(d.listing.Name(i))
 		files[i], names = file{d, names[:length], i}, names[length:]
 		entries[i] = &files[i]
-	}
-	return entries, nil
-}
-
-func (d *directory) some(rows []int) ([]fs.DirEntry, error) {
-	entries := make([]fs.DirEntry, len(rows))
-	for i, row := range rows {
-		found, err := d.file(row, string(d.listing.Name(row)))
-		if err != nil {
-			return nil, err
-		}
-		entries[i] = found
 	}
 	return entries, nil
 }

@@ -49,9 +49,8 @@ type FS struct {
 	ctx context.Context
 	// reading is nil until the FS is bound to a command.
 	reading *reading
-	// sieve, unless nil, thins the listings at and below sieved.
-	sieve  func() *store.Sieve
-	sieved string
+	// narrowing, unless nil, thins the listings for a search.
+	narrowing *narrowing
 }
 
 // source is what every binding of an FS shares.
@@ -264,13 +263,4 @@ func (f *FS) Cold(name string) bool {
 		f.remember(name, dir)
 	}
 	return standing != fresh
-}
-
-// Narrow leaves out of listings the pages that the index rules out.
-func (f *FS) Narrow(dir string, query vfs.Query) afero.Fs {
-	narrowed := *f.bound()
-	narrowed.sieved = vfs.Clean(dir)
-	// The query is evaluated late, when the cache has been opened.
-	narrowed.sieve = sync.OnceValue(func() *store.Sieve { return f.opened.Load().Sieve(query) })
-	return &narrowed
 }
