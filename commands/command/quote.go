@@ -3,13 +3,14 @@ package command
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"lx/internal/quoting"
 )
 
 // Quote writes a name in quotes that a shell reads back, as GNU's messages do.
 func Quote(name string) string {
-	if strings.Contains(name, "'") && !strings.ContainsAny(name, "\"$`\\!#&()*;<=>?[^{|}~") && printable(name) {
+	if strings.Contains(name, "'") && !strings.ContainsAny(name, "\"$`\\!#&()*;<=>?[^{|}~") && quoting.Printable(name) {
 		return `"` + name + `"`
 	}
 	var quoted strings.Builder
@@ -19,7 +20,7 @@ func Quote(name string) string {
 		_, size := utf8.DecodeRuneInString(name)
 		char := name[:size]
 		name = name[size:]
-		switch plain := printable(char); {
+		switch plain := quoting.Printable(char); {
 		case char == "'":
 			quoted.WriteString(`'\''`)
 		case plain && escaping:
@@ -27,36 +28,21 @@ func Quote(name string) string {
 		case plain:
 			quoted.WriteString(char)
 		case escaping:
-			quoted.WriteString(escapeBytes(char))
+			quoted.WriteString(quoting.Escape(char))
 		default:
-			quoted.WriteString("'$'" + escapeBytes(char))
+			quoted.WriteString("'$'" + quoting.Escape(char))
 		}
-		escaping = !printable(char)
+		escaping = !quoting.Printable(char)
 	}
 	return quoted.String() + "'"
 }
 
 // QuoteIfNeeded is Quote, but leaves a name that a shell would read as it is.
 func QuoteIfNeeded(name string) string {
-	if name == "" || name[0] == '#' || name[0] == '~' || strings.ContainsAny(name, " !\"$&'()*;<=>?[\\^`|") || !printable(name) {
+	if name == "" || name[0] == '#' || name[0] == '~' || strings.ContainsAny(name, " !\"$&'()*;<=>?[\\^`|") || !quoting.Printable(name) {
 		return Quote(name)
 	}
 	return name
-}
-
-func printable(s string) bool {
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, unicode.IsControl)
-}
-
-func escapeBytes(s string) (escaped string) {
-	for _, b := range []byte(s) {
-		if '\a' <= b && b <= '\r' {
-			escaped += `\` + string("abtnvfr"[b-'\a'])
-		} else {
-			escaped += fmt.Sprintf(`\%03o`, b)
-		}
-	}
-	return escaped
 }
 
 // quotable is a name that %q prints through Quote, and any other verb through QuoteIfNeeded.

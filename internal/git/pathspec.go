@@ -1,13 +1,13 @@
 package git
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"lx/commands/command"
+	"lx/internal/quoting"
 	"lx/kb/push"
 	"lx/vfs"
 )
@@ -138,12 +138,8 @@ func quoted(name string, spaces bool) string {
 	}
 	var text strings.Builder
 	for _, r := range name {
-		if at := strings.IndexRune("\a\b\t\n\v\f\r\"\\", r); at >= 0 {
-			text.WriteString(`\` + `abtnvfr"\`[at:at+1])
-		} else if special(r) {
-			for _, b := range []byte(string(r)) {
-				fmt.Fprintf(&text, `\%03o`, b)
-			}
+		if special(r) {
+			text.WriteString(quoting.Escape(string(r)))
 		} else {
 			text.WriteRune(r)
 		}

@@ -3,9 +3,9 @@ package repl
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"lx/commands/command"
+	"lx/internal/quoting"
 )
 
 // typing is a reading of an unfinished command line. The real parser has no
@@ -78,7 +78,7 @@ func (t typing) commandName() string {
 // spell writes text as a word that the shell reads back, in the given quotes if
 // any. Those stay open unless the word is finished.
 func spell(text string, quote rune, finished bool) string {
-	if strings.ContainsFunc(text, unicode.IsControl) || strings.ToValidUTF8(text, "") != text {
+	if !quoting.Printable(text) {
 		return command.Quote(text)
 	}
 	if rest, ok := strings.CutPrefix(text, "~/"); ok && quote == 0 {

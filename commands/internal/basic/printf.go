@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
 	"lx/commands/internal/clock"
+	"lx/internal/quoting"
 )
 
 var printfCommand = command.Command{
@@ -203,8 +203,8 @@ func quoteForShell(text string) string {
 	if text == "" {
 		return "''"
 	}
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-		return quoteWithEscapes(text)
+	if !quoting.Printable(text) {
+		return quoting.Dollar(text)
 	}
 	var quoted []byte
 	for i, b := range []byte(text) {
@@ -215,20 +215,4 @@ func quoteForShell(text string) string {
 		quoted = append(quoted, b)
 	}
 	return string(quoted)
-}
-
-func quoteWithEscapes(text string) string {
-	quoted := []byte("$'")
-	for text != "" {
-		char, size := utf8.DecodeRuneInString(text)
-		if i := strings.IndexByte("\a\b\x1b\f\n\r\t\v\\'", text[0]); i >= 0 {
-			quoted = append(quoted, '\\', `abEfnrtv\'`[i])
-		} else if unicode.IsControl(char) || char == utf8.RuneError && size == 1 {
-			quoted, size = fmt.Appendf(quoted, `\%03o`, text[0]), 1
-		} else {
-			quoted = append(quoted, text[:size]...)
-		}
-		text = text[size:]
-	}
-	return string(quoted) + "'"
 }

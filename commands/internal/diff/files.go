@@ -2,7 +2,6 @@ package diff
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
 	"lx/internal/linediff"
+	"lx/internal/quoting"
 )
 
 // binaryProbe is how much of a file GNU diff searches for a NUL.
@@ -176,10 +176,8 @@ func (d *diff) printHeaders(p *pair, timeLayout string, marks ...string) {
 func quoteName(name string) string {
 	var escaped strings.Builder
 	for _, b := range []byte(name) {
-		if i := strings.IndexByte("\a\b\t\n\v\f\r\"\\", b); i >= 0 {
-			escaped.WriteString(`\` + `abtnvfr"\`[i:i+1])
-		} else if b < ' ' || b >= 0x80 {
-			fmt.Fprintf(&escaped, `\%03o`, b)
+		if b < ' ' || b >= 0x80 || b == '"' || b == '\\' {
+			escaped.WriteString(quoting.Escape(string([]byte{b})))
 		} else {
 			escaped.WriteByte(b)
 		}

@@ -13,6 +13,7 @@ import (
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
 	"lx/commands/internal/meta"
+	"lx/internal/quoting"
 	"lx/vfs"
 )
 
@@ -86,11 +87,11 @@ func lister(out *command.Output) test {
 // inASCII writes a name as -ls does, with escapes for all but visible ASCII.
 func inASCII(name string) string {
 	var text strings.Builder
-	for _, char := range meta.Escaped(name, ` "`) {
+	for _, char := range quoting.C(name, ` "`) {
 		if char < utf8.RuneSelf {
 			text.WriteRune(char)
 		} else {
-			text.WriteString(meta.Octal(string(char)))
+			text.WriteString(quoting.Octal(string(char)))
 		}
 	}
 	return text.String()

@@ -10,6 +10,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/meta"
 	"lx/commands/option"
+	"lx/internal/quoting"
 	"lx/vfs"
 )
 
@@ -87,7 +88,7 @@ func label(name string) string {
 	if name == "-" {
 		return "/dev/stdin"
 	}
-	return meta.Respell(name, "", meta.Octal)
+	return quoting.Respell(name, "", quoting.Octal)
 }
 
 func (f *file) heading(name string, widest int) string {
@@ -112,7 +113,7 @@ func (f *file) describe(found verdict) string {
 	case f.mimeEncoding:
 		return charset
 	}
-	return meta.Respell(found.description, "", meta.Octal)
+	return quoting.Respell(found.description, "", quoting.Octal)
 }
 
 func (f *file) examine(c *command.Call, name string) (verdict, error) {

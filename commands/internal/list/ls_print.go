@@ -12,6 +12,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/meta"
+	"lx/internal/quoting"
 )
 
 // longColumns says what -l prints.
@@ -188,14 +189,14 @@ func (l *ls) mark(mode fs.FileMode) string {
 func (l *ls) quote(name, special string) string {
 	switch l.quoting {
 	case "escape":
-		return meta.Escaped(name, cmp.Or(special, " "))
+		return quoting.C(name, cmp.Or(special, " "))
 	case "c", "c-maybe":
-		if escaped := meta.Escaped(name, `"`+special); l.quoting == "c" || escaped != strings.ReplaceAll(name, `\`, `\\`) {
+		if escaped := quoting.C(name, `"`+special); l.quoting == "c" || escaped != strings.ReplaceAll(name, `\`, `\\`) {
 			return `"` + escaped + `"`
 		}
 		return name
 	case "locale", "clocale":
-		return "‘" + meta.Escaped(name, special) + "’"
+		return "‘" + quoting.C(name, special) + "’"
 	case "shell", "shell-always", "shell-escape", "shell-escape-always":
 		name = l.quoteForShell(name, special)
 	}
@@ -212,5 +213,5 @@ func (l *ls) quoteForShell(name, special string) string {
 	if strings.Contains(l.quoting, "escape") || meta.Masked(name) == name {
 		return command.Quote(name)
 	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	return quoting.Single(name)
 }

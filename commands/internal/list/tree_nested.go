@@ -7,6 +7,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/meta"
+	"lx/internal/quoting"
 )
 
 // nesting is what JSON and XML share: indented lines, and directories that have to be closed.
@@ -95,7 +96,7 @@ func jsonFields(kind string, fields []detail) string {
 	text := `{"type":"` + kind + `"`
 	for _, field := range fields {
 		if !field.numeric {
-			field.value = `"` + meta.Respell(field.value, `"\`, escapeJSON) + `"`
+			field.value = `"` + quoting.Respell(field.value, `"\`, escapeJSON) + `"`
 		}
 		text += `,"` + field.key + `":` + field.value
 	}
@@ -131,7 +132,7 @@ func newXMLTree(t *tree, out *command.Output) *xmlTree {
 func (x *xmlTree) row(r *row) {
 	opener := "<" + tagOf(r)
 	for _, attribute := range x.attributes(r) {
-		opener += " " + attribute.key + `="` + meta.Respell(attribute.value, `<>&"`, escapeXML) + `"`
+		opener += " " + attribute.key + `="` + quoting.Respell(attribute.value, `<>&"`, escapeXML) + `"`
 	}
 	if opener += ">"; r.trouble != "" {
 		opener += "<error>" + r.trouble + "</error>"

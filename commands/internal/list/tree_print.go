@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/meta"
+	"lx/internal/quoting"
 )
 
 // treeLooks says what each row shows.
@@ -172,7 +173,7 @@ func (t *textTree) spell(name string) string {
 	if t.respell != nil {
 		name = t.respell(name)
 	} else {
-		name = meta.Respell(name, "", meta.Octal)
+		name = quoting.Respell(name, "", quoting.Octal)
 	}
 	if t.quoted {
 		return `"` + name + `"`

@@ -2,11 +2,10 @@ package sed
 
 import (
 	"bytes"
-	"fmt"
-	"strings"
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
+	"lx/internal/quoting"
 )
 
 // queueEntrySize is what a waiting a, r or R counts against the memory limit.
@@ -85,10 +84,8 @@ func (m *machine) list(width int) {
 	column := 0
 	for _, b := range m.pattern.text {
 		shown := string(rune(b))
-		if i := strings.IndexByte("\\\a\b\f\n\r\t\v", b); i >= 0 {
-			shown = `\` + `\abfnrtv`[i:i+1]
-		} else if !filter.IsPrint(b) {
-			shown = fmt.Sprintf(`\%03o`, b)
+		if b == '\\' || !filter.IsPrint(b) {
+			shown = quoting.Escape(string([]byte{b}))
 		}
 		if width > 0 && column+len(shown) >= width {
 			m.out.line([]byte{'\\'}, m.newline, false)

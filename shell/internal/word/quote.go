@@ -1,28 +1,26 @@
 package word
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"lx/internal/quoting"
 	"lx/shell/internal/vars"
 )
 
 // Quote quotes text as ${x@Q} does.
 func Quote(text string) string {
-	if needsEscapes(text) {
-		return escapeQuote(text)
+	if !quoting.Printable(text) {
+		return quoting.Dollar(text)
 	}
 	return SingleQuote(text)
 }
 
-// SingleQuote puts text in single quotes, whatever it holds.
+// SingleQuote puts text in single quotes as bash does, which only escapes a lone quote.
 func SingleQuote(text string) string {
 	if text == "'" {
 		return `\'`
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return quoting.Single(text)
 }
 
 // QuoteIfNeeded quotes text as set -x does.
@@ -30,8 +28,8 @@ func QuoteIfNeeded(text string) string {
 	switch {
 	case text == "" || hasSyntax(text):
 		return SingleQuote(text)
-	case needsEscapes(text):
-		return escapeQuote(text)
+	case !quoting.Printable(text):
+		return quoting.Dollar(text)
 	}
 	return text
 }
@@ -41,34 +39,9 @@ func hasSyntax(text string) bool {
 		strings.HasPrefix(text, "~") || strings.HasPrefix(text, "#")
 }
 
-func needsEscapes(text string) bool {
-	return !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl)
-}
-
-// escapeQuote spells text as $'...'.
-func escapeQuote(text string) string {
-	const special, letters = "\a\b\x1b\f\n\r\t\v\\'", `abEfnrtv\'`
-	var quoted strings.Builder
-	for text != "" {
-		_, size := utf8.DecodeRuneInString(text)
-		switch known := strings.IndexByte(special, text[0]); {
-		case known >= 0:
-			quoted.WriteString(`\` + letters[known:known+1])
-		case needsEscapes(text[:size]):
-			for _, b := range []byte(text[:size]) {
-				fmt.Fprintf(&quoted, `\%03o`, b)
-			}
-		default:
-			quoted.WriteString(text[:size])
-		}
-		text = text[size:]
-	}
-	return "$'" + quoted.String() + "'"
-}
-
 func doubleQuote(text string) string {
-	if needsEscapes(text) {
-		return escapeQuote(text)
+	if !quoting.Printable(text) {
+		return quoting.Dollar(text)
 	}
 	for _, special := range []string{`\`, `"`, "$", "`"} {
 		text = strings.ReplaceAll(text, special, `\`+special)
@@ -97,7 +70,7 @@ func Assignment(name string, v *vars.Variable) string {
 	switch text := v.String(); {
 	case v.Kind() != vars.Scalar:
 		return name + "=" + arrayLiteral(v)
-	case needsEscapes(text) || hasSyntax(text):
+	case !quoting.Printable(text) || hasSyntax(text):
 		return name + "=" + Quote(text)
 	default:
 		return name + "=" + text
@@ -107,7 +80,7 @@ func Assignment(name string, v *vars.Variable) string {
 func arrayLiteral(v *vars.Variable) string {
 	elements, values := v.Keys(), v.Values()
 	for i, key := range elements {
-		if hasSyntax(key) || needsEscapes(key) || key == "@" {
+		if hasSyntax(key) || !quoting.Printable(key) || key == "@" {
 			key = doubleQuote(key)
 		}
 		elements[i] = "[" + key + "]=" + doubleQuote(values[i])
