@@ -73,7 +73,7 @@ func Sync(ctx context.Context, user account.Account) (*Catalog, error) {
 		return nil, err
 	}
 	defer backend.Client().Close()
-	c, err := Fetch(ctx, backend.Client())
+	c, err := fetch(ctx, backend.Client())
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"lx/kb/lexiang"
 )
 
-// Fetch asks for the tools that the server shows, and for those that only its meta tools describe.
-func Fetch(ctx context.Context, client *lexiang.Client) (*Catalog, error) {
+// fetch asks for the tools that the server shows, and for those that only its meta tools describe.
+func fetch(ctx context.Context, client *lexiang.Client) (*Catalog, error) {
 	shown, err := client.Tools(ctx)
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func TestLargeTextsGetShortEdits(t *testing.T) {
 func TestUnified(t *testing.T) {
 	var out strings.Builder
 	err := Unified{Context: 1}.Write(&out, Compare(t.Context(), []byte("a\nb\nc\n"), []byte("a\nb\nd"), Options{}))
-	if want := "@@ -2,2 +2,2 @@\n b\n-c\n+d\n" + NoNewline; err != nil || out.String() != want {
+	if want := "@@ -2,2 +2,2 @@\n b\n-c\n+d\n" + noNewline; err != nil || out.String() != want {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

@@ -55,8 +55,8 @@ func Paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-// NoNewline follows a last line that lacks its newline.
-const NoNewline = "\\ No newline at end of file\n"
+// noNewline follows a last line that lacks its newline.
+const noNewline = "\\ No newline at end of file\n"
 
 // AppendLine appends a line of a diff: a mark, then a line of one of the texts.
 func AppendLine(buffer []byte, color, mark string, line []byte) []byte {
@@ -67,7 +67,7 @@ func AppendLine(buffer []byte, color, mark string, line []byte) []byte {
 		buffer = append(buffer, Paint(color, mark+string(text))...)
 	}
 	if buffer = append(buffer, '\n'); !complete {
-		buffer = append(buffer, NoNewline...)
+		buffer = append(buffer, noNewline...)
 	}
 	return buffer
 }

@@ -80,14 +80,6 @@ func (s *Server) EditBlocks(id string, edit func([]*mdx.Block) []*mdx.Block) {
 	})
 }
 
-// SetFile gives an attachment a new revision.
-func (s *Server) SetFile(id string, content []byte) {
-	s.change(id, func(n *node, at moment) {
-		n.edit(at)
-		n.revisions = append(n.revisions, storedRevision(s.newID(), bytes.Clone(content), at.now))
-	})
-}
-
 // SetText sets what the parser has extracted from an entry, which does not count as an edit.
 func (s *Server) SetText(id, text string) {
 	s.change(id, func(n *node, _ moment) { n.text = &text })
@@ -112,9 +104,6 @@ func (s *Server) Delete(id string) { s.change(id, (*node).remove) }
 // Revoke denies access to an entry and all below it. The entry stays in its
 // parent's list; a space whose root is revoked is no longer listed.
 func (s *Server) Revoke(id string) { s.change(id, func(n *node, _ moment) { n.denied = true }) }
-
-// Grant undoes Revoke.
-func (s *Server) Grant(id string) { s.change(id, func(n *node, _ moment) { n.denied = false }) }
 
 // Blocks is a copy of a page as it is now.
 func (s *Server) Blocks(id string) (blocks []*mdx.Block) {

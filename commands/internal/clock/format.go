@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lx/commands/internal/filter"
 )
 
 // Default is the layout of date with no format.
@@ -61,7 +63,7 @@ func parseField(layout string) (f field, rest string) {
 			f.pad = flag
 		}
 	}
-	for ; rest != "" && isDigit(rest[0]); rest = rest[1:] {
+	for ; rest != "" && filter.IsDigit(rest[0]); rest = rest[1:] {
 		f.width = min(f.width*10+int(rest[0]-'0'), maxWidth)
 	}
 	if len(rest) > 1 && (rest[0] == 'E' || rest[0] == 'O') {
@@ -72,8 +74,6 @@ func parseField(layout string) (f field, rest string) {
 	}
 	return f, rest
 }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 func (f field) convert(verb byte, t time.Time) (string, bool) {
 	if value, digits, pad, ok := numeric(verb, t); ok {

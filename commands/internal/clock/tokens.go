@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/filter"
 )
 
 // The kinds of token, as letters so that a phrase reads as a string. Punctuation is its own kind.
@@ -58,11 +59,11 @@ func tokenize(text, localName string) (tokens []token) {
 			_, text, _ = strings.Cut(text, ")")
 			continue
 		case first == '+' || first == '-':
-			if text = strings.TrimLeft(text[1:], cformat.Spaces); text == "" || !isDigit(text[0]) {
+			if text = strings.TrimLeft(text[1:], cformat.Spaces); text == "" || !filter.IsDigit(text[0]) {
 				continue
 			}
 			next, text = scanNumber(text, kindSigned, first == '-')
-		case isDigit(first):
+		case filter.IsDigit(first):
 			next, text = scanNumber(text, kindUnsigned, false)
 		case isLetter(first):
 			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz.")
@@ -78,7 +79,7 @@ func scanNumber(text string, kind byte, negative bool) (number token, rest strin
 	const maxDigits, nanosecondDigits = 17, 9
 	number = token{kind: kind, negative: negative, digits: cformat.DigitsLength(text, 10)}
 	number.value, _ = strconv.Atoi(text[:number.digits])
-	if rest = text[number.digits:]; len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) {
+	if rest = text[number.digits:]; len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && filter.IsDigit(rest[1]) {
 		end := 1 + cformat.DigitsLength(rest[1:], 10)
 		number.nanoseconds, _ = strconv.Atoi((rest[1:end] + "00000000")[:nanosecondDigits])
 		number.kind, rest = kindDecimal, rest[end:]

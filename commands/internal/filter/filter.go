@@ -1,5 +1,5 @@
 // Package filter holds what the text filters share: how they read their
-// operands and numbers, write files, and measure characters.
+// operands and numbers, write files, and classify characters.
 package filter
 
 import (
@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"strings"
 
 	"lx/commands/command"
 	"lx/commands/option"
@@ -22,35 +21,6 @@ func Quote(value string) string { return "‘" + value + "’" }
 func Terminator(set *option.Set, target *byte) {
 	*target = '\n'
 	option.Choice(set, target, 0, "-z, --zero-terminated", "lines end with NUL, not newline")
-}
-
-// Operands refuses fewer than least or more than most operands.
-func Operands(args []string, least, most int) error {
-	switch {
-	case len(args) > most:
-		return command.Usagef("extra operand %s", Quote(args[most]))
-	case len(args) >= least:
-		return nil
-	case len(args) == 0:
-		return command.Usagef("missing operand")
-	}
-	return command.Usagef("missing operand after %s", Quote(args[len(args)-1]))
-}
-
-// OrStdin returns the operands, or "-" if there is none.
-func OrStdin(args []string) []string {
-	if len(args) == 0 {
-		return []string{"-"}
-	}
-	return args
-}
-
-// Operand returns the operand at index, or absent if there is none or it is "-".
-func Operand(args []string, index int, absent string) string {
-	if index >= len(args) || args[index] == "-" {
-		return absent
-	}
-	return args[index]
 }
 
 // Named is an error that reads "NAME: reason".
@@ -69,64 +39,8 @@ func Because(what string, err error) error {
 	return fmt.Errorf("%s: %s", what, vfs.Reason(err))
 }
 
-// Sole passes read the one operand of a command, or standard input if there is none.
-func Sole(c *command.Call, read func(*command.Input) error) error {
-	if err := Operands(c.Args, 0, 1); err != nil {
-		return err
-	}
-	return Read(c, Operand(c.Args, 0, "-"), read)
-}
-
-// Read passes read an operand that the command cannot do without.
-func Read(c *command.Call, name string, read func(*command.Input) error) error {
-	in, err := c.Open(name)
-	if err != nil {
-		return Named(name, err)
-	}
-	defer in.Close()
-	err = read(in)
-	return cmp.Or(Named(name, in.Err()), err)
-}
-
-// ReadAll returns the whole of an operand that the command cannot do without.
-func ReadAll(c *command.Call, name string) ([]byte, error) {
-	data, err := c.ReadAll(name)
-	return data, Named(name, err)
-}
-
 // Unsized is the Size of what is not a regular file, such as a pipe.
 const Unsized = -1
-
-// Size is that of an operand. It is 0 for one that cannot be reached, which reading it reports.
-func Size(c *command.Call, name string) int64 {
-	if name == "-" {
-		in, _ := c.Open(name) // Standard input always opens.
-		if size, ok := in.Remaining(); ok {
-			return size
-		}
-		return Unsized
-	}
-	info, err := c.FS.Stat(name)
-	if err != nil {
-		return 0
-	} else if !info.Mode().IsRegular() {
-		return Unsized
-	}
-	size, _ := vfs.Size(info)
-	return size
-}
-
-// NamesFrom reads the operands from a list of names that end in NUL, for --files0-from.
-func NamesFrom(c *command.Call, list string) ([]string, error) {
-	if len(c.Args) > 0 {
-		return nil, command.Usagef("extra operand %s\nfile operands cannot be combined with --files0-from", command.Quote(c.Args[0]))
-	}
-	data, err := c.ReadAll(list)
-	if err != nil || len(data) == 0 {
-		return nil, Because("cannot open "+command.Quote(list)+" for reading", err)
-	}
-	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00"), nil
-}
 
 // Blocks yields an input's bytes as they come.
 func Blocks(in *command.Input) iter.Seq[[]byte] {
@@ -165,26 +79,6 @@ func Repeat(out *command.Output, b byte, n int) {
 	for range n {
 		out.Byte(b)
 	}
-}
-
-// IsBlank reports whether b parts fields when no separator is given.
-func IsBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
-
-// IsDigit reports whether b is an ASCII digit.
-func IsDigit(b byte) bool { return b-'0' < 10 }
-
-// IsLetter reports whether b is an ASCII letter.
-func IsLetter(b byte) bool { return b|0x20-'a' < 26 }
-
-// IsPrint reports whether b is printable ASCII.
-func IsPrint(b byte) bool { return b-' ' < 0x7f-' ' }
-
-// Upper is an ASCII letter in upper case, and any other byte as it is.
-func Upper(b byte) byte {
-	if b-'a' < 26 {
-		return b - 0x20
-	}
-	return b
 }
 
 // The ways to open a file for writing.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"lx/commands/internal/filter"
 )
 
 func textNatives() []native {
@@ -170,7 +172,7 @@ func escape(text string, format any) any {
 func percentEncode(text string) string {
 	var encoded []byte
 	for _, b := range []byte(text) {
-		if (b|0x20)-'a' < 26 || b-'0' < 10 || strings.IndexByte("-_.~!*'()", b) >= 0 {
+		if filter.IsLetter(b) || filter.IsDigit(b) || strings.IndexByte("-_.~!*'()", b) >= 0 {
 			encoded = append(encoded, b)
 		} else {
 			encoded = fmt.Appendf(encoded, "%%%02X", b)

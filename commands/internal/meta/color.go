@@ -29,7 +29,7 @@ func (p Palette) Paint(text, name string, mode fs.FileMode) string {
 		return text
 	}
 	color := p[KindOf(mode).color]
-	if IsProgram(mode) {
+	if isProgram(mode) {
 		color = p["ex"]
 	} else if dot := strings.LastIndexByte(name, '.'); dot >= 0 && mode.IsRegular() {
 		if byExtension, ok := p["*"+strings.ToLower(name[dot:])]; ok {

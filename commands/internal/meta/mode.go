@@ -95,12 +95,12 @@ func KindOf(mode fs.FileMode) *Kind {
 // ModeString is the first column of a long listing, such as drwxr-xr-x.
 func ModeString(mode fs.FileMode) string { return KindOf(mode).Lead + BitsOf(mode).String() }
 
-// IsProgram reports whether mode is a regular file's that someone may run.
-func IsProgram(mode fs.FileMode) bool { return mode.IsRegular() && mode&0o111 != 0 }
+// isProgram reports whether mode is a regular file's that someone may run.
+func isProgram(mode fs.FileMode) bool { return mode.IsRegular() && mode&0o111 != 0 }
 
 // Mark is what ls -F puts after a name.
 func Mark(mode fs.FileMode) string {
-	if IsProgram(mode) {
+	if isProgram(mode) {
 		return "*"
 	}
 	return KindOf(mode).Mark

@@ -7,12 +7,10 @@ import (
 	"io/fs"
 	"iter"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
 	"lx/commands/command"
-	"lx/commands/internal/ignore"
 	"lx/vfs"
 )
 
@@ -87,124 +85,6 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
 func isMarkdown(name string) bool {
 	extension := path.Ext(name)
 	return strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".markdown")
-}
-
-// tree says which files a command reads. Like rg, it passes over hidden and ignored ones.
-type tree struct {
-	roots []string
-	stdin file
-	// markdown keeps a walk to pages, and unread says that no text is wanted.
-	markdown, unread bool
-	// query rules out files by their text, except those whose name rescues them.
-	query   vfs.Query
-	rescues func(name string) bool
-}
-
-// newTree takes operands, of which "-" is standard input. With none it takes the working directory.
-func newTree(c *command.Call, operands []string) tree {
-	t := tree{roots: operands}
-	if len(operands) == 0 {
-		t.roots = []string{"."}
-	}
-	if slices.Contains(operands, "-") {
-		t.stdin = file{path: "-", explicit: true, held: true}
-		t.stdin.text, t.stdin.err = c.ReadAll("-")
-	}
-	return t
-}
-
-// operandsOrPipe is the operands, or standard input if there are none and it is a pipe.
-func operandsOrPipe(c *command.Call) []string {
-	if len(c.Args) == 0 && c.StdinPiped {
-		return []string{"-"}
-	}
-	return c.Args
-}
-
-// at is the same tree with one root.
-func (t tree) at(root string) tree {
-	t.roots = []string{root}
-	return t
-}
-
-func (t tree) files(view *vfs.View) iter.Seq[file] {
-	return func(yield func(file) bool) {
-		for _, root := range t.roots {
-			if root == "-" && !yield(t.stdin) || root != "-" && !t.below(view, root, yield) {
-				return
-			}
-		}
-	}
-}
-
-func (t tree) below(view *vfs.View, root string, yield func(file) bool) bool {
-	for step := range (vfs.Walk{FollowRoot: true, Arrange: t.arrange(view, root)}).From(view, root) {
-		found := file{path: step.Path, entry: step.DirEntry, explicit: step.Depth == 0, err: step.Err}
-		if root == "." {
-			found.path = strings.TrimPrefix(found.path, "./")
-		}
-		if step.Err == nil && step.IsDir() {
-			continue
-		}
-		if holder, ok := step.DirEntry.(vfs.Holder); ok && !t.unread {
-			found.text, found.held = holder.Held()
-		}
-		if !yield(found) {
-			return false
-		}
-	}
-	return true
-}
-
-func (t tree) arrange(view *vfs.View, root string) func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry {
-	unignored := new(ignore.Filter).Arrange(view)
-	narrowed := view.Narrow(root, t.query)
-	return func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
-		children = withoutExtracts(children, t.unread)
-		if _, indexed := dir.DirEntry.(vfs.Identified); indexed && t.query.Op != vfs.QueryAll {
-			children = t.narrow(narrowed, dir.Path, children)
-		}
-		return slices.DeleteFunc(unignored(dir, children), func(child fs.DirEntry) bool {
-			return !child.IsDir() && (!child.Type().IsRegular() || t.markdown && !isMarkdown(child.Name()))
-		})
-	}
-}
-
-func (t tree) narrow(narrowed *vfs.View, dir string, children []fs.DirEntry) []fs.DirEntry {
-	admitted, err := narrowed.ReadDir(dir)
-	if err != nil {
-		return children
-	}
-	return slices.DeleteFunc(children, func(child fs.DirEntry) bool {
-		name := child.Name()
-		for len(admitted) > 0 && admitted[0].Name() < name {
-			admitted = admitted[1:]
-		}
-		return !child.IsDir() && (len(admitted) == 0 || admitted[0].Name() != name) && (t.rescues == nil || !t.rescues(name))
-	})
-}
-
-// withoutExtracts leaves one file for each attachment: its extracted text only
-// where text is wanted and the attachment's own bytes are binary.
-func withoutExtracts(children []fs.DirEntry, unread bool) []fs.DirEntry {
-	kept := children[:0]
-	for _, child := range children {
-		at, isTwin := 0, false
-		if original, ok := strings.CutSuffix(child.Name(), ".txt"); ok {
-			at, isTwin = slices.BinarySearchFunc(kept, original, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-			isTwin = isTwin && sameEntry(kept[at], child)
-		}
-		if !isTwin || !unread && vfs.Opaque(kept[at]) {
-			kept = append(kept, child)
-		}
-	}
-	return slices.DeleteFunc(kept, func(child fs.DirEntry) bool { return !unread && vfs.Opaque(child) })
-}
-
-func sameEntry(a, b fs.DirEntry) bool {
-	first, ok := a.(vfs.Identified)
-	second, also := b.(vfs.Identified)
-	return ok && also && first.Identity().Entry == second.Identity().Entry
 }
 
 // batches groups files, so that handing them to a worker costs little. They

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 
+	"strconv"
+
 	"lx/shell/internal/fix"
 	"lx/shell/internal/word"
 )
@@ -69,7 +71,7 @@ func (p *process) sourceName() string {
 
 func (p *process) callFunction(f *function, args []string) {
 	if limit := atoi(p.Vars.Get("FUNCNEST").String()); limit > 0 && len(p.frames) >= limit {
-		p.abandon(errors.New(args[0] + ": maximum function nesting level exceeded (" + itoa(limit) + ")"))
+		p.abandon(errors.New(args[0] + ": maximum function nesting level exceeded (" + strconv.Itoa(limit) + ")"))
 		return
 	}
 	params, program, loop := p.params, p.program, p.loop

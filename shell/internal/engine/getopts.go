@@ -3,6 +3,8 @@ package engine
 import (
 	"strings"
 
+	"strconv"
+
 	"lx/shell/internal/word"
 )
 
@@ -38,7 +40,7 @@ func getopts(b *builtin) error {
 	} else {
 		b.check(b.Unset(word.Place{Name: "OPTARG"}))
 	}
-	b.check(b.Set("OPTIND", itoa(scan.index+1)))
+	b.check(b.Set("OPTIND", strconv.Itoa(scan.index+1)))
 	b.optionChar = scan.char
 	return b.Set(b.args[1], letter)
 }

@@ -10,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/fix"
 	"lx/shell/internal/layout"
 	"lx/shell/internal/stream"
@@ -92,7 +94,7 @@ func (p *process) visibleJobs() []*job { return slices.Concat(p.outerJobs, p.lis
 func (p *process) findJob(spec string) (*job, error) {
 	text, isJobSpec := strings.CutPrefix(spec, "%")
 	if !isJobSpec {
-		if i := slices.IndexFunc(p.jobs, func(j *job) bool { return itoa(j.pid) == spec }); i >= 0 {
+		if i := slices.IndexFunc(p.jobs, func(j *job) bool { return strconv.Itoa(j.pid) == spec }); i >= 0 {
 			return p.jobs[i], nil
 		}
 		return nil, errors.New("pid " + spec + " is not a child of this shell")
@@ -100,7 +102,7 @@ func (p *process) findJob(spec string) (*job, error) {
 	listed := p.visibleJobs()
 	for age := range listed {
 		j := listed[len(listed)-1-age]
-		if age == 0 && strings.Contains("%+", text) || age == 1 && text == "-" || text == itoa(j.number) || strings.HasPrefix(layout.Command(j.node), text) {
+		if age == 0 && strings.Contains("%+", text) || age == 1 && text == "-" || text == strconv.Itoa(j.number) || strings.HasPrefix(layout.Command(j.node), text) {
 			return j, nil
 		}
 	}
@@ -176,7 +178,7 @@ func (b *builtin) waitForAny(jobs []*job, flags flagSet) error {
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.isDone() })
 	first := slices.MinFunc(jobs, func(a, b *job) int { return cmp.Compare(a.order, b.order) })
 	if first.number, b.status = 0, first.status; flags.has('p') {
-		return b.Set(flags.value('p'), itoa(first.pid))
+		return b.Set(flags.value('p'), strconv.Itoa(first.pid))
 	}
 	return nil
 }
@@ -192,7 +194,7 @@ func jobsBuiltin(b *builtin) error {
 		switch done := j.isDone(); {
 		case flags.has('s') || flags.has('r') && done:
 		case flags.has('p'):
-			b.println(itoa(j.pid))
+			b.println(strconv.Itoa(j.pid))
 		default:
 			b.println(j.describe(len(listed)-1-slices.Index(listed, j), flags.has('l')))
 			if done && slices.Contains(b.jobs, j) {
@@ -226,7 +228,7 @@ func (j *job) describe(age int, withPID bool) string {
 		case j.status > 128:
 			state = "Terminated"
 		case j.status > 0:
-			state = "Exit " + itoa(j.status)
+			state = "Exit " + strconv.Itoa(j.status)
 		}
 	}
 	return fmt.Sprintf("[%d]%c %s%-24s%s%s", j.number, "+- "[min(age, 2)], pid, state, layout.Command(j.node), suffix)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"strconv"
+
 	"lx/shell/internal/fix"
 	"lx/shell/internal/vars"
 	"lx/shell/internal/word"
@@ -99,7 +101,7 @@ func (p *process) nextChoice(name string, showMenu bool) bool {
 	}
 	for ; ; showMenu = true {
 		for i := 0; showMenu && i < len(items); i++ {
-			p.printError(fmt.Sprintf("%*d) %s\n", len(itoa(len(items))), i+1, items[i]))
+			p.printError(fmt.Sprintf("%*d) %s\n", len(strconv.Itoa(len(items))), i+1, items[i]))
 		}
 		p.printError(prompt)
 		line, found, _ := p.fds.Get(0).Until(p.ctx, nil, '\n', p.MaxSize) // an error ends the input

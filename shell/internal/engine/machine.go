@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"strconv"
+
 	"lx/commands/command"
 	"lx/shell/internal/stream"
 	"lx/shell/internal/vars"
@@ -158,7 +160,7 @@ func (p *process) becomeShell(environment []string) {
 	define("IFS", " \t\n", 0)
 	define("OPTIND", "1", vars.Integer)
 	define("PWD", p.dir, vars.Exported)
-	define("SHLVL", itoa(atoi(p.Vars.Get("SHLVL").String())+1), vars.Exported)
+	define("SHLVL", strconv.Itoa(atoi(p.Vars.Get("SHLVL").String())+1), vars.Exported)
 	define("PPID", "1", vars.Integer|vars.ReadOnly)
 	define("UID", "1000", vars.Integer|vars.ReadOnly)
 	define("EUID", "1000", vars.Integer|vars.ReadOnly)

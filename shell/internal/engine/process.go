@@ -110,8 +110,6 @@ const (
 	exiting
 )
 
-func itoa(n int) string { return strconv.Itoa(n) }
-
 // atoi reads a number, or returns 0.
 func atoi(text string) int {
 	n, _ := strconv.Atoi(strings.TrimSpace(text))

@@ -286,7 +286,7 @@ func mapfile(b *builtin) error {
 		}
 		text, _, _ := strings.Cut(string(line), "\x00")
 		if flags.has('C') && count%max(quantum, 1) == 0 {
-			b.evaluate(flags.value('C') + " " + itoa(index) + " " + word.Quote(text))
+			b.evaluate(flags.value('C') + " " + strconv.Itoa(index) + " " + word.Quote(text))
 		}
 		err = cmp.Or(b.Store(array.At(index), text, false), b.ctx.Err())
 		index++

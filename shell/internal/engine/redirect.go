@@ -113,7 +113,7 @@ func (p *process) redirectNamed(name string, file *stream.File) (err error) {
 	} else {
 		number := p.fds.Free(firstNamedDescriptor, 1)
 		p.fds.Swap(number, file)
-		err = p.Set(name, itoa(number))
+		err = p.Set(name, strconv.Itoa(number))
 	}
 	if err != nil {
 		return redirectError{err}

@@ -140,7 +140,7 @@ func (b *builtin) sendSignal(target string, sig signal) error {
 	}
 	found, isAlive := b.run.killable.Load(max(pid, -pid))
 	if !isAlive {
-		return errors.New("(" + itoa(pid) + ") - No such process")
+		return errors.New("(" + strconv.Itoa(pid) + ") - No such process")
 	}
 	found.(*signals).send(sig)
 	return nil
@@ -157,7 +157,7 @@ func (b *builtin) listSignals() error {
 	}
 	for _, arg := range b.args {
 		if n := atoi(arg); n > 128 {
-			arg = itoa(n - 128)
+			arg = strconv.Itoa(n - 128)
 		}
 		switch sig, err := parseSignal(arg); {
 		case err != nil:
@@ -165,7 +165,7 @@ func (b *builtin) listSignals() error {
 		case isDescriptor(arg):
 			b.println(sig.String())
 		default:
-			b.println(itoa(int(sig)))
+			b.println(strconv.Itoa(int(sig)))
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 	"lx/vfs"
 )
 
-func number(n int) *vars.Variable { return vars.Text(itoa(n)) }
+func number(n int) *vars.Variable { return vars.Text(strconv.Itoa(n)) }
 
 // Special returns a parameter that the shell computes.
 func (p *process) Special(name string) *vars.Variable {
@@ -62,7 +62,7 @@ func (p *process) computed(name string) *vars.Variable {
 	case "BASH_COMMAND":
 		return vars.Text(layout.Command(p.command))
 	case "BASH_LINENO":
-		return vars.List(p.callStack(func(f frame) string { return itoa(f.callLine) }))
+		return vars.List(p.callStack(func(f frame) string { return strconv.Itoa(f.callLine) }))
 	case "BASH_SOURCE":
 		return vars.List(p.callStack(func(f frame) string { return f.source }))
 	case "BASH_SUBSHELL":
@@ -99,11 +99,11 @@ func (p *process) computed(name string) *vars.Variable {
 
 func (p *process) pipeStatuses() *vars.Variable {
 	if p.pipeStatus == nil {
-		return vars.List([]string{itoa(p.leafStatus)})
+		return vars.List([]string{strconv.Itoa(p.leafStatus)})
 	}
 	statuses := make([]string, len(p.pipeStatus))
 	for i, status := range p.pipeStatus {
-		statuses[i] = itoa(status)
+		statuses[i] = strconv.Itoa(status)
 	}
 	return vars.List(statuses)
 }

@@ -12,6 +12,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/fix"
 	"lx/shell/internal/stream"
 	"lx/shell/internal/word"
@@ -173,7 +175,7 @@ func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
 	}
 	p.fds.Swap(s.number, ours)
 	p.substitutions = append(p.substitutions, s)
-	return "/dev/fd/" + itoa(s.number), nil
+	return "/dev/fd/" + strconv.Itoa(s.number), nil
 }
 
 // endSubstitutions closes all but the first keep. It waits for a >(...) whose

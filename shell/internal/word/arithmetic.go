@@ -13,8 +13,6 @@ import (
 // maxArithmeticDepth is bash's limit on values that name further expressions.
 const maxArithmeticDepth = 1024
 
-func itoa(n int) string { return strconv.Itoa(n) }
-
 // ArithmeticError is a mistake in an expression, as opposed to a failure to expand it.
 type ArithmeticError struct{ Expression, Reason string }
 
@@ -147,7 +145,7 @@ func (o *operands) nameElements(expr syntax.ArithmExpr) syntax.ArithmExpr {
 
 func (o *operands) add(a alias) *syntax.Word {
 	o.aliases = append(o.aliases, a)
-	return wordOf(&syntax.Lit{Value: aliasPrefix + itoa(len(o.aliases)-1)})
+	return wordOf(&syntax.Lit{Value: aliasPrefix + strconv.Itoa(len(o.aliases)-1)})
 }
 
 func (o *operands) resolve(name string) (place Place, writeOnly bool, err error) {
@@ -187,7 +185,7 @@ func (o *operands) number(name string) (string, error) {
 		return text, nil
 	}
 	n, err := o.expander.Evaluate(text)
-	return itoa(n), err
+	return strconv.Itoa(n), err
 }
 
 func (o *operands) Set(name string, value expand.Variable) error {

@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/vars"
 )
 
@@ -199,7 +201,7 @@ func (e *Expander) convert(v *vars.Variable, old, text string) (head, tail strin
 			return "", "", err
 		}
 		added, err := e.Evaluate(text)
-		return "", itoa(before + added), err
+		return "", strconv.Itoa(before + added), err
 	case v.Has(vars.Lower):
 		text = strings.ToLower(text)
 	case v.Has(vars.Upper):

@@ -8,6 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/vars"
 )
 
@@ -46,7 +48,7 @@ func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) 
 	}
 	switch {
 	case pe.Length:
-		return append(out, piece{itoa(e.length(p)), c.resultKind()}), nil
+		return append(out, piece{strconv.Itoa(e.length(p)), c.resultKind()}), nil
 	case pe.Slice != nil:
 		err = e.slice(&p, pe.Slice)
 	case pe.Repl != nil:

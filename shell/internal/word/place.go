@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/vars"
 )
 
@@ -26,7 +28,7 @@ func (p Place) String() string {
 	case p.key != "":
 		return p.Name + "[" + p.key + "]"
 	case p.isElement:
-		return p.Name + "[" + itoa(p.index) + "]"
+		return p.Name + "[" + strconv.Itoa(p.index) + "]"
 	}
 	return p.Name
 }

@@ -12,6 +12,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"strconv"
+
 	"lx/shell/internal/vars"
 )
 
@@ -209,7 +211,7 @@ func (e *Expander) expand(out []piece, parts []syntax.WordPart, c context) (_ []
 		case *syntax.ArithmExp:
 			var n int
 			n, err = e.Arithmetic(part.X)
-			out = append(out, piece{itoa(n), c.resultKind()})
+			out = append(out, piece{strconv.Itoa(n), c.resultKind()})
 		case *syntax.ProcSubst:
 			text, err = e.Host.Connect(part)
 			out = append(out, piece{text, quoted})

@@ -1,0 +1,30 @@
+package filter
+
+import (
+	"unicode"
+)
+
+// IsBlank reports whether b parts fields when no separator is given.
+func IsBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
+
+// IsDigit reports whether b is an ASCII digit.
+func IsDigit(b byte) bool { return b-'0' < 10 }
+
+// IsLetter reports whether b is an ASCII letter.
+func IsLetter(b byte) bool { return b|0x20-'a' < 26 }
+
+// IsPrint reports whether b is printable ASCII.
+func IsPrint(b byte) bool { return b-' ' < 0x7f-' ' }
+
+// Upper is an ASCII letter in upper case, and any other byte as it is.
+func Upper(b byte) byte {
+	if b-'a' < 26 {
+		return b - 0x20
+	}
+	return b
+}
+
+// IsPrintRune is the C library's iswprint.
+func IsPrintRune(r rune) bool {
+	return 0x4e00 <= r && r <= 0x9fff || unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
+}
