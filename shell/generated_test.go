@@ -1,14 +1,13 @@
 package shell_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
-)
 
-var rounds = flag.Int("rounds", 1, "how many times the usual number of scripts to generate")
+	"lx/internal/oracle"
+)
 
 // grammar maps a symbol to its alternatives, which refer to symbols as <<name>>.
 // The first alternative of each must lead to an end.
@@ -34,7 +33,7 @@ func (g grammar) generate(random *rand.Rand, text string, depth int) string {
 // compareLines generates lines that each print one line, and compares them in one run of each shell.
 func compareLines(t *testing.T, g grammar, prelude, line string, depth int) {
 	bash := findBash(t)
-	for round := range *rounds {
+	for round := range oracle.Rounds(1) {
 		random := rand.New(rand.NewPCG(1, uint64(round)))
 		lines := make([]string, 500)
 		for i := range lines {
@@ -112,7 +111,7 @@ func TestGeneratedControlFlow(t *testing.T) {
 	}
 	bash := findBash(t)
 	random := rand.New(rand.NewPCG(2, 0))
-	for i := range 150 * *rounds {
+	for i := range oracle.Rounds(150) {
 		body := strings.ReplaceAll(g.generate(random, " <<list>>;", 4), " f;", " :;")
 		body = strings.ReplaceAll(body, " f ", " : ")
 		script := "g() { false; echo g; }; h() { return 2; }; f() {" + body + " }\n" + g.generate(random, "<<options>>\n<<list>>; echo end $?", 6)

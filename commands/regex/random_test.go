@@ -8,10 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/oracle"
 	"lx/vfs"
 )
-
-func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 
 // randomPattern writes what Go's regexp, Perl and Extended all read alike.
 func randomPattern(r *rand.Rand, depth int, lazy bool) string {
@@ -19,17 +18,17 @@ func randomPattern(r *rand.Rand, depth int, lazy bool) string {
 	for range 1 + r.IntN(4) {
 		switch kind := r.IntN(12); {
 		case kind == 0:
-			pattern.WriteString(pick(r, "^", "$"))
+			pattern.WriteString(oracle.OneOf(r, "^", "$"))
 			continue
 		case kind == 1 && lazy:
-			pattern.WriteString(pick(r, `\b`, `\B`))
+			pattern.WriteString(oracle.OneOf(r, `\b`, `\B`))
 			continue
 		case kind < 4 && depth > 0:
 			pattern.WriteString("(" + randomPattern(r, depth-1, lazy) + ")")
 		default:
-			pattern.WriteString(pick(r, "a", "b", "Q", "ab", "xyz", "网", "网关", "é", "-", ".", "[ab]", "[^a]", "[0-9]", "[é网Q]", " "))
+			pattern.WriteString(oracle.OneOf(r, "a", "b", "Q", "ab", "xyz", "网", "网关", "é", "-", ".", "[ab]", "[^a]", "[0-9]", "[é网Q]", " "))
 		}
-		if quantifier := pick(r, "", "", "", "", "*", "+", "?", "{2}", "{1,3}", "{2,}"); quantifier != "" {
+		if quantifier := oracle.OneOf(r, "", "", "", "", "*", "+", "?", "{2}", "{1,3}", "{2,}"); quantifier != "" {
 			pattern.WriteString(quantifier)
 			if lazy && r.IntN(4) == 0 {
 				pattern.WriteString("?")
@@ -45,7 +44,7 @@ func randomPattern(r *rand.Rand, depth int, lazy bool) string {
 func randomText(r *rand.Rand) []byte {
 	var text []byte
 	for range r.IntN(1 << r.IntN(8)) {
-		text = append(text, pick(r, "a", "a", "b", "A", "q", "Q", "xyz", "网", "关", "é", "É", "-", "7", " ", "\n")...)
+		text = append(text, oracle.OneOf(r, "a", "a", "b", "A", "q", "Q", "xyz", "网", "关", "é", "É", "-", "7", " ", "\n")...)
 	}
 	return text
 }
@@ -213,7 +212,7 @@ func TestManyWords(t *testing.T) {
 	}
 	words := make([]string, 2000)
 	for i := range words {
-		words[i] = chinese(2+r.IntN(2)) + pick(r, "", "", "x")
+		words[i] = chinese(2+r.IntN(2)) + oracle.OneOf(r, "", "", "x")
 	}
 	ours, err := CompileAny(words, Options{Syntax: Rust})
 	if err != nil || !ours.options.Bytes {

@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"math/rand/v2"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -46,13 +45,4 @@ func Words(line string) []string {
 		words[i] = strings.NewReplacer("␣", " ", "∅", "").Replace(word)
 	}
 	return words
-}
-
-// Pick returns count random choices from a list separated by "|", each with a space before it.
-func Pick(random *rand.Rand, count int, list string) (picked string) {
-	choices := strings.Split(list, "|")
-	for range count {
-		picked += " " + choices[random.IntN(len(choices))]
-	}
-	return picked
 }

@@ -19,8 +19,6 @@ func compareBuiltin(t *testing.T, args ...string) {
 	}
 }
 
-func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
-
 func TestEchoAndPrintf(t *testing.T) {
 	const escapes = `\a\e\E\"\'\?\x\x4\x41f\u\u7f51\U0001F600\ud800\U00110000\8\0101\1011\0\z\\ \c after\`
 	for _, args := range [][]string{
@@ -46,12 +44,12 @@ func TestGeneratedPrintf(t *testing.T) {
 	for range 60 {
 		args := []string{"printf", ""}
 		for range 25 {
-			verb := pick(random, strings.Split("diouxXeEfFgGaAs", "")...)
-			args[1] += "%" + pick(random, "", "", "-", "+", " ", "#", "0", "+0", "-0", "#0") + pick(random, "", "", "1", "8", "24") +
-				pick(random, "", "", ".", ".0", ".1", ".2", ".5", ".20") + verb + "|"
-			value := pick(random, "0", "1", "-1", "255", "0x1f", "017", "9223372036854775807", "-42", "100000", "1000000")
+			verb := oracle.OneOf(random, strings.Split("diouxXeEfFgGaAs", "")...)
+			args[1] += "%" + oracle.OneOf(random, "", "", "-", "+", " ", "#", "0", "+0", "-0", "#0") + oracle.OneOf(random, "", "", "1", "8", "24") +
+				oracle.OneOf(random, "", "", ".", ".0", ".1", ".2", ".5", ".20") + verb + "|"
+			value := oracle.OneOf(random, "0", "1", "-1", "255", "0x1f", "017", "9223372036854775807", "-42", "100000", "1000000")
 			if strings.Contains("eEfFgGaA", verb) && random.IntN(4) > 0 {
-				value = pick(random, "0.5", "1.5", "2.5", "2.675", "-0", "0.1", "1e-5", "0.0001", "99.95", "123456789.125", "1e30", "inf", "nan", "1.005", "15.99")
+				value = oracle.OneOf(random, "0.5", "1.5", "2.5", "2.675", "-0", "0.1", "1e-5", "0.0001", "99.95", "123456789.125", "1e30", "inf", "nan", "1.005", "15.99")
 			}
 			args = append(args, value)
 		}
@@ -75,7 +73,7 @@ func TestConditions(t *testing.T) {
 	for range 300 {
 		args := []string{"test"}
 		for range random.IntN(7) {
-			args = append(args, pick(random, "", "a", "1", " 2 ", "1", "!", "(", ")", "-a", "-n", "-z", "=", "!=", "<", "-lt", "-f"))
+			args = append(args, oracle.OneOf(random, "", "a", "1", " 2 ", "1", "!", "(", ")", "-a", "-n", "-z", "=", "!=", "<", "-lt", "-f"))
 		}
 		compareBuiltin(t, args...)
 	}

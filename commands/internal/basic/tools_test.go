@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"lx/commands/command"
+	"lx/internal/oracle"
 )
 
 // compareLines runs each line, whose arguments are separated by spaces. A ~ stands for a space inside one.
@@ -45,9 +46,9 @@ func TestSeq(t *testing.T) {
 		seq -- -1 1`)
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
-		args := strings.Fields("seq " + pick(random, "", "", "-w", "-s,", "-f%.2f", "-f%g", "-ws:"))
+		args := strings.Fields("seq " + oracle.OneOf(random, "", "", "-w", "-s,", "-f%.2f", "-f%g", "-ws:"))
 		for range 1 + random.IntN(3) {
-			args = append(args, pick(random, "1", "3", "10", "-2", "-1", "0.5", "0.1", "1.10", "-.5", "007", "2.", "1e1", "25e-1", "0"))
+			args = append(args, oracle.OneOf(random, "1", "3", "10", "-2", "-1", "0.5", "0.1", "1.10", "-.5", "007", "2.", "1e1", "25e-1", "0"))
 		}
 		bench.Compare(t, "", args...)
 	}
@@ -82,11 +83,11 @@ func TestDateFormats(t *testing.T) {
 func TestDateStrings(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	for range 400 {
-		text := pick(random, "2025-03-14", "2024-02-29", "2025-02-29", "2025-1-31", "3/14/2025", "2025/03/14", "14 March 2025", "Mar 5, 2025", "20250314",
+		text := oracle.OneOf(random, "2025-03-14", "2024-02-29", "2025-02-29", "2025-1-31", "3/14/2025", "2025/03/14", "14 March 2025", "Mar 5, 2025", "20250314",
 			"Fri, 14 Mar 2025", "14-mar-2025", "sept 1 2025", "69-01-01", "1/2/03", "2025-13-01", "2025-03", "Dec. 25, 1999") + " " +
-			pick(random, "", "", "09:15", "23:59:59.5", "5pm", "12:30 am", "24:00", "0915", "9", "17:15:00+08:00", "10:00 -0330", "10:00Z") + " " +
-			pick(random, "", "", "", "UTC", "EST", "UTC+8", "(note)") + " " +
-			pick(random, "", "", "+1 month", "-1 day", "2 weeks ago", "next year", "yesterday", "last friday", "1 hour 30 minutes ago", "1.5 seconds", "+ 3 days", "soon")
+			oracle.OneOf(random, "", "", "09:15", "23:59:59.5", "5pm", "12:30 am", "24:00", "0915", "9", "17:15:00+08:00", "10:00 -0330", "10:00Z") + " " +
+			oracle.OneOf(random, "", "", "", "UTC", "EST", "UTC+8", "(note)") + " " +
+			oracle.OneOf(random, "", "", "+1 month", "-1 day", "2 weeks ago", "next year", "yesterday", "last friday", "1 hour 30 minutes ago", "1.5 seconds", "+ 3 days", "soon")
 		bench.Compare(t, "", "date", "-d", text, "+%F %T.%N")
 	}
 	for _, text := range []string{"2025-03-14T17:15:00Z", "2025-03-14T17:15+08", "2025-03-14T17", "@-1.5", "@1 day", "Fri Mar 14 09:15:00 UTC 2025", "2025-03-14T09:15:00.123Z +1 day"} {
@@ -118,11 +119,11 @@ func TestNumfmt(t *testing.T) {
 		numfmt 100000000000000000000`)
 	random := rand.New(rand.NewPCG(9, 10))
 	for range 200 {
-		args := strings.Fields("numfmt --invalid=warn " + pick(random, "", "--to=si", "--to=iec", "--to=iec-i") + " " + pick(random, "", "--from=auto", "--from=si", "--from=iec", "--from=iec-i") + " " +
-			pick(random, "", "", "--round=up", "--round=down", "--round=nearest", "--round=towards-zero") + " " +
-			pick(random, "", "", "--format=%.2f", "--format=<%8f>", "--format=%-8.1f|", "--format=%06f", "--suffix=B", "--padding=7", "--from-unit=512", "--to-unit=Ki") + " --")
+		args := strings.Fields("numfmt --invalid=warn " + oracle.OneOf(random, "", "--to=si", "--to=iec", "--to=iec-i") + " " + oracle.OneOf(random, "", "--from=auto", "--from=si", "--from=iec", "--from=iec-i") + " " +
+			oracle.OneOf(random, "", "", "--round=up", "--round=down", "--round=nearest", "--round=towards-zero") + " " +
+			oracle.OneOf(random, "", "", "--format=%.2f", "--format=<%8f>", "--format=%-8.1f|", "--format=%06f", "--suffix=B", "--padding=7", "--from-unit=512", "--to-unit=Ki") + " --")
 		for range 8 {
-			args = append(args, pick(random, "0", "5", "999", "1000", "1100", "1023", "1536", "9999", "999999", "-1500", "1.5", "12.345", "2K", "1.5Mi", "3G", "1x", "", "123456789012"))
+			args = append(args, oracle.OneOf(random, "0", "5", "999", "1000", "1100", "1023", "1536", "9999", "999999", "-1500", "1.5", "12.345", "2K", "1.5Mi", "3G", "1x", "", "123456789012"))
 		}
 		bench.Compare(t, "", args...)
 	}

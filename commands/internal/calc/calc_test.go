@@ -44,20 +44,18 @@ func TestBC(t *testing.T) {
 	bench.Compare(t, strings.Repeat("1.5+", 50000)+"1\n", "bc")
 }
 
-func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
-
 func arithmetic(random *rand.Rand, depth int) string {
 	if depth == 0 {
-		return pick(random, "1", "2", "7", "10", "0.5", "1.50", ".125", "199.99", "123456789012345678901", "3.14159")
+		return oracle.OneOf(random, "1", "2", "7", "10", "0.5", "1.50", ".125", "199.99", "123456789012345678901", "3.14159")
 	}
 	a, b := arithmetic(random, depth-1), arithmetic(random, random.IntN(depth))
-	return pick(random, a+"+"+b, a+" - "+b, a+"*"+b, a+"/"+b, a+"%"+b, "("+a+")^"+pick(random, "0", "2", "3", "-2"), "-("+a+")", "("+a+"<"+b+")", "sqrt("+a+")", "length("+a+")")
+	return oracle.OneOf(random, a+"+"+b, a+" - "+b, a+"*"+b, a+"/"+b, a+"%"+b, "("+a+")^"+oracle.OneOf(random, "0", "2", "3", "-2"), "-("+a+")", "("+a+"<"+b+")", "sqrt("+a+")", "length("+a+")")
 }
 
 func TestGeneratedArithmetic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		program := "scale=" + pick(random, "0", "2", "5", "20") + ";obase=" + pick(random, "10", "10", "10", "2", "16", "60") + "\n"
+		program := "scale=" + oracle.OneOf(random, "0", "2", "5", "20") + ";obase=" + oracle.OneOf(random, "10", "10", "10", "2", "16", "60") + "\n"
 		for range 4 {
 			program += arithmetic(random, 3) + "\n"
 		}
@@ -127,9 +125,9 @@ func TestExpr(t *testing.T) {
 		args := []string{"expr"}
 		for i := range 1 + 2*random.IntN(3) + random.IntN(8)/7 {
 			if i%2 == 0 {
-				args = append(args, pick(random, "0", "1", "-7", "10", "3", "007", "-0", "", "a", "+1", "-", "(", "length"))
+				args = append(args, oracle.OneOf(random, "0", "1", "-7", "10", "3", "007", "-0", "", "a", "+1", "-", "(", "length"))
 			} else {
-				args = append(args, pick(random, "|", "&", "<", "=", "!=", ">=", "+", "-", "*", "/", "%", ":", ")"))
+				args = append(args, oracle.OneOf(random, "|", "&", "<", "=", "!=", ">=", "+", "-", "*", "/", "%", ":", ")"))
 			}
 		}
 		bench.Compare(t, "", args...)

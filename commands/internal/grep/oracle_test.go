@@ -2,10 +2,8 @@ package grep
 
 import (
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -21,21 +19,11 @@ func bench() oracle.Bench {
 	}}
 }
 
-// rounds is how many seeds a random test tries. LX_ROUNDS asks for more.
-func rounds() uint64 {
-	if n, err := strconv.ParseUint(os.Getenv("LX_ROUNDS"), 10, 64); err == nil {
-		return n
-	}
-	return 150
-}
-
-func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
-
 // someOf picks up to most of the flags, each of which may be several words.
 func someOf(r *rand.Rand, most int, flags string) (words []string) {
 	choices := strings.Split(flags, ", ")
 	for range r.IntN(most + 1) {
-		words = append(words, strings.Fields(pick(r, choices...))...)
+		words = append(words, strings.Fields(oracle.OneOf(r, choices...))...)
 	}
 	return words
 }
@@ -46,14 +34,14 @@ func randomPattern(r *rand.Rand, depth int, atoms ...string) string {
 	for range 1 + r.IntN(3) {
 		switch kind := r.IntN(10); {
 		case kind == 0:
-			pattern += pick(r, atoms...)
+			pattern += oracle.OneOf(r, atoms...)
 			continue
 		case kind == 1 && depth > 0:
 			pattern += "(" + randomPattern(r, depth-1, atoms...) + ")"
 		default:
-			pattern += pick(r, "a", "b", "foo", "bar", "o", " ", ".", `\w`, `\s`, "[a-c]", "[^a ]", "[[:digit:]]", "[[:alpha:]]", "网", "é", "-")
+			pattern += oracle.OneOf(r, "a", "b", "foo", "bar", "o", " ", ".", `\w`, `\s`, "[a-c]", "[^a ]", "[[:digit:]]", "[[:alpha:]]", "网", "é", "-")
 		}
-		pattern += pick(r, "", "", "", "", "*", "+", "?", "{2}", "{1,2}")
+		pattern += oracle.OneOf(r, "", "", "", "", "*", "+", "?", "{2}", "{1,2}")
 	}
 	if r.IntN(4) == 0 {
 		return pattern + "|" + randomPattern(r, depth, atoms...)
@@ -64,8 +52,8 @@ func randomPattern(r *rand.Rand, depth int, atoms ...string) string {
 func eachSeed(t *testing.T, compare func(r *rand.Rand) bool) {
 	t.Parallel()
 	failures := 0
-	for seed := uint64(0); seed < rounds() && failures < 8; seed++ {
-		if !compare(rand.New(rand.NewPCG(seed, 1))) {
+	for seed := 0; seed < oracle.Rounds(150) && failures < 8; seed++ {
+		if !compare(rand.New(rand.NewPCG(uint64(seed), 1))) {
 			failures++
 		}
 	}
@@ -74,7 +62,7 @@ func eachSeed(t *testing.T, compare func(r *rand.Rand) bool) {
 func TestGrepPatternsAgreeWithGNU(t *testing.T) {
 	toBasic := strings.NewReplacer("(", `\(`, ")", `\)`, "{", `\{`, "}", `\}`, "|", `\|`, "+", `\+`, "?", `\?`)
 	eachSeed(t, func(r *rand.Rand) bool {
-		syntax, pattern := pick(r, "-E", "-G", "-P"), randomPattern(r, 2, "^", "$", `\b`, `\<`, `\>`, `(a|o)\1`)
+		syntax, pattern := oracle.OneOf(r, "-E", "-G", "-P"), randomPattern(r, 2, "^", "$", `\b`, `\<`, `\>`, `(a|o)\1`)
 		switch syntax {
 		case "-G":
 			pattern = toBasic.Replace(pattern)
@@ -88,10 +76,10 @@ func TestGrepPatternsAgreeWithGNU(t *testing.T) {
 
 func TestGrepFlagsAgreeWithGNU(t *testing.T) {
 	eachSeed(t, func(r *rand.Rand) bool {
-		args := append([]string{"grep", "-e", pick(r, "foo", "a", "b*", "^$", "zzz", "o\nab", "网", `a\|ab`)}, someOf(r, 5,
+		args := append([]string{"grep", "-e", oracle.OneOf(r, "foo", "a", "b*", "^$", "zzz", "o\nab", "网", `a\|ab`)}, someOf(r, 5,
 			"-i, -v, -w, -x, -c, -l, -L, -o, -q, -s, -b, -n, -H, -h, -T, -Z, -z, -F, -m1, -m2, -m0, -A1, -B2, -C1, -0, -2, --color=always, "+
 				"--group-separator=#, --no-group-separator, --include=*.md, --exclude=a*, -d skip, -f empty, -f d/c.md")...)
-		return bench().Compare(t, "", append(args, strings.Fields(pick(r, "a.txt", "a.txt b.md", "b.md empty gone d a.txt", "-r d/e"))...)...)
+		return bench().Compare(t, "", append(args, strings.Fields(oracle.OneOf(r, "a.txt", "a.txt b.md", "b.md empty gone d a.txt", "-r d/e"))...)...)
 	})
 }
 
@@ -120,10 +108,10 @@ func TestRgPatternsAgreeWithRipgrep(t *testing.T) {
 
 func TestRgFlagsAgreeWithRipgrep(t *testing.T) {
 	eachSeed(t, func(r *rand.Rand) bool {
-		args := append([]string{"-e", pick(r, "foo", "a", "(b)(a)?", "^b$", "zzz", "网", `o\s+\w`, "^.")}, someOf(r, 4,
+		args := append([]string{"-e", oracle.OneOf(r, "foo", "a", "(b)(a)?", "^b$", "zzz", "网", `o\s+\w`, "^.")}, someOf(r, 4,
 			"-i, -v, -w, -x, -c, --count-matches, -l, --files-without-match, -o, -q, -b, -n, -N, -H, -I, -0, -F, -m1, -m2, -A1, -B2, -C1, "+
 				"--color=always, --heading, -p, --column, --vimgrep, -r <$1>, -M8, -M8 --max-columns-preview, --trim, --passthru, --json, "+
 				"--stats, --include-zero, -U, -P, --context-separator=#, -tmd, -Tjson, -g *.txt, -g !d, -d1")...)
-		return compareRg(t, bench(), append(args, strings.Fields(pick(r, "a.txt", "a.txt b.md", "b.md empty gone", "."))...)...)
+		return compareRg(t, bench(), append(args, strings.Fields(oracle.OneOf(r, "a.txt", "a.txt b.md", "b.md empty gone", "."))...)...)
 	})
 }

@@ -82,24 +82,22 @@ func TestRunawayGrowthIsStoppedAndLosesNothing(t *testing.T) {
 	}
 }
 
-func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
-
 func randomScript(r *rand.Rand, depth int) string {
 	regex := func() string {
-		return pick(r, "a", "b*", "^a", "c$", `\(a\|b\)\+`, ".", "^$", `\n`, "[^a]", `\<.`, "é")
+		return oracle.OneOf(r, "a", "b*", "^a", "c$", `\(a\|b\)\+`, ".", "^$", `\n`, "[^a]", `\<.`, "é")
 	}
 	var script strings.Builder
 	for range 1 + r.IntN(4) {
 		if r.IntN(2) == 0 {
-			script.WriteString(pick(r, "1", "2", "3", "$", "1~2", "/"+regex()+"/") + pick(r, "", "", ",4", ",2", ",$", ",+1", ",~2", ",/"+regex()+"/") + pick(r, "", "", "!"))
+			script.WriteString(oracle.OneOf(r, "1", "2", "3", "$", "1~2", "/"+regex()+"/") + oracle.OneOf(r, "", "", ",4", ",2", ",$", ",+1", ",~2", ",/"+regex()+"/") + oracle.OneOf(r, "", "", "!"))
 		}
 		switch kind := r.IntN(8); {
 		case kind == 0 && depth < 2:
 			script.WriteString("{" + randomScript(r, depth+1) + "}")
 		case kind < 3:
-			script.WriteString("s/" + regex() + "/" + pick(r, "", "X", "[&]", `\n`, `\U&x`, "&&") + "/" + pick(r, "", "g", "2", "p", "2g", "I"))
+			script.WriteString("s/" + regex() + "/" + oracle.OneOf(r, "", "X", "[&]", `\n`, `\U&x`, "&&") + "/" + oracle.OneOf(r, "", "g", "2", "p", "2g", "I"))
 		default:
-			script.WriteString(pick(r, "p", "P", "d", "n", "N", "g", "G", "h", "H", "x", "z", "l", "=", "a A", "i I", "c C", "y/ab/ba/", "b", "t", "T", "r b", "R a", "w out"))
+			script.WriteString(oracle.OneOf(r, "p", "P", "d", "n", "N", "g", "G", "h", "H", "x", "z", "l", "=", "a A", "i I", "c C", "y/ab/ba/", "b", "t", "T", "r b", "R a", "w out"))
 		}
 		script.WriteByte('\n')
 	}
@@ -111,9 +109,9 @@ func TestRandomScripts(t *testing.T) {
 	for range 400 {
 		text := ""
 		for range 1 + r.IntN(6) {
-			text += pick(r, "a", "ab c", "", "bba", "Ac", "c") + "\n"
+			text += oracle.OneOf(r, "a", "ab c", "", "bba", "Ac", "c") + "\n"
 		}
-		bench.Compare(t, text+pick(r, "", "", "cab"), "sed", pick(r, "-n", "-u", "-s"), randomScript(r, 0)+pick(r, "", "", "3q"), "-", pick(r, "a", "b", "empty"))
+		bench.Compare(t, text+oracle.OneOf(r, "", "", "cab"), "sed", oracle.OneOf(r, "-n", "-u", "-s"), randomScript(r, 0)+oracle.OneOf(r, "", "", "3q"), "-", oracle.OneOf(r, "a", "b", "empty"))
 	}
 }
 

@@ -2,18 +2,12 @@
 package filtertest
 
 import (
-	"flag"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"lx/commands/command"
 	"lx/internal/oracle"
-)
-
-var (
-	rounds = flag.Int("rounds", 60, "generated cases for each command")
-	seed   = flag.Uint64("seed", 1, "seed of the generated cases")
 )
 
 // Words splits a command line at spaces. In a word, ␣ is a space, and ∅ is nothing.
@@ -55,12 +49,11 @@ func Generate(t *testing.T, commands []*command.Command, generators ...Generator
 	t.Helper()
 	for _, g := range generators {
 		t.Run(g.Name, func(t *testing.T) {
-			random, failures := rand.New(rand.NewPCG(*seed, 0)), 0
-			for round := 0; round < *rounds && failures < 3; round++ {
+			random, failures := rand.New(rand.NewPCG(1, 0)), 0
+			for round := 0; round < oracle.Rounds(60) && failures < 3; round++ {
 				line := g.Name
 				for _, list := range g.Choices {
-					choices := strings.Split(list, "|")
-					line += " " + choices[random.IntN(len(choices))]
+					line += oracle.Pick(random, 1, list)
 				}
 				bench := oracle.Bench{Commands: commands, Files: oracle.Files{"a": g.text(random), "b": g.text(random)}}
 				// With no input the real tool would be given /dev/null, and not a pipe.
@@ -86,7 +79,7 @@ func (g Generator) text(random *rand.Rand) string {
 	}
 	var text strings.Builder
 	for range random.IntN(g.Most) {
-		text.WriteString(g.Pieces[random.IntN(len(g.Pieces))])
+		text.WriteString(oracle.OneOf(random, g.Pieces...))
 	}
 	if g.Shape != nil {
 		return g.Shape(text.String())
