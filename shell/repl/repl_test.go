@@ -79,7 +79,7 @@ func TestComplete(t *testing.T) {
 func TestTheShellReadsBackWhatIsSpelt(t *testing.T) {
 	sh, random := shellOver(t, vfs.NewMemory(nil)), rand.New(rand.NewPCG(3, 4))
 	characters := []rune(" !\"#$&'()*,;<=>?[\\]^`{|}~a网，\n\x1b")
-	for range 500 {
+	for range oracle.Rounds(500) {
 		name := ""
 		for range 1 + random.IntN(5) {
 			name += string(characters[random.IntN(len(characters))])

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"lx/internal/oracle"
 )
 
 // grammar maps a letter after a tilde to what may replace it. The first choices do not recurse.
@@ -42,7 +44,7 @@ func generate(random *rand.Rand, template string, depth int) string {
 
 func TestGeneratedPrograms(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range oracle.Rounds(300) {
 		const template = `function twice(v) { return v v } { a[1] = $1; a["k"] = 3; a[NR] = "n" } { ~s; ~s; ~s; print ~e } END { print x, y, z }`
 		if !bench.Compare(t, sample, "awk", generate(random, template, 3)) {
 			return

@@ -41,7 +41,7 @@ func TestEchoAndPrintf(t *testing.T) {
 
 func TestGeneratedPrintf(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 60 {
+	for range oracle.Rounds(60) {
 		args := []string{"printf", ""}
 		for range 25 {
 			verb := oracle.OneOf(random, strings.Split("diouxXeEfFgGaAs", "")...)
@@ -70,7 +70,7 @@ func TestConditions(t *testing.T) {
 		compareBuiltin(t, strings.Fields(line)...)
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 300 {
+	for range oracle.Rounds(300) {
 		args := []string{"test"}
 		for range random.IntN(7) {
 			args = append(args, oracle.OneOf(random, "", "a", "1", " 2 ", "1", "!", "(", ")", "-a", "-n", "-z", "=", "!=", "<", "-lt", "-f"))

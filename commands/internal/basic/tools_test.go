@@ -45,7 +45,7 @@ func TestSeq(t *testing.T) {
 		seq 99999999999999999999998 100000000000000000000001
 		seq -- -1 1`)
 	random := rand.New(rand.NewPCG(5, 6))
-	for range 200 {
+	for range oracle.Rounds(200) {
 		args := strings.Fields("seq " + oracle.OneOf(random, "", "", "-w", "-s,", "-f%.2f", "-f%g", "-ws:"))
 		for range 1 + random.IntN(3) {
 			args = append(args, oracle.OneOf(random, "1", "3", "10", "-2", "-1", "0.5", "0.1", "1.10", "-.5", "007", "2.", "1e1", "25e-1", "0"))
@@ -82,7 +82,7 @@ func TestDateFormats(t *testing.T) {
 
 func TestDateStrings(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range 400 {
+	for range oracle.Rounds(400) {
 		text := oracle.OneOf(random, "2025-03-14", "2024-02-29", "2025-02-29", "2025-1-31", "3/14/2025", "2025/03/14", "14 March 2025", "Mar 5, 2025", "20250314",
 			"Fri, 14 Mar 2025", "14-mar-2025", "sept 1 2025", "69-01-01", "1/2/03", "2025-13-01", "2025-03", "Dec. 25, 1999") + " " +
 			oracle.OneOf(random, "", "", "09:15", "23:59:59.5", "5pm", "12:30 am", "24:00", "0915", "9", "17:15:00+08:00", "10:00 -0330", "10:00Z") + " " +
@@ -118,7 +118,7 @@ func TestNumfmt(t *testing.T) {
 		numfmt --format=%d 1
 		numfmt 100000000000000000000`)
 	random := rand.New(rand.NewPCG(9, 10))
-	for range 200 {
+	for range oracle.Rounds(200) {
 		args := strings.Fields("numfmt --invalid=warn " + oracle.OneOf(random, "", "--to=si", "--to=iec", "--to=iec-i") + " " + oracle.OneOf(random, "", "--from=auto", "--from=si", "--from=iec", "--from=iec-i") + " " +
 			oracle.OneOf(random, "", "", "--round=up", "--round=down", "--round=nearest", "--round=towards-zero") + " " +
 			oracle.OneOf(random, "", "", "--format=%.2f", "--format=<%8f>", "--format=%-8.1f|", "--format=%06f", "--suffix=B", "--padding=7", "--from-unit=512", "--to-unit=Ki") + " --")

@@ -54,7 +54,7 @@ func arithmetic(random *rand.Rand, depth int) string {
 
 func TestGeneratedArithmetic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range oracle.Rounds(200) {
 		program := "scale=" + oracle.OneOf(random, "0", "2", "5", "20") + ";obase=" + oracle.OneOf(random, "10", "10", "10", "2", "16", "60") + "\n"
 		for range 4 {
 			program += arithmetic(random, 3) + "\n"
@@ -121,7 +121,7 @@ func TestExpr(t *testing.T) {
 		bench.Compare(t, "", append([]string{"expr"}, strings.Fields(line)...)...)
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 300 {
+	for range oracle.Rounds(300) {
 		args := []string{"expr"}
 		for i := range 1 + 2*random.IntN(3) + random.IntN(8)/7 {
 			if i%2 == 0 {

@@ -116,7 +116,7 @@ func TestQuestions(t *testing.T) {
 
 func TestSequencesAtRandom(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 25 {
+	for range oracle.Rounds(25) {
 		bench := newBench()
 		bench.Wording = false
 		for range 12 {
@@ -137,7 +137,7 @@ func TestSequencesAtRandom(t *testing.T) {
 
 func TestModesAtRandom(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 100 {
+	for range oracle.Rounds(100) {
 		var clauses []string
 		for range 1 + random.IntN(3) {
 			parts := oracle.Pick(random, 1, "|u|g|o|a|ug|go") + oracle.Pick(random, 1, "+|-|=") + oracle.Pick(random, 1, "|r|w|x|rw|rwx|X|s|t|u|g|r+w")

@@ -100,7 +100,7 @@ func randomExpression(random *rand.Rand, depth int) string {
 func TestFindExpressionsAtRandom(t *testing.T) {
 	bench := newBench().OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range oracle.Rounds(300) {
 		start := oracle.Pick(random, 1, ".|docs 产品/|. -maxdepth 2|. -mindepth 2|. -depth")
 		bench.Compare(t, "", oracle.Words("find"+start+randomExpression(random, 3))...)
 	}
@@ -180,7 +180,7 @@ func TestFd(t *testing.T) {
 func TestFdFlagsAtRandom(t *testing.T) {
 	bench := newBench().OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 60 {
+	for range oracle.Rounds(60) {
 		flags := oracle.Pick(random, 1+random.IntN(3), "-H|-I|-u|-s|-i|-d 2|--min-depth 2|-t f|-td|-t l|-tx|-t e|-e mdx|-e .JSON|-E api|-E *.md|"+
 			"-S +1k|-S -256b|--changed-within 2d|--changed-before 1day|--and m")
 		bench.Compare(t, "", oracle.Words("fd"+flags+oracle.Pick(random, 1, "|guide|Guide|. docs|^[a-d]|-g *.mdx|-F .m|术语"))...)

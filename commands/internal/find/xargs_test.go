@@ -45,7 +45,7 @@ func TestXargsInputAtRandom(t *testing.T) {
 	bench.Unordered = false
 	random := rand.New(rand.NewPCG(5, 6))
 	pieces := []string{"a", "bc", "网", " ", " ", "\t", "\n", "\n", "'x y'", `"z"`, "''", `\ `, `\'`, "\r\n", "END"}
-	for range 200 {
+	for range oracle.Rounds(200) {
 		stdin := ""
 		for range random.IntN(12) {
 			stdin += pieces[random.IntN(len(pieces))]

@@ -56,7 +56,7 @@ func TestAgainstGNU(t *testing.T) {
 func TestDuFlagsAtRandom(t *testing.T) {
 	bench := oracle.Bench{Commands: Commands, Unordered: true}.OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 100 {
+	for range oracle.Rounds(100) {
 		flags := oracle.Pick(random, 1+random.IntN(4), "-a|-b|-c|-d1|-h|-k|-m|-S|--si|--apparent-size|--inodes|-BK|-B 512|-t 10K|-t -9K|--exclude=*.json|--exclude=api")
 		bench.Compare(t, "", oracle.Words("du"+flags+oracle.Pick(random, 1, "|docs/|docs/big empty|-s docs"))...)
 	}

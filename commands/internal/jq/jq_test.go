@@ -112,7 +112,7 @@ func randomFilter(r *rand.Rand, depth int) string {
 
 func TestRandomFilters(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 10 {
+	for range oracle.Rounds(10) {
 		filters := make([]string, 60)
 		for i := range filters {
 			filters[i] = randomFilter(r, 1+r.IntN(3))

@@ -55,7 +55,7 @@ func TestLs(t *testing.T) {
 func TestLsFlagsAtRandom(t *testing.T) {
 	bench := oracle.Bench{Commands: Commands}.OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range oracle.Rounds(200) {
 		flags := oracle.Pick(random, 1+random.IntN(5), "-1|-C|-x|-m|-go|-go|-A|-B|-F|-p|-Q|-b|-q|-N|-r|-S|-t|-v|-X|-s|-h|-w 30|-w 47|-T 4|-T0|"+
 			"-I *.md|--hide=c*|--file-type|--quoting-style=shell|--quoting-style=shell-escape|--quoting-style=shell-always|--quoting-style=c-maybe")
 		bench.Compare(t, "", oracle.Words("ls"+flags+oracle.Pick(random, 1, "flat|flat|flat/a.txt flat/two␣words empty|-R docs/api/v1 产品/会议"))...)
@@ -87,7 +87,7 @@ func TestTree(t *testing.T) {
 func TestTreeFlagsAtRandom(t *testing.T) {
 	bench := oracle.Bench{Commands: Commands}.OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
+	for range oracle.Rounds(200) {
 		flags := oracle.Pick(random, 1+random.IntN(5), "-a|-d|-f|-F|-i|-L 1|-L 2|-p|-s|-h|-Q|-r|-J|--dirsfirst|--filesfirst|--prune|--noreport|"+
 			"--charset=ascii|-P *.mdx|-I v*|--du|--sort=size|--metafirst")
 		bench.Compare(t, "", oracle.Words("tree"+flags+oracle.Pick(random, 1, "docs|产品 docs|docs/api/|flat"))...)

@@ -41,7 +41,7 @@ func TestEdits(t *testing.T) {
 func TestReplacingASection(t *testing.T) {
 	parts := []string{"# A\n", "## B\n", "### C\n", "D\n---\n", "\n", "\n", "text  \n", "中文\n", "```\n# x\n```\n", "> ## Q\n> q\n", "- item\n"}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 400 {
+	for range oracle.Rounds(400) {
 		text := ""
 		for range 1 + random.IntN(8) {
 			text += parts[random.IntN(len(parts))]

@@ -106,7 +106,7 @@ func randomScript(r *rand.Rand, depth int) string {
 
 func TestRandomScripts(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 400 {
+	for range oracle.Rounds(400) {
 		text := ""
 		for range 1 + r.IntN(6) {
 			text += oracle.OneOf(r, "a", "ab c", "", "bba", "Ac", "c") + "\n"
