@@ -12,6 +12,12 @@ import (
 	"testing"
 )
 
+// sealed is the code that a script can run, apart from the mounts.
+var sealed = []string{
+	".", "../shell/internal", "../mdx", "../internal/linediff", "../internal/nearest",
+	"../internal/quoting", "../internal/regex", "../internal/screen",
+}
+
 var forbiddenImports = []string{"lx/kb", "net", "os/exec", "os/user", "os/signal", "io/ioutil", "plugin"}
 
 // harmless is the names of os and syscall that reach nothing: constants, errors and types.
@@ -55,7 +61,7 @@ func TestNothingReachesTheHost(t *testing.T) {
 		}
 		return nil
 	}
-	for _, root := range []string{".", "../shell/internal"} {
+	for _, root := range sealed {
 		if err := filepath.WalkDir(root, check); err != nil {
 			t.Fatal(err)
 		}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // maxCached bounds the caches of patterns and formats that a program builds as it runs.

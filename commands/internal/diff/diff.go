@@ -10,8 +10,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/commands/regex"
 	"lx/internal/linediff"
+	"lx/internal/regex"
 )
 
 var newline = []byte{'\n'}

@@ -10,8 +10,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
-	"lx/commands/regex"
 	"lx/internal/nearest"
+	"lx/internal/regex"
 )
 
 // maxNesting bounds parentheses and negations, which the parser recurses on.

@@ -15,7 +15,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/glob"
 	"lx/commands/internal/meta"
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // bareTest returns the test that takes no argument, or nil if the word is not one.

@@ -12,7 +12,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/commands/regex"
+	"lx/internal/regex"
 	"lx/vfs"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"lx/commands/command"
-	"lx/commands/regex"
+	"lx/internal/regex"
 	"lx/vfs"
 )
 

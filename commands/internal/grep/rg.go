@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
-	"lx/commands/regex"
+	"lx/internal/regex"
 	"lx/vfs"
 )
 

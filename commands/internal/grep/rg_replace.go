@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // replacement is the text of rg -r.

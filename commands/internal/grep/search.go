@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"lx/commands/command"
-	"lx/commands/regex"
+	"lx/internal/regex"
 	"lx/vfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // pattern is a compiled regex with its flags. lx's own engine has the look-around

@@ -11,7 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 var nlCommand = command.Command{

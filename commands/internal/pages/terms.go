@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"lx/commands/regex"
+	"lx/internal/regex"
 	"lx/vfs"
 )
 

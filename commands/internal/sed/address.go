@@ -1,6 +1,6 @@
 package sed
 
-import "lx/commands/regex"
+import "lx/internal/regex"
 
 type addressKind uint8
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"lx/commands/command"
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // space is the pattern space or the hold space.

@@ -3,7 +3,7 @@ package sed
 import (
 	"strings"
 
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // instruction is one command of a script.

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/internal/filter"
-	"lx/commands/regex"
+	"lx/internal/regex"
 )
 
 // piece is part of a replacement: a change of case, a group, or else literal text.

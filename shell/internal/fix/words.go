@@ -10,7 +10,7 @@ import (
 )
 
 // needsCorrection reports whether the interpreter could expand a word wrongly.
-// Package word expands the command that holds one.
+// A command that holds one is expanded by package word.
 func needsCorrection(w *syntax.Word) bool {
 	return slices.ContainsFunc(w.Parts, func(part syntax.WordPart) bool {
 		switch part := part.(type) {
