@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lx/internal/linediff"
+	"lx/internal/plural"
 )
 
 // application is the hunks of one file's patch being applied, in order.
@@ -48,16 +49,9 @@ func describeFit(fuzz, offset int) (text string) {
 		text = fmt.Sprintf(" with fuzz %d", fuzz)
 	}
 	if offset != 0 {
-		text += fmt.Sprintf(" (offset %s)", plural(offset, "line"))
+		text += fmt.Sprintf(" (offset %s)", plural.Count(offset, "line", "lines"))
 	}
 	return text
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }
 
 // place finds where a hunk goes, or -1. The first may show that the whole patch is the wrong way round.

@@ -13,6 +13,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/inplace"
 	"lx/internal/linediff"
+	"lx/internal/plural"
 )
 
 // stripped applies -p to a name from the patch. It is empty if the name is of no use.
@@ -93,7 +94,7 @@ func (p *patch) reportNoFile(f *filePatch) {
 		p.tell("Skipping patch.\n")
 	}
 	if p.call.Status = statusDiffer; len(f.hunks) > 0 {
-		p.say("%d out of %s ignored\n", len(f.hunks), plural(len(f.hunks), "hunk"))
+		p.say("%d out of %s ignored\n", len(f.hunks), plural.Count(len(f.hunks), "hunk", "hunks"))
 	}
 }
 
@@ -158,7 +159,7 @@ func (p *patch) applyTo(f *filePatch) error {
 		if p.call.Status = statusDiffer; f.binary {
 			p.say("File %s: git binary diffs are not supported.\n", command.QuoteIfNeeded(to))
 		} else if len(f.hunks) > 0 {
-			p.say("%d out of %s ignored\n", len(f.hunks), plural(len(f.hunks), "hunk"))
+			p.say("%d out of %s ignored\n", len(f.hunks), plural.Count(len(f.hunks), "hunk", "hunks"))
 		}
 		return nil
 	}
@@ -293,7 +294,7 @@ func (a *application) saveRejects(f *filePatch, name string) error {
 	if a.call.Status = statusDiffer; a.skipping {
 		outcome = "ignored"
 	}
-	a.say("%d out of %s %s", len(a.rejects), plural(len(f.hunks), "hunk"), outcome)
+	a.say("%d out of %s %s", len(a.rejects), plural.Count(len(f.hunks), "hunk", "hunks"), outcome)
 	if name = cmp.Or(a.rejectName, name+".rej"); a.dryRun || a.rejectName == "-" {
 		a.say("\n")
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/plural"
 )
 
 // checker verifies a list of sums.
@@ -120,10 +121,8 @@ func (k *checker) summarize(c *command.Call, listName string, counts checkCounts
 		return
 	}
 	warn := func(count int, one, many, what string) {
-		if count == 1 {
-			c.Warnf("WARNING: 1 %s %s", one, what)
-		} else if count > 1 {
-			c.Warnf("WARNING: %d %s %s", count, many, what)
+		if count > 0 {
+			c.Warnf("WARNING: %s %s", plural.Count(count, one, many), what)
 		}
 	}
 	warn(counts.malformed, "line is", "lines are", "improperly formatted")

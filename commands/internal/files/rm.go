@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -12,6 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/meta"
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/vfs"
 )
 
@@ -78,10 +78,7 @@ func (r *rm) Run(_ context.Context, c *command.Call) error {
 }
 
 func (r *rm) questionForAll() string {
-	question := fmt.Sprintf("rm: remove %d argument", len(r.c.Args))
-	if len(r.c.Args) != 1 {
-		question += "s"
-	}
+	question := "rm: remove " + plural.Count(len(r.c.Args), "argument", "arguments")
 	if r.recursive {
 		question += " recursively"
 	}

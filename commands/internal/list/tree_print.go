@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/meta"
+	"lx/internal/plural"
 	"lx/internal/quoting"
 )
 
@@ -193,16 +194,9 @@ func (t *textTree) end(report *tally) {
 		}
 		t.out.Printf(" %*s%s used in ", size.width, size.value, unit)
 	}
-	t.out.Print(counted(report.dirs, "directory", "directories"))
+	t.out.Print(plural.Count(report.dirs, "directory", "directories"))
 	if !t.dirsOnly {
-		t.out.Print(", " + counted(report.files, "file", "files"))
+		t.out.Print(", " + plural.Count(report.files, "file", "files"))
 	}
 	t.out.Byte('\n')
-}
-
-func counted(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return strconv.FormatInt(n, 10) + " " + many
 }
