@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -94,17 +93,9 @@ func (s store) load() (saved login, err error) {
 // refresh token may now be spent, and both tools must stay logged in.
 func (s store) save(l login) error {
 	if l.Version == rustVersion {
-		return writeJSON(s.rust, l.grant)
+		return atomicfile.WriteJSON(s.rust, l.grant)
 	}
-	return writeJSON(s.ours, l)
-}
-
-func writeJSON[T any](name string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(name, append(data, '\n'))
+	return atomicfile.WriteJSON(s.ours, l)
 }
 
 func (s store) remove() (found bool, err error) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"lx/internal/atomicfile"
 	"lx/internal/home"
 	"lx/vfs"
 )
@@ -32,7 +33,7 @@ func register(w *Worktree) error {
 		return err
 	}
 	created, _ := w.CreatedAt.MarshalText()
-	return writeJSON(name, Listed{w.Dir, w.SpaceID, w.SpaceName, string(created)})
+	return atomicfile.WriteJSON(name, Listed{w.Dir, w.SpaceID, w.SpaceName, string(created)})
 }
 
 // List returns the worktrees that were made on this machine and still exist, sorted by path.

@@ -111,7 +111,7 @@ func Create(dir string, settings Settings) (*Worktree, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	if err := writeJSON(w.meta("worktree.json"), settings); err != nil {
+	if err := atomicfile.WriteJSON(w.meta("worktree.json"), settings); err != nil {
 		return nil, err
 	}
 	// The base copies are of no use to a git repository around the folder, or to a search of it.
@@ -121,12 +121,4 @@ func Create(dir string, settings Settings) (*Worktree, error) {
 		}
 	}
 	return w, register(w)
-}
-
-func writeJSON[T any](name string, value T) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(name, append(data, '\n'))
 }
