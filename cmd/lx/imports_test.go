@@ -1,0 +1,87 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// leaves are the small packages that any other may import. They import none of ours.
+const leaves = "internal/atomicfile internal/home internal/linediff internal/nearest internal/plural internal/quoting internal/screen"
+
+// layers is the drawing in docs/architecture.md: what a folder may import,
+// besides its own subpackages and the leaves. The first row that holds a package applies.
+var layers = []struct{ folders, imports string }{
+	{leaves, ""},
+	{"mdx vfs", ""},
+	{"internal/regex", "vfs"},
+	{"commands/internal/filter/filtertest", "commands internal/oracle"},
+	{"commands", "vfs mdx internal/regex"},
+	{"shell", "commands vfs internal/regex"},
+	{"kb", "vfs mdx"},
+	// What opens a source knows nothing of scripts.
+	{"internal/source internal/account internal/demo internal/worktree", "kb vfs mdx internal/account internal/demo internal/worktree"},
+	{"internal", "internal shell commands kb vfs mdx"},
+	{"cmd/lx", "internal/cli"},
+}
+
+// holder returns the one of folders that is pkg or lies above it, or "".
+func holder(folders, pkg string) string {
+	for folder := range strings.FieldsSeq(folders) {
+		if strings.HasPrefix(pkg+"/", folder+"/") {
+			return folder
+		}
+	}
+	return ""
+}
+
+func mayImport(pkg, imported string) bool {
+	for _, layer := range layers {
+		own := holder(layer.folders, pkg)
+		if own == "" {
+			continue
+		}
+		allowed := []string{own, layer.imports}
+		if layer.folders != leaves {
+			allowed = append(allowed, leaves)
+		}
+		return slices.ContainsFunc(allowed, func(folders string) bool { return holder(folders, imported) != "" })
+	}
+	return false
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	module, checked := os.DirFS("../.."), 0
+	err := fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
+			return fs.SkipDir
+		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range file.Imports {
+			full, _ := strconv.Unquote(spec.Path.Value)
+			if imported, ours := strings.CutPrefix(full, "lx/"); ours {
+				if checked++; !mayImport(path.Dir(name), imported) {
+					t.Errorf("%s may not import %s", name, full)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
