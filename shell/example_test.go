@@ -32,3 +32,12 @@ func Example() {
 	// /kb/faq.md
 	// status 0
 }
+
+func ExampleDir() {
+	sh, err := shell.New(shell.Dir("/tmp"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	sh.Run(context.Background(), shell.Script{Text: "pwd", Stdout: os.Stdout})
+	// Output: /tmp
+}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"lx/internal/screen"
 )
 
 // posixClass returns the test for [:name:] as glibc's C.UTF-8 has it, or nil.
@@ -24,11 +26,11 @@ func posixClass(name string) func(rune) bool {
 	case "blank":
 		return func(r rune) bool { return r == '\t' || isSpace(r) && unicode.Is(unicode.Zs, r) }
 	case "punct":
-		return func(r rune) bool { return isPrint(r) && !isSpace(r) && !isAlnum(r) }
+		return func(r rune) bool { return screen.IsPrint(r) && !isSpace(r) && !isAlnum(r) }
 	case "print":
-		return isPrint
+		return screen.IsPrint
 	case "graph":
-		return func(r rune) bool { return isPrint(r) && !isSpace(r) }
+		return func(r rune) bool { return screen.IsPrint(r) && !isSpace(r) }
 	case "cntrl":
 		return func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
 	case "xdigit":
@@ -60,13 +62,6 @@ func isAlnum(r rune) bool {
 // isSpace leaves out the spaces that do not break, as glibc does.
 func isSpace(r rune) bool {
 	return unicode.IsSpace(r) && r != 0x85 && r != 0xA0 && r != 0x2007 && r != 0x202F
-}
-
-func isPrint(r rune) bool {
-	if r < utf8.RuneSelf {
-		return ' ' <= r && r <= '~'
-	}
-	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
 }
 
 func isGNUWord(r rune) bool   { return r == '_' || isAlnum(r) }

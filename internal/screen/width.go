@@ -11,6 +11,14 @@ import (
 	"golang.org/x/text/width"
 )
 
+// IsPrint is the C library's iswprint.
+func IsPrint(r rune) bool {
+	if r < utf8.RuneSelf {
+		return ' ' <= r && r <= '~'
+	}
+	return 0x4e00 <= r && r <= 0x9fff || unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
+}
+
 // RuneWidth is the columns that a printable character takes, as the C library's wcwidth has it.
 func RuneWidth(r rune) int {
 	switch {

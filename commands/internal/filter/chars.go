@@ -1,8 +1,6 @@
 package filter
 
-import (
-	"unicode"
-)
+import "unicode/utf8"
 
 // IsBlank reports whether b parts fields when no separator is given.
 func IsBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
@@ -24,7 +22,12 @@ func Upper(b byte) byte {
 	return b
 }
 
-// IsPrintRune is the C library's iswprint.
-func IsPrintRune(r rune) bool {
-	return 0x4e00 <= r && r <= 0x9fff || unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
+// WholeRunes leaves out a last character that is cut short.
+func WholeRunes[Text string | []byte](text Text) Text {
+	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax+1, 0); start-- {
+		if !utf8.FullRuneInString(string(text[start:])) {
+			return text[:start]
+		}
+	}
+	return text
 }

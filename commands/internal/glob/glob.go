@@ -39,6 +39,16 @@ func MatchFold(pattern, name string) bool {
 	return Match(strings.ToLower(pattern), strings.ToLower(name))
 }
 
+// MatchTail is Match for name, or for what follows any slash in it.
+func MatchTail(pattern, name string) bool {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		if Match(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
 func cut(s string) (rune, string) {
 	if s[0] < utf8.RuneSelf {
 		return rune(s[0]), s[1:]

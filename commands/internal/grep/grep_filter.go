@@ -56,22 +56,12 @@ func (f *nameFilter) readLists(c *command.Call) error {
 // excludes follows the last rule that matches, or else does the opposite of the first.
 func (f *nameFilter) excludes(name string, isDir bool) bool {
 	if isDir {
-		return slices.ContainsFunc(f.dirs, func(pattern string) bool { return matchesTail(strings.TrimRight(pattern, "/"), name) })
+		return slices.ContainsFunc(f.dirs, func(pattern string) bool { return glob.MatchTail(strings.TrimRight(pattern, "/"), name) })
 	}
 	for _, rule := range slices.Backward(f.files) {
-		if matchesTail(rule.pattern, name) {
+		if glob.MatchTail(rule.pattern, name) {
 			return rule.excludes
 		}
 	}
 	return len(f.files) > 0 && !f.files[0].excludes
-}
-
-// matchesTail matches name, or what follows any slash in it.
-func matchesTail(pattern, name string) bool {
-	for more := true; more; _, name, more = strings.Cut(name, "/") {
-		if glob.Match(pattern, name) {
-			return true
-		}
-	}
-	return false
 }

@@ -168,14 +168,8 @@ func (d *du) wants(view *vfs.View, root string, entry *vfs.Entry) bool {
 	return true
 }
 
-// excludes matches each pattern against the path, and against what follows any of its slashes.
 func (d *du) excludes(name string) bool {
-	for more := len(d.excluded) > 0; more; _, name, more = strings.Cut(name, "/") {
-		if slices.ContainsFunc(d.excluded, func(pattern string) bool { return glob.Match(pattern, name) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(d.excluded, func(pattern string) bool { return glob.MatchTail(pattern, name) })
 }
 
 // repeats reports whether an entry was counted under an earlier operand.

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"lx/commands/internal/filter"
 )
 
 // These bounds are those of the real file.
@@ -50,7 +52,7 @@ func identifyText(data []byte) (verdict, bool) {
 // decode returns the text of data with the names of its encoding, which are empty if it is not text.
 func decode(data []byte) (text, encoding, charset string) {
 	text = string(data)
-	switch whole := trimPartialRune(text); {
+	switch whole := filter.WholeRunes(text); {
 	case strings.HasPrefix(text, "\xff\xfe"):
 		text, encoding, charset = fromUTF16(text), "Unicode text, UTF-16, little-endian", "utf-16le"
 	case strings.HasPrefix(text, "\xfe\xff"):
@@ -70,16 +72,6 @@ func decode(data []byte) (text, encoding, charset string) {
 		return "", "", ""
 	}
 	return text, encoding, charset
-}
-
-// trimPartialRune drops a character that the end of the sample cuts.
-func trimPartialRune(text string) string {
-	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax, 0); start-- {
-		if utf8.RuneStart(text[start]) && !utf8.FullRuneInString(text[start:]) {
-			return text[:start]
-		}
-	}
-	return text
 }
 
 func fromUTF16(text string) string {

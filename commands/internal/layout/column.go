@@ -108,7 +108,7 @@ func displayWidth(text string) (width int) {
 	for _, r := range text {
 		if ' ' <= r && r < 0x7f {
 			width++
-		} else if filter.IsPrintRune(r) {
+		} else if screen.IsPrint(r) {
 			width += screen.RuneWidth(r)
 		}
 	}

@@ -131,7 +131,7 @@ func (w *wc) count(in *command.Input) [wcColumns]int64 {
 		if w.bytewise {
 			whole = masked(block)
 		} else if !ended {
-			whole = wholeRunes(block)
+			whole = filter.WholeRunes(block)
 		}
 		t.counts[wcBytes] += int64(len(whole))
 		if w.shown[wcLines] {
@@ -155,16 +155,6 @@ func masked(block []byte) []byte {
 	block = bytes.Clone(block)
 	for i, b := range block {
 		block[i] = min(b, unicode.MaxASCII)
-	}
-	return block
-}
-
-// wholeRunes leaves out a last character that is cut short.
-func wholeRunes(block []byte) []byte {
-	for start := len(block) - 1; start >= max(len(block)-utf8.UTFMax+1, 0); start-- {
-		if !utf8.FullRune(block[start:]) {
-			return block[:start]
-		}
 	}
 	return block
 }
@@ -193,7 +183,7 @@ func (t *tally) addWords(text []byte) {
 			r, size := utf8.DecodeRune(text[i:])
 			if i, chars = i+size, chars-int64(size-1); size == 1 {
 				chars--
-			} else if filter.IsPrintRune(r) {
+			} else if screen.IsPrint(r) {
 				if now = 1; r <= 0x3000 && (unicode.IsSpace(r) || r == 0x2060) {
 					now = 0
 				}
@@ -219,7 +209,7 @@ func (t *tally) addWidths(text []byte) {
 			column += 8 - column%8
 		case b >= utf8.RuneSelf:
 			r, size := utf8.DecodeRune(text[i:])
-			if i += size - 1; size > 1 && filter.IsPrintRune(r) {
+			if i += size - 1; size > 1 && screen.IsPrint(r) {
 				column += int64(screen.RuneWidth(r))
 			}
 		}
