@@ -66,6 +66,11 @@ func isReset(sequence string) bool {
 	return strings.HasPrefix(sequence, "\x1b[") && strings.TrimLeft(sequence[2:], "0") == "m"
 }
 
+// OneLine turns each run of spaces and control characters into one space, and trims the ends.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
 // Inert writes every control character of text visibly, as ^[ or <U+009B>, and
 // each invalid byte as U+FFFD. It is for names, and for text that we style ourselves.
 func Inert(text string) string {

@@ -15,6 +15,7 @@ import (
 
 	"lx/internal/atomicfile"
 	"lx/internal/home"
+	"lx/internal/screen"
 )
 
 // The stored format, version 1. In the library's directory, NAME/ holds a
@@ -98,7 +99,7 @@ func (l *Library) Get(name string) (Skill, error) {
 		problem = errors.Join(problem, skill.readRecord(dir))
 	}
 	if problem != nil {
-		skill.Problem = oneLine(problem.Error())
+		skill.Problem = screen.OneLine(problem.Error())
 	}
 	return skill, nil
 }

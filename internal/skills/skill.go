@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"lx/internal/screen"
 	"lx/mdx"
 )
 
@@ -77,7 +78,7 @@ func parse(text []byte, dir string) (Skill, error) {
 	}
 	var fields struct{ Name, Description string }
 	if err := yaml.Unmarshal(front, &fields); err != nil {
-		return Skill{}, fmt.Errorf("front matter: %s", oneLine(err.Error()))
+		return Skill{}, fmt.Errorf("front matter: %s", screen.OneLine(err.Error()))
 	}
 	if err := checkName(fields.Name); err != nil {
 		return Skill{}, err
@@ -88,7 +89,7 @@ func parse(text []byte, dir string) (Skill, error) {
 	if length := utf8.RuneCountInString(strings.TrimSpace(fields.Description)); length == 0 || length > maxDescription {
 		return Skill{}, fmt.Errorf("the description must have 1 to %d characters, and has %d", maxDescription, length)
 	}
-	return Skill{Name: fields.Name, Description: oneLine(fields.Description), Text: string(text)}, nil
+	return Skill{Name: fields.Name, Description: screen.OneLine(fields.Description), Text: string(text)}, nil
 }
 
 func checkName(name string) error {
@@ -96,10 +97,6 @@ func checkName(name string) error {
 		return fmt.Errorf("invalid name %.80q: use 1 to %d lower-case letters and digits, with single hyphens between them", name, maxName)
 	}
 	return nil
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // checkVisible refuses characters that would hide text from the person who reviews it.

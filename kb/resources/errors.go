@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"strings"
-	"unicode"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"lx/internal/screen"
 	"lx/vfs"
 )
 
@@ -56,6 +55,5 @@ func (m missing) Is(target error) bool { return target == fs.ErrNotExist }
 
 // oneLine makes a server's words short, and safe for a terminal.
 func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return fmt.Sprintf("%.300s", strings.Join(words, " "))
+	return fmt.Sprintf("%.300s", screen.OneLine(text))
 }
