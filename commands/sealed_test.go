@@ -15,7 +15,7 @@ import (
 // sealed is the code that a script can run, apart from the mounts.
 var sealed = []string{
 	".", "../shell/internal", "../mdx", "../internal/linediff", "../internal/nearest",
-	"../internal/plural", "../internal/quoting", "../internal/regex", "../internal/screen",
+	"../internal/plural", "../internal/quoting", "../internal/regex", "../internal/rising", "../internal/screen",
 }
 
 var forbiddenImports = []string{"lx/kb", "net", "os/exec", "os/user", "os/signal", "io/ioutil", "plugin"}

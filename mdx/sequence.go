@@ -2,7 +2,8 @@ package mdx
 
 import (
 	"slices"
-	"sort"
+
+	"lx/internal/rising"
 )
 
 // pair is a position in each of two sequences.
@@ -10,25 +11,7 @@ type pair struct{ a, b int }
 
 // longestRising returns the longest run of pairs, in their order, whose a rises.
 func longestRising(pairs []pair) []pair {
-	var tails []int // the best last pair for each length
-	previous := make([]int, len(pairs))
-	for i, p := range pairs {
-		n := sort.Search(len(tails), func(n int) bool { return pairs[tails[n]].a >= p.a })
-		if n > 0 {
-			previous[i] = tails[n-1]
-		}
-		if n == len(tails) {
-			tails = append(tails, i)
-		}
-		tails[n] = i
-	}
-	run := make([]pair, len(tails))
-	for n := len(tails) - 1; n >= 0; n-- {
-		if run[n] = pairs[tails[n]]; n > 0 {
-			tails[n-1] = previous[tails[n]]
-		}
-	}
-	return run
+	return rising.Longest(pairs, func(p pair) int { return p.a })
 }
 
 // common pairs equal keys of two sequences, in order. It is a patience diff,

@@ -6,14 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 )
 
-// leaves are the small packages that any other may import. They import none of ours.
-const leaves = "internal/atomicfile internal/home internal/linediff internal/nearest internal/plural internal/quoting internal/screen"
+// leaves are the small packages that any other may import. They import only each other.
+const leaves = `internal/atomicfile internal/home internal/linediff internal/nearest
+	internal/plural internal/quoting internal/rising internal/screen`
 
 // layers is the drawing in docs/architecture.md: what a folder may import,
 // besides its own subpackages and the leaves. The first row that holds a package applies.
@@ -43,15 +43,9 @@ func holder(folders, pkg string) string {
 
 func mayImport(pkg, imported string) bool {
 	for _, layer := range layers {
-		own := holder(layer.folders, pkg)
-		if own == "" {
-			continue
+		if own := holder(layer.folders, pkg); own != "" {
+			return holder(own+" "+layer.imports+" "+leaves, imported) != ""
 		}
-		allowed := []string{own, layer.imports}
-		if layer.folders != leaves {
-			allowed = append(allowed, leaves)
-		}
-		return slices.ContainsFunc(allowed, func(folders string) bool { return holder(folders, imported) != "" })
 	}
 	return false
 }

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"lx/internal/rising"
 )
 
 const (
@@ -117,7 +119,7 @@ type anchor struct{ a, b int32 }
 
 // alignAtAnchors aligns the stretches between anchors, and reports whether there were any.
 func (l *aligner) alignAtAnchors(a, b []int32) bool {
-	anchors := longestChain(l.anchors(a, b))
+	anchors := rising.Longest(l.anchors(a, b), func(at anchor) int { return int(at.b) })
 	if len(anchors) == 0 {
 		return false
 	}
@@ -150,29 +152,4 @@ func (l *aligner) anchors(a, b []int32) []anchor {
 		}
 	}
 	return slices.DeleteFunc(found, func(x anchor) bool { return uses[x.b] > 1 })
-}
-
-// longestChain picks the most anchors that come in the same order in both parts.
-func longestChain(anchors []anchor) []anchor {
-	// ends[n] is the anchor that ends the best chain of n+1 so far.
-	var ends []int32
-	previous := make([]int32, len(anchors))
-	for i, next := range anchors {
-		length := len(ends)
-		if length == 0 || anchors[ends[length-1]].b < next.b {
-			ends = append(ends, 0)
-		} else {
-			length, _ = slices.BinarySearchFunc(ends, next.b, func(end, b int32) int { return int(anchors[end].b - b) })
-		}
-		if ends[length] = int32(i); length > 0 {
-			previous[i] = ends[length-1]
-		}
-	}
-	chain := make([]anchor, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
-		if chain[n] = anchors[ends[n]]; n > 0 {
-			ends[n-1] = previous[ends[n]]
-		}
-	}
-	return chain
 }
