@@ -33,16 +33,24 @@ func (f *FS) Locate(id string) (string, error) {
 		return "", err
 	}
 	name := "/"
-	for _, step := range append(childrenIDs(ancestors), id) {
+	for i, step := range append(childrenIDs(ancestors), id) {
 		if step == root.ID() {
 			continue
 		}
-		if name, err = f.pathOfChild(name, step); err != nil {
+		if name, err = f.pathOfChild(name, step); i == 0 && errors.Is(err, fs.ErrNotExist) {
+			return "", unmounted{}
+		} else if err != nil {
 			return "", err
 		}
 	}
 	return name, nil
 }
+
+// unmounted is the error for a file that is missing only because its space is.
+type unmounted struct{}
+
+func (unmounted) Error() string   { return vfs.ErrElsewhere.Error() }
+func (unmounted) Unwrap() []error { return []error{vfs.ErrElsewhere, fs.ErrNotExist} }
 
 func childrenIDs(entries []Entry) (ids []string) {
 	for _, entry := range entries {

@@ -101,6 +101,8 @@ type node struct {
 	// basePath and baseInfo are empty if the base does not have the file.
 	basePath string
 	baseInfo fs.FileInfo
+	// lost says why, for a file that it once had.
+	lost error
 }
 
 func (n node) isLink() bool { return n.baseInfo != nil && n.baseInfo.Mode()&fs.ModeSymlink != 0 }
@@ -112,6 +114,8 @@ func (o *Overlay) fromBase(basePath string, info fs.FileInfo, at draft.Place) no
 	if n.Draft, drafted = o.drafts.Get(n.identity.ID); !drafted || !n.Changes() {
 		n.ID, n.Scope, n.Dir = n.identity.ID, n.identity.Scope, info.IsDir()
 		n.Origin, n.OriginPath, n.Stamp = at, basePath, info.ModTime()
+	} else if n.Dir != info.IsDir() { // A file has become a directory, or the reverse.
+		n.basePath, n.baseInfo, n.lost = "", nil, fs.ErrNotExist
 	}
 	return n
 }
@@ -123,10 +127,13 @@ func (o *Overlay) fromDraft(d draft.Draft) (node, error) {
 		return n, nil
 	}
 	basePath, info, err := o.locate(d.ID, d.OriginPath)
+	if err == nil && d.Changes() && d.Dir != info.IsDir() {
+		err = fs.ErrNotExist
+	}
 	if err == nil {
 		n.identity, n.basePath, n.baseInfo = identityOf(info, basePath), basePath, info
 	} else if IsMissing(err) {
-		err = nil // The draft outlives its entry.
+		n.lost, err = err, nil // The draft outlives its entry.
 	}
 	return n, err
 }
@@ -258,12 +265,14 @@ func (o *Overlay) lookup(name string, follow bool) (node, error) {
 // Paths returns where the base has a draft's file now, and where the overlay
 // shows it, or showed it before it was deleted. basePath is empty for a new
 // file, and for one that the base has lost. The error is fs.ErrNotExist if
-// there is nowhere to show it.
+// there is nowhere to show it, and [ErrElsewhere] too if that is only for want of a mount.
 func (o *Overlay) Paths(d draft.Draft) (basePath, shownPath string, err error) {
 	n, err := o.fromDraft(d)
 	switch {
 	case err != nil:
 		return "", "", err
+	case errors.Is(n.lost, ErrElsewhere):
+		return "", "", n.lost
 	case d.Placed():
 		shownPath, err = o.pathOfID(d.Place.Parent, 0)
 		return n.basePath, Child(shownPath, d.Place.Name), err

@@ -147,8 +147,10 @@ func (o *Overlay) load(n node, truncate bool) (live *liveFile, err error) {
 // unless the draft has one. That is the version last read, even if the source
 // has moved on since: a push then merges with the newer one, and does not undo it.
 func (o *Overlay) baseToReplace(n node) (data []byte, ok bool, err error) {
-	if n.Content != "" || n.Base != "" || n.basePath == "" {
+	if n.Content != "" || n.Base != "" {
 		return nil, false, nil
+	} else if n.basePath == "" {
+		return nil, false, n.lost // With no base, a push would add the text to the page.
 	}
 	if entry, ok := n.baseInfo.(fs.DirEntry); ok && Opaque(entry) {
 		return nil, false, nil

@@ -19,6 +19,9 @@ const maxKeptBase = 8 << 20
 // ErrHasChildren refuses to remove a page whose children would go with it.
 var ErrHasChildren = errors.New("the page still has children, in the directory of the same name")
 
+// ErrDerived refuses to remove, move or replace an attachment's text by itself.
+var ErrDerived = errors.New("it is the text of the attachment beside it, and goes only with that")
+
 // edit runs a change of the tree. It first resolves name with no lock held, so
 // that other processes do not wait for the network.
 func (o *Overlay) edit(op, name string, change func(*draft.Tx) error) error {
@@ -198,6 +201,12 @@ func (o *Overlay) outlivesDeletion(file fs.DirEntry) bool {
 	return !entry.Deleted
 }
 
+// isBound reports whether a file is made from an entry that is still there, as an extracted text is.
+func (o *Overlay) isBound(n node) bool {
+	entry, _ := o.drafts.Get(n.identity.Entry)
+	return !n.Dir && n.identity.Entry != "" && n.identity.Entry != n.ID && !entry.Deleted
+}
+
 // discard removes what is at a place, unless that would take children with it.
 func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 	n := at.node
@@ -257,6 +266,8 @@ func (o *Overlay) Remove(name string) error {
 		at, err := o.occupied(name)
 		if err != nil {
 			return err
+		} else if o.isBound(at.node) {
+			return ErrDerived
 		}
 		return o.discard(tx, at)
 	})
@@ -276,6 +287,8 @@ func (o *Overlay) Rename(oldName, newName string) error {
 		to, err := o.openingAt(newName)
 		if err != nil || to.taken && to.node.ID == from.node.ID {
 			return err
+		} else if o.isBound(from.node) || o.isBound(to.node) {
+			return ErrDerived
 		}
 		twins, err := o.twins(from)
 		if err != nil {

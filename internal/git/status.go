@@ -79,12 +79,16 @@ func (s *status) run(r *run) error {
 	if errors.Is(r.Refusal, worktree.ErrRust) {
 		r.Note("this is a worktree of the Rust lx, so edits made on disk are not listed; 'git push' says how to carry them over")
 	}
+	r.noteUnmounted()
+	return nil
+}
+
+func (r *run) noteUnmounted() {
 	if drafts, ok := r.Tree.(*push.Drafts); ok {
 		if count := drafts.Elsewhere(); count > 0 {
 			r.Note("%s in spaces that are not mounted", counted(count, "more draft is", "more drafts are"))
 		}
 	}
-	return nil
 }
 
 // code is the two letters of the short form.
@@ -93,7 +97,7 @@ func code(c push.Change) string {
 	switch {
 	case !c.Tracked():
 		return "??"
-	case c.Lost && c.Content != "":
+	case c.Lost && !c.Elsewhere && c.Content != "":
 		return "UD"
 	case c.IsNew():
 		return "A "
@@ -175,6 +179,8 @@ func printLong(r *run, tracked, untracked []push.Change) {
 
 func remark(c push.Change) string {
 	switch {
+	case c.Elsewhere:
+		return " (in a space that is not mounted)"
 	case c.Lost && c.Deleted:
 		return " (deleted at the source too)"
 	case c.Lost:

@@ -88,7 +88,7 @@ func (v *send) run(r *run) error {
 	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir }); len(left) > 0 && len(r.Args) == 0 {
 		r.Note("%s not pushed; 'git add' includes new files", counted(len(left), "untracked file is", "untracked files are"))
 	}
-	if err != nil {
+	if r.noteUnmounted(); err != nil {
 		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", vfs.Reason(err))
 	} else if failed > 0 {
 		r.Failf("%s not pushed, and kept here%s", counted(failed, "change is", "changes are"), resolution(conflicts))
@@ -188,7 +188,16 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
 	}
 	wanted := func(c push.Change) bool { return spec.wants(c) && !r.Unfinished(c) }
-	outcomes, err := r.Tree.Pull(push.Pull{Side: side, Wanted: wanted})
+	pull := push.Pull{Side: side, Wanted: wanted}
+	outcomes, err := r.PickSide(changes, pull)
+	if err == nil && len(outcomes) > 0 && r.Prepare != nil {
+		err = r.Prepare(r.ctx)
+	}
+	if err == nil {
+		var pulled []push.Outcome
+		pulled, err = r.Tree.Pull(pull)
+		outcomes = append(outcomes, pulled...)
+	}
 	_, failed, conflicts := r.report(outcomes, quiet)
 	switch {
 	case err != nil:

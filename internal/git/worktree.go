@@ -88,7 +88,7 @@ func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspa
 func (w *Workspace) land(ctx context.Context) error {
 	changes, err := w.Tree.Changes()
 	// What no status shows, such as a hook under .git, must not reach the disk.
-	shown := func(c push.Change) bool { return !worktree.IsPrivate(c.Path) && !worktree.IsPrivate(c.OldPath) }
+	shown := func(c push.Change) bool { return !push.IsPrivate(c.Path) && !push.IsPrivate(c.OldPath) }
 	if changes = slices.DeleteFunc(changes, func(c push.Change) bool { return !shown(c) }); err != nil || len(changes) == 0 {
 		return err
 	}

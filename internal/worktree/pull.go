@@ -85,7 +85,7 @@ func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err er
 		p.remote[file.id] = file
 	}
 	for name := range p.disk {
-		p.taken[folded(name)] = name
+		p.taken[push.Folded(name)] = name
 	}
 	p.root, err = os.OpenRoot(t.Dir)
 	return p, err
@@ -139,7 +139,7 @@ func (p *puller) dropGone(dirs bool) {
 			outcome = push.Outcome{}
 		default:
 			delete(p.disk, name)
-			delete(p.taken, folded(name))
+			delete(p.taken, push.Folded(name))
 		}
 		delete(p.at, r.ID)
 		delete(p.owner, name)
@@ -223,7 +223,7 @@ func (p *puller) vacancy(file *remoteFile) (string, error) {
 		}
 	}
 	for {
-		there, taken := p.taken[folded(name)]
+		there, taken := p.taken[push.Folded(name)]
 		if !taken || p.owner[there] == file.id || there == name && p.owner[name] == "" && p.at[file.id] == "" && p.isSame(name, file) {
 			return name, nil
 		}
@@ -242,7 +242,7 @@ func (p *puller) isSame(name string, file *remoteFile) bool {
 // arrived notes that a file is now at a path.
 func (p *puller) arrived(id, name string) (err error) {
 	p.join(id, name)
-	p.taken[folded(name)] = name
+	p.taken[push.Folded(name)] = name
 	p.disk[name], err = p.root.Lstat("." + name)
 	return err
 }
@@ -314,11 +314,11 @@ func (p *puller) relocate(file *remoteFile, r *draft.Draft, was draft.Place, out
 	}
 	for _, old := range moved {
 		name, id, info := to+old[len(from):], p.owner[old], p.disk[old]
-		delete(p.taken, folded(old))
+		delete(p.taken, push.Folded(old))
 		delete(p.owner, old)
 		delete(p.disk, old)
 		delete(p.hashes, old)
-		if p.disk[name], p.taken[folded(name)] = info, name; id != "" {
+		if p.disk[name], p.taken[push.Folded(name)] = info, name; id != "" {
 			p.join(id, name)
 		}
 	}

@@ -64,7 +64,7 @@ func (s *scan) walk(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if IsPrivate(entry.Name()) || !entry.IsDir() && !entry.Type().IsRegular() {
+		if push.IsPrivate(entry.Name()) || !entry.IsDir() && !entry.Type().IsRegular() {
 			continue
 		}
 		name := vfs.Child(dir, entry.Name())

@@ -119,8 +119,13 @@ func (t *Tree) restore(files afero.Fs, c push.Change) error {
 		}
 		return t.Mark([]push.Change{c}, false)
 	}
-	if _, err := vfs.Lstat(files, c.OldPath); err == nil && c.Placed() && folded(c.Path) != folded(c.OldPath) {
+	if _, err := vfs.Lstat(files, c.OldPath); err == nil && c.Placed() && push.Folded(c.Path) != push.Folded(c.OldPath) {
 		return fmt.Errorf("cannot restore %s: another file is there", c.OldPath[1:])
+	}
+	for name := c.OldPath; name != "/"; name = path.Dir(name) {
+		if info, err := vfs.Lstat(files, name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("cannot restore %s: %s is a link now, and what it leads to would be overwritten", c.OldPath[1:], name[1:])
+		}
 	}
 	err := files.MkdirAll(path.Dir(c.OldPath), 0o755)
 	if err == nil && c.Placed() {

@@ -23,10 +23,11 @@ import (
 	"time"
 
 	"lx/internal/atomicfile"
+	"lx/kb/push"
 )
 
 // MetaDir is the directory that makes a folder a worktree.
-const MetaDir = ".lxworktree"
+const MetaDir = push.WorktreeDir
 
 const formatVersion = 1
 

@@ -1,6 +1,7 @@
 package worktree_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -84,7 +85,7 @@ func (c clone) push() (failed []string) {
 func (c clone) files() map[string]string {
 	files := map[string]string{}
 	_ = afero.Walk(c.disk, "/", func(name string, info os.FileInfo, _ error) error {
-		if name = filepath.ToSlash(name); !info.IsDir() && !worktree.IsPrivate(name) {
+		if name = filepath.ToSlash(name); !info.IsDir() && !push.IsPrivate(name) {
 			files[name] = string(must(afero.ReadFile(c.disk, name)))
 		}
 		return nil
@@ -142,5 +143,21 @@ func TestTwoClonesLoseNoWord(t *testing.T) {
 		}); len(lost) > 0 {
 			t.Errorf("seed %d: lost %q", seed, lost)
 		}
+	}
+}
+
+func TestARestoreWritesThroughNoLink(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	server := must(emulator.New(nil, emulator.Options{}))
+	space, root := server.AddSpace("Space")
+	server.AddPage(root, "a", "a")
+	server.AddPage(root, "b", "b")
+	c := newClone(t, server, space, root)
+	if err := errors.Join(c.disk.Remove("/a.mdx"), os.Symlink("b.mdx", filepath.Join(c.Dir, "a.mdx"))); err != nil {
+		t.Skip(err)
+	}
+	repo := c.repo()
+	if err := repo.Restore(must(repo.Tree.Changes())); err == nil || c.files()["/b.mdx"] != "b\n" {
+		t.Errorf("%v: %q", err, c.files())
 	}
 }

@@ -33,6 +33,10 @@ type Change struct {
 	Outdated bool
 	// Lost says that the source no longer has the file, or the directory that it was put in.
 	Lost bool
+	// Elsewhere says that what is lost is only in a space that is not mounted.
+	Elsewhere bool
+	// FirstName is the source's name for the file as the change began, where OldPath may end in another.
+	FirstName string
 }
 
 // Tracked reports whether a push sends the change.
@@ -49,7 +53,7 @@ type Tree interface {
 	// Before returns the bytes that a change started from, or [ErrNotKept].
 	Before(Change) ([]byte, error)
 	// Locate returns the path of the source's file with an id. The error is
-	// [ErrNotMounted] if the scope is not in this tree.
+	// vfs.ErrElsewhere if the scope is not in this tree.
 	Locate(id, scope string) (string, error)
 	// Mark sets whether changes count as added.
 	Mark(changes []Change, added bool) error
@@ -63,11 +67,8 @@ type Tree interface {
 	Tidy() error
 }
 
-// Errors of a Tree.
-var (
-	ErrNotKept    = errors.New("no copy of the file was kept")
-	ErrNotMounted = errors.New("its space is not mounted")
-)
+// ErrNotKept says that a file's earlier bytes cannot be had.
+var ErrNotKept = errors.New("no copy of the file was kept")
 
 // Pull says how to bring in the source's changes.
 type Pull struct {

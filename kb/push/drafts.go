@@ -3,9 +3,11 @@ package push
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/afero"
@@ -148,14 +150,14 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 		return c, err
 	}
 	if err != nil {
-		c.Path = t.lastPath(d, 0)
+		c.Path, c.Elsewhere = t.lastPath(d, 0), errors.Is(err, vfs.ErrElsewhere)
 	}
 	switch c.Lost = err != nil || !d.IsNew() && c.OldPath == ""; {
 	case c.Lost && !d.IsNew():
 		c.OldPath = cmp.Or(c.OldPath, t.rooted(d.Scope, d.OriginPath))
 	case c.Lost:
 	case !d.IsNew():
-		c.Outdated = outdated(overlay.Unwrap(), c)
+		c.Outdated, c.FirstName = outdated(overlay.Unwrap(), c), d.Origin.Name
 	case d.Dir && t.remote != nil:
 		for _, suffix := range []string{".md", kb.PageSuffix} {
 			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
@@ -198,13 +200,21 @@ func (t *Drafts) lastPath(d draft.Draft, depth int) string {
 	return path.Join(t.rooted(d.Scope, d.ParentPath), d.Place.Name)
 }
 
-// rooted puts a path inside its space, as it may have been noted with that space alone mounted.
+// rooted puts a path inside its space, as it may have been noted with other spaces mounted than now.
 func (t *Drafts) rooted(scope, name string) string {
 	roots, _ := t.roots()
-	if name = vfs.Clean(name); vfs.Within(name, roots[scope]) {
+	if name = vfs.Clean(name); !vfs.Within(name, roots[scope]) {
+		return path.Join(roots[scope], name)
+	} else if t.remote == nil || roots[scope] != "/" {
 		return name
 	}
-	return path.Join(roots[scope], name)
+	space, _, err := t.remote.WithContext(t.ctx).Entry("/")
+	if top := "/" + space.FileName(); err == nil && vfs.Within(name, top) {
+		if _, err := t.shared.Stat(top); vfs.IsMissing(err) {
+			return vfs.Clean(strings.TrimPrefix(name, top))
+		}
+	}
+	return name
 }
 
 // Load implements Tree.
@@ -236,7 +246,7 @@ func (t *Drafts) Before(c Change) ([]byte, error) {
 // Locate implements Tree.
 func (t *Drafts) Locate(id, scope string) (string, error) {
 	if roots, err := t.roots(); err != nil || roots[scope] == "" {
-		return "", cmp.Or(err, ErrNotMounted)
+		return "", cmp.Or(err, vfs.ErrElsewhere)
 	}
 	if t.remote == nil { // A path is all that is known of a folder's file.
 		_, err := vfs.Lstat(t.shared, id)
@@ -247,6 +257,9 @@ func (t *Drafts) Locate(id, scope string) (string, error) {
 		return "", fs.ErrNotExist
 	}
 	_, name, err := t.shared.Paths(d)
+	if errors.Is(err, vfs.ErrElsewhere) {
+		err = vfs.ErrElsewhere // It must not pass for deleted.
+	}
 	return name, err
 }
 

@@ -38,7 +38,7 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 		return nil
 	})
 	for i, c := range changes {
-		if c.Lost && err == nil {
+		if c.Lost && !c.Elsewhere && err == nil {
 			results[i] = t.rescue(c, pull.Side)
 		}
 	}
@@ -211,7 +211,8 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 func freeName(overlay *vfs.Overlay, c Change) string {
 	extension := path.Ext(c.Path)
 	for name, n := c.Path, 1; ; n++ {
-		if there, err := overlay.Draft(name); err != nil || there.ID == c.ID {
+		// A folder's ids are paths, so its own id can be that of what has replaced it.
+		if there, err := overlay.Draft(name); err != nil || there.ID == c.ID && there.Placed() {
 			return name
 		}
 		name = fmt.Sprintf("%s~%d%s", strings.TrimSuffix(c.Path, extension), n, extension)

@@ -15,7 +15,7 @@ import (
 )
 
 // Folder is the Target of a host folder, whose ids are paths. No name or link leads out of it.
-// Each job is one atomic step that can be found done, so it keeps no journal.
+// Each job is one atomic step that can be found done, so only a move is journalled.
 type Folder struct{ Dir string }
 
 // Workers implements Target. A move changes the ids of other jobs.
@@ -23,6 +23,9 @@ func (Folder) Workers() int { return 1 }
 
 // Do implements Target.
 func (f Folder) Do(_ context.Context, job *Job) (Result, error) {
+	if IsPrivate(job.ID) || IsPrivate(job.Parent) || IsPrivate(job.Place.Name) {
+		return Result{}, errPrivate
+	}
 	root, err := os.OpenRoot(f.Dir)
 	if err != nil {
 		return Result{}, vfs.Unavailable(err)
@@ -54,7 +57,7 @@ func (w folderJob) edit() (result Result, err error) {
 	} else if err != nil {
 		return result, err
 	} else if !info.Mode().IsRegular() {
-		return result, errTaken
+		return result, errGone
 	}
 	if result.Before, err = w.root.ReadFile(w.name); err != nil {
 		return result, err
@@ -81,7 +84,7 @@ func (w folderJob) place() (result Result, err error) {
 	if w.Action == Create {
 		result.After = w.Data
 	}
-	if !path.IsAbs(w.Parent) || w.Dry && w.Leaving != "" {
+	if !path.IsAbs(w.Parent) || w.Dry && w.Leaving != "" && w.Action == Create {
 		return result, nil // A dry run has not made the directory, or freed the name.
 	}
 	if _, err := w.root.Stat("." + w.Parent); vfs.IsMissing(err) {
@@ -126,17 +129,27 @@ func (w folderJob) move(to string, there fs.FileInfo) error {
 	info, err := w.root.Lstat(w.name)
 	switch {
 	case vfs.IsMissing(err) && there != nil:
-		return nil
+		// Unless the journal has our move, that is some other file.
+		if begun, err := w.journal.load(w.Base); begun != nil || err != nil {
+			return err
+		}
+		return errGone
 	case vfs.IsMissing(err):
 		return errGone
-	case err != nil:
+	case err != nil || w.Dry && w.Leaving != "":
 		return err
 	case there != nil && !os.SameFile(info, there): // The same, where only the case of a name changes.
 		return errTaken
 	case w.Dry:
 		return nil
 	}
-	return w.root.Rename(w.name, to)
+	if err := w.journal.begin(&intent{Base: w.Base}, false); err != nil {
+		return err
+	}
+	if err := w.root.Rename(w.name, to); err != nil {
+		return errors.Join(err, w.journal.drop())
+	}
+	return nil
 }
 
 // unchanged checks that a file to be deleted is as it was.

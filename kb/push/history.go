@@ -189,10 +189,12 @@ func (h *recorder) add(job *Job, result Result) error {
 	switch {
 	case job.Action == Create:
 		item.Path = path.Join(path.Dir(job.Path), result.Name)
+	case job.Action == Edit:
 	case path.IsAbs(job.ID):
 		item.From = job.ID
-	case job.Action == Move && job.Place.Name != job.Origin.Name && path.Base(job.OldPath) == path.Base(job.Path):
-		item.OldPath = path.Join(path.Dir(job.OldPath), job.Origin.Name) // A push that was cut had renamed it.
+	case job.FirstName != "" && job.Place.Name != job.FirstName:
+		// A push that was cut may have renamed it, or given it a namesake and so a tag.
+		item.OldPath = path.Join(path.Dir(job.OldPath), job.FirstName)
 	}
 	if max(len(item.Before), len(item.After)) > maxKept {
 		item.Before, item.After, item.NotKept = nil, nil, true

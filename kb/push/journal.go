@@ -86,7 +86,7 @@ func (r *Repo) Unfinished(c Change) bool {
 func (r *Repo) Restore(changes []Change) error {
 	err := r.Tree.Restore(changes)
 	for _, c := range changes {
-		for _, action := range []Action{Edit, Create, Delete} {
+		for _, action := range []Action{Edit, Create, Move, Delete} {
 			if err == nil {
 				err = r.journalOf(c.ID, action).drop()
 			}

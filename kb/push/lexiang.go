@@ -55,10 +55,10 @@ func (*Lexiang) Workers() int { return 16 }
 
 // Do implements Target.
 func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
-	if job.Action == Vacate {
-		return Result{Idle: true}, nil // Entries can share a name.
-	}
 	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
+	if job.Action == Vacate {
+		return Result{Idle: true}, w.vacate()
+	}
 	for range maxAttempts {
 		if result, err = w.do(); !lexiang.OutcomeUnknown(err) || ctx.Err() != nil {
 			break
@@ -128,6 +128,23 @@ func (w *remoteJob) do() (Result, error) {
 		return w.revise(entry, under)
 	}
 	return Result{}, errReadOnly
+}
+
+// vacate writes nothing, as entries can share a name. It only checks that they will not have to for good.
+func (w *remoteJob) vacate() error {
+	if !w.Deleted || w.Dir {
+		return nil
+	}
+	entry, err := w.backend.Entry(w.ctx, w.entryID)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		_, err = w.lastLook(entry)
+	}
+	if err != nil {
+		w.forget()
+	}
+	return err
 }
 
 // surelyPage saves a call where the cache knows the entry's kind, which never changes.

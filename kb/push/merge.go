@@ -116,22 +116,6 @@ func (s Side) pick(ours, theirs []byte) ([]byte, error) {
 	return nil, errBothEdited
 }
 
-// checkResolved refuses a text in which a pull's markers remain.
-func checkResolved(base, text []byte) error {
-	number := 0
-	for line := range bytes.Lines(text) {
-		number++
-		if !bytes.HasPrefix(line, []byte("<<<<<<<")) && !bytes.HasPrefix(line, []byte(">>>>>>>")) {
-			continue
-		}
-		mark := bytes.TrimSpace(line)
-		if whole := string(mark) + "\n"; (whole == markOurs || whole == markTheirs) && bytes.Count(text, mark) > bytes.Count(base, mark) {
-			return fmt.Errorf("line %d: a conflict is not resolved; keep the text that you want and remove the markers", number)
-		}
-	}
-	return nil
-}
-
 // edits is one side's changes to the base, consumed from the top.
 type edits struct {
 	linediff.Diff

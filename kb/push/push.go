@@ -88,8 +88,8 @@ type pusher struct {
 	dry    bool
 	log    *recorder
 	chosen []*Change
-	// leaving holds, for a change that takes a name, the one that has it now.
-	leaving map[*Change]*Change
+	// leaving holds, for a change that takes a name, the one that has it now. taking is the reverse.
+	leaving, taking map[*Change]*Change
 	// doomed has the ids of the entries that are deleted here.
 	doomed map[string]bool
 
@@ -105,7 +105,7 @@ type pusher struct {
 // choose picks the wanted changes, the new directories that they are in, and the changes that free their names.
 func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
 	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
-	p.leaving, p.doomed = map[*Change]*Change{}, map[string]bool{}
+	p.leaving, p.taking, p.doomed = map[*Change]*Change{}, map[*Change]*Change{}, map[string]bool{}
 	for i, c := range changes {
 		p.doomed[c.ID] = c.Deleted
 		if byID[c.ID] = &changes[i]; !c.IsNew() && (c.Deleted || c.Placed()) {
@@ -130,7 +130,7 @@ func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
 		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {
 			pick(owner)
 		}
-		p.leaving[c] = byOrigin[place]
+		p.leaving[c], p.taking[byOrigin[place]] = byOrigin[place], c
 		pick(p.leaving[c])
 	}
 	for i, c := range changes {
@@ -185,15 +185,20 @@ func (p *pusher) run(ctx context.Context) error {
 	return nil
 }
 
+var errUnreplaced = errors.New("not deleted, since the file that replaces it was not pushed")
+
 // attempt does one action and notes its outcome. Its error ends the push.
 func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	p.mu.Lock()
-	failed := p.failed[c]
+	failed, unreplaced := p.failed[c], action == Delete && p.failed[p.taking[c]]
 	p.mu.Unlock()
 	if failed {
 		return nil
 	}
-	result, err := p.do(ctx, c, action)
+	result, err := Result{}, errUnreplaced
+	if !unreplaced {
+		result, err = p.do(ctx, c, action)
+	}
 	if errors.Is(err, vfs.ErrUnavailable) || err != nil && ctx.Err() != nil {
 		return err
 	}
@@ -218,8 +223,8 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, erro
 		return Result{Idle: true}, p.adopt(c)
 	}
 	if other := p.leaving[c]; other != nil && (action == Create || action == Move) {
-		if _, err := p.do(ctx, other, Vacate); err != nil {
-			return Result{}, fmt.Errorf("it replaces a file that cannot go: %w", err)
+		if err := p.makeRoom(ctx, *job, other); err != nil {
+			return Result{}, err
 		}
 		// The file may have been inside the one that was put aside.
 		if job, err = p.prepare(c, action); err != nil || job == nil {
@@ -243,6 +248,19 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, erro
 	return result, nil
 }
 
+// makeRoom frees the name that a job takes from other. What is to be deleted stays put for a move that cannot be made.
+func (p *pusher) makeRoom(ctx context.Context, job Job, other *Change) error {
+	if job.Dry, job.Leaving = true, other.ID; other.Deleted && job.Action == Move {
+		if _, err := p.Target.Do(ctx, &job); err != nil {
+			return err
+		}
+	}
+	if _, err := p.do(ctx, other, Vacate); err != nil {
+		return fmt.Errorf("it replaces a file that cannot go: %w", err)
+	}
+	return nil
+}
+
 // prepare returns no job if the change has been undone since it was listed.
 func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	job = &Job{Action: action, Dry: p.dry}
@@ -260,7 +278,7 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	}
 	if job.Parent = p.resolve(job.Place.Parent); places && job.Parent == "" {
 		return nil, errors.New("its directory was not pushed")
-	} else if places && p.doomed[kb.EntryID(job.Parent)] {
+	} else if places && !path.IsAbs(job.Parent) && p.doomed[kb.EntryID(job.Parent)] {
 		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
 	if action == Edit || action == Create {
