@@ -24,6 +24,7 @@ import (
 // [intent] as JSON, and each further line a [progress], of which the last whole
 // one counts. The file is synced before any call that would make a duplicate if
 // repeated. An empty file, which a power cut can leave otherwise, is no file.
+// Of a move in a folder, the intent says only that it was begun.
 const journalVersion = 1
 
 // intent is what a job has set out to do.
