@@ -39,6 +39,12 @@ type Rememberer interface {
 // IsReadOnly reports whether a file's source refuses writes to it, whatever its mode.
 func IsReadOnly(info fs.FileInfo) bool { return identityOf(info, "").ReadOnly }
 
+// IsDerived reports whether the source makes a file from its twin, as it does an attachment's text.
+func IsDerived(info fs.FileInfo) bool {
+	identity := identityOf(info, "")
+	return identity.ReadOnly && !info.IsDir() && len(identity.Twins) > 0 && identity.Entry != identity.ID
+}
+
 func identityOf(info fs.FileInfo, name string) Identity {
 	if identified, ok := info.(Identified); ok {
 		return identified.Identity()

@@ -204,7 +204,7 @@ func (o *Overlay) outlivesDeletion(file fs.DirEntry) bool {
 // isBound reports whether a file is made from an entry that is still there, as an extracted text is.
 func (o *Overlay) isBound(n node) bool {
 	entry, _ := o.drafts.Get(n.identity.Entry)
-	return !n.Dir && n.identity.Entry != "" && n.identity.Entry != n.ID && !entry.Deleted
+	return n.baseInfo != nil && IsDerived(n.baseInfo) && !entry.Deleted
 }
 
 // discard removes what is at a place, unless that would take children with it.

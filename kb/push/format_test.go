@@ -23,7 +23,7 @@ func TestVersion1HistoryOpens(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %.4s in %.4s: %.4s/%s %s %q -> %s %q", i.Action, i.ID, i.Scope, i.Origin.Parent, i.Origin.Name, i.OldPath, i.Before, i.Path, i.After))
 	}
 	want := []string{
-		"c1bb567 2027 Tidy up, then Next",
+		"4555572 2027 Tidy up, then Next",
 		`edit 77e2 in 09df: 3d77/a.mdx /a.mdx "one\n\ntwo\n" -> /a.mdx "first\n\ntwo\n"`,
 		`move 1527 in 09df: 3d77/b.mdx /b.mdx "" -> /moved.mdx ""`,
 		`create 9a11 in 09df: /  "" -> /n.mdx "n\n"`,

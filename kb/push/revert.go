@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/afero"
 
@@ -36,6 +37,9 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 				v.stepAside(item, outcome.OldPath)
 				waiting = append(waiting, item)
 			case item.Action != Vacate || outcome.Err != nil:
+				if outcome.Err == nil { // No file keeps the name that it stepped aside to.
+					outcome.Path, outcome.OldPath = strings.Replace(outcome.Path, asidePrefix, "", 1), strings.Replace(outcome.OldPath, asidePrefix, "", 1)
+				}
 				outcomes = append(outcomes, outcome)
 			}
 		}
@@ -95,10 +99,12 @@ func (v *reverter) undo(item Item) Outcome {
 	return outcome
 }
 
+const asidePrefix = "~lx~"
+
 // stepAside frees the name of a moved file that cannot go back yet, as one of two swapped files cannot.
 func (v *reverter) stepAside(item Item, name string) {
 	if item.Action == Move && item.From == "" {
-		_ = v.files.Rename(name, path.Join(path.Dir(name), "~lx~"+path.Base(name))) // The second try reports any trouble.
+		_ = v.files.Rename(name, path.Join(path.Dir(name), asidePrefix+path.Base(name))) // The second try reports any trouble.
 	}
 }
 

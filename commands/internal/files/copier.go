@@ -87,9 +87,17 @@ func (t *treeCopy) step(entry *vfs.Entry) {
 		t.enter(entry, refused)
 	case entry.IsDir():
 		t.enter(entry, t.startDir(r, info))
+	case entry.Depth > 0 && vfs.IsDerived(info) && t.staysInMount(r):
+		// The source will make it for the copy of its twin, so a copy of it would be a second attachment.
 	case t.copyFile(r, info) && entry.Depth == 0:
 		t.written[t.c.FS.Abs(r.to)] = true
 	}
+}
+
+func (t *treeCopy) staysInMount(r route) bool {
+	_, from, _ := t.c.FS.Mounted(r.from)
+	_, to, _ := t.c.FS.Mounted(r.to)
+	return from == to
 }
 
 func (t *treeCopy) enter(dir *vfs.Entry, state dirState) {
