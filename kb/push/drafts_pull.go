@@ -3,6 +3,7 @@ package push
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -76,6 +77,18 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 	}
 	was := c.Draft
 	d := followMove(base, c)
+	if c.Deleted {
+		switch gained, err := t.gainedChildren(base, c); {
+		case err != nil:
+			return Merge, err
+		case side == Theirs && (gained || d.Origin != was.Origin):
+			return Merge, t.Restore([]Change{c})
+		case gained:
+			return Merge, errGainedChildren
+		case side == Neither && d.Origin != was.Origin:
+			return Merge, errMovedAway
+		}
+	}
 	var theirs, merged []byte
 	if c.Base != "" || c.Outdated {
 		if theirs, err = vfs.ReadFile(base, c.OldPath); err != nil {
@@ -105,6 +118,32 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 		return Merge, err
 	}
 	return action, conflict
+}
+
+var errGainedChildren = &Conflict{Reason: "deleted here, but it has new children at the source; 'git restore' it to see them"}
+
+// gainedChildren reports whether the source has files below a deleted one that are neither deleted nor moved here.
+func (t *Drafts) gainedChildren(base afero.Fs, c Change) (bool, error) {
+	dir := c.OldPath
+	if !c.Dir {
+		var isPage bool
+		if dir, isPage = strings.CutSuffix(dir, kb.PageSuffix); !isPage || t.remote == nil {
+			return false, nil
+		}
+	}
+	children, err := vfs.ReadDir(base, dir)
+	if vfs.IsMissing(err) {
+		return false, nil
+	}
+	return slices.ContainsFunc(children, func(child fs.DirEntry) bool {
+		id := vfs.Child(dir, child.Name())
+		if identified, ok := child.(vfs.Identified); ok {
+			id = identified.ID()
+		}
+		own, _ := t.set.Get(id)
+		entry, _ := t.set.Get(kb.EntryID(id))
+		return !own.Deleted && !own.Placed() && !entry.Deleted && !entry.Placed()
+	}), err
 }
 
 // followMove notes where the source has a file now. What we did not change of its place follows.

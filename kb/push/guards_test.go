@@ -153,3 +153,26 @@ func TestASideCanBePickedOnceMarkersAreIn(t *testing.T) {
 		w.expect(w.Content(id), want)
 	}
 }
+
+func TestAPullKeepsADeletionInConflictUntilASideWins(t *testing.T) {
+	for name, meanwhile := range map[string]func(w *world, folder, page string){
+		"a child of the folder": func(w *world, folder, _ string) { w.AddPage(folder, "new", "new") },
+		"a child of the page":   func(w *world, _, page string) { w.AddPage(page, "new", "new") },
+		"a new title":           func(w *world, _, page string) { w.Rename(page, "wanted") },
+	} {
+		w := newWorld(t, emulator.Options{})
+		folder := w.AddFolder(w.root, "d")
+		page := w.AddPage(folder, "a", "a")
+		w.read("/d/a.mdx")
+		check(t, w.overlay.RemoveAll("/d"))
+		w.expect(w.pull(push.Neither), "")
+		meanwhile(w, folder, page)
+		if w.pull(push.Neither) == "" {
+			t.Errorf("%s: no conflict", name)
+		}
+		w.expect(w.pull(push.Theirs), "")
+		if w.push(); len(w.Snapshot()) < 3 {
+			t.Errorf("%s: left %s", name, w.state())
+		}
+	}
+}
