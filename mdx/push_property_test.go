@@ -1,17 +1,18 @@
 package mdx_test
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
 	"testing"
 
+	"lx/internal/oracle"
 	"lx/mdx"
 	"lx/mdx/mdxtest"
 )
 
-var seeds = flag.Int("seeds", 1000, "how many random pages each property is tried on")
+// seeds is how many random pages each property is tried on.
+var seeds = oracle.Rounds(1000)
 
 func parse(t testing.TB, text string) []*mdx.Block {
 	t.Helper()
@@ -53,7 +54,7 @@ func push(t *testing.T, base, draft string, live []*mdx.Block) ([]*mdx.Block, []
 func ownWire(b *mdx.Block) string { return string(mdx.Encode([]mdx.Flat{{Block: b}})) }
 
 func TestRandomEditsReachTheDraft(t *testing.T) {
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(seeds) {
 		g := mdxtest.New(seed)
 		g.Hostile = seed%3 == 0
 		live := g.Page(8)
@@ -94,7 +95,7 @@ func words(page []*mdx.Block) map[string]int {
 }
 
 func TestConcurrentEditsLoseNothing(t *testing.T) {
-	runs, merged := *seeds/4, 0
+	runs, merged := seeds/4, 0
 	for seed := range uint64(runs) {
 		g := mdxtest.New(seed)
 		start := g.Page(10)

@@ -105,7 +105,7 @@ func TestEditKeepsWhatMDXHides(t *testing.T) {
 }
 
 func TestOneWordIsOneUpdate(t *testing.T) {
-	for seed := range uint64(*seeds / 4) {
+	for seed := range uint64(seeds / 4) {
 		live := mdxtest.New(seed).Page(6)
 		edited := mdx.Clone(live)
 		var texts []*mdx.Block

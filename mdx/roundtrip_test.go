@@ -23,7 +23,7 @@ func checkRoundTrip(t *testing.T, page []*mdx.Block) {
 }
 
 func TestParseInvertsRender(t *testing.T) {
-	for seed := range uint64(*seeds * 2) {
+	for seed := range uint64(seeds * 2) {
 		g := mdxtest.New(seed)
 		g.Hostile = seed%8 != 0
 		page := g.Page(2)

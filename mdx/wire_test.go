@@ -78,7 +78,7 @@ func TestDecodeRefusesMalformedJSON(t *testing.T) {
 }
 
 func TestDecodeInvertsEncode(t *testing.T) {
-	for seed := range uint64(*seeds / 4) {
+	for seed := range uint64(seeds / 4) {
 		g := mdxtest.New(seed)
 		g.Hostile = seed%2 == 0
 		page := g.Page(5)

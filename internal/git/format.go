@@ -13,6 +13,7 @@ import (
 
 	"lx/commands/option"
 	"lx/internal/linediff"
+	"lx/internal/plural"
 	"lx/kb/push"
 )
 
@@ -190,12 +191,12 @@ func (f *format) printCounts(r *run, files []compared) {
 	if !f.stat && !f.shortstat {
 		return
 	}
-	totals := " " + counted(len(files), "file changed", "files changed")
+	totals := " " + plural.Count(len(files), "file changed", "files changed")
 	if added > 0 || deleted == 0 {
-		totals += ", " + counted(added, "insertion(+)", "insertions(+)")
+		totals += ", " + plural.Count(added, "insertion(+)", "insertions(+)")
 	}
 	if deleted > 0 || added == 0 {
-		totals += ", " + counted(deleted, "deletion(-)", "deletions(-)")
+		totals += ", " + plural.Count(deleted, "deletion(-)", "deletions(-)")
 	}
 	r.Out.Println(totals)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/internal/worktree"
 	"lx/kb/push"
 )
@@ -86,7 +87,7 @@ func (s *status) run(r *run) error {
 func (r *run) noteUnmounted() {
 	if drafts, ok := r.Tree.(*push.Drafts); ok {
 		if count := drafts.Elsewhere(); count > 0 {
-			r.Note("%s in spaces that are not mounted", counted(count, "more draft is", "more drafts are"))
+			r.Note("%s in spaces that are not mounted", plural.Count(count, "more draft is", "more drafts are"))
 		}
 	}
 }
@@ -143,7 +144,7 @@ func (s *status) printShort(r *run, changes []push.Change) {
 		}
 	}
 	if outdated > 0 {
-		r.Note("%s also changed at the source; 'git status' says which", counted(outdated, "file has", "files have"))
+		r.Note("%s also changed at the source; 'git status' says which", plural.Count(outdated, "file has", "files have"))
 	}
 }
 

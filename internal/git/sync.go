@@ -9,17 +9,11 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/internal/source"
 	"lx/kb/push"
 	"lx/vfs"
 )
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
-}
 
 // withoutRemote drops the remote and branch that people name out of habit.
 func (r *run) withoutRemote(operands []string) []string {
@@ -65,7 +59,7 @@ func (v *send) run(r *run) error {
 		return err
 	}
 	if count := len(push.Outgoing(changes, spec.wants)); count > 0 && !v.dry {
-		if err := r.leave(fmt.Sprintf("Push %s to %s?", counted(count, "change", "changes"), r.Remote)); err != nil {
+		if err := r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote)); err != nil {
 			return err
 		}
 	} else if count == 0 {
@@ -76,9 +70,9 @@ func (v *send) run(r *run) error {
 	switch {
 	case v.quiet:
 	case done > 0 && v.dry:
-		r.Out.Printf("Would push %s.\n", counted(done, "change", "changes"))
+		r.Out.Printf("Would push %s.\n", plural.Count(done, "change", "changes"))
 	case done > 0:
-		r.Out.Printf("Pushed %s.\n", counted(done, "change", "changes"))
+		r.Out.Printf("Pushed %s.\n", plural.Count(done, "change", "changes"))
 	case failed == 0 && err == nil:
 		r.Out.Println("Everything up-to-date")
 	}
@@ -86,12 +80,12 @@ func (v *send) run(r *run) error {
 		r.Note("%s", r.AfterPush)
 	}
 	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir }); len(left) > 0 && len(r.Args) == 0 {
-		r.Note("%s not pushed; 'git add' includes new files", counted(len(left), "untracked file is", "untracked files are"))
+		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}
 	if r.noteUnmounted(); err != nil {
 		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", vfs.Reason(err))
 	} else if failed > 0 {
-		r.Failf("%s not pushed, and kept here%s", counted(failed, "change is", "changes are"), resolution(conflicts))
+		r.Failf("%s not pushed, and kept here%s", plural.Count(failed, "change is", "changes are"), resolution(conflicts))
 	}
 	return nil
 }
@@ -203,7 +197,7 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	case err != nil:
 		return err
 	case conflicts > 0:
-		r.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", counted(conflicts, "conflict", "conflicts"))
+		r.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", plural.Count(conflicts, "conflict", "conflicts"))
 	case failed > 0:
 		return command.Exit(1)
 	case len(outcomes) == 0 && !quiet:
@@ -246,11 +240,11 @@ func (v *revert) undo(r *run, record push.Record) error {
 	outcomes, err := r.Revert(items, v.dry)
 	done, failed, _ := r.report(outcomes, false)
 	if err == nil && done > 0 && !v.dry {
-		r.Out.Printf("Drafted %s; 'git push' sends them.\n", counted(done, "change", "changes"))
+		r.Out.Printf("Drafted %s; 'git push' sends them.\n", plural.Count(done, "change", "changes"))
 		err = r.SetMessage(strings.TrimSpace(fmt.Sprintf("Revert %s \"%s\"\n\n%s", record.ID[:shortID], subject(record.Message), r.Message())))
 	}
 	if err == nil && failed > 0 {
-		r.Failf("%s could not be reverted; 'git show %s' has the earlier text", counted(failed, "change", "changes"), record.ID[:shortID])
+		r.Failf("%s could not be reverted; 'git show %s' has the earlier text", plural.Count(failed, "change", "changes"), record.ID[:shortID])
 	}
 	return err
 }

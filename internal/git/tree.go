@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/kb/push"
 	"lx/vfs"
 )
@@ -355,7 +356,7 @@ func (v *commit) run(r *run) error {
 		whole += "\n\n" + earlier
 	}
 	if !v.quiet {
-		r.Out.Printf("[main %s] %s\n %s; 'git push' sends them\n", pendingID, subject(message), counted(len(changes), "change", "changes"))
+		r.Out.Printf("[main %s] %s\n %s; 'git push' sends them\n", pendingID, subject(message), plural.Count(len(changes), "change", "changes"))
 	}
 	return r.SetMessage(whole)
 }

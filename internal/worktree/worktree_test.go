@@ -2,7 +2,6 @@ package worktree_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,13 +15,12 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/oracle"
 	"lx/internal/worktree"
 	"lx/kb"
 	"lx/kb/emulator"
 	"lx/kb/push"
 )
-
-var seeds = flag.Uint64("seeds", 20, "how many random histories to try")
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -116,7 +114,7 @@ func (c clone) shuffle(dice *rand.Rand, who string) {
 func TestTwoClonesLoseNoWord(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	newWord := regexp.MustCompile(`(we|they)\d\.`)
-	for seed := range *seeds {
+	for seed := range uint64(oracle.Rounds(20)) {
 		server := must(emulator.New(nil, emulator.Options{}))
 		space, root := server.AddSpace("Space")
 		x := server.AddFolder(root, "x")
