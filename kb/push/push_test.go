@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -145,9 +146,10 @@ func TestAFaultAtEveryCallEndsTheSame(t *testing.T) {
 		for _, trial := range trials {
 			w := mixed(t, emulator.Options{})
 			w.workers = 1
-			seen := 0
+			var calls atomic.Int64
 			isIt := func(emulator.Call) bool {
-				if seen++; seen == max(i-1, 1) { // Earlier lag would add calls, and so shift the fault.
+				seen := int(calls.Add(1))
+				if seen == max(i-1, 1) { // Earlier lag would add calls, and so shift the fault.
 					w.Configure(func(o *emulator.Options) { o.ReadLag = trial.lag })
 				}
 				return seen == i+1
