@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"lx/internal/mdxtest"
 	"lx/internal/oracle"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 // seeds is how many random pages each property is tried on.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/mdxtest"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 // served returns a page as the service would hold it, with ids 1, 2, 3...

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
+	"lx/internal/mdxtest"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 func wire(page []*mdx.Block) string { return string(mdx.Encode(mdx.Flatten("root", page))) }

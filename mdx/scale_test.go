@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/mdxtest"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 // BenchmarkAwkwardText runs the inputs that make Markdown parsers quadratic, at

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/mdxtest"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 func decode(t testing.TB, list string) []*mdx.Block {

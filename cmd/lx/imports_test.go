@@ -15,6 +15,9 @@ import (
 const leaves = `internal/atomicfile internal/home internal/linediff internal/nearest
 	internal/plural internal/quoting internal/rising internal/screen`
 
+// sources open a knowledge base and write to it. They know nothing of scripts.
+const sources = "internal/account internal/demo internal/push internal/source internal/worktree"
+
 // layers is the drawing in docs/architecture.md: what a folder may import,
 // besides its own subpackages and the leaves. The first row that holds a package applies.
 var layers = []struct{ folders, imports string }{
@@ -25,8 +28,7 @@ var layers = []struct{ folders, imports string }{
 	{"commands", "vfs mdx internal/regex"},
 	{"shell", "commands vfs internal/regex"},
 	{"kb", "vfs mdx"},
-	// What opens a source knows nothing of scripts.
-	{"internal/source internal/account internal/demo internal/worktree", "kb vfs mdx internal/account internal/demo internal/worktree"},
+	{sources, sources + " kb vfs mdx"},
 	{"internal", "internal shell commands kb vfs mdx"},
 	{"cmd/lx", "internal/cli"},
 }

@@ -8,10 +8,10 @@ import (
 	"testing/fstest"
 	"time"
 
+	"lx/internal/push"
 	"lx/kb"
 	"lx/kb/emulator"
 	"lx/kb/lexiang"
-	"lx/kb/push"
 	"lx/mdx"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"lx/internal/blocks"
 	"lx/internal/output"
+	"lx/internal/push"
 	"lx/internal/source"
-	"lx/kb/push"
 	"lx/mdx"
 )
 

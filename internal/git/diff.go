@@ -7,7 +7,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/kb/push"
+	"lx/internal/push"
 )
 
 type diff struct {

@@ -3,8 +3,8 @@ package git
 import (
 	"context"
 
+	"lx/internal/push"
 	"lx/internal/source"
-	"lx/kb/push"
 )
 
 // OfDrafts returns the workspace of a source's drafts.

@@ -14,7 +14,7 @@ import (
 	"lx/commands/option"
 	"lx/internal/linediff"
 	"lx/internal/plural"
-	"lx/kb/push"
+	"lx/internal/push"
 )
 
 // format is how diff, log and show print changed files.

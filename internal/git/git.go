@@ -15,8 +15,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/nearest"
+	"lx/internal/push"
 	"lx/internal/source"
-	"lx/kb/push"
 )
 
 // MountPoint is where the command finds the tree in the shell's file system.

@@ -10,7 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/kb/push"
+	"lx/internal/push"
 	"lx/vfs"
 )
 

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"lx/commands/command"
+	"lx/internal/push"
 	"lx/internal/quoting"
-	"lx/kb/push"
 	"lx/vfs"
 )
 

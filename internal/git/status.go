@@ -7,8 +7,8 @@ import (
 
 	"lx/commands/option"
 	"lx/internal/plural"
+	"lx/internal/push"
 	"lx/internal/worktree"
-	"lx/kb/push"
 )
 
 type status struct {

@@ -10,8 +10,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/plural"
+	"lx/internal/push"
 	"lx/internal/source"
-	"lx/kb/push"
 	"lx/vfs"
 )
 

@@ -11,7 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/plural"
-	"lx/kb/push"
+	"lx/internal/push"
 	"lx/vfs"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/push"
 	"lx/internal/source"
 	"lx/internal/worktree"
 	"lx/kb"
-	"lx/kb/push"
 	"lx/vfs"
 )
 

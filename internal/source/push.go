@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync"
 
-	"lx/kb/push"
+	"lx/internal/push"
 )
 
 // DemoEndpoint is the Endpoint of the demo.

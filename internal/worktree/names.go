@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"lx/internal/home"
-	"lx/kb/push"
+	"lx/internal/push"
 )
 
 // Portable makes a name that Linux, macOS and Windows all store as it is, and that no tool takes for its own.

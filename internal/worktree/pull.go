@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"lx/internal/atomicfile"
+	"lx/internal/push"
 	"lx/kb"
-	"lx/kb/push"
 	"lx/vfs"
 	"lx/vfs/draft"
 )

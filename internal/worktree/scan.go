@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/afero"
 	"golang.org/x/text/unicode/norm"
 
+	"lx/internal/push"
 	"lx/kb"
-	"lx/kb/push"
 	"lx/vfs"
 	"lx/vfs/draft"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/push"
 	"lx/kb"
-	"lx/kb/push"
 	"lx/vfs"
 	"lx/vfs/draft"
 )

@@ -23,7 +23,7 @@ import (
 	"time"
 
 	"lx/internal/atomicfile"
-	"lx/kb/push"
+	"lx/internal/push"
 )
 
 // MetaDir is the directory that makes a folder a worktree.

@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/internal/oracle"
+	"lx/internal/push"
 	"lx/internal/worktree"
 	"lx/kb"
 	"lx/kb/emulator"
-	"lx/kb/push"
 )
 
 func must[T any](value T, err error) T {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/push"
 	"lx/kb"
 	"lx/kb/emulator"
-	"lx/kb/push"
 	"lx/vfs"
 )
 

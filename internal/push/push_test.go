@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"lx/internal/mdxtest"
+	"lx/internal/push"
 	"lx/kb/emulator"
-	"lx/kb/push"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "try every kind of fault at every call, and more random pages")

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/push"
 	"lx/kb"
 	"lx/kb/emulator"
 	"lx/kb/lexiang"
-	"lx/kb/push"
 	"lx/vfs"
 	"lx/vfs/draft"
 )

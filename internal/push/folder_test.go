@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/afero"
 
-	"lx/kb/push"
+	"lx/internal/mdxtest"
+	"lx/internal/push"
 	"lx/mdx"
-	"lx/mdx/mdxtest"
 	"lx/vfs"
 )
 
