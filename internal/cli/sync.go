@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lx/internal/plural"
 	"lx/internal/progress"
 	"lx/internal/source"
 	"lx/kb"
@@ -59,6 +60,7 @@ func syncSource(ctx context.Context, s *source.Source) error {
 	case failures > 0:
 		return fmt.Errorf("%d could not be read; run 'lx sync' again to try only those", failures)
 	}
-	fmt.Printf("%d pages are cached; %d were fetched, in %v\n", last.Done, last.Fetched, time.Since(start).Round(time.Millisecond))
+	fmt.Printf("%s cached; %s fetched, in %v\n", plural.Count(last.Done, "page is", "pages are"), plural.Count(last.Fetched, "was", "were"),
+		time.Since(start).Round(time.Millisecond))
 	return nil
 }

@@ -8,6 +8,12 @@ import (
 	"lx/internal/screen"
 )
 
+// InClass reports whether r is in [:name:], for the patterns that are not regular expressions.
+func InClass(name string, r rune) bool {
+	test := posixClass(name)
+	return test != nil && test(r)
+}
+
 // posixClass returns the test for [:name:] as glibc's C.UTF-8 has it, or nil.
 func posixClass(name string) func(rune) bool {
 	switch name {

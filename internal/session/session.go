@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lx/internal/git"
+	"lx/internal/plural"
 	"lx/internal/skills"
 	"lx/internal/source"
 	"lx/kb/lexiang"
@@ -90,14 +91,11 @@ func (s *Session) Run(ctx context.Context, script shell.Script) int {
 
 // DraftNote is the line that reminds a user of unpushed edits, or "" if there are none.
 func (s *Session) DraftNote() string {
-	switch count := s.Source.DraftCount(); count {
-	case 0:
+	count := s.Source.DraftCount()
+	if count == 0 {
 		return ""
-	case 1:
-		return "lx: note: 1 draft is not pushed; see 'git status'\n"
-	default:
-		return fmt.Sprintf("lx: note: %d drafts are not pushed; see 'git status'\n", count)
 	}
+	return "lx: note: " + plural.Count(count, "draft is", "drafts are") + " not pushed; see 'git status'\n"
 }
 
 // Close ends the session.

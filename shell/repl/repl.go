@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
+	"lx/internal/plural"
 	"lx/internal/screen"
 	"lx/shell"
 	"lx/vfs"
@@ -143,7 +144,7 @@ func (r *REPL) prompt(sh Shell) string {
 	case count == 1:
 		prompt += " " + paint("33", "(1 draft)")
 	case count > 1:
-		prompt += " " + paint("33", fmt.Sprintf("(%d drafts)", count))
+		prompt += " " + paint("33", "("+plural.Count(count, "draft", "drafts")+")")
 	}
 	return prompt + "$ "
 }

@@ -4,8 +4,9 @@ package glob
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"lx/internal/regex"
 )
 
 // Match reports whether the whole of name matches pattern.
@@ -90,7 +91,7 @@ func matchBracket(set string, char rune) (rest string, matched, closed bool) {
 		}
 		if class, ok := strings.CutPrefix(set, "[:"); ok {
 			if name, after, ok := strings.Cut(class, ":]"); ok {
-				matched, set = matched || inClass(name, char), after
+				matched, set = matched || regex.InClass(name, char), after
 				continue
 			}
 		}
@@ -109,34 +110,4 @@ func cutEscaped(s string) (rune, string) {
 		s = s[1:]
 	}
 	return cut(s)
-}
-
-func inClass(name string, char rune) bool {
-	switch name {
-	case "alpha":
-		return unicode.IsLetter(char)
-	case "digit":
-		return '0' <= char && char <= '9'
-	case "alnum":
-		return unicode.IsLetter(char) || unicode.IsDigit(char)
-	case "upper":
-		return unicode.IsUpper(char)
-	case "lower":
-		return unicode.IsLower(char)
-	case "space":
-		return unicode.IsSpace(char)
-	case "blank":
-		return char == '\t' || unicode.Is(unicode.Zs, char)
-	case "punct":
-		return unicode.IsPunct(char) || unicode.IsSymbol(char)
-	case "cntrl":
-		return unicode.IsControl(char)
-	case "print":
-		return unicode.IsGraphic(char)
-	case "graph":
-		return unicode.IsGraphic(char) && !unicode.IsSpace(char)
-	case "xdigit":
-		return strings.ContainsRune("0123456789abcdefABCDEF", char)
-	}
-	return false
 }

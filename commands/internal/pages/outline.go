@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -56,7 +57,7 @@ func (o *outline) Run(_ context.Context, c *command.Call) error {
 	}
 	for f, page := range outlined {
 		if !o.json && !o.prefix && (!f.explicit || len(pages.roots) > 1 || len(page.headings) == 0) {
-			c.Out.Printf("%s (%d lines, %s)\n", f.path, page.lines, shortSize(page.bytes))
+			c.Out.Printf("%s (%s, %s)\n", f.path, plural.Count(page.lines, "line", "lines"), shortSize(page.bytes))
 		}
 		for _, h := range page.headings {
 			o.print(c, h)

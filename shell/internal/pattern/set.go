@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"lx/internal/regex"
 )
 
 // set is a bracket expression.
@@ -66,36 +68,13 @@ func (s *set) inRange(r rune) bool {
 	return false
 }
 
+// inClass adds bash's own two classes to those of POSIX.
 func inClass(class string, r rune) bool {
 	switch class {
-	case "alpha":
-		return unicode.IsLetter(r)
-	case "digit":
-		return '0' <= r && r <= '9'
-	case "alnum":
-		return unicode.IsLetter(r) || unicode.IsDigit(r)
 	case "word":
-		return r == '_' || inClass("alnum", r)
-	case "upper":
-		return unicode.IsUpper(r)
-	case "lower":
-		return unicode.IsLower(r)
-	case "space":
-		return unicode.IsSpace(r) && r != '\u00a0' && r != '\u0085'
-	case "blank":
-		return r == '\t' || unicode.Is(unicode.Zs, r) && r != '\u00a0'
-	case "punct":
-		return unicode.IsPunct(r) || unicode.IsSymbol(r)
-	case "cntrl":
-		return unicode.IsControl(r)
-	case "print":
-		return unicode.IsGraphic(r)
-	case "graph":
-		return unicode.IsGraphic(r) && !inClass("space", r)
-	case "xdigit":
-		return r < utf8.RuneSelf && unicode.Is(unicode.Hex_Digit, r)
+		return r == '_' || regex.InClass("alnum", r)
 	case "ascii":
 		return 0 <= r && r < utf8.RuneSelf
 	}
-	return false
+	return r >= 0 && regex.InClass(class, r)
 }
