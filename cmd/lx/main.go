@@ -4,17 +4,25 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"lx/internal/cli"
 )
 
-// ballast counts as live heap, so that a short run ends before the collector
-// first starts. It is never touched, and so takes no memory itself.
-const ballast = 12 << 20
-
 func main() {
-	weight := make([]byte, ballast)
-	status := cli.Main(os.Args[1:])
-	runtime.KeepAlive(weight)
-	os.Exit(status)
+	spaceOutCollections()
+	os.Exit(cli.Main(os.Args[1:]))
+}
+
+// ballast counts as live heap. It is never touched, and so takes no memory itself.
+var ballast []byte
+
+// spaceOutCollections lets a short run end before the collector first starts,
+// and keeps it from running all the time in a long run with a small heap.
+func spaceOutCollections() {
+	usual := debug.SetGCPercent(500)
+	runtime.AddCleanup(new([32]byte), func(percent int) {
+		ballast = make([]byte, 8<<20)
+		debug.SetGCPercent(percent)
+	}, usual)
 }
