@@ -37,7 +37,10 @@ func Main(args []string) int {
 		Source: source.Options{Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge, CacheLimit: kb.DefaultCacheLimit},
 		Limits: shell.DefaultLimits(),
 	}}
-	root := a.rootCommand()
+	root := a.bareRoot()
+	if len(args) == 0 || args[0] != "sh" { // Agents call sh again and again, so it pays for no other command.
+		a.addOthers(root)
+	}
 	cmd, err := a.execute(root, args)
 	if exit, ok := errors.AsType[command.Exit](err); ok {
 		return int(exit)
@@ -80,7 +83,8 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
-func (a *app) rootCommand() *cobra.Command {
+// bareRoot has only the command sh.
+func (a *app) bareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "lx",
 		Short:         "A sealed bash over a knowledge base, for agents and people",
@@ -91,8 +95,12 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("lx {{.Version}}\n")
 	a.accountFlags(root.PersistentFlags())
+	root.AddCommand(a.shCommand())
+	return root
+}
+
+func (a *app) addOthers(root *cobra.Command) {
 	root.AddCommand(
-		a.shCommand(),
 		group(a.mcpCommand(), a.mcpListCommand(), a.mcpCallCommand()),
 		a.gitCommand(), a.worktreeCommand(),
 		a.syncCommand(),
@@ -112,14 +120,14 @@ func (a *app) rootCommand() *cobra.Command {
 		leftOut("handle-url", "it served 'login --client', so use 'lx login'"),
 		leftOut("update", "install a newer lx the way that you installed this one"),
 	)
-	return root
 }
 
 // interruptible returns a context that the first Ctrl-C or SIGTERM ends. A second ends the process.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+	context.AfterFunc(ctx, stop) // This waits for another thread, which an exiting process need not do.
+	return ctx, cancel
 }
 
 // withSource opens the source that the flags name for the length of one command.

@@ -20,7 +20,10 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 			visit(below)
 		}
 	}
-	visit(new(app).rootCommand())
+	a := new(app)
+	root := a.bareRoot()
+	a.addOthers(root)
+	visit(root)
 }
 
 func TestOnlyAnEndpointIsTakenForOne(t *testing.T) {
