@@ -146,7 +146,7 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 	if err != nil {
 		return nil, err
 	}
-	s.Label, s.Lexiang = "every Lexiang space that the user can see, a directory each", lexiang.NewBackend(client)
+	s.Label, s.Lexiang = "Lexiang (a directory for each space)", lexiang.NewBackend(client)
 	if len(options.Spaces) > 0 {
 		s.Label = "the Lexiang space " + strings.Join(options.Spaces, " and the space ")
 	}
