@@ -12,11 +12,7 @@ import (
 	"lx/internal/atomicfile"
 )
 
-const (
-	blockSize = 4096
-	// writeSize is also the unit in which Linux caches the file, and so how much one read maps.
-	writeSize = 64 << 10
-)
+const blockSize = 4096
 
 var (
 	le         = binary.LittleEndian
@@ -126,9 +122,9 @@ type checkedWriter struct {
 }
 
 func (w *checkedWriter) write(p []byte) {
+	_, _ = w.out.Write(p) // Flush repeats the error.
 	for len(p) > 0 {
 		n := min(len(p), blockSize-w.written%blockSize)
-		_, _ = w.out.Write(p[:n]) // Flush repeats the error.
 		w.sum, w.written, p = crc32.Update(w.sum, crc32.IEEETable, p[:n]), w.written+n, p[n:]
 		if w.written%blockSize == 0 {
 			w.sums, w.sum = le.AppendUint32(w.sums, w.sum), 0
@@ -138,7 +134,7 @@ func (w *checkedWriter) write(p []byte) {
 
 func writeChecked(name string, fill func(*checkedWriter)) error {
 	return atomicfile.Fill(name, func(file *os.File) error {
-		w := &checkedWriter{out: bufio.NewWriterSize(file, writeSize)}
+		w := &checkedWriter{out: bufio.NewWriterSize(file, 2<<20)}
 		fill(w)
 		if w.written%blockSize != 0 {
 			w.sums = le.AppendUint32(w.sums, w.sum)
