@@ -15,7 +15,7 @@ func main() {
 }
 
 // ballast counts as live heap. It is never touched, and so takes no memory itself.
-var ballast []byte
+var ballast []byte //nolint:unused // Being held is its whole job.
 
 // spaceOutCollections lets a short run end before the collector first starts,
 // and keeps it from running all the time in a long run with a small heap.
