@@ -14,12 +14,17 @@ const TempPrefix = ".partial-"
 
 // Write replaces name with data, durably. The file is 0600, and missing directories 0700.
 func Write(name string, data []byte) error {
-	return Fill(name, func(file *os.File) error {
+	return Fill(name, durably(data))
+}
+
+// durably fills a file with data, and syncs it.
+func durably(data []byte) func(*os.File) error {
+	return func(file *os.File) error {
 		if _, err := file.Write(data); err != nil {
 			return err
 		}
 		return file.Sync()
-	})
+	}
 }
 
 // Fill replaces name with what fill writes. It is durable only if fill syncs the file.

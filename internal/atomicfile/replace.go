@@ -10,12 +10,7 @@ import (
 
 // Replace is Write for one of the user's own files, which gets the given mode.
 func Replace(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	return ReplaceWith(root, name, mode, func(file *os.File) error {
-		if _, err := file.Write(data); err != nil {
-			return err
-		}
-		return file.Sync()
-	})
+	return ReplaceWith(root, name, mode, durably(data))
 }
 
 // ReplaceWith is Fill for one of the user's own files.

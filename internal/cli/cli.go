@@ -132,9 +132,13 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // withSource opens the source that the flags name for the length of one command.
 func (a *app) withSource(ctx context.Context, use func(context.Context, *source.Source) error) error {
+	return a.withOpened(ctx, source.Open, use)
+}
+
+func (a *app) withOpened(ctx context.Context, open func(context.Context, source.Options) (*source.Source, error), use func(context.Context, *source.Source) error) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	opened, err := source.Open(ctx, a.Source)
+	opened, err := open(ctx, a.Source)
 	if err != nil {
 		return err
 	}

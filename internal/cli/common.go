@@ -37,13 +37,7 @@ func interruptibly(run runFunc) runFunc {
 
 // withService connects to Lexiang for the length of one command.
 func (a *app) withService(ctx context.Context, use func(context.Context, *source.Source) error) error {
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	service, err := source.Connect(ctx, a.Source)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(ctx, service), service.Close())
+	return a.withOpened(ctx, source.Connect, use)
 }
 
 // readText reads a file, or standard input for "-", without its byte order mark.
