@@ -2,154 +2,160 @@ package linediff
 
 import (
 	"context"
-	"slices"
-	"time"
-	"unicode/utf8"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
-
-	"lx/internal/rising"
+	"math"
 )
 
-const (
-	// largePart is how many lines go to go-diff at once. Its time is quadratic
-	// at worst, so a larger part is first cut at lines that are unique to it.
-	largePart = 4000
-	// hugePart is cut in half if it has no such line, which also keeps the
-	// number of distinct lines below the number of runes.
-	hugePart  = 1 << 16
-	firstRune = 0xE000 // Past the surrogates, which a string cannot hold.
-)
+// leastPatience is how many edits a search always tries from each end before it settles for a guess.
+const leastPatience = 4096
 
-// aligner pairs the lines of two sides. A part of a side is a list of its line numbers.
+// aligner finds a longest common subsequence in linear space, by the method of E. W. Myers,
+// "An O(ND) Difference Algorithm and Its Variations" (1986), section 4b.
+//
+// A point (x, y) has passed x lines of a and y of b, and lies on diagonal x-y.
 type aligner struct {
-	ctx     context.Context
-	a, b    *side
-	minimal bool
-	// scratch has an entry for each class of lines, all zero between uses.
-	scratch []int32
+	ctx  context.Context
+	a, b []int32
+	// pair is told of each two lines that are kept.
+	pair     func(x, y int)
+	patience int
+	// forward and backward hold the furthest x that the search from each end has reached on each diagonal.
+	forward, backward []int32
 }
 
-func newAligner(ctx context.Context, a, b *side, classes int, minimal bool) *aligner {
-	return &aligner{ctx, a, b, minimal, make([]int32, classes)}
+// align pairs those lines of two sides whose numbers are listed.
+func align(ctx context.Context, a, b *side, linesA, linesB []int32, minimal bool) {
+	diagonals := len(linesA) + len(linesB) + 3
+	l := aligner{
+		ctx: ctx, a: a.pick(linesA), b: b.pick(linesB),
+		pair:     func(x, y int) { a.changed[linesA[x]], b.changed[linesB[y]] = false, false },
+		patience: max(leastPatience, 2*roughRoot(diagonals)),
+		forward:  make([]int32, diagonals), backward: make([]int32, diagonals),
+	}
+	if minimal {
+		l.patience = math.MaxInt
+	}
+	l.align(0, 0, len(l.a), len(l.b))
 }
 
-func (l *aligner) pair(i, j int32) bool {
-	if l.a.ids[i] != l.b.ids[j] {
-		return false
-	}
-	l.a.changed[i], l.b.changed[j] = false, false
-	return true
-}
-
-func (l *aligner) align(a, b []int32) {
-	for len(a) > 0 && len(b) > 0 && l.pair(a[0], b[0]) {
-		a, b = a[1:], b[1:]
-	}
-	for len(a) > 0 && len(b) > 0 && l.pair(a[len(a)-1], b[len(b)-1]) {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	switch size := len(a) + len(b); {
-	case len(a) == 0 || len(b) == 0 || l.ctx.Err() != nil:
-	case size > largePart && !l.minimal && l.alignAtAnchors(a, b):
-	case size > hugePart && (!l.minimal || size > utf8.MaxRune-firstRune):
-		l.align(a[:len(a)/2], b[:len(b)/2])
-		l.align(a[len(a)/2:], b[len(b)/2:])
-	default:
-		l.alignExactly(a, b)
-	}
-}
-
-func (l *aligner) forget(a, b []int32) {
-	for _, i := range a {
-		l.scratch[l.a.ids[i]] = 0
-	}
-	for _, j := range b {
-		l.scratch[l.b.ids[j]] = 0
-	}
-}
-
-func (l *aligner) alignExactly(a, b []int32) {
-	next := rune(firstRune)
-	spell := func(s *side, part []int32) string {
-		text := make([]byte, 0, 3*len(part))
-		for _, i := range part {
-			letter := &l.scratch[s.ids[i]]
-			if *letter == 0 {
-				*letter, next = next, next+1
-			}
-			text = utf8.AppendRune(text, *letter)
+// align pairs the lines between two points.
+func (l *aligner) align(x, y, endX, endY int) {
+	for {
+		for ; x < endX && y < endY && l.a[x] == l.b[y]; x, y = x+1, y+1 {
+			l.pair(x, y)
 		}
-		return string(text)
+		for ; x < endX && y < endY && l.a[endX-1] == l.b[endY-1]; endX, endY = endX-1, endY-1 {
+			l.pair(endX-1, endY-1)
+		}
+		if x == endX || y == endY {
+			return
+		}
+		dx, dy, ok := l.middle(l.a[x:endX], l.b[y:endY])
+		if !ok {
+			return
+		}
+		l.align(x, y, x+dx, y+dy)
+		x, y = x+dx, y+dy
 	}
-	oldText, newText := spell(l.a, a), spell(l.b, b)
-	l.forget(a, b)
-	// A timeout in the settings would also turn on a heuristic that lengthens edits.
-	var differ diffmatchpatch.DiffMatchPatch
-	var deadline time.Time
-	if at, ok := l.ctx.Deadline(); ok {
-		deadline = at
-	}
-	if len(a) == 1 || len(b) == 1 {
-		l.follow(differ.DiffMain(oldText, newText, false), a, b)
+}
+
+// frontier is the diagonals that a search has reached: every other one from low to high.
+// They are counted from 1, so that reach has a spare entry at each end.
+type frontier struct {
+	reach     []int32
+	low, high int
+}
+
+// widen makes ready for one more edit. No path comes from a diagonal that holds never.
+func (f *frontier) widen(never int32) {
+	if f.low > 1 {
+		f.low, f.reach[f.low-2] = f.low-1, never
 	} else {
-		l.follow(differ.DiffBisect(oldText, newText, deadline), a, b)
+		f.low++
+	}
+	if f.high < len(f.reach)-2 {
+		f.high, f.reach[f.high+2] = f.high+1, never
+	} else {
+		f.high--
 	}
 }
 
-func (l *aligner) follow(steps []diffmatchpatch.Diff, a, b []int32) {
-	for _, step := range steps {
-		count := utf8.RuneCountInString(step.Text)
-		if step.Type == diffmatchpatch.DiffEqual {
-			for k := range count {
-				l.pair(a[k], b[k])
-			}
+// middle searches from both ends, an edit at a time, and returns the point at which the searches meet.
+// Which search moves first, and which meeting counts, decide between edits of equal length.
+func (l *aligner) middle(a, b []int32) (x, y int, ok bool) {
+	origin, goal, size := len(b)+1, len(a)+1, len(a)+len(b)+3
+	ahead, behind := frontier{l.forward[:size], origin, origin}, frontier{l.backward[:size], goal, goal}
+	ahead.reach[origin], behind.reach[goal] = 0, int32(len(a))
+	odd := (origin-goal)%2 != 0
+	for edits := 1; edits%64 != 0 || l.ctx.Err() == nil; edits++ {
+		ahead.advance(a, b)
+		if k := meeting(ahead, behind, odd); k > 0 {
+			return int(ahead.reach[k]), int(ahead.reach[k]) - k + origin, true
 		}
-		if step.Type != diffmatchpatch.DiffInsert {
-			a = a[count:]
+		behind.retreat(a, b)
+		if k := meeting(ahead, behind, !odd); k > 0 {
+			return int(behind.reach[k]), int(behind.reach[k]) - k + origin, true
 		}
-		if step.Type != diffmatchpatch.DiffDelete {
-			b = b[count:]
+		if edits >= l.patience {
+			x, y = furthest(ahead, behind, len(a), len(b))
+			return x, y, true
 		}
+	}
+	return 0, 0, false
+}
+
+// advance extends the paths from the start by an edit, and then over equal lines.
+func (f *frontier) advance(a, b []int32) {
+	f.widen(-1)
+	reach, origin := f.reach, len(b)+1
+	for k := f.low; k <= f.high; k += 2 {
+		x := int(max(reach[k-1]+1, reach[k+1]))
+		for y := x - k + origin; uint(x) < uint(len(a)) && uint(y) < uint(len(b)) && a[x] == b[y]; y++ {
+			x++
+		}
+		reach[k] = int32(x)
 	}
 }
 
-// anchor is a line that occurs once in each part, by its places there.
-type anchor struct{ a, b int32 }
-
-// alignAtAnchors aligns the stretches between anchors, and reports whether there were any.
-func (l *aligner) alignAtAnchors(a, b []int32) bool {
-	anchors := rising.Longest(l.anchors(a, b), func(at anchor) int { return int(at.b) })
-	if len(anchors) == 0 {
-		return false
+// retreat does the same for the paths from the end.
+func (f *frontier) retreat(a, b []int32) {
+	f.widen(math.MaxInt32)
+	reach, origin := f.reach, len(b)+1
+	for k := f.low; k <= f.high; k += 2 {
+		x := int(min(reach[k-1], reach[k+1]-1)) - 1
+		for y := x - k + origin; uint(x) < uint(len(a)) && uint(y) < uint(len(b)) && a[x] == b[y]; y-- {
+			x--
+		}
+		reach[k] = int32(x + 1)
 	}
-	var from anchor
-	for _, to := range anchors {
-		l.align(a[from.a:to.a], b[from.b:to.b])
-		l.pair(a[to.a], b[to.b])
-		from = anchor{to.a + 1, to.b + 1}
-	}
-	l.align(a[from.a:], b[from.b:])
-	return true
 }
 
-func (l *aligner) anchors(a, b []int32) []anchor {
-	defer l.forget(a, b)
-	const repeated = -1
-	for place, j := range b {
-		if entry := &l.scratch[l.b.ids[j]]; *entry == 0 {
-			*entry = int32(place) + 1
-		} else {
-			*entry = repeated
+// meeting returns the highest diagonal on which the searches overlap, or 0.
+// That is only possible while both are on the even diagonals, or both on the odd.
+func meeting(ahead, behind frontier, possible bool) int {
+	for k, low := min(ahead.high, behind.high), max(ahead.low, behind.low); possible && k >= low; k -= 2 {
+		if ahead.reach[k] >= behind.reach[k] {
+			return k
 		}
 	}
-	uses := make([]uint8, len(b))
-	var found []anchor
-	for place, i := range a {
-		if entry := l.scratch[l.a.ids[i]]; entry > 0 {
-			uses[entry-1] = min(uses[entry-1]+1, 2)
-			found = append(found, anchor{int32(place), entry - 1})
+	return 0
+}
+
+// furthest returns the point that has come furthest from its end, in a box of the given size.
+func furthest(ahead, behind frontier, width, height int) (bestX, bestY int) {
+	best := -1
+	for k := behind.high; k >= behind.low; k -= 2 {
+		diagonal := k - height - 1
+		x := max(int(behind.reach[k]), 0, diagonal)
+		if passed := width + height - 2*x + diagonal; passed > best {
+			best, bestX, bestY = passed, x, x-diagonal
 		}
 	}
-	return slices.DeleteFunc(found, func(x anchor) bool { return uses[x.b] > 1 })
+	for k := ahead.high; k >= ahead.low; k -= 2 {
+		diagonal := k - height - 1
+		x := min(int(ahead.reach[k]), width, height+diagonal)
+		if passed := 2*x - diagonal; passed > best {
+			best, bestX, bestY = passed, x, x-diagonal
+		}
+	}
+	return bestX, bestY
 }

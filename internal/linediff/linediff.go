@@ -4,7 +4,7 @@
 //	linediff.Unified{Context: 3}.Write(w, d)
 //
 // Of the many shortest edits it aims for the one that GNU diff prints: lines
-// that cannot help to align the texts are set aside, go-diff aligns the rest,
+// that cannot help to align the texts are set aside, Myers's search aligns the rest,
 // and runs of changes then slide together and towards the end.
 package linediff
 
@@ -73,14 +73,14 @@ type Options struct {
 	Minimal bool
 }
 
-// Compare finds the changes. If ctx's deadline passes they are still right, but not the fewest.
+// Compare finds the changes. If ctx ends they are still right, but not the fewest.
 func Compare(ctx context.Context, old, edited []byte, options Options) Diff {
 	d := Diff{Old: Split(old), New: Split(edited)}
 	head, tail := d.commonEnds(options.Horizon)
 	classes := newClassifier(d.Old.Len()+d.New.Len()-2*(head+tail), options.Key)
 	a, b := classes.sides(&d, head, tail)
 	count := len(classes.lines)
-	newAligner(ctx, a, b, count, options.Minimal).align(a.worthAligning(b, count, options.Minimal), b.worthAligning(a, count, options.Minimal))
+	align(ctx, a, b, a.worthAligning(b, count, options.Minimal), b.worthAligning(a, count, options.Minimal), options.Minimal)
 	a.slide(b)
 	b.slide(a)
 	for i, j := 0, 0; i < len(a.ids) || j < len(b.ids); {

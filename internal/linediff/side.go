@@ -11,6 +11,15 @@ type side struct {
 	changed []bool
 }
 
+// pick returns the numbers of some lines.
+func (s *side) pick(lines []int32) []int32 {
+	ids := make([]int32, len(lines))
+	for i, line := range lines {
+		ids[i] = s.ids[line]
+	}
+	return ids
+}
+
 // usefulness is what a line can do to align the texts.
 type usefulness uint8
 

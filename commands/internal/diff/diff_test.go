@@ -64,14 +64,14 @@ func randomPair(r *rand.Rand) (old, edited string) {
 
 func TestRandomEdits(t *testing.T) {
 	const pairs = 400
-	r, identical := rand.New(rand.NewPCG(3, 4)), 0
+	r := rand.New(rand.NewPCG(3, 4))
 	for i := range pairs {
 		old, edited := randomPair(r)
 		b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": old, "new": edited}}
 		args := []string{"diff", []string{"--normal", "-u", "-c", "-U0", "-C1"}[i%5], "-Lold", "-Lnew", "old", "new"}
 		got, want := b.Run(t, "", args...).Stdout, b.Real(t, "", args...).Stdout
-		if got == want {
-			identical++
+		if got != want {
+			t.Errorf("%q to %q: got\n%swant\n%s", old, edited, got, want)
 		}
 		if forth, back := b.Run(t, got, "patch", "old"), b.Run(t, got, "patch", "-R", "new"); forth.Files["old"] != edited || back.Files["new"] != old {
 			t.Fatalf("%s\ndoes not round-trip: %v, %v", got, forth, back)
@@ -81,7 +81,22 @@ func TestRandomEdits(t *testing.T) {
 			b.Compare(t, want, "patch", "old")
 		}
 	}
-	if t.Logf("%d of %d diffs are GNU's", identical, pairs); identical < pairs*85/100 {
-		t.Fail()
+}
+
+// Texts of few distinct lines have many shortest edits. The longest are past the point where the search gives up.
+func TestTiesBreakAsInGNU(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	text := func(lines, distinct int) string {
+		var b strings.Builder
+		for range lines {
+			fmt.Fprintln(&b, r.IntN(distinct))
+		}
+		return b.String()
 	}
+	for i := range 100 {
+		b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": text(r.IntN(80), 2+i%7), "new": text(r.IntN(80), 2+i%7)}}
+		b.Compare(t, "", "diff", []string{"--normal", "-d"}[i%2], "old", "new")
+	}
+	b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": text(9000, 50), "new": text(8000, 50)}}
+	b.Compare(t, "", "diff", "old", "new")
 }
