@@ -69,7 +69,7 @@ func (s *session) compile(source string, variables []string) (*gojq.Code, error)
 	case program.Term == nil && program.Left == nil:
 		program.Term = identity().Term
 	}
-	r := rewriter{calls: map[string]bool{}}
+	r := rewriter{calls: map[string]bool{}, foreign: true}
 	r.queries(program)
 	for _, d := range slices.Backward(library()) {
 		if r.calls[signature(d.Name, len(d.Args))] {
@@ -86,7 +86,7 @@ func (s *session) compile(source string, variables []string) (*gojq.Code, error)
 	code, err := gojq.Compile(program, options...)
 	if err != nil {
 		if _, name, ok := strings.Cut(err.Error(), " not defined: "); ok {
-			err = fmt.Errorf("%s is not defined at <top-level>", name)
+			err = fmt.Errorf("%s is not defined at <top-level>", strings.TrimPrefix(name, "_"))
 		}
 	}
 	return code, err

@@ -3,6 +3,7 @@ package jq
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -51,6 +52,10 @@ reduce .a[] as $x ({}; .[$x.n]+=$x.k), foreach .a[] as $x ({}; .+$x; keys_unsort
 .m.c|test("caf";"i"), match("(?<w>\\w+)(z)?";"g"), capture("(?<z>.)(?<a>.)"), [scan("\\w")], [splits(" +")], sub("(?<x>é)";"[\(.x)]"), gsub("\\W";""), test("(?<=<)网"), test("C a";"x"), ascii_downcase
 1700000000|todate, gmtime, localtime, strftime("%A %d %b %Y"), strflocaltime("%H %Z"), (todate|fromdate)
 env.TZ, $ENV.HOME, input_filename, input_line_number, $ARGS
+def _f(_g; $_h): _g, $_h; _f(1; 2), ([1,2,3]|_nwise(2)), ((1,2)<(2,1))
+([1]+[2]) as $a | ($a+[3]) as $b | $a+[4], $b+[5], $b[:2]+[6], $b[1:]+[7], ($b|.[0]=0|.+[8]), $a+[]+[9], $a, $b
+("a"*2000+"b") as $a | ($a+"c") as $b | $a+"d", $b+"e", $a, $b | .[1999:]
+.m as $m | reduce .a[] as $x ($m; .+{($x.n):.y}), reduce (1,2) as $i (null,[]; .+=[$i]), reduce .a[] as $x (.e; .+($x,$m)), $m, .e
 def map(f): 1; def length: 2; map(.), length, with_entries(.)
 .e as $e | reduce .a[] as $x ($e; .[$x.n]=.), reduce (1,2,3) as $i (.; .m.k+=($i,9)), reduce (1,2,3) as $i (.m; .["k\($i)"]=[.y,.k1]), reduce (1,2) as $i (($e,.m); .k.j|=[.]), $e, .
 (null,.a|reverse), (.a|flatten(1)), ([[1,[2,[]]]]|flatten,flatten(0),flatten(1)), "\(1,2)-\(3,4)"
@@ -87,11 +92,28 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRunawayProgramsEnd(t *testing.T) {
-	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`,
-		`reduce range(6e6) as $i (0; [.]) | . == .`, `reduce range(6e6) as $i ({}; .a = .) | . * .`} {
+	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`, `reduce range(6e4) as $i ({}; {a: .}) | . * .`} {
 		if got := bench.Run(t, "", "jq", "-n", program); got.Status == 0 || !strings.Contains(got.Stderr, "limit") {
 			t.Errorf("%s: %v", program, got)
 		}
+	}
+}
+
+// Each filter would need more stack than the test allows, were it to go through the value.
+func TestDeepValuesDoNotOverflowTheStack(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(32 << 20))
+	filters := strings.Fields(`.==. .<. [.,.]|sort [.,.]|unique [.,.]|min [.,.]|max [.,.]|sort_by(.) [.,.]|group_by(.)
+		[.,.]|unique_by(.) [.,.]|min_by(.) [.,.]|max_by(.) [.]|bsearch(.[0]) [.]|index(.) [.]|.[.] [.]|getpath([.]) IN(.) IN(.;.)
+		[.]-[.] contains(.) inside(.) delpaths([[range(3e5)|0]])`)
+	program := `reduce range(30) as $i (0; . as $inner | null | setpath([range(1e4) | 0]; $inner)) | `
+	got := bench.Run(t, "", "jq", "-nr", program+"(try ("+strings.Join(filters, " | 0) catch .), (try (")+" | 0) catch .), error")
+	for i, line := range strings.Split(got.Stdout, "\n")[:len(filters)] {
+		if line != tooDeep().Error() {
+			t.Errorf("%s: %s", filters[i], line)
+		}
+	}
+	if got := bench.Run(t, "", "jq", "-n", "_equal(1; 1)"); !strings.Contains(got.Stderr, " _equal/2 is not defined") {
+		t.Errorf("an unchecked function can be called: %v", got)
 	}
 }
 

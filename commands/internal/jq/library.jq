@@ -1,9 +1,11 @@
 # The builtins whose gojq versions would build or walk an object themselves, and
 # those that gojq lacks. A definition can use only those above it. _lx_NAME is
-# written in Go; one that is also a builtin is listed in natives.go.
+# written in Go; one that is also a builtin is listed in natives.go. A program's
+# _NAME is __NAME here.
 
 def _lx_descend: ., (_lx_children | _lx_descend);
 def _lx_update($edit; target; f): (path(target) as $p | _lx_write($edit; $p; [first(_lx_read($edit; $p) | f)]) | empty), _lx_edited($edit);
+def _lx_accumulate(edit; $more): if type == "object" and ($more | type) == "object" then _lx_absorb(edit; $more) else . + $more end;
 def _lx_last(f): last(f);
 def _lx_location: {file: "<top-level>", line: 1};
 
@@ -31,6 +33,7 @@ def _lx_gojq_indices($part): indices($part);
 def indices($part): if type == "string" and ($part | type) == "string" then _lx_offsets($part) else _lx_gojq_indices($part) end;
 def index($part): indices($part)[0];
 def rindex($part): indices($part)[-1];
+def __nwise($n): def rest: if length <= $n then . else .[:$n], (.[$n:] | rest) end; rest;
 def ascii: [.] | implode;
 def toarray: if type == "array" then . else [.] end;
 def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith($s) then .[($s | length):] end;

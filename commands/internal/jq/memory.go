@@ -2,10 +2,7 @@ package jq
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"runtime/metrics"
-	"slices"
 	"time"
 )
 
@@ -17,40 +14,6 @@ func (s *session) afford(size int) {
 		s.call.Reserve(size)
 		s.call.Release(size)
 	}
-}
-
-// built returns a new container, or an error if it is found to nest so deep that
-// gojq's recursion over it could overflow the stack, which no one can recover from.
-// Such a value takes a long loop to build, so a look at one in many finds it.
-func (s *session) built(value any) any {
-	const period, limit = 65521, 5 * maxDepth
-	if s.containers++; s.containers%period != 0 {
-		return value
-	}
-	budget := 4 * period
-	var tooDeep func(value any, depth int) bool
-	tooDeep = func(value any, depth int) bool {
-		if budget--; depth > limit {
-			return true
-		}
-		children := slices.Values([]any(nil))
-		switch value := value.(type) {
-		case []any:
-			children = slices.Values(value)
-		case object:
-			children = maps.Values(value)
-		}
-		for child := range children {
-			if budget < 0 || tooDeep(child, depth+1) {
-				return budget >= 0
-			}
-		}
-		return false
-	}
-	if tooDeep(value, 0) {
-		return fmt.Errorf("nesting limit of %d levels in a value exceeded", limit)
-	}
-	return value
 }
 
 func liveHeap() int64 {

@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,11 +37,10 @@ func pureWith(name string, run func(input, arg any) any) native {
 }
 
 var natives = sync.OnceValue(func() []native {
-	return slices.Concat(operatorNatives(), pathNatives(), textNatives(), regexNatives(), sessionNatives(), []native{
+	return slices.Concat(operatorNatives(), comparisonNatives(), pathNatives(), textNatives(), regexNatives(), sessionNatives(), []native{
 		pure("_lx_is_array", isArray),
 		pure("_lx_is_container", func(input any) any { return gojq.TypeOf(input) == "array" || gojq.TypeOf(input) == "object" }),
-		{"_lx_object", 0, func(s *session, input any, _ []any) any { return s.built(construct(input)) }},
-		{"_lx_array", 0, func(s *session, input any, _ []any) any { return s.built(input) }},
+		pure("_lx_object", construct),
 		pure("_lx_caught", func(input any) any {
 			if message, ok := input.(string); ok {
 				return reword(message)
@@ -54,18 +54,20 @@ var natives = sync.OnceValue(func() []native {
 		pure("from_entries", fromEntries),
 		pure("flatten", func(input any) any { return flatten(input, math.MaxInt) }),
 		pureWith("flatten", flatten),
-		pureWith("contains", func(whole, part any) any {
+		{"contains", 1, func(s *session, whole any, args []any) any {
+			part := args[0]
 			if gojq.TypeOf(whole) != gojq.TypeOf(part) {
 				return pairError(whole, part, "have their containment checked")
 			}
-			return contains(whole, part)
-		}),
-		pureWith("_lx_indexable", func(input, key any) any {
-			if err := checkIndex(input, key); err != nil {
+			if err := s.checkDepth(part, part, 0); err != nil {
 				return err
 			}
-			return input
-		}),
+			return contains(whole, part)
+		}},
+		{"_lx_indexable", 1, func(s *session, input any, args []any) any {
+			// An array as a key is searched for.
+			return orError(input, cmp.Or(checkIndex(input, args[0]), s.checkDepth(args[0], args[0], 0)))
+		}},
 	})
 })
 

@@ -32,7 +32,12 @@ func operatorNatives() []native {
 			return pairError(args[0], args[1], "be "+verb)
 		}}
 	}
-	remainder := func(x, y float64) float64 { return math.Mod(math.Trunc(x), math.Trunc(y)) + 0 }
+	remainder := func(x, y float64) float64 {
+		if math.Abs(x) < exactInts && math.Abs(y) < exactInts {
+			return float64(int64(x) % int64(y)) // Many times faster.
+		}
+		return math.Mod(math.Trunc(x), math.Trunc(y)) + 0
+	}
 	return []native{
 		operator("+", "added", func(x, y float64) float64 { return x + y }, (*session).plus),
 		operator("-", "subtracted", func(x, y float64) float64 { return x - y }, (*session).minus),
@@ -57,12 +62,10 @@ func both[T any](a, b any) (x, y T, ok bool) {
 
 func (s *session) plus(a, b any) (any, bool) {
 	if x, y, ok := both[string](a, b); ok {
-		s.afford(len(x) + len(y))
-		return x + y, true
+		return s.concatenate(x, y), true
 	}
 	if x, y, ok := both[[]any](a, b); ok {
-		s.afford(valueSize * (len(x) + len(y)))
-		return append(append(make([]any, 0, len(x)+len(y)), x...), y...), true
+		return s.extend(x, y), true
 	}
 	if x, y, ok := both[object](a, b); ok {
 		return merge(x, y, false), true
@@ -73,8 +76,37 @@ func (s *session) plus(a, b any) (any, bool) {
 	return a, b == nil
 }
 
+// concatenate goes on from its last long result if it can, so that adding to a string in a loop is linear.
+func (s *session) concatenate(x, y string) string {
+	const long = 1 << 10
+	if s.afford(len(x) + len(y)); len(x) < long {
+		return x + y
+	}
+	if x != s.growing.String() {
+		s.growing.Reset()
+		s.growing.WriteString(x)
+	}
+	s.growing.WriteString(y)
+	return s.growing.String()
+}
+
+// vacant stands just past the end of an array whose spare capacity nothing has taken yet.
+type vacant struct{}
+
+// extend does the same for arrays. Whoever else holds x still sees only its elements.
+func (s *session) extend(x, y []any) []any {
+	size := len(x) + len(y)
+	if s.afford(valueSize * size); len(x) == cap(x) || x[:len(x)+1][len(x)] != (vacant{}) {
+		x = append(make([]any, 0, size+1), x...)
+	}
+	return append(append(x, y...), vacant{})[:size]
+}
+
 func (s *session) minus(a, b any) (any, bool) {
 	x, y, ok := both[[]any](a, b)
+	if err := s.checkDepth(y, y, 0); err != nil {
+		return err, true
+	}
 	return slices.DeleteFunc(append([]any{}, x...), func(item any) bool {
 		s.call.Checkpoint()
 		return slices.ContainsFunc(y, func(unwanted any) bool { return gojq.Compare(item, unwanted) == 0 })
@@ -83,6 +115,9 @@ func (s *session) minus(a, b any) (any, bool) {
 
 func (s *session) times(a, b any) (any, bool) {
 	if x, y, ok := both[object](a, b); ok {
+		if err := s.checkDepth(a, b, 0); err != nil {
+			return err, true
+		}
 		return merge(x, y, true), true
 	}
 	if _, ok := b.(string); ok {

@@ -27,6 +27,7 @@ func pathNatives() []native {
 	return []native{
 		{"_lx_edit", 0, func(s *session, input any, _ []any) any { return &edit{session: s, root: input} }},
 		pureWith("_lx_resume", func(input, e any) any { return e.(*edit).resume(input) }),
+		{"_lx_absorb", 2, func(_ *session, _ any, args []any) any { return args[0].(*edit).absorb(args[1].(object)) }},
 		{"_lx_read", 2, func(_ *session, _ any, args []any) any { return args[0].(*edit).read(args[1].([]any)) }},
 		{"_lx_write", 3, func(_ *session, _ any, args []any) any {
 			e, values := args[0].(*edit), args[2].([]any)
@@ -39,9 +40,7 @@ func pathNatives() []native {
 			}
 			return nil
 		}},
-		{"_lx_edited", 1, func(s *session, _ any, args []any) any {
-			return s.built(deletePaths(args[0].(*edit).root, args[0].(*edit).dropped))
-		}},
+		pureWith("_lx_edited", func(_, e any) any { return deletePaths(e.(*edit).root, e.(*edit).dropped) }),
 		pureWith("delpaths", deletePaths),
 		{"setpath", 2, func(s *session, input any, args []any) any {
 			path, ok := args[0].([]any)
@@ -79,6 +78,23 @@ func (e *edit) resume(state any) *edit {
 		e.own(state)
 	}
 	return e
+}
+
+// absorb is root + members, for a root that is an object.
+func (e *edit) absorb(members object) object {
+	total := e.writable(e.root.(object))
+	for _, key := range keysOf(members) {
+		put(total, key.(string), members[key.(string)])
+	}
+	return total
+}
+
+func (e *edit) writable(o object) object {
+	if !e.owns(o) {
+		o = copyOf(o)
+		e.own(o)
+	}
+	return o
 }
 
 // read hands a part to the program, which may keep it, so copies within it are no longer ours.
@@ -156,10 +172,7 @@ func (e *edit) set(container any, path []any, value any) (any, error) {
 	}
 	if name, ok := key.(string); ok {
 		o, _ := container.(object)
-		if !e.owns(o) {
-			o = copyOf(o)
-			e.own(o)
-		}
+		o = e.writable(o)
 		put(o, name, value)
 		return o, nil
 	}
@@ -199,6 +212,8 @@ func deletePaths(input, list any) any {
 	for i, item := range items {
 		if paths[i], ok = item.([]any); !ok {
 			return fmt.Errorf("%w, not %s", errNotPath, gojq.TypeOf(item))
+		} else if len(paths[i]) > maxComparedDepth {
+			return tooDeep()
 		}
 	}
 	value, _, err := prune(input, paths)

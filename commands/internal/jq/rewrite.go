@@ -14,6 +14,8 @@ type rewriter struct {
 	calls map[string]bool
 	// temporaries counts the variables made up so far.
 	temporaries int
+	// foreign says that the tree is a user's, not the library's.
+	foreign bool
 }
 
 func query(t *gojq.Term) *gojq.Query { return &gojq.Query{Term: t} }
@@ -24,8 +26,12 @@ func text(s string) *gojq.Query {
 
 func identity() *gojq.Query { return query(&gojq.Term{Type: gojq.TermTypeIdentity}) }
 
+func isIdentity(q *gojq.Query) bool {
+	return q.Term != nil && q.Term.Type == gojq.TermTypeIdentity && q.Term.SuffixList == nil
+}
+
 func pipe(left, right *gojq.Query) *gojq.Query {
-	if left.Term != nil && left.Term.Type == gojq.TermTypeIdentity && left.Term.SuffixList == nil {
+	if isIdentity(left) {
 		return right
 	}
 	return &gojq.Query{Left: left, Op: gojq.OpPipe, Right: right}
@@ -55,6 +61,10 @@ func (r *rewriter) queries(queries ...*gojq.Query) {
 			continue
 		}
 		for _, definition := range q.FuncDefs {
+			definition.Name = r.ownName(definition.Name)
+			for i, name := range definition.Args {
+				definition.Args[i] = r.ownName(name)
+			}
 			r.queries(definition.Body)
 		}
 		r.queries(q.Left, q.Right)
@@ -87,7 +97,7 @@ func (r *rewriter) patterns(patterns ...*gojq.Pattern) {
 // operation returns nil for an operator that gojq gets right.
 func (r *rewriter) operation(op gojq.Operator, left, right *gojq.Query) *gojq.Query {
 	switch {
-	case gojq.OpAdd <= op && op <= gojq.OpMod:
+	case gojq.OpAdd <= op && op <= gojq.OpLe:
 		return r.call("_lx"+op.String(), left, right)
 	case isUpdate(op):
 		return r.update(r.call("_lx_edit"), op, left, right)
@@ -158,7 +168,7 @@ func (r *rewriter) bareTerm(t *gojq.Term) *gojq.Query {
 		if t.Func.Name == "$__loc__" {
 			return r.call("_lx_location")
 		}
-		return r.call(t.Func.Name, t.Func.Args...)
+		return r.guarded(r.ownName(t.Func.Name), t.Func.Args)
 	case gojq.TermTypeObject:
 		return r.object(t.Object.KeyVals, nil)
 	case gojq.TermTypeString, gojq.TermTypeFormat:
@@ -173,7 +183,6 @@ func (r *rewriter) bareTerm(t *gojq.Term) *gojq.Query {
 		}
 	case gojq.TermTypeArray:
 		r.queries(t.Array.Query)
-		return pipe(query(t), r.call("_lx_array"))
 	case gojq.TermTypeIf:
 		r.queries(t.If.Cond, t.If.Then, t.If.Else)
 		for _, branch := range t.If.Elif {

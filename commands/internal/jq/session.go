@@ -20,8 +20,8 @@ type session struct {
 	inputs   *inputs
 	printer  encoder
 	patterns map[[2]string]*pattern
-	// containers counts the arrays and objects that the program has built.
-	containers int
+	// growing holds the latest long result of adding strings.
+	growing strings.Builder
 }
 
 func newSession(j *jq, c *command.Call, files []string) *session {
@@ -145,9 +145,12 @@ func (s *session) report(err error) (status int, halted bool) {
 		}
 		return halt.ExitCode() & 0xff, true
 	}
-	remark, message := "", any(reword(err.Error()))
+	var remark string
+	var message any
 	if raised, ok := errors.AsType[gojq.ValueError](err); ok {
 		message = raised.Value()
+	} else {
+		message = reword(err.Error())
 	}
 	if _, isText := message.(string); !isText {
 		remark = " (not a string)"

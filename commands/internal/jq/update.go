@@ -26,15 +26,16 @@ func (r *rewriter) update(edit *gojq.Query, op gojq.Operator, target, value *goj
 	})
 }
 
-// reduction rewrites a reduce. One that only assigns to a key, such as
+// reduction rewrites a reduce. One that only adds, or assigns to a key as in
 // reduce .[] as $x ({}; .[$x.id] = $x), shares one edit between its turns, since
 // copying the object in each would take quadratic time.
 func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
 	reduce, step := t.Reduce, t.Reduce.Update
 	r.queries(reduce.Query, reduce.Start)
 	r.patterns(reduce.Patterns...)
-	inPlace := len(reduce.Patterns) == 1 && step.FuncDefs == nil && isUpdate(step.Op) &&
-		isPlainPath(step.Left) && (step.Op == gojq.OpModify || leavesInputBehind(step.Right, true))
+	adds := (step.Op == gojq.OpAdd || step.Op == gojq.OpUpdateAdd) && isIdentity(step.Left)
+	inPlace := len(reduce.Patterns) == 1 && step.FuncDefs == nil && (adds || isUpdate(step.Op) && isPlainPath(step.Left)) &&
+		(step.Op == gojq.OpModify || leavesInputBehind(step.Right, true))
 	if !inPlace {
 		r.queries(step)
 		return query(t)
@@ -43,7 +44,11 @@ func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
 		step.Right = r.call("_lx_last", step.Right) // A reduce keeps only the last result.
 	}
 	return r.bind(r.call("_lx_edit"), func(edit *gojq.Query) *gojq.Query {
-		reduce.Update = r.update(r.call("_lx_resume", edit), step.Op, step.Left, step.Right)
+		if edit = r.call("_lx_resume", edit); adds {
+			reduce.Update = r.call("_lx_accumulate", edit, step.Right)
+		} else {
+			reduce.Update = r.update(edit, step.Op, step.Left, step.Right)
+		}
 		return query(t)
 	})
 }
