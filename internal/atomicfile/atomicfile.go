@@ -1,92 +1,97 @@
-// Package atomicfile replaces a private file whole, so that a reader, or a
-// crash, sees the old bytes or the new ones and never a mix.
+// Package atomicfile replaces a file whole, so that a reader, or a crash, sees
+// the old bytes or the new ones and never a mix.
 package atomicfile
 
 import (
+	"cmp"
+	"crypto/rand"
 	"errors"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // TempPrefix starts the name of a file that is still being written.
 const TempPrefix = ".partial-"
 
-// Write replaces name with data, durably. The file is 0600, and missing directories 0700.
-func Write(name string, data []byte) error {
-	return Fill(name, durably(data))
+// Content writes a new file.
+type Content func(*os.File) error
+
+// Bytes is content that survives a crash of the process.
+func Bytes(data []byte) Content {
+	return func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	}
 }
 
-// durably fills a file with data, and syncs it.
-func durably(data []byte) func(*os.File) error {
+// Synced is content that survives a power cut too.
+func Synced(data []byte) Content {
 	return func(file *os.File) error {
-		if _, err := file.Write(data); err != nil {
+		if err := Bytes(data)(file); err != nil {
 			return err
 		}
 		return file.Sync()
 	}
 }
 
-// Fill replaces name with what fill writes. It is durable only if fill syncs the file.
-func Fill(name string, fill func(*os.File) error) error {
-	dir := filepath.Dir(name)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// Write replaces a private file with data, durably.
+func Write(name string, data []byte) error { return Fill(name, Synced(data)) }
+
+// Fill replaces a private file: it is 0600, and missing directories 0700.
+func Fill(name string, content Content) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, TempPrefix)
-	if err != nil {
-		return err
+	return replace(host{}, name, rand.Text(), content)
+}
+
+// Replace replaces one of the user's own files, which gets the given mode.
+// writer names the temporary file, so a writer's next file in that directory
+// clears away what its crash left. No two may use one name at once.
+func Replace(root *os.Root, name, writer string, mode fs.FileMode, content Content) error {
+	return replace(root, name, writer, func(file *os.File) error { return cmp.Or(file.Chmod(mode), content(file)) })
+}
+
+// tree is what [os.Root] and the whole host have in common.
+type tree interface {
+	OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error)
+	Rename(from, to string) error
+	Remove(name string) error
+}
+
+type host struct{}
+
+func (host) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
+	return os.OpenFile(name, flag, mode)
+}
+func (host) Rename(from, to string) error { return os.Rename(from, to) }
+func (host) Remove(name string) error     { return os.Remove(name) }
+
+func replace(in tree, name, writer string, content Content) error {
+	const exclusive = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	temporary := filepath.Join(filepath.Dir(name), TempPrefix+writer)
+	file, err := in.OpenFile(temporary, exclusive, 0o600)
+	if errors.Is(err, fs.ErrExist) && in.Remove(temporary) == nil {
+		file, err = in.OpenFile(temporary, exclusive, 0o600)
 	}
-	if err = errors.Join(fill(file), file.Close()); err == nil {
-		err = os.Rename(file.Name(), name)
+	if err != nil {
+		return about(name, err)
+	}
+	if err = cmp.Or(content(file), file.Close()); err == nil {
+		err = in.Rename(temporary, name)
 	}
 	if err != nil {
-		os.Remove(file.Name())
+		_ = in.Remove(temporary)
+	}
+	return about(name, err)
+}
+
+// about makes an error name the file, and not the temporary one that is gone.
+func about(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(filepath.Base(failure.Path), TempPrefix) {
+		failure.Path = name
 	}
 	return err
-}
-
-// Tail reads a file that others append to or replace. Its first len(header)
-// bytes tell one incarnation from the next: while they equal header, Tail
-// returns the bytes from offset on; otherwise the whole file, and replaced.
-// A missing file is an empty one.
-func Tail(name string, header []byte, offset int64) (data []byte, replaced bool, err error) {
-	file, err := os.Open(name)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, len(header) > 0, nil
-	} else if err != nil {
-		return nil, false, err
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, false, err
-	}
-	found := make([]byte, len(header))
-	n, _ := file.ReadAt(found, 0) // A short read is a different header.
-	if replaced = len(header) == 0 || string(found[:n]) != string(header) || size < offset; replaced {
-		offset = 0
-	}
-	data = make([]byte, size-offset)
-	n, err = file.ReadAt(data, offset)
-	if errors.Is(err, io.EOF) {
-		err = nil // A writer has just cut a torn tail off.
-	}
-	return data[:n], replaced, err
-}
-
-// AppendAt writes data at offset, in place of whatever torn tail a crash left
-// there. The caller holds the lock that keeps other writers out.
-func AppendAt(name string, offset int64, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if size, _ := file.Seek(0, io.SeekEnd); size != offset {
-		err = file.Truncate(offset)
-	}
-	if err == nil {
-		_, err = file.WriteAt(data, offset)
-	}
-	return errors.Join(err, file.Close())
 }

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"syscall"
 
 	"lx/internal/atomicfile"
+	"lx/internal/home"
 	"lx/vfs"
 )
 
@@ -68,7 +70,12 @@ func (w folderJob) edit() (result Result, err error) {
 	if result.Idle = bytes.Equal(result.Before, result.After); result.Idle || w.Dry {
 		return result, nil
 	}
-	return result, atomicfile.Replace(w.root, w.name, result.After, w.mode(info.Mode()))
+	return result, w.write(w.name, result.After, info.Mode())
+}
+
+// write is named after the journal's directory, since pushes that share one take turns.
+func (w folderJob) write(name string, data []byte, mode fs.FileMode) error {
+	return atomicfile.Replace(w.root, name, home.Key(filepath.Dir(w.journal.name)), w.mode(mode), atomicfile.Synced(data))
 }
 
 func (w folderJob) mode(otherwise fs.FileMode) fs.FileMode {
@@ -122,7 +129,7 @@ func (w folderJob) create(to string, there fs.FileInfo) error {
 	case w.Dir:
 		return w.root.Mkdir(to, w.mode(0o755)|0o700)
 	}
-	return atomicfile.Replace(w.root, to, w.Data, w.mode(0o644))
+	return w.write(to, w.Data, 0o644)
 }
 
 func (w folderJob) move(to string, there fs.FileInfo) error {

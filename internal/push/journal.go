@@ -136,10 +136,7 @@ func (j *journal) begin(what *intent, durable bool) error {
 	if j.size = int64(len(line)); durable {
 		return atomicfile.Write(j.name, line)
 	}
-	return atomicfile.Fill(j.name, func(file *os.File) error {
-		_, err := file.Write(line)
-		return err
-	})
+	return atomicfile.Fill(j.name, atomicfile.Bytes(line))
 }
 
 func (j *journal) advance(to progress, durable bool) error {

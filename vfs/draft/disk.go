@@ -138,7 +138,7 @@ func (d *diskStorage) append(t transaction) error {
 	return nil
 }
 
-func (d *diskStorage) settle(unused []Blob, live []Draft) error {
+func (d *diskStorage) settle(unused []Blob, live *Set) error {
 	for _, blob := range unused {
 		delete(d.unsynced, d.blobPath(blob))
 	}
@@ -155,21 +155,19 @@ func (d *diskStorage) settle(unused []Blob, live []Draft) error {
 	for _, blob := range unused {
 		os.Remove(d.blobPath(blob))
 	}
-	if len(live) == 0 {
+	count, _ := live.State()
+	if count == 0 {
 		os.RemoveAll(d.blobPath("")) // With whatever a killed process left there.
 	}
-	if d.lines > 2*len(live)+16 {
-		return d.failed("save", d.restart(live))
+	if d.lines > 2*count+16 {
+		return d.failed("save", d.restart(live.All()))
 	}
 	return nil
 }
 
 func (d *diskStorage) writeBlob(blob Blob, data []byte) error {
 	d.unsynced[d.blobPath(blob)] = true
-	return d.failed("save", atomicfile.Fill(d.blobPath(blob), func(file *os.File) error {
-		_, err := file.Write(data)
-		return err
-	}))
+	return d.failed("save", atomicfile.Fill(d.blobPath(blob), atomicfile.Bytes(data)))
 }
 
 func (d *diskStorage) readBlob(blob Blob) ([]byte, error) {

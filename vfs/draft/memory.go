@@ -18,7 +18,7 @@ func (m *memoryStorage) lock() (func(), error)              { return func() {}, 
 func (m *memoryStorage) news() ([]transaction, bool, error) { return nil, false, nil }
 func (m *memoryStorage) append(transaction) error           { return nil }
 
-func (m *memoryStorage) settle(unused []Blob, _ []Draft) error {
+func (m *memoryStorage) settle(unused []Blob, _ *Set) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, blob := range unused {

@@ -37,7 +37,7 @@ type storage interface {
 	news() (log []transaction, fromStart bool, err error)
 	append(transaction) error
 	// settle makes every change durable, then frees the blobs and shortens the log.
-	settle(unused []Blob, live []Draft) error
+	settle(unused []Blob, live *Set) error
 	writeBlob(Blob, []byte) error
 	readBlob(Blob) ([]byte, error)
 }
@@ -207,7 +207,7 @@ func (s *Set) Flush() error {
 func (s *Set) settle() error {
 	unused := slices.DeleteFunc(s.freed, s.used)
 	s.freed, s.unsettled = nil, false
-	return s.storage.settle(unused, s.All())
+	return s.storage.settle(unused, s)
 }
 
 // Read returns a blob's bytes, which must not be changed.
