@@ -67,6 +67,12 @@ type Tree interface {
 	Tidy() error
 }
 
+// Tracker is a Tree in which a new file has the id of any earlier new file at its path.
+type Tracker interface {
+	// Tracks reports whether one of the tree's files stands for an entry.
+	Tracks(entryID string) bool
+}
+
 // ErrNotKept says that a file's earlier bytes cannot be had.
 var ErrNotKept = errors.New("no copy of the file was kept")
 

@@ -23,6 +23,18 @@ func checkResolved(base, text []byte) error {
 	return nil
 }
 
+var errStillMarked = &Conflict{Reason: "changed at the source again; first resolve the conflict that is marked in it, and then pull"}
+
+// reconcileMarked never merges into markers, which would then be read as text.
+// A pull that was cut short may have written them for this very version.
+func reconcileMarked(name string, base, marked, theirs []byte) ([]byte, error) {
+	theirWay := Theirs.unmark(marked)
+	if merged, err := merge(name, base, theirWay, theirs); err == nil && (bytes.Equal(merged, theirWay) || samePage(name, merged, theirWay)) {
+		return marked, ErrMarked
+	}
+	return nil, errStillMarked
+}
+
 // PickSide lets a pull's side win the conflicts that an earlier pull has marked in the changed files.
 func (r *Repo) PickSide(changes []Change, pull Pull) (outcomes []Outcome, err error) {
 	for _, c := range changes {

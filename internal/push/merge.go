@@ -67,6 +67,9 @@ func conflictOf(conflicts []mdx.Conflict) *Conflict {
 // Reconcile merges for a pull. With [ErrMarked] the result holds both versions;
 // with any other error there is none.
 func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error) {
+	if checkResolved(base, ours) != nil {
+		return reconcileMarked(name, base, ours, theirs)
+	}
 	merged, err := merge(name, base, ours, theirs)
 	if err == nil {
 		return merged, nil

@@ -2,6 +2,8 @@ package push
 
 import (
 	"errors"
+	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -40,4 +42,14 @@ func Folded(name string) string {
 		}
 		return r
 	}, name)))
+}
+
+// IsLitter reports whether a file's name is one that editors and file managers give to their backups, locks and notes.
+func IsLitter(name string) bool {
+	return slices.ContainsFunc([]string{
+		"*~", ".*.sw[a-p]", "#*#", ".#*", "*___jb_???___", "~$*", ".~lock.*#", ".DS_Store", "._*", "Thumbs.db", "desktop.ini",
+	}, func(pattern string) bool {
+		matches, _ := path.Match(pattern, path.Base(name))
+		return matches
+	})
 }

@@ -284,8 +284,23 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	if action == Edit || action == Create {
 		err = checkResolved(job.Original, job.Data)
 	}
-	job.journal = p.journalOf(job.ID, action)
+	if job.journal = p.journalOf(job.ID, action); action == Create && err == nil {
+		err = p.dropStale(job.journal)
+	}
 	return job, err
+}
+
+// dropStale drops the journal of an earlier new file at the same path, whose entry the tree has come to track.
+func (p *pusher) dropStale(j *journal) error {
+	tree, idsArePaths := p.Tree.(Tracker)
+	if !idsArePaths {
+		return nil
+	}
+	under, err := j.load("")
+	if under != nil && tree.Tracks(under.Progress.Entry) {
+		return j.drop()
+	}
+	return err
 }
 
 // resolve returns the source's id for a file, or "" if it has none yet.
@@ -315,7 +330,10 @@ func (p *pusher) learn(c *Change, id string) {
 	switch from := c.ID; {
 	case c.IsNew():
 		p.made[from] = cmp.Or(id, from)
-	case id != "" && id != from && !p.dry:
+	case id == "" || id == from || p.dry:
+	case !c.Dir:
+		c.ID = id
+	default:
 		for _, other := range p.chosen {
 			other.ID = rekeyed(other.ID, from, id)
 		}

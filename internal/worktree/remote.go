@@ -49,12 +49,14 @@ func fetchEach(files []*remoteFile, fetch func(int, *remoteFile) error) error {
 }
 
 // listRemote lists the space level by level, with files before directories. Extracted texts are left out.
+// An entry that is listed again, by a cycle or a move meanwhile, keeps its first place.
 func (t *Tree) listRemote(remote *kb.FS) (all []*remoteFile, err error) {
 	wanted, err := t.wantedEntries(remote)
 	if err != nil {
 		return nil, err
 	}
 	root := &remoteFile{id: t.Root, path: "/", dir: true, whole: len(t.Entries) == 0}
+	seen := map[string]bool{root.id: true}
 	for dirs := []*remoteFile{root}; len(dirs) > 0; {
 		listings := make([][]fs.DirEntry, len(dirs))
 		err := fetchEach(dirs, func(i int, dir *remoteFile) (err error) {
@@ -73,12 +75,13 @@ func (t *Tree) listRemote(remote *kb.FS) (all []*remoteFile, err error) {
 				whole, named := wanted[kb.EntryID(file.id)]
 				_, tracked := t.set.Get(file.id)
 				switch file.whole = dir.whole || whole; {
-				case !file.whole && !named && !tracked, !file.dir && kb.EntryID(file.id) != file.id:
+				case seen[file.id], !file.whole && !named && !tracked, !file.dir && kb.EntryID(file.id) != file.id:
 				case file.dir:
 					below = append(below, file)
 				default:
 					all = append(all, file)
 				}
+				seen[file.id] = true
 			}
 		}
 		all, dirs = append(all, below...), below

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"maps"
@@ -134,121 +133,6 @@ func (s *scan) hash(name string) (draft.Blob, error) {
 	return s.hashes[name], err
 }
 
-// findMoves takes a missing file and an untracked one with the same or much the same content for a move.
-func (s *scan) findMoves() error {
-	missing := s.missing()
-	if len(missing) == 0 {
-		return nil
-	}
-	sizes, byHash := map[int64]bool{}, map[draft.Blob][]string{}
-	for _, r := range missing {
-		sizes[r.Size] = true
-	}
-	for _, name := range s.untracked() {
-		if info := s.disk[name]; !info.IsDir() && sizes[info.Size()] {
-			blob, err := s.hash(name)
-			if err != nil {
-				return err
-			}
-			byHash[blob] = append(byHash[blob], name)
-		}
-	}
-	for _, sameName := range []bool{true, false} {
-		for _, r := range missing {
-			for _, name := range byHash[r.Base] {
-				if path.Base(name) == path.Base(r.OriginPath) || !sameName && r.Size > 0 && path.Ext(name) == path.Ext(r.OriginPath) {
-					s.claim(r, name)
-				}
-			}
-		}
-	}
-	s.findMovedDirs()
-	if err := s.findEditedMoves(); err != nil {
-		return err
-	}
-	s.findMovedDirs()
-	return nil
-}
-
-// findMovedDirs gives a missing folder the untracked directory that most of its found children are in.
-func (s *scan) findMovedDirs() {
-	children := map[string][]draft.Draft{}
-	for _, r := range s.records {
-		children[r.Origin.Parent] = append(children[r.Origin.Parent], r)
-	}
-	for _, dir := range slices.Backward(s.missing()) {
-		votes, found := map[string]int{}, 0
-		for _, child := range children[dir.ID] {
-			if name := s.at[child.ID]; name != "" {
-				votes[path.Dir(name)]++
-				found++
-			}
-		}
-		for name, count := range votes {
-			if 2*count > found && !s.isTwin(dir) {
-				s.claim(dir, name)
-			}
-		}
-	}
-	s.findChildrenOfPages()
-	s.followParents()
-}
-
-// maxCompared bounds the size of a file that is compared line by line to find a move.
-const maxCompared = 1 << 20
-
-// findEditedMoves pairs files that share more than half of their text.
-func (s *scan) findEditedMoves() error {
-	missing := slices.DeleteFunc(s.missing(), func(r draft.Draft) bool { return r.Dir || r.Size > maxCompared })
-	if len(missing) == 0 {
-		return nil
-	}
-	holders := map[string][]string{}
-	for _, name := range s.untracked() {
-		if info := s.disk[name]; info.IsDir() || info.Size() > maxCompared {
-			continue
-		}
-		data, err := vfs.ReadFile(s.files, name)
-		if err != nil {
-			return err
-		}
-		for line := range distinctLines(data) {
-			holders[line] = append(holders[line], name)
-		}
-	}
-	for i := 0; i < len(missing) && len(holders) > 0; i++ {
-		r := missing[i]
-		base, err := s.set.Read(r.Base)
-		if err != nil {
-			return err
-		}
-		shared, best := map[string]int64{}, ""
-		for line := range distinctLines(base) {
-			for _, name := range holders[line] {
-				shared[name] += int64(len(line))
-			}
-		}
-		for _, name := range slices.Sorted(maps.Keys(shared)) {
-			alike := 2*shared[name] > max(r.Size, s.disk[name].Size()) && path.Ext(name) == path.Ext(r.OriginPath)
-			if alike && s.owner[name] == "" && shared[name] > shared[best] {
-				best = name
-			}
-		}
-		s.claim(r, best)
-	}
-	return nil
-}
-
-func distinctLines(data []byte) map[string]bool {
-	lines := map[string]bool{}
-	for line := range bytes.Lines(data) {
-		if len(bytes.TrimSpace(line)) > 0 {
-			lines[string(line)] = true
-		}
-	}
-	return lines
-}
-
 // findChildrenOfPages lets an untracked directory beside a page stand for that page's children.
 func (s *scan) findChildrenOfPages() {
 	for _, r := range s.records {
@@ -271,11 +155,15 @@ func (s *scan) home(r draft.Draft) string {
 	return vfs.Child(cmp.Or(s.at[r.Origin.Parent], path.Dir(r.OriginPath)), name)
 }
 
+// placeOf is the source's name for a path. Some disks decompose accents, which nobody types.
+func (s *scan) placeOf(name string) draft.Place {
+	return draft.Place{Parent: s.idOf(path.Dir(name)), Name: norm.NFC.String(path.Base(name))}
+}
+
 // place is the source's name for where a record's file is now, or nothing if it has not moved.
 func (s *scan) place(r draft.Draft) draft.Place {
-	at := s.at[r.ID]
-	place := draft.Place{Parent: s.idOf(path.Dir(at)), Name: path.Base(at)}
-	switch norm.NFC.String(place.Name) {
+	place := s.placeOf(s.at[r.ID])
+	switch place.Name {
 	case norm.NFC.String(path.Base(r.OriginPath)):
 		place.Name = cmp.Or(r.Place.Name, r.Origin.Name)
 	case norm.NFC.String(Portable(r.Origin.Name)):
@@ -324,7 +212,7 @@ func (s *scan) changes() (changes []push.Change, err error) {
 	for _, name := range s.untracked() {
 		_, added := s.set.Get(newID(name))
 		c := push.Change{Path: name, Draft: draft.Draft{
-			ID: newID(name), Dir: s.disk[name].IsDir(), Added: added, Place: draft.Place{Parent: s.idOf(path.Dir(name)), Name: path.Base(name)},
+			ID: newID(name), Dir: s.disk[name].IsDir(), Added: added, Place: s.placeOf(name),
 		}}
 		if !c.Dir {
 			c.Content = unread

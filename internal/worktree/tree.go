@@ -78,6 +78,22 @@ func (t *Tree) Locate(id, _ string) (string, error) {
 	return s.at[id], nil
 }
 
+// IDAt returns the id of the source's file that is at name now, or "" for a new one.
+func (t *Tree) IDAt(name string) (string, error) {
+	s, err := t.located()
+	if err != nil {
+		return "", err
+	}
+	return s.owner[name], nil
+}
+
+// Tracks implements push.Tracker.
+func (t *Tree) Tracks(entryID string) bool {
+	_, asFile := t.set.Get(entryID)
+	_, asDir := t.set.Get(kb.FileID(entryID, kb.FaceChildren))
+	return asFile || asDir
+}
+
 // keep stores a record. A set keeps only those that have a mode or a change.
 func keep(tx *draft.Tx, r draft.Draft) {
 	r.Mode = new(fs.FileMode(0))
@@ -101,15 +117,35 @@ func (t *Tree) Mark(changes []push.Change, added bool) error {
 
 // Restore implements push.Tree. Directories go last and from the bottom up, so that paths hold until their turn.
 func (t *Tree) Restore(changes []push.Change) (err error) {
-	files := t.Files()
+	files, linkless := t.Files(), map[string]bool{"/": true}
 	for _, dirs := range []bool{false, true} {
 		for _, c := range slices.Backward(changes) {
-			if c.Dir == dirs {
+			if c.Dir != dirs {
+				continue
+			}
+			if link := linkIn(files, c.OldPath, linkless); link != "" {
+				err = errors.Join(err, fmt.Errorf("cannot restore %s: %s is a link now, and what it leads to would be overwritten", c.OldPath[1:], link[1:]))
+			} else {
 				err = errors.Join(err, t.restore(files, c))
 			}
 		}
 	}
 	return err
+}
+
+// linkIn returns the part of a path that is a link, if any. linkless has the paths already found to have none.
+func linkIn(files afero.Fs, name string, linkless map[string]bool) string {
+	if name == "" || linkless[name] {
+		return ""
+	} else if link := linkIn(files, path.Dir(name), linkless); link != "" {
+		return link
+	}
+	info, err := vfs.Lstat(files, name)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return name
+	}
+	linkless[name] = err == nil
+	return ""
 }
 
 func (t *Tree) restore(files afero.Fs, c push.Change) error {
@@ -119,16 +155,13 @@ func (t *Tree) restore(files afero.Fs, c push.Change) error {
 		}
 		return t.Mark([]push.Change{c}, false)
 	}
-	if _, err := vfs.Lstat(files, c.OldPath); err == nil && c.Placed() && push.Folded(c.Path) != push.Folded(c.OldPath) {
+	elsewhere := c.Placed() && push.Folded(c.Path) != push.Folded(c.OldPath)
+	if _, err := vfs.Lstat(files, c.OldPath); err == nil && elsewhere {
 		return fmt.Errorf("cannot restore %s: another file is there", c.OldPath[1:])
 	}
-	for name := c.OldPath; name != "/"; name = path.Dir(name) {
-		if info, err := vfs.Lstat(files, name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("cannot restore %s: %s is a link now, and what it leads to would be overwritten", c.OldPath[1:], name[1:])
-		}
-	}
 	err := files.MkdirAll(path.Dir(c.OldPath), 0o755)
-	if err == nil && c.Placed() {
+	// An edited move is a guess: the file may be a new one, so it stays as untracked unless it was added.
+	if guessed := elsewhere && c.Content != "" && !c.Added; err == nil && c.Placed() && !guessed {
 		err = files.Rename(c.Path, c.OldPath)
 	}
 	if err == nil && c.Dir {

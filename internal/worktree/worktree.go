@@ -14,12 +14,14 @@
 package worktree
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"lx/internal/atomicfile"
@@ -104,7 +106,10 @@ func Create(dir string, settings Settings) (*Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// What a killed clone left does not count.
+	entries, err := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == unfinishedMeta })
+	if len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s already exists, and is not an empty folder", dir)
 	}
 	settings.Version, settings.CreatedAt = formatVersion, time.Now().Truncate(time.Second)
@@ -112,14 +117,28 @@ func Create(dir string, settings Settings) (*Worktree, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	if err := atomicfile.WriteJSON(w.meta("worktree.json"), settings); err != nil {
-		return nil, err
+	if err := w.writeMeta(); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(filepath.Join(dir, unfinishedMeta)))
+	}
+	return w, nil
+}
+
+const unfinishedMeta = atomicfile.TempPrefix + "lxworktree"
+
+// writeMeta makes MetaDir appear whole, as one without settings would pass for the Rust lx's.
+func (w *Worktree) writeMeta() error {
+	meta := filepath.Join(w.Dir, unfinishedMeta)
+	if err := cmp.Or(os.RemoveAll(meta), atomicfile.WriteJSON(filepath.Join(meta, "worktree.json"), w.Settings)); err != nil {
+		return err
 	}
 	// The base copies are of no use to a git repository around the folder, or to a search of it.
 	for _, name := range []string{".gitignore", ".ignore"} {
-		if err := os.WriteFile(w.meta(name), []byte("*\n"), 0o600); err != nil {
-			return nil, err
+		if err := os.WriteFile(filepath.Join(meta, name), []byte("*\n"), 0o600); err != nil {
+			return err
 		}
 	}
-	return w, register(w)
+	if err := register(w); err != nil {
+		return err
+	}
+	return os.Rename(meta, w.meta(""))
 }
