@@ -92,6 +92,8 @@ func tokenize(t Text) []token {
 func (m *merger) patchText(live *Block, edited Text) Text {
 	if !live.Type.HasElements() {
 		return edited
+	} else if live.Type != Code && live.Text.isJoined() { // The runs hide nothing.
+		return mapped(edited, m.liveElement)
 	}
 	shown := func(t token) Span {
 		if live.Type == Code {

@@ -21,6 +21,10 @@ type Create struct {
 	Blocks []*Block
 }
 
+// FreshCopy is the SessionID of a block to be created whose file is that of the block
+// it replaces. The caller uploads a copy of FileID, and sends that session instead.
+const FreshCopy = "fresh-copy"
+
 // Move puts blocks under a parent, in this order, after a child or else first.
 type Move struct {
 	IDs           []string

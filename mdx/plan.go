@@ -75,11 +75,14 @@ func (p *planner) resolve(parent *Block, wanted []*Block, copied string) []*Bloc
 		} else {
 			b.ID = p.temporaryID()
 		}
+		if !stays && live != nil && b.FileID != "" && live.FileID == b.FileID {
+			b.SessionID = FreshCopy
+		}
 		p.targets[b.ID] = true
 		if !stays || len(live.Children) > 0 {
 			b.Children = b.shownChildren()
 		}
-		if problem := p.problem(parent, &b, live); problem != "" {
+		if problem := p.problem(parent, &b); problem != "" {
 			p.errs = append(p.errs, &Error{Line: w.Line, Message: problem})
 		}
 		if !stays && (inNewTable || w.Type == Table) {
@@ -126,8 +129,7 @@ func (p *planner) planUpdate(live, wanted *Block) {
 }
 
 // problem says why the service cannot give b its place or content, if it cannot.
-// live is the block that b was, if any.
-func (p *planner) problem(parent, b, live *Block) string {
+func (p *planner) problem(parent, b *Block) string {
 	isNew := !p.exists(b)
 	if isNew || p.parent[b.ID] != parent.ID {
 		if problem := placeProblem(parent.Type, b.Type); problem != "" {
@@ -145,9 +147,8 @@ func (p *planner) problem(parent, b, live *Block) string {
 		return "the service cannot create a quote; use <callout>, or write \\> for text"
 	case !b.Type.Creatable():
 		return fmt.Sprintf("a block of type %q can be kept, moved or deleted here, but made or changed only on the web", b.Type)
-	case b.FileID != "" && live != nil && live.FileID == b.FileID:
-		// A new block wants a fresh copy of the file, which no tool is known to make.
-		return fmt.Sprintf("the %s of an %s can be changed only on the web", b.Type.plainName(), b.Type)
+	case b.Type == Attachment && b.SessionID == FreshCopy && len(b.Text) == 0:
+		return "an attachment needs a name"
 	case (b.Type == Image || b.Type == Attachment) && b.FileID == "" && b.SessionID == "":
 		return fmt.Sprintf("an %s needs the id of an uploaded file", b.Type)
 	case b.Type.hasSlots() && len(b.Children) == 0:
@@ -223,12 +224,16 @@ func (p *planner) steady(parent *Block) map[string]bool {
 	return steady
 }
 
-// createMissing appends the new children. The service takes one image a call.
+// goesAlone is true of what gets a call of its own. The service takes one image
+// a call, and a copy can be told after a lost reply only if there is one.
+func goesAlone(b *Block) bool { return b.Type == Image || b.SessionID == FreshCopy }
+
+// createMissing appends the new children.
 func (p *planner) createMissing(parent *Block) {
 	missing := filtered(parent.Children, func(b *Block) bool { return !p.exists(b) })
 	for len(missing) > 0 {
 		n := 1
-		for n < len(missing) && missing[0].Type != Image && missing[n].Type != Image {
+		for n < len(missing) && !goesAlone(missing[0]) && !goesAlone(missing[n]) {
 			n++
 		}
 		p.create(parent.ID, mapped(missing[:n], p.newPart)...)
@@ -239,7 +244,7 @@ func (p *planner) createMissing(parent *Block) {
 // newPart copies a new block with the descendants that can be created with it.
 func (p *planner) newPart(b *Block) *Block {
 	part := *b
-	part.Children = mapped(filtered(b.Children, func(c *Block) bool { return !p.exists(c) && c.Type != Image }), p.newPart)
+	part.Children = mapped(filtered(b.Children, func(c *Block) bool { return !p.exists(c) && !goesAlone(c) }), p.newPart)
 	if len(part.Children) == 0 && b.Type.NeedsChildren() {
 		part.Children = []*Block{p.placeholder()}
 	}

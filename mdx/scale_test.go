@@ -42,7 +42,7 @@ func BenchmarkPush(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d blocks", name, len(mdx.Flatten("", live))), func(b *testing.B) {
 				for b.Loop() {
 					wanted, _ := mdx.Merge(parse(b, base), parse(b, draft), live)
-					_, _ = mdx.Plan(live, wanted) // a rewrite also hits captions, which is refused
+					_, _ = mdx.Plan(live, wanted) // a rewrite also hits videos, which is refused
 				}
 			})
 		}

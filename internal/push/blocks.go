@@ -32,18 +32,21 @@ func (l *Lexiang) EditBlocks(ctx context.Context, page string, live, wanted []*m
 		}
 	}
 	return w.sendAndRead(sent, smaller(steps, perCall), func(now []*mdx.Block) bool {
-		return shows(now, live, wanted) || uploads(wanted) && len(mdx.Flatten("", now)) == len(mdx.Flatten("", wanted)) && !mdx.Equal(now, live)
+		return shows(now, live, wanted) || slices.ContainsFunc(steps, step.uploads) && len(mdx.Flatten("", now)) == len(mdx.Flatten("", wanted)) && !mdx.Equal(now, live)
 	})
 }
 
 // uploads reports whether a new block names an upload. The service gives it a file's id, so it reads back differently.
-func uploads(blocks []*mdx.Block) bool {
-	return slices.ContainsFunc(mdx.Flatten("", blocks), func(b mdx.Flat) bool { return b.ID == "" && b.SessionID != "" })
+func (s step) uploads() bool {
+	return slices.ContainsFunc(s.Blocks, func(b mdx.Flat) bool { return b.SessionID != "" })
 }
 
 // sendAndRead makes the calls that follow those already sent, and reads the page until it is as done says.
 func (w *remoteJob) sendAndRead(sent int, steps []step, done func([]*mdx.Block) bool) (now []*mdx.Block, err error) {
-	s := &sender{backend: w.backend, page: w.entryID, ids: map[string]string{}}
+	s, err := newSender(w.ctx, w.backend, w.entryID, steps)
+	if err != nil {
+		return nil, err
+	}
 	for i, call := range steps {
 		if err := s.send(w.ctx, call); err != nil && sent+i > 0 {
 			return nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", sent+i, sent+len(steps), err)

@@ -127,6 +127,8 @@ type Result struct {
 	NotKept       bool
 	// NewBase, unless nil, is the base from which an edit that failed halfway goes on.
 	NewBase []byte
+	// Refiled has the ids of the copies that the page now has of its files.
+	Refiled Refiled
 	// Idle says that the source had nothing to do.
 	Idle bool
 	// Note is a remark for the user.

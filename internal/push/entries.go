@@ -144,7 +144,7 @@ func (w *remoteJob) make() (made *intent, found bool, err error) {
 	entry := w.newEntry(w.Place.Name)
 	made = &intent{Place: w.Place, Parent: w.Parent, Goal: string(w.Content), Progress: progress{At: w.Now()}}
 	if entry.Kind == kb.Page {
-		if made.Steps, err = seedSteps(w.Data); err != nil {
+		if made.Steps, err = w.seedSteps(); err != nil {
 			return nil, false, err
 		}
 		made.Goal, made.Progress.Done = "", len(made.Steps)
@@ -175,8 +175,8 @@ func (w *remoteJob) make() (made *intent, found bool, err error) {
 }
 
 // seedSteps checks that a new page can be stored, and returns the step that makes its quotes, if it has any.
-func seedSteps(text []byte) ([]step, error) {
-	blocks, _, err := parseDraft(text, true)
+func (w *remoteJob) seedSteps() ([]step, error) {
+	blocks, _, err := w.parse()
 	if err != nil {
 		return nil, err
 	}

@@ -60,6 +60,8 @@ type progress struct {
 	Done int `json:"done,omitempty"`
 	// At is the last moment at which a write is known to have been under way.
 	At time.Time `json:"at"`
+	// Copies has the old file id of each block made with a copy of its file. Lines add to it.
+	Copies map[string]string `json:"copies,omitempty"`
 }
 
 // journal is the file of one job.
@@ -109,7 +111,7 @@ func (j *journal) load(base draft.Blob) (*intent, error) {
 	found := new(intent)
 	err = json.Unmarshal(first, found)
 	for line := range bytes.Lines(rest) {
-		found.Progress = progress{}
+		found.Progress = progress{Copies: found.Progress.Copies}
 		err = errors.Join(err, json.Unmarshal(line, &found.Progress))
 	}
 	if err != nil || found.Version != journalVersion {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
 	"sync"
@@ -55,7 +54,7 @@ func (*Lexiang) Workers() int { return 16 }
 
 // Do implements Target.
 func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
-	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
+	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID), refiled: Refiled{}}
 	if job.Action == Vacate {
 		return Result{Idle: true}, w.vacate()
 	}
@@ -65,6 +64,8 @@ func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
 		}
 	}
 	w.forget()
+	// The history has the new ids on both sides, so that a revert is an edit of the captions.
+	result.Before, result.After, result.Refiled = w.refiled.Apply(result.Before), w.refiled.Apply(result.After), w.refiled
 	return result, err
 }
 
@@ -74,6 +75,7 @@ type remoteJob struct {
 	*Job
 	ctx     context.Context
 	entryID string
+	refiled Refiled
 }
 
 // forget outdates the cache, even after a failure: a conflict has shown it to be stale.
@@ -176,12 +178,7 @@ func (w *remoteJob) confirm(check func() (bool, error)) error {
 }
 
 func (w *remoteJob) download(entry kb.Entry) ([]byte, error) {
-	body, err := w.backend.Download(w.ctx, entry)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
-	return io.ReadAll(body)
+	return readAll(w.backend.Download(w.ctx, entry))
 }
 
 func (w *remoteJob) holds(entry kb.Entry, data []byte) (bool, error) {

@@ -3,7 +3,9 @@ package push
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,6 +26,24 @@ func parseDraft(text []byte, isNew bool) (blocks []*mdx.Block, note string, err 
 	}
 	blocks, err = mdx.ParseLinkingImages(text)
 	return blocks, "its images are links now, as the service shows only images uploaded to it", err
+}
+
+// blockOverhead is the least that the service's list takes for a block, beside its text.
+const blockOverhead = 128
+
+// parse reads the job's text, and refuses a page that grows too large.
+func (w *remoteJob) parse() (blocks []*mdx.Block, note string, err error) {
+	size, grows := len(w.Data), len(w.Data) > len(w.Original)
+	if size <= lexiang.DefaultMaxReplyBytes || !grows {
+		blocks, note, err = parseDraft(w.Data, w.IsNew())
+	}
+	for range mdx.All(blocks) {
+		size += blockOverhead
+	}
+	if size > lexiang.DefaultMaxReplyBytes && grows {
+		return nil, "", fmt.Errorf("its blocks would take more than the %d MiB that lx reads of a page; split it", lexiang.DefaultMaxReplyBytes>>20)
+	}
+	return blocks, note, err
 }
 
 // parseBase reads a text that has been the source's, or has been pushed.
@@ -80,7 +100,7 @@ func (v versions) halfway() (result Result) {
 // writePage merges the job's text into a page and sends the difference. With
 // an intent, it goes on from what an earlier attempt has written.
 func (w *remoteJob) writePage(id string, under *intent) (result Result, err error) {
-	ours, note, err := parseDraft(w.Data, w.IsNew())
+	ours, note, err := w.parse()
 	if err != nil {
 		return result, err
 	}
@@ -121,7 +141,7 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 
 func (w *remoteJob) readPage(id string, ours []*mdx.Block, under *intent) (v versions, err error) {
 	if under != nil {
-		return w.resume(id, ours, under)
+		return w.resume(ours, under)
 	}
 	live, err := w.backend.Blocks(w.ctx, id)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -145,12 +165,15 @@ func (w *remoteJob) giveUp() error {
 // send makes the calls, with the journal one step ahead.
 func (w *remoteJob) send(what *intent, first bool) error {
 	at := &what.Progress
-	at.At = w.Now()
+	s, err := newSender(w.ctx, w.backend, at.Entry, what.Steps)
+	if err != nil {
+		return err
+	}
+	at.At, at.Copies = w.Now(), map[string]string{}
 	durable := w.IsNew() || slices.ContainsFunc(what.Steps, step.adds)
 	if err := w.journal.begin(what, durable); err != nil {
 		return err
 	}
-	s := &sender{backend: w.backend, page: at.Entry, ids: map[string]string{}}
 	for i, call := range what.Steps {
 		err := s.send(w.ctx, call)
 		if call.Verb == verbQuotes && errors.Is(err, errors.ErrUnsupported) {
@@ -162,7 +185,12 @@ func (w *remoteJob) send(what *intent, first bool) error {
 		if at.At = w.Now(); err == nil {
 			at.Done++
 		}
-		if err := errors.Join(err, w.journal.advance(*at, durable)); err != nil {
+		line := progress{Entry: at.Entry, Done: at.Done, At: at.At}
+		if b := call.copied(); b != nil && err == nil {
+			line.Copies = map[string]string{s.real(b.ID): b.FileID}
+			maps.Copy(at.Copies, line.Copies)
+		}
+		if err := errors.Join(err, w.journal.advance(line, durable)); err != nil {
 			return err
 		}
 	}
@@ -173,7 +201,7 @@ func (w *remoteJob) send(what *intent, first bool) error {
 func (w *remoteJob) readBack(sent *intent, start, wanted []*mdx.Block) error {
 	var live []*mdx.Block
 	shown, err := w.await(sent.Progress.At, func() (_ bool, err error) {
-		live, err = w.backend.Blocks(w.ctx, sent.Progress.Entry)
+		live, err = w.readAsSent(sent)
 		return err == nil && shows(live, start, wanted), err
 	})
 	switch {
@@ -199,7 +227,7 @@ func (in *intent) wasOnce(live []*mdx.Block) bool {
 
 // resume finds how far an earlier attempt came. The page as that left it is the
 // base of a new merge, so nothing is sent twice, and what others have changed since is kept.
-func (w *remoteJob) resume(id string, ours []*mdx.Block, under *intent) (v versions, err error) {
+func (w *remoteJob) resume(ours []*mdx.Block, under *intent) (v versions, err error) {
 	start, done := treeOf(under.Start), under.Progress.Done
 	doubtful := under.Steps[done:min(done+1, len(under.Steps))]
 	sure, err := simulate(start, under.Steps[:done])
@@ -214,7 +242,7 @@ func (w *remoteJob) resume(id string, ours []*mdx.Block, under *intent) (v versi
 	harmless := len(doubtful) == 0 || doubtful[0].Verb == verbUpdate && bytes.Equal(under.Content, w.Data)
 	exists, reached := false, false
 	_, err = w.await(under.Progress.At, func() (_ bool, err error) {
-		v.live, err = w.backend.Blocks(w.ctx, id)
+		v.live, err = w.readAsSent(under)
 		if exists = err == nil; errors.Is(err, fs.ErrNotExist) {
 			return false, nil // A new page may not show yet.
 		}

@@ -153,6 +153,14 @@ type sender struct {
 	page    string
 	// ids has the service's ids for temporary ones, and under "" that of the root block once it is needed.
 	ids map[string]string
+	// sessions has the upload for each new block with a copy of a file.
+	sessions map[string]string
+}
+
+// newSender does what the steps need first, none of which changes the page.
+func newSender(ctx context.Context, backend *lexiang.Backend, page string, steps []step) (*sender, error) {
+	s := &sender{backend: backend, page: page, ids: map[string]string{}, sessions: map[string]string{}}
+	return s, s.uploadCopies(ctx, steps)
 }
 
 func (s *sender) real(id string) string {
@@ -172,6 +180,9 @@ func (s *sender) send(ctx context.Context, call step) error {
 	case verbQuotes:
 		return client.AppendMarkdown(ctx, s.page, call.markdown())
 	case verbCreate:
+		if call.copied() != nil {
+			blocks[0].FileID, blocks[0].SessionID = "", s.sessions[blocks[0].ID]
+		}
 		made, err := client.CreateBlocks(ctx, s.page, parent, lexiang.AtEnd, blocks)
 		for i, b := range mdx.Flatten("", made) {
 			s.ids[call.Blocks[i].ID] = b.ID

@@ -18,6 +18,7 @@ import (
 	"lx/internal/worktree"
 	"lx/kb"
 	"lx/kb/emulator"
+	"lx/mdx"
 )
 
 const text = "The first line of the page.\n\nThe second line of the page.\n\nThe end.\n"
@@ -220,4 +221,18 @@ func TestMarkersAreNotMergedInto(t *testing.T) {
 		t.Error(outcomes)
 	}
 	c.expectFiles(marked)
+}
+
+func TestACaptionCanBeEditedTwiceWithoutAPull(t *testing.T) {
+	c, page := onePage(t)
+	file := must(c.server.Backend().Entry(t.Context(), c.server.AddFile(c.server.ID("Space/d"), "f.png", []byte("png"))))
+	c.server.EditBlocks(page, func([]*mdx.Block) []*mdx.Block { return mdx.Import([]byte("![1](" + file.Target + ")")) })
+	c.pull()
+	for _, caption := range []string{"2", "3"} {
+		c.check(c.write("/d/a.mdx", "!["+caption+c.files()["/d/a.mdx"][3:]))
+		c.pushAll()
+	}
+	if got := c.server.Content(page); got != c.files()["/d/a.mdx"] || !strings.HasPrefix(got, "![3]") || strings.Contains(got, file.Target) {
+		t.Errorf("%q, and on disk %q", got, c.files())
+	}
 }

@@ -184,8 +184,24 @@ func (t *Tree) restore(files afero.Fs, c push.Change) error {
 	})
 }
 
-// Settle implements push.Tree. It changes no file: what was pushed becomes the base, and a pull brings the rest.
+// refile gives a page on disk the ids of the copies that a push has made of its files.
+func (t *Tree) refile(name string, refiled push.Refiled) error {
+	if len(refiled) == 0 {
+		return nil
+	}
+	text, err := vfs.ReadFile(t.Files(), name)
+	if err != nil {
+		return err
+	}
+	return afero.WriteFile(t.Files(), name, refiled.Apply(text), 0o644)
+}
+
+// Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
 func (t *Tree) Settle(job *push.Job, result push.Result) error {
+	pushed := job.Data
+	if t.refile(job.Path, result.Refiled) == nil { // Or else the file and its base both keep the old ids, until a pull.
+		pushed = result.Refiled.Apply(pushed)
+	}
 	return t.set.Update(func(tx *draft.Tx) (err error) {
 		r, _ := t.set.Get(job.ID)
 		switch r.Added = false; job.Action {
@@ -201,8 +217,8 @@ func (t *Tree) Settle(job *push.Job, result push.Result) error {
 			r.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
 		}
 		if job.Action != push.Move && !job.Dir {
-			r.Size, r.Modified, r.Stamp = int64(len(job.Data)), time.Time{}, result.Stamp
-			r.Base, err = tx.Save(job.Data)
+			r.Size, r.Modified, r.Stamp = int64(len(pushed)), time.Time{}, result.Stamp
+			r.Base, err = tx.Save(pushed)
 		}
 		keep(tx, r)
 		return err
