@@ -194,8 +194,10 @@ func (s *seq) printFloats(out *command.Output, first, step, last bound) {
 		text := string(s.format.spec.AppendLong(nil, value))
 		past := value.Cmp(last.Float) == step.Sign()
 		// A value that rounding took past the end still counts if it prints as the end.
-		if shown, _, _ := cformat.ScanLong(text); past && (shown.Cmp(last.Float) != 0 || text == previous) {
-			return
+		if past {
+			if shown, _, _ := cformat.ScanLong(text); shown.Cmp(last.Float) != 0 || text == previous {
+				return
+			}
 		}
 		if i > 1 {
 			out.Print(s.separator)

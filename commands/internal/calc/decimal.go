@@ -82,7 +82,11 @@ func (d decimal) add(e decimal) decimal {
 }
 
 func (d decimal) sub(e decimal) decimal { return d.add(e.neg()) }
-func (d decimal) cmp(e decimal) int     { return d.sub(e).sign() }
+
+func (d decimal) cmp(e decimal) int {
+	scale := max(d.scale, e.scale)
+	return d.rescaled(scale).int().Cmp(e.rescaled(scale).int())
+}
 
 // mul keeps as many decimals as scale or either factor has.
 func (d decimal) mul(e decimal, scale int) decimal {

@@ -59,10 +59,10 @@ func lookUp(name string) (rule string, since int, found bool) {
 			return fmt.Sprintf("<%+03d>%d", -west, west), 0, true
 		}
 	}
-	if !strings.Contains(zones, name) {
-		return "", 0, false
-	}
 	for line := range strings.Lines(zones) {
+		if !strings.Contains(line, name) {
+			continue
+		}
 		if row := strings.Fields(line); slices.Contains(row[2:], name) {
 			since, _ = strconv.Atoi(row[1])
 			return row[0], since, true

@@ -1,10 +1,10 @@
 package dump
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,10 +19,12 @@ type image struct {
 }
 
 func (m *image) set(at int, b byte) {
-	if missing := at + 1 - len(m.data); missing > 0 {
-		m.call.Reserve(missing)
-		m.data = append(m.data, make([]byte, missing)...)
+	if at >= cap(m.data) {
+		room := at + at/4 + 1
+		m.call.Reserve(room - cap(m.data))
+		m.data = append(make([]byte, 0, room), m.data...)
 	}
+	m.data = m.data[:max(len(m.data), at+1)]
 	m.data[at] = b
 }
 
@@ -34,7 +36,7 @@ func (x *xxd) revert(ctx context.Context, c *command.Call, in *command.Input, ou
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return filter.Named(output, err)
 		}
-		result.data = bytes.Clone(existing)
+		result.data = slices.Clip(slices.Clone(existing))
 	}
 	shift := x.skip
 	if x.fromEnd {
@@ -48,7 +50,14 @@ func (x *xxd) revert(ctx context.Context, c *command.Call, in *command.Input, ou
 	return filter.Save(ctx, c, output, filter.Replace, result.data)
 }
 
-func hexValue(b byte) int { return strings.IndexByte("0123456789ABCDEF", filter.Upper(b)) }
+func hexValue(b byte) int {
+	if filter.IsDigit(b) {
+		return int(b - '0')
+	} else if b = filter.Upper(b); 'A' <= b && b <= 'F' {
+		return int(b-'A') + 10
+	}
+	return -1
+}
 
 // readPlain pairs digits across blanks. Anything else parts them.
 func (m *image) readPlain(in *command.Input, at int) {

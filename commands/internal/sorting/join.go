@@ -217,7 +217,8 @@ func (j *join) passOver(c *command.Call, index int) error {
 // pairRuns prints every pair from the two runs of lines that have the current key.
 func (j *join) pairRuns(c *command.Call) error {
 	const fieldCost = 24
-	var runs [2][]row
+	var room [2][4]row
+	runs := [2][]row{room[0][:0], room[1][:0]}
 	key, held := j.sides[0].row.field(j.sides[0].key), 0
 	for index := range j.sides {
 		for side := &j.sides[index]; side.row != nil && j.compare(side.row.field(side.key), key) == 0; {

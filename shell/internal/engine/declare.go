@@ -232,7 +232,7 @@ func (d *declaration) declareFunctions() {
 			changed := *f
 			changed.exported = (f.exported || d.has("x")) && d.remove&vars.Exported == 0
 			changed.readOnly = f.readOnly || d.has("r")
-			d.functions = with(d.functions, name, &changed)
+			d.setFunction(name, &changed)
 		case d.has("x") && !f.exported || d.has("r") && !f.readOnly:
 		case d.has("F") && len(d.args) > 0:
 			d.println(name)

@@ -49,6 +49,15 @@ func without[V any](m map[string]V, key string) map[string]V {
 	return changed
 }
 
+// setFunction copies the table only if it is shared, since a script may define thousands.
+func (p *process) setFunction(name string, f *function) {
+	if p.ownsFunctions {
+		p.functions[name] = f
+	} else {
+		p.functions, p.ownsFunctions = with(p.functions, name, f), true
+	}
+}
+
 func (p *process) define(step *fix.Function) {
 	old := p.functions[step.Name]
 	if p.status = 0; old != nil && old.readOnly {
@@ -58,7 +67,7 @@ func (p *process) define(step *fix.Function) {
 	}
 	f := &function{Function: step, program: p.program, source: p.sourceName(), lineOffset: p.lineOffset}
 	f.exported = p.Options.AllExport || old != nil && old.exported
-	p.functions = with(p.functions, step.Name, f)
+	p.setFunction(step.Name, f)
 }
 
 // sourceName is the file that the running command was read from.

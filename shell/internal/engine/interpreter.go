@@ -99,18 +99,13 @@ func (p *process) handle(ctx context.Context, args []string) error {
 type bridge struct{ *process }
 
 func (b bridge) Get(name string) expand.Variable {
-	value, isSet := "", true
-	switch number, isArm := strings.CutPrefix(name, fix.ArmPrefix); {
-	case b.runner == nil: // a new runner fills in from the host whatever is unset
-	case isArm:
-		if !b.matchesArm(b.program.Step(number).(*fix.Arm)) {
-			value = `\` // malformed, so it fails without being compiled
-		}
-	default:
-		const large = 1 << 20 // the interpreter refuses 16 MiB in all
-		if value, isSet = b.Lookup(name).Value(); len(value) > large || !isSet && b.Options.NoUnset {
-			value, b.expandAgain = "", true
-		}
+	if b.runner == nil { // a new runner fills in from the host whatever is unset
+		return expand.Variable{Set: true, Kind: expand.String}
+	}
+	const large = 1 << 20 // the interpreter refuses 16 MiB in all
+	value, isSet := b.Lookup(name).Value()
+	if len(value) > large || !isSet && b.Options.NoUnset {
+		value, b.expandAgain = "", true
 	}
 	return expand.Variable{Set: isSet, Kind: expand.String, Str: value}
 }

@@ -47,17 +47,17 @@ type process struct {
 	outerJobs     []*job // of the waiting parent
 	jobEnded      chan struct{}
 	loop          *loop
-	caseSubject   string
 	substitutions []substitution
 	// substitutionStatus is that of the current command's last $(...).
 	substitutionStatus int
 	keepRedirects      bool // set by exec
+	ownsFunctions      bool // the table is a copy that no parent or job shares
 	random             generator
 	regexes            map[regexKey]*regex.Regexp
 }
 
 // inherited is what a subshell starts with a copy of. Its maps and slices are
-// replaced, never changed.
+// replaced, never changed, but see ownsFunctions.
 type inherited struct {
 	name          string // $0
 	isFile        bool   // the script is a file, not the text of -c
@@ -152,6 +152,7 @@ func (p *process) fork() *process {
 func (p *process) forkDetached() *process {
 	child := p.fork()
 	child.Vars, child.frames, child.outerJobs = p.Vars.Snapshot(), slices.Clone(p.frames), nil
+	p.ownsFunctions = false
 	return child
 }
 

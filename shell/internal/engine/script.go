@@ -26,8 +26,9 @@ func (p *process) runScript(text string) {
 	if len(lines) == 0 {
 		p.status = 0
 	}
+	mayNeedExtglob := strings.Contains(text, "(")
 	for _, line := range lines {
-		if !p.Options.ExtGlob && strings.Contains(text, "(") {
+		if mayNeedExtglob && !p.Options.ExtGlob {
 			if misuse := line.NeedsExtglob(); misuse != nil {
 				failure = misuse
 				break
@@ -149,7 +150,7 @@ func (p *process) forkShell() *process {
 	child.becomeShell(p.Vars.Environment())
 	for name, f := range p.functions {
 		if f.exported {
-			child.functions = with(child.functions, name, f)
+			child.setFunction(name, f)
 		}
 	}
 	child.makeKillable(p.ctx)

@@ -152,20 +152,28 @@ func (p *process) runCase(step *fix.Case) {
 		p.abandon(err)
 		return
 	}
-	outer := p.caseSubject
-	p.caseSubject = subject
-	p.interpret(step.Clause)
-	p.caseSubject = outer
+	ran, fallsThrough := false, false
+	for _, arm := range step.Arms {
+		if fallsThrough || p.matchesArm(arm, subject) {
+			if p.interpret(arm.Body); arm.Op == syntax.Break || p.isUnwinding() {
+				return
+			}
+			ran, fallsThrough = true, arm.Op == syntax.Fallthrough
+		}
+	}
+	if !ran && !p.isUnwinding() {
+		p.status = 0
+	}
 }
 
-func (p *process) matchesArm(arm *fix.Arm) bool {
+func (p *process) matchesArm(arm fix.Arm, subject string) bool {
 	for _, pattern := range arm.Patterns {
 		if p.isUnwinding() {
 			break
 		}
 		if source, err := p.Pattern(pattern); err != nil {
 			p.abandon(err)
-		} else if p.Matches(p.caseSubject, source) {
+		} else if p.Matches(subject, source) {
 			return true
 		}
 	}

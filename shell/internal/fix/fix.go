@@ -1,7 +1,7 @@
 // Package fix is the pass that corrects the interpreter.
 //
 // It rewrites a script's syntax tree, leaving the original whole. The
-// interpreter goes on running lists, && and ||, !, if, loops and case, and
+// interpreter goes on running lists, && and ||, !, if and loops, and
 // expanding plain words. Where it would differ from bash the tree calls a
 // [Step], by its number in the [Program], and the engine carries that out.
 // Every command of the script becomes an argument of such a call, so a script
@@ -21,7 +21,7 @@ import (
 // Program is the steps that some rewritten statements call.
 type Program struct{ steps []Step }
 
-// Step returns the step that a call or an Arm names.
+// Step returns the step that a call names.
 func (p *Program) Step(number string) Step {
 	n, _ := strconv.Atoi(number) // only the pass writes them
 	return p.steps[n]
@@ -245,11 +245,9 @@ func (r rewriter) forLoop(clause *syntax.ForClause) syntax.Command {
 
 // Rule case: patterns honour nocasematch and every extended operator.
 func (r rewriter) caseClause(clause *syntax.CaseClause) syntax.Command {
-	rewritten := &syntax.CaseClause{Word: &syntax.Word{}}
+	step := &Case{Site: r.site(clause), Subject: clause.Word}
 	for _, item := range clause.Items {
-		arm := &syntax.ParamExp{Param: &syntax.Lit{Value: ArmPrefix + r.add(&Arm{r.site(item), item.Patterns})}}
-		patterns := []*syntax.Word{{Parts: []syntax.WordPart{arm}}}
-		rewritten.Items = append(rewritten.Items, &syntax.CaseItem{Op: item.Op, Patterns: patterns, Stmts: r.stmts(item.Stmts)})
+		step.Arms = append(step.Arms, Arm{item, r.block(item.Stmts)})
 	}
-	return r.call(&Case{r.site(clause), clause.Word, rewritten})
+	return r.call(step)
 }

@@ -88,17 +88,11 @@ type (
 		Site
 		*syntax.CStyleLoop
 	}
-	// Case expands Subject and runs Clause, whose patterns are Arms.
+	// Case runs the arms whose patterns match Subject.
 	Case struct {
 		Site
 		Subject *syntax.Word
-		Clause  *syntax.CaseClause
-	}
-	// Arm is the patterns of one branch. It is read as the variable
-	// ArmPrefix+number, which must be empty just if one of them matches.
-	Arm struct {
-		Site
-		Patterns []*syntax.Word
+		Arms    []Arm
 	}
 	// Refusal ends the script where it uses what cannot be made right.
 	Refusal struct {
@@ -107,8 +101,11 @@ type (
 	}
 )
 
-// ArmPrefix starts a variable name that no script can spell.
-const ArmPrefix = "\x00"
+// Arm is one branch of a Case.
+type Arm struct {
+	*syntax.CaseItem
+	Body syntax.Command
+}
 
 // Stage is one command of a pipeline.
 type Stage struct {
