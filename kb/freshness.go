@@ -51,18 +51,19 @@ const (
 	fresh
 )
 
-func (f *FS) standing(cache *store.Store, listing *store.Listing, spaceID string) standing {
+// standing judges a listing by when it was checked. The times that are fresh form one stretch.
+func (f *FS) standing(cache *store.Store, checked time.Time, spaceID string) standing {
 	if f.options.Offline {
 		return fresh
 	}
 	r := f.reading
 	_, hasFeed := f.backend.(Feed)
 	switch {
-	case f.voidedAfter(cache, spaceID, listing.Checked):
+	case f.voidedAfter(cache, spaceID, checked):
 		return stale
-	case f.since(listing.Checked, r.horizon):
+	case f.since(checked, r.horizon):
 		return fresh
-	case f.options.MaxAge == 0 || !hasFeed || !f.since(listing.Checked, r.now.Add(-relistAfter)):
+	case f.options.MaxAge == 0 || !hasFeed || !f.since(checked, r.now.Add(-relistAfter)):
 		return stale
 	case spaceID == "" || f.since(askedAt(cache, spaceID), r.horizon):
 		return fresh // Nothing reports on the list of spaces, and it seldom changes.

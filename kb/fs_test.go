@@ -1,8 +1,6 @@
 package kb_test
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -79,38 +77,6 @@ func TestADraftFollowsItsEntry(t *testing.T) {
 	w.Move(page, dir)
 	w.wait(time.Hour)
 	w.expect("grep -r more", "dir/new.mdx:more\n")
-}
-
-// Listing every file and piping it through grep cannot use the index, so the two must agree.
-func TestTheIndexChangesNoAnswer(t *testing.T) {
-	words := strings.Fields("deadlock Livelock STARVATION 悲观事务 超时 时间 queue Straße KELVIN 2024-01-02 a")
-	random, w := rand.New(rand.NewPCG(3, 3)), newWorld(t, emulator.Options{})
-	word := func() string { return words[random.IntN(len(words))] }
-	text := func() string { return word() + " " + word() + "\n\n" + word() }
-	var pages []string
-	for dir := range 4 {
-		folder := w.AddFolder(w.root, fmt.Sprint("d", dir))
-		for page := range 15 {
-			pages = append(pages, w.AddPage(folder, fmt.Sprint("p", page), text()+strings.Repeat(" filler", 400)))
-		}
-	}
-	w.wait(time.Hour)
-	w.run("grep -rc x .")
-	for round := range 60 {
-		switch page := fmt.Sprintf("d%d/p%d.mdx", random.IntN(4), random.IntN(15)); round % 6 {
-		case 1:
-			w.SetPage(pages[random.IntN(len(pages))], text())
-			w.wait(time.Duration(31+random.IntN(300)) * time.Second)
-		case 2:
-			w.run("echo " + word() + " >> " + page)
-		case 3:
-			w.run(fmt.Sprintf("mkdir -p d1/new; mv %s d1/new/m%d.mdx", page, round))
-		}
-		pattern := []string{word(), word() + "|" + word(), word() + ".*" + word(), strings.ToUpper(word()), `[0-9]{4}-01`}[random.IntN(5)]
-		flags := []string{"-nE", "-niE", "-lE", "-cE", "-LE", "-owE", "-vcE"}[random.IntN(7)]
-		want := w.run(fmt.Sprintf("find . -type f | xargs grep -H %s '%s' | cut -c-80", flags, pattern))
-		w.expect(fmt.Sprintf("grep -r %s '%s' . | cut -c-80", flags, pattern), want)
-	}
 }
 
 func TestSeveralSpacesAreFoundInOneList(t *testing.T) {

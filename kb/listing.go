@@ -23,7 +23,7 @@ func (f *FS) cachedListing(cache *store.Store, parent Entry) (*store.Listing, st
 	if !ok {
 		return nil, stale
 	}
-	return listing, f.standing(cache, listing, parent.SpaceID)
+	return listing, f.standing(cache, listing.Checked, parent.SpaceID)
 }
 
 // listing returns a fresh list of an entry's children, or of the spaces.

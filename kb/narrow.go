@@ -3,6 +3,7 @@ package kb
 import (
 	"io/fs"
 	"sync"
+	"time"
 
 	"github.com/spf13/afero"
 
@@ -18,66 +19,42 @@ type narrowing struct {
 	mu sync.Mutex
 	// sieve is made late, when the cache has been opened.
 	sieve *store.Sieve
-	// barren says of each directory looked at, by id, whether it is sure to hold no match.
-	barren map[string]bool
 }
 
 // Narrow leaves out of listings the pages that the index rules out, and the directories that hold only those.
 func (f *FS) Narrow(dir string, query vfs.Query) afero.Fs {
 	narrowed := *f.bound()
-	narrowed.narrowing = &narrowing{dir: vfs.Clean(dir), query: query, barren: map[string]bool{}}
-	narrowed.narrowing.keepNamed(query)
+	narrowed.narrowing = &narrowing{dir: vfs.Clean(dir), query: query}
 	return &narrowed
 }
 
-func (n *narrowing) keepNamed(query vfs.Query) {
-	if query.Op == vfs.QueryID {
-		n.barren[query.Text] = false
-	}
-	for _, sub := range query.Sub {
-		n.keepNamed(sub)
-	}
-}
-
-func (f *FS) worthSearching(dir *directory) (entries []fs.DirEntry, err error) {
+func (f *FS) worthSearching(dir *directory) ([]fs.DirEntry, error) {
 	n := f.narrowing
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.sieve == nil {
-		n.sieve = dir.cache.Sieve(n.query)
+		n.sieve = dir.cache.Sieve(n.query, f.reading.usable)
 	}
-	for _, row := range n.sieve.Keep(dir.listing, f.reading.usable) {
-		found, err := dir.file(row, string(dir.listing.Name(row)))
-		if err != nil {
-			return nil, err
+	var isFresh func(time.Time) bool
+	if dir.entry.ID != "" { // The directory of spaces is in none, and each has its own freshness.
+		isFresh = func(checked time.Time) bool { return f.standing(dir.cache, checked, dir.entry.SpaceID) == fresh }
+	}
+	rows := n.sieve.Keep(dir.listing, isFresh)
+	files, entries := make([]siftedFile, len(rows)), make([]fs.DirEntry, len(rows))
+	for i, row := range rows {
+		if !dir.listing.RowIntact(row) {
+			return nil, errDamaged
 		}
-		if !found.IsDir() || !f.isBarren(dir.cache, found.ID(), found.entry().SpaceID) {
-			entries = append(entries, found)
-		}
+		files[i] = siftedFile{file{dir, string(dir.listing.Name(row)), row}, n.sieve}
+		entries[i] = &files[i]
 	}
 	return entries, nil
 }
 
-// isBarren looks through a directory in the cache alone, which is several times
-// quicker than a walk. Anything that is not known to be fresh counts as a match.
-func (f *FS) isBarren(cache *store.Store, id, spaceID string) bool {
-	n := f.narrowing
-	if barren, known := n.barren[id]; known {
-		return barren
-	}
-	n.barren[id] = false // This also ends a circle.
-	listing, ok := cache.Listing(id)
-	if !ok || f.standing(cache, listing, spaceID) != fresh {
-		return false
-	}
-	for _, index := range n.sieve.Keep(listing, f.reading.usable) {
-		if faceOf(listing.Flags(index)) != FaceChildren {
-			return false
-		}
-		if row, intact := listing.Row(index); !intact || !f.isBarren(cache, row.ID, spaceID) {
-			return false
-		}
-	}
-	n.barren[id] = true
-	return true
+// siftedFile is a file that a sieve has kept, and a vfs.Skimmer.
+type siftedFile struct {
+	file
+	sieve *store.Sieve
 }
+
+func (f *siftedFile) Skim(into *vfs.Excerpts) bool { return f.sieve.Skim(f.dir.listing, f.index, into) }

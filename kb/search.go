@@ -20,7 +20,7 @@ func (f *FS) Held(dir string) bool {
 		return true
 	}
 	cache := found.dir.cache
-	count := census{fs: f, cache: cache, sieve: cache.Sieve(vfs.Query{Op: vfs.QueryOr})}
+	count := census{fs: f, cache: cache, sieve: cache.Sieve(vfs.Query{Op: vfs.QueryOr}, f.reading.usable)}
 	id := found.ID()
 	if id == allSpacesID {
 		id = f.spacesKey()
@@ -43,7 +43,7 @@ func (c *census) add(id string, depth int) bool {
 		return false
 	}
 	c.rows += listing.Len()
-	for _, index := range c.sieve.Keep(listing, c.fs.reading.usable) {
+	for _, index := range c.sieve.Keep(listing, nil) {
 		row, intact := listing.Row(index)
 		if !intact || faceOf(row.Flags) == FaceChildren && !c.add(row.ID, depth+1) {
 			return false

@@ -10,3 +10,26 @@ type Holder interface {
 	// must be opened after all.
 	Held() ([]byte, bool)
 }
+
+// Skimmer is a Holder, listed under a query with a [QueryLine], that knows where
+// in its bytes such lines may be.
+type Skimmer interface {
+	// Skim fills into with the runs of lines that may meet the query, or
+	// returns false if the whole file must be read. A file that has a NUL or
+	// may have a byte-order mark comes in one run or none.
+	Skim(into *Excerpts) bool
+}
+
+// Excerpt is a run of a file's whole lines.
+type Excerpt struct {
+	Text []byte
+	// Offset and Lines count the bytes and the lines before it.
+	Offset, Lines int
+}
+
+// Excerpts is the result of a Skim, and lasts until the next.
+type Excerpts struct {
+	Runs []Excerpt
+	// Buffer is the Skimmer's, to hold the text in.
+	Buffer []byte
+}

@@ -20,6 +20,8 @@ const (
 	QueryOr
 	// QueryID admits the file or directory whose Identity has the ID Text.
 	QueryID
+	// QueryLine admits files in which one line, by itself, meets Sub[0]. See [Skimmer].
+	QueryLine
 )
 
 // Query is a condition that every file with a match meets. It may admit too
@@ -39,6 +41,8 @@ func (q Query) String() string {
 		return strconv.Quote(q.Text)
 	case QueryID:
 		return "#" + q.Text
+	case QueryLine:
+		return "line " + q.Sub[0].String()
 	}
 	parts := make([]string, len(q.Sub))
 	for i, sub := range q.Sub {

@@ -170,8 +170,8 @@ func (g *grep) Run(_ context.Context, c *command.Call) error {
 	}
 	j := &job{settings: g.settings, walker: g.walker(operands), call: c, re: re, style: &g.grepStyle}
 	j.binary = func(target) binaryPolicy { return g.policy }
-	if !g.invert && g.report != reportCount && g.report != reportLacking && j.recursive {
-		j.query = re.Query()
+	if !g.invert && j.recursive {
+		j.narrow(re.Query(), g.report == reportCount || g.report == reportLacking)
 	}
 	if len(operands) > 1 {
 		g.naming = cmp.Or(g.naming, always)

@@ -115,9 +115,9 @@ func (r *rg) plan(c *command.Call) (j *job, err error) {
 	if r.mode == modeJSON {
 		j.style = &jsonStyle{&r.rgStyle}
 	}
-	printsMisses := r.invert || r.passthru || r.includeZero || r.stats || r.mode == modeLacking || r.mode == modeJSON
-	if j.re != nil && !printsMisses && r.decoder.encoding == nil {
-		j.query = inEveryMarkedEncoding(j.re.Query())
+	readsMisses := r.invert || r.passthru || r.stats || r.mode == modeJSON
+	if j.re != nil && !readsMisses && r.decoder.encoding == nil {
+		j.narrow(inEveryMarkedEncoding(j.re.Query()), r.includeZero || r.mode == modeLacking)
 	}
 	return j, nil
 }

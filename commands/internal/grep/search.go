@@ -28,6 +28,7 @@ type search struct {
 	spans           []span
 	replaced        []byte
 	lent            command.Input
+	excerpts        vfs.Excerpts
 	bounds          [2]int
 }
 
@@ -90,6 +91,14 @@ func (s *search) conclude() {
 }
 
 func (s *search) read(view *vfs.View) {
+	if skimmer, ok := s.holder.(vfs.Skimmer); ok && s.skims() && skimmer.Skim(&s.excerpts) {
+		s.found.files++
+		for _, run := range s.excerpts.Runs {
+			s.lent, s.base, s.newlines = s.call.InputOf(s.path, run.Text), run.Offset, run.Lines
+			s.consume(view, &s.lent)
+		}
+		return
+	}
 	in, held := &s.lent, false
 	var data []byte
 	if s.holder != nil {
@@ -110,8 +119,13 @@ func (s *search) read(view *vfs.View) {
 		defer in.Close()
 	}
 	s.found.files++
+	s.consume(view, in)
+}
+
+// consume searches a file from s.base on, to the end of in.
+func (s *search) consume(view *vfs.View, in *command.Input) {
 	source := in
-	if s.decode != nil {
+	if s.decode != nil && s.base == 0 {
 		source = s.decode(in)
 	}
 	for !s.done {

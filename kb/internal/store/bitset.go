@@ -1,5 +1,7 @@
 package store
 
+import "math/bits"
+
 // bitset is a set of the numbers below size.
 type bitset struct {
 	words []uint64
@@ -19,6 +21,37 @@ func newBitset(size int, full bool) bitset {
 
 func (b bitset) add(n int)      { b.words[n>>6] |= 1 << (n & 63) }
 func (b bitset) has(n int) bool { return b.words[n>>6]&(1<<(n&63)) != 0 }
+
+// all yields the numbers in order.
+func (b bitset) all(yield func(int) bool) {
+	for i, word := range b.words {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i<<6 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+func (b bitset) count() (n int) {
+	for _, word := range b.words {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// unite and intersect take a set of the same size.
+func (b bitset) unite(other bitset) {
+	for i, word := range other.words {
+		b.words[i] |= word
+	}
+}
+
+func (b bitset) intersect(other bitset) {
+	for i, word := range other.words {
+		b.words[i] &= word
+	}
+}
 
 // append adds other's numbers, raised by b's size.
 func (b *bitset) append(other bitset) {

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"lx/internal/atomicfile"
@@ -21,6 +22,8 @@ var (
 
 // checkedFile is an immutable mapped file whose blocks are checked when first read.
 type checkedFile struct {
+	// handle is for copying out of the file. It is closed once no catalog needs the file.
+	handle     *os.File
 	mapping    []byte
 	data, sums []byte
 	checked    []atomic.Uint32
@@ -29,12 +32,16 @@ type checkedFile struct {
 
 func blocksIn(size int) int { return (size + blockSize - 1) / blockSize }
 
-func openChecked(name string) (*checkedFile, error) {
+func openChecked(name string) (_ *checkedFile, err error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() {
+		if err != nil {
+			file.Close()
+		}
+	}()
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil || size < 8 {
 		return nil, errDamaged
@@ -48,7 +55,7 @@ func openChecked(name string) (*checkedFile, error) {
 		return nil, errors.Join(errDamaged, unmap(mapping))
 	}
 	return &checkedFile{
-		mapping: mapping, data: mapping[:length], sums: mapping[length:],
+		handle: file, mapping: mapping, data: mapping[:length], sums: mapping[length:],
 		checked: make([]atomic.Uint32, blocksIn(length)/32+1),
 	}, nil
 }
@@ -59,14 +66,21 @@ func (f *checkedFile) verify(from, to int) bool {
 		if word.Load()&bit != 0 {
 			continue
 		}
-		start := block * blockSize
-		if crc32.ChecksumIEEE(f.data[start:min(start+blockSize, len(f.data))]) != le.Uint32(f.sums[4*block:]) {
-			f.damaged.Store(true)
+		if !f.matches(block, f.data[block*blockSize:]) {
 			return false
 		}
 		word.Or(bit)
 	}
 	return true
+}
+
+// matches checks a block against the start of data.
+func (f *checkedFile) matches(block int, data []byte) bool {
+	sound := crc32.ChecksumIEEE(data[:min(blockSize, len(data))]) == le.Uint32(f.sums[4*block:])
+	if !sound {
+		f.damaged.Store(true)
+	}
+	return sound
 }
 
 func (f *checkedFile) all() span { return span{f.data, f, 0} }
@@ -92,16 +106,48 @@ func (s span) read(from, to int) ([]byte, bool) {
 
 func (s span) bytes() ([]byte, bool) { return s.read(0, s.len()) }
 
+// maxGlimpse is the length from which mapping costs less than copying.
+const maxGlimpse = 64 << 10
+
+// glimpse is bytes for a short span that is far from any other being read. It
+// copies the span to the end of buffer, since the first touch of a mapping
+// brings in, and later tears down, from 16 to 512 pages around it.
+func (s span) glimpse(buffer *[]byte) ([]byte, bool) {
+	if s.len() == 0 || s.len() > maxGlimpse {
+		return s.bytes()
+	}
+	first, end := s.offset/blockSize, blocksIn(s.offset+s.len())
+	size, used := min(end*blockSize, len(s.file.data))-first*blockSize, len(*buffer)
+	*buffer = slices.Grow(*buffer, size)[:used+size]
+	blocks := (*buffer)[used:]
+	if _, err := s.file.handle.ReadAt(blocks, int64(first*blockSize)); err != nil {
+		return s.bytes()
+	}
+	for block := first; block < end; block++ {
+		if !s.file.matches(block, blocks[(block-first)*blockSize:]) {
+			return nil, false
+		}
+	}
+	return blocks[s.offset%blockSize:][:s.len():s.len()], true
+}
+
 // item returns the bounds of item i, where the span is a table of u32 end offsets.
 func (s span) item(i int) (from, to int, ok bool) {
-	ends, ok := s.read(4*max(i-1, 0), 4*i+4)
-	if !ok {
-		return 0, 0, false
+	ends, ok := s.endsOf(i).bytes()
+	if ok {
+		from, to = bounds(ends)
 	}
-	if i > 0 {
-		from = u32(ends, 0)
+	return from, to, ok
+}
+
+// endsOf is the part of such a table that bounds reads for item i.
+func (s span) endsOf(i int) span { return s.cut(4*max(i-1, 0), 4*i+4) }
+
+func bounds(ends []byte) (from, to int) {
+	if len(ends) == 4 {
+		return 0, u32(ends, 0)
 	}
-	return from, u32(ends, min(i, 1)), true
+	return u32(ends, 0), u32(ends, 1)
 }
 
 func u32(table []byte, i int) int { return int(le.Uint32(table[4*i:])) }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"crypto/rand"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +17,7 @@ const segmentTexts = 16 << 20
 type compaction struct {
 	*Store
 	holders  map[string]holder
-	listings []record
+	branches branches
 	texts    map[string]*keptText
 	// segments is the names of the new catalog's segments, and documents their total count.
 	segments  []string
@@ -56,14 +57,7 @@ func (s *Store) compact() {
 		s.postponed = 0
 		s.refresh()
 	}
-	current, _ := nonceOf(s.header)
-	inUse := map[string]bool{"log": true, catalogName(current): true}
-	if s.catalog != nil {
-		for _, segment := range s.catalog.segments {
-			inUse[segment.name] = true
-		}
-	}
-	_ = s.removeAllBut(inUse)
+	_ = s.removeAllBut(s.filesInUse())
 	for _, file := range s.mapped {
 		shed(file.mapping)
 	}
@@ -92,27 +86,10 @@ func (c *compaction) reachable(id string) bool {
 // gather finds the listings and texts that a root leads to.
 func (c *compaction) gather() {
 	all := c.merged(kindListing)
-	unvisited := make(map[string][]byte, len(all))
-	for _, r := range all {
-		if strings.HasPrefix(r.id, "/") {
-			c.listings = append(c.listings, r)
-		} else {
-			unvisited[r.id] = r.value
-		}
-	}
-	for i := 0; i < len(c.listings); i++ {
-		listing, _ := decodeListing(span{unchecked: c.listings[i].value})
-		for row := range listing.Len() {
-			found, _ := listing.Row(row)
-			if value, ok := unvisited[found.ID]; ok {
-				delete(unvisited, found.ID)
-				c.listings = append(c.listings, record{key{kindListing, found.ID}, value})
-			}
-		}
-	}
+	c.branches = branchesOf(all)
 	c.holders = map[string]holder{}
 	for _, r := range all { // In this order, a moved row's newer listing wins.
-		if _, lost := unvisited[r.id]; !lost {
+		if _, reached := c.branches.numbers[r.id]; reached {
 			addHolders(c.holders, r.id, r.value)
 		}
 	}
@@ -210,25 +187,17 @@ func (c *compaction) records(yield func(record) bool) {
 		}
 	}
 	var ids []string
-	for _, r := range c.listings {
-		listing, _ := decodeListing(span{unchecked: r.value})
-		links := make([]byte, 0, 8*listing.Len())
-		for i := range listing.Len() {
-			row, _ := listing.Row(i)
-			if holder := c.holders[row.ID]; holder.listingID == r.id && holder.row == i {
-				ids = append(ids, row.ID)
-			}
-			text, hidden := c.texts[row.ID], listing.Name(i)[0] == '.'
-			if text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)) && !hidden {
-				links = appendU32(links, text.number, int(text.Fetched.Unix()))
-			} else {
-				links = appendU32(links, 0, 0)
-			}
-		}
-		emit(kindLinks, r.id, links)
+	var tree []byte
+	owners := make([]byte, 4*c.documents)
+	for number, b := range c.branches.inOrder {
+		links, held, summary := c.link(number, owners)
+		emit(kindLinks, b.id, links)
+		ids, tree = append(ids, held...), summary.appendTo(tree)
 	}
-	for _, r := range c.listings {
-		yield(r)
+	emit(kindTree, "", tree)
+	emit(kindOwners, "", owners)
+	for _, b := range c.branches.inOrder {
+		yield(b.record)
 	}
 	var value []byte
 	for _, id := range ids {
@@ -241,4 +210,33 @@ func (c *compaction) records(yield func(record) bool) {
 		value = append(appendU32(value[:0], c.holders[id].row), c.holders[id].listingID...)
 		emit(kindParent, id, value)
 	}
+}
+
+// link returns the kindLinks record of a listing, the ids that it is the holder
+// of, and its entry in the tree. It enters the listing's documents in owners.
+func (c *compaction) link(number int, owners []byte) (links []byte, held []string, summary node) {
+	b := c.branches.inOrder[number]
+	listing, _ := decodeListing(span{unchecked: b.value})
+	summary = node{checked: c.checked(b.id), end: b.end, oldest: math.MaxUint32}
+	links = appendU32(make([]byte, 0, 4+8*listing.Len()), number)
+	for i := range listing.Len() {
+		row, _ := listing.Row(i)
+		holds := c.holders[row.ID].listingID == b.id && c.holders[row.ID].row == i
+		if holds {
+			held = append(held, row.ID)
+		}
+		text, visible := c.texts[row.ID], listing.Name(i)[0] != '.'
+		switch child, listed := c.branches.numbers[row.ID]; {
+		case visible && listed && c.branches.inOrder[child].parent == number:
+			links = appendU32(links, child+1, 0)
+		case visible && holds && text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)):
+			fetched := uint32(text.Fetched.Unix())
+			links = le.AppendUint32(appendU32(links, text.number), fetched)
+			le.PutUint32(owners[4*text.number:], uint32(number))
+			summary.oldest, summary.newest = min(summary.oldest, fetched), max(summary.newest, fetched)
+		default:
+			links, summary.oldest = appendU32(links, 0, 0), 0
+		}
+	}
+	return links, held, summary
 }

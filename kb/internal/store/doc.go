@@ -4,12 +4,12 @@
 // It is only a cache. A failed write still serves its process, damage reads as
 // a miss, and nothing is synced: what is lost is fetched again.
 //
-// # Stored format, version 1
+// # Stored format, version 2
 //
 // Numbers are little-endian. A record is a kind byte, a key (u16 length) and a
 // value (u32 length); record.go lists the kinds.
 //
-//   - "log" is the line "lx-cache 1 NONCE", then the records written since the
+//   - "log" is the line "lx-cache 2 NONCE", then the records written since the
 //     catalog was made, each followed by its CRC-32. A later record replaces an
 //     earlier one. Reading stops at the first bad one, and the next writer goes
 //     on from there. It is the one file that is read whole, so it is compacted when
@@ -17,14 +17,17 @@
 //   - "catalog-NONCE" holds every older record, then an open-addressed table of
 //     their offsets, then the u32 size of that table. A text's record there
 //     holds a document number in place of the bytes.
-//   - "texts-NONCE" is a segment: documents end to end, their u32 end offsets,
-//     then for each bucket of hashed trigrams the documents that hold one, as
-//     varint gaps, the buckets' u32 end offsets, and three u32: the length of the
-//     documents, their count, and the bits of a bucket number.
+//   - "texts-NONCE" is a segment: documents end to end, each in one or more parts
+//     of whole lines. For each bucket of hashed trigrams follow the parts that
+//     hold one, as varint gaps, and then the buckets' u32 end offsets. Next come two
+//     u32 for each part, the bytes and the lines of its document before it; the
+//     documents' u32 end offsets; and for each document the u32 count of parts up to
+//     its end. Last are four u32: the length of the documents, their count, the
+//     count of parts, and the bits of a bucket number.
 //
-// Catalogs and segments never change and are read through mmap. Each ends with
-// the CRC-32 of every 4 KiB block before, and a u64 length; a block is checked
-// when first read.
+// Catalogs and segments never change and are read through mmap, but for the
+// scattered scraps that a selective search needs. Each ends with the CRC-32 of
+// every 4 KiB block before, and a u64 length; a block is checked when first read.
 //
 // Writers hold the file lock "lock", and give up a write that cannot get it in
 // a few seconds; readers take none. Compaction writes a new

@@ -28,7 +28,7 @@ type Listing struct {
 
 	nameEnds, flags, names []byte
 	detailEnds, details    span
-	// links is the kindLinks record that linkedIn has for the listing, if any.
+	// links is the rows of the kindLinks record that linkedIn has for the listing, if any.
 	links    []byte
 	linkedIn *catalog
 }
@@ -125,22 +125,33 @@ func (l *Listing) Intact() bool {
 func (s *Store) Listing(id string) (*Listing, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	checked, _ := s.getBytes(key{kindChecked, id})
 	value, _ := s.get(key{kindListing, id})
 	listing, ok := decodeListing(value)
-	if ok && len(checked) > 0 && checked[8] == 1 {
-		listing.Checked = timeAt(checked)
+	if !ok {
+		return nil, false
 	}
-	if ok && value.file != nil {
+	if listing.Checked = s.checked(id); value.file != nil {
 		if links, linked := s.getBytes(key{kindLinks, id}); linked {
-			listing.links, listing.linkedIn = links, s.catalog
+			listing.links, listing.linkedIn = links[4:], s.catalog
 		}
 	}
-	return listing, ok
+	return listing, true
+}
+
+// checked is a listing's Checked.
+func (s *Store) checked(id string) time.Time {
+	if checked, ok := s.getBytes(key{kindChecked, id}); ok && checked[8] == 1 {
+		return timeAt(checked)
+	}
+	return time.Time{}
 }
 
 // Period is the Unix seconds after Since, up to and including Until.
 type Period struct{ Since, Until int64 }
+
+func (p Period) holds(seconds uint32) bool {
+	return int64(seconds) > max(p.Since, 0) && int64(seconds) <= p.Until
+}
 
 // link returns the number in c of a row's text, if that was current when c was
 // made, and was fetched within a period.
@@ -149,8 +160,15 @@ func (l *Listing) link(c *catalog, row int, fetched Period) (document int, ok bo
 		return 0, false
 	}
 	link := le.Uint64(l.links[8*row:])
-	at := int64(link >> 32)
-	return int(uint32(link)), at > max(fetched.Since, 0) && at <= fetched.Until
+	return int(uint32(link)), fetched.holds(uint32(link >> 32))
+}
+
+// child returns the number in c's tree of the listing of a row that is a directory.
+func (l *Listing) child(c *catalog, row int) (number int, ok bool) {
+	if c != l.linkedIn || !c.sound() {
+		return 0, false
+	}
+	return u32(l.links, 2*row) - 1, u32(l.links, 2*row) != 0 && u32(l.links, 2*row+1) == 0
 }
 
 // PutListing keeps rows, sorted by name, as the directory was at the time checked,

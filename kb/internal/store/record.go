@@ -22,10 +22,15 @@ const (
 
 	// The catalog alone has these, which it derives from the others.
 
-	// kindLinks has for each row of a listing the u32 document number of its text
-	// and the u32 Unix time at which that was fetched: 0 unless it is current and settled,
-	// and for a hidden file, which no search may pass over.
+	// kindLinks is a listing's u32 number in the tree, and two u32 for each row. A current, settled
+	// text has its document number and the Unix time at which it was fetched. A directory has
+	// one more than its listing's number, and 0. Any other row, and a hidden one, which no
+	// search may pass over, has two zeros.
 	kindLinks kind = 'K'
+	// kindTree, with no key, has a node for each listing, in the order of a walk.
+	kindTree kind = 'R'
+	// kindOwners, with no key, has for each document the u32 number of the listing that links to it.
+	kindOwners kind = 'O'
 	// kindParent is the u32 number of a row, and the ID of the listing that holds it.
 	kindParent kind = 'P'
 	// kindSegments, with no key, is the segments' file names, oldest first, a line each.

@@ -1,40 +1,79 @@
 package store
 
 import (
-	"cmp"
-	"encoding/binary"
-	"slices"
+	"sync"
+	"time"
 
 	"lx/vfs"
 )
 
 // Sieve tells which rows a search can pass over. It errs only by keeping one.
+// Keep serves one goroutine at a time, and Skim any number.
 type Sieve struct {
 	store   *Store
 	catalog *catalog
+	// fetched is when a text must have been fetched to be judged by the index.
+	fetched Period
 	// admitted has the documents, numbered across the segments, that may match.
 	admitted bitset
+	// lineParts has, for each segment where they are few, the parts whose lines may match.
+	lineParts map[*segment]bitset
+
+	tree   []byte
+	owners span
+	// fertile has the listings of the tree that a search must read, and rechecked
+	// the times that have overtaken the tree's.
+	fertile   bitset
+	rechecked map[int]time.Time
+	// relisted and outdated count the store's changes that have been taken in.
+	relisted, outdated int
 }
 
+// sparse is how few of a segment's parts must be admitted, one in so many, for reading them one by one to pay.
+const sparse = 4
+
 // Sieve evaluates a query against the index.
-func (s *Store) Sieve(query vfs.Query) *Sieve {
+func (s *Store) Sieve(query vfs.Query, fetched Period) *Sieve {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	sieve := &Sieve{store: s, catalog: s.catalog}
+	sieve := &Sieve{store: s, catalog: s.catalog, fetched: fetched, lineParts: map[*segment]bitset{}, rechecked: map[int]time.Time{}}
 	if !s.catalog.sound() {
 		return sieve
 	}
-	for _, segment := range s.catalog.segments {
-		sieve.admitted.append(segment.admit(query))
-	}
+	sieve.consultSegments(query)
+	tree, _ := s.catalog.get(key{kind: kindTree})
+	sieve.owners, _ = s.catalog.get(key{kind: kindOwners})
+	sieve.tree, _ = tree.bytes()
+	sieve.fertile = newBitset(tree.len()/nodeSize, false)
 	sieve.admitIDs(query)
+	for document := range sieve.admitted.all {
+		sieve.keepOwner(document)
+	}
 	return sieve
+}
+
+func (s *Sieve) consultSegments(query vfs.Query) {
+	lookups, found := make([]lookup, len(s.catalog.segments)), make([]bitset, len(s.catalog.segments))
+	var group sync.WaitGroup
+	for i, segment := range s.catalog.segments {
+		lookups[i].segment = segment
+		group.Go(func() { found[i] = lookups[i].documents(query) })
+	}
+	group.Wait()
+	for i, l := range lookups {
+		s.admitted.append(found[i])
+		if l.lineParts.words != nil && l.lineParts.count()*sparse <= l.partCount {
+			s.lineParts[l.segment] = l.lineParts
+		}
+	}
 }
 
 func (s *Sieve) admitIDs(query vfs.Query) {
 	if query.Op == vfs.QueryID {
 		if document, ok := s.catalog.documentOf(query.Text); ok {
 			s.admitted.add(document)
+		} else if number, ok := s.catalog.listingNumber(query.Text); ok {
+			s.fertile.add(number)
 		}
 	}
 	for _, sub := range query.Sub {
@@ -42,75 +81,101 @@ func (s *Sieve) admitIDs(query vfs.Query) {
 	}
 }
 
-// Keep returns the rows of a listing that a search must look at: all but those
-// whose text is indexed, current, fetched within a period, and sure not to match.
-// Hidden files are kept too, since they can hold rules for the search.
-func (s *Sieve) Keep(listing *Listing, fetched Period) []int {
-	// What is outdated is asked now, since a search learns of edits as it goes.
-	s.store.mu.RLock()
-	defer s.store.mu.RUnlock()
-	var kept []int
-	overtaken, outdated := s.store.catalog != s.catalog, s.store.outdated
-	for row := range listing.Len() {
-		document, ok := listing.link(s.catalog, row, fetched)
-		if !ok || overtaken || s.admitted.has(document) || len(outdated) > 0 && outdated[document] {
-			kept = append(kept, row)
+func (s *Sieve) keepOwner(document int) {
+	if owner, ok := s.owners.read(4*document, 4*document+4); ok {
+		s.fertile.add(u32(owner, 0))
+	}
+}
+
+// Keep returns the rows of a listing that a search must look at. It drops a
+// text that is indexed, current and sure not to match. Unless fresh is nil it
+// also drops a directory that holds only those, if the oldest and the newest
+// Checked of the listings there are fresh. Hidden files are kept, since they
+// can hold rules for the search.
+func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) (kept []int) {
+	for _, row := range s.sift(listing, fresh != nil) {
+		if !row.barren || !fresh(row.oldest) || !fresh(row.newest) {
+			kept = append(kept, row.index)
 		}
 	}
 	return kept
 }
 
-// enoughTrigrams is where reading one more list stops paying.
-const enoughTrigrams = 12
-
-func (s *segment) admit(query vfs.Query) bitset {
-	admitted := newBitset(s.count, query.Op != vfs.QueryOr && query.Op != vfs.QueryID)
-	if query.Op == vfs.QueryText {
-		s.intersect(admitted, query.Text)
-	}
-	for _, sub := range query.Sub {
-		if sub.Op == vfs.QueryID && query.Op == vfs.QueryOr {
-			continue // The sieve adds these, across the segments.
-		}
-		for i, word := range s.admit(sub).words {
-			if query.Op == vfs.QueryOr {
-				admitted.words[i] |= word
-			} else {
-				admitted.words[i] &= word
-			}
-		}
-	}
-	return admitted
+// doubtful is a row that the index alone cannot drop. A barren one is a
+// directory with no match, by listings that were checked from oldest to newest.
+type doubtful struct {
+	index          int
+	barren         bool
+	oldest, newest time.Time
 }
 
-// intersect removes the documents that lack one of the rarest trigrams of text.
-func (s *segment) intersect(admitted bitset, text string) {
-	var lists []span
-	eachBucket(text, s.bucketBits, func(bucket uint32) {
-		if from, to, ok := s.postingEnds.item(int(bucket)); ok {
-			lists = append(lists, s.postings.cut(from, to))
-		}
-	})
-	slices.SortFunc(lists, func(a, b span) int { return cmp.Compare(a.len(), b.len()) })
-	holders := newBitset(s.count, false)
-	for _, list := range lists[:min(len(lists), enoughTrigrams)] {
-		gaps, ok := list.bytes()
-		if !ok {
+func (s *Sieve) sift(listing *Listing, prunes bool) (rows []doubtful) {
+	s.store.mu.RLock()
+	defer s.store.mu.RUnlock()
+	current := s.store.catalog == s.catalog && s.catalog.sound()
+	if prunes = prunes && current; prunes {
+		s.catchUp()
+	}
+	for index := range listing.Len() {
+		if document, ok := s.store.linked(listing, index, s.fetched); ok && current && !s.admitted.has(document) {
 			continue
 		}
-		clear(holders.words)
-		for document := -1; len(gaps) > 0; {
-			gap, size := binary.Uvarint(gaps)
-			document, gaps = document+int(gap), gaps[size:]
-			holders.add(document)
+		row := doubtful{index: index}
+		if number, ok := listing.child(s.catalog, index); ok && prunes {
+			row.oldest, row.newest, row.barren = s.survey(number)
 		}
-		var left uint64
-		for i, word := range holders.words {
-			admitted.words[i] &= word
-			left |= admitted.words[i]
-		}
-		if left == 0 {
-			return
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// catchUp takes in what the store has learned since the catalog, as a search learns of edits while it goes.
+func (s *Sieve) catchUp() {
+	for _, changed := range s.store.relisted[s.relisted:] {
+		if number, ok := s.catalog.listingNumber(changed.id); ok && changed.kind == kindListing {
+			s.fertile.add(number)
+		} else if ok {
+			s.rechecked[number] = s.store.checked(changed.id)
 		}
 	}
+	if s.outdated != len(s.store.outdated) {
+		for document := range s.store.outdated {
+			s.keepOwner(document)
+		}
+	}
+	s.relisted, s.outdated = len(s.store.relisted), len(s.store.outdated)
+}
+
+// survey reports whether a listing and all below it hold no match, and when they were checked.
+func (s *Sieve) survey(first int) (oldest, newest time.Time, barren bool) {
+	for number, end := first, nodeAt(s.tree, first).end; number < end; number++ {
+		n := nodeAt(s.tree, number)
+		if s.fertile.has(number) || n.oldest <= n.newest && (!s.fetched.holds(n.oldest) || !s.fetched.holds(n.newest)) {
+			return oldest, newest, false
+		}
+		if checked, ok := s.rechecked[number]; ok {
+			n.checked = checked
+		}
+		if number == first || n.checked.Before(oldest) {
+			oldest = n.checked
+		}
+		if n.checked.After(newest) {
+			newest = n.checked
+		}
+	}
+	return oldest, newest, true
+}
+
+// Skim is vfs.Skimmer for a row's text.
+func (s *Sieve) Skim(listing *Listing, row int, into *vfs.Excerpts) bool {
+	s.store.mu.RLock()
+	number, ok := s.store.linked(listing, row, s.fetched)
+	ok = ok && s.store.catalog == s.catalog
+	s.store.mu.RUnlock()
+	if !ok {
+		return false
+	}
+	segment, document := s.catalog.document(number)
+	parts, few := s.lineParts[segment]
+	return few && segment.excerpts(document, parts, into)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	headerStart = "lx-cache 1 "
+	headerStart = "lx-cache 2 "
 	// restingLog is the most log that Close leaves for the next process to read.
 	restingLog = 128 << 10
 	// workingLog is the least log that is compacted while a process is still filling it.
@@ -52,6 +52,8 @@ type Store struct {
 	recentHolders map[string]holder
 	// outdated has the catalog's documents that a recent record has overtaken.
 	outdated map[int]bool
+	// relisted has, in order, the keys of the recent records about the catalog's listings.
+	relisted []key
 }
 
 // Open returns the store in dir, which is created when first written. Its files
@@ -100,6 +102,7 @@ func (s *Store) Close() error {
 	s.install(nil, nil, true)
 	var errs []error
 	for name, file := range s.mapped {
+		file.handle.Close()
 		errs = append(errs, unmap(file.mapping))
 		delete(s.mapped, name)
 	}
@@ -156,24 +159,39 @@ func (s *Store) refresh() {
 		s.logLength += int64(length)
 		if s.install(next, records, replaced); replaced {
 			s.unsaved = nil
-			s.retireCatalogs()
+			s.retireFiles()
 		}
 		return
 	}
 }
 
-// retireCatalogs lets go of replaced catalogs, each of which would otherwise
+// retireFiles lets go of replaced catalogs, each of which would otherwise
 // hold its disk space for as long as the process lasts. Unlike a segment, a
 // catalog lends its bytes only for a moment beyond the life of a Listing.
-func (s *Store) retireCatalogs() {
+func (s *Store) retireFiles() {
 	const moment = time.Minute
+	inUse := s.filesInUse()
 	for name, file := range s.mapped {
-		if strings.HasPrefix(name, catalogName("")) && (s.catalog == nil || file != s.catalog.file) {
+		if inUse[name] {
+			continue
+		}
+		if file.handle.Close(); strings.HasPrefix(name, catalogName("")) {
 			delete(s.mapped, name)
 			runtime.AddCleanup(file, func(mapping []byte) { time.AfterFunc(moment, func() { _ = unmap(mapping) }) }, file.mapping)
 			shed(file.mapping)
 		}
 	}
+}
+
+func (s *Store) filesInUse() map[string]bool {
+	nonce, _ := nonceOf(s.header)
+	inUse := map[string]bool{"log": true, catalogName(nonce): true}
+	if s.catalog != nil {
+		for _, segment := range s.catalog.segments {
+			inUse[segment.name] = true
+		}
+	}
+	return inUse
 }
 
 func nonceOf(header []byte) (nonce string, ours bool) {
@@ -224,12 +242,18 @@ func (s *Store) install(catalog *catalog, records []record, afresh bool) {
 	defer s.mu.Unlock()
 	if afresh {
 		s.recent, s.recentHolders, s.outdated = make(map[key][]byte, len(records)), nil, map[int]bool{}
+		s.relisted = nil
 	}
 	s.catalog = catalog
 	for _, r := range records {
 		switch s.recent[r.key] = r.value; r.kind {
 		case kindListing:
 			s.recentHolders = nil
+			fallthrough
+		case kindChecked:
+			if catalog != nil {
+				s.relisted = append(s.relisted, r.key)
+			}
 		case kindText, kindEdited:
 			if document, ok := catalog.documentOf(r.id); ok {
 				s.outdated[document] = true

@@ -104,7 +104,7 @@ func TestRandomHistory(t *testing.T) {
 		reader.Refresh()
 		word := strings.ToLower(words[random.IntN(len(words))])
 		listing, _ := reader.Listing("/")
-		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}).Keep(listing, anyTime)
+		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}, anyTime).Keep(listing, nil)
 		ruledOut += pages - len(kept)
 		for n := range pages {
 			text, ok := readPage(reader, n)
@@ -152,7 +152,7 @@ func TestDamageIsNeverServed(t *testing.T) {
 		}
 		s := Open(dir, noLimit)
 		if listing, ok := s.Listing("/"); ok {
-			if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "text7."}).Keep(listing, anyTime); !slices.Contains(kept, 7) {
+			if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "text7."}, anyTime).Keep(listing, nil); !slices.Contains(kept, 7) {
 				t.Errorf("after damage to %s a search misses its page", names[0])
 			}
 		}
@@ -228,7 +228,7 @@ func TestAnIdleStoreIndexesWhatItHolds(t *testing.T) {
 		putPage(s, 0, strings.Repeat("x", restingLog))
 		time.Sleep(2 * idleTime)
 		listing, _ := s.Listing("/")
-		if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "word"}).Keep(listing, anyTime); len(kept) > 0 {
+		if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "word"}, anyTime).Keep(listing, nil); len(kept) > 0 {
 			t.Error("the page is not indexed")
 		}
 	})

@@ -63,11 +63,17 @@ func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, 
 func (s *Store) Linked(listing *Listing, row int, fetched Period) (Copy, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	document, ok := listing.link(s.catalog, row, fetched)
-	if !ok || s.outdated[document] {
+	document, ok := s.linked(listing, row, fetched)
+	if !ok {
 		return Copy{}, false
 	}
 	return s.catalog.text(document)
+}
+
+// linked needs s.mu.
+func (s *Store) linked(listing *Listing, row int, fetched Period) (document int, ok bool) {
+	document, ok = listing.link(s.catalog, row, fetched)
+	return document, ok && (len(s.outdated) == 0 || !s.outdated[document])
 }
 
 // PutText keeps a copy of a row's content.

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"lx/vfs"
+)
+
+func lineWith(text string) vfs.Query {
+	return vfs.Query{Op: vfs.QueryLine, Sub: []vfs.Query{{Op: vfs.QueryText, Text: text}}}
+}
+
+func TestSkimReadsLittleOfALongPage(t *testing.T) {
+	filler := strings.Repeat("a line of filler\n", 3000)
+	text := filler + "first deadlock\n" + filler + "last deadlock"
+	s := open(t, t.TempDir(), noLimit)
+	putRoot(s, 1)
+	putPage(s, 0, text)
+	compactNow(t, s)
+	listing, _ := s.Listing("/")
+	var found vfs.Excerpts
+	if !s.Sieve(lineWith("deadlock"), anyTime).Skim(listing, 0, &found) || len(found.Runs) != 2 {
+		t.Fatalf("got %d runs, want 2", len(found.Runs))
+	}
+	for _, run := range found.Runs {
+		before, rest := text[:run.Offset], text[run.Offset:]
+		if len(run.Text) > 2*partSize || !strings.Contains(string(run.Text), "deadlock") || !strings.HasPrefix(rest, string(run.Text)) ||
+			!strings.HasSuffix(before, "\n") || strings.Count(before, "\n") != run.Lines {
+			t.Errorf("a run of %d bytes is at offset %d, after %d lines", len(run.Text), run.Offset, run.Lines)
+		}
+	}
+	if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "deadlock\na line"}, anyTime).Keep(listing, nil); len(kept) != 1 {
+		t.Error("a text of two lines is ruled out")
+	}
+}
+
+func TestADirectoryIsPassedOverOnlyWhileAllBelowItIsKnown(t *testing.T) {
+	list := func(s *Store, id string, at time.Time, children ...string) {
+		var rows []Row
+		for _, child := range children {
+			rows = append(rows, Row{Name: child, ID: child, Version: edited})
+		}
+		s.PutListing(id, rows, at, time.Now)
+	}
+	later := fetched.Add(time.Minute)
+	for name, test := range map[string]struct {
+		change func(*Store)
+		kept   bool
+	}{
+		"nothing":        {func(*Store) {}, false},
+		"listed again":   {func(s *Store) { list(s, "inner", later, pageID(0)) }, false},
+		"listed too far": {func(s *Store) { list(s, "inner", later.Add(time.Second), pageID(0)) }, true},
+		"voided":         {func(s *Store) { s.VoidListing("inner", later) }, true},
+		"a new page":     {func(s *Store) { list(s, "inner", later, pageID(0), pageID(1)) }, true},
+		"a circle":       {func(s *Store) { list(s, "inner", later, "outer", pageID(0)) }, true},
+		"an edit":        {func(s *Store) { s.NoteEdit(pageID(0), later) }, true},
+		"a match":        {func(s *Store) { putPage(s, 0, "deadlock") }, true},
+	} {
+		s := open(t, t.TempDir(), noLimit)
+		list(s, "/", fetched, "outer")
+		list(s, "outer", fetched, "inner")
+		list(s, "inner", fetched, pageID(0))
+		putPage(s, 0, "other words")
+		compactNow(t, s)
+		sieve := s.Sieve(lineWith("deadlock"), anyTime)
+		test.change(s)
+		for _, when := range []string{"in mid-search", "once compacted"} {
+			root, _ := s.Listing("/")
+			kept := sieve.Keep(root, func(checked time.Time) bool { return !checked.Before(fetched) && !checked.After(later) })
+			if slices.Contains(kept, 0) != test.kept {
+				t.Errorf("%s, %s: kept %v", name, when, kept)
+			}
+			compactNow(t, s)
+			sieve = s.Sieve(lineWith("deadlock"), anyTime)
+		}
+	}
+}
