@@ -15,13 +15,18 @@ import (
 )
 
 type changed struct {
-	since           string
+	since           *string
+	limit           int
 	json, namesOnly bool
 }
 
 func (d *changed) Flags(set *option.Set) {
-	d.since = "7d"
-	set.String(&d.since, "-s, --since=WHEN", "an age such as 30m, 12h, 2d or 1w, or a date (default 7d)")
+	d.limit = -1
+	set.Value("-s, --since=WHEN", "an age such as 30m, 12h, 2d or 1w, or a date (default 7d, or any time with -n)", func(when string) error {
+		d.since = &when
+		return nil
+	})
+	set.Count(&d.limit, "-n, --limit=N", "print only the N newest", "number of files")
 	set.Bool(&d.namesOnly, "-l, --files", "print only the paths")
 	set.Bool(&d.json, "-j, --json", "print a line of JSON for each file")
 }
@@ -37,14 +42,25 @@ func (d *changed) Run(_ context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	since, err := parseSince(d.since, now)
+	var since time.Time
+	if d.since != nil {
+		since, err = parseSince(*d.since, now)
+	} else if d.limit < 0 {
+		since = now.AddDate(0, 0, -7)
+	}
 	if err != nil {
 		return err
 	}
 	if slices.Contains(c.Args, "-") {
 		return command.Usagef("standard input has no edit time")
 	}
-	for _, found := range changesSince(c, since) {
+	for i, found := range newestFirst(c) {
+		if old := found.EditedAt.Before(since); old || i == d.limit {
+			if old && i == 0 {
+				c.Note("nothing was edited in that time; the last edit was at %s", found.EditedAt.In(now.Location()).Format(time.RFC3339))
+			}
+			break
+		}
 		switch found.EditedAt = found.EditedAt.In(now.Location()).Truncate(time.Second); {
 		case d.json:
 			printJSON(c, found)
@@ -59,7 +75,7 @@ func (d *changed) Run(_ context.Context, c *command.Call) error {
 	return nil
 }
 
-func changesSince(c *command.Call, since time.Time) (changes []change) {
+func newestFirst(c *command.Call) (changes []change) {
 	all := newTree(c, c.Args)
 	all.unread = true
 	drafts := draftsIn(c, all.roots)
@@ -70,7 +86,7 @@ func changesSince(c *command.Call, since time.Time) (changes []change) {
 		}
 		if f.err != nil {
 			c.Failf("%s: %v", f.path, f.err)
-		} else if !info.ModTime().Before(since) {
+		} else {
 			changes = append(changes, change{f.path, info.ModTime(), drafts[c.FS.Abs(f.path)]})
 		}
 	}

@@ -52,7 +52,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	if strings.Contains(operand, "://") {
 		return pathOf(c.FS, operand)
 	}
-	name, _ := cutLineNumber(c.FS, operand)
+	name := placeOf(c.FS, operand).path
 	if _, err := c.FS.Stat(name); vfs.IsMissing(err) && looksLikeID(operand) {
 		return pathOf(c.FS, operand)
 	} else if err != nil {
@@ -79,15 +79,4 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 func looksLikeID(operand string) bool {
 	const shortest = 16
 	return len(operand) >= shortest && strings.Trim(operand, "0123456789abcdefABCDEF-") == ""
-}
-
-func pathOf(view *vfs.View, ref string) (string, error) {
-	name, err := view.Resolve(ref)
-	switch {
-	case errors.Is(err, errors.ErrUnsupported):
-		err = errors.New("not an address or id of what is mounted")
-	case vfs.IsMissing(err):
-		err = errors.New("there is no such entry")
-	}
-	return name, err
 }

@@ -45,15 +45,17 @@ var Commands = []*command.Command{
 	{
 		Name: "search", Usage: "WORDS [PATH]...", Summary: "find the passages that best answer some words, in English or Chinese",
 		Details: `Each line is PATH:LINE: [HEADING] SNIPPET, best first; 'section PATH:LINE' shows more.
-It ranks the local store where that covers PATH, and otherwise asks the service.
+It ranks the local store where that covers PATH, and otherwise asks the service;
+if that finds nothing, it fetches the pages and ranks them.
 Use grep or rg to find every match. The status is 1 if nothing is found.`,
 		Failure: 2,
 		New:     command.New[search],
 	},
 	{
-		Name: "section", Usage: "[--replace] PAGE HEADING|PAGE:LINE [TEXT]", Summary: "print or replace one section of a page",
+		Name: "section", Usage: "[--replace|--append|--delete] PAGE HEADING|PAGE:LINE [TEXT]", Summary: "print or edit one section of a page",
 		Details: `HEADING is a heading's text or anchor, '## Text' to fix its level, or 'Parent > Text'.
-To print, a part of the text will do. A section takes in its subsections.
+PAGE#ANCHOR, as links prints it, needs none. A section takes in its subsections.
+To print, a part of the text will do, and several pages can be given.
 New text that opens with a heading of the same or a higher level replaces the
 heading too; otherwise the heading stays. Every other byte is kept.`,
 		New: command.New[section],

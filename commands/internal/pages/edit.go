@@ -31,7 +31,7 @@ func (e *edit) Run(_ context.Context, c *command.Call) error {
 	case c.Args[1] == "":
 		return command.Usagef("OLD is empty")
 	}
-	rewrite(c, c.Args[0], func(text []byte) ([]byte, error) { return e.replace(text, c.Args[1], c.Args[2]) })
+	rewrite(c, pathOrAddress(c.FS, c.Args[0]), func(text []byte) ([]byte, error) { return e.replace(text, c.Args[1], c.Args[2]) })
 	return nil
 }
 
@@ -90,10 +90,16 @@ func cutLines(text []byte, lines []string) (rest []byte, ok bool) {
 	return text, true
 }
 
+// notFound shows where the page has nearly the text, if it does.
 func notFound(text []byte, old string) error {
 	loose := func(s string) string { return strings.ToLower(oneLine(s)) }
-	if strings.Contains(loose(string(text)), loose(old)) {
-		return errors.New("OLD does not occur, though a text that differs only in case or spacing does")
+	before, _, found := strings.Cut(loose(string(text)), loose(old))
+	words, number := strings.Count(before, " "), 0
+	for line := range strings.Lines(string(text)) {
+		number++
+		if words -= len(strings.Fields(oneLine(line))); found && words < 0 {
+			return fmt.Errorf("OLD does not occur, though a text that differs only in case or spacing starts in line %d:\n  %.200s", number, printable(line))
+		}
 	}
 	return errors.New("OLD does not occur")
 }

@@ -25,6 +25,15 @@ func TestEdits(t *testing.T) {
 		{"section|-r|p|B|new", "## B\nD\n--\n", "## B\n\nnew\n\nD\n--\n"},
 		{"section|-r|p|B|new", "## B\n```\nx\n```\nD\n--\n", "## B\nnew\n\nD\n--\n"},
 		{"section|-r|p|B|", "## B\n\nold\n\n## D\n", "## B\n\n## D\n"},
+		{"section|-a|p|B|new", "## B\n\nold\n\n## D\n", "## B\n\nold\n\nnew\n\n## D\n"},
+		{"section|-a|p|B|- b", "## B\n- a", "## B\n- a\n- b"},
+		{"section|-a|p|B|10. b", "## B\n9. a\n", "## B\n9. a\n10. b\n"},
+		{"section|-a|p|B|- b", "## B\n1. a\n", "## B\n1. a\n\n- b\n"},
+		{"section|-a|p|B|new", "## B\nD\n--\n", "## B\n\nnew\n\nD\n--\n"},
+		{"section|-d|p|B", "# A\n\n## B\n\nb\n\n### C\n\n## D\n", "# A\n\n## D\n"},
+		{"section|-d|p|B", "# A\n\n## B\n\nb\n", "# A\n"},
+		{"section|-d|p#b", "## B\n\nb\n\n## D\n", "## D\n"},
+		{"section|-d|p|B", "a\n## B\nD\n--\n", "a\n\nD\n--\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
 	} {
@@ -37,7 +46,7 @@ func TestEdits(t *testing.T) {
 	}
 }
 
-// Writing a section back changes nothing, and writing other text leaves the other headings as they were.
+// Writing a section back changes nothing, and any other edit of it leaves the other headings as they were.
 func TestReplacingASection(t *testing.T) {
 	parts := []string{"# A\n", "## B\n", "### C\n", "D\n---\n", "\n", "\n", "text  \n", "中文\n", "```\n# x\n```\n", "> ## Q\n> q\n", "- item\n"}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -61,10 +70,16 @@ func TestReplacingASection(t *testing.T) {
 			if h.Text == "Q" {
 				continue
 			}
-			got := page.Run(t, "new", "section", "-r", at).Files["p"]
-			kept := slices.DeleteFunc(slices.Clone(headings), func(other mdx.Heading) bool { return other.Start > h.Start && other.Start < h.End })
-			if !slices.EqualFunc(kept, mdx.Outline([]byte(got)), func(a, b mdx.Heading) bool { return a.Text == b.Text }) || !strings.HasSuffix(got, text[h.End:]) {
-				t.Fatalf("%s of %q replaced gives %q", at, text, got)
+			for flag, gone := range map[string]func(other mdx.Heading) bool{
+				"-r": func(other mdx.Heading) bool { return other.Start > h.Start && other.Start < h.End },
+				"-d": func(other mdx.Heading) bool { return other.Start >= h.Start && other.Start < h.End },
+				"-a": func(mdx.Heading) bool { return false },
+			} {
+				got := page.Run(t, "new", "section", flag, at).Files["p"]
+				kept := slices.DeleteFunc(slices.Clone(headings), gone)
+				if !slices.EqualFunc(kept, mdx.Outline([]byte(got)), func(a, b mdx.Heading) bool { return a.Text == b.Text }) || !strings.HasSuffix(got, text[h.End:]) {
+					t.Fatalf("%s %s of %q gives %q", flag, at, text, got)
+				}
 			}
 		}
 	}

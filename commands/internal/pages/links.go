@@ -66,12 +66,13 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 		c.Failf("--back needs a PAGE")
 		return pages, false
 	}
-	info, err := c.FS.Stat(c.Args[0])
+	name := pathOrAddress(c.FS, c.Args[0])
+	info, err := c.FS.Stat(name)
 	if err != nil {
-		c.Failf("%s: %v", c.Args[0], err)
+		c.Failf("%s: %v", name, err)
 		return pages, false
 	}
-	l.page = c.FS.Abs(c.Args[0])
+	l.page = c.FS.Abs(name)
 	if info.IsDir() {
 		l.page = pageOfDirectory(c.FS, l.page)
 	}

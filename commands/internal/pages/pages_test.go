@@ -61,6 +61,12 @@ func TestReading(t *testing.T) {
 		{"section|-n|guide.md:20", "", "18:### Notes\n19:\n20:Set max_conn first.\n21:\n"},
 		{"section|sub/My page.mdx|#part-two|-b", "", "\n[up](../guide.md#notes-1) [root](/guide.md#notes-2) [gone](gone.md) [web](https://example.com/a)\n"},
 		{"section|-|## b", "# b\n## b\nx", "## b\nx\n"},
+		{"section|guide.md#notes-1", "", "### Notes\n\nRequests are retried.\n"},
+		{"section|guide.md:24-26:", "", "### Notes\n\nRequests are retried.\n"},
+		{"section|-b|中文.md#%E6%85%A2%E6%9F%A5%E8%AF%A2|guide.md:24", "", "==> 中文.md <==\n\n慢查询日志的阈值是 300 毫秒。见[目录](sub/)。\n==> guide.md <==\n\nRequests are retried.\n"},
+		{"section|guide.md|guide.md|use > notes", "", strings.Repeat("==> guide.md <==\n### Notes\n\nRequests are retried.\n", 2)},
+		{"section|-b|-|gc", "# gc <sup>new</sup>\na\n# gc_more\nb\n", "a\n"},
+		{"section|-b|-|gc new", "# gc <sup>new</sup>\na\n# gc newer\nb\n", "a\n"},
 		{"links|guide.md", "", "guide.md:9: sub/My page.mdx#part-two\n"},
 		{"links|--back|guide.md", "", "sub/My page.mdx:5: guide.md#notes-1\nsub/My page.mdx:5: guide.md#notes-2\nsub/README.md:2: guide.md\n"},
 		{"links|--back|sub", "", "中文.md:3: sub/README.md\n"},
@@ -68,6 +74,9 @@ func TestReading(t *testing.T) {
 		{"search|max_conn", "", "guide.md:20: [Setup > Notes] Set max_conn first.\n"},
 		{"search|when is a request retrying", "", "guide.md:26: [Use > Notes] Requests are retried.\n"},
 		{"search|慢查询的阈值是多少", "", "中文.md:3: [慢查询] 慢查询日志的阈值是 300 毫秒。见目录。\n"},
+		{"search|gc|-", "# gc <sup>new</sup>\n\n[gc]: #gc\n> Default: 10\n\nThe gc runs.\n", "-:3: [gc new] Default: 10 The gc runs.\n"},
+		{"search|zebra|-", "See [this](zebra.md), [that](b.md).\n", "-:1: See [this](zebra.md), [that](b.md).\n"},
+		{"search|zebra|-", "One. It is as\nstriped as a zebra.\n", "-:2: It is as striped as a zebra.\n"},
 		{"search|-l|readme", "", "sub/README.md\n"},
 		{"search|-f|c++|-", "C is old.\n\n# New\n\nC++ is less so.\n", "-:5: [New]\nC++ is less so.\n\n"},
 	} {
@@ -122,13 +131,18 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		status            int
 	}{
 		{"edit|guide.md|Notes|x", "", "occurs 2 times (lines 18, 24)", 1},
-		{"edit|guide.md|set  MAX_CONN|x", "", "differs only in case or spacing", 1},
+		{"edit|guide.md|set  MAX_CONN|x", "", "case or spacing starts in line 20:\n  Set max_conn first.", 1},
 		{"edit|guide.md||x", "", "OLD is empty", 1},
 		{"edit|gone.md|a|b", "", "No such file or directory", 1},
 		{"edit|sub|a|b", "", "Is a directory", 1},
 		{"edit|binary.md|max|b", "", "not a text file", 1},
 		{"section|guide.md|Notes", "", "18: Guide > Setup > Notes\n  24: Guide > Use > Notes", 1},
 		{"section|guide.md|not a heading", "", "none of its 5 headings", 1},
+		{"section|-|timeuot", strings.Repeat("# Other\n", 20) + "# Timeout\n", "'timeuot'\n  21: Timeout\n", 1},
+		{"section|guide.md|Use|Notes", "", "one quoted operand", 1},
+		{"section|-d|guide.md|Use|x", "", "extra operand", 1},
+		{"section|-d|guide.md|guide.md|Use", "", "extra operand", 1},
+		{"section|-d|guide.md#Set", "", "none of its 5 headings", 1},
 		{"section|guide.md:99", "", "only 26 lines", 1},
 		{"section|-r|guide.md|Set|x", "", "none of its 5 headings", 1},
 		{"section|-r|guide.md|Use", "", "standard input is empty", 1},
@@ -174,12 +188,34 @@ func TestRanking(t *testing.T) {
 		"part.md":     "A catalog, and a scatter.\n",
 		"word.md":     "A cat.\n",
 		"undo.md":     "Run the rollback.\n",
+		"index.md":    "[a](x.md#quota) [b](y.md#quota) [c](z.md#quota)\n",
+		"limits.md":   "There is a quota.\n",
+		"0001.md":     "---\ntitle: Leases\n---\n" + filler + "Leases end.\n",
+		"0000.md":     filler + "Leases end. Leases begin.\n",
+		"plus.md":     "The `+` operator, or what?\n",
+		"try.md":      "The `?` operator, and more.\n",
 	}
 	for words, want := range map[string]string{
 		"deadlock detection": "together.md\napart.md\n", "replica": "heading.md\nmention.md\n", "cats": "word.md\n", "roll back": "undo.md\n",
+		"quota": "limits.md\nindex.md\n", "leases": "0001.md\n0000.md\n", "the ? operator": "try.md\nplus.md\n",
 	} {
 		if got := bench(files).Run(t, "", "search", "-l", "-n9", words).Stdout; got != want {
 			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestWordsAndPathsOfASearch(t *testing.T) {
+	files := oracle.Files{"ops/a.md": "A canary.\n", "hr/b.md": "A canary in ops, on tcp/ip.\n"}
+	for line, want := range map[string]string{
+		"the|canary|ops":        "ops/a.md\n",
+		"does|ops|use|a|canary": "hr/b.md\nops/a.md\n",
+		"on|tcp/ip|then":        "hr/b.md\n",
+		"canary|ops/|please":    "ops/a.md\n",
+		"the canary|ops|hrr":    "ops/a.md\n",
+	} {
+		if result := bench(files).Run(t, "", strings.Split("search|-l|-n9|"+line, "|")...); result.Stdout != want {
+			t.Errorf("%s: got %q %s, want %q", line, result.Stdout, result.Stderr, want)
 		}
 	}
 }

@@ -3,24 +3,21 @@ package pages
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"lx/mdx"
 )
 
 const (
 	// A passage ends at the first blank line past passageSize, or at any line past twice that.
-	passageSize  = 900
-	snippetRunes = 200
-	// snippetLead is how much of a long line is shown before its first term.
-	snippetLead = 50
+	passageSize = 900
 	// A term counts as this many more occurrences for being in a passage's own heading, or in one above it.
 	headingBonus = 2
 	trailBonus   = 0.7
+	// exactHeadingShare is what a heading that is nothing but terms adds besides.
+	exactHeadingShare = 0.4
+	// targetShare is what a term counts for in a link's target, which a reader does not see.
+	targetShare = 0.2
 	// frontMatterShare keeps a page's summary behind the text that it sums up.
 	frontMatterShare = 0.5
 	// openingShare favours a page's first passage, which says what it is about.
@@ -78,18 +75,6 @@ func appendPassages(all []passage, text []byte, whole passage) []passage {
 	return append(all, part)
 }
 
-// hit is one line of the answer.
-type hit struct {
-	Path    string  `json:"path"`
-	Line    int     `json:"line"`
-	Heading string  `json:"heading"`
-	Snippet string  `json:"snippet"`
-	Score   float64 `json:"score"`
-	URL     string  `json:"url,omitempty"`
-	// Text is the whole passage.
-	Text string `json:"text,omitempty"`
-}
-
 // scorer ranks the passages of one page.
 type scorer struct {
 	*finder
@@ -109,7 +94,7 @@ func (s scorer) best(c *candidate, limit int) []passage {
 				at++
 			}
 			if at < len(passages) && offset >= passages[at].body {
-				counts[at*terms+i]++
+				counts[at*terms+i] += occurrenceAt(s.text, offset)
 			}
 		}
 	}
@@ -130,18 +115,30 @@ func (s scorer) best(c *candidate, limit int) []passage {
 	return passages[:kept]
 }
 
+// occurrenceAt is how much a term at an offset counts for.
+func occurrenceAt(text []byte, offset int) float64 {
+	const longestTarget = 200
+	before := text[max(offset-longestTarget, 0):offset]
+	if at := bytes.LastIndexAny(before, "() \n"); at > 0 && string(before[at-1:at+1]) == "](" {
+		return targetShare
+	}
+	return 1
+}
+
 func (s scorer) score(p *passage, named termSet, counts []float64, headingTerms map[string]termSet) float64 {
-	inherited := named
+	inherited, exactness := named, 0.0
 	for depth, heading := range p.trail {
 		found, known := headingTerms[heading]
 		if !known {
 			found = s.in([]byte(heading))
 			headingTerms[heading] = found
 		}
-		if inherited |= found; depth == len(p.trail)-1 && p.start < p.body {
+		if inherited |= found; depth == len(p.trail)-1 && p.start < p.body && found != 0 {
 			for i := range found.all {
 				counts[i] += headingBonus
 			}
+			_, fit := s.fit([]byte(withoutBadge(heading)))
+			exactness = exactHeadingShare * fit * s.worth.sum(found)
 		}
 	}
 	if slices.Max(counts) == 0 {
@@ -154,67 +151,5 @@ func (s scorer) score(p *passage, named termSet, counts []float64, headingTerms 
 		p.share /= 2 // A bare heading answers nothing.
 	}
 	// A very short passage is not that much better an answer.
-	return p.share * s.worth.bm25(counts, max(float64(p.end-p.start)/passageSize, 0.5))
-}
-
-// hit shows a passage from its best line on.
-func (s scorer) hit(name string, p passage) hit {
-	inHeading := s.in([]byte(strings.Join(p.trail, "\n")))
-	from, best, offset := p.body, -1.0, p.body
-	for line := range bytes.Lines(s.text[p.body:p.end]) {
-		// The heading is shown anyway, so a line is worth what it adds.
-		found := s.in(line)
-		if worth := s.worth.sum(found&^inHeading) + s.worth.sum(found&inHeading)/4; worth > best && len(bytes.TrimSpace(line)) > 0 {
-			from, best = offset, worth
-		}
-		offset += len(line)
-	}
-	shown := s.snippet(s.text[from:p.end])
-	if best < 0 {
-		from = p.start
-	}
-	trail := p.trail[max(len(p.trail)-2, 0):]
-	return hit{
-		Path: name, Line: lineAt(s.text, from), Heading: oneLine(strings.Join(trail, trailSeparator)), Snippet: shown, Score: p.score,
-		Text: withoutBlankEnds(s.text[p.body:p.end]).of(string(s.text[p.body:p.end])),
-	}
-}
-
-// clutter matches a link, whose text alone is kept, and the line of a fence.
-var clutter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("!?\\[([^\\[\\]]*)\\]\\([^()\\s]*\\)|(?m:^[ \t]*```+[\\w+-]*\r?$)")
-})
-
-// snippet is the start of text on one line, or the part of a long first line that holds a term.
-func (s scorer) snippet(text []byte) string {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	text = text[:min(len(text), len(line)+2*passageSize)]
-	if plain := clutter().ReplaceAll(line, []byte("$1")); s.in(plain) == s.in(line) || s.in(plain) != 0 {
-		text, line = clutter().ReplaceAll(text, []byte("$1")), plain
-	}
-	first, rarest := 0, 0.0
-	for i := range s.terms {
-		if at := s.next(i, line, 0); at >= 0 && s.worth[i] > rarest {
-			first, rarest = at, s.worth[i]
-		}
-	}
-	if lead := []rune(string(line[:first])); len(lead) > snippetRunes/2 {
-		return shorten("…" + string(lead[len(lead)-snippetLead:]) + string(text[first:]))
-	}
-	return shorten(string(text))
-}
-
-// shorten fits text to one line of a snippet's length. A Chinese character says more, and costs more, so it counts double.
-func shorten(text string) string {
-	text = oneLine(strings.ToValidUTF8(text[:min(len(text), 8*passageSize)], ""))
-	width := 0
-	for at, r := range text {
-		if width += 1 + utf8.RuneLen(r)/3; width > snippetRunes*6/5 {
-			if space := strings.LastIndexByte(text[:at], ' '); space > at-20 {
-				at = space
-			}
-			return text[:at] + "…"
-		}
-	}
-	return text
+	return p.share * (exactness + s.worth.bm25(counts, max(float64(p.end-p.start)/passageSize, 0.5), passageSaturation))
 }

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"math/bits"
@@ -14,13 +15,14 @@ import (
 // is. The second parses the few best files, and scores their passages.
 const (
 	window = 512
-	// BM25's two constants.
-	saturation   = 1.2
-	lengthEffect = 0.6
+	// BM25's constants. A term that recurs all through a page goes on counting for longer than in a passage.
+	passageSaturation = 1.2
+	pageSaturation    = 3
+	lengthEffect      = 0.6
 	// typicalWindows is the length of page that BM25 takes as average.
 	typicalWindows = 12
 	// pageShare is how much a page's score adds to its passages', and nameShare
-	// how much its name does. A name that is nothing but terms adds more.
+	// how much its name or title does. A name that is nothing but terms adds more.
 	pageShare      = 0.35
 	nameShare      = 0.3
 	exactNameShare = 0.9
@@ -31,7 +33,7 @@ type sketch struct {
 	// windows is nil if neither the text nor the name holds a term.
 	windows []termSet
 	named   termSet
-	// nameFit is how much of the name the terms account for, from 0 to 1.
+	// nameFit is how much of the name, or of the title, the terms account for, from 0 to 1.
 	nameFit float64
 }
 
@@ -49,14 +51,26 @@ func (q *question) sketch(_ *vfs.View, f *file, text []byte) (s sketch) {
 			s.windows[at/window] |= 1 << i
 		}
 	}
-	name := []byte(stemOf(f.path))
-	if s.named = find.in(name); s.named != 0 {
+	if s.named, s.nameFit = find.fit([]byte(stemOf(f.path))); s.named != 0 {
 		allocate()
-		for i := range s.named.all {
-			s.nameFit += float64(len(q.terms[i].text)) / float64(len(name))
-		}
+	}
+	if s.windows != nil && isMarkdown(f.path) {
+		titled, titleFit := find.fit(titleOf(text))
+		s.named, s.nameFit = s.named|titled, max(s.nameFit, titleFit)
 	}
 	return s
+}
+
+// titleOf is the title in a page's front matter, or a top heading near its start. An imported page is often named otherwise.
+func titleOf(text []byte) []byte {
+	for line := range bytes.Lines(bytes.TrimPrefix(text[:min(len(text), window)], []byte(byteOrderMark))) {
+		for _, mark := range []string{"title: ", "# "} {
+			if title, ok := bytes.CutPrefix(line, []byte(mark)); ok {
+				return title
+			}
+		}
+	}
+	return nil
 }
 
 func (s termSet) all(yield func(int) bool) {
@@ -100,7 +114,7 @@ func (w weights) sum(terms termSet) (total float64) {
 }
 
 // bm25 scores term counts in a text whose length is given as a multiple of the average.
-func (w weights) bm25(counts []float64, length float64) (score float64) {
+func (w weights) bm25(counts []float64, length, saturation float64) (score float64) {
 	damping := saturation * (1 - lengthEffect + lengthEffect*length)
 	for i, count := range counts {
 		score += w[i] * count * (saturation + 1) / (count + damping)
@@ -137,6 +151,6 @@ func (w weights) appraise(c *candidate, counts []float64) {
 		}
 		densest, previous = max(densest, w.sum(found|previous|c.named)), found
 	}
-	c.prior = pageShare*w.bm25(counts, float64(len(c.windows))/typicalWindows) + w.sum(c.named)*(nameShare+exactNameShare*math.Pow(min(c.nameFit, 1), 2))
+	c.prior = pageShare*w.bm25(counts, float64(len(c.windows))/typicalWindows, pageSaturation) + w.sum(c.named)*(nameShare+exactNameShare*c.nameFit*c.nameFit)
 	c.promise = densest + c.prior
 }

@@ -27,13 +27,55 @@ func replaceSection(text []byte, h mdx.Heading, replacement string) []byte {
 			replacement = "\n\n" + replacement
 		}
 	}
-	splice := func(added string) []byte {
+	return splice(text, h, old, replacement)
+}
+
+// appendToSection starts a new paragraph, unless added goes on with the table or list that ends the section.
+func appendToSection(text []byte, h mdx.Heading, added string) []byte {
+	if added = withoutBlankEnds([]byte(added)).of(added); added == "" {
+		return text
+	}
+	end := h.Start + withoutBlankEnds(text[h.Start:h.End]).end
+	last := string(text[bytes.LastIndexByte(text[:end], '\n')+1 : end])
+	if mark := rowMark(added); mark != "" && mark == rowMark(last) {
+		return splice(text, h, span{end, end}, "\n"+added)
+	} else if end == h.Start {
+		return replaceSection(text, h, added)
+	}
+	return splice(text, h, span{end, end}, "\n\n"+added)
+}
+
+// rowMark is what makes a line a table's row or a list's item, less any number, or "".
+func rowMark(line string) string {
+	line = strings.TrimLeft(line, " \t")
+	marks := []string{"|", "- ", "* ", "+ "}
+	if unnumbered := strings.TrimLeft(line, "0123456789"); unnumbered != line {
+		line, marks = unnumbered, []string{". ", ") "}
+	}
+	if i := slices.IndexFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) }); i >= 0 {
+		return marks[i]
+	}
+	return ""
+}
+
+// deleteSection takes the blank lines before the section too, or those after it if it opens the page.
+func deleteSection(text []byte, h mdx.Heading) []byte {
+	before := bytes.TrimRight(text[:h.Start], "\r\n")
+	if len(bytes.TrimPrefix(before, []byte(byteOrderMark))) == 0 || h.Level == 0 {
+		return slices.Concat(text[:h.Start], text[h.End:])
+	}
+	return splice(text, h, span{len(before), h.Start + withoutBlankEnds(text[h.Start:h.End]).end}, "")
+}
+
+// splice puts replacement in the place of old, which is a part of the section h.
+func splice(text []byte, h mdx.Heading, old span, replacement string) []byte {
+	with := func(added string) []byte {
 		return slices.Concat(text[:old.start], []byte(withLineEnds(added, text, h.Start)), text[old.end:])
 	}
 	// An underlined heading that follows would take the new text for its own first line.
-	edited := splice(replacement)
+	edited := with(replacement)
 	if h.End < len(text) && startsHeading(text, h.End) && !startsHeading(edited, len(edited)-len(text[h.End:])) {
-		return splice(replacement + "\n")
+		return with(replacement + "\n")
 	}
 	return edited
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -182,22 +181,13 @@ func (r *resolver) checkAnchor(view *vfs.View, to, anchor, from string, text []b
 	return broken, err
 }
 
-var (
-	namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{ ?#|(?:id|name)=["']?)([^\s"'}>]+)`) })
-	htmlTag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>|\{ ?#[^}]*\}`) })
-)
+var namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{ ?#|(?:id|name)=["']?)([^\s"'}>]+)`) })
 
-// anchorsOf returns a page's anchors, folded: its headings, numbered where they repeat, and those given by name.
+// anchorsOf returns a page's anchors, folded: those of its headings, and those given by name.
 func anchorsOf(text []byte) map[string]bool {
-	anchors, seen := map[string]bool{}, map[string]int{}
-	for _, h := range mdx.Outline(text) {
-		slug := folded(h.Text)
-		if seen[slug]++; seen[slug] > 1 {
-			slug += strconv.Itoa(seen[slug] - 1)
-		}
-		if anchors[slug] = true; strings.ContainsAny(h.Text, "<{") {
-			anchors[folded(htmlTag().ReplaceAllString(h.Text, ""))] = true
-		}
+	anchors := map[string]bool{}
+	for _, slug := range slugs(mdx.Outline(text)) {
+		anchors[slug] = true
 	}
 	for _, opening := range []string{"{#", "{ #", "id=", "name="} {
 		for rest := text; ; rest = rest[1:] {

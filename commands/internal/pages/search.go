@@ -84,30 +84,42 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	return nil
 }
 
-// splitOperands takes the operands after the first for paths, unless they read as more words.
-func splitOperands(c *command.Call) (words string, roots []string) {
-	for i, operand := range c.Args {
-		if i > 0 {
-			_, err := c.FS.Stat(operand)
-			if operand == "-" || !vfs.IsMissing(err) || strings.Contains(operand, "/") || isMarkdown(operand) {
-				roots = append(roots, operand)
-				continue
-			}
-			words += " "
+// splitOperands parts the words from the paths that follow them. In an unquoted
+// question a word may be a directory's name too, so there only the last operands are paths.
+func splitOperands(c *command.Call) (question string, roots []string) {
+	if len(c.Args) == 0 {
+		return "", nil
+	}
+	isWord := func(operand string) bool {
+		_, err := c.FS.Stat(operand)
+		return operand != "-" && vfs.IsMissing(err) && !strings.Contains(operand, "/") && !isMarkdown(operand)
+	}
+	quoted, end := strings.Contains(c.Args[0], " "), len(c.Args)
+	for end > 1 && !isWord(c.Args[end-1]) {
+		end--
+	}
+	words := []string{c.Args[0]}
+	for _, operand := range c.Args[1:end] {
+		_, err := c.FS.Stat(operand)
+		if quoted && !isWord(operand) || err == nil && strings.Contains(operand, "/") {
+			roots = append(roots, operand)
+		} else {
+			words = append(words, operand)
 		}
-		words += operand
 	}
-	if len(c.Args) > len(roots)+1 && words != c.Args[0] {
-		c.Note("no such path, so taken as more words: %s", strings.TrimPrefix(words, c.Args[0]+" "))
+	if quoted && len(words) > 1 {
+		c.Note("no such path, so taken as more words: %s", strings.Join(words[1:], " "))
 	}
-	return words, roots
+	return strings.Join(words, " "), append(roots, c.Args[end:]...)
 }
 
 // find returns the hits, best first, and says what was searched.
 func (s *search) find(c *command.Call, words string, q *question, scope tree) (hits []hit, used string, err error) {
 	if s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }) {
-		hits, err = s.askService(c, words, q, scope)
-		return hits, "with the service, which can miss pages; --local, or 'lx sync', fetches them all", err
+		// That the service finds nothing proves nothing, so then the pages are fetched.
+		if hits, err = s.askService(c, words, q, scope); len(hits) > 0 || err != nil || c.Status != 0 {
+			return hits, "with the service, which can miss pages; --local, or 'lx sync', fetches them all", err
+		}
 	}
 	if s.engine == keywordEngine || s.engine == semanticEngine {
 		hits, err = s.askService(c, words, q, scope)

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,15 +14,27 @@ import (
 	"lx/mdx"
 )
 
+// sectionChange is a way to edit a section.
+type sectionChange uint8
+
+const (
+	noChange sectionChange = iota
+	replacing
+	appending
+	deleting
+)
+
 type section struct {
-	replace, body, numbered bool
-	// Either heading or line picks the section.
+	change         sectionChange
+	body, numbered bool
+	// heading picks the section of a page that is given with no line or anchor.
 	heading string
-	line    int
 }
 
 func (s *section) Flags(set *option.Set) {
-	set.Bool(&s.replace, "-r, --replace", "replace the section with TEXT, or with standard input")
+	option.Choice(set, &s.change, replacing, "-r, --replace", "replace the section with TEXT, or with standard input")
+	option.Choice(set, &s.change, appending, "-a, --append", "add TEXT, or standard input, at the section's end")
+	option.Choice(set, &s.change, deleting, "-d, --delete", "remove the section, with its heading")
 	set.Bool(&s.body, "-b, --body", "print it without its heading")
 	set.Bool(&s.numbered, "-n, --line-number", "number the lines, as in the page")
 }
@@ -38,56 +51,86 @@ func (s *section) Run(_ context.Context, c *command.Call) error {
 	if len(c.Args) == 0 {
 		return command.Usagef("missing PAGE")
 	}
-	name, rest := c.Args[0], c.Args[1:]
-	if name, s.line = cutLineNumber(c.FS, name); s.line == 0 {
+	places, rest := s.places(c)
+	if i := slices.IndexFunc(places, place.isWholePage); i >= 0 {
 		if len(rest) == 0 {
-			return command.Usagef("missing HEADING; 'outline %s' lists them", command.QuoteIfNeeded(name))
+			return command.Usagef("missing HEADING; 'outline %s' lists them", command.QuoteIfNeeded(places[i].path))
 		}
 		s.heading, rest = rest[0], rest[1:]
 	}
-	if len(rest) > 1 || len(rest) == 1 && !s.replace {
-		return command.Usagef("extra operand %s", command.Quote(rest[len(rest)-1]))
+	if takesText := s.change == replacing || s.change == appending; len(rest) > 1 || len(rest) == 1 && !takesText {
+		return command.Usagef("extra operand %s; a HEADING is one quoted operand, such as 'Parent > Text'", command.Quote(rest[len(rest)-1]))
 	}
-	if !s.replace {
-		s.print(c, name)
-		return nil
+	if s.change != noChange {
+		return s.edit(c, places[0], rest)
 	}
-	replacement, err := readReplacement(c, rest)
-	if err == nil {
-		rewrite(c, name, func(text []byte) ([]byte, error) {
-			h, err := s.find(text)
-			if err != nil {
-				return nil, err
-			}
-			return replaceSection(text, h, replacement), nil
-		})
+	for _, at := range places {
+		s.print(c, at, len(places) > 1)
 	}
-	return err
+	return nil
 }
 
-func readReplacement(c *command.Call, operands []string) (string, error) {
-	if len(operands) == 1 && operands[0] != "-" {
+// places returns the pages that the operands open with. Only one can be edited.
+func (s *section) places(c *command.Call) (places []place, rest []string) {
+	for i, operand := range c.Args {
+		at := placeOf(c.FS, operand)
+		// A heading may be a file's name too, so the last operand is a page only with a line or an anchor.
+		if i > 0 && (s.change != noChange || !isMarkdown(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
+			break
+		}
+		places = append(places, at)
+	}
+	return places, c.Args[len(places):]
+}
+
+func (s *section) edit(c *command.Call, at place, operands []string) error {
+	added, err := s.readText(c, operands)
+	if err != nil {
+		return err
+	}
+	rewrite(c, at.path, func(text []byte) ([]byte, error) {
+		switch h, err := s.find(text, at); {
+		case err != nil:
+			return nil, err
+		case s.change == appending:
+			return appendToSection(text, h, added), nil
+		case s.change == deleting:
+			return deleteSection(text, h), nil
+		default:
+			return replaceSection(text, h, added), nil
+		}
+	})
+	return nil
+}
+
+func (s *section) readText(c *command.Call, operands []string) (string, error) {
+	if s.change == deleting {
+		return "", nil
+	} else if len(operands) == 1 && operands[0] != "-" {
 		return operands[0], nil
 	}
 	text, err := c.ReadAll("-")
 	if err == nil && len(text) == 0 {
 		// More likely a command before the pipe has failed.
-		err = errors.New("standard input is empty; to empty the section, give '' as TEXT")
+		err = errors.New("standard input is empty; if that is meant, give '' as TEXT")
 	}
 	return strings.TrimPrefix(string(text), byteOrderMark), err
 }
 
-func (s *section) print(c *command.Call, name string) {
-	page := newTree(c, []string{name}).stdin
-	page.path = name
+func (s *section) print(c *command.Call, at place, labelled bool) {
+	page := newTree(c, []string{at.path}).stdin
+	page.path = at.path
 	text, err := page.read(c.FS, new(bytes.Buffer))
 	var h mdx.Heading
 	if err == nil {
-		h, err = s.find(text)
+		h, err = s.find(text, at)
 	}
 	if err != nil {
-		c.Failf("%s: %v", name, err)
+		c.Failf("%s: %v", at.path, err)
 		return
+	}
+	if labelled {
+		c.Out.Printf("==> %s <==\n", at.path)
 	}
 	if s.body {
 		h.Start = h.Body
@@ -105,79 +148,19 @@ func (s *section) print(c *command.Call, name string) {
 }
 
 // find returns the one section that is meant.
-func (s *section) find(text []byte) (mdx.Heading, error) {
+func (s *section) find(text []byte, at place) (mdx.Heading, error) {
 	headings := mdx.Outline(text)
-	if s.line > 0 {
-		return sectionAt(text, headings, s.line)
-	}
-	// Each way of matching is tried only if the stricter ones find nothing.
-	ways := []func(heading, typed string) bool{
-		func(heading, typed string) bool { return heading == typed },
-		func(heading, typed string) bool { return folded(typed) != "" && folded(heading) == folded(typed) },
-	}
-	if !s.replace {
-		ways = append(ways, func(heading, typed string) bool {
-			return folded(typed) != "" && strings.Contains(folded(heading), folded(typed))
-		})
-	}
-	level, typed := cutLevel(s.heading)
-	all := trails(headings)
-	for _, matches := range ways {
-		var found []int
-		for i, trail := range all {
-			if (level == 0 || level == headings[i].Level) && trailMatches(trail, typed, matches) {
-				found = append(found, i)
+	switch {
+	case at.line > 0:
+		return sectionAt(text, headings, at.line)
+	case at.anchor != "":
+		for i, slug := range slugs(headings) {
+			if slug == folded(at.anchor) {
+				return headings[i], nil
 			}
 		}
-		if len(found) == 1 {
-			return headings[found[0]], nil
-		} else if len(found) > 1 {
-			return mdx.Heading{}, fmt.Errorf("%d headings match %s; pick one as PAGE:LINE%s", len(found), command.Quote(s.heading), listHeadings(headings, found))
-		}
 	}
-	every := make([]int, len(headings))
-	for i := range every {
-		every[i] = i
-	}
-	return mdx.Heading{}, fmt.Errorf("none of its %d headings is %s%s", len(headings), command.Quote(s.heading), listHeadings(headings, every))
-}
-
-func cutLevel(typed string) (level int, text string) {
-	if marks, text, ok := strings.Cut(typed, " "); ok && strings.Trim(marks, "#") == "" {
-		return len(marks), strings.TrimSpace(text)
-	}
-	return 0, strings.TrimSpace(typed)
-}
-
-// trailMatches reports whether typed names a trail's last heading, alone or after some of those above it.
-func trailMatches(trail []string, typed string, matches func(heading, typed string) bool) bool {
-	last := len(trail) - 1
-	if matches(trail[last], typed) {
-		return true
-	}
-	parts := strings.Split(typed, trailSeparator)
-	if !matches(trail[last], parts[len(parts)-1]) {
-		return false
-	}
-	parts = parts[:len(parts)-1]
-	for _, above := range trail[:last] {
-		if len(parts) > 0 && matches(above, parts[0]) {
-			parts = parts[1:]
-		}
-	}
-	return len(parts) == 0
-}
-
-func listHeadings(headings []mdx.Heading, chosen []int) string {
-	var list strings.Builder
-	all := trails(headings)
-	for _, i := range chosen[:min(len(chosen), maxListed)] {
-		fmt.Fprintf(&list, "\n  %d: %s", headings[i].Line, oneLine(strings.Join(all[i], trailSeparator)))
-	}
-	if len(chosen) > maxListed {
-		list.WriteString("\n  ... 'outline' lists them all")
-	}
-	return list.String()
+	return headingNamed(headings, cmp.Or(at.anchor, s.heading), s.change == noChange)
 }
 
 // sectionAt returns the smallest section that holds a line. Front matter, and

@@ -15,6 +15,7 @@ func isHeld(view *vfs.View, root string) bool { return root == "-" || view.Held(
 func (s *search) askService(c *command.Call, words string, q *question, scope tree) (hits []hit, err error) {
 	var found []vfs.Hit
 	var others []file
+	var drafted []string
 	for _, root := range scope.roots {
 		if s.engine == eitherEngine && isHeld(c.FS, root) {
 			others = slices.AppendSeq(others, scope.at(root).files(c.FS))
@@ -26,17 +27,19 @@ func (s *search) askService(c *command.Call, words string, q *question, scope tr
 		case err != nil:
 			c.Failf("%s: %v", root, err)
 		default:
-			found = append(found, more...)
+			if found = append(found, more...); s.engine == eitherEngine && len(more) < s.limit {
+				others = append(others, relatedPages(c.FS, root, words)...)
+			}
 			// The service has not seen the drafts.
 			for _, name := range c.FS.Drafted(root) {
-				others = append(others, file{path: asTyped(c.FS, root, name)})
+				drafted = append(drafted, asTyped(c.FS, root, name))
 			}
 		}
 	}
 	if s.engine == semanticEngine {
 		return s.locateExcerpts(c, found)
 	}
-	return s.rerank(c, q, found, others), nil
+	return s.rerank(c, q, found, others, drafted), nil
 }
 
 // serviceHits asks with the words as typed, and again with only the keywords, since the service may want them all.
@@ -58,6 +61,15 @@ func (s *search) serviceHits(view *vfs.View, root, words string, q *question) ([
 	return hits, err
 }
 
+// relatedPages asks the service by meaning, which suits a question that no page holds every word of.
+func relatedPages(view *vfs.View, root, words string) (pages []file) {
+	hits, _ := view.Search(root, vfs.Search{Words: words, Semantic: true, Limit: leastShortlist}) // Not every service can.
+	for _, h := range hits {
+		pages = append(pages, file{path: asTyped(view, root, h.Path)})
+	}
+	return pages
+}
+
 // asTyped spells an absolute path below root as a walk of root would.
 func asTyped(view *vfs.View, root, name string) string {
 	below := strings.TrimPrefix(strings.TrimPrefix(name, view.Abs(root)), "/")
@@ -70,23 +82,23 @@ func asTyped(view *vfs.View, root, name string) string {
 	return vfs.Child(root, below)
 }
 
-// rerank ranks the service's pages and others together. A page in which we find no term keeps the service's excerpt.
-func (s *search) rerank(c *command.Call, q *question, found []vfs.Hit, others []file) []hit {
-	seen := map[string]bool{}
-	for _, other := range others {
-		seen[other.path] = true
+// rerank ranks the service's pages, others and drafts together. A page in which
+// we find no term keeps the service's excerpt, unless a draft has outdated that.
+func (s *search) rerank(c *command.Call, q *question, found []vfs.Hit, others []file, drafted []string) []hit {
+	for _, name := range drafted {
+		others = append(others, file{path: name})
 	}
-	found = slices.DeleteFunc(found, func(h vfs.Hit) bool {
-		repeated := seen[h.Path]
-		seen[h.Path] = true
-		return repeated
-	})
 	for _, h := range found {
 		others = append(others, file{path: h.Path})
 	}
-	hits := s.rank(c, q, vfs.Each(others))
+	seen := map[string]bool{}
+	hits := s.rank(c, q, vfs.Each(slices.DeleteFunc(others, func(f file) bool {
+		repeated := seen[f.path]
+		seen[f.path] = true
+		return repeated
+	})))
 	for _, h := range found {
-		if !slices.ContainsFunc(hits, func(ranked hit) bool { return ranked.Path == h.Path }) {
+		if !slices.Contains(drafted, h.Path) && !slices.ContainsFunc(hits, func(ranked hit) bool { return ranked.Path == h.Path }) {
 			hits = append(hits, excerptHit(h))
 		}
 	}

@@ -24,7 +24,10 @@ type tree struct {
 
 // newTree takes operands, of which "-" is standard input. With none it takes the working directory.
 func newTree(c *command.Call, operands []string) tree {
-	t := tree{roots: operands}
+	var t tree
+	for _, operand := range operands {
+		t.roots = append(t.roots, pathOrAddress(c.FS, operand))
+	}
 	if len(operands) == 0 {
 		t.roots = []string{"."}
 	}
