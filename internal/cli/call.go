@@ -22,10 +22,11 @@ func (a *app) mcpListCommand() *cobra.Command {
 func (a *app) mcpCallCommand() *cobra.Command {
 	var params string
 	cmd := &cobra.Command{
-		Use:     "call TOOL",
-		Short:   "Call one of the service's tools, and print its whole reply",
-		Example: `  lx mcp call search_kb_search -p '{"keyword": "超时"}'`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "call TOOL",
+		Short:             "Call one of the service's tools, and print its whole reply",
+		Example:           `  lx mcp call search_kb_search -p '{"keyword": "超时"}'`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: offer(a.cachedTools),
 		RunE: func(cmd *cobra.Command, operands []string) error {
 			args, err := jsonArgs("--params", params)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -66,14 +67,17 @@ func (a *app) execute(root *cobra.Command, args []string) (*cobra.Command, error
 		return root, err
 	}
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
-		completeChoices(root)
+		a.offerCompletions(root)
+		root.SetErr(io.Discard) // PowerShell would show cobra's remark on each Tab.
+	} else if len(args) > 1 && args[0] == "help" && args[1] != "help" && !strings.HasPrefix(args[1], "-") && child(root, args[1]) == nil {
+		return root, unknownCommand(root, args[1])
 	}
 	root.SetArgs(args)
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := root.ExecuteC()
 	if err != nil && !started {
-		err = usageError(err.Error())
+		err = startError(cmd, err)
 	}
 	return cmd, err
 }
@@ -94,6 +98,7 @@ func (a *app) bareRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetVersionTemplate("lx {{.Version}}\n")
+	root.SetFlagErrorFunc(flagError)
 	a.accountFlags(root.PersistentFlags())
 	root.AddCommand(a.shCommand())
 	return root

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"lx/internal/nearest"
 	"lx/internal/source"
 	"lx/vfs"
 )
@@ -71,18 +70,6 @@ func group(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command {
 		return unknownCommand(cmd, args[0])
 	}
 	return cmd
-}
-
-func unknownCommand(parent *cobra.Command, word string) error {
-	var names []string
-	for _, cmd := range parent.Commands() {
-		names = append(names, cmd.Name())
-	}
-	message := fmt.Sprintf("unknown command %q for %q", word, parent.CommandPath())
-	if meant, ok := nearest.Name(word, names); ok {
-		message += fmt.Sprintf("; did you mean %q?", meant)
-	}
-	return usageError(message)
 }
 
 // choice is a flag's value from a fixed list.

@@ -86,7 +86,9 @@ func (a *app) attachFor(root *cobra.Command, user account.Account, words []strin
 	if shared := child(root, word); shared != nil {
 		parent, word = shared, words[1]
 	}
-	if errors.Is(err, account.ErrNoLogin) {
+	if err != nil && elsewhere(parent, word) != "" && word != "search" {
+		return unknownCommand(parent, word)
+	} else if errors.Is(err, account.ErrNoLogin) {
 		return fmt.Errorf("%w\nThe service's own tools are commands too, after 'lx login'.", unknownCommand(parent, word))
 	} else if err != nil {
 		return fmt.Errorf("%q is not built in, and the service's tools cannot be listed: %w", word, err)

@@ -44,7 +44,7 @@ that 'lx sh' has made of the source that the flags choose.
 	}
 	clone := &cobra.Command{
 		Use: "clone SPACE [PATH]", Short: "Copy a space into a new folder, to edit with any editor",
-		Example: "  lx git clone Handbook ./handbook", Args: cobra.RangeArgs(1, 2),
+		Example: "  lx git clone Handbook ./handbook", Args: cobra.RangeArgs(1, 2), ValidArgsFunction: offerFirst(a.cachedSpaces),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.clone(cmd.Context(), args[0], append(args, "")[1], nil)
 		},
@@ -57,7 +57,7 @@ that 'lx sh' has made of the source that the flags choose.
 // withVerbs lets a command take the verbs of git.
 func (a *app) withVerbs(cmd *cobra.Command) *cobra.Command {
 	g := &hostGit{app: a, stdout: os.Stdout}
-	cmd.Args, cmd.DisableFlagParsing = cobra.ArbitraryArgs, true
+	cmd.Args, cmd.DisableFlagParsing, cmd.ValidArgsFunction = cobra.ArbitraryArgs, true, completeGit
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
 		ours, theirs := splitFlags(cmd.Flags(), args)

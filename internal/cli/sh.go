@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,6 +67,9 @@ func (a *app) readScript(script *shell.Script) error {
 		file, err := os.Open(script.Name)
 		if err != nil {
 			fmt.Fprintf(os.Stderr, "lx: %s: %s\n", script.Name, vfs.Reason(err))
+			if vfs.IsMissing(err) && (strings.Contains(script.Name, " ") || !strings.ContainsAny(script.Name, "./")) {
+				note("that is taken for a script's file; commands go after -c, as in: lx sh -c 'ls /kb'")
+			}
 			return command.Exit(statusNotFound)
 		}
 		defer file.Close()

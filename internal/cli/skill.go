@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,8 +62,8 @@ func placeCommand(verb, short string, all []skills.Target, act func(skills.Copy)
 			return err
 		},
 	}
-	cmd.Flags().StringSliceVarP(&agents, "agent", "a", []string{"all"}, "a `LIST` of claude, agents, cursor, codebuddy, gemini and codex")
-	cmd.Flags().StringVarP(&scope, "scope", "s", "user", "`user` for your home, or project")
+	cmd.Flags().StringSliceVarP(&agents, "agent", "a", []string{"all"}, "a `LIST` from "+strings.Join(skills.AgentNames(), ", "))
+	choiceFlag(cmd, &scope, "scope", "s", "in your home, or in the project", "user", "project")
 	projectFlag(cmd, &project)
 	return cmd
 }
@@ -72,17 +73,14 @@ func projectFlag(cmd *cobra.Command, project *string) {
 }
 
 func scopeRoot(scope, project string) (string, error) {
-	switch scope {
-	case "user":
+	if scope == "user" {
 		return os.UserHomeDir()
-	case "project":
-		project = cmp.Or(project, ".")
-		if _, err := os.Stat(project); err != nil {
-			return "", err
-		}
-		return filepath.Abs(project)
 	}
-	return "", usageError(fmt.Sprintf("unknown scope %q: use user or project", scope))
+	project = cmp.Or(project, ".")
+	if _, err := os.Stat(project); err != nil {
+		return "", err
+	}
+	return filepath.Abs(project)
 }
 
 func reportCopy(out io.Writer, installed skills.Copy, act func(skills.Copy) (string, error)) error {
@@ -105,11 +103,13 @@ func skillStatusCommand() *cobra.Command {
 		Example: "  lx skill status",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (failures error) {
+			shown := ""
 			for _, scope := range []string{"user", "project"} {
 				root, err := scopeRoot(scope, project)
-				if err != nil {
-					return err
+				if err != nil || root == shown {
+					return errors.Join(failures, err)
 				}
+				shown = root
 				for _, target := range skills.AllTargets() {
 					failures = errors.Join(failures, reportCopy(cmd.OutOrStdout(), target.In(root), condition))
 				}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ func libraryCommands(library *skills.Library) []*cobra.Command {
 			return err
 		})
 	}
-	return []*cobra.Command{
+	all := []*cobra.Command{
 		skillListCommand(library),
 		skillNewCommand(library),
 		operandCommand("show", "NAME", "Print a skill of the library", func(out io.Writer, name string) error {
@@ -43,6 +44,18 @@ func libraryCommands(library *skills.Library) []*cobra.Command {
 		change("approve", "Enable a skill that an agent has proposed", "approved", library.Approve),
 		change("remove", "Delete a skill from the library", "removed", library.Remove),
 	}
+	for _, cmd := range all {
+		if strings.HasSuffix(cmd.Use, " NAME...") {
+			cmd.ValidArgsFunction = offer(func() (names []string) {
+				listed, _ := library.List() // What can be read is offered.
+				for _, skill := range listed {
+					names = append(names, skill.Name)
+				}
+				return names
+			})
+		}
+	}
+	return all
 }
 
 // operandCommand acts on each operand, and goes on after a failure.

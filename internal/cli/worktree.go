@@ -61,8 +61,6 @@ func worktreeListCommand() *cobra.Command {
 				encoder := json.NewEncoder(os.Stdout)
 				encoder.SetIndent("", "  ")
 				return encoder.Encode(all)
-			case format != "table":
-				return usageError("the format is table or json")
 			}
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "PATH\tSPACE ID\tSPACE")
@@ -72,7 +70,7 @@ func worktreeListCommand() *cobra.Command {
 			return table.Flush()
 		},
 	}
-	cmd.Flags().StringVarP(&format, "format", "f", "table", "table or json")
+	choiceFlag(cmd, &format, "format", "f", "how to print the list", "table", "json")
 	return cmd
 }
 

@@ -15,14 +15,14 @@ import (
 	"lx/vfs"
 )
 
-type add struct{ all, update, dry, verbose bool }
+type add struct{ all, update, dry, verbose, force bool }
 
 func (a *add) flags(set *option.Set) {
 	set.Bool(&a.all, "-A, --all", "with no PATH, add everything")
 	set.Bool(&a.update, "-u, --update", "add no new files")
 	set.Bool(&a.dry, "-n, --dry-run", "only say what would be added")
 	set.Bool(&a.verbose, "-v, --verbose", "say what is added")
-	set.Ignore("-f, --force", "")
+	set.Bool(&a.force, "-f, --force", "add editors' backups and swap files too")
 	set.Ignore("-N, --intent-to-add", "")
 	set.Refuse("-p, --patch", "a push sends whole files; edit the file to leave a part out")
 }
@@ -33,6 +33,9 @@ func (a *add) run(r *run) error {
 		return nil
 	}
 	changes, err := r.picked(r.Args, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew()) })
+	if !a.force {
+		changes = r.withoutLitter(changes)
+	}
 	for _, c := range changes {
 		if (a.dry || a.verbose) && !c.Dir {
 			r.Out.Printf("add %s\n", command.Quote(c.Path[1:]))
@@ -42,6 +45,23 @@ func (a *add) run(r *run) error {
 		return err
 	}
 	return r.Tree.Mark(changes, true)
+}
+
+// withoutLitter leaves out the new files that editors and file managers make, unless an operand names one.
+func (r *run) withoutLitter(changes []push.Change) []push.Change {
+	var litter []string
+	changes = slices.DeleteFunc(changes, func(c push.Change) bool {
+		names := func(operand string) bool { return r.FS.Abs(operand) == MountPoint+c.Path }
+		if !c.IsNew() || c.Dir || !push.IsLitter(c.Path) || slices.ContainsFunc(r.Args, names) {
+			return false
+		}
+		litter = append(litter, c.Path)
+		return true
+	})
+	if len(litter) > 0 {
+		r.Note("left out %s, such as %s; 'git add -f' takes those too", plural.Count(len(litter), "backup or swap file", "backup or swap files"), r.shown(litter[0], false))
+	}
+	return changes
 }
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.

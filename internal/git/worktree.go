@@ -50,8 +50,8 @@ func ofWorktree(ctx context.Context, dir string, files afero.Fs, options source.
 		return nil, err
 	}
 	// Copies of pages that have not been edited since are good, and nothing else is.
-	options.Path, options.Spaces, options.MaxAge, options.Demo = "", []string{w.SpaceID}, time.Nanosecond, w.Endpoint == source.DemoEndpoint
-	s, err := source.Open(ctx, options)
+	options.MaxAge = time.Nanosecond
+	s, err := source.Open(ctx, options.OriginOf(w))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,6 @@
 // Command release builds a static archive for each supported system, and their checksums.
 //
-//	go run ./internal/release [-version 1.2.3] [-out dist]
+//	go run ./internal/release [-version 1.2.3] [-out dist] [-only linux/amd64]
 package main
 
 import (
@@ -17,35 +17,43 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 func main() {
 	version := flag.String("version", "", "the version that the binaries report (default: the one in the source)")
 	out := flag.String("out", "dist", "the directory to write to")
+	only := flag.String("only", "", "build only this `SYSTEM/PROCESSOR`, such as linux/amd64")
 	flag.Parse()
-	if err := release(*version, *out); err != nil {
+	targets := []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+	if *only != "" {
+		targets = []string{*only}
+	}
+	if err := release(*version, *out, targets); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
 }
 
-func release(version, out string) error {
+func release(version, out string, targets []string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
 	var sums bytes.Buffer
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		for _, processor := range []string{"amd64", "arm64"} {
-			name, archive, err := build(version, system, processor)
-			if err == nil {
-				err = os.WriteFile(filepath.Join(out, name), archive, 0o644)
-			}
-			if err != nil {
-				return fmt.Errorf("%s/%s: %w", system, processor, err)
-			}
-			fmt.Println(filepath.Join(out, name))
-			fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
+	for _, target := range targets {
+		system, processor, ok := strings.Cut(target, "/")
+		if !ok {
+			return fmt.Errorf("%q is not SYSTEM/PROCESSOR, such as linux/amd64", target)
 		}
+		name, archive, err := build(version, system, processor)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(out, name), archive, 0o644)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", target, err)
+		}
+		fmt.Println(filepath.Join(out, name))
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums.Bytes(), 0o644)
 }
@@ -75,7 +83,7 @@ func build(version, system, processor string) (name string, archive []byte, err 
 }
 
 func addManual(stage string) error {
-	for _, name := range []string{"README.md", "CHANGELOG.md"} {
+	for _, name := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md"} {
 		text, err := os.ReadFile(name)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(stage, name), text, 0o644)

@@ -26,6 +26,11 @@ func AllTargets() []Target { return []Target{"claude", "agents", "codebuddy", "g
 // DefaultTargets reaches each program once: Codex, Gemini CLI and Cursor read .agents.
 func DefaultTargets() []Target { return AllTargets()[:3] }
 
+// AgentNames is what ParseTargets reads, less the aliases.
+func AgentNames() []string {
+	return []string{"claude", "agents", "cursor", "codebuddy", "gemini", "codex", "all"}
+}
+
 // ParseTargets reads names and their aliases. The name "all" stands for all.
 func ParseTargets(names []string, all []Target) (targets []Target, err error) {
 	for _, name := range names {
@@ -40,7 +45,7 @@ func ParseTargets(names []string, all []Target) (targets []Target, err error) {
 		case "agents", "cursor":
 			targets = append(targets, "agents")
 		default:
-			return nil, fmt.Errorf("unknown agent %q: use claude, agents, cursor, codebuddy, gemini, codex or all", name)
+			return nil, fmt.Errorf("unknown agent %q: use one of %s", name, strings.Join(AgentNames(), ", "))
 		}
 	}
 	return slices.DeleteFunc(AllTargets(), func(t Target) bool { return !slices.Contains(targets, t) }), nil

@@ -82,7 +82,7 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
 		return nil, errors.New("--path cannot be used with --demo or --space")
 	case options.Path != "":
-		base, err = s.openFolder(options.Path)
+		base, err = s.openFolder(ctx, options)
 	case options.Demo:
 		base, err = s.openDemo(options)
 	default:
@@ -101,8 +101,8 @@ func fixedKey(parts ...string) func() (string, error) {
 	return func() (string, error) { return home.Key(parts...), nil }
 }
 
-func (s *Source) openFolder(dir string) (afero.Fs, error) {
-	folder, err := filepath.Abs(dir)
+func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, error) {
+	folder, err := filepath.Abs(options.Path)
 	if err == nil {
 		folder, err = filepath.EvalSymlinks(folder)
 	}
@@ -111,13 +111,13 @@ func (s *Source) openFolder(dir string) (afero.Fs, error) {
 		host, err = vfs.OpenHost(folder)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--path %s: %s", dir, vfs.Reason(err))
+		return nil, fmt.Errorf("--path %s: %s", options.Path, vfs.Reason(err))
 	}
 	s.Label, s.Folder, s.key = "the folder "+filepath.Base(folder), folder, fixedKey("folder", folder)
 	s.closers = append(s.closers, host.Close)
 	if w, err := worktree.Open(folder); err == nil {
 		s.Label = fmt.Sprintf("the worktree %s, a copy of the Lexiang space %q", filepath.Base(folder), w.SpaceName)
-		host.Hide(worktree.MetaDir)
+		return s.mountWorktree(ctx, host, w, options), nil
 	}
 	return host, nil
 }

@@ -25,6 +25,9 @@ func (w Write) String() string { return writeNames[w] }
 // Type names the values in help.
 func (w Write) Type() string { return "none|draft|push" }
 
+// Choices lists the levels, for completion.
+func (w Write) Choices() []string { return writeNames[:] }
+
 // Set parses a level's name.
 func (w *Write) Set(name string) error {
 	level := slices.Index(writeNames[:], name)

@@ -61,7 +61,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	address, err := c.FS.URL(name)
 	if errors.Is(err, errors.ErrUnsupported) {
 		if address, err = c.FS.Abs(operand), nil; !t.noted {
-			c.Note("%s has no web address, so its path stands for one", command.QuoteIfNeeded(name))
+			c.Note("no web address is known for %s, so its path stands for one", command.QuoteIfNeeded(name))
 		}
 		t.noted = true
 	}
@@ -69,7 +69,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 		return address, err
 	}
 	title := stemOf(c.FS.Abs(name))
-	if record, err := c.FS.Record(name); err == nil {
+	if record, err := c.FS.Record(name); err == nil && record.Title != "" {
 		title = record.Title
 	}
 	title = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`, "`", "\\`").Replace(oneLine(title))
