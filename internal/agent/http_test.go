@@ -53,12 +53,23 @@ func TestWhoIsLetIn(t *testing.T) {
 		{"POST", headers{"Host": "other.example", "Origin": "http://other.example"}, 403},
 		{"POST", headers{"Host": "kb.example"}, 200},
 		{"POST", headers{"Mcp-Session-Id": "never-issued"}, 404},
+		{"DELETE", headers{"Mcp-Session-Id": "never-issued"}, 404},
+		{"DELETE", nil, 400},
+		{"GET", nil, 405},
+		{"PUT", nil, 405},
 		{"POST", headers{"MCP-Protocol-Version": "1999-01-01"}, 400},
 	} {
 		if got := post(t, test.method, url, test.headers).StatusCode; got != test.want {
 			t.Errorf("%s %v: status %d, want %d", test.method, test.headers, got, test.want)
 		}
 	}
+}
+
+func TestAnAllowedPageLearnsWhyItIsRefused(t *testing.T) {
+	url := listen(t, newServer(t, nil), Access{Origins: []string{"https://app.example"}})
+	got := post(t, "POST", url, map[string]string{"Origin": "https://app.example", "Authorization": "Bearer wrong"}).Header
+	wantText(t, got.Get("Access-Control-Allow-Origin"), "https://app.example")
+	wantText(t, got.Get("WWW-Authenticate"), "Bearer ", `error="invalid_token"`)
 }
 
 func TestConnectionsHaveTheirOwnSessionsUntilTheyEnd(t *testing.T) {

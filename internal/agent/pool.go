@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -71,7 +70,7 @@ func (p *pool) join(key string, unclaimed bool) (turn, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return turn{}, errors.New("the server is shutting down")
+		return turn{}, errShutdown
 	}
 	s := p.sessions[key]
 	if s == nil {

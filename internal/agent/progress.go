@@ -17,7 +17,10 @@ func reportProgress(ctx context.Context, request mcp.CallToolRequest) (stop func
 	seconds := 0
 	return every(time.Second, func() {
 		seconds++
-		// A client that has gone cancels the call.
+		if ctx.Err() != nil {
+			return
+		}
+		// Progress is of no use to a client that has gone.
 		_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, string(mcp.MethodNotificationProgress),
 			map[string]any{"progressToken": request.Params.Meta.ProgressToken, "progress": seconds})
 	})

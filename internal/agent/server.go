@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,8 @@ const (
 	accessTokenVariable = "LX_ACCESS_TOKEN"
 	maxSessionName      = 128
 )
+
+var errShutdown = errors.New("the server is shutting down")
 
 // Config says what a Server serves.
 type Config struct {
@@ -107,17 +111,40 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if err != nil {
 		return mcp.NewToolResultError("lx: " + err.Error()), nil
 	}
-	ctx, stop := admitted(ctx)
-	defer stop()
-	defer context.AfterFunc(s.life, stop)()
-	defer reportProgress(ctx, request)()
-	// Of a script that is too long, the shell needs only enough to say so.
-	result, ok := s.pool.run(ctx, turn, script[:min(len(script), s.limits.MaxScript+1)])
+	result, ok := s.run(ctx, request, turn, script)
+	for _, argument := range slices.Sorted(maps.Keys(request.GetArguments())) {
+		if argument != "command" && argument != "session" {
+			result.remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)
+		}
+	}
 	result.Session = minted
 	reply := mcp.NewToolResultStructured(result, result.text())
 	reply.IsError = !ok
 	return reply, nil
 }
+
+// run runs a call that is in its queue.
+func (s *Server) run(ctx context.Context, request mcp.CallToolRequest, place turn, script string) (result Result, ok bool) {
+	delivery := deliveryOf(ctx)
+	delivery.queued()
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer context.AfterFunc(s.life, func() { stop(errShutdown) })()
+	defer reportProgress(ctx, request)()
+	// Of a script that is too long, the shell needs only enough to say so.
+	result, ok = s.pool.run(running, place, script[:min(len(script), s.limits.MaxScript+1)])
+	if ctx.Err() != nil {
+		delivery.withdraw(errWithdrawn) // It does nothing if the transport has ended the call first.
+	}
+	if running.Err() != nil && result.Status == statusInterrupted {
+		result.remark("stopped: %v", context.Cause(running))
+		return result, false
+	}
+	return result, ok
+}
+
+// maxMessage is the size of a request with the longest script. JSON can take six bytes for one of the script's.
+func (s *Server) maxMessage() int { return 6*s.limits.MaxScript + 64<<10 }
 
 // sessionKey finds a call's session: the one that it names, else its
 // connection's, else a new one, whose name is returned too.

@@ -100,7 +100,7 @@ func TestAnnotationsFollowTheWriteLevel(t *testing.T) {
 			t.Fatalf("%d tools", len(listed.Tools))
 		}
 		tool, writes := listed.Tools[0], c.run("", "echo >handbook/new.mdx").Status == 0
-		wantText(t, tool.Description, "the demo handbook", words, " grep ", "\nskill ", "\nsearch WORDS")
+		wantText(t, tool.Description, "the demo handbook", "T.mdx", words, " grep ", "\nskill ", "\nsearch WORDS")
 		if hints := tool.Annotations; *hints.ReadOnlyHint == writes || *hints.DestructiveHint != writes || writes != (write != source.WriteNone) {
 			t.Errorf("--write %v: writes %v, read-only %v, destructive %v", write, writes, *hints.ReadOnlyHint, *hints.DestructiveHint)
 		}

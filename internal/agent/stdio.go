@@ -1,98 +1,129 @@
 package agent
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
+
+	"lx/internal/jsonrpc"
 )
 
 const (
-	// The most that mcp-go allows. With its defaults, five slow scripts would hold up every session.
-	stdioWorkers = 100
-	stdioQueue   = 10_000
-
-	// admitWithin is how long the input waits for a call that may be refused before it reaches the tool.
-	admitWithin = 100 * time.Millisecond
 	// finishWithin is how long calls may go on after the input has ended.
 	finishWithin = 5 * time.Second
+	// maxLine is far above any script that could run, so that one too long is told so under its own id.
+	maxLine = 64 << 20
 )
+
+// stdio is the one client on standard input and output. mcp-go's own transport
+// would run its calls out of order, and cancel them all at the end of the input.
+type stdio struct {
+	notifications chan mcp.JSONRPCNotification
+	replies       chan []byte
+}
+
+// These four make it a server.ClientSession.
+
+func (*stdio) Initialize()                                           {}
+func (*stdio) Initialized() bool                                     { return true }
+func (*stdio) SessionID() string                                     { return "stdio" }
+func (c *stdio) NotificationChannel() chan<- mcp.JSONRPCNotification { return c.notifications }
 
 // ServeStdio serves one client until its input or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	stdio := server.NewStdioServer(s.mcp)
-	server.WithWorkerPoolSize(stdioWorkers)(stdio)
-	server.WithQueueSize(stdioQueue)(stdio)
-	paced := &pacedInput{lines: bufio.NewReader(in), admissions: make(chan struct{}, 1)}
-	if err := stdio.Listen(context.WithValue(ctx, pacedInputKey{}, paced), paced, out); !errors.Is(err, context.Canceled) {
-		return err
+	client := &stdio{make(chan mcp.JSONRPCNotification, maxPending), make(chan []byte)}
+	ctx, stop := context.WithCancelCause(s.mcp.WithContext(ctx, client))
+	defer stop(nil)
+	written := make(chan error, 1)
+	go func() { written <- client.write(out, stop) }()
+
+	var answering sync.WaitGroup
+	room := make(chan struct{}, maxPending)
+	err := readLines(ctx, in, max(maxLine, s.maxMessage()), func(line []byte, tooLong *jsonrpc.Error) {
+		room <- struct{}{}
+		wait := refuse(nil, tooLong)
+		if tooLong == nil {
+			wait = receive(ctx, line, s.handle)
+		}
+		answering.Go(func() {
+			client.replies <- wait()
+			<-room
+		})
+	})
+	defer time.AfterFunc(finishWithin, func() {
+		stop(fmt.Errorf("the client closed the server's input %v ago; keep it open until the reply has come", finishWithin))
+	}).Stop()
+	answering.Wait()
+	close(client.replies)
+	return errors.Join(err, <-written)
+}
+
+// readLines calls each with every line in turn. It does not wait for a read once ctx has ended.
+func readLines(ctx context.Context, in io.Reader, limit int, each func(line []byte, tooLong *jsonrpc.Error)) error {
+	type read struct {
+		line []byte
+		err  error
+	}
+	reads := make(chan read)
+	go func() {
+		defer close(reads)
+		for line, err := range jsonrpc.Lines(in, limit) {
+			select {
+			case reads <- read{line, err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case next, open := <-reads:
+			tooLong, goesOn := errors.AsType[*jsonrpc.Error](next.err)
+			if !open || next.err != nil && !goesOn {
+				return next.err
+			}
+			each(next.line, tooLong)
+		}
+	}
+}
+
+func (s *Server) handle(ctx context.Context, request jsonrpc.Request, message []byte) []byte {
+	if request.Method == "" {
+		return nil // The server asks nothing, so a reply to it means nothing.
+	} else if reply := s.mcp.HandleMessage(ctx, message); reply != nil {
+		return jsonrpc.Marshal(reply)
 	}
 	return nil
 }
 
-// pacedInput makes a client that does not wait for answers, such as a pipe, get
-// the ones it would expect. mcp-go hands calls to workers that race, and cancels
-// them all at the end of the input.
-type pacedInput struct {
-	lines *bufio.Reader
-	// rest is what is left of the current line, and isCall says that the line is a tool call.
-	rest       []byte
-	isCall     bool
-	admissions chan struct{}
-	ended      atomic.Bool
-}
-
-type pacedInputKey struct{}
-
-// Read holds each line back until the call before it has its place in its session's queue.
-func (p *pacedInput) Read(into []byte) (n int, err error) {
-	if len(p.rest) == 0 {
-		if p.isCall {
-			select {
-			case <-p.admissions:
-			case <-time.After(admitWithin):
+// write sends lines until the replies end. A failure stops the calls.
+func (c *stdio) write(out io.Writer, stop context.CancelCauseFunc) (err error) {
+	send := func(line []byte) {
+		if line == nil || err != nil {
+			return
+		} else if _, err = out.Write(append(line, '\n')); err != nil {
+			stop(err)
+		}
+	}
+	for {
+		select {
+		case notification := <-c.notifications:
+			send(jsonrpc.Marshal(notification))
+		case reply, open := <-c.replies:
+			// A call's progress must not come after its reply.
+			for range len(c.notifications) {
+				send(jsonrpc.Marshal(<-c.notifications))
+			}
+			if send(reply); !open {
+				return err
 			}
 		}
-		if p.rest, err = p.lines.ReadBytes('\n'); len(p.rest) == 0 {
-			p.ended.Store(true)
-			return 0, err
-		} else if err != nil {
-			p.rest = append(p.rest, '\n')
-		}
-		p.isCall = bytes.Contains(p.rest, []byte(mcp.MethodToolsCall))
-		select {
-		case <-p.admissions: // One that came too late.
-		default:
-		}
 	}
-	n = copy(into, p.rest)
-	p.rest = p.rest[n:]
-	return n, nil
-}
-
-// admitted tells the transport that a call is in its queue, and returns the context for its script.
-func admitted(ctx context.Context) (context.Context, context.CancelFunc) {
-	paced, isStdio := ctx.Value(pacedInputKey{}).(*pacedInput)
-	if !isStdio {
-		return context.WithCancel(ctx)
-	}
-	scriptCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() {
-		if paced.ended.Load() {
-			time.AfterFunc(finishWithin, cancel)
-		} else {
-			cancel()
-		}
-	})
-	select {
-	case paced.admissions <- struct{}{}:
-	default:
-	}
-	return scriptCtx, cancel
 }

@@ -47,11 +47,20 @@ func describe(s *session.Session, budget int) string {
 	}
 	return strings.Join([]string{
 		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", s.Source.Label, describeWrites(s.Source.Write)),
+		describeLayout(s.Source),
 		fmt.Sprintf("Directory, variables, functions and /tmp persist between calls. Output past %d bytes is cut, and kept whole in /tmp.", budget),
 		"Its own commands (see --help):",
 		strings.Join(own, "\n"),
 		"Also: " + strings.Join(standard, " "),
 	}, "\n")
+}
+
+// describeLayout says what the skill opens with, as a client of the server may never see that.
+func describeLayout(from *source.Source) string {
+	if from.Lexiang == nil {
+		return "To answer a question, start with search, and read with section."
+	}
+	return "A page T is T.mdx, and its children are in T/. An attachment's text is NAME.txt. To answer a question, start with search, read with section, and link with cite."
 }
 
 func describeWrites(write source.Write) string {
