@@ -213,6 +213,10 @@ func unknownVerb(c *command.Call, name string) error {
 		advice = "use grep -r or rg"
 	case "ls-files":
 		advice = "use find or rg --files"
+	case "blame", "annotate":
+		advice = "the source's own history is not available, but meta says when a page was edited"
+	case "config":
+		advice = "nothing needs setting: a push is made as the user who is logged in"
 	case "apply":
 		advice = "use patch -p1"
 	case "fetch", "merge", "rebase":

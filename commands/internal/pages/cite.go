@@ -49,10 +49,11 @@ func (t *cite) one(c *command.Call, operand string) {
 }
 
 func (t *cite) answer(c *command.Call, operand string) (string, error) {
-	if strings.Contains(operand, "://") {
+	if isAddress(operand) {
 		return pathOf(c.FS, operand)
 	}
-	name := placeOf(c.FS, operand).path
+	at := placeOf(c.FS, operand)
+	name := at.path
 	if _, err := c.FS.Stat(name); vfs.IsMissing(err) && looksLikeID(operand) {
 		return pathOf(c.FS, operand)
 	} else if err != nil {
@@ -60,7 +61,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	}
 	address, err := c.FS.URL(name)
 	if errors.Is(err, errors.ErrUnsupported) {
-		if address, err = c.FS.Abs(operand), nil; !t.noted {
+		if address, err = at.absolute(c.FS), nil; !t.noted {
 			c.Note("no web address is known for %s, so its path stands for one", command.QuoteIfNeeded(name))
 		}
 		t.noted = true

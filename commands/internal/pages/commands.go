@@ -19,7 +19,7 @@ var Commands = []*command.Command{
 	},
 	{
 		Name: "cite", Usage: "PATH[:LINE]|URL|ID...", Summary: "print a page's web address, or the path for an address or id",
-		Details: "With no operand it reads one a line from standard input.\nA file that is not in a knowledge base is cited by its path.",
+		Details: "With no operand it reads one a line from standard input, where a hit of search or grep -n will do.\nA file that is not in a knowledge base is cited by its path.",
 		New:     command.New[cite],
 	},
 	{

@@ -18,11 +18,13 @@ type links struct {
 	back, broken, json bool
 	// page is the absolute path that --back asks about, and id its entry's.
 	page, id string
-	resolver resolver
+	// wholeMount says that no PATH was given for --back.
+	wholeMount bool
+	resolver   resolver
 }
 
 func (l *links) Flags(set *option.Set) {
-	set.Bool(&l.back, "-b, --back", "list the links to PAGE, from PATH or from its whole mount")
+	set.Bool(&l.back, "-b, --back, --backlinks", "list the links to PAGE, from PATH or from its whole mount")
 	set.Bool(&l.broken, "--broken", "list only links to a missing page, entry or heading")
 	set.Bool(&l.json, "-j, --json", "print a line of JSON for each link")
 }
@@ -81,7 +83,7 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 	}
 	roots := c.Args[1:]
 	if _, point, _ := c.FS.Mounted(l.page); len(roots) == 0 {
-		roots = []string{relative(c.FS, point)}
+		roots, l.wholeMount = []string{relative(c.FS, point)}, true
 	}
 	pages = newTree(c, roots)
 	pages.query = l.mentions(c.FS)
@@ -140,6 +142,9 @@ func (l *links) print(c *command.Call, one link) {
 	if one.err != nil {
 		c.Failf("%s:%d: %s: %v", one.Path, one.Line, oneLine(one.Target), one.err)
 		return
+	}
+	if l.wholeMount {
+		one.Path = relative(c.FS, one.Path)
 	}
 	shown := one.Target
 	if one.To != "" {

@@ -20,6 +20,7 @@ type metadata struct{ directory bool }
 
 func (m *metadata) Flags(set *option.Set) {
 	set.Bool(&m.directory, "-d, --directory", "describe a directory itself, not the files below it")
+	set.Ignore("-j, --json", "")
 }
 
 type description struct {

@@ -22,7 +22,7 @@ type outline struct {
 
 func (o *outline) Flags(set *option.Set) {
 	o.level = 6
-	set.Count(&o.level, "-L, --level=N", "leave out headings below level N", "level")
+	set.Count(&o.level, "-L, --level, --depth=N", "leave out headings below level N", "level")
 	set.Bool(&o.prefix, "-H, --with-filename", "start each line with the path")
 	set.Bool(&o.json, "-j, --json", "print a line of JSON for each heading")
 	set.Bool(&o.mermaid, "-m, --mermaid", "print a Mermaid mind map")

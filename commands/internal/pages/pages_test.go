@@ -67,6 +67,7 @@ func TestReading(t *testing.T) {
 		{"section|guide.md|guide.md|use > notes", "", strings.Repeat("==> guide.md <==\n### Notes\n\nRequests are retried.\n", 2)},
 		{"section|-b|-|gc", "# gc <sup>new</sup>\na\n# gc_more\nb\n", "a\n"},
 		{"section|-b|-|gc new", "# gc <sup>new</sup>\na\n# gc newer\nb\n", "a\n"},
+		{"cite", "guide.md:20: [Setup] See https://example.com:80: a#b\nguide.md#use\n", "/kb/guide.md:20\n/kb/guide.md#use\n"},
 		{"links|guide.md", "", "guide.md:9: sub/My page.mdx#part-two\n"},
 		{"links|--back|guide.md", "", "sub/My page.mdx:5: guide.md#notes-1\nsub/My page.mdx:5: guide.md#notes-2\nsub/README.md:2: guide.md\n"},
 		{"links|--back|sub", "", "中文.md:3: sub/README.md\n"},

@@ -8,27 +8,30 @@ import (
 	"lx/vfs"
 )
 
+// mostFields bounds the work on a long line that is full of colons.
+const mostFields = 16
+
 // place is a page, and perhaps a line or an anchor in it.
 type place struct {
 	path, anchor string
 	line         int
 }
 
-// placeOf reads an operand as other commands print it: PATH:LINE, PATH:FIRST-LAST
-// or PATH#ANCHOR, unless a file has that whole name, or a page's web address.
+// placeOf reads an operand as other commands print it: PATH:LINE or PATH:FIRST-LAST,
+// with any text after a further colon, PATH#ANCHOR, or a page's web address. A file's whole name comes first.
 func placeOf(view *vfs.View, operand string) place {
 	at := place{path: operand}
 	if !strings.ContainsAny(operand, ":#") || exists(view, operand) {
 		return at
-	}
-	if strings.Contains(operand, "://") {
+	} else if isAddress(operand) {
 		return place{path: pathOrAddress(view, operand)}
 	}
-	trimmed := strings.TrimSuffix(operand, ":")
-	if colon := strings.LastIndexByte(trimmed, ':'); colon > 0 {
-		first, _, _ := strings.Cut(trimmed[colon+1:], "-")
-		if line, err := strconv.Atoi(first); err == nil && line > 0 && strings.Trim(trimmed[colon+1:], "0123456789-") == "" {
-			return place{path: trimmed[:colon], line: line}
+	fields := strings.SplitN(operand, ":", mostFields)
+	for i, field := range fields[1:] {
+		first, _, _ := strings.Cut(field, "-")
+		name := strings.Join(fields[:i+1], ":")
+		if line, _ := strconv.Atoi(first); line > 0 && strings.Trim(field, "0123456789-") == "" && (name == "-" || isMarkdown(name) || exists(view, name)) {
+			return place{path: name, line: line}
 		}
 	}
 	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (isMarkdown(operand[:hash]) || exists(view, operand[:hash])) {
@@ -37,7 +40,24 @@ func placeOf(view *vfs.View, operand string) place {
 	return at
 }
 
+func isAddress(operand string) bool {
+	_, rest, _ := strings.Cut(operand, ":")
+	return strings.HasPrefix(rest, "//")
+}
+
 func (p place) isWholePage() bool { return p.line == 0 && p.anchor == "" }
+
+// absolute spells the place with its whole path.
+func (p place) absolute(view *vfs.View) string {
+	switch name := view.Abs(p.path); {
+	case p.line > 0:
+		return name + ":" + strconv.Itoa(p.line)
+	case p.anchor != "":
+		return name + "#" + p.anchor
+	default:
+		return name
+	}
+}
 
 func exists(view *vfs.View, name string) bool {
 	_, err := view.Stat(name)
@@ -46,7 +66,7 @@ func exists(view *vfs.View, name string) bool {
 
 // pathOrAddress turns the web address of a page into its path, and returns anything else as it is.
 func pathOrAddress(view *vfs.View, operand string) string {
-	if strings.Contains(operand, "://") {
+	if isAddress(operand) {
 		if name, err := pathOf(view, operand); err == nil {
 			return relative(view, name)
 		}
