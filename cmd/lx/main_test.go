@@ -81,6 +81,12 @@ func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string
 		options.SSE = true
 	case "no-delete":
 		options.NoDelete = true
+	case "gone-is-denied":
+		options.GoneIsDenied = true
+	case "moves-last":
+		options.MovesLast = true
+	case "no-downloads":
+		options.NoDownloads = true
 	case "down", "up":
 		options.Down = name == "down"
 	case "flaky":

@@ -117,6 +117,8 @@ func (r *request) moveBlocks(root *mdx.Block) (any, error) {
 	position := childIndex(target, r.After) + 1
 	if position == 0 && r.After != "" {
 		return nil, invalid("after: not another child of the parent")
+	} else if position == 0 && r.switches.MovesLast {
+		position = len(target.Children)
 	}
 	target.Children = slices.Insert(target.Children, position, moved...)
 	for _, parent := range touched {

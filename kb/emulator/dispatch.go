@@ -20,6 +20,7 @@ const (
 	codeInternal         = 101
 	codeForbidden        = 403
 	codeTooManyCalls     = 429
+	codeNoDownload       = 10066
 	codeExtensionChanged = 50021017
 	codeImportTooOften   = 50130003
 )
@@ -72,7 +73,10 @@ func (s *Server) newMCPServer() *server.MCPServer {
 			return !visitOf(ctx).shows(tool) || !visitOf(ctx).documents(tool)
 		})
 	})
-	mcpServer := server.NewMCPServer("lexiang-emulator", "1", server.WithRecovery(), server.WithHooks(hooks))
+	hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		result.ProtocolVersion = protocolVersion
+	})
+	mcpServer := server.NewMCPServer("lexiang-emulator", "1", server.WithToolCapabilities(false), server.WithRecovery(), server.WithHooks(hooks))
 	for _, tool := range toolsByName() {
 		mcpServer.AddTool(tool.definition(), func(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return s.dispatch(visitOf(ctx)), nil
@@ -182,6 +186,8 @@ func (r *request) entry(id string) (*node, error) { return r.accessible(r.nodes[
 
 func (r *request) accessible(n *node, what, id string) (*node, error) {
 	switch {
+	case n != nil && n.deleted && r.view(n).deleted && r.switches.GoneIsDenied:
+		return nil, forbidden()
 	case n == nil || r.view(n).deleted:
 		return nil, notFound(what, id)
 	case n.forbidden():

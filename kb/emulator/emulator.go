@@ -5,6 +5,8 @@
 //	http.Serve(listener, server) // over HTTP; GET /calls gives the counts
 //	backend := server.Backend()  // or in process, through the same client
 //
+// Like the service it speaks protocol 2024-11-05, with one request to a POST and no sessions.
+//
 // Each top-level folder is a space, and loose top-level files make one more.
 // T.md or T.mdx is page T, with T/ beside it as its children; other folders
 // are folders and other files attachments. Links are left out, and so are
@@ -54,6 +56,12 @@ type Options struct {
 	NoDelete bool
 	// UselessFeed empties the list of latest entries and freezes each space's summary.
 	UselessFeed bool
+	// GoneIsDenied answers for a deleted entry as for one that the user may not see.
+	GoneIsDenied bool
+	// MovesLast puts blocks that are moved with no position last, as is done with entries.
+	MovesLast bool
+	// NoDownloads lets the user view attachments, and read their extracted text, but not download them.
+	NoDownloads bool
 	// ReadLag is how long after a tool's write, by Now, reads still show what came before it.
 	ReadLag time.Duration
 

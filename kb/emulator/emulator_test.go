@@ -61,7 +61,9 @@ func TestAnOrdinaryMCPClient(t *testing.T) {
 	defer web.Close()
 	for query, want := range map[string]int{"": 7, "?preset=search": 9, "?preset=all": len(toolsByName()) - 2} {
 		c := must(client.NewStreamableHttpClient(web.URL + "/mcp" + query))
-		must(c.Initialize(t.Context(), mcp.InitializeRequest{}))
+		if agreed := must(c.Initialize(t.Context(), mcp.InitializeRequest{})); agreed.ProtocolVersion != protocolVersion || agreed.Capabilities.Tools.ListChanged {
+			t.Errorf("agreed on %+v", agreed)
+		}
 		if tools := must(c.ListTools(t.Context(), mcp.ListToolsRequest{})).Tools; len(tools) != want {
 			t.Errorf("%q shows %d tools, want %d", query, len(tools), want)
 		}
@@ -76,6 +78,27 @@ func TestAnOrdinaryMCPClient(t *testing.T) {
 	var counts Counts
 	if err := json.NewDecoder(response.Body).Decode(&counts); err != nil || counts.Total != 3 || counts.Tools[Refused] != 2 {
 		t.Errorf("counts %+v, %v", counts, err)
+	}
+}
+
+func TestRequestsThatAreRefused(t *testing.T) {
+	s := must(New(nil, Options{}))
+	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	for _, test := range []struct{ header, value, body, want string }{
+		{"Origin", "http://localhost:3000", ping, "200"},
+		{"Origin", "http://other.example", ping, "403"},
+		{"Origin", "null", ping, "403"},
+		{mcp.HeaderProtocolVersion, "2026-07-28", ping, "400"},
+		{"Accept", "*/*", `{"jsonrpc":"2.0","id":null,"method":"ping"}`, `400 {"jsonrpc":"2.0","id":null,"error":{"code":-32600`},
+		{"Accept", "*/*", `{"jsonrpc":"2.0","id":1,"error":{}}`, "202"},
+		{"Accept", "*/*", `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"cursor":"zzzz"}}`, `200 {"jsonrpc":"2.0","id":1,"error":{"code":-32602`},
+	} {
+		request, response := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(test.body)), httptest.NewRecorder()
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set(test.header, test.value)
+		if s.ServeHTTP(response, request); !strings.HasPrefix(fmt.Sprint(response.Code, " ", response.Body), test.want) {
+			t.Errorf("%+v: %d %s", test, response.Code, response.Body)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ func (r *request) file() (*node, error) { return r.accessible(r.files[r.FileID],
 func (r *request) wireFile(n *node) object {
 	view := r.view(n)
 	wire := object{
-		"id": n.target, "entry_id": n.id, "name": view.name, "ext": n.extension, "downloadable": true,
+		"id": n.target, "entry_id": n.id, "name": view.name, "ext": n.extension, "downloadable": !r.switches.NoDownloads,
 		"revision_id": view.newest().id, "seq": strconv.Itoa(len(view.revisions)), "edited_at": seconds(view.newest().created),
 	}
 	if size := view.newest().size; size > 0 {
@@ -60,6 +60,9 @@ func (r *request) downloadFile() (any, error) {
 		n, err := r.file()
 		if err != nil {
 			return nil, err
+		}
+		if r.switches.NoDownloads {
+			return nil, &serviceError{codeNoDownload, "no permission to download"}
 		}
 		if revisionID = r.RevisionID; revisionID == "" {
 			revisionID = r.view(n).newest().id

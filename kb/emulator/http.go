@@ -4,18 +4,23 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"lx/internal/jsonrpc"
 )
 
 const (
 	companyCode     = "demo"
 	maxRequestBytes = 64 << 20
+	protocolVersion = "2024-11-05"
 )
 
 // reply is an HTTP response, held until its latency has passed.
@@ -46,6 +51,9 @@ func (r reply) header() http.Header {
 	if r.status == http.StatusTooManyRequests {
 		header.Set("Retry-After", "1")
 	}
+	if r.status == http.StatusMethodNotAllowed {
+		header.Set("Allow", http.MethodPost)
+	}
 	if r.location != "" {
 		header.Set("Location", r.location)
 	}
@@ -72,6 +80,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 func (s *Server) serve(req *http.Request) reply {
 	options := s.options.Load()
 	switch path := req.URL.Path; {
+	case !isLocalOrigin(req.Header.Get("Origin")):
+		return textReply(http.StatusForbidden, "web pages of other machines may not call the emulator")
 	case path == "/calls":
 		if req.Method == http.MethodDelete {
 			s.ResetCalls()
@@ -99,6 +109,12 @@ func (s *Server) serve(req *http.Request) reply {
 		reply.contentType, reply.body = "text/event-stream", slices.Concat([]byte("event: message\ndata: "), reply.body, []byte("\n\n"))
 	}
 	return reply
+}
+
+// isLocalOrigin keeps the folder from a web site that has pointed its own name at this machine.
+func isLocalOrigin(origin string) bool {
+	page, err := url.Parse(origin)
+	return origin == "" || err == nil && (page.Hostname() == "localhost" || net.ParseIP(page.Hostname()).IsLoopback())
 }
 
 func readBody(req *http.Request) ([]byte, error) {
@@ -131,7 +147,27 @@ type rpcRequest struct {
 	Params struct {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
+		Cursor    string          `json:"cursor"`
+		Meta      *mcp.Meta       `json:"_meta"`
 	} `json:"params"`
+}
+
+// parseRPC answers, in mcp-go's place, a message that a server of our one protocol version would not take.
+func parseRPC(req *http.Request, body []byte) (rpc rpcRequest, refusal reply) {
+	request, failure := jsonrpc.Parse(body)
+	_ = json.Unmarshal(body, &rpc) // mcp-go reports what is wrong with the params.
+	switch {
+	case failure != nil:
+		refusal = jsonReply(json.RawMessage(jsonrpc.Reply{ID: request.ID, Error: failure}.Encode()))
+		refusal.status = http.StatusBadRequest
+	case mcp.IsModernProtocol(req.Header.Get(mcp.HeaderProtocolVersion)), mcp.IsModernProtocol(rpc.Params.Meta.ProtocolVersion()):
+		refusal = textReply(http.StatusBadRequest, "the only protocol version is "+protocolVersion)
+	case request.Method == "":
+		refusal.status = http.StatusAccepted
+	case rpc.Params.Cursor != "":
+		refusal = jsonReply(mcp.NewJSONRPCError(rpc.ID, mcp.INVALID_PARAMS, "no such cursor", nil))
+	}
+	return rpc, refusal
 }
 
 func newVisit(req *http.Request, rpc rpcRequest, options *Options) *visit {
@@ -158,8 +194,10 @@ func (v *visit) call() Call {
 }
 
 func (s *Server) serveRPC(req *http.Request, body []byte, options *Options) reply {
-	var rpc rpcRequest
-	_ = json.Unmarshal(body, &rpc) // mcp-go reports what is wrong with a request.
+	rpc, refusal := parseRPC(req, body)
+	if refusal.status != 0 {
+		return refusal
+	}
 	visit := newVisit(req, rpc, options)
 	answer := func() reply {
 		if refusal, refused := s.authenticate(req, rpc.ID, options); refused {

@@ -50,11 +50,15 @@ func (l *library) loadFolder(content fs.FS, parent *node, dir string) error {
 		return err
 	}
 	l.loadFiles(content, parent, files)
+	pages := map[string]*node{}
+	for _, child := range slices.Backward(parent.children) {
+		if child.kind == typePage {
+			pages[child.name] = child
+		}
+	}
 	for _, folder := range folders {
-		var owner *node
-		if i := slices.IndexFunc(parent.children, func(n *node) bool { return n.kind == typePage && n.name == folder.Name() }); i >= 0 {
-			owner = parent.children[i]
-		} else {
+		owner := pages[folder.Name()]
+		if owner == nil {
 			owner = l.add(parent, idOf("entry:"+folder.path), typeFolder, folder.Name(), folder.moment())
 		}
 		if err := l.loadFolder(content, owner, folder.path); err != nil {

@@ -228,7 +228,7 @@ func (c *Client) sendWithToken(ctx context.Context, req request, token string) *
 	if failure == nil {
 		return nil
 	}
-	failure.OutcomeUnknown = req.write && failure.Kind.mayHaveRun()
+	failure.OutcomeUnknown, failure.anonymous = req.write && failure.Kind.mayHaveRun(), token == ""
 	return failure.without(token)
 }
 

@@ -378,3 +378,12 @@ func TestReadOnlyAgreesWithTheEmulator(t *testing.T) {
 		t.Error("a doubtful call passed as read-only")
 	}
 }
+
+func TestAPlaceholderTokenIsNotRedacted(t *testing.T) {
+	for token, want := range map[string]string{"": "a secret", "e": "a secret", "secret": "a [token]"} {
+		client := connect(lexiang.Config{URL: emulator.InProcessURL, Tokens: lexiang.StaticToken(token)}).Client()
+		if got := must(client.Redact(t.Context(), "a secret")); got != want {
+			t.Errorf("with the token %q: %q", token, got)
+		}
+	}
+}

@@ -72,8 +72,10 @@ type Error struct {
 
 	address     string
 	unavailable bool
-	retryAfter  time.Duration
-	cause       error
+	// anonymous says that no token was sent.
+	anonymous  bool
+	retryAfter time.Duration
+	cause      error
 }
 
 // OutcomeUnknown reports whether err is from a write that may have taken effect.
@@ -102,11 +104,17 @@ func (e *Error) explain() (problem, advice string) {
 	case NotFound:
 		return "not found on the server", "it may have been deleted"
 	case Denied:
+		if e.Code == codeNoDownload {
+			return "you may view this file but not download it", "read its text, in the .txt beside it"
+		}
 		return "access denied", "ask its owner for access, unless it was deleted"
 	case NoSuchTool, hidden:
-		return "the server does not offer the tool " + oneLine(e.Tool), "`lx mcp list` shows those it does"
+		return "the server does not offer the tool " + oneLine(e.Tool), "'lx mcp list' shows those it does"
 	case BadToken:
-		return "the token for " + e.address + " is not accepted", "run `lx login`, or set a new --token or LX_ACCESS_TOKEN"
+		if e.anonymous {
+			return e.address + " needs a login", "run 'lx login', or set LX_ACCESS_TOKEN"
+		}
+		return "the token for " + e.address + " is not accepted", "run 'lx login', or set a new --token or LX_ACCESS_TOKEN"
 	case BadEndpoint:
 		return e.address + " is not a usable MCP endpoint", "check --url and LX_MCP_URL"
 	case Unreachable:
@@ -164,10 +172,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // without removes a secret that the server may have echoed.
 func (e *Error) without(secret string) *Error {
-	const shortest = 4 // Anything shorter is a placeholder, and occurs in ordinary words.
-	if len(secret) >= shortest {
-		e.Message = strings.ReplaceAll(e.Message, secret, "[token]")
-	}
+	e.Message = redact(e.Message, secret)
 	return e
 }
 

@@ -11,8 +11,13 @@ func (c *Client) Redact(ctx context.Context, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if token == "" {
-		return text, nil
+	return redact(text, token), nil
+}
+
+func redact(text, token string) string {
+	const shortest = 4 // Anything shorter is a placeholder, and occurs in ordinary words.
+	if len(token) < shortest {
+		return text
 	}
-	return strings.ReplaceAll(text, token, "[token]"), nil
+	return strings.ReplaceAll(text, token, "[token]")
 }

@@ -76,7 +76,7 @@ func toolRequest(tool string, args Args, read func(text []byte) *Error) request 
 		name:   tool,
 		method: mcp.MethodToolsCall,
 		params: Args{"name": tool, "arguments": args},
-		write:  !ReadOnly(tool, args),
+		write:  !ReadOnly(tool, args) && !opensUpload(tool),
 		read: func(result []byte) *Error {
 			text, failure := toolText(result)
 			if failure != nil {

@@ -3,7 +3,6 @@ package lexiang
 import (
 	"cmp"
 	"context"
-	"errors"
 	"mime"
 	"net/http"
 	"path"
@@ -11,6 +10,14 @@ import (
 
 	"lx/kb"
 )
+
+const (
+	toolUploadFile   = "file_apply_upload"
+	toolUploadToPage = "block_apply_block_attachment_upload"
+)
+
+// opensUpload is true of the writes that are safe to repeat: a session that is never used leaves no trace.
+func opensUpload(tool string) bool { return tool == toolUploadFile || tool == toolUploadToPage }
 
 // UploadFile makes an attachment under parentID. Its name includes the extension.
 func (c *Client) UploadFile(ctx context.Context, parentID, name string, content []byte) (kb.Entry, error) {
@@ -25,12 +32,12 @@ func (c *Client) UploadRevision(ctx context.Context, file kb.Entry, name string,
 // UploadToPage sends the bytes for an image or attachment block, and returns
 // the SessionID to create that block with. It changes nothing by itself.
 func (c *Client) UploadToPage(ctx context.Context, entryID, name string, content []byte) (sessionID string, err error) {
-	return c.fillSession(ctx, "block_apply_block_attachment_upload", Args{"entry_id": entryID}, name, content)
+	return c.fillSession(ctx, toolUploadToPage, Args{"entry_id": entryID}, name, content)
 }
 
 func (c *Client) uploadEntry(ctx context.Context, args Args, name string, content []byte) (kb.Entry, error) {
 	args["upload_type"] = "PRE_SIGNED_URL"
-	sessionID, err := c.fillSession(ctx, "file_apply_upload", args, name, content)
+	sessionID, err := c.fillSession(ctx, toolUploadFile, args, name, content)
 	if err != nil {
 		return kb.Entry{}, err
 	}
@@ -60,9 +67,6 @@ func (c *Client) fillSession(ctx context.Context, tool string, args Args, name s
 	args["name"], args["size"], args["mime_type"] = name, strconv.Itoa(len(content)), mimeType
 	reply, err := call[session](ctx, c, tool, args)
 	if err != nil {
-		if failure, ok := errors.AsType[*Error](err); ok {
-			failure.OutcomeUnknown = false // A session that is never used leaves no trace.
-		}
 		return "", err
 	}
 	id, url := reply.unwrap()

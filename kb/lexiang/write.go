@@ -4,13 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 
 	"lx/kb"
 	"lx/mdx"
 )
 
-// The methods in this file make one call each. A write is sent again only if
+// The methods in this file make one call each, as a rule. A write is sent again only if
 // it was turned away unread; after any other failure, ask [OutcomeUnknown].
 // The entries that they return may lack times, which early servers omit.
 
@@ -26,12 +27,19 @@ const (
 
 // write makes a call whose reply holds nothing that we need, and may be empty.
 func (c *Client) write(ctx context.Context, tool string, args Args) error {
-	return c.callTool(ctx, tool, args, func(text []byte) (failure *Error) {
+	_, err := c.writeData(ctx, tool, args)
+	return err
+}
+
+// writeData is write with the reply's data, if it has any.
+func (c *Client) writeData(ctx context.Context, tool string, args Args) (data json.RawMessage, err error) {
+	err = c.callTool(ctx, tool, args, func(text []byte) (failure *Error) {
 		if len(text) > 0 {
-			_, failure = parseData[json.RawMessage](text)
+			data, failure = parseData[json.RawMessage](text)
 		}
 		return failure
 	})
+	return data, err
 }
 
 // writeEntry makes a call that answers with an entry.
@@ -157,7 +165,24 @@ func (c *Client) update(ctx context.Context, entryID string, updates Args) error
 // MoveBlocks puts up to MaxBatch blocks under parentID, following afterID or
 // first if that is empty. The top level's parentID is the page's Target.
 func (c *Client) MoveBlocks(ctx context.Context, entryID, parentID, afterID string, ids []string) error {
-	return c.write(ctx, "block_move_blocks", with(Args{"entry_id": entryID, "parent_block_id": parentID, "block_ids": ids}, "after", afterID))
+	move := func(afterID string, ids ...string) (siblings []string, _ error) {
+		data, err := c.writeData(ctx, "block_move_blocks", with(Args{"entry_id": entryID, "parent_block_id": parentID, "block_ids": ids}, "after", afterID))
+		var reply struct{ Parent struct{ Children []string } }
+		_ = json.Unmarshal(data, &reply) // With no order to go by, only a read can tell.
+		return reply.Parent.Children, err
+	}
+	siblings, err := move(afterID, ids...)
+	if err != nil || afterID != "" || len(siblings) == 0 || slices.Contains(ids, siblings[0]) {
+		return err
+	}
+	// The schema says that no position means first. It says so of entries too, and those go last.
+	if _, err = move(siblings[0], ids...); err == nil {
+		_, err = move(ids[len(ids)-1], siblings[0])
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.OutcomeUnknown = true
+	}
+	return err
 }
 
 // DeleteBlocks deletes children of parentID, or of the top level if that is empty, with their descendants.

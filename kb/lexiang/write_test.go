@@ -96,3 +96,24 @@ func TestBlockWrites(t *testing.T) {
 		t.Errorf("half of a batch: %v", err)
 	}
 }
+
+func TestBlocksGoFirstWhateverNoPositionMeans(t *testing.T) {
+	for movesLast, calls := range map[bool]int{false: 1, true: 3} {
+		f := newFixture(emulator.Options{MovesLast: movesLast})
+		page := must(f.backend.Entry(t.Context(), f.AddPage(f.rootID, "Letters", "a\n\nb\n\nc\n\nd\n\ne\n")))
+		blocks := f.Blocks(page.ID)
+		check(t, f.backend.Client().MoveBlocks(t.Context(), page.ID, page.Target, "", []string{blocks[3].ID, blocks[2].ID}))
+		if got := f.Content(page.ID); got != "d\n\nc\n\na\n\nb\n\ne\n" || f.Calls().Writes != calls {
+			t.Errorf("moves last %v: %q after %d calls", movesLast, got, f.Calls().Writes)
+		}
+	}
+}
+
+func TestALostUploadSessionIsAskedForAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(emulator.Options{Hook: failing("file_apply_upload", emulator.Fault{Kind: emulator.CutReply, After: true}, 1)})
+		if file := must(f.backend.Client().UploadFile(t.Context(), f.rootID, "a.txt", []byte("text"))); f.Content(file.ID) != "text" || len(f.Snapshot()) != 3 {
+			t.Errorf("got %q", f.Snapshot())
+		}
+	})
+}
