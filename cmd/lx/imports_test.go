@@ -30,7 +30,7 @@ var layers = []struct{ folders, imports string }{
 	{"kb", "vfs mdx"},
 	{sources, sources + " kb vfs mdx"},
 	{"internal", "internal shell commands kb vfs mdx"},
-	{"cmd/lx", "internal/cli"},
+	{"cmd/lx", "internal/cli internal/heap"},
 }
 
 // holder returns the one of folders that is pkg or lies above it, or "".
