@@ -11,6 +11,13 @@ type Holder interface {
 	Held() ([]byte, bool)
 }
 
+// Loader is a DirEntry of a local file that can read it at less cost than opening its path.
+type Loader interface {
+	// Load returns the whole file in buffer, or false if it must be opened
+	// after all, as when it does not leave room to spare.
+	Load(buffer []byte) ([]byte, bool)
+}
+
 // Skimmer is a Holder, listed under a query with a [QueryLine], that knows where
 // in its bytes such lines may be.
 type Skimmer interface {

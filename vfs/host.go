@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/afero"
@@ -51,14 +52,24 @@ func relative(name string) string {
 
 // Stat describes a file, following links that stay in the folder.
 func (h *Host) Stat(name string) (fs.FileInfo, error) {
-	info, err := h.root.Stat(relative(name))
+	info, err := h.stat(name, true)
 	return info, Fail("stat", name, err)
 }
 
 // LstatIfPossible describes a file or a link.
 func (h *Host) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
-	info, err := h.root.Lstat(relative(name))
+	info, err := h.stat(name, false)
 	return info, true, Fail("lstat", name, err)
+}
+
+func (h *Host) stat(name string, follow bool) (fs.FileInfo, error) {
+	if info, ok := h.quick.stat(name); ok {
+		return info, nil
+	}
+	if follow {
+		return h.root.Stat(relative(name))
+	}
+	return h.root.Lstat(relative(name))
 }
 
 // ReadlinkIfPossible returns a link's target.
@@ -87,11 +98,39 @@ func (h *Host) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	defer dir.Close()
 	entries, err := dir.ReadDir(-1)
-	if h.hidden != "" && Clean(name) == "/" {
-		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == h.hidden })
+	in := &hostDir{h, relative(name)}
+	listed := make([]hostEntry, 0, len(entries))
+	for _, entry := range entries {
+		if in.path != "." || entry.Name() != h.hidden {
+			listed = append(listed, hostEntry{entry, entry.Name(), in})
+		}
 	}
-	SortEntries(entries)
-	return entries, Fail("readdir", name, err)
+	slices.SortFunc(listed, func(a, b hostEntry) int { return strings.Compare(a.name, b.name) })
+	for i := range listed {
+		entries[i] = &listed[i]
+	}
+	return entries[:len(listed)], Fail("readdir", name, err)
+}
+
+type hostDir struct {
+	host *Host
+	path string
+}
+
+// hostEntry is a listed file, and a Loader.
+type hostEntry struct {
+	fs.DirEntry
+	name string
+	in   *hostDir
+}
+
+func (e *hostEntry) Name() string { return e.name }
+
+func (e *hostEntry) Load(buffer []byte) ([]byte, bool) {
+	if !e.Type().IsRegular() {
+		return nil, false
+	}
+	return e.in.host.quick.load(e.in.path+"/"+e.name, buffer)
 }
 
 // Open opens a regular file or a directory.

@@ -32,26 +32,51 @@ func newShortcut(root *os.Root) shortcut {
 
 func (s shortcut) close() { s.dir.Close() }
 
-func (s shortcut) open(name string, flags uint64) (fd int, ok bool) {
-	fd, err := unix.Openat2(int(s.dir.Fd()), relative(name), &unix.OpenHow{
+// open takes a path from the folder.
+func (s shortcut) open(inside string, flags uint64) (fd int, ok bool) {
+	fd, err := unix.Openat2(int(s.dir.Fd()), inside, &unix.OpenHow{
 		Flags:   flags | unix.O_RDONLY | unix.O_CLOEXEC,
 		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
 	})
 	return fd, err == nil
 }
 
-// openDir returns a directory whose listing, unlike os.Root's, does not stat each entry.
-func (s shortcut) openDir(name string) (*os.File, bool) {
-	fd, ok := s.open(name, unix.O_DIRECTORY)
+func (s shortcut) openAs(name string, flags uint64) (*os.File, bool) {
+	inside := relative(name)
+	fd, ok := s.open(inside, flags)
 	if !ok {
 		return nil, false
 	}
-	return os.NewFile(uintptr(fd), path.Join(s.path, relative(name))), true
+	return os.NewFile(uintptr(fd), Child(s.path, inside)), true
+}
+
+// openDir returns a directory whose listing, unlike os.Root's, does not stat each entry.
+func (s shortcut) openDir(name string) (*os.File, bool) { return s.openAs(name, unix.O_DIRECTORY) }
+
+func (s shortcut) stat(name string) (fs.FileInfo, bool) {
+	file, ok := s.openAs(name, unix.O_PATH)
+	if !ok {
+		return nil, false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	return info, err == nil
+}
+
+// load is Loader.Load for a path from the folder.
+func (s shortcut) load(inside string, buffer []byte) ([]byte, bool) {
+	fd, ok := s.open(inside, unix.O_NONBLOCK)
+	if !ok {
+		return nil, false
+	}
+	defer unix.Close(fd)
+	n, err := readAt(fd, buffer, 0)
+	return buffer[:n], err == io.EOF //nolint:errorlint // It is never wrapped.
 }
 
 // openFile returns a regular file, which ends at the size that it has now.
 func (s shortcut) openFile(name string) (afero.File, bool) {
-	fd, ok := s.open(name, unix.O_NONBLOCK)
+	fd, ok := s.open(relative(name), unix.O_NONBLOCK)
 	if !ok {
 		return nil, false
 	}
@@ -69,9 +94,11 @@ func (s shortcut) openFile(name string) (afero.File, bool) {
 // descriptor is an open file without the poller and finalizer of an os.File.
 type descriptor struct{ fd atomic.Int64 }
 
-func (d *descriptor) ReadAt(p []byte, at int64) (n int, err error) {
+func (d *descriptor) ReadAt(p []byte, at int64) (int, error) { return readAt(int(d.fd.Load()), p, at) }
+
+func readAt(fd int, p []byte, at int64) (n int, err error) {
 	for n < len(p) {
-		got, err := unix.Pread(int(d.fd.Load()), p[n:], at+int64(n))
+		got, err := unix.Pread(fd, p[n:], at+int64(n))
 		switch {
 		case err == unix.EINTR: //nolint:errorlint // A system call's error is never wrapped.
 		case err != nil:

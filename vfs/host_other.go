@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"io/fs"
 	"os"
 
 	"github.com/spf13/afero"
@@ -15,3 +16,5 @@ func newShortcut(*os.Root) shortcut                 { return shortcut{} }
 func (shortcut) close()                             {}
 func (shortcut) openDir(string) (*os.File, bool)    { return nil, false }
 func (shortcut) openFile(string) (afero.File, bool) { return nil, false }
+func (shortcut) stat(string) (fs.FileInfo, bool)    { return nil, false }
+func (shortcut) load(string, []byte) ([]byte, bool) { return nil, false }

@@ -42,6 +42,8 @@ const (
 	// amplePending is when no new batch starts, so that few buffers go round.
 	amplePending = 1 << 20
 	bufferSize   = 256 << 10
+	// batchesAhead keeps the cores in work while the walk lists a large directory.
+	batchesAhead = 64
 )
 
 // style is how a command prints. Its methods run on many goroutines, and append to s.out.
@@ -174,7 +176,7 @@ func (j *job) over() bool {
 // paced yields the batches no faster than their output is printed.
 func (j *job) paced(view *vfs.View) iter.Seq[[]target] {
 	return func(yield func([]target) bool) {
-		for batch := range j.batches(view) {
+		for batch := range vfs.Buffered(view, j.batches, batchesAhead) {
 			for j.pending.Load() > amplePending {
 				select {
 				case <-j.drained:

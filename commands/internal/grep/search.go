@@ -25,6 +25,7 @@ type search struct {
 	direct bool
 	// kept holds the lines that the next chunk may need as context.
 	kept, converted []byte
+	loaded          []byte
 	spans           []span
 	replaced        []byte
 	lent            command.Input
@@ -103,6 +104,11 @@ func (s *search) read(view *vfs.View) {
 	var data []byte
 	if s.holder != nil {
 		data, held = s.holder.Held()
+	} else if s.loader != nil {
+		if s.loaded == nil {
+			s.loaded = make([]byte, bufferSize)
+		}
+		data, held = s.loader.Load(s.loaded)
 	}
 	switch {
 	case held:

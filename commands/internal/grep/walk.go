@@ -26,6 +26,7 @@ type target struct {
 	holder vfs.Holder
 	size   int
 	cold   bool
+	loader vfs.Loader
 	err    error
 }
 
@@ -120,6 +121,7 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 			if holder, ok := entry.DirEntry.(vfs.Holder); ok {
 				file.hold(holder)
 			}
+			file.loader, _ = entry.DirEntry.(vfs.Loader)
 		}
 		if !yield(file) {
 			return false

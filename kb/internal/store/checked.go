@@ -22,7 +22,7 @@ var (
 
 // checkedFile is an immutable mapped file whose blocks are checked when first read.
 type checkedFile struct {
-	// handle is for copying out of the file. It is closed once no catalog needs the file.
+	// handle is for copying out of the file. Once it is closed, the mapping serves instead.
 	handle     *os.File
 	mapping    []byte
 	data, sums []byte

@@ -21,6 +21,8 @@ const (
 	// workingLog is the least log that is compacted while a process is still filling it.
 	workingLog = 8 << 20
 	idleTime   = 250 * time.Millisecond
+	// maxHandles keeps a process under 64 descriptors, past which Linux pauses it to grow their table.
+	maxHandles = 40
 )
 
 // Store is one user's cache of one source. It is safe for concurrent use.
@@ -206,7 +208,9 @@ func (s *Store) mapFile(name string) (*checkedFile, bool) {
 		if err != nil {
 			return nil, false
 		}
-		s.mapped[name] = file
+		if s.mapped[name] = file; len(s.mapped) > maxHandles {
+			file.handle.Close()
+		}
 	}
 	return s.mapped[name], true
 }
