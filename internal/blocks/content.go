@@ -13,7 +13,7 @@ import (
 // Syntax is what content is written in.
 type Syntax string
 
-// The syntaxes. Auto is Blocks for JSON that has a block_type, and else MDX.
+// The syntaxes. Auto is Blocks for what starts as JSON and has a block_type, and else MDX.
 const (
 	Auto Syntax = "auto"
 	MDX  Syntax = "mdx"
@@ -43,7 +43,7 @@ func NewRequest(content []*mdx.Block) Request {
 
 // Parse reads content as new blocks. For Blocks, first gives the ids of the first level in order, if it is not nil.
 func Parse(text []byte, syntax Syntax, first []string) ([]*mdx.Block, error) {
-	if syntax == MDX || syntax == Auto && (!json.Valid(text) || !bytes.Contains(text, []byte(`"block_type"`))) {
+	if syntax == MDX || syntax == Auto && !meantAsBlocks(text) {
 		return mdx.Parse(text)
 	}
 	request, err := decode(bytes.TrimSpace(text))
@@ -60,6 +60,12 @@ func Parse(text []byte, syntax Syntax, first []string) ([]*mdx.Block, error) {
 		}
 	}
 	return content, err
+}
+
+// meantAsBlocks goes by how the text starts, so that JSON with a slip in it is refused and not published as text.
+func meantAsBlocks(text []byte) bool {
+	object, isObject := bytes.CutPrefix(bytes.TrimLeft(text, "[ \t\r\n"), []byte("{"))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(object), []byte(`"`)) && bytes.Contains(text, []byte(`"block_type"`))
 }
 
 func decode(text []byte) (request Request, err error) {
