@@ -116,7 +116,7 @@ func (p *Page) Replace(id string, content []*mdx.Block) error {
 // splice replaces a range of children as a push would, so what content leaves as it was keeps its id and its hidden fields.
 func splice(parent *mdx.Block, start, end int, content []*mdx.Block) error {
 	live := parent.Children[start:end]
-	merged, conflicts := mdx.Merge(mdx.Import(mdx.Render(live)), content, live)
+	merged, conflicts := mdx.Merge(live, content, live)
 	if conflicts != nil {
 		return fmt.Errorf("the content cannot take the place of these blocks: %s", conflicts[0].Reason)
 	}

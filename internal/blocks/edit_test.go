@@ -114,3 +114,10 @@ func TestRandomEditsArriveWholeOrNotAtAll(t *testing.T) {
 		t.Errorf("only %d edits were made", made)
 	}
 }
+
+func TestASpaceBeforeALineBreakIsNoConflict(t *testing.T) {
+	page := &Page{root: &mdx.Block{Children: []*mdx.Block{{ID: "p", Type: mdx.Paragraph, Text: mdx.Plain("one \ntwo")}}}}
+	if err := page.Replace("p", mdx.Import([]byte("one\nthree"))); err != nil || page.root.Children[0].ID != "p" {
+		t.Errorf("%v: %s", err, mdx.Render(page.root.Children))
+	}
+}
