@@ -89,14 +89,28 @@ func (s *simulation) find(id string, suits func(Type) bool) (*Block, error) {
 
 func takesBlocks(t Type) bool { return !t.Leaf() && !t.hasSlots() }
 
-// detach takes a block from its parent.
-func (s *simulation) detach(id string) (*Block, error) {
-	parent := s.parents[id]
-	if parent == nil || parent.Type.hasSlots() || parent.Type.NeedsChildren() && len(parent.Children) == 1 {
-		return nil, fmt.Errorf("block %q is missing, or its parent needs it", id)
+// detach takes blocks from their parents, in one pass over each.
+func (s *simulation) detach(ids []string) ([]*Block, error) {
+	left := map[*Block]bool{}
+	for _, id := range ids {
+		parent := s.parents[id]
+		if parent == nil || parent.Type.hasSlots() {
+			return nil, fmt.Errorf("block %q is missing, or its parent needs it", id)
+		}
+		left[parent] = true
+		delete(s.parents, id)
 	}
-	parent.Children = slices.DeleteFunc(parent.Children, func(b *Block) bool { return b.ID == id })
-	return s.blocks[id], nil
+	detached := mapped(ids, func(id string) *Block { return s.blocks[id] })
+	isDetached := func(b *Block) bool { return s.parents[b.ID] == nil }
+	if len(ids) <= 32 { // Comparing with a few is faster than a lookup.
+		isDetached = func(b *Block) bool { return slices.Contains(detached, b) }
+	}
+	for parent := range left {
+		if parent.Children = slices.DeleteFunc(parent.Children, isDetached); len(parent.Children) == 0 && parent.Type.NeedsChildren() {
+			return nil, fmt.Errorf("block %q cannot be left empty", parent.ID)
+		}
+	}
+	return detached, nil
 }
 
 func (op Create) apply(s *simulation) error {
@@ -125,14 +139,14 @@ func (op Move) apply(s *simulation) error {
 			return errors.New("a block cannot move into itself")
 		}
 	}
-	moved := make([]*Block, len(op.IDs))
-	for i, id := range op.IDs {
-		if moved[i], err = s.detach(id); err != nil {
-			return err
-		}
+	moved, err := s.detach(op.IDs)
+	if err != nil {
+		return err
+	}
+	for _, id := range op.IDs {
 		s.parents[id] = parent
 	}
-	at := slices.Index(ids(parent.Children), op.After)
+	at := slices.IndexFunc(parent.Children, func(b *Block) bool { return b.ID == op.After })
 	if at < 0 && op.After != "" {
 		return fmt.Errorf("%q is no child of %q", op.After, op.Parent)
 	}
@@ -169,14 +183,11 @@ func (op Delete) apply(s *simulation) error {
 		if s.parents[id] != s.blocks[op.Parent] {
 			return fmt.Errorf("%q is no child of %q", id, op.Parent)
 		}
-		b, err := s.detach(id)
-		if err != nil {
-			return err
-		}
-		for gone := range All([]*Block{b}) {
-			delete(s.blocks, gone.ID)
-			delete(s.parents, gone.ID)
-		}
 	}
-	return nil
+	detached, err := s.detach(op.IDs)
+	for gone := range All(detached) {
+		delete(s.blocks, gone.ID)
+		delete(s.parents, gone.ID)
+	}
+	return err
 }
