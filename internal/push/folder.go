@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"lx/internal/atomicfile"
@@ -17,7 +18,7 @@ import (
 )
 
 // Folder is the Target of a host folder, whose ids are paths. No name or link leads out of it.
-// Each job is one atomic step that can be found done, so only a move is journalled.
+// Each job is one atomic step that can be found done, so only renames are journalled.
 type Folder struct{ Dir string }
 
 // Workers implements Target. A move changes the ids of other jobs.
@@ -195,8 +196,18 @@ func (w folderJob) delete() (Result, error) {
 	return result, err
 }
 
+const asideMark = ".lx-"
+
 // vacate puts a file aside until its own turn comes.
 func (w folderJob) vacate() (Result, error) {
+	begun, err := w.journal.load(w.Base)
+	if err != nil {
+		return Result{}, err
+	} else if begun != nil {
+		if _, err := w.root.Lstat("." + begun.Progress.Entry); err == nil {
+			return Result{ID: begun.Progress.Entry}, nil
+		}
+	}
 	info, err := w.root.Lstat(w.name)
 	if vfs.IsMissing(err) {
 		return Result{Idle: true}, nil
@@ -204,9 +215,12 @@ func (w folderJob) vacate() (Result, error) {
 	if err == nil && w.Deleted {
 		_, err = w.unchanged(info)
 	}
-	if err != nil || w.Dry {
+	if isAside := strings.HasPrefix(path.Base(w.ID), w.Origin.Name+asideMark); err != nil || w.Dry || isAside {
+		return Result{Idle: isAside}, err
+	}
+	aside := w.ID + asideMark + rand.Text()[:8]
+	if err := w.journal.begin(&intent{Base: w.Base, Progress: progress{Entry: aside}}, false); err != nil {
 		return Result{}, err
 	}
-	aside := w.ID + ".lx-" + rand.Text()[:8]
 	return Result{ID: aside}, w.root.Rename(w.name, "."+aside)
 }

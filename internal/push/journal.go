@@ -24,7 +24,8 @@ import (
 // [intent] as JSON, and each further line a [progress], of which the last whole
 // one counts. The file is synced before any call that would make a duplicate if
 // repeated. An empty file, which a power cut can leave otherwise, is no file.
-// Of a move in a folder, the intent says only that it was begun.
+// Of a move in a folder, the intent says only that it was begun; of a file put
+// aside there, its Progress.Entry is the new path.
 const journalVersion = 1
 
 // intent is what a job has set out to do.
@@ -89,7 +90,7 @@ func (r *Repo) Unfinished(c Change) bool {
 func (r *Repo) Restore(changes []Change) error {
 	err := r.Tree.Restore(changes)
 	for _, c := range changes {
-		for _, action := range []Action{Edit, Create, Move, Delete} {
+		for _, action := range []Action{Edit, Create, Move, Delete, Vacate} {
 			if err == nil {
 				err = r.journalOf(c.ID, action).drop()
 			}

@@ -64,7 +64,9 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	}
 	p := &pusher{Repo: r, dry: request.Dry, log: &recorder{repo: r}, made: map[string]string{}, failed: map[*Change]bool{}}
 	p.choose(changes, request.Wanted)
-	err = p.run(ctx)
+	if err = p.findPutAside(ctx); err == nil {
+		err = p.run(ctx)
+	}
 	slices.SortStableFunc(p.outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if !p.dry {
 		err = cmp.Or(err, p.log.finish(p.cut || err != nil), r.Tree.Tidy())
@@ -145,6 +147,23 @@ func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
 	}
 }
 
+// findPutAside records where the files are that a push put aside just before it was cut short.
+func (p *pusher) findPutAside(ctx context.Context) error {
+	for _, c := range p.chosen {
+		if c.IsNew() || !c.Placed() && !c.Deleted {
+			continue
+		}
+		begun, err := p.journalOf(c.ID, Vacate).load(c.Base)
+		if begun != nil {
+			_, err = p.do(ctx, c, Vacate)
+		}
+		if errors.Is(err, vfs.ErrUnavailable) { // The change's own turn reports any other.
+			return err
+		}
+	}
+	return nil
+}
+
 // run edits, then places from the top down, so that nothing moves into itself, and deletes from the bottom up.
 func (p *pusher) run(ctx context.Context) error {
 	type stage struct{ phase, depth int }
@@ -174,9 +193,12 @@ func (p *pusher) run(ctx context.Context) error {
 		group, running := errgroup.WithContext(ctx)
 		group.SetLimit(p.Target.Workers())
 		for _, job := range stages[at] {
-			if running.Err() == nil {
-				group.Go(job)
-			}
+			group.Go(func() error {
+				if running.Err() != nil {
+					return nil
+				}
+				return job()
+			})
 		}
 		if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 			return err
