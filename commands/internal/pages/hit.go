@@ -83,9 +83,9 @@ func sentenceStart(text []byte, line int) int {
 	return previous
 }
 
-// clutter matches a link, whose text alone is kept, and lines' marks: of a fence, a quote, a table's rule and an anchor's definition.
+// clutter matches a link, whose text alone is kept, and lines' marks: of a fence, a quote, a table's rule and a link's definition.
 var clutter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*\)|(?m:^[ \t]*(?:` + "```+" + `[\w+-]*\r?$|>(?: |\r?$)|\|[ :|-]+\r?$|\\?\[[^\[\]]+\]: #\S+\r?$))`)
+	return regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*\)|(?m:^[ \t]*(?:` + "```+" + `[\w+-]*\r?$|>(?: |\r?$)|\|[ :|-]+\r?$|\\?\[[^\[\]]+\]: (?:#|https?:)\S+\r?$))`)
 })
 
 func uncluttered(text []byte) []byte { return clutter().ReplaceAll(text, []byte("$1")) }

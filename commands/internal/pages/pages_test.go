@@ -62,6 +62,7 @@ func TestReading(t *testing.T) {
 		{"section|sub/My page.mdx|#part-two|-b", "", "\n[up](../guide.md#notes-1) [root](/guide.md#notes-2) [gone](gone.md) [web](https://example.com/a)\n"},
 		{"section|-|## b", "# b\n## b\nx", "## b\nx\n"},
 		{"section|guide.md#notes-1", "", "### Notes\n\nRequests are retried.\n"},
+		{"section|sub/My page.md#part-two|-n", "", "3:## Part two\n4:\n5:[up](../guide.md#notes-1) [root](/guide.md#notes-2) [gone](gone.md) [web](https://example.com/a)\n"},
 		{"section|guide.md:24-26:", "", "### Notes\n\nRequests are retried.\n"},
 		{"section|-b|中文.md#%E6%85%A2%E6%9F%A5%E8%AF%A2|guide.md:24", "", "==> 中文.md <==\n\n慢查询日志的阈值是 300 毫秒。见[目录](sub/)。\n==> guide.md <==\n\nRequests are retried.\n"},
 		{"section|guide.md|guide.md|use > notes", "", strings.Repeat("==> guide.md <==\n### Notes\n\nRequests are retried.\n", 2)},

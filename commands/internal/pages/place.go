@@ -36,6 +36,9 @@ func placeOf(view *vfs.View, operand string) place {
 	}
 	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (isMarkdown(operand[:hash]) || exists(view, operand[:hash])) {
 		at.path, at.anchor = operand[:hash], unescapePath(operand[hash+1:])
+		if linked, _ := findPage(view, at.path); linked != "" { // A link says T.md for T.mdx. A failure recurs when the page is read.
+			at.path = linked
+		}
 	}
 	return at
 }
