@@ -3,6 +3,7 @@
 package account
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -78,12 +79,26 @@ func readJSON[T any](name string, into *T) error {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	if err == nil {
-		err = json.Unmarshal(data, into)
+		err = explainJSON(data, json.Unmarshal(data, into))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	return nil
+}
+
+// explainJSON words an error for the person who edits the file. An empty file is no
+// less damaged: to take it for no settings could send a token to the wrong endpoint.
+func explainJSON(data []byte, err error) error {
+	line := func(offset int64) int { return bytes.Count(data[:max(offset-1, 0)], []byte("\n")) + 1 }
+	if len(bytes.TrimSpace(data)) == 0 {
+		return errors.New("it is empty")
+	} else if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d is not JSON: %w", line(broken.Offset), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %s cannot be a JSON %s", line(wrong.Offset), cmp.Or(wrong.Field, "the file"), wrong.Value)
+	}
+	return err
 }
 
 // Locate is Resolve without the saved login, so a damaged one does not stop it.
@@ -92,13 +107,13 @@ func Locate(flags Flags) (Account, error) {
 	if err := readJSON(ConfigFile(), &saved); err != nil {
 		return Account{}, err
 	}
-	chosen, usual := cmp.Or(flags.URL, os.Getenv("LX_MCP_URL")), cmp.Or(strings.TrimSpace(saved.MCP.URL), lexiang.DefaultURL)
+	chosen, usual := strings.TrimSpace(cmp.Or(flags.URL, os.Getenv("LX_MCP_URL"))), cmp.Or(strings.TrimSpace(saved.MCP.URL), lexiang.DefaultURL)
 	a := Account{URL: cmp.Or(chosen, usual), Company: cmp.Or(flags.Company, saved.MCP.Company), Chosen: chosen != ""}
 	a.Usual = Endpoint(a.URL) == Endpoint(usual)
 	a.offer(flags.Token, FromFlag)
 	a.offer(os.Getenv("LX_ACCESS_TOKEN"), FromVariable)
 	if a.Usual {
-		a.offer(saved.MCP.AccessToken, FromConfig)
+		a.offer(strings.TrimSpace(saved.MCP.AccessToken), FromConfig)
 	}
 	return a, nil
 }

@@ -64,6 +64,11 @@ func TestResolve(t *testing.T) {
 		"a query is the same host": {flags: Flags{URL: lexiang.DefaultURL + "/?preset=all"}, ours: ours, url: lexiang.DefaultURL + "/?preset=all", token: "ours"},
 		"a newer login":            {ours: `{"version":2,"expires_at":"soon"}`, err: "newer lx"},
 		"a copied login":           {ours: `{"version":1,"endpoint":"` + other + `","access_token":"x"}`, err: "is not a login for"},
+		"a blank config token":     {config: `{"mcp":{"access_token":" "}}`, ours: ours, token: "ours"},
+		"an address with a CR":     {flags: Flags{URL: other + "\r"}, url: other},
+		"a damaged config":         {config: "{\n\"mcp\": {},\n}", err: "config.json: line 3 is not JSON"},
+		"a wrong type":             {config: "{\"mcp\":\n{\"url\": 1}}", err: "line 2: mcp.url cannot be a JSON number"},
+		"an empty config":          {config: "\n", rust: rust, err: "it is empty"},
 		"a damaged login":          {rust: `{"access_token":`, err: "token.json"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -76,7 +81,7 @@ func TestResolve(t *testing.T) {
 			if (err != nil) != (c.err != "") || err != nil && !strings.Contains(err.Error(), c.err) {
 				t.Fatalf("error %v, want %q", err, c.err)
 			}
-			if got.URL != cmp.Or(c.url, lexiang.DefaultURL) || got.heldToken() != c.token {
+			if err == nil && got.URL != cmp.Or(c.url, lexiang.DefaultURL) || got.heldToken() != c.token {
 				t.Errorf("got %q for %s, want %q", got.heldToken(), got.URL, c.token)
 			}
 		})

@@ -2,7 +2,11 @@ package account
 
 import (
 	"context"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"lx/internal/atomicfile"
 	"lx/internal/home"
@@ -12,20 +16,31 @@ import (
 // Key names the cache and the drafts of this endpoint and user. The server is
 // asked who the user is only the first time that a token is seen.
 func (a Account) Key(ctx context.Context, identity func(context.Context) (string, error)) (string, error) {
-	if key := a.KnownKey(); key != "" {
-		return key, nil
+	key := a.KnownKey()
+	if key == "" {
+		user, err := identity(ctx)
+		if err != nil {
+			return "", err
+		}
+		key = home.Key(Endpoint(a.URL), user)
+		a.memo().write(key) // Asking may have renewed the token.
 	}
-	user, err := identity(ctx)
-	if err != nil {
-		return "", err
+	if login, saved := a.Tokens.(*renewing); saved {
+		login.bind(key)
 	}
-	key := home.Key(Endpoint(a.URL), user)
-	memoOf(a.URL, a.heldToken()).write(key) // Asking may have renewed the token.
 	return key, nil
 }
 
 // KnownKey is Key if that takes no request, and else "".
-func (a Account) KnownKey() string { return memoOf(a.URL, a.heldToken()).read() }
+func (a Account) KnownKey() string { return a.memo().read() }
+
+func (a Account) memo() memo {
+	token := a.heldToken()
+	if token == "" && strings.ContainsAny(a.URL, "?@") {
+		token = a.URL // The address's password or query says who this is.
+	}
+	return memoOf(a.URL, token)
+}
 
 // heldToken is the token as it is, even if it is due for renewal.
 func (a Account) heldToken() string {
@@ -41,6 +56,8 @@ func (a Account) heldToken() string {
 // memo is a file that holds the key of one token's user.
 type memo string
 
+const memosPerUser = 64
+
 func memoOf(address, token string) memo {
 	return memo(orNone(home.Cache("identities-1", home.Key(Endpoint(address), token))))
 }
@@ -53,7 +70,26 @@ func (m memo) read() string {
 }
 
 func (m memo) write(key string) {
-	if m != "" && key != "" {
-		_ = atomicfile.Write(string(m), []byte(key)) // Without it the next run asks again.
+	// Without it the next run asks again.
+	if m != "" && key != "" && atomicfile.Write(string(m), []byte(key)) == nil {
+		m.pruneOthers(key)
+	}
+}
+
+// pruneOthers removes the oldest memos of a user, who has a new token every hour or two.
+func (m memo) pruneOthers(key string) {
+	dir := filepath.Dir(string(m))
+	entries, _ := os.ReadDir(dir) // Tidying is not worth failing for.
+	var others []fs.FileInfo
+	for _, entry := range entries {
+		if other := memo(filepath.Join(dir, entry.Name())); other != m && other.read() == key {
+			if info, err := entry.Info(); err == nil {
+				others = append(others, info)
+			}
+		}
+	}
+	slices.SortFunc(others, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, old := range others[min(len(others), memosPerUser-1):] {
+		os.Remove(filepath.Join(dir, old.Name()))
 	}
 }

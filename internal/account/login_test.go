@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"lx/kb/emulator"
+	"lx/kb/lexiang"
 )
 
 // loggedIn serves an emulator, makes it the config's endpoint, and logs in to it.
@@ -139,6 +141,51 @@ func TestRunningProcessFollowsOnlyItsOwnUser(t *testing.T) {
 	logIn(t)
 	if err := call(running); err == nil || !strings.Contains(err.Error(), "another user") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAClearedCacheDoesNotLetAnotherUserIn(t *testing.T) {
+	server := loggedIn(t)
+	running := resolved(t)
+	keyOf(t, running, "unasked")
+	check(t, os.RemoveAll(filepath.Dir(string(running.memo()))))
+	server.ExpireTokens()
+	server.Configure(func(o *emulator.Options) { o.User = "another" })
+	logIn(t)
+	if err := call(running); err == nil || !strings.Contains(err.Error(), "another user") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func keyOf(t *testing.T, a Account, user string) string {
+	t.Helper()
+	key, err := a.Key(t.Context(), func(context.Context) (string, error) { return user, nil })
+	check(t, err)
+	return key
+}
+
+func TestOldTokensAreForgotten(t *testing.T) {
+	newHome(t)
+	holding := func(token string) Account {
+		return Account{URL: "http://127.0.0.1:1/mcp", Tokens: lexiang.StaticToken(token)}
+	}
+	rare := holding("rare")
+	keyOf(t, rare, "seldom here")
+	for i := range memosPerUser + 5 {
+		if a := holding(fmt.Sprint(i)); keyOf(t, a, "busy") != a.KnownKey() {
+			t.Fatal("the newest token is not known")
+		}
+	}
+	left, err := os.ReadDir(filepath.Dir(string(rare.memo())))
+	if check(t, err); len(left) != memosPerUser+1 || rare.KnownKey() == "" {
+		t.Errorf("%d memos are left, and the other user's key is %q", len(left), rare.KnownKey())
+	}
+}
+
+func TestCredentialsInTheAddressTellUsersApart(t *testing.T) {
+	newHome(t)
+	if keyOf(t, Account{URL: "http://127.0.0.1:1/mcp?key=a"}, "one") == keyOf(t, Account{URL: "http://127.0.0.1:1/mcp?key=b"}, "two") {
+		t.Error("two users share a cache")
 	}
 }
 

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,14 @@ type renewing struct {
 	store   store
 	mu      sync.Mutex
 	current login
+	// key is the user's, once this process has opened their cache and drafts.
+	key string
+}
+
+func (r *renewing) bind(key string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.key = key
 }
 
 func (r *renewing) held() login {
@@ -71,7 +80,7 @@ func (r *renewing) renew(ctx context.Context) error {
 		case saved.RefreshToken == "" && saved.AccessToken == r.current.AccessToken:
 			return nil
 		case saved.AccessToken == r.current.AccessToken:
-		case !sameUser(r.current, saved):
+		case !r.sameUser(saved):
 			return errors.New("another user has logged in, so start lx again")
 		case !saved.expired() || saved.RefreshToken == "":
 			r.current = saved
@@ -83,9 +92,10 @@ func (r *renewing) renew(ctx context.Context) error {
 }
 
 // sameUser keeps one user's pages out of the cache that a running process opened for another.
-func sameUser(old, saved login) bool {
-	was, is := old.memo().read(), saved.memo().read()
-	return was == "" || was == is || is == "" && saved.ClientID != "" && saved.ClientID == old.ClientID
+// The memo of the old token will not do alone, as it may have been removed since.
+func (r *renewing) sameUser(saved login) bool {
+	was, is := cmp.Or(r.key, r.current.memo().read()), saved.memo().read()
+	return was == "" || was == is || is == "" && saved.ClientID != "" && saved.ClientID == r.current.ClientID
 }
 
 func (r *renewing) exchange(ctx context.Context, old login) error {
@@ -102,7 +112,7 @@ func (r *renewing) exchange(ctx context.Context, old login) error {
 	}
 	r.current = old.with(token)
 	// The new token is the same user's, so the cache stays theirs with no call.
-	r.current.memo().write(old.memo().read())
+	r.current.memo().write(cmp.Or(r.key, old.memo().read()))
 	if err := r.store.save(r.current); err != nil {
 		return fmt.Errorf("cannot save the new token: %w", err)
 	}
