@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lx/internal/account"
+	"lx/internal/jsonrpc"
 	"lx/internal/session"
 	"lx/internal/source"
 	"lx/kb/lexiang"
@@ -27,54 +28,50 @@ type Server struct {
 	service *source.Source
 	shell   *session.Session
 	login   *account.Attempt
-	exited  bool
 }
-
-// object is a result on its way out.
-type object = map[string]any
 
 // method is run once the params that it needs, separated by spaces, are there as strings.
 type method struct {
 	needs string
-	run   func(context.Context, params) (any, error)
+	run   handler
 }
 
 func (s *Server) methods() map[string]method {
 	return map[string]method{
-		"initialize": {"", s.initialize},
-		"exit":       {"", func(context.Context, params) (any, error) { return object{}, nil }},
+		"initialize": {"", typed(s.initialize)},
+		"exit":       {"", typed(func(context.Context, none) (none, error) { return none{}, nil })},
 
-		"auth/status":        {"", s.authStatus},
-		"auth/login":         {"", s.checkLogin},
-		"auth/startOAuth":    {"", s.startOAuth},
-		"auth/completeOAuth": {"", s.completeOAuth},
-		"auth/logout":        {"", s.logout},
+		"auth/status":        {"", typed(s.authStatus)},
+		"auth/login":         {"", typed(s.checkLogin)},
+		"auth/startOAuth":    {"", typed(s.startOAuth)},
+		"auth/completeOAuth": {"", typed(s.completeOAuth)},
+		"auth/logout":        {"", typed(s.logout)},
 
-		"contact/whoami":      {"", s.whoami},
-		"contact/searchStaff": {"keyword", s.searchStaff},
-		"team/list":           {"", s.forward("teams", s.list, "team_list_teams")},
-		"team/listFrequent":   {"", s.forward("teams", s.list, "team_list_frequent_teams")},
+		"contact/whoami":      {"", typed(s.whoami)},
+		"contact/searchStaff": {"keyword", typed(s.searchStaff)},
+		"team/list":           {"", forward("teams", s.list, "team_list_teams")},
+		"team/listFrequent":   {"", forward("teams", s.list, "team_list_frequent_teams")},
 
-		"space/list":       {"", s.members("spaces", "spaces", "space_list_recently_spaces")},
-		"space/listRecent": {"", s.members("spaces", "spaces", "space_list_recently_spaces")},
-		"space/listByTeam": {"team_id", s.members("spaces", "spaces", "space_list_spaces")},
+		"space/list":       {"", s.whole("spaces", "spaces", "space_list_recently_spaces")},
+		"space/listRecent": {"", s.whole("spaces", "spaces", "space_list_recently_spaces")},
+		"space/listByTeam": {"team_id", s.whole("spaces", "spaces", "space_list_spaces")},
 		"space/describe":   {"space_id", s.describe("space", "space_describe_space")},
-		"space/mine":       {"", s.personalSpace},
-		"space/sync":       {"space_id", s.syncSpace},
+		"space/mine":       {"", typed(s.personalSpace)},
+		"space/sync":       {"space_id", typed(s.syncSpace)},
 
 		"entry/describe":     {"entry_id", s.describe("entry", "entry_describe_entry")},
-		"entry/content":      {"entry_id", s.content},
-		"entry/listChildren": {"parent_id", s.members("children", "entries", "entry_list_children")},
-		"entry/tree":         {"space_id", s.tree},
-		"entry/create":       {"type parent_id name", s.createEntry},
-		"entry/rename":       {"entry_id name", s.forward("entry", s.call, "entry_rename_entry")},
-		"entry/move":         {"entry_id parent_entry_id", s.moveEntry},
-		"entry/syncContent":  {"space_id", s.syncContent},
+		"entry/content":      {"entry_id", typed(s.content)},
+		"entry/listChildren": {"parent_id", s.whole("children", "entries", "entry_list_children")},
+		"entry/tree":         {"space_id", typed(s.tree)},
+		"entry/create":       {"type parent_id name", typed(s.createEntry)},
+		"entry/rename":       {"entry_id name", forward("entry", s.call, "entry_rename_entry")},
+		"entry/move":         {"entry_id parent_entry_id", typed(s.moveEntry)},
+		"entry/syncContent":  {"space_id", typed(s.syncContent)},
 
 		"search":        {"keyword", s.search},
-		"search/kb":     {"keyword", s.forward("results", s.call, "search_kb_search")},
-		"file/download": {"file_id", s.forward("url", s.call, "file_download_file")},
-		"shell/exec":    {"command", s.exec},
+		"search/kb":     {"keyword", forward("results", s.call, "search_kb_search")},
+		"file/download": {"file_id", forward("url", s.call, "file_download_file")},
+		"shell/exec":    {"command", typed(s.exec)},
 	}
 }
 
@@ -83,10 +80,10 @@ func isLeftOut(name string) bool {
 	return strings.HasPrefix(name, "auth/") || slices.Contains([]string{"space/mount", "space/unmount", "space/changes", "quota/describe"}, name)
 }
 
-func (s *Server) dispatch(ctx context.Context, call request) (any, error) {
+func (s *Server) dispatch(ctx context.Context, call jsonrpc.Request) (json.RawMessage, error) {
 	m, known := s.methods()[call.Method]
 	if !known && (strings.Count(call.Method, "/") != 1 || isLeftOut(call.Method)) {
-		return nil, &rpcError{codeMethod, "method not found: " + call.Method}
+		return nil, jsonrpc.Errorf(jsonrpc.CodeMethod, "method not found: %s", call.Method)
 	}
 	p, err := parseParams(call.Params, m.needs)
 	switch {
@@ -98,9 +95,20 @@ func (s *Server) dispatch(ctx context.Context, call request) (any, error) {
 	return s.call(ctx, snakeCase(strings.Replace(call.Method, "/", "_", 1)), p)
 }
 
-func (s *Server) initialize(context.Context, params) (any, error) {
-	capabilities := object{"methods": slices.Sorted(maps.Keys(s.methods())), "notifications": []string{}, "dynamicFallback": true}
-	return object{"server": "lx", "version": s.Version, "capabilities": capabilities}, nil
+type greeting struct {
+	Capabilities capabilities `json:"capabilities"`
+	Server       string       `json:"server"`
+	Version      string       `json:"version"`
+}
+
+type capabilities struct {
+	DynamicFallback bool     `json:"dynamicFallback"`
+	Methods         []string `json:"methods"`
+	Notifications   []string `json:"notifications"`
+}
+
+func (s *Server) initialize(context.Context, none) (greeting, error) {
+	return greeting{capabilities{true, slices.Sorted(maps.Keys(s.methods())), []string{}}, "lx", s.Version}, nil
 }
 
 func (s *Server) connect(ctx context.Context) (_ *source.Source, err error) {
@@ -125,11 +133,11 @@ func (s *Server) close() {
 }
 
 // caller gives a tool's data.
-type caller func(ctx context.Context, tool string, args params) (json.RawMessage, error)
+type caller func(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error)
 
-func (s *Server) call(ctx context.Context, tool string, args params) (json.RawMessage, error) {
+func (s *Server) call(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error) {
 	if s.Options.Source.Write == source.WriteNone && !lexiang.ReadOnly(tool, args) {
-		return nil, &rpcError{codeRequest, tool + " may write, and the server was started with --write none"}
+		return nil, jsonrpc.Errorf(jsonrpc.CodeRequest, "%s may write, and the server was started with --write none", tool)
 	}
 	service, err := s.connect(ctx)
 	if err != nil {
@@ -146,7 +154,7 @@ func (s *Server) call(ctx context.Context, tool string, args params) (json.RawMe
 }
 
 // list is call for every page of a list.
-func (s *Server) list(ctx context.Context, tool string, args params) (json.RawMessage, error) {
+func (s *Server) list(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error) {
 	service, err := s.connect(ctx)
 	if err != nil {
 		return nil, err

@@ -2,67 +2,26 @@ package editor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
+	"lx/internal/jsonrpc"
 	"lx/internal/source"
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/vfs"
 )
 
-type treeNode struct {
-	ID          string     `json:"id"`
-	Name        string     `json:"name"`
-	Type        string     `json:"entry_type"`
-	HasChildren bool       `json:"has_children"`
-	Children    []treeNode `json:"children,omitempty"`
-}
-
-func (s *Server) tree(ctx context.Context, p params) (any, error) {
-	depth, err := p.integer("depth", 1)
-	if err != nil {
-		return nil, err
-	}
-	service, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	space, err := service.Lexiang.Space(ctx, p.text("space_id"))
-	if err != nil {
-		return nil, err
-	}
-	nodes, err := subtree(ctx, service.Lexiang, space.Root(), depth)
-	return object{"tree": nodes}, err
-}
-
-// subtree lists parent, and depth more levels.
-func subtree(ctx context.Context, backend kb.Backend, parent kb.Entry, depth int) ([]treeNode, error) {
-	children, err := backend.Children(ctx, parent)
-	if err != nil {
-		return nil, err
-	}
-	nodes := make([]treeNode, len(children))
-	group, ctx := errgroup.WithContext(ctx)
-	for i, child := range children {
-		nodes[i] = treeNode{ID: child.ID, Name: child.Name, Type: child.Type, HasChildren: child.HasChildren}
-		if child.HasChildren && depth > 0 {
-			group.Go(func() (err error) {
-				nodes[i].Children, err = subtree(ctx, backend, child, depth-1)
-				return err
-			})
-		}
-	}
-	return nodes, group.Wait()
+type spaceParams struct {
+	SpaceID string `json:"space_id"`
 }
 
 // openSpace shows one space through the cache that the shell reads.
-func (s *Server) openSpace(ctx context.Context, p params) (*source.Source, error) {
+func (s *Server) openSpace(ctx context.Context, id string) (*source.Source, error) {
 	options := s.Options.Source
-	options.Spaces = []string{p.text("space_id")}
+	options.Spaces = []string{id}
 	return source.Connect(ctx, options)
 }
 
@@ -71,58 +30,79 @@ type syncFailure struct {
 	Error string `json:"error"`
 }
 
-func (s *Server) syncSpace(ctx context.Context, p params) (any, error) {
-	space, err := s.openSpace(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	defer space.Close()
-	count, failures := 0, []syncFailure{}
-	for step := range space.KB.Sync(ctx) {
-		if count = step.Done; errors.Is(step.Err, kb.ErrUnavailable) || step.Err != nil && step.Path == "/" {
-			return nil, step.Err
-		} else if step.Err != nil {
-			failures = append(failures, syncFailure{step.Path, vfs.Reason(step.Err)})
-		}
-	}
-	return object{"synced": len(failures) == 0, "entryCount": count, "errors": failures, "space_id": p["space_id"]}, nil
+type spaceSync struct {
+	EntryCount int           `json:"entryCount"`
+	Errors     []syncFailure `json:"errors"`
+	SpaceID    string        `json:"space_id"`
+	Synced     bool          `json:"synced"`
 }
 
-func (s *Server) syncContent(ctx context.Context, p params) (any, error) {
-	var entries []struct{ EntryID, Name string }
-	if list, err := json.Marshal(p["entries"]); err != nil || json.Unmarshal(list, &entries) != nil || entries == nil {
-		return nil, &rpcError{codeParams, "entries is required, as a list of {entryId, name}"}
-	}
-	space, err := s.openSpace(ctx, p)
+func (s *Server) syncSpace(ctx context.Context, p spaceParams) (spaceSync, error) {
+	result := spaceSync{Errors: []syncFailure{}, SpaceID: p.SpaceID}
+	space, err := s.openSpace(ctx, p.SpaceID)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	defer space.Close()
-	force, outcomes := p["force"] == true, make([]error, len(entries))
+	for step := range space.KB.Sync(ctx) {
+		if result.EntryCount = step.Done; errors.Is(step.Err, kb.ErrUnavailable) || step.Err != nil && step.Path == "/" {
+			return result, step.Err
+		} else if step.Err != nil {
+			result.Errors = append(result.Errors, syncFailure{step.Path, vfs.Reason(step.Err)})
+		}
+	}
+	result.Synced = len(result.Errors) == 0
+	return result, nil
+}
+
+type contentParams struct {
+	SpaceID string                           `json:"space_id"`
+	Entries []struct{ EntryID, Name string } `json:"entries"`
+	Force   bool                             `json:"force"`
+}
+
+type contentSync struct {
+	Errors    []syncFailure `json:"errors"`
+	Failed    int           `json:"failed"`
+	Force     bool          `json:"force"`
+	SpaceID   string        `json:"space_id"`
+	Succeeded int           `json:"succeeded"`
+	Stored    []string      `json:"succeeded_entry_ids"`
+}
+
+func (s *Server) syncContent(ctx context.Context, p contentParams) (contentSync, error) {
+	result := contentSync{Errors: []syncFailure{}, Force: p.Force, SpaceID: p.SpaceID, Stored: []string{}}
+	if p.Entries == nil {
+		return result, jsonrpc.Errorf(jsonrpc.CodeParams, "entries is required, as a list of {entryId, name}")
+	}
+	space, err := s.openSpace(ctx, p.SpaceID)
+	if err != nil {
+		return result, err
+	}
+	defer space.Close()
+	outcomes := make([]error, len(p.Entries))
 	var group errgroup.Group
 	group.SetLimit(lexiang.DefaultConcurrency)
-	for i, entry := range entries {
+	for i, entry := range p.Entries {
 		group.Go(func() error {
-			if outcomes[i] = fetchEntry(space.KB.WithContext(ctx), entry.EntryID, force); errors.Is(outcomes[i], kb.ErrUnavailable) {
+			if outcomes[i] = fetchEntry(space.KB.WithContext(ctx), entry.EntryID, p.Force); errors.Is(outcomes[i], kb.ErrUnavailable) {
 				return outcomes[i]
 			}
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return result, err
 	}
-	stored, failures := []string{}, []syncFailure{}
-	for i, entry := range entries {
+	for i, entry := range p.Entries {
 		if outcomes[i] == nil {
-			stored = append(stored, entry.EntryID)
+			result.Stored = append(result.Stored, entry.EntryID)
 		} else {
-			failures = append(failures, syncFailure{entry.Name, vfs.Reason(outcomes[i])})
+			result.Errors = append(result.Errors, syncFailure{entry.Name, vfs.Reason(outcomes[i])})
 		}
 	}
-	return object{
-		"succeeded": len(stored), "failed": len(failures), "errors": failures, "succeeded_entry_ids": stored, "space_id": p["space_id"], "force": force,
-	}, nil
+	result.Succeeded, result.Failed = len(result.Stored), len(result.Errors)
+	return result, nil
 }
 
 // fetchEntry reads an entry's text into the cache. For an attachment that is what the server has extracted.
