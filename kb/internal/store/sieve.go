@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -92,41 +93,43 @@ func (s *Sieve) keepOwner(document int) {
 // also drops a directory that holds only those, if the oldest and the newest
 // Checked of the listings there are fresh. Hidden files are kept, since they
 // can hold rules for the search.
-func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) (kept []int) {
-	for _, row := range s.sift(listing, fresh != nil) {
-		if !row.barren || !fresh(row.oldest) || !fresh(row.newest) {
-			kept = append(kept, row.index)
+func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) []int {
+	kept, barren := s.sift(listing, fresh != nil)
+	for _, dir := range barren {
+		if !fresh(dir.oldest) || !fresh(dir.newest) {
+			kept = append(kept, dir.row)
 		}
 	}
+	slices.Sort(kept)
 	return kept
 }
 
-// doubtful is a row that the index alone cannot drop. A barren one is a
-// directory with no match, by listings that were checked from oldest to newest.
-type doubtful struct {
-	index          int
-	barren         bool
+// barrenDir is a directory with no match, going by listings that were checked from oldest to newest.
+type barrenDir struct {
+	row            int
 	oldest, newest time.Time
 }
 
-func (s *Sieve) sift(listing *Listing, prunes bool) (rows []doubtful) {
+func (s *Sieve) sift(listing *Listing, prunes bool) (kept []int, barren []barrenDir) {
 	s.store.mu.RLock()
 	defer s.store.mu.RUnlock()
 	current := s.store.catalog == s.catalog && s.catalog.sound()
 	if prunes = prunes && current; prunes {
 		s.catchUp()
 	}
-	for index := range listing.Len() {
-		if document, ok := s.store.linked(listing, index, s.fetched); ok && current && !s.admitted.has(document) {
+	for row := range listing.Len() {
+		if document, ok := s.store.linked(listing, row, s.fetched); ok && current && !s.admitted.has(document) {
 			continue
 		}
-		row := doubtful{index: index}
-		if number, ok := listing.child(s.catalog, index); ok && prunes {
-			row.oldest, row.newest, row.barren = s.survey(number)
+		if number, ok := listing.child(s.catalog, row); ok && prunes {
+			if oldest, newest, ok := s.survey(number); ok {
+				barren = append(barren, barrenDir{row, oldest, newest})
+				continue
+			}
 		}
-		rows = append(rows, row)
+		kept = append(kept, row)
 	}
-	return rows
+	return kept, barren
 }
 
 // catchUp takes in what the store has learned since the catalog, as a search learns of edits while it goes.

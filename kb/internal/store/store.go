@@ -19,7 +19,7 @@ const (
 	// restingLog is the most log that Close leaves for the next process to read.
 	restingLog = 128 << 10
 	// workingLog is the least log that is compacted while a process is still filling it.
-	workingLog = 8 << 20
+	workingLog = 4 << 20
 	idleTime   = 250 * time.Millisecond
 	// maxHandles keeps a process under 64 descriptors, past which Linux pauses it to grow their table.
 	maxHandles = 40
