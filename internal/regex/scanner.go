@@ -1,6 +1,9 @@
 package regex
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+)
 
 const (
 	// probes is how many bytes of each shape the vector scan tests.
@@ -16,7 +19,10 @@ type scanner struct {
 	// byte. Bit n%8 of an entry says that shape n admits that half.
 	nibbles [probes][2][16]byte
 	offsets [probes]int
-	shapes  clue
+	// admitting has bit n%64 set where shape n admits a byte at a probe. Unlike
+	// nibbles, it tells dozens of shapes apart.
+	admitting [probes][256]uint64
+	shapes    clue
 	// shortest is the length of the shortest shape. Every offset is below it.
 	shortest int
 	// rare is the bytes that any shape admits at the first offset.
@@ -36,6 +42,7 @@ func newScanner(c clue) *scanner {
 		s.rare.addAll(&shape[s.offsets[0]])
 		for probe, offset := range s.offsets {
 			for b := range shape[offset].members {
+				s.admitting[probe][b] |= 1 << (n % 64)
 				s.nibbles[probe][0][b&15] |= 1 << (n % 8)
 				s.nibbles[probe][1][b>>4] |= 1 << (n % 8)
 			}
@@ -71,21 +78,29 @@ func (s *scanner) chooseProbes() (least float64) {
 	return least
 }
 
-// fits reports whether text begins with one of the shapes.
+// fits reports whether text, which is no shorter than the shortest shape, begins with one.
 func (s *scanner) fits(text []byte) bool {
-	for _, shape := range s.shapes {
-		if len(shape) > len(text) {
-			continue
-		}
-		i := 0
-		for i < len(shape) && shape[i].has(text[i]) {
-			i++
-		}
-		if i == len(shape) {
-			return true
+	likely := s.admitting[0][text[s.offsets[0]]] & s.admitting[1][text[s.offsets[1]]] & s.admitting[2][text[s.offsets[2]]]
+	for ; likely != 0; likely &= likely - 1 {
+		for n := bits.TrailingZeros64(likely); n < len(s.shapes); n += 64 {
+			if s.shapes[n].begins(text) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+func (s shape) begins(text []byte) bool {
+	if len(s) > len(text) {
+		return false
+	}
+	for i := range s {
+		if !s[i].has(text[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // findPortably returns the first position at or after from where a shape fits, or -1.

@@ -54,6 +54,9 @@ func (re *Regexp) Find(text []byte, from int) (start, end int, err error) {
 	return groups[0], groups[1], nil
 }
 
+// nearlyAllBytes is as many as a dot can hold. Looking back for any other byte does not pay.
+const nearlyAllBytes = 250
+
 // earliestStart moves from past text where no match can start, or returns -1.
 func (re *Regexp) earliestStart(text []byte, from int) int {
 	switch {
@@ -66,11 +69,11 @@ func (re *Regexp) earliestStart(text []byte, from int) int {
 	switch {
 	case hit < 0, re.required == re.opening && !re.irregular:
 		return hit
-	case re.irregular, re.maxWidth >= hit-from:
+	case re.irregular, re.maxWidth >= hit-from && re.inside.count() > nearlyAllBytes:
 		return from
 	}
-	for left := re.maxWidth; left > 0 && hit > from; {
-		if hit--; utf8.RuneStart(text[hit]) {
+	for left := re.maxWidth; left > 0 && hit > from && re.inside.has(text[hit-1]); {
+		if hit--; utf8.RuneStart(text[hit]) && re.maxWidth < maxProgram {
 			left--
 		}
 	}

@@ -13,8 +13,8 @@ type shortcuts struct {
 	required, opening *scanner
 	// exact says that whatever required finds is a match.
 	exact bool
-	// starts holds the bytes at which a match can begin.
-	starts byteSet
+	// starts holds the bytes at which a match can begin, and inside all that one can hold.
+	starts, inside byteSet
 	// anchored says that a match can begin only where the text, or with Options.Lines a line, does.
 	anchored bool
 	// maxWidth is the most characters in a match; maxProgram or more means no limit.
@@ -30,6 +30,10 @@ func findShortcuts(p *program, root *node) shortcuts {
 	s.lookBehind = utf8.UTFMax * charsBehind(root)
 	if addStarts(&s.starts, root) {
 		s.starts = allBytes()
+	}
+	for _, set := range p.sets {
+		edge := set.edgeBytes()
+		s.inside.addAll(&edge)
 	}
 	// An opening that is rare enough saves a second scan.
 	const rareEnough = 1e-6
