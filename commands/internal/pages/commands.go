@@ -45,8 +45,7 @@ var Commands = []*command.Command{
 	{
 		Name: "search", Usage: "WORDS [PATH]...", Summary: "find the passages that best answer some words, in English or Chinese",
 		Details: `Each line is PATH:LINE: [HEADING] SNIPPET, best first; 'section PATH:LINE' shows more.
-It ranks the local store where that covers PATH, and otherwise asks the service;
-if that finds nothing, it fetches the pages and ranks them.
+It ranks the local store where that covers PATH, and otherwise asks the service.
 Use grep or rg to find every match. The status is 1 if nothing is found.`,
 		Failure: 2,
 		New:     command.New[search],

@@ -116,10 +116,8 @@ func splitOperands(c *command.Call) (question string, roots []string) {
 // find returns the hits, best first, and says what was searched.
 func (s *search) find(c *command.Call, words string, q *question, scope tree) (hits []hit, used string, err error) {
 	if s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }) {
-		// That the service finds nothing proves nothing, so then the pages are fetched.
-		if hits, err = s.askService(c, words, q, scope); len(hits) > 0 || err != nil || c.Status != 0 {
-			return hits, "with the service, which can miss pages; --local, or 'lx sync', fetches them all", err
-		}
+		hits, err = s.askService(c, words, q, scope)
+		return hits, "with the service, which can miss pages; --local, or 'lx sync', fetches them all", err
 	}
 	if s.engine == keywordEngine || s.engine == semanticEngine {
 		hits, err = s.askService(c, words, q, scope)
