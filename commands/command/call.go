@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"lx/internal/nearest"
@@ -77,6 +78,8 @@ func (c *Call) Warnf(format string, args ...any) {
 		c.hints++
 		if name, ok := NearestPath(c.FS, missing.Path); ok {
 			c.Note("did you mean %s?", Quote(name))
+		} else if strings.Contains(missing.Path, "://") {
+			c.Note(`there is no network here; "$(cite URL)" is the path of a page of this knowledge base`)
 		}
 	}
 }

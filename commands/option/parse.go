@@ -140,13 +140,32 @@ func (s *Set) expand(typed string) (found *Flag, fullName string, err error) {
 	case 1:
 		return found, fullName, nil
 	case 0:
-		unknown := &Error{Message: fmt.Sprintf("unrecognized option '%s'", typed), Hint: s.shortsHint()}
+		unknown := &Error{Message: fmt.Sprintf("unrecognized option '%s'", typed), Hint: s.longsHint()}
 		if name, ok := nearest.Name(typed, all); ok {
 			unknown.Hint = "did you mean " + name + "?"
 		}
 		return nil, "", unknown
 	}
 	return nil, "", &Error{Message: fmt.Sprintf("option '%s' is ambiguous; possibilities: %s", typed, strings.Join(possible, " "))}
+}
+
+// longsHint lists the long options, unless there are too many to take in.
+func (s *Set) longsHint() string {
+	const most = 16
+	var names []string
+	for _, flag := range s.flags {
+		for name := range flag.Names() {
+			if len(name) > 2 && flag.Help != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return s.shortsHint()
+	} else if len(names) > most {
+		return ""
+	}
+	return "the long options are " + strings.Join(names, ", ")
 }
 
 func (s *Set) shortsHint() string {

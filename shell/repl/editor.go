@@ -141,7 +141,9 @@ func (e *lineEditor) changed(line []rune, cursor int, key rune) (_ []rune, _ int
 		e.painter.clear()
 	}
 	e.line = slices.Clone(line)
-	e.painter.draw(prompt, line, cursor)
+	if !e.keyboard.hasTextWaiting() {
+		e.painter.draw(prompt, line, cursor)
+	}
 	return line, cursor, replaced
 }
 

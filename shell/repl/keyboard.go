@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -40,6 +41,14 @@ func (k *keyboard) change(do func()) {
 }
 
 func (k *keyboard) unplug() { k.change(func() { k.unplugged = true }) }
+
+// hasTextWaiting reports whether the next key is here already, and is a plain character.
+func (k *keyboard) hasTextWaiting() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	r, _ := utf8.DecodeRune(k.unread)
+	return r != utf8.RuneError && unicode.IsGraphic(r)
+}
 
 func (k *keyboard) fill() {
 	buffer := make([]byte, 4096)

@@ -9,6 +9,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/awk/syntax"
+	"lx/internal/growing"
 )
 
 const defaultNumberFormat = "%.6g"
@@ -19,6 +20,7 @@ type machine struct {
 	call *command.Call
 	// cancelled mirrors ctx, at a cost that every turn of a loop can bear.
 	cancelled atomic.Bool
+	growing   growing.Strings
 	budget
 	specials
 

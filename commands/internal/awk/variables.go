@@ -2,7 +2,6 @@ package awk
 
 import (
 	"slices"
-	"strings"
 
 	"lx/commands/internal/awk/syntax"
 )
@@ -229,13 +228,10 @@ func (c *compiler) step(n *syntax.Node, target *place) func() float64 {
 
 func (c *compiler) assign(n *syntax.Node) func() value {
 	target, source := n.Kids[0], n.Kids[1]
-	var compute func() value
-	if source.Kind == syntax.Concat && target.Kind == syntax.Variable && source.Kids[0].Kind == syntax.Variable && source.Kids[0].Text == target.Text {
-		compute = c.extension(source.Kids)
-	} else {
-		compute = c.value(source)
+	if source.Kind == syntax.Concat && isCell(target) && source.Kids[0].Kind == target.Kind && source.Kids[0].Text == target.Text {
+		return c.extension(target, source.Kids)
 	}
-	store := c.store(target)
+	compute, store := c.value(source), c.store(target)
 	return func() value {
 		v := compute()
 		store(v)
@@ -243,20 +239,19 @@ func (c *compiler) assign(n *syntax.Node) func() value {
 	}
 }
 
-// extension compiles the right side of s = s MORE, so that building a long string is linear.
-func (c *compiler) extension(parts []*syntax.Node) func() value {
-	m, head, tail := c.machine, c.text(parts[0]), c.concat(parts[1:])
-	var built strings.Builder
+// extension compiles s = s MORE, or the same for an element, so that building a long string is linear.
+func (c *compiler) extension(n *syntax.Node, parts []*syntax.Node) func() value {
+	m, head, tail, target := c.machine, c.text(parts[0]), c.concat(parts[1:]), c.place(n)
+	m.growing.Charge = m.charge
 	return func() value {
 		old, more := head(), tail()
-		if old != built.String() {
-			built.Reset()
-			built.Grow(len(old) + len(more))
-			m.charge(len(old))
-			built.WriteString(old)
+		v := text(m.growing.Join(old, more))
+		if old == "" {
+			v = m.keep(v)
 		}
-		m.charge(len(more))
-		built.WriteString(more)
-		return text(built.String())
+		located := target.locate()
+		located.value = v
+		target.commit(located)
+		return v
 	}
 }

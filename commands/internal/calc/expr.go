@@ -24,8 +24,8 @@ var exprCommand = command.Command{
 
 // evaluation computes as it reads, and keeps the first error.
 type evaluation struct {
-	args []string
-	next int
+	args          []string
+	next, nesting int
 	// skipping is set in the operand of | or & that does not count.
 	skipping bool
 	err      error
@@ -151,7 +151,11 @@ func (e *evaluation) match(subject, pattern string) string {
 func characterCount(s string) string { return strconv.Itoa(utf8.RuneCountInString(s)) }
 
 func (e *evaluation) operand() string {
+	e.nesting++
+	defer func() { e.nesting-- }()
 	switch {
+	case e.nesting > maxNesting:
+		return e.fail("nesting limit exceeded")
 	case e.accept("+"):
 	case e.accept("length"):
 		return characterCount(e.operand())

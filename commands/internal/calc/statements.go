@@ -27,9 +27,11 @@ type parser struct {
 	loops, nesting int
 }
 
+// maxNesting keeps the parsers of bc and expr within the stack.
+const maxNesting = 10000
+
 // descend counts a level of nesting. Call the result on the way out.
 func (p *parser) descend() func() {
-	const maxNesting = 10000
 	if p.nesting++; p.nesting > maxNesting {
 		panic(syntaxError("nesting limit exceeded"))
 	}

@@ -21,6 +21,9 @@ def _lx_each: if _lx_is_array then .[] else .[_lx_keys_unsorted[]] end;
 def _lx_children: if _lx_is_container then _lx_each else empty end;
 `
 
+// maxFilter bounds the depth of a syntax tree, over which the rewriter and gojq recurse.
+const maxFilter = 256 << 10
+
 // definition is a function of the library, with the signatures that it calls.
 type definition struct {
 	*gojq.FuncDef
@@ -56,6 +59,9 @@ var library = sync.OnceValue(func() (definitions []definition) {
 
 // compile rewrites a program, and gives it only the definitions that it needs.
 func (s *session) compile(source string, variables []string) (*gojq.Code, error) {
+	if len(source) > maxFilter {
+		return nil, fmt.Errorf("limit of %d KiB on a filter exceeded: pass data as input, or with --slurpfile", maxFilter>>10)
+	}
 	program, err := gojq.Parse(source)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
 		line := strings.Count(source[:min(syntax.Offset, len(source))], "\n")

@@ -2,6 +2,7 @@ package jq
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
 	"strings"
@@ -92,7 +93,7 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRunawayProgramsEnd(t *testing.T) {
-	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, `"a"*3e7 | split("")`, `reduce range(6e4) as $i ({}; {a: .}) | . * .`} {
+	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, strings.Repeat("1+", maxFilter) + "1", `"a"*3e7 | split("")`, `reduce range(6e4) as $i ({}; {a: .}) | . * .`} {
 		if got := bench.Run(t, "", "jq", "-n", program); got.Status == 0 || !strings.Contains(got.Stderr, "limit") {
 			t.Errorf("%s: %v", program, got)
 		}
@@ -140,6 +141,34 @@ func TestRandomFilters(t *testing.T) {
 			filters[i] = randomFilter(r, 1+r.IntN(3))
 		}
 		compareFilters(t, filters, `"error"`)
+	}
+}
+
+// A reduce that edits in place must agree with one that does not, which a definition in its body brings about.
+func TestRandomReductions(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	choices := map[string][]string{
+		"S": {"E", "E", "E|E", "E|E|E", "if C then S else S end", "if C then S end|E", "(V) as $v|S"},
+		"E": {"P=V", "P=V", "P+=V", "P|=V", "P|=empty", "P|=[.,.]", ".+V", ".+=V", "P//=V"},
+		"P": {".K", ".K.K", ".K.K.K", ".l[$i]", ".l[0].K", `.["k\($i)"]`, ".K[{start:0}]"},
+		"V": {"$i", "{K:$i}", "{K:{K:$v}}", "$v", "P", "{K:P}", "[P]", "[$i]", "({},{K:1})", "{K:.}"},
+		"C": {"$i>1", "P", "(true,false)"},
+		"K": {"a", "b"},
+	}
+	for range oracle.Rounds(3) {
+		var checks []string
+		for range 100 {
+			step := "S"
+			for at := 0; at >= 0; at = strings.IndexAny(step, "SEPVCK") {
+				options := choices[step[at:at+1]]
+				step = step[:at] + options[r.IntN(len(options))] + step[at+1:]
+			}
+			checks = append(checks, fmt.Sprintf(`([reduce range(4) as $i ($v; def f: 0; %s) | tojson]? as $want |
+				select($want != [reduce range(4) as $i ($v; %[1]s) | tojson]) | %[1]q)`, step))
+		}
+		if got := bench.Run(t, "", "jq", "-nc", "{b:{}} as $v | "+strings.Join(checks, ",")+", $v"); got.Stdout != "{\"b\":{}}\n" {
+			t.Fatal(got.Stdout, got.Stderr)
+		}
 	}
 }
 

@@ -62,7 +62,8 @@ func both[T any](a, b any) (x, y T, ok bool) {
 
 func (s *session) plus(a, b any) (any, bool) {
 	if x, y, ok := both[string](a, b); ok {
-		return s.concatenate(x, y), true
+		s.afford(len(x) + len(y))
+		return s.growing.Join(x, y), true
 	}
 	if x, y, ok := both[[]any](a, b); ok {
 		return s.extend(x, y), true
@@ -76,24 +77,10 @@ func (s *session) plus(a, b any) (any, bool) {
 	return a, b == nil
 }
 
-// concatenate goes on from its last long result if it can, so that adding to a string in a loop is linear.
-func (s *session) concatenate(x, y string) string {
-	const long = 1 << 10
-	if s.afford(len(x) + len(y)); len(x) < long {
-		return x + y
-	}
-	if x != s.growing.String() {
-		s.growing.Reset()
-		s.growing.WriteString(x)
-	}
-	s.growing.WriteString(y)
-	return s.growing.String()
-}
-
 // vacant stands just past the end of an array whose spare capacity nothing has taken yet.
 type vacant struct{}
 
-// extend does the same for arrays. Whoever else holds x still sees only its elements.
+// extend adds in place if it can, so that a loop is linear. Whoever else holds x still sees only its elements.
 func (s *session) extend(x, y []any) []any {
 	size := len(x) + len(y)
 	if s.afford(valueSize * size); len(x) == cap(x) || x[:len(x)+1][len(x)] != (vacant{}) {

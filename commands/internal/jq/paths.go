@@ -27,6 +27,7 @@ func pathNatives() []native {
 	return []native{
 		{"_lx_edit", 0, func(s *session, input any, _ []any) any { return &edit{session: s, root: input} }},
 		pureWith("_lx_resume", func(input, e any) any { return e.(*edit).resume(input) }),
+		pureWith("_lx_resume_top", func(input, e any) any { return e.(*edit).resumeTop(input) }),
 		{"_lx_absorb", 2, func(_ *session, _ any, args []any) any { return args[0].(*edit).absorb(args[1].(object)) }},
 		{"_lx_read", 2, func(_ *session, _ any, args []any) any { return args[0].(*edit).read(args[1].([]any)) }},
 		{"_lx_write", 3, func(_ *session, _ any, args []any) any {
@@ -61,7 +62,13 @@ func orError(value any, err error) any {
 
 func address(container any) uintptr { return reflect.ValueOf(container).Pointer() }
 
-func (e *edit) owns(container any) bool { return e.owned[address(container)] != nil }
+func (e *edit) owns(value any) bool {
+	switch value.(type) {
+	case object, []any:
+		return e.owned[address(value)] != nil
+	}
+	return false
+}
 
 func (e *edit) own(container any) {
 	if e.owned == nil {
@@ -70,8 +77,16 @@ func (e *edit) own(container any) {
 	e.owned[address(container)] = container
 }
 
-// resume starts another turn of a reduce. If the state is the object that the last turn made, it is still ours.
+// resume starts another update of a reduce. If the state is what the last one made, it is still ours.
 func (e *edit) resume(state any) *edit {
+	if e.root, e.dropped = state, nil; !e.owns(state) {
+		e.owned = nil
+	}
+	return e
+}
+
+// resumeTop is for an update whose operand may hold parts of the state. A part of an array may be a slice of it.
+func (e *edit) resumeTop(state any) *edit {
 	_, isObject := state.(object)
 	ours := isObject && e.owns(state)
 	if e.root, e.owned, e.dropped = state, nil, nil; ours {
@@ -109,7 +124,7 @@ func (e *edit) read(path []any) any {
 		}
 		value = child(value, key)
 	}
-	if kind := gojq.TypeOf(value); (kind == "array" || kind == "object") && e.owns(value) {
+	if e.owns(value) {
 		clear(e.owned)
 	}
 	return value

@@ -11,6 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/clock"
+	"lx/internal/growing"
 )
 
 // session is one run of a program over its inputs.
@@ -20,8 +21,7 @@ type session struct {
 	inputs   *inputs
 	printer  encoder
 	patterns map[[2]string]*pattern
-	// growing holds the latest long result of adding strings.
-	growing strings.Builder
+	growing  growing.Strings
 }
 
 func newSession(j *jq, c *command.Call, files []string) *session {

@@ -26,31 +26,78 @@ func (r *rewriter) update(edit *gojq.Query, op gojq.Operator, target, value *goj
 	})
 }
 
-// reduction rewrites a reduce. One that only adds, or assigns to a key as in
+// reduction rewrites a reduce. One that only adds to its state or assigns within it, such as
 // reduce .[] as $x ({}; .[$x.id] = $x), shares one edit between its turns, since
-// copying the object in each would take quadratic time.
+// copying the state in each would take quadratic time.
 func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
-	reduce, step := t.Reduce, t.Reduce.Update
+	reduce := t.Reduce
 	r.queries(reduce.Query, reduce.Start)
 	r.patterns(reduce.Patterns...)
-	adds := (step.Op == gojq.OpAdd || step.Op == gojq.OpUpdateAdd) && isIdentity(step.Left)
-	inPlace := len(reduce.Patterns) == 1 && step.FuncDefs == nil && (adds || isUpdate(step.Op) && isPlainPath(step.Left)) &&
-		(step.Op == gojq.OpModify || leavesInputBehind(step.Right, true))
-	if !inPlace {
-		r.queries(step)
+	if len(reduce.Patterns) > 1 || !onlyEdits(reduce.Update) {
+		r.queries(reduce.Update)
 		return query(t)
-	}
-	if r.queries(step.Left, step.Right); step.Op != gojq.OpModify {
-		step.Right = r.call("_lx_last", step.Right) // A reduce keeps only the last result.
 	}
 	return r.bind(r.call("_lx_edit"), func(edit *gojq.Query) *gojq.Query {
-		if edit = r.call("_lx_resume", edit); adds {
-			reduce.Update = r.call("_lx_accumulate", edit, step.Right)
-		} else {
-			reduce.Update = r.update(edit, step.Op, step.Left, step.Right)
-		}
+		r.editInPlace(reduce.Update, edit)
 		return query(t)
 	})
+}
+
+// onlyEdits reports whether q is updates, joined by pipes and conditions, none of which keeps hold of its input.
+func onlyEdits(q *gojq.Query) bool {
+	switch {
+	case q == nil:
+		return true
+	case q.FuncDefs != nil:
+		return false
+	case q.Term != nil:
+		branches := q.Term.If
+		return isIdentity(q) || branches != nil && branches.Elif == nil && q.Term.SuffixList == nil && onlyEdits(branches.Then) && onlyEdits(branches.Else)
+	case q.Patterns != nil:
+		return len(q.Patterns) == 1 && q.Patterns[0].Name != "" && leavesInputBehind(q.Left, false) && onlyEdits(q.Right)
+	case q.Op == gojq.OpPipe:
+		return onlyEdits(q.Left) && onlyEdits(q.Right)
+	}
+	return (addsToInput(q) || isUpdate(q.Op) && isPlainPath(q.Left)) && (q.Op == gojq.OpModify || leavesInputBehind(q.Right, true))
+}
+
+func addsToInput(q *gojq.Query) bool {
+	return (q.Op == gojq.OpAdd || q.Op == gojq.OpUpdateAdd) && isIdentity(q.Left)
+}
+
+// editInPlace rewrites a query that onlyEdits. No step may run twice on one
+// input, so each operand gives only its last result, as the reduce will.
+func (r *rewriter) editInPlace(q, edit *gojq.Query) {
+	last := func(operand *gojq.Query) *gojq.Query {
+		r.queries(operand)
+		return r.call("_lx_last", operand)
+	}
+	switch {
+	case q == nil || isIdentity(q):
+	case q.Term != nil:
+		q.Term.If.Cond = last(q.Term.If.Cond)
+		r.editInPlace(q.Term.If.Then, edit)
+		r.editInPlace(q.Term.If.Else, edit)
+	case q.Patterns != nil:
+		q.Left = last(q.Left)
+		r.editInPlace(q.Right, edit)
+	case q.Op == gojq.OpPipe:
+		r.editInPlace(q.Left, edit)
+		r.editInPlace(q.Right, edit)
+	default:
+		resume := "_lx_resume"
+		if q.Op != gojq.OpModify && !leavesInputBehind(q.Right, false) {
+			resume = "_lx_resume_top"
+		}
+		if edit = r.call(resume, edit); addsToInput(q) {
+			*q = *r.call("_lx_accumulate", edit, last(q.Right))
+		} else if r.queries(q.Left); q.Op == gojq.OpModify {
+			r.queries(q.Right)
+			*q = *r.update(edit, q.Op, q.Left, q.Right)
+		} else {
+			*q = *r.update(edit, q.Op, q.Left, last(q.Right))
+		}
+	}
 }
 
 // isPlainPath reports whether q is a chain of indexes that do not depend on the input.

@@ -13,7 +13,7 @@ import (
 const pagerDetails = "Only lx's prompt pages long output: Space and b turn pages, / searches and q quits.\nThe usual flags are accepted and change nothing, as when the real one writes to a pipe."
 
 var (
-	lessCommand = command.Command{Name: "less", Usage: "[OPTION]... [FILE]...", Summary: "print files, as cat does", Details: pagerDetails, New: command.New[less]}
+	lessCommand = command.Command{Name: "less", Usage: "[OPTION]... [FILE]...", Summary: "print files, a screen at a time at lx's prompt", Details: pagerDetails, New: command.New[less]}
 	moreCommand = command.Command{
 		Name: "more", Usage: "[OPTION]... [FILE]...", Summary: "print files, each under its name if there are several", Details: pagerDetails, New: command.New[more],
 	}

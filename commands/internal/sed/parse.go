@@ -22,8 +22,8 @@ type instruction struct {
 
 type openBlock struct {
 	index int
-	// unmatched is the error if the block never closes.
-	unmatched error
+	// at is where to report that the block never closes.
+	at scanner
 }
 
 type parser struct {
@@ -56,7 +56,8 @@ func (p *parser) parse(file, text string) error {
 // link resolves the labels, once every piece is read.
 func (p *parser) link() ([]instruction, error) {
 	if len(p.blocks) > 0 {
-		return nil, p.blocks[len(p.blocks)-1].unmatched
+		at := p.blocks[len(p.blocks)-1].at
+		return nil, at.failure("unmatched `{'")
 	}
 	labels := map[string]int{"": len(p.code)}
 	for i := range p.code {
@@ -112,11 +113,11 @@ func (p *parser) checkAddresses(in *instruction) {
 func (p *parser) arguments(in *instruction) {
 	switch in.name {
 	case '{':
-		at := 0
-		if p.file != "" {
-			at = p.pos
+		at := p.scanner
+		if p.file == "" {
+			at.pos = 0
 		}
-		p.blocks = append(p.blocks, openBlock{len(p.code), p.errorAt(at, "unmatched `{'")})
+		p.blocks = append(p.blocks, openBlock{len(p.code), at})
 	case '}':
 		p.closeBlock()
 	case 'a', 'i', 'c':

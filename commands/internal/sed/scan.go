@@ -25,16 +25,16 @@ type scanner struct {
 	err        error
 }
 
-func (s *scanner) errorAt(pos int, message string) error {
+func (s *scanner) failure(message string) error {
 	if s.file != "" {
-		return fmt.Errorf("file %s line %d: %s", s.file, 1+strings.Count(s.text[:pos], "\n"), message)
+		return fmt.Errorf("file %s line %d: %s", s.file, 1+strings.Count(s.text[:s.pos], "\n"), message)
 	}
-	return fmt.Errorf("-e expression #%d, char %d: %s", s.expression, pos, message)
+	return fmt.Errorf("-e expression #%d, char %d: %s", s.expression, s.pos, message)
 }
 
 func (s *scanner) fail(format string, args ...any) {
 	if s.err == nil {
-		s.err = s.errorAt(s.pos, fmt.Sprintf(format, args...))
+		s.err = s.failure(fmt.Sprintf(format, args...))
 	}
 	s.pos = len(s.text)
 }

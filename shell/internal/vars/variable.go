@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Kind is the shape of a variable's value.
@@ -42,7 +41,6 @@ type Variable struct {
 	isSet      bool
 
 	text    string           // Scalar
-	growing *strings.Builder // holds text, with room to spare, after an Append
 	list    []string         // Indexed
 	indexes []int            // of each item of list; nil while they are 0, 1, 2...
 	table   map[string]entry // Associative
@@ -227,22 +225,12 @@ func (v *Variable) keysInBashOrder() []string {
 func (v *Variable) Set(text string) {
 	switch v.kind {
 	case Scalar:
-		v.text, v.growing, v.isSet = text, nil, true
+		v.text, v.isSet = text, true
 	case Indexed:
 		v.SetAt(0, text)
 	case Associative:
 		v.SetKey("0", text)
 	}
-}
-
-// Append adds to a scalar, in time that does not depend on its size.
-func (v *Variable) Append(text string) {
-	if v.growing == nil {
-		v.growing = &strings.Builder{}
-		v.growing.WriteString(v.text)
-	}
-	v.growing.WriteString(text)
-	v.text, v.isSet = v.growing.String(), true
 }
 
 // SetAt assigns an element of an indexed array, which a scalar becomes.
@@ -287,9 +275,19 @@ func (v *Variable) DeleteAt(index int) {
 	v.size -= len(v.list[position]) + elementOverhead
 	if v.indexes != nil || position < len(v.list)-1 {
 		v.makeSparse()
-		v.indexes = slices.Delete(v.indexes, position, position+1)
+		v.indexes = without(v.indexes, position)
 	}
-	v.list = slices.Delete(v.list, position, position+1)
+	v.list = without(v.list, position)
+}
+
+// without moves the shorter side, so that emptying an array from either end is linear.
+func without[T any](items []T, position int) []T {
+	if position >= len(items)/2 {
+		return slices.Delete(items, position, position+1)
+	}
+	copy(items[1:], items[:position])
+	clear(items[:1])
+	return items[1:]
 }
 
 // DeleteKey removes an element of an associative array.
@@ -329,7 +327,7 @@ func (v *Variable) makeSparse() {
 
 func (v *Variable) copyFor(owner *Store) *Variable {
 	clone := *v
-	clone.owner, clone.growing = owner, nil
+	clone.owner = owner
 	clone.list, clone.indexes, clone.table = slices.Clone(v.list), slices.Clone(v.indexes), maps.Clone(v.table)
 	return &clone
 }

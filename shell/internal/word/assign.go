@@ -171,15 +171,13 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 	if old, text, err = e.convert(v, old, text); err != nil {
 		return err
 	}
-	switch {
+	switch text = e.growing.Join(old, text); {
 	case place.isElement && v.Kind() == vars.Associative:
-		v.SetKey(place.key, old+text)
+		v.SetKey(place.key, text)
 	case place.isElement:
-		v.SetAt(place.index, old+text)
-	case old != "" && v.Kind() == vars.Scalar:
-		v.Append(text)
+		v.SetAt(place.index, text)
 	default:
-		v.Set(old + text)
+		v.Set(text)
 	}
 	if place.isElement {
 		return nil

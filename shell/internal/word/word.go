@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"strconv"
-
+	"lx/internal/growing"
 	"lx/shell/internal/vars"
 )
 
@@ -54,8 +54,9 @@ type Expander struct {
 	// MaxSize bounds, in bytes, one string or the words of one command.
 	MaxSize int
 
-	depth int       // of arithmetic within arithmetic
-	spare [][]piece // for reuse
+	depth   int       // of arithmetic within arithmetic
+	spare   [][]piece // for reuse
+	growing growing.Strings
 }
 
 // For returns an expander with the same settings for a subshell.
