@@ -153,3 +153,4 @@ function f() {} BEGIN { f = 1 }
 function length() {}
 # Removal and reuse of text keys
 BEGIN { for (i = 0; i < 2000; i++) { a["k" i % 37] += i; if (i % 3 == 0) delete a["k" i % 11] }; PROCINFO["sorted_in"] = "@ind_str_asc"; for (k in a) print k, a[k] }
+BEGIN { for (i = 0; i < 900; i++) { a[i % 2] = a[i % 2] i; if (i == 800) a[2] = a[0] "z" }; a[3] = a[2] "y"; a[2] = a[2] "x"; for (i = 0; i < 4; i++) print a[i] }
