@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lx/internal/account"
+	"lx/internal/demo"
 	"lx/internal/jsonrpc"
 	"lx/kb/lexiang"
 )
@@ -27,6 +28,14 @@ const (
 // Serve answers until "exit" or the end of the input.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer s.close()
+	if from := &s.Options.Source; from.Demo {
+		// Every method reads one copy, with nothing cached, so that each sees what another has written.
+		shared, err := demo.Server()
+		if err != nil {
+			return err
+		}
+		from.DemoTransport, from.MaxAge = shared, 0
+	}
 	for line, err := range jsonrpc.Lines(in, maxMessageBytes) {
 		var request jsonrpc.Request
 		failure, tooLong := errors.AsType[*jsonrpc.Error](err)
