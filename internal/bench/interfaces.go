@@ -88,16 +88,16 @@ func reportInterfaces(s *setup) error {
 		return err
 	}
 	defer server.Close()
-	justBash, same := s.warmJustBash(ctx), func() string { return "bench" }
-	printTable("One script through each interface (ms)", "Script", "One-shot", "MCP tool", "Library", "just-bash's library, against the tool")
+	prompt, justBash, same := s.prompt(ctx), s.warmJustBash(ctx), func() string { return "bench" }
+	printTable("One script through each interface (ms)", "Script", "One-shot", "Prompt", "MCP tool", "Library", "just-bash's library, against the tool")
 	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l"} {
-		r := s.race(s.oneShot(script).contestant(), tool(server, script, same), library(sh, script), justBash(script))
-		s.agree(script, r[0], r[1:3]...)
-		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].against(r[1]))
+		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), justBash(script))
+		s.agree(script, r[0], r[1:4]...)
+		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].String(), r[4].against(r[2]))
 	}
 	sessions := 0
 	fresh := s.race(tool(server, "echo hi", func() string { sessions++; return fmt.Sprint("new", sessions) }))
-	printRow(code("echo hi")+" in a new session each time", "", fresh[0].String(), "", "")
+	printRow(code("echo hi")+" in a new session each time", "", "", fresh[0].String(), "", "")
 	return nil
 }
 

@@ -30,11 +30,12 @@ var suites = []suite{
 	{"text", reportText},
 	{"folder", reportFolder},
 	{"interfaces", reportInterfaces},
+	{"mount", reportMount},
 }
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, shell, text, folder, interfaces")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, shell, text, folder, interfaces, mount")
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
 	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -76,5 +78,39 @@ func TestADirectoryIsPassedOverOnlyWhileAllBelowItIsKnown(t *testing.T) {
 			compactNow(t, s)
 			sieve = s.Sieve(lineWith("deadlock"), anyTime)
 		}
+	}
+}
+
+func TestDamageIsNeverSkimmed(t *testing.T) {
+	filler := strings.Repeat("a line of filler\n", 3000)
+	text, dir := filler+"deadlock\n"+filler, t.TempDir()
+	s := open(t, dir, noLimit)
+	putRoot(s, 1)
+	putPage(s, 0, text)
+	compactNow(t, s)
+	s.Close()
+	names, _ := filepath.Glob(filepath.Join(dir, "texts-*"))
+	sound, _ := os.ReadFile(names[0])
+	for at := 0; at < len(sound); at += blockSize / 2 {
+		damaged := slices.Clone(sound)
+		damaged[at] ^= 1
+		if err := os.WriteFile(names[0], damaged, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s := Open(dir, noLimit)
+		var found vfs.Excerpts
+		if listing, ok := s.Listing("/"); ok && s.Sieve(lineWith("deadlock"), anyTime).Skim(listing, 0, &found) {
+			matches := 0
+			for _, run := range found.Runs {
+				if matches += strings.Count(string(run.Text), "deadlock"); !strings.HasPrefix(text[run.Offset:], string(run.Text)) {
+					t.Errorf("damage at %d is served", at)
+				}
+			}
+			if matches != 1 {
+				t.Errorf("damage at %d hides the match", at)
+			}
+		}
+		s.dir = "" // Closing would repair it.
+		s.Close()
 	}
 }
