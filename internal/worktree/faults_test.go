@@ -236,3 +236,19 @@ func TestACaptionCanBeEditedTwiceWithoutAPull(t *testing.T) {
 		t.Errorf("%q, and on disk %q", got, c.files())
 	}
 }
+
+func TestAPullStopsAtTheFirstRecordThatCannotBeSaved(t *testing.T) {
+	c, _ := onePage(t)
+	for _, name := range []string{"b", "c"} {
+		c.server.AddPage(c.server.ID("Space/d"), name, name)
+	}
+	blobs := "/" + worktree.MetaDir + "/files/blobs"
+	c.check(c.disk.Rename(blobs, blobs+"~"), c.write(blobs, "in the way"))
+	_, err := c.repo().Tree.Pull(push.Pull{Wanted: func(push.Change) bool { return true }})
+	if !strings.HasPrefix(fmt.Sprint(err), "stopped at d/b.mdx: ") || c.files()["/d/c.mdx"] != "" {
+		t.Errorf("%v: %q", err, c.files())
+	}
+	c.check(c.disk.Remove(blobs), c.disk.Rename(blobs+"~", blobs))
+	c.pull()
+	c.expectFiles(map[string]string{"/d/a.mdx": text, "/d/b.mdx": "b\n", "/d/c.mdx": "c\n"})
+}
