@@ -28,6 +28,9 @@ type application struct {
 func (a *application) applyAll(f *filePatch) {
 	for i := range f.hunks {
 		a.call.Checkpoint()
+		if f.hunks[i].cut {
+			a.say(endsMidLine)
+		}
 		at, fuzz := a.place(f, i)
 		h := f.hunks[i]
 		before, _ := h.context()

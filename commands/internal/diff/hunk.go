@@ -21,6 +21,8 @@ type hunk struct {
 	old, new linediff.Span
 	lines    []hunkLine
 	heading  string
+	// cut says that its last line, of context, had no newline and was dropped.
+	cut bool
 }
 
 func (h hunk) reversed() hunk {
@@ -121,9 +123,7 @@ func (r *patchReader) unifiedHunk() (h hunk, err error) {
 	h = hunk{old: spanAt(oldFirst, oldLeft), new: spanAt(newFirst, newLeft), heading: strings.TrimRight(strings.TrimPrefix(heading, "@"), "\r\n")}
 	for r.at++; oldLeft > 0 || newLeft > 0; {
 		line := r.peek(0)
-		if line == "" && r.cut {
-			return h, r.malformed()
-		}
+		h.cut = line == "" && r.cut
 		if line == "" && newLeft > 3 {
 			return h, errors.New("unexpected end of file in patch")
 		}
@@ -150,6 +150,7 @@ func (r *patchReader) unifiedHunk() (h hunk, err error) {
 		r.at--
 		return h, r.malformed()
 	}
+	r.cut = r.cut && !h.cut
 	return h, nil
 }
 

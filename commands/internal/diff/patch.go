@@ -115,13 +115,15 @@ func (p *patch) applyAll() error {
 		found, err = true, cmp.Or(p.applyTo(f), f.malformed)
 	}
 	if reader.cut && (err == nil || errors.Is(err, errCut)) {
-		p.say("patch unexpectedly ends in middle of line\n")
+		p.say(endsMidLine)
 	}
 	if !found {
 		return errors.New("Only garbage was found in the patch input.")
 	}
 	return err
 }
+
+const endsMidLine = "patch unexpectedly ends in middle of line\n"
 
 func (p *patch) say(format string, args ...any) { fmt.Fprintf(p.messages, format, args...) }
 

@@ -37,7 +37,7 @@ func TestPatch(t *testing.T) {
 	for _, flags := range []string{"", "-p0", "-p5", "-b", "-b -z.old", "-o out", "-o -", "f p", "-i p", "-i nope", "-d d", "-d nope", "-r rej d/g"} {
 		bench.Compare(t, change, strings.Fields("patch "+flags)...)
 	}
-	for _, text := range []string{"2c2\n< 2\n---\n> two\n8a9\n> 9\n", "@@ -1,2 +1,2 @@\n 1\nwhat\n", "@@ -1,9 +1,9 @@\n-1\n+one\n", "@@ -1,3 +1,3 @@\n-1\n+one\n 2\n", "@@ -1 +1 @@\n-1\n+one", "@@\n-1\n+one\n"} {
+	for _, text := range []string{"2c2\n< 2\n---\n> two\n8a9\n> 9\n", "@@ -1,2 +1,2 @@\n 1\nwhat\n", "@@ -1,9 +1,9 @@\n-1\n+one\n", "@@ -1,3 +1,3 @@\n-1\n+one\n 2\n", "@@ -1 +1 @@\n-1\n+one", "@@ -1,2 +1,2 @@\n-1\n+one\n 2", "@@ -1,2 +1 @@\n 1\n-2", "@@\n-1\n+one\n"} {
 		bench.Compare(t, text, "patch", "f")
 	}
 }

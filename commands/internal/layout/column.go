@@ -105,6 +105,9 @@ func escapeInvalid(line []byte) string {
 }
 
 func displayWidth(text string) (width int) {
+	if strings.Contains(text, "\x1b[") {
+		text = screen.Unstyled(text)
+	}
 	for _, r := range text {
 		if ' ' <= r && r < 0x7f {
 			width++
