@@ -50,6 +50,17 @@ func TestLargeTextsGetShortEdits(t *testing.T) {
 	}
 }
 
+func BenchmarkFewDistinctLines(b *testing.B) {
+	r := rand.New(rand.NewPCG(2, 2))
+	var old, edited []byte
+	for range 20000 {
+		old, edited = fmt.Appendln(old, r.IntN(10)), fmt.Appendln(edited, r.IntN(10))
+	}
+	for b.Loop() {
+		Compare(b.Context(), old, edited, Options{})
+	}
+}
+
 func TestUnified(t *testing.T) {
 	var out strings.Builder
 	err := Unified{Context: 1}.Write(&out, Compare(t.Context(), []byte("a\nb\nc\n"), []byte("a\nb\nd"), Options{}))

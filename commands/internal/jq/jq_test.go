@@ -149,13 +149,13 @@ func TestRandomReductions(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	choices := map[string][]string{
 		"S": {"E", "E", "E|E", "E|E|E", "if C then S else S end", "if C then S end|E", "(V) as $v|S"},
-		"E": {"P=V", "P=V", "P+=V", "P|=V", "P|=empty", "P|=[.,.]", ".+V", ".+=V", "P//=V"},
+		"E": {"P=V", "P=V", "P+=V", "P|=V", "P|=empty", "P|=[.,.]", ".+V", ".+=V", "P//=V", `setpath(["K","K"];V)`},
 		"P": {".K", ".K.K", ".K.K.K", ".l[$i]", ".l[0].K", `.["k\($i)"]`, ".K[{start:0}]"},
 		"V": {"$i", "{K:$i}", "{K:{K:$v}}", "$v", "P", "{K:P}", "[P]", "[$i]", "({},{K:1})", "{K:.}"},
 		"C": {"$i>1", "P", "(true,false)"},
 		"K": {"a", "b"},
 	}
-	for range oracle.Rounds(3) {
+	for range oracle.Rounds(30) {
 		var checks []string
 		for range 100 {
 			step := "S"

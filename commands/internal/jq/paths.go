@@ -43,12 +43,9 @@ func pathNatives() []native {
 		}},
 		pureWith("_lx_edited", func(_, e any) any { return deletePaths(e.(*edit).root, e.(*edit).dropped) }),
 		pureWith("delpaths", deletePaths),
+		{"_lx_set", 3, func(_ *session, _ any, args []any) any { return args[0].(*edit).setPath(args[1], args[2]) }},
 		{"setpath", 2, func(s *session, input any, args []any) any {
-			path, ok := args[0].([]any)
-			if !ok {
-				return errNotPath
-			}
-			return orError((&edit{session: s}).set(input, path, args[1]))
+			return (&edit{session: s, root: input}).setPath(args[0], args[1])
 		}},
 	}
 }
@@ -164,6 +161,14 @@ func child(container, key any) any {
 		}
 	}
 	return nil
+}
+
+func (e *edit) setPath(path, value any) any {
+	keys, ok := path.([]any)
+	if !ok {
+		return errNotPath
+	}
+	return orError(e.set(e.root, keys, value))
 }
 
 func (e *edit) set(container any, path []any, value any) (any, error) {

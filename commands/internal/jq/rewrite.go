@@ -16,6 +16,8 @@ type rewriter struct {
 	temporaries int
 	// foreign says that the tree is a user's, not the library's.
 	foreign bool
+	// ownSetpath says that the program has defined a setpath, which reduction must leave alone.
+	ownSetpath bool
 }
 
 func query(t *gojq.Term) *gojq.Query { return &gojq.Query{Term: t} }
@@ -61,7 +63,7 @@ func (r *rewriter) queries(queries ...*gojq.Query) {
 			continue
 		}
 		for _, definition := range q.FuncDefs {
-			definition.Name = r.ownName(definition.Name)
+			definition.Name, r.ownSetpath = r.ownName(definition.Name), r.ownSetpath || definition.Name == "setpath"
 			for i, name := range definition.Args {
 				definition.Args[i] = r.ownName(name)
 			}

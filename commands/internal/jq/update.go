@@ -33,7 +33,7 @@ func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
 	reduce := t.Reduce
 	r.queries(reduce.Query, reduce.Start)
 	r.patterns(reduce.Patterns...)
-	if len(reduce.Patterns) > 1 || !onlyEdits(reduce.Update) {
+	if len(reduce.Patterns) > 1 || !r.onlyEdits(reduce.Update) {
 		r.queries(reduce.Update)
 		return query(t)
 	}
@@ -44,21 +44,28 @@ func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
 }
 
 // onlyEdits reports whether q is updates, joined by pipes and conditions, none of which keeps hold of its input.
-func onlyEdits(q *gojq.Query) bool {
+func (r *rewriter) onlyEdits(q *gojq.Query) bool {
 	switch {
 	case q == nil:
 		return true
 	case q.FuncDefs != nil:
 		return false
+	case r.setsPath(q):
+		return leavesInputBehind(q.Term.Func.Args[0], false) && leavesInputBehind(q.Term.Func.Args[1], true)
 	case q.Term != nil:
 		branches := q.Term.If
-		return isIdentity(q) || branches != nil && branches.Elif == nil && q.Term.SuffixList == nil && onlyEdits(branches.Then) && onlyEdits(branches.Else)
+		return isIdentity(q) || branches != nil && branches.Elif == nil && q.Term.SuffixList == nil && r.onlyEdits(branches.Then) && r.onlyEdits(branches.Else)
 	case q.Patterns != nil:
-		return len(q.Patterns) == 1 && q.Patterns[0].Name != "" && leavesInputBehind(q.Left, false) && onlyEdits(q.Right)
+		return len(q.Patterns) == 1 && q.Patterns[0].Name != "" && leavesInputBehind(q.Left, false) && r.onlyEdits(q.Right)
 	case q.Op == gojq.OpPipe:
-		return onlyEdits(q.Left) && onlyEdits(q.Right)
+		return r.onlyEdits(q.Left) && r.onlyEdits(q.Right)
 	}
 	return (addsToInput(q) || isUpdate(q.Op) && isPlainPath(q.Left)) && (q.Op == gojq.OpModify || leavesInputBehind(q.Right, true))
+}
+
+func (r *rewriter) setsPath(q *gojq.Query) bool {
+	t := q.Term
+	return t != nil && t.Func != nil && t.Func.Name == "setpath" && len(t.Func.Args) == 2 && t.SuffixList == nil && !r.ownSetpath
 }
 
 func addsToInput(q *gojq.Query) bool {
@@ -72,8 +79,17 @@ func (r *rewriter) editInPlace(q, edit *gojq.Query) {
 		r.queries(operand)
 		return r.call("_lx_last", operand)
 	}
+	resumed := func(operand *gojq.Query) *gojq.Query {
+		if leavesInputBehind(operand, false) {
+			return r.call("_lx_resume", edit)
+		}
+		return r.call("_lx_resume_top", edit)
+	}
 	switch {
 	case q == nil || isIdentity(q):
+	case r.setsPath(q):
+		path, value := q.Term.Func.Args[0], q.Term.Func.Args[1]
+		*q = *r.call("_lx_set", resumed(value), last(path), last(value))
 	case q.Term != nil:
 		q.Term.If.Cond = last(q.Term.If.Cond)
 		r.editInPlace(q.Term.If.Then, edit)
@@ -84,19 +100,14 @@ func (r *rewriter) editInPlace(q, edit *gojq.Query) {
 	case q.Op == gojq.OpPipe:
 		r.editInPlace(q.Left, edit)
 		r.editInPlace(q.Right, edit)
+	case addsToInput(q):
+		*q = *r.call("_lx_accumulate", resumed(q.Right), last(q.Right))
+	case q.Op == gojq.OpModify:
+		r.queries(q.Left, q.Right)
+		*q = *r.update(resumed(nil), q.Op, q.Left, q.Right)
 	default:
-		resume := "_lx_resume"
-		if q.Op != gojq.OpModify && !leavesInputBehind(q.Right, false) {
-			resume = "_lx_resume_top"
-		}
-		if edit = r.call(resume, edit); addsToInput(q) {
-			*q = *r.call("_lx_accumulate", edit, last(q.Right))
-		} else if r.queries(q.Left); q.Op == gojq.OpModify {
-			r.queries(q.Right)
-			*q = *r.update(edit, q.Op, q.Left, q.Right)
-		} else {
-			*q = *r.update(edit, q.Op, q.Left, last(q.Right))
-		}
+		r.queries(q.Left)
+		*q = *r.update(resumed(q.Right), q.Op, q.Left, last(q.Right))
 	}
 }
 
