@@ -176,7 +176,7 @@ func (j *job) over() bool {
 // paced yields the batches no faster than their output is printed.
 func (j *job) paced(view *vfs.View) iter.Seq[[]target] {
 	return func(yield func([]target) bool) {
-		for batch := range vfs.Buffered(view, j.batches, batchesAhead) {
+		for batch := range buffered(view, j.batches, batchesAhead) {
 			for j.pending.Load() > amplePending {
 				select {
 				case <-j.drained:

@@ -1,4 +1,4 @@
-package vfs_test
+package grep
 
 import (
 	"iter"
@@ -21,7 +21,7 @@ func TestBufferedKeepsOrderAndRunsNoFurtherThanItHasEarned(t *testing.T) {
 				}
 			}
 			want := 0
-			for got := range vfs.Buffered(vfs.NewTable().View(t.Context(), "/"), count, size) {
+			for got := range buffered(vfs.NewTable().View(t.Context(), "/"), count, size) {
 				synctest.Wait()
 				if want++; got != want || made != min(2*want-1, want+size-1) {
 					t.Fatalf("item %d is %d, with %d made", want, got, made)

@@ -1,16 +1,18 @@
-package vfs
+package grep
 
 import (
 	"context"
 	"iter"
+
+	"lx/vfs"
 )
 
-// Buffered runs items on a goroutine of its own, so that one slow step need not
-// hold up the reader. Its lead grows as items are taken, up to size. As in [Ahead],
+// buffered runs items on a goroutine of its own, so that one slow step need not
+// hold up the reader. Its lead grows as items are taken, up to size. As in vfs.Ahead,
 // the view is cancelled when the reader stops, and items has ended when the loop does.
-func Buffered[Item any](view *View, items func(*View) iter.Seq[Item], size int) iter.Seq[Item] {
+func buffered[Item any](view *vfs.View, items func(*vfs.View) iter.Seq[Item], size int) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		ctx, cancel := context.WithCancel(view.ctx)
+		ctx, cancel := context.WithCancel(view.Context())
 		queue, leave := make(chan Item, size), make(chan struct{}, size)
 		var panicked any
 		go func() {
