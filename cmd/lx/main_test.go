@@ -115,6 +115,8 @@ func service(ts *testscript.TestScript, _ bool, args []string) {
 		server.Delete(server.ID(args[1]))
 	case "revoke":
 		server.Revoke(server.ID(args[1]))
+	case "leave":
+		server.LeaveTeam(args[1])
 	case "id":
 		ts.Setenv("ID", server.ID(args[1]))
 	case "show":

@@ -3,7 +3,6 @@ package atomicfile
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 )
 
@@ -50,15 +49,4 @@ func AppendAt(name string, offset int64, data []byte) error {
 		_, err = file.WriteAt(data, offset)
 	}
 	return errors.Join(err, file.Close())
-}
-
-// Sync makes what has been written to a file durable. A file that is gone needs nothing.
-func Sync(name string) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

@@ -190,7 +190,7 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	if err == nil {
 		var pulled []push.Outcome
 		pulled, err = r.Tree.Pull(pull)
-		outcomes = append(outcomes, pulled...)
+		outcomes = append(outcomes, r.noteOmitted(pulled)...)
 	}
 	_, failed, conflicts := r.report(outcomes, quiet)
 	switch {
@@ -204,6 +204,16 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 		r.Out.Println("Already up to date.")
 	}
 	return nil
+}
+
+// noteOmitted names the files that no pull can bring, and returns the other outcomes.
+func (r *run) noteOmitted(outcomes []push.Outcome) []push.Outcome {
+	return slices.DeleteFunc(outcomes, func(o push.Outcome) bool {
+		if o.Action == push.Omit {
+			r.Note("%s is left out, since you may view it but not download it", r.shown(o.Path, false))
+		}
+		return o.Action == push.Omit
+	})
 }
 
 type revert struct{ dry bool }

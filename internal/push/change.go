@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/kb"
 	"lx/vfs/draft"
 )
 
@@ -97,6 +98,8 @@ const (
 	Vacate Action = "vacate"
 	// Merge is a pull's edit of a file that has local changes.
 	Merge Action = "merge"
+	// Omit is a pull's leaving out an attachment that may be viewed but not downloaded.
+	Omit Action = "omit"
 )
 
 // Job is one action of a push.
@@ -188,8 +191,11 @@ var ErrKeptAsNew = &Conflict{Reason: "deleted at the source; your version is now
 func PageTitle(name string) (title string, ok bool) {
 	extension := path.Ext(name)
 	title = strings.TrimSuffix(name, extension)
-	return title, title != "" && (extension == ".mdx" || extension == ".md")
+	return title, title != "" && (strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".md"))
 }
+
+// PageSuffixes lists the usual spellings of a page's extension, the source's own last.
+func PageSuffixes() []string { return []string{".MD", ".Md", ".MDX", ".Mdx", ".md", kb.PageSuffix} }
 
 // rekeyed is an id after the file known as from has become to. A folder's ids
 // are paths, so those below it change too.

@@ -159,7 +159,7 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	case !d.IsNew():
 		c.Outdated, c.FirstName = outdated(overlay.Unwrap(), c), d.Origin.Name
 	case d.Dir && t.remote != nil:
-		for _, suffix := range []string{".md", kb.PageSuffix} {
+		for _, suffix := range PageSuffixes() {
 			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
 				c.Owner = page.ID
 			}

@@ -208,6 +208,11 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 	overlay := t.bound()
 	basePath, _, err := overlay.Paths(c.Draft)
 	gone := !c.IsNew() && basePath == ""
+	if gone && c.Content == "" && side != Theirs {
+		if err := t.proveGone(c); err != nil {
+			return c.Outcome(Merge, err)
+		}
+	}
 	switch {
 	case err == nil && !gone:
 		return Outcome{} // It came back with its directory.
@@ -244,6 +249,26 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 		outcome.Err = ErrKeptAsNew
 	}
 	return outcome
+}
+
+var errDenied = errors.New("access denied, so your change is kept; if it was deleted at the source, 'git pull -X theirs' or 'git restore' drops the change")
+
+// proveGone checks that an entry which cannot be found is not only out of reach for now.
+func (t *Drafts) proveGone(c Change) error {
+	if t.remote == nil {
+		return nil
+	}
+	locator, ok := t.remote.Backend().(kb.Locator)
+	if !ok {
+		return nil
+	}
+	switch _, err := locator.Entry(t.ctx, kb.EntryID(c.ID)); {
+	case errors.Is(err, fs.ErrPermission):
+		return errDenied
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	return nil
 }
 
 // freeName is a change's path, or one like it if another file is there.

@@ -81,6 +81,8 @@ func (r *Repo) Unfinished(c Change) bool {
 	action := Edit
 	if c.IsNew() {
 		action = Create
+	} else if c.Deleted {
+		action = Delete
 	}
 	found, _ := r.journalOf(c.ID, action).load(c.Base)
 	return found != nil

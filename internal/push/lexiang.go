@@ -109,8 +109,9 @@ func (w *remoteJob) do() (Result, error) {
 		return w.writePage(w.entryID, under)
 	}
 	entry, err := w.backend.Entry(w.ctx, w.entryID)
+	resumesDelete := w.Action == Delete && under != nil
 	switch gone := errors.Is(err, fs.ErrNotExist); {
-	case gone && w.Action == Delete && under != nil:
+	case resumesDelete && (gone || errors.Is(err, fs.ErrPermission) && w.hasLeft()):
 		return Result{Before: under.Before, NotKept: !w.Dir && under.Before == nil}, nil
 	case gone && w.Action == Delete:
 		return Result{Idle: true}, nil
@@ -123,7 +124,7 @@ func (w *remoteJob) do() (Result, error) {
 	case w.Action == Move:
 		return w.move(entry)
 	case w.Action == Delete:
-		return w.delete(entry)
+		return w.delete(entry, resumesDelete)
 	case entry.Kind == kb.Page:
 		return w.writePage(w.entryID, under)
 	case entry.Kind == kb.Attachment:

@@ -441,3 +441,12 @@ func TestRandomChangesToTheTreeReachTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAPagesExtensionMayBeInCapitals(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.write("/NOTES.MD", "text\n")
+	w.write("/NOTES/child.Mdx", "more\n")
+	w.addAll()
+	w.push()
+	w.expect(w.read("/NOTES.mdx")+w.read("/NOTES/child.mdx"), "text\nmore\n")
+}

@@ -237,7 +237,7 @@ func TestACaptionCanBeEditedTwiceWithoutAPull(t *testing.T) {
 	}
 }
 
-func TestAPullStopsAtTheFirstRecordThatCannotBeSaved(t *testing.T) {
+func TestAPullWhoseRecordsCannotBeSavedIsFinishedByTheNext(t *testing.T) {
 	c, _ := onePage(t)
 	for _, name := range []string{"b", "c"} {
 		c.server.AddPage(c.server.ID("Space/d"), name, name)
@@ -245,10 +245,25 @@ func TestAPullStopsAtTheFirstRecordThatCannotBeSaved(t *testing.T) {
 	blobs := "/" + worktree.MetaDir + "/files/blobs"
 	c.check(c.disk.Rename(blobs, blobs+"~"), c.write(blobs, "in the way"))
 	_, err := c.repo().Tree.Pull(push.Pull{Wanted: func(push.Change) bool { return true }})
-	if !strings.HasPrefix(fmt.Sprint(err), "stopped at d/b.mdx: ") || c.files()["/d/c.mdx"] != "" {
-		t.Errorf("%v: %q", err, c.files())
+	if !strings.HasPrefix(fmt.Sprint(err), "cannot save") {
+		t.Error(err)
 	}
 	c.check(c.disk.Remove(blobs), c.disk.Rename(blobs+"~", blobs))
 	c.pull()
 	c.expectFiles(map[string]string{"/d/a.mdx": text, "/d/b.mdx": "b\n", "/d/c.mdx": "c\n"})
+}
+
+func TestAPullThatEndsBeforeItsRecordsIsFinishedByTheNext(t *testing.T) {
+	c, page := onePage(t)
+	log := filepath.Join(c.Dir, worktree.MetaDir, "files", "log")
+	records := must(os.ReadFile(log))
+	c.server.Rename(page, "b")
+	c.server.AddPage(c.server.AddFolder(c.server.ID("Space"), "e"), "new", "new")
+	c.pull()
+	c.check(os.WriteFile(log, records, 0o600))
+	c.pull()
+	c.expectFiles(map[string]string{"/d/b.mdx": text, "/e/new.mdx": "new\n"})
+	if changes := must(c.repo().Tree.Changes()); len(changes) > 0 {
+		t.Errorf("%+v", changes)
+	}
 }

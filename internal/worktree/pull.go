@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,15 +13,17 @@ import (
 	"lx/internal/push"
 	"lx/internal/screen"
 	"lx/kb"
+	"lx/kb/lexiang"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
 
-// puller is one pull. It writes a file before its record, so that a crash leaves
-// at worst an edit that the source already has.
+// puller is one pull. A file is safely on disk before its record is written, so that
+// a crash or a power cut leaves at worst an edit that the source already has.
 type puller struct {
 	*scan
 	push.Pull
+	ctx    context.Context
 	root   *os.Root
 	remote map[string]*remoteFile
 	// local has the changes made here, by id.
@@ -31,6 +34,16 @@ type puller struct {
 	// taken has each path on disk, by its folded form.
 	taken    map[string]string
 	outcomes []push.Outcome
+	// unrecorded and unsynced are the records and the paths that the batch at hand has changed.
+	unrecorded []unrecorded
+	unsynced   map[string]bool
+}
+
+// unrecorded is a record that waits for its file to reach the disk. With rebased, base is its new Base.
+type unrecorded struct {
+	draft.Draft
+	base    []byte
+	rebased bool
 }
 
 // Pull implements push.Tree.
@@ -50,21 +63,8 @@ func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
 	defer p.root.Close()
 	p.dropGone(false)
 	for batch := range slices.Chunk(files, 8*fetchers) {
-		unread := slices.DeleteFunc(slices.Clone(batch), func(file *remoteFile) bool { return !p.needsReading(file) })
-		err = cmp.Or(fetchEach(unread, func(_ int, file *remoteFile) (err error) {
-			file.data, err = vfs.ReadFile(remote, file.path)
-			file.fetched = err == nil
-			return err
-		}), t.ctx.Err())
-		if err != nil {
+		if err := cmp.Or(p.bring(remote, batch), p.record()); err != nil {
 			return p.outcomes, errors.Join(err, t.Flush())
-		}
-		for _, file := range batch {
-			outcome := p.update(file)
-			if file.data = nil; errors.Is(outcome.Err, syscall.ENOSPC) || errors.Is(outcome.Err, syscall.EDQUOT) || errors.Is(outcome.Err, vfs.ErrUnavailable) {
-				return p.outcomes, fmt.Errorf("stopped at %s: %s", screen.Inert(outcome.Path[1:]), vfs.Reason(outcome.Err))
-			}
-			p.note(outcome)
 		}
 	}
 	p.dropGone(true)
@@ -72,10 +72,31 @@ func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
 	return p.outcomes, t.Tidy()
 }
 
+// bring fetches files and writes them. Its error ends the pull.
+func (p *puller) bring(remote *kb.FS, batch []*remoteFile) error {
+	unread := slices.DeleteFunc(slices.Clone(batch), func(file *remoteFile) bool { return !p.needsReading(file) })
+	err := fetchEach(unread, func(_ int, file *remoteFile) (err error) {
+		file.data, err = vfs.ReadFile(remote, file.path)
+		file.fetched = err == nil
+		return err
+	})
+	if err = cmp.Or(err, p.ctx.Err()); err != nil {
+		return err
+	}
+	for _, file := range batch {
+		outcome := p.update(file)
+		if file.data = nil; errors.Is(outcome.Err, syscall.ENOSPC) || errors.Is(outcome.Err, syscall.EDQUOT) {
+			return fmt.Errorf("stopped at %s: %s", screen.Inert(outcome.Path[1:]), vfs.Reason(outcome.Err))
+		}
+		p.note(outcome)
+	}
+	return nil
+}
+
 func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err error) {
 	p = &puller{
-		Pull: pull, remote: map[string]*remoteFile{}, local: map[string]push.Change{},
-		reserved: map[draft.Place]bool{}, passed: map[string]bool{}, taken: map[string]string{},
+		Pull: pull, ctx: t.ctx, remote: map[string]*remoteFile{}, local: map[string]push.Change{},
+		reserved: map[draft.Place]bool{}, passed: map[string]bool{}, taken: map[string]string{}, unsynced: map[string]bool{},
 	}
 	if p.scan, err = t.scan(); err != nil {
 		return nil, err
@@ -187,11 +208,14 @@ func (p *puller) dropGone(dirs bool) {
 	}
 }
 
-// update brings one file up to date: its place, its content, and then its record.
+// update brings one file up to date: its place and its content. Its record is left for later.
 func (p *puller) update(file *remoteFile) push.Outcome {
 	was, known := p.set.Get(file.id)
 	r, local := was, p.local[file.id]
 	outcome := push.Outcome{Path: cmp.Or(p.at[file.id], local.Path, file.path), Dir: file.dir, Err: file.err}
+	if !known && lexiang.ViewOnly(file.err) {
+		return push.Outcome{Action: push.Omit, Path: file.path}
+	}
 	if p.held(file.id) || !known && p.passes(file) || file.err != nil && !file.dir && !known {
 		return outcome
 	}
@@ -220,22 +244,31 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		r.Stamp, r.Size = file.stamp, int64(len(file.data))
 	}
 	if changed || r != was {
-		err = cmp.Or(p.record(r, file, changed), err)
+		p.unrecorded = append(p.unrecorded, unrecorded{r, file.data, changed})
 	}
 	outcome.Err = cmp.Or(err, outcome.Err)
 	return outcome
 }
 
-func (p *puller) record(r draft.Draft, file *remoteFile, changed bool) error {
-	err := p.set.Update(func(tx *draft.Tx) (err error) {
-		if changed {
-			r.Base, err = tx.Save(file.data)
-		}
-		keep(tx, r)
-		return err
-	})
-	if err != nil {
-		return vfs.Unavailable(err)
+// record writes the batch's records. Were they to outlast their files, an empty
+// or missing file would pass for the user's own change, and be pushed.
+func (p *puller) record() error {
+	records := p.unrecorded
+	if p.unrecorded = nil; len(records) == 0 {
+		return nil
 	}
-	return nil
+	if err := p.sync(); err != nil {
+		return err
+	}
+	return p.set.Update(func(tx *draft.Tx) (err error) {
+		for _, r := range records {
+			if r.rebased {
+				if r.Base, err = tx.Save(r.base); err != nil {
+					return err
+				}
+			}
+			keep(tx, r.Draft)
+		}
+		return nil
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -66,6 +67,7 @@ func (p *puller) isSame(name string, file *remoteFile) bool {
 func (p *puller) arrived(id, name string) (err error) {
 	p.join(id, name)
 	p.taken[push.Folded(name)] = name
+	p.unsynced[name], p.unsynced[path.Dir(name)] = true, true
 	p.disk[name], err = p.root.Lstat("." + name)
 	return err
 }
@@ -81,7 +83,7 @@ func (p *puller) create(file *remoteFile, r *draft.Draft) error {
 	if file.dir {
 		err = p.root.MkdirAll("."+name, 0o777)
 	} else {
-		r.Modified, err = p.writeBase(name, file, 0o644)
+		r.Modified, err = p.writeBase(name, file, 0o644, atomicfile.Bytes)
 	}
 	if err != nil {
 		return err
@@ -90,8 +92,8 @@ func (p *puller) create(file *remoteFile, r *draft.Draft) error {
 }
 
 // writeBase gives the file a time in the past that follows from its content, so that any edit or swap changes the time.
-func (p *puller) writeBase(name string, file *remoteFile, mode fs.FileMode) (time.Time, error) {
-	if err := atomicfile.Replace(p.root, "."+name, writer, mode, atomicfile.Bytes(file.data)); err != nil {
+func (p *puller) writeBase(name string, file *remoteFile, mode fs.FileMode, content func([]byte) atomicfile.Content) (time.Time, error) {
+	if err := atomicfile.Replace(p.root, "."+name, writer, mode, content(file.data)); err != nil {
 		return time.Time{}, err
 	}
 	when := time.Unix(min(file.stamp.Unix(), time.Now().Unix()-3), int64(crc32.ChecksumIEEE(file.data)%1e9))
@@ -126,7 +128,7 @@ func (p *puller) relocate(file *remoteFile, r *draft.Draft, was draft.Place, out
 	if err := p.root.Rename("."+from, "."+to); err != nil {
 		return err
 	}
-	outcome.Action, outcome.OldPath = push.Move, from
+	outcome.Action, outcome.OldPath, p.unsynced[path.Dir(to)] = push.Move, from, true
 	moved := []string{from}
 	if file.dir {
 		moved = slices.DeleteFunc(slices.Collect(maps.Keys(p.disk)), func(name string) bool { return !vfs.Within(name, from) })
@@ -152,9 +154,10 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 		return err
 	}
 	mode := p.disk[name].Mode().Perm()
+	p.unsynced[path.Dir(name)] = true
 	if draft.BlobOf(ours) == r.Base {
 		outcome.Action = cmp.Or(outcome.Action, push.Edit)
-		r.Modified, err = p.writeBase(name, file, mode)
+		r.Modified, err = p.writeBase(name, file, mode, atomicfile.Synced)
 		return err
 	}
 	base, err := p.set.Read(r.Base)
@@ -167,4 +170,14 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 	}
 	outcome.Action, r.Modified = push.Merge, time.Time{}
 	return cmp.Or(atomicfile.Replace(p.root, "."+name, writer, mode, atomicfile.Synced(merged)), conflict)
+}
+
+// sync makes the new files and their names durable.
+func (p *puller) sync() error {
+	defer clear(p.unsynced)
+	var names []string
+	for name := range p.unsynced {
+		names = append(names, filepath.Join(p.root.Name(), name))
+	}
+	return atomicfile.Sync(names...)
 }

@@ -214,16 +214,23 @@ func (s *scan) changes() (changes []push.Change, err error) {
 		c := push.Change{Path: name, Draft: draft.Draft{
 			ID: newID(name), Dir: s.disk[name].IsDir(), Added: added, Place: s.placeOf(name),
 		}}
-		if !c.Dir {
+		if c.Dir {
+			c.Owner = s.newPageBeside(name)
+		} else {
 			c.Content = unread
-		}
-		for _, page := range []string{name + ".md", name + kb.PageSuffix} {
-			if info := s.disk[page]; c.Dir && info != nil && !info.IsDir() && s.owner[page] == "" {
-				c.Owner = newID(page)
-			}
 		}
 		changes = append(changes, c)
 	}
 	slices.SortStableFunc(changes, func(a, b push.Change) int { return cmp.Compare(a.Path, b.Path) })
 	return changes, nil
+}
+
+// newPageBeside returns the id of the untracked page whose children a directory holds, if there is one.
+func (s *scan) newPageBeside(dir string) (id string) {
+	for _, suffix := range push.PageSuffixes() {
+		if info := s.disk[dir+suffix]; info != nil && !info.IsDir() && s.owner[dir+suffix] == "" {
+			id = newID(dir + suffix)
+		}
+	}
+	return id
 }

@@ -29,6 +29,13 @@ func (s *Server) AddTeamSpace(team, name string) (spaceID, rootID string) {
 	return added.id, added.root.id
 }
 
+// LeaveTeam takes a team out of the user's lists. Its spaces stay shared with the user.
+func (s *Server) LeaveTeam(team string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.teams = slices.DeleteFunc(s.teams, func(name string) bool { return name == team })
+}
+
 // AddFolder makes a folder and returns its id. Like all names here, name can be anything.
 func (s *Server) AddFolder(parentID, name string) string {
 	return s.AddEntry(parentID, typeFolder, name, "")

@@ -84,6 +84,12 @@ func OutcomeUnknown(err error) bool {
 	return ok && failure.OutcomeUnknown
 }
 
+// ViewOnly reports whether err is from a file that the user may view but not download.
+func ViewOnly(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Code == codeNoDownload
+}
+
 func (e *Error) Error() string {
 	problem, advice := e.explain()
 	if detail := e.detail(); detail != "" {

@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
 
 	"lx/internal/atomicfile"
 )
@@ -142,13 +143,7 @@ func (d *diskStorage) settle(unused []Blob, live *Set) error {
 	for _, blob := range unused {
 		delete(d.unsynced, d.blobPath(blob))
 	}
-	// The disk can serve many syncs with one write.
-	var syncs errgroup.Group
-	syncs.SetLimit(32)
-	for name := range d.unsynced {
-		syncs.Go(func() error { return atomicfile.Sync(name) })
-	}
-	if err := syncs.Wait(); err != nil {
+	if err := atomicfile.Sync(slices.Collect(maps.Keys(d.unsynced))...); err != nil {
 		return d.failed("save", err)
 	}
 	clear(d.unsynced)

@@ -1,0 +1,99 @@
+package push
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"lx/kb"
+	"lx/kb/lexiang"
+	"lx/vfs"
+)
+
+// delete removes an entry that is as it was when it was deleted here, and has no children.
+func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result Result, err error) {
+	if result, err = w.lastLook(entry); err != nil {
+		return result, err
+	}
+	if !entry.ShownAs(w.Origin.Name) || w.movedAway(entry) {
+		return result, errMovedAway
+	}
+	children, err := w.children(entry.ID)
+	if err != nil {
+		return result, err
+	}
+	for _, child := range children {
+		if _, left := w.left.Load(child.ID); !left {
+			return result, errChildren
+		}
+	}
+	if !w.Dry {
+		err = w.sendDelete(entry, result.Before, resumed)
+	}
+	if err == nil {
+		w.left.Store(entry.ID, true)
+	}
+	return result, err
+}
+
+// lastLook reads what is about to be deleted, and checks it against the base or else the time.
+func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
+	switch entry.Kind {
+	case kb.Folder:
+		return result, nil
+	case kb.Page:
+		result.Before, err = w.backend.Text(w.ctx, entry)
+	case kb.Attachment:
+		var size int64
+		if size, err = w.backend.Size(w.ctx, entry); err == nil && size <= maxKept {
+			result.Before, err = w.download(entry)
+		}
+		result.NotKept = size > maxKept
+	default:
+		result.NotKept = true
+	}
+	changed := entry.EditedAt.After(w.Stamp)
+	if w.Base != "" && !result.NotKept {
+		changed = !bytes.Equal(result.Before, w.Original) && !samePage(w.Path, result.Before, w.Original)
+	}
+	if err == nil && changed {
+		err = ErrDeletedChanged
+	}
+	return result, err
+}
+
+func (w *remoteJob) sendDelete(entry kb.Entry, before []byte, resumed bool) error {
+	if err := w.journal.begin(&intent{Base: w.Base, Before: before}, true); err != nil {
+		return err
+	}
+	switch err := w.backend.Client().DeleteEntry(w.ctx, entry.ID); {
+	case errors.Is(err, errors.ErrUnsupported):
+		return errors.Join(errors.New("this server cannot delete entries; delete it on the web, or 'git restore' it and move it to an archive folder"), w.journal.drop())
+	case err == nil || errors.Is(err, fs.ErrNotExist):
+	case lexiang.OutcomeUnknown(err):
+		return err
+	case resumed && errors.Is(err, fs.ErrPermission) && w.hasLeft(): // The reads lagged behind the earlier attempt.
+	case resumed && errors.Is(err, vfs.ErrUnavailable):
+		return err
+	default:
+		return errors.Join(err, w.journal.drop())
+	}
+	return w.confirm(func() (bool, error) {
+		_, err := w.backend.Entry(w.ctx, entry.ID)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+// hasLeft reports whether the job's entry is missing from its directory. Some
+// servers deny access to what is deleted, so a denial alone does not tell.
+func (w *remoteJob) hasLeft() bool {
+	left, _ := w.await(w.Now(), func() (bool, error) {
+		siblings, err := w.children(kb.EntryID(w.Origin.Parent))
+		return err == nil && !slices.ContainsFunc(siblings, func(e kb.Entry) bool { return e.ID == w.entryID }), err
+	})
+	return left
+}
