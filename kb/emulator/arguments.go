@@ -27,6 +27,8 @@ type arguments struct {
 	PageToken string      `json:"page_token" help:"Token from the previous page of results"`
 	SortBy    string      `json:"sort_by" help:"sort_id, created_at or edited_at; a leading minus reverses the order"`
 
+	Permission string `json:"permission" help:"Only what you may view, download, edit or manage"`
+
 	TeamID        string `json:"team_id" help:"Id of a team"`
 	SpaceID       string `json:"space_id" help:"Id of a space"`
 	EntryID       string `json:"entry_id" help:"Id of an entry"`

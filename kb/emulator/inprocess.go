@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -15,7 +16,7 @@ const InProcessURL = "http://emulator.invalid/mcp"
 
 // ClientConfig sets up a client to reach s with no socket, using the token that s now accepts.
 func (s *Server) ClientConfig() lexiang.Config {
-	return lexiang.Config{URL: InProcessURL, Transport: s, Tokens: lexiang.StaticToken(s.options.Load().Token)}
+	return lexiang.Config{URL: InProcessURL, Transport: s, Tokens: lexiang.StaticToken(cmp.Or(s.options.Load().Token, "any"))}
 }
 
 // Backend is a new back end over ClientConfig.

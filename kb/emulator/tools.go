@@ -82,7 +82,7 @@ func readTools() []toolRow {
 		{aboutTeams, "team_list_teams", "List your teams", "", "keyword " + paging, (*request).listTeams},
 
 		{aboutSpaces, "space_describe_space", "Describe a space, given its id or an entry in it", "", "space_id entry_id", (*request).describeSpace},
-		{aboutSpaces, "space_list_recently_spaces", "List the spaces that you visited lately", "", paging, (*request).listRecentSpaces},
+		{aboutSpaces, "space_list_recently_spaces", "List the spaces that you visited lately", "", "permission " + paging, (*request).listRecentSpaces},
 		{aboutSpaces, "space_list_spaces", "List a team's spaces", "team_id", paging, (*request).listSpaces},
 
 		{aboutEntries, "entry_describe_ai_parse_content", "Get an entry's text, for reading only", "entry_id", "", (*request).parseContent},

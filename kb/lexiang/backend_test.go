@@ -29,6 +29,10 @@ func TestSpacesAcrossTeams(t *testing.T) {
 		if spaces := must(f.Backend().Spaces(t.Context())); len(spaces) != 3 || spaces[2].Name != "mine" || spaces[0].Stamp == "" {
 			t.Errorf("early %v: %+v", early, spaces)
 		}
+		f.LeaveTeam("Sales")
+		if spaces := must(f.Backend().Spaces(t.Context())); len(spaces) != 3 {
+			t.Errorf("early %v: a shared space is missing from %+v", early, spaces)
+		}
 	}
 }
 

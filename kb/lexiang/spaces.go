@@ -18,16 +18,13 @@ type space struct {
 	ID         string `json:"id"`
 	Name       string `json:"name"`
 	RootID     string `json:"root_entry_id"`
-	Type       number `json:"space_type"`
 	EntryCount number `json:"entry_count"`
 	CreatedAt  number `json:"created_at"`
 	EditedAt   number `json:"edited_at"`
+	DeletedAt  number `json:"deleted_at"`
 }
 
-const (
-	spaceFields   = "id name root_entry_id space_type entry_count created_at edited_at"
-	personalSpace = 1
-)
+const spaceFields = "id name root_entry_id entry_count created_at edited_at deleted_at"
 
 func (s space) key() string { return s.ID }
 
@@ -66,19 +63,24 @@ type team struct {
 	ID string `json:"id"`
 }
 
-// Spaces implements kb.Backend: the spaces of every team, then the personal one.
+// Spaces implements kb.Backend: the spaces of every team, the personal one, and
+// then those visited lately. No other list has a space that is shared from a
+// team which the user cannot list, nor, on early servers, the personal one.
+// It avoids space_describe_personal_space, which creates that if there is none.
 func (b *Backend) Spaces(ctx context.Context) ([]kb.Space, error) {
-	var shared, personal []space
+	var ofTeams, visited []space
+	var me *user
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { shared, err = b.teamSpaces(groupCtx); return err })
-	group.Go(func() (err error) { personal, err = b.personalSpaces(groupCtx); return err })
+	group.Go(func() (err error) { ofTeams, err = b.teamSpaces(groupCtx); return err })
+	group.Go(func() (err error) { me, err = b.whoami(groupCtx); return err })
+	group.Go(func() (err error) { visited, err = b.visitedSpaces(groupCtx); return err })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	var spaces []kb.Space
-	seen := map[string]bool{}
-	for _, found := range append(shared, personal...) {
-		if seen[found.ID] {
+	seen := map[string]bool{"": true}
+	for _, found := range slices.Concat(ofTeams, []space{me.PersonalSpace}, visited) {
+		if seen[found.ID] || found.DeletedAt != 0 {
 			continue
 		}
 		seen[found.ID] = true
@@ -110,7 +112,7 @@ func (b *Backend) teamSpaces(ctx context.Context) ([]space, error) {
 	group.SetLimit(b.client.config.Concurrency)
 	for i, team := range teams {
 		group.Go(func() (err error) {
-			spaces[i], err = b.listSpaces(ctx, "space_list_spaces", team.ID)
+			spaces[i], err = b.listSpaces(ctx, "space_list_spaces", "team_id", team.ID)
 			if errors.Is(err, fs.ErrPermission) {
 				return nil // A team can be listed to someone who may not look inside.
 			}
@@ -121,26 +123,17 @@ func (b *Backend) teamSpaces(ctx context.Context) ([]space, error) {
 	return slices.Concat(spaces...), err
 }
 
-// personalSpaces avoids space_describe_personal_space, which creates the space
-// if there is none. Early servers reveal it only among the recently visited.
-func (b *Backend) personalSpaces(ctx context.Context) ([]space, error) {
-	me, err := b.whoami(ctx)
-	if err != nil {
-		return nil, err
+func (b *Backend) visitedSpaces(ctx context.Context) ([]space, error) {
+	visited, err := b.listSpaces(ctx, "space_list_recently_spaces", "permission", "view")
+	if failure, ok := errors.AsType[*Error](err); ok && (failure.Kind == Rejected || failure.Kind == Denied) || errors.Is(err, errors.ErrUnsupported) {
+		return nil, nil // A server that will never give this list still has the others.
 	}
-	if me.PersonalSpace.ID != "" {
-		return []space{me.PersonalSpace}, nil
-	}
-	recent, err := b.listSpaces(ctx, "space_list_recently_spaces", "")
-	if errors.Is(err, errors.ErrUnsupported) {
-		return nil, nil
-	}
-	return slices.DeleteFunc(recent, func(s space) bool { return s.Type != personalSpace }), err
+	return visited, err
 }
 
-func (b *Backend) listSpaces(ctx context.Context, tool, teamID string) ([]space, error) {
+func (b *Backend) listSpaces(ctx context.Context, tool, by, value string) ([]space, error) {
 	return collect(tool, space.key, func(token string) ([]space, string, error) {
-		list, err := callFull[spaceList](ctx, b, tool, paged(with(Args{}, "team_id", teamID), token))
+		list, err := callFull[spaceList](ctx, b, tool, paged(Args{by: value}, token))
 		return list.Spaces, list.Next, err
 	})
 }
