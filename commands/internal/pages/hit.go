@@ -35,7 +35,7 @@ func (s scorer) hit(name string, p passage) hit {
 		trail = append(trail, withoutTags(heading))
 	}
 	found := hit{
-		Path: name, Line: lineAt(s.text, p.start), Heading: oneLine(strings.Join(trail, trailSeparator)), Score: p.score,
+		Path: name, Line: lineAt(s.text, p.start), Heading: shorten(strings.Join(trail, trailSeparator)), Score: p.score,
 		Text: withoutBlankEnds(s.text[p.body:p.end]).of(string(s.text[p.body:p.end])),
 	}
 	if line, hidden := s.bestLine(p); line.end > 0 {

@@ -3,6 +3,7 @@ package pages
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"lx/internal/oracle"
 )
@@ -203,6 +204,16 @@ func TestRanking(t *testing.T) {
 	} {
 		if got := bench(files).Run(t, "", "search", "-l", "-n9", words).Stdout; got != want {
 			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestAWordInALongLineRanksLikeAnyOther(t *testing.T) {
+	for _, filler := range []string{"word ", "词语"} {
+		files := oracle.Files{"short.md": "A zebrafish.\n", "long.md": "Top.\n" + strings.Repeat(filler, 50_000) + " zebrafish " + strings.Repeat(filler, 5000)}
+		got := bench(files).Run(t, "", "search", "--full", "zebrafish").Stdout
+		if !strings.Contains(got, "long.md:2:") || strings.Count(got, "zebrafish") != 2 || len(got) > 2*longestLine || !utf8.ValidString(got) {
+			t.Errorf("%d bytes: %.300q", len(got), got)
 		}
 	}
 }

@@ -3,7 +3,9 @@ package pages
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"slices"
+	"unicode/utf8"
 
 	"lx/mdx"
 )
@@ -11,6 +13,8 @@ import (
 const (
 	// A passage ends at the first blank line past passageSize, or at any line past twice that.
 	passageSize = 900
+	// longestLine is the most of a line that goes in one passage.
+	longestLine = 4 * passageSize
 	// A term counts as this many more occurrences for being in a passage's own heading, or in one above it.
 	headingBonus = 2
 	trailBonus   = 0.7
@@ -62,7 +66,7 @@ func appendPassages(all []passage, text []byte, whole passage) []passage {
 	}
 	part, fenced := whole, false
 	part.end = whole.body
-	for line := range bytes.Lines(text[whole.body:whole.end]) {
+	for line := range boundedLines(text[whole.body:whole.end]) {
 		part.end += len(line)
 		line = bytes.TrimSpace(line)
 		fenced = fenced != (bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")))
@@ -73,6 +77,30 @@ func appendPassages(all []passage, text []byte, whole passage) []passage {
 		}
 	}
 	return append(all, part)
+}
+
+// boundedLines yields text's lines, a long one in pieces that end at a space where they can.
+func boundedLines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line := range bytes.Lines(text) {
+			for len(line) > longestLine {
+				end := longestLine
+				if space := bytes.LastIndexByte(line[end-longestWord:end], ' '); space >= 0 {
+					end += space + 1 - longestWord
+				}
+				for end > longestLine-utf8.UTFMax && !utf8.RuneStart(line[end]) {
+					end--
+				}
+				if !yield(line[:end]) {
+					return
+				}
+				line = line[end:]
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 // scorer ranks the passages of one page.
