@@ -76,8 +76,3 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	title = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`, "`", "\\`").Replace(oneLine(title))
 	return "[" + title + "](" + strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29").Replace(address) + ")", nil
 }
-
-func looksLikeID(operand string) bool {
-	const shortest = 16
-	return len(operand) >= shortest && strings.Trim(operand, "0123456789abcdefABCDEF-") == ""
-}

@@ -143,11 +143,3 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 		}
 	}
 }
-
-// relative shortens an absolute path that lies below the working directory.
-func relative(view *vfs.View, name string) string {
-	if name == view.Dir() {
-		return "."
-	}
-	return strings.TrimPrefix(name, vfs.Child(view.Dir(), ""))
-}

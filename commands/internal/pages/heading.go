@@ -2,10 +2,8 @@ package pages
 
 import (
 	"fmt"
-	"iter"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -51,22 +49,6 @@ func withoutBadge(heading string) string {
 		}
 	}
 	return heading
-}
-
-// slugs yields each heading's index with its anchors, folded, and numbered where they repeat.
-func slugs(headings []mdx.Heading) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		seen := map[string]int{}
-		for i, h := range headings {
-			slug := folded(h.Text)
-			if seen[slug]++; seen[slug] > 1 {
-				slug += strconv.Itoa(seen[slug] - 1)
-			}
-			if !yield(i, slug) || strings.ContainsAny(h.Text, "<{") && !yield(i, folded(markup().ReplaceAllString(h.Text, ""))) {
-				return
-			}
-		}
-	}
 }
 
 // headingNamed returns the one heading that typed names, or, if inPart, that it is a part of.
@@ -132,7 +114,8 @@ func trailMatches(trail []string, typed string, matches func(heading, typed stri
 // byLikeness returns the headings' indexes. If they are too many to list, those that share most pairs of letters with typed come first.
 func byLikeness(headings []mdx.Heading, typed string) []int {
 	order, shared, letters := make([]int, len(headings)), make([]int, len(headings)), []rune(folded(typed))
-	letters = letters[:min(len(letters), maxTerms)]
+	const mostLetters = 64
+	letters = letters[:min(len(letters), mostLetters)]
 	for i, h := range headings {
 		order[i] = i
 		for heading, at := folded(h.Text), 1; len(headings) > maxListed && at < len(letters); at++ {

@@ -95,9 +95,9 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 // for a directory can be reached as "..", so then there is no such text.
 func (l *links) mentions(view *vfs.View) vfs.Query {
 	stem := stemOf(l.page)
-	_, hasChildren := view.Stat(strings.TrimSuffix(l.page, path.Ext(l.page)))
+	hasChildren := exists(view, strings.TrimSuffix(l.page, path.Ext(l.page)))
 	runs := strings.FieldsFunc(stem, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if hasChildren == nil || len(runs) == 0 || slices.Contains(indexNames(), path.Base(l.page)) {
+	if hasChildren || len(runs) == 0 || slices.Contains(indexNames(), path.Base(l.page)) {
 		return vfs.Query{}
 	}
 	longest := slices.MaxFunc(runs, func(a, b string) int { return len(a) - len(b) })
@@ -161,9 +161,4 @@ func (l *links) print(c *command.Call, one link) {
 	default:
 		c.Out.Printf("%s:%d: %s\n", one.Path, one.Line, printable(shown))
 	}
-}
-
-// printable keeps a path's spaces, which oneLine would fold.
-func printable(text string) string {
-	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }

@@ -1,11 +1,9 @@
 package pages
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -105,19 +103,6 @@ func (d *description) addEntry(view *vfs.View, name string) error {
 	return err
 }
 
-func hasNoAddress(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, vfs.ErrUnpushed)
-}
-
-// addressOf is a file's web address, or "" if it has none.
-func addressOf(view *vfs.View, name string) (string, error) {
-	address, err := view.URL(name)
-	if hasNoAddress(err) {
-		return "", nil
-	}
-	return address, err
-}
-
 func (d *description) addText(text []byte) (err error) {
 	d.Bytes, d.Lines = new(len(text)), new(lineCount(text))
 	if front, end := mdx.FrontMatter(text); end > 0 {
@@ -137,20 +122,4 @@ func (d *description) addText(text []byte) (err error) {
 		}
 	}
 	return err
-}
-
-// leadingCode returns the code block that opens a page, if it is what importing
-// makes of front matter, and the offset after it.
-func leadingCode(text []byte) (code []byte, end int) {
-	first, rest, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte("\n"))
-	language := bytes.TrimLeft(first, "`")
-	fence := first[:len(first)-len(language)]
-	if language = bytes.TrimSpace(language); len(fence) < 3 || len(language) > 0 && string(language) != "yaml" {
-		return nil, 0
-	}
-	code, after, closed := bytes.Cut(rest, append([]byte("\n"), fence...))
-	if !closed {
-		return nil, 0
-	}
-	return code, len(text) - len(after)
 }

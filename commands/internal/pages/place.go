@@ -87,3 +87,29 @@ func pathOf(view *vfs.View, ref string) (string, error) {
 	}
 	return name, err
 }
+
+func hasNoAddress(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, vfs.ErrUnpushed)
+}
+
+// addressOf is a file's web address, or "" if it has none.
+func addressOf(view *vfs.View, name string) (string, error) {
+	address, err := view.URL(name)
+	if hasNoAddress(err) {
+		return "", nil
+	}
+	return address, err
+}
+
+func looksLikeID(operand string) bool {
+	const shortest = 16
+	return len(operand) >= shortest && strings.Trim(operand, "0123456789abcdefABCDEF-") == ""
+}
+
+// relative shortens an absolute path that lies below the working directory.
+func relative(view *vfs.View, name string) string {
+	if name == view.Dir() {
+		return "."
+	}
+	return strings.TrimPrefix(name, vfs.Child(view.Dir(), ""))
+}

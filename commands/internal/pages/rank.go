@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
 	"lx/vfs"
@@ -71,11 +70,6 @@ func titleOf(text []byte) []byte {
 		}
 	}
 	return nil
-}
-
-func (s termSet) all(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
-	}
 }
 
 // candidate is a file that holds a term.

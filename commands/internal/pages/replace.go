@@ -83,16 +83,3 @@ func splice(text []byte, h mdx.Heading, old span, replacement string) []byte {
 func startsHeading(text []byte, offset int) bool {
 	return slices.ContainsFunc(mdx.Outline(text), func(h mdx.Heading) bool { return h.Start == offset })
 }
-
-func (s span) of(text string) string { return text[s.start:s.end] }
-
-// withoutBlankEnds spans text from its first line that is not blank to its last, less that one's line end.
-func withoutBlankEnds(text []byte) span {
-	const blank = " \t\r\n"
-	last := len(bytes.TrimRight(text, blank))
-	if last == 0 {
-		return span{}
-	}
-	first := len(text) - len(bytes.TrimLeft(text, blank))
-	return span{bytes.LastIndexByte(text[:first], '\n') + 1, len(text) - len(bytes.TrimLeft(text[last:], " \t"))}
-}

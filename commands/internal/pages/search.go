@@ -25,6 +25,8 @@ const (
 
 const (
 	defaultHits = 8
+	// mostHits keeps a multiple of the limit from overflowing.
+	mostHits = math.MaxInt32 / 4
 	// defaultFloor is the share of the best score below which a hit only costs its reader.
 	defaultFloor = 0.3
 	// leastShortlist is how many pages, at least, have their passages scored.
@@ -59,7 +61,7 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	if s.limit < 0 {
 		s.limit, s.floor = defaultHits, defaultFloor
 	}
-	if s.limit = min(s.limit, math.MaxInt32/4); s.limit == 0 {
+	if s.limit = min(s.limit, mostHits); s.limit == 0 {
 		return command.Usagef("the number of hits must be 1 or more")
 	}
 	q, err := newQuestion(words)
@@ -115,18 +117,21 @@ func splitOperands(c *command.Call) (question string, roots []string) {
 
 // find returns the hits, best first, and says what was searched.
 func (s *search) find(c *command.Call, words string, q *question, scope tree) (hits []hit, used string, err error) {
-	if s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }) {
-		hits, err = s.askService(c, words, q, scope)
-		return hits, "with the service, which can miss pages; --local, or 'lx sync', fetches them all", err
+	switch {
+	case s.engine == keywordEngine:
+		used = "with the service"
+	case s.engine == semanticEngine:
+		used = "with the service, by meaning"
+	case s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }):
+		used = "with the service, which can miss pages; --local, or 'lx sync', fetches them all"
+	default:
+		names := q.finder()
+		defer names.release()
+		scope.query, scope.rescues = q.query(), func(name string) bool { return names.in([]byte(name)) != 0 }
+		return s.rank(c, q, scope.files), "the local store", nil
 	}
-	if s.engine == keywordEngine || s.engine == semanticEngine {
-		hits, err = s.askService(c, words, q, scope)
-		return hits, map[engine]string{keywordEngine: "with the service", semanticEngine: "with the service, by meaning"}[s.engine], err
-	}
-	names := q.finder()
-	defer names.release()
-	scope.query, scope.rescues = q.query(), func(name string) bool { return names.in([]byte(name)) != 0 }
-	return s.rank(c, q, scope.files), "the local store", nil
+	hits, err = s.askService(c, words, q, scope)
+	return hits, used, err
 }
 
 // rank scores the passages of files.

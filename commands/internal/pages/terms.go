@@ -1,10 +1,10 @@
 package pages
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"lx/internal/regex"
 	"lx/vfs"
@@ -66,12 +66,6 @@ func (q *question) addSymbols(fields []string) {
 		}
 	}
 }
-
-func isIdeograph(r rune) bool {
-	return r >= 0x3040 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
-}
-
-func isWordRune(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isIdeograph(r) }
 
 func (q *question) add(words string, selective bool) {
 	joins := func(r rune) bool { return isWordRune(r) || strings.ContainsRune("_-.:/+#'’", r) }
@@ -137,48 +131,6 @@ func (q *question) addTerm(t term) {
 	}
 }
 
-// withoutChineseFillers breaks a question at its question words and particles.
-func withoutChineseFillers(words string) string {
-	words = strings.ReplaceAll(words, "目的", "目\x00")
-	for filler := range strings.FieldsSeq("为什么 是什么 什么是 怎么办 怎么样 有哪些 是多少 什么 如何 怎么 怎样 哪些 哪个 是否 多少 请问 可以 应该 的 吗 呢") {
-		words = strings.ReplaceAll(words, filler, " ")
-	}
-	return strings.ReplaceAll(words, "目\x00", "目的")
-}
-
-func isStopWord(word string) bool {
-	const stopWords = " a about an and are as at be by can could did do does don for from has have how i in into is it its me my of on or our" +
-		" should that the their there this to was we were what when where which who why will with would you your "
-	return strings.Contains(stopWords, " "+word+" ")
-}
-
-// stem cuts an English word in lower case down to a prefix that its forms share.
-func stem(word string) string {
-	const shortest = 3
-	cut := func(least int, suffixes ...string) bool {
-		for _, suffix := range suffixes {
-			if strings.HasSuffix(word, suffix) && len(word)-len(suffix) >= least {
-				word = word[:len(word)-len(suffix)]
-				return true
-			}
-		}
-		return false
-	}
-	if !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
-		cut(shortest, "s")
-	}
-	if !strings.HasSuffix(word, "eed") && strings.ContainsAny(word[:max(len(word)-3, 0)], "aeiouy") && cut(shortest, "ing", "ied", "ed") {
-		if last := len(word) - 1; last >= shortest && word[last] == word[last-1] && !strings.Contains("lszf", word[last:]) {
-			word = word[:last]
-		}
-		cut(shortest, "y")
-	} else if !cut(shortest+2, "ation", "ion") {
-		cut(shortest, "ie", "e", "y")
-	}
-	cut(shortest+2, "at")
-	return word
-}
-
 // query admits the files that hold any term.
 func (q *question) query() vfs.Query {
 	either := vfs.Query{Op: vfs.QueryOr}
@@ -186,4 +138,9 @@ func (q *question) query() vfs.Query {
 		either.Sub = append(either.Sub, pattern.Query())
 	}
 	return either
+}
+
+func (s termSet) all(yield func(int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"lx/internal/screen"
 	"lx/mdx"
 )
 
@@ -36,9 +37,27 @@ func folded(text string) string {
 }
 
 // oneLine makes text safe to print within a line.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' }), " ")
-}
+func oneLine(text string) string { return screen.OneLine(strings.ReplaceAll(text, byteOrderMark, " ")) }
 
 // stemOf is a file's name without its directory and extension.
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
+type span struct{ start, end int }
+
+func (s span) of(text string) string { return text[s.start:s.end] }
+
+// withoutBlankEnds spans text from its first line that is not blank to its last, less that one's line end.
+func withoutBlankEnds(text []byte) span {
+	const blank = " \t\r\n"
+	last := len(bytes.TrimRight(text, blank))
+	if last == 0 {
+		return span{}
+	}
+	first := len(text) - len(bytes.TrimLeft(text, blank))
+	return span{bytes.LastIndexByte(text[:first], '\n') + 1, len(text) - len(bytes.TrimLeft(text[last:], " \t"))}
+}
+
+// printable keeps a path's spaces, which oneLine would fold.
+func printable(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+}

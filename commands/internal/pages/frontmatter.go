@@ -78,3 +78,19 @@ func (w *jsonWriter) scalar(n *yaml.Node) {
 func (w *jsonWriter) text(value string) {
 	_ = w.encoder.Encode(value) // A string always encodes, and a buffer always takes it.
 }
+
+// leadingCode returns the code block that opens a page, if it is what importing
+// makes of front matter, and the offset after it.
+func leadingCode(text []byte) (code []byte, end int) {
+	first, rest, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte("\n"))
+	language := bytes.TrimLeft(first, "`")
+	fence := first[:len(first)-len(language)]
+	if language = bytes.TrimSpace(language); len(fence) < 3 || len(language) > 0 && string(language) != "yaml" {
+		return nil, 0
+	}
+	code, after, closed := bytes.Cut(rest, append([]byte("\n"), fence...))
+	if !closed {
+		return nil, 0
+	}
+	return code, len(text) - len(after)
+}
