@@ -13,8 +13,9 @@ import (
 const (
 	// A passage ends at the first blank line past passageSize, or at any line past twice that.
 	passageSize = 900
-	// longestLine is the most of a line that goes in one passage.
+	// A line longer than longestLine counts as many lines of pieceSize.
 	longestLine = 4 * passageSize
+	pieceSize = passageSize / 2
 	// A term counts as this many more occurrences for being in a passage's own heading, or in one above it.
 	headingBonus = 2
 	trailBonus   = 0.7
@@ -83,12 +84,12 @@ func appendPassages(all []passage, text []byte, whole passage) []passage {
 func boundedLines(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for line := range bytes.Lines(text) {
-			for len(line) > longestLine {
-				end := longestLine
+			for long := len(line) > longestLine; long && len(line) > pieceSize; {
+				end := pieceSize
 				if space := bytes.LastIndexByte(line[end-longestWord:end], ' '); space >= 0 {
 					end += space + 1 - longestWord
 				}
-				for end > longestLine-utf8.UTFMax && !utf8.RuneStart(line[end]) {
+				for end > pieceSize-utf8.UTFMax && !utf8.RuneStart(line[end]) {
 					end--
 				}
 				if !yield(line[:end]) {
