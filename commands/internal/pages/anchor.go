@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,6 +27,17 @@ func slugs(headings []mdx.Heading) iter.Seq2[int, string] {
 			}
 		}
 	}
+}
+
+// anchoredAt returns the indexes of the headings that an anchor may mean. Folding makes Step 1-1 and Step 11 alike.
+func anchoredAt(headings []mdx.Heading, anchor string) (found []int) {
+	anchor = folded(anchor)
+	for i, slug := range slugs(headings) {
+		if slug == anchor || anchor != "" && folded(headings[i].Text) == anchor {
+			found = append(found, i)
+		}
+	}
+	return slices.Compact(found)
 }
 
 var namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{ ?#|(?:id|name)=["']?)([^\s"'}>]+)`) })

@@ -79,10 +79,14 @@ func headingNamed(headings []mdx.Heading, typed string, inPart bool) (mdx.Headin
 		if len(found) == 1 {
 			return headings[found[0]], nil
 		} else if len(found) > 1 {
-			return mdx.Heading{}, fmt.Errorf("%d headings match %s; pick one as PAGE:LINE%s", len(found), command.Quote(typed), listHeadings(headings, found))
+			return mdx.Heading{}, severalMatch(headings, found, typed)
 		}
 	}
 	return mdx.Heading{}, fmt.Errorf("none of its %d headings is %s%s", len(headings), command.Quote(typed), listHeadings(headings, byLikeness(headings, text)))
+}
+
+func severalMatch(headings []mdx.Heading, found []int, typed string) error {
+	return fmt.Errorf("%d headings match %s; pick one as PAGE:LINE%s", len(found), command.Quote(typed), listHeadings(headings, found))
 }
 
 func cutLevel(typed string) (level int, text string) {

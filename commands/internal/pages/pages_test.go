@@ -146,6 +146,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{"section|-d|guide.md|Use|x", "", "extra operand", 1},
 		{"section|-d|guide.md|guide.md|Use", "", "extra operand", 1},
 		{"section|-d|guide.md#Set", "", "none of its 5 headings", 1},
+		{"section|-d|guide.md#notes", "", "2 headings match '#notes'", 1},
 		{"section|guide.md:99", "", "only 26 lines", 1},
 		{"section|-r|guide.md|Set|x", "", "none of its 5 headings", 1},
 		{"section|-r|guide.md|Use", "", "standard input is empty", 1},

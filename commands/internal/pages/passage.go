@@ -15,7 +15,7 @@ const (
 	passageSize = 900
 	// A line longer than longestLine counts as many lines of pieceSize.
 	longestLine = 4 * passageSize
-	pieceSize = passageSize / 2
+	pieceSize   = passageSize / 2
 	// A term counts as this many more occurrences for being in a passage's own heading, or in one above it.
 	headingBonus = 2
 	trailBonus   = 0.7

@@ -154,10 +154,10 @@ func (s *section) find(text []byte, at place) (mdx.Heading, error) {
 	case at.line > 0:
 		return sectionAt(text, headings, at.line)
 	case at.anchor != "":
-		for i, slug := range slugs(headings) {
-			if slug == folded(at.anchor) {
-				return headings[i], nil
-			}
+		if found := anchoredAt(headings, at.anchor); len(found) > 1 && s.change != noChange {
+			return mdx.Heading{}, severalMatch(headings, found, "#"+at.anchor)
+		} else if len(found) > 0 {
+			return headings[found[0]], nil
 		}
 	}
 	return headingNamed(headings, cmp.Or(at.anchor, s.heading), s.change == noChange)
