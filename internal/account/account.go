@@ -3,22 +3,18 @@
 package account
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"lx/internal/home"
 	"lx/kb/lexiang"
 )
+
+// TokenVariable is the environment variable that holds a Lexiang token.
+const TokenVariable = "LX_ACCESS_TOKEN"
 
 // Flags is what the command line says. Each overrules the environment and the config file.
 type Flags struct{ URL, Token, Company string }
@@ -29,7 +25,7 @@ type Origin string
 // The origins, each of which overrules those after it.
 const (
 	FromFlag     Origin = "--token"
-	FromVariable Origin = "LX_ACCESS_TOKEN"
+	FromVariable Origin = TokenVariable
 	FromConfig   Origin = "the config file"
 	FromLogin    Origin = "the saved login"
 	FromRust     Origin = "the Rust lx's login"
@@ -45,61 +41,12 @@ type Account struct {
 	Chosen bool
 	// Usual says that the endpoint is the one used when nothing names another.
 	Usual bool
+	// OnCall, unless nil, runs after each call of a back end that Connect gives.
+	OnCall func(context.Context, lexiang.CallInfo)
 }
 
 // ErrNoLogin is the failure of a command that needs the server, when there is no token to send.
-var ErrNoLogin = errors.New("not logged in; run 'lx login', or set LX_ACCESS_TOKEN")
-
-// config is config.json, which the Rust lx reads too.
-type config struct {
-	MCP struct {
-		URL         string `json:"url"`
-		AccessToken string `json:"access_token"`
-		Company     string `json:"company"`
-	} `json:"mcp"`
-}
-
-// ConfigFile is the path of config.json, or "" for a user with no home.
-func ConfigFile() string { return orNone(home.Config("config.json")) }
-
-func orNone(path string, err error) string {
-	if err != nil {
-		return ""
-	}
-	return path
-}
-
-// readJSON leaves into as it is when the file is missing.
-func readJSON[T any](name string, into *T) error {
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	if err == nil {
-		err = explainJSON(data, json.Unmarshal(data, into))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	return nil
-}
-
-// explainJSON words an error for the person who edits the file. An empty file is no
-// less damaged: to take it for no settings could send a token to the wrong endpoint.
-func explainJSON(data []byte, err error) error {
-	line := func(offset int64) int { return bytes.Count(data[:max(offset-1, 0)], []byte("\n")) + 1 }
-	if len(bytes.TrimSpace(data)) == 0 {
-		return errors.New("it is empty")
-	} else if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d is not JSON: %w", line(broken.Offset), err)
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %s cannot be a JSON %s", line(wrong.Offset), cmp.Or(wrong.Field, "the file"), wrong.Value)
-	}
-	return err
-}
+var ErrNoLogin = errors.New("not logged in; run 'lx login', or set " + TokenVariable)
 
 // Locate is Resolve without the saved login, so a damaged one does not stop it.
 func Locate(flags Flags) (Account, error) {
@@ -111,7 +58,7 @@ func Locate(flags Flags) (Account, error) {
 	a := Account{URL: cmp.Or(chosen, usual), Company: cmp.Or(flags.Company, saved.MCP.Company), Chosen: chosen != ""}
 	a.Usual = Endpoint(a.URL) == Endpoint(usual)
 	a.offer(flags.Token, FromFlag)
-	a.offer(os.Getenv("LX_ACCESS_TOKEN"), FromVariable)
+	a.offer(os.Getenv(TokenVariable), FromVariable)
 	if a.Usual {
 		a.offer(strings.TrimSpace(saved.MCP.AccessToken), FromConfig)
 	}
@@ -146,12 +93,15 @@ func (a Account) withSavedLogin() (Account, error) {
 	return a, nil
 }
 
-// Connect makes no request. With no token it goes on only for an endpoint that the user has named.
+// CanConnect is true with a token, and without one only for an endpoint that the user has named.
+func (a Account) CanConnect() bool { return a.Tokens != nil || a.Chosen }
+
+// Connect makes no request.
 func (a Account) Connect() (*lexiang.Backend, error) {
-	if a.Tokens == nil && !a.Chosen {
+	if !a.CanConnect() {
 		return nil, ErrNoLogin
 	}
-	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens})
+	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall})
 	if err != nil {
 		return nil, err
 	}

@@ -97,10 +97,13 @@ type registration struct {
 
 // register makes a client, as RFC 7591 describes.
 func (s authServer) register(ctx context.Context, redirect string) (registration, error) {
-	body, err := json.Marshal(map[string]any{
-		"client_name": "lx", "redirect_uris": []string{redirect}, "scope": strings.Join(s.Scopes, " "),
-		"grant_types": []string{"authorization_code", "refresh_token"}, "response_types": []string{"code"},
-	})
+	body, err := json.Marshal(struct {
+		Name      string   `json:"client_name"`
+		Redirects []string `json:"redirect_uris"`
+		Scope     string   `json:"scope"`
+		Grants    []string `json:"grant_types"`
+		Responses []string `json:"response_types"`
+	}{"lx", []string{redirect}, strings.Join(s.Scopes, " "), []string{"authorization_code", "refresh_token"}, []string{"code"}})
 	if err != nil {
 		return registration{}, err
 	}

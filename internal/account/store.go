@@ -8,9 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"lx/internal/atomicfile"
 	"lx/internal/home"
@@ -112,14 +109,11 @@ func (s store) locked(ctx context.Context, change func() error) error {
 	if s.ours == "" {
 		return errors.New("there is no home directory to keep a login in; set HOME")
 	}
-	if err := os.MkdirAll(filepath.Dir(s.ours), 0o700); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
 	defer cancel()
-	lock := flock.New(strings.TrimSuffix(s.ours, ".json") + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	lock, err := home.Lock(ctx, strings.TrimSuffix(s.ours, ".json")+".lock")
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	return change()

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
@@ -9,11 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gofrs/flock"
 
 	"lx/internal/atomicfile"
 	"lx/internal/home"
@@ -48,11 +46,8 @@ func SavedToken() (token, file string, err error) {
 	if file, err = home.State("http-token"); err != nil {
 		return "", "", err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return "", "", err
-	}
-	lock := flock.New(file + ".lock")
-	if err := lock.Lock(); err != nil {
+	lock, err := home.Lock(context.Background(), file+".lock")
+	if err != nil {
 		return "", "", err
 	}
 	defer lock.Close()
@@ -77,8 +72,7 @@ func (a Access) admits(w http.ResponseWriter, r *http.Request) bool {
 		// The page may read the replies that do not come from mcp-go too.
 		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}
-	// A browser's preflight cannot carry a token, and reaches no tool.
-	if a.allowsToken(r) || r.Method == http.MethodOptions && len(a.Origins) > 0 {
+	if a.allowsToken(r) || a.isPreflight(r) {
 		return true
 	}
 	challenge := `Bearer realm="lx"`
@@ -88,6 +82,11 @@ func (a Access) admits(w http.ResponseWriter, r *http.Request) bool {
 	w.Header().Set("WWW-Authenticate", challenge)
 	http.Error(w, "Unauthorized: send the server's token as 'Authorization: Bearer TOKEN'", http.StatusUnauthorized)
 	return false
+}
+
+// isPreflight is true of a browser's question, which cannot carry a token and reaches no tool.
+func (a Access) isPreflight(r *http.Request) bool {
+	return r.Method == http.MethodOptions && len(a.Origins) > 0
 }
 
 func (a Access) allowsToken(r *http.Request) bool {

@@ -15,16 +15,15 @@ import (
 	"strings"
 	"time"
 
-	"lx/vfs"
+	"lx/internal/account"
+	"lx/internal/session"
 )
 
 const (
 	// silenceLimit is how long a running child may miss heartbeats before it is killed.
 	silenceLimit = 20 * time.Second
 
-	statusOverLimit   = 125
-	statusInterrupted = 130
-	statusKilled      = 137
+	statusKilled = 137
 )
 
 // child is the server's end of a session's process.
@@ -45,7 +44,7 @@ func startChild(command []string, given setup, demo http.RoundTripper) (*child, 
 	c := &child{cmd: exec.Command(command[0], command[1:]...), reports: make(chan report, 1), ended: make(chan struct{}), maxMemory: given.Limits.MaxMemory}
 	c.cmd.Stderr = &c.lastWords
 	c.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, accessTokenVariable+"=") || strings.HasPrefix(pair, TokenVariable+"=")
+		return strings.HasPrefix(pair, account.TokenVariable+"=") || strings.HasPrefix(pair, TokenVariable+"=")
 	})
 	input, err := c.cmd.StdinPipe()
 	if err != nil {
@@ -108,7 +107,7 @@ func (c *child) alive() bool {
 }
 
 // run runs a script. If the process did not survive it, the result says why.
-func (c *child) run(ctx context.Context, script string) (result Result, survived bool) {
+func (c *child) run(ctx context.Context, script string) (result session.Result, survived bool) {
 	sent := make(chan struct{})
 	go func() {
 		// A long script fills the pipe of a child that is stuck, which must not stop us from killing it.
@@ -139,7 +138,7 @@ func (c *child) run(ctx context.Context, script string) (result Result, survived
 			}
 		case <-unheeded:
 			c.kill()
-			return failure(statusInterrupted, "stopped: the script was cancelled, and did not stop in %v", stopWithin), false
+			return failure(session.StatusInterrupted, "stopped: the script was cancelled, and did not stop in %v", stopWithin), false
 		case <-silence.C:
 			c.kill()
 			return failure(statusKilled, "stopped: the session gave no sign of life for %v", silenceLimit), false
@@ -147,16 +146,16 @@ func (c *child) run(ctx context.Context, script string) (result Result, survived
 	}
 }
 
-func failure(status int, format string, args ...any) Result {
-	result := Result{Status: status}
-	result.remark(format, args...)
+func failure(status int, format string, args ...any) session.Result {
+	result := session.Result{Status: status}
+	result.Remark(format, args...)
 	return result
 }
 
-func (c *child) postMortem() Result {
+func (c *child) postMortem() session.Result {
 	words := string(c.lastWords)
 	if strings.Contains(words, "out of memory") || strings.Contains(words, "cannot allocate memory") {
-		return failure(statusOverLimit, "stopped: %v", &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(c.maxMemory), Flag: "--max-memory"})
+		return failure(session.StatusOverLimit, "stopped: %v", session.MemoryLimit(c.maxMemory))
 	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(words, "lx: "), "\n")
 	return failure(statusKilled, "stopped: the session's process ended: %s", cmp.Or(first, c.cmd.ProcessState.String()))

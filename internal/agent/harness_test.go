@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"lx/internal/session"
 	"lx/internal/source"
 	"lx/kb"
 	"lx/shell"
@@ -103,20 +104,20 @@ func quick(t *testing.T, adjust func(*Config)) (*Server, caller) {
 }
 
 // try makes a call. A refusal, which has no structured result, is given as Stderr with status -1.
-func (c caller) try(ctx context.Context, session, script string) (result Result, isError bool, err error) {
-	reply, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: map[string]string{"command": script, "session": session}}})
+func (c caller) try(ctx context.Context, name, script string) (result session.Result, isError bool, err error) {
+	reply, err := c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: map[string]string{"command": script, "session": name}}})
 	if err != nil {
 		return result, false, err
 	} else if reply.StructuredContent == nil {
-		return Result{Stderr: mcp.GetTextFromContent(reply.Content[0]), Status: -1}, reply.IsError, nil
+		return session.Result{Stderr: mcp.GetTextFromContent(reply.Content[0]), Status: -1}, reply.IsError, nil
 	}
 	err = json.Unmarshal(reply.RawStructuredContent, &result)
 	return result, reply.IsError, err
 }
 
-func (c caller) run(session, script string) Result {
+func (c caller) run(name, script string) session.Result {
 	c.t.Helper()
-	result, _, err := c.try(c.t.Context(), session, script)
+	result, _, err := c.try(c.t.Context(), name, script)
 	if err != nil {
 		c.t.Errorf("%s: %v", script, err)
 	}
@@ -124,9 +125,9 @@ func (c caller) run(session, script string) Result {
 }
 
 // want runs a script that must succeed with that output, and no remark.
-func (c caller) want(session, script, stdout string) {
+func (c caller) want(name, script, stdout string) {
 	c.t.Helper()
-	if got := c.run(session, script); got != (Result{Stdout: stdout}) {
+	if got := c.run(name, script); got != (session.Result{Stdout: stdout}) {
 		c.t.Errorf("%s: got %+v, want %q", script, got, stdout)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"lx/internal/session"
 )
 
 const (
@@ -90,14 +92,14 @@ func (p *pool) join(key string, unclaimed bool) (turn, error) {
 }
 
 // run waits for its turn and runs a script. ok is false if lx failed, rather than the script.
-func (p *pool) run(ctx context.Context, t turn, script string) (result Result, ok bool) {
+func (p *pool) run(ctx context.Context, t turn, script string) (result session.Result, ok bool) {
 	select {
 	case <-t.after:
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
 		go p.leave(t)
-		return failure(statusInterrupted, "the call was cancelled before it ran"), false
+		return failure(session.StatusInterrupted, "the call was cancelled before it ran"), false
 	}
 	defer p.leave(t)
 	s := t.slot
@@ -114,14 +116,14 @@ func (p *pool) run(ctx context.Context, t turn, script string) (result Result, o
 	epitaph := p.takeEpitaph(s.key)
 	if result, ok = s.child.run(ctx, script); !ok {
 		s.child = nil
-		result.remark("note: the session was killed, and the next call starts a new one. %s", stateLost)
+		result.Remark("note: the session was killed, and the next call starts a new one. %s", stateLost)
 	}
 	if ctx.Err() != nil && (!ok || epitaph != "") {
 		// No one reads the result of a cancelled call.
 		p.bury(s.key, cmp.Or(epitaph, "the last was killed to stop a cancelled call"))
 	}
 	if epitaph != "" {
-		result.remark("note: this call ran in a new session, since %s. %s", epitaph, stateLost)
+		result.Remark("note: this call ran in a new session, since %s. %s", epitaph, stateLost)
 	}
 	return result, ok
 }

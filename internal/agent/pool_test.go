@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"lx/internal/session"
+
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -51,7 +53,7 @@ func TestAKilledSessionSaysSoAndTheNextCallWorks(t *testing.T) {
 	s, c := quick(t, func(config *Config) { config.Limits.MaxMemory = 16 << 20 })
 	c.want("a", "x=1", "")
 	got, isError, err := c.try(t.Context(), "a", hoard)
-	if check(t, err); !isError || got.Status != statusOverLimit {
+	if check(t, err); !isError || got.Status != session.StatusOverLimit {
 		t.Errorf("got %+v, and isError is %v", got, isError)
 	}
 	wantText(t, got.Stderr, "memory limit of 16 MiB", "the session was killed")
@@ -137,7 +139,7 @@ func TestAChildThatIgnoresCancellationIsKilled(t *testing.T) {
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got, survived := stuck.run(ctx, ":"); survived || stuck.alive() || got.Status != statusInterrupted {
+	if got, survived := stuck.run(ctx, ":"); survived || stuck.alive() || got.Status != session.StatusInterrupted {
 		t.Errorf("got %+v, and survived is %v", got, survived)
 	}
 }

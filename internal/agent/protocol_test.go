@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/session"
+
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -51,7 +53,7 @@ func gist(t *testing.T, replies string) string {
 		var reply struct {
 			ID     json.RawMessage
 			Error  struct{ Code json.Number }
-			Result struct{ StructuredContent Result }
+			Result struct{ StructuredContent session.Result }
 		}
 		check(t, json.Unmarshal([]byte(line), &reply))
 		gists = append(gists, fmt.Sprintf("%s:%s%s", reply.ID, reply.Error.Code, strings.TrimSpace(reply.Result.StructuredContent.Stdout)))

@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"lx/internal/account"
 	"lx/internal/demo"
 	"lx/internal/session"
 	"lx/internal/skills"
@@ -29,10 +30,7 @@ const (
 	DefaultMaxIdle     = 30 * time.Minute
 )
 
-const (
-	accessTokenVariable = "LX_ACCESS_TOKEN"
-	maxSessionName      = 128
-)
+const maxSessionName = 128
 
 var errShutdown = errors.New("the server is shutting down")
 
@@ -74,7 +72,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget}
-	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(accessTokenVariable))
+	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(account.TokenVariable))
 	// Only a push can make one copy of the demo differ from another.
 	var sharedDemo http.RoundTripper
 	if given.SharedDemo = config.Source.Demo && config.Source.Write == source.WritePush; given.SharedDemo {
@@ -114,17 +112,17 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	result, ok := s.run(ctx, request, turn, script)
 	for _, argument := range slices.Sorted(maps.Keys(request.GetArguments())) {
 		if argument != "command" && argument != "session" {
-			result.remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)
+			result.Remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)
 		}
 	}
 	result.Session = minted
-	reply := mcp.NewToolResultStructured(result, result.text())
+	reply := mcp.NewToolResultStructured(result, result.Text())
 	reply.IsError = !ok
 	return reply, nil
 }
 
 // run runs a call that is in its queue.
-func (s *Server) run(ctx context.Context, request mcp.CallToolRequest, place turn, script string) (result Result, ok bool) {
+func (s *Server) run(ctx context.Context, request mcp.CallToolRequest, place turn, script string) (result session.Result, ok bool) {
 	delivery := deliveryOf(ctx)
 	delivery.queued()
 	running, stop := context.WithCancelCause(ctx)
@@ -136,8 +134,8 @@ func (s *Server) run(ctx context.Context, request mcp.CallToolRequest, place tur
 	if ctx.Err() != nil {
 		delivery.withdraw(errWithdrawn) // It does nothing if the transport has ended the call first.
 	}
-	if running.Err() != nil && result.Status == statusInterrupted {
-		result.remark("stopped: %v", context.Cause(running))
+	if running.Err() != nil && result.Status == session.StatusInterrupted {
+		result.Remark("stopped: %v", context.Cause(running))
 		return result, false
 	}
 	return result, ok

@@ -13,6 +13,8 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"lx/internal/account"
+	"lx/internal/session"
 	"lx/internal/skills"
 	"lx/internal/source"
 )
@@ -47,7 +49,7 @@ func onEachTransport(t *testing.T, versions []string, test func(*testing.T, *Ser
 func TestStateLastsInEveryProtocolVersion(t *testing.T) {
 	onEachTransport(t, mcp.ValidProtocolVersions, func(t *testing.T, _ *Server, c caller) {
 		first := c.run("", `cd /tmp; x=值; f() { echo "<$1>"; }; echo kept >file; echo out; echo err >&2; exit 3`)
-		if want := (Result{Stdout: "out\n", Stderr: "err\n", Status: 3, Session: first.Session}); first != want {
+		if want := (session.Result{Stdout: "out\n", Stderr: "err\n", Status: 3, Session: first.Session}); first != want {
 			t.Errorf("got %+v, want %+v", first, want)
 		}
 		if sessionless := strings.Contains(t.Name(), "http_"+mcp.ProtocolVersion20260728); sessionless != (first.Session != "") {
@@ -81,7 +83,7 @@ func TestPipedCallsRunInOrderAndAreAllAnswered(t *testing.T) {
 	for line := range strings.Lines(out.String()) {
 		var reply struct {
 			ID     int
-			Result struct{ StructuredContent Result }
+			session.Result struct{ StructuredContent Result }
 		}
 		if check(t, json.Unmarshal([]byte(line), &reply)); reply.Result.StructuredContent.Status != reply.ID {
 			t.Errorf("out of turn: %s", line)
@@ -153,7 +155,7 @@ func TestEnabledSkillsArePrompts(t *testing.T) {
 }
 
 func TestTokensAreNotInAChildsArgumentsOrEnvironment(t *testing.T) {
-	t.Setenv(accessTokenVariable, "lxmcp_secret")
+	t.Setenv(account.TokenVariable, "lxmcp_secret")
 	t.Setenv(TokenVariable, "http_secret")
 	s, c := quick(t, nil)
 	if got := c.run("a", "env; set"); strings.Contains(got.Stdout, "_secret") {

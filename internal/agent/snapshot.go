@@ -28,6 +28,8 @@ const (
 	snapshotHeader = snapshotMagic + "1"
 )
 
+var newline = []byte{'\n'}
+
 type snapshot struct {
 	State []byte      `json:"state"`
 	Files []savedFile `json:"files"`

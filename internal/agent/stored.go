@@ -12,8 +12,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
-
 	"lx/internal/atomicfile"
 	"lx/internal/home"
 	"lx/shell"
@@ -21,7 +19,6 @@ import (
 
 const (
 	maxStoredName = 64
-	lockEvery     = 5 * time.Millisecond
 	// quietWait is how long a call waits for its turn before it says so.
 	quietWait = 2 * time.Second
 )
@@ -29,7 +26,7 @@ const (
 // Stored is a session that lasts between one-shot calls. One process holds it at a time.
 type Stored struct {
 	file  string
-	lock  *flock.Flock
+	lock  io.Closer
 	saved []byte
 }
 
@@ -43,14 +40,11 @@ func OpenStored(ctx context.Context, name string, patience time.Duration, notes 
 		return nil, fmt.Errorf("--session %q: use up to %d bytes of letters, digits, '.', '_' and '-', not starting with '.'", name, maxStoredName)
 	}
 	dir, err := home.State("sessions", name)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
 		return nil, err
 	}
-	s := &Stored{file: filepath.Join(dir, "state"), lock: flock.New(filepath.Join(dir, "lock"))}
-	if err := s.wait(ctx, name, patience, notes); err != nil {
+	s := &Stored{file: filepath.Join(dir, "state")}
+	if s.lock, err = awaitTurn(ctx, dir, patience, notes); err != nil {
 		return nil, err
 	}
 	entries, _ := os.ReadDir(dir) // Tidying is not worth failing for.
@@ -62,18 +56,19 @@ func OpenStored(ctx context.Context, name string, patience time.Duration, notes 
 	return s, nil
 }
 
-func (s *Stored) wait(ctx context.Context, name string, patience time.Duration, notes io.Writer) error {
+func awaitTurn(ctx context.Context, dir string, patience time.Duration, notes io.Writer) (io.Closer, error) {
+	name := filepath.Base(dir)
 	if patience > 0 {
 		var stop context.CancelFunc
 		ctx, stop = context.WithTimeout(ctx, patience)
 		defer stop()
 	}
 	defer time.AfterFunc(quietWait, func() { fmt.Fprintf(notes, "lx: note: waiting for another call in the session %s\n", name) }).Stop()
-	_, err := s.lock.TryLockContext(ctx, lockEvery)
+	lock, err := home.Lock(ctx, filepath.Join(dir, "lock"))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another call has held the session %s for %v (--timeout)", name, patience)
+		return nil, fmt.Errorf("another call has held the session %s for %v (--timeout)", name, patience)
 	}
-	return err
+	return lock, err
 }
 
 // Restore gives a new shell what the last call left. If part of that no longer

@@ -20,7 +20,7 @@ func bashTool(s *session.Session, budget int) mcp.Tool {
 		mcp.WithDescription(describe(s, budget)),
 		mcp.WithString("command", mcp.Required(), mcp.Description("The bash script to run.")),
 		mcp.WithString("session", mcp.Description("Optional. Calls with the same name share a shell. If a result gives a session, pass it back to keep that shell.")),
-		mcp.WithOutputSchema[Result](),
+		mcp.WithOutputSchema[session.Result](),
 		// The hints speak of what outlasts the session. A draft does, and a script can overwrite or discard one.
 		mcp.WithToolAnnotation(mcp.ToolAnnotation{
 			Title:           "Bash over the knowledge base",

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"lx/internal/session"
 	"lx/internal/source"
 	"lx/shell"
 )
@@ -32,7 +33,7 @@ type order struct {
 
 // report with no field set is a heartbeat.
 type report struct {
-	Result *Result `json:",omitempty"`
+	Result *session.Result `json:",omitempty"`
 	// Fatal says that the child ends after this result.
 	Fatal bool `json:",omitempty"`
 	// Request is an HTTP request for the shared demo.

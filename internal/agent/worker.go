@@ -60,7 +60,7 @@ func Work(in io.Reader, out io.Writer) error {
 		stop()
 		time.AfterFunc(stopWithin, func() { os.Exit(1) })
 	}()
-	capture := Capture{Session: s, MaxMemory: given.Limits.MaxMemory, Budget: given.Budget, Lasting: true, Die: w.die}
+	capture := session.Capture{Session: s, Budget: given.Budget, Lasting: true, Die: w.die}
 	for next := range w.jobs {
 		w.run(capture, next)
 	}
@@ -90,14 +90,14 @@ func (w *worker) listen(ctx context.Context, orders *json.Decoder) {
 	}
 }
 
-func (w *worker) run(capture Capture, next job) {
+func (w *worker) run(capture session.Capture, next job) {
 	stop := every(heartbeat, func() { w.reports.send(report{}) })
 	result := capture.Run(next.ctx, shell.Script{Text: next.script})
 	stop()
 	w.reports.send(report{Result: &result})
 }
 
-func (w *worker) die(result Result) {
+func (w *worker) die(result session.Result) {
 	w.reports.send(report{Result: &result, Fatal: true})
 	os.Exit(result.Status)
 }

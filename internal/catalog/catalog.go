@@ -40,8 +40,8 @@ type Summary struct {
 }
 
 const (
-	// MaxAge is how long a cached catalog is used without asking the server.
-	MaxAge = 24 * time.Hour
+	// maxAge is how long a cached catalog is used without asking the server.
+	maxAge = 24 * time.Hour
 	// cacheFormat is raised when the file changes shape. A file of another format is fetched again.
 	cacheFormat = 1
 )
@@ -84,10 +84,10 @@ func Sync(ctx context.Context, user account.Account) (*Catalog, error) {
 	return c, nil
 }
 
-// Load gives the cached catalog if it is under MaxAge old, or if the server cannot give a newer one.
+// Load gives the cached catalog if it is under maxAge old, or if the server cannot give a newer one.
 func Load(ctx context.Context, user account.Account) (*Catalog, error) {
 	cached := Cached(user)
-	if cached != nil && time.Since(cached.Version).Abs() < MaxAge {
+	if cached != nil && time.Since(cached.Version).Abs() < maxAge {
 		return cached, nil
 	}
 	fetched, err := Sync(ctx, user)

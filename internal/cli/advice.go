@@ -77,3 +77,26 @@ func startError(cmd *cobra.Command, err error) error {
 	}
 	return usageError(problem + "; the usage is: " + strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 }
+
+// group makes a parent command fail on a word that is none of its commands, where cobra would print help and succeed.
+func group(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(commands...)
+	cmd.FParseErrWhitelist.UnknownFlags = true // The flags belong to the mistyped command.
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		return unknownCommand(cmd, args[0])
+	}
+	return cmd
+}
+
+// leftOut stands for a command of the Rust lx that this one does not have.
+func leftOut(name, instead string) *cobra.Command {
+	return &cobra.Command{
+		Use:                name,
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE:               func(*cobra.Command, []string) error { return fmt.Errorf("%s is left out; %s", name, instead) },
+	}
+}

@@ -26,13 +26,13 @@ func (a *app) cacheCommand() *cobra.Command {
 		Example: "  lx cache status",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withSource(cmd.Context(), func(_ context.Context, s *source.Source) error {
+			return a.withService(cmd.Context(), func(_ context.Context, s *source.Source) error {
 				dir, err := s.CacheDir()
 				if err != nil {
 					return err
 				}
 				held, err := kb.SummarizeCache(dir)
-				fmt.Fprintf(cmd.OutOrStdout(), "directory  %s\npages      %d\nlistings   %d\nsize       %s\n",
+				fmt.Printf("directory  %s\npages      %d\nlistings   %d\nsize       %s\n",
 					dir, held.Texts, held.Listings, vfs.FormatBytes(held.DiskBytes))
 				return err
 			})
@@ -44,7 +44,7 @@ func (a *app) cacheCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return clearCaches() },
 	})
-	return cmd
+	return group(cmd)
 }
 
 func clearCaches() error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 
@@ -14,36 +13,6 @@ import (
 	"lx/internal/source"
 	"lx/kb/lexiang"
 )
-
-func (a *app) mcpListCommand() *cobra.Command {
-	return a.listToolsCommand("List the service's tools as they are now, hidden ones included", "  lx mcp list", catalog.Sync)
-}
-
-func (a *app) mcpCallCommand() *cobra.Command {
-	var params string
-	cmd := &cobra.Command{
-		Use:               "call TOOL",
-		Short:             "Call one of the service's tools, and print its whole reply",
-		Example:           `  lx mcp call search_kb_search -p '{"keyword": "超时"}'`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: offer(a.cachedTools),
-		RunE: func(cmd *cobra.Command, operands []string) error {
-			args, err := jsonArgs("--params", params)
-			if err != nil {
-				return err
-			}
-			return a.withService(cmd.Context(), func(ctx context.Context, service *source.Source) error {
-				reply, err := service.Call(ctx, operands[0], args)
-				if err != nil {
-					return err
-				}
-				return printReply(output.Options{}, []byte(reply.Text), reply.Text)
-			})
-		},
-	}
-	cmd.Flags().StringVarP(&params, "params", "p", "{}", "the arguments, as a `JSON` object; - reads standard input")
-	return cmd
-}
 
 func (a *app) whoamiCommand() *cobra.Command {
 	call := &toolCall{tool: "whoami"}
@@ -110,13 +79,4 @@ func printReply(options output.Options, data []byte, text string) error {
 		return options.Print(os.Stdout, data)
 	}
 	return printText(strings.TrimSuffix(text, "\n") + "\n")
-}
-
-// printText prints someone else's text: as it is into a pipe or file, and disarmed on a terminal.
-func printText(text string) error {
-	if terminal().Stdout {
-		text = output.Text(text)
-	}
-	_, err := fmt.Print(text)
-	return err
 }

@@ -22,9 +22,8 @@ import (
 )
 
 const (
-	statusFailure     = 1
-	statusUsage       = 2
-	statusInterrupted = 130
+	statusFailure = 1
+	statusUsage   = 2
 )
 
 // app is what the flags say, for whichever command runs.
@@ -51,7 +50,7 @@ func Main(args []string) int {
 	case err == nil:
 		return 0
 	case errors.Is(err, context.Canceled):
-		return statusInterrupted
+		return session.StatusInterrupted
 	case misused:
 		fmt.Fprintf(os.Stderr, "lx: %v\nTry '%s --help' for more information.\n", err, cmd.CommandPath())
 		return statusUsage
@@ -106,10 +105,10 @@ func (a *app) bareRoot() *cobra.Command {
 
 func (a *app) addOthers(root *cobra.Command) {
 	root.AddCommand(
-		group(a.mcpCommand(), a.mcpListCommand(), a.mcpCallCommand()),
+		a.mcpCommand(),
 		a.gitCommand(), a.worktreeCommand(),
 		a.syncCommand(),
-		group(a.cacheCommand()),
+		a.cacheCommand(),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),
 		a.emulateCommand(),
 		skillCommand(),
@@ -125,27 +124,4 @@ func (a *app) addOthers(root *cobra.Command) {
 		leftOut("handle-url", "it served 'login --client', so use 'lx login'"),
 		leftOut("update", "install a newer lx the way that you installed this one"),
 	)
-}
-
-// interruptible returns a context that the first Ctrl-C or SIGTERM ends. A second ends the process.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // This waits for another thread, which an exiting process need not do.
-	return ctx, cancel
-}
-
-// withSource opens the source that the flags name for the length of one command.
-func (a *app) withSource(ctx context.Context, use func(context.Context, *source.Source) error) error {
-	return a.withOpened(ctx, source.Open, use)
-}
-
-func (a *app) withOpened(ctx context.Context, open func(context.Context, source.Options) (*source.Source, error), use func(context.Context, *source.Source) error) error {
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	opened, err := open(ctx, a.Source)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(ctx, opened), opened.Close())
 }

@@ -78,7 +78,7 @@ func serveAgents(ctx context.Context, config agent.Config, address string, acces
 	defer server.Close()
 	if address == "" {
 		if terminal().Stdin {
-			fmt.Fprintln(os.Stderr, "lx: note: waiting for an MCP client on standard input; for a prompt, run 'lx sh'")
+			note("waiting for an MCP client on standard input; for a prompt, run 'lx sh'")
 		}
 		return server.ServeStdio(ctx, os.Stdin, os.Stdout)
 	}
@@ -94,9 +94,9 @@ func serveAgents(ctx context.Context, config agent.Config, address string, acces
 		return err
 	}
 	access.Hosts = append(access.Hosts, listener.Addr().String(), address)
-	fmt.Fprintf(os.Stderr, "lx: note: clients must send the bearer token in %s\n", cmp.Or(tokenFile, agent.TokenVariable))
+	note("clients must send the bearer token in %s", cmp.Or(tokenFile, agent.TokenVariable))
 	if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
-		fmt.Fprintln(os.Stderr, "lx: note: other machines can connect, unencrypted; put TLS in front, and name it with --allow-host")
+		note("other machines can connect, unencrypted; put TLS in front, and name it with --allow-host")
 	}
 	fmt.Printf("http://%s%s\n", listener.Addr(), agent.Endpoint)
 	return serveHTTP(ctx, listener, server.Handler(access))

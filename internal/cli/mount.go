@@ -87,7 +87,7 @@ func givenFlags(flags *pflag.FlagSet) (settings []setting) {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			if flag.Name != "mount" && flag.Name != "size" {
+			if flag.Name != "mount" {
 				settings = append(settings, setting{flag.Name, value})
 			}
 		}
@@ -121,8 +121,6 @@ func (a *app) startCommand() *cobra.Command {
 	flags := cmd.Flags()
 	a.mountFlags(flags)
 	flags.StringVarP(&dir, "mount", "m", "", "the same as `DIR`")
-	flags.Int("size", 0, "")
-	flags.Lookup("size").Deprecated, flags.Lookup("size").Hidden = "the mount is no RAM disk, and has no size", true
 	return cmd
 }
 

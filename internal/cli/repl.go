@@ -55,7 +55,7 @@ func (a *app) openOrDemo(ctx context.Context) (*session.Session, error) {
 	if err := s.Close(); err != nil || len(a.Source.Spaces) > 0 {
 		return nil, errors.Join(err, source.ErrNone)
 	}
-	fmt.Fprintln(os.Stderr, "lx: note: you are not logged in, so this is the demo; run 'lx login', or pass --path DIR")
+	note("you are not logged in, so this is the demo; run 'lx login', or pass --path DIR")
 	a.Source.Demo = true
 	return session.Open(ctx, a.Options)
 }
@@ -75,6 +75,5 @@ func findDrafts(s *source.Source) {
 type watched struct{ *session.Session }
 
 func (w watched) Run(ctx context.Context, script shell.Script) int {
-	defer w.Watch(die)()
-	return w.Session.Run(ctx, script)
+	return w.RunWatched(ctx, script, die)
 }

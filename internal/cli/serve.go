@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"lx/internal/editor"
+	"lx/internal/session"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -22,7 +24,7 @@ and --write none hold for every method. For agents, see 'lx mcp serve'.`,
 		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"shell/exec","params":{"command":"ls"}}' | lx serve --demo`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			server := editor.Server{Options: a.Options, Version: release, Log: slog.New(slog.DiscardHandler), Kill: die}
+			server := editor.Server{Options: a.Options, Version: release, Log: slog.New(slog.DiscardHandler), Die: dieWithStderr}
 			if verbose {
 				server.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 			}
@@ -33,4 +35,9 @@ and --write none hold for every method. For agents, see 'lx mcp serve'.`,
 	a.sourceFlags(cmd.Flags())
 	a.scriptFlags(cmd.Flags())
 	return cmd
+}
+
+func dieWithStderr(result session.Result) {
+	fmt.Fprint(os.Stderr, result.Stderr)
+	os.Exit(result.Status)
 }

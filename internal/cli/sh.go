@@ -10,7 +10,6 @@ import (
 
 	"lx/commands/command"
 	"lx/shell"
-	"lx/shell/repl"
 	"lx/vfs"
 )
 
@@ -87,5 +86,3 @@ func die(limit error, status int) {
 	fmt.Fprintln(os.Stderr, "lx:", limit)
 	os.Exit(status)
 }
-
-func terminal() shell.Terminal { return repl.Describe(os.Stdin, os.Stdout, os.Stderr) }

@@ -40,7 +40,8 @@ func (a *app) runScript(ctx context.Context, script shell.Script, how oneShot) e
 	if how.json {
 		// Whoever asked for JSON gets it, even if the script could not start.
 		if err != nil {
-			result.Stderr, result.Status = result.Stderr+"lx: "+err.Error()+"\n", max(result.Status, statusFailure)
+			result.Remark("%v", err)
+			result.Status = max(result.Status, statusFailure)
 		}
 		err = printResult(result)
 	}
@@ -50,14 +51,14 @@ func (a *app) runScript(ctx context.Context, script shell.Script, how oneShot) e
 	return command.Exit(result.Status)
 }
 
-func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot) (result agent.Result, err error) {
+func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot) (result session.Result, err error) {
 	s, err := session.Open(ctx, a.Options)
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 	if how.session == "" {
-		return a.run(ctx, s, script, how, ""), nil
+		return runOnce(ctx, s, script, how, ""), nil
 	}
 	stored, err := agent.OpenStored(ctx, how.session, a.Limits.Timeout, os.Stderr)
 	if err != nil {
@@ -68,34 +69,32 @@ func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot
 	if err != nil {
 		return result, err
 	}
-	result = a.run(ctx, s, script, how, note)
+	result = runOnce(ctx, s, script, how, note)
 	return result, stored.Save(ctx, s.Shell)
 }
 
-// run puts note before the script's errors. Without --json, the result has only the status.
-func (a *app) run(ctx context.Context, s *session.Session, script shell.Script, how oneShot, note string) agent.Result {
+// runOnce puts note before the script's errors. Without --json, the result has only the status.
+func runOnce(ctx context.Context, s *session.Session, script shell.Script, how oneShot, note string) session.Result {
 	if how.json {
-		result := agent.Capture{Session: s, MaxMemory: a.Limits.MaxMemory, Budget: how.budget, Lasting: how.session != "", Die: dieWithResult}.Run(ctx, script)
+		result := session.Capture{Session: s, Budget: how.budget, Lasting: how.session != "", Die: dieWithResult}.Run(ctx, script)
 		result.Stderr = note + result.Stderr
 		return result
 	}
 	if note != "" {
 		fmt.Fprint(os.Stderr, note)
 	}
-	unwatch := s.Watch(die)
-	status := s.Run(ctx, script)
-	unwatch()
+	status := s.RunWatched(ctx, script, die)
 	fmt.Fprint(os.Stderr, s.DraftNote())
-	return agent.Result{Status: status}
+	return session.Result{Status: status}
 }
 
-func printResult(result agent.Result) error {
+func printResult(result session.Result) error {
 	out := json.NewEncoder(os.Stdout)
 	out.SetEscapeHTML(false)
 	return out.Encode(result)
 }
 
-func dieWithResult(result agent.Result) {
+func dieWithResult(result session.Result) {
 	_ = printResult(result) // The status says enough.
 	os.Exit(result.Status)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,7 +56,7 @@ func placeCommand(verb, short string, all []skills.Target, act func(skills.Copy)
 				return err
 			}
 			for _, target := range targets {
-				err = errors.Join(err, reportCopy(cmd.OutOrStdout(), target.In(root), act))
+				err = errors.Join(err, reportCopy(target.In(root), act))
 			}
 			return err
 		},
@@ -83,10 +82,10 @@ func scopeRoot(scope, project string) (string, error) {
 	return filepath.Abs(project)
 }
 
-func reportCopy(out io.Writer, installed skills.Copy, act func(skills.Copy) (string, error)) error {
+func reportCopy(installed skills.Copy, act func(skills.Copy) (string, error)) error {
 	outcome, err := act(installed)
 	if err == nil {
-		fmt.Fprintf(out, "%-20s  %s\n", outcome, installed)
+		fmt.Printf("%-20s  %s\n", outcome, installed)
 	}
 	return err
 }
@@ -111,7 +110,7 @@ func skillStatusCommand() *cobra.Command {
 				}
 				shown = root
 				for _, target := range skills.AllTargets() {
-					failures = errors.Join(failures, reportCopy(cmd.OutOrStdout(), target.In(root), condition))
+					failures = errors.Join(failures, reportCopy(target.In(root), condition))
 				}
 			}
 			return failures
@@ -137,7 +136,7 @@ func skillGenerateCommand() *cobra.Command {
 				}
 				installed = skills.Target("lexiang").In(root)
 			}
-			return reportCopy(cmd.OutOrStdout(), installed, skills.Copy.Install)
+			return reportCopy(installed, skills.Copy.Install)
 		},
 	}
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "write `DIR`/lx/SKILL.md (default ~/.lexiang/skills)")

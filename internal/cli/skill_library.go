@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,10 +14,10 @@ import (
 
 func libraryCommands(library *skills.Library) []*cobra.Command {
 	change := func(verb, short, done string, act func(name string) error) *cobra.Command {
-		return operandCommand(verb, "NAME", short, func(out io.Writer, name string) error {
+		return operandCommand(verb, "NAME", short, func(name string) error {
 			err := act(name)
 			if err == nil {
-				fmt.Fprintln(out, done, name)
+				fmt.Println(done, name)
 			}
 			return err
 		})
@@ -25,17 +25,17 @@ func libraryCommands(library *skills.Library) []*cobra.Command {
 	all := []*cobra.Command{
 		skillListCommand(library),
 		skillNewCommand(library),
-		operandCommand("show", "NAME", "Print a skill of the library", func(out io.Writer, name string) error {
+		operandCommand("show", "NAME", "Print a skill of the library", func(name string) error {
 			skill, err := library.Get(name)
-			if fmt.Fprint(out, skill.Text); skill.Problem != "" {
+			if err = errors.Join(err, printText(skill.Text)); skill.Problem != "" {
 				return fmt.Errorf("%s: %s", name, skill.Problem)
 			}
 			return err
 		}),
-		operandCommand("import", "DIR", "Copy a skill's directory into the library", func(out io.Writer, dir string) error {
+		operandCommand("import", "DIR", "Copy a skill's directory into the library", func(dir string) error {
 			skill, err := library.Import(dir)
 			if err == nil {
-				fmt.Fprintln(out, "imported", skill.Name)
+				fmt.Println("imported", skill.Name)
 			}
 			return err
 		}),
@@ -59,7 +59,7 @@ func libraryCommands(library *skills.Library) []*cobra.Command {
 }
 
 // operandCommand acts on each operand, and goes on after a failure.
-func operandCommand(verb, operand, short string, act func(out io.Writer, operand string) error) *cobra.Command {
+func operandCommand(verb, operand, short string, act func(operand string) error) *cobra.Command {
 	return &cobra.Command{
 		Use:     verb + " " + operand + "...",
 		Short:   short,
@@ -67,7 +67,7 @@ func operandCommand(verb, operand, short string, act func(out io.Writer, operand
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			for _, arg := range args {
-				err = errors.Join(err, act(cmd.OutOrStdout(), arg))
+				err = errors.Join(err, act(arg))
 			}
 			return err
 		},
@@ -84,9 +84,9 @@ func skillListCommand(library *skills.Library) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			all, err := library.List()
 			if asJSON {
-				return errors.Join(err, json.NewEncoder(cmd.OutOrStdout()).Encode(all))
+				return errors.Join(err, json.NewEncoder(os.Stdout).Encode(all))
 			}
-			return errors.Join(err, skills.WriteTable(cmd.OutOrStdout(), all))
+			return errors.Join(err, skills.WriteTable(os.Stdout, all))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
@@ -103,7 +103,7 @@ func skillNewCommand(library *skills.Library) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := library.New(args[0], description)
 			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), file)
+				fmt.Println(file)
 			}
 			return err
 		},

@@ -26,7 +26,9 @@ Any read fills the cache too, so this is never required. If it is cut short, the
 next run goes on from there.`,
 		Example: "  lx sync\n  lx sync --space Handbook",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.withSource(cmd.Context(), syncSource) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withOpened(cmd.Context(), source.Open, syncSource)
+		},
 	}
 	a.sourceFlags(cmd.Flags())
 	return cmd

@@ -18,7 +18,7 @@ func versionCommand() *cobra.Command {
 		Example: "  lx version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "lx", version())
+			_, err := fmt.Println("lx", version())
 			return err
 		},
 	}

@@ -2,17 +2,15 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"lx/internal/screen"
+	"lx/internal/output"
 	"lx/internal/worktree"
 )
 
@@ -49,7 +47,7 @@ func (a *app) worktreeAddCommand() *cobra.Command {
 }
 
 func worktreeListCommand() *cobra.Command {
-	var format string
+	var format output.Format
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the worktrees on this machine", Example: "  lx worktree list -f json", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -57,20 +55,17 @@ func worktreeListCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case format == "json":
-				encoder := json.NewEncoder(os.Stdout)
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(all)
+			case format == output.JSON:
+				return output.PrintValue(os.Stdout, all)
 			}
-			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "PATH\tSPACE ID\tSPACE")
+			table := output.Table{Header: []string{"PATH", "SPACE ID", "SPACE"}}
 			for _, w := range all {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", screen.Inert(w.Path), screen.Inert(w.SpaceID), screen.Inert(w.SpaceName))
+				table.Rows = append(table.Rows, []string{w.Path, w.SpaceID, w.SpaceName})
 			}
-			return table.Flush()
+			return table.Print(os.Stdout, format)
 		},
 	}
-	choiceFlag(cmd, &format, "format", "f", "how to print the list", "table", "json")
+	choiceFlag(cmd, &format, "format", "f", "how to print the list", output.Columns, output.JSON)
 	return cmd
 }
 

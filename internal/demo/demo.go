@@ -24,17 +24,15 @@ func Server() (*emulator.Server, error) {
 	return emulator.New(spaces, emulator.Options{Name: "demo"})
 }
 
-// Backend reads a new Server in process.
-func Backend() (*lexiang.Backend, error) {
-	server, err := Server()
-	if err != nil {
-		return nil, err
+// Backend reads the Server that transport leads to, or a new one in process if that is nil.
+func Backend(transport http.RoundTripper) (*lexiang.Backend, error) {
+	if transport == nil {
+		server, err := Server()
+		if err != nil {
+			return nil, err
+		}
+		return server.Backend(), nil
 	}
-	return server.Backend(), nil
-}
-
-// BackendAt reads a Server that transport leads to.
-func BackendAt(transport http.RoundTripper) (*lexiang.Backend, error) {
 	client, err := lexiang.NewClient(lexiang.Config{URL: emulator.InProcessURL, Transport: transport})
 	if err != nil {
 		return nil, err

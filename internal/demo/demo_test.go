@@ -43,7 +43,7 @@ func TestPagesAreServedAsWritten(t *testing.T) {
 }
 
 func TestBackendListsTheSpaces(t *testing.T) {
-	backend, err := Backend()
+	backend, err := Backend(nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -75,7 +75,7 @@ func (e examination) account(flags account.Flags) (user account.Account, usable 
 	switch {
 	case err != nil:
 		e.say(Broken, "token", "%v", err)
-	case user.Tokens == nil && !user.Chosen:
+	case !user.CanConnect():
 		e.say(Broken, "token", "%v", account.ErrNoLogin)
 	case user.Tokens == nil:
 		e.say(Risky, "token", "none for this endpoint; run 'lx login' if it needs one")
@@ -88,7 +88,7 @@ func (e examination) account(flags account.Flags) (user account.Account, usable 
 	for _, name := range user.LoginFiles() {
 		e.private("token", name)
 	}
-	return user, err == nil && (user.Tokens != nil || user.Chosen)
+	return user, err == nil && user.CanConnect()
 }
 
 func (e examination) private(subject, name string) {
@@ -184,27 +184,24 @@ func (e examination) store(options source.Options) {
 		e.say(Sound, "pages", "%d cached, in %s", held.Texts, vfs.FormatBytes(held.DiskBytes))
 	}
 	drafts := draft.OnDisk(func() (string, error) { return service.StateDir("drafts") })
-	if count, err := readAll(drafts); err != nil {
+	if err := readAll(drafts); err != nil {
 		dir, _ := service.StateDir("drafts")
 		e.say(Broken, "drafts", "%v; restore %s from a backup, or move it aside to start with no drafts", err, dir)
 	} else {
-		e.say(Sound, "drafts", "%d not pushed", count)
+		e.say(Sound, "drafts", "%d not pushed", source.CountDrafts(drafts))
 	}
 }
 
-func readAll(drafts *draft.Set) (count int, err error) {
+func readAll(drafts *draft.Set) error {
 	if err := drafts.Refresh(); err != nil {
-		return 0, err
+		return err
 	}
 	for _, d := range drafts.All() {
-		if d.Changes() && !d.Dir {
-			count++
-		}
 		if d.Content != "" {
 			if _, err := drafts.Read(d.Content); err != nil {
-				return count, err
+				return err
 			}
 		}
 	}
-	return count, nil
+	return nil
 }

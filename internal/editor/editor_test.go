@@ -37,7 +37,7 @@ func newServer(t *testing.T) *Server {
 	listener := httptest.NewServer(service)
 	t.Cleanup(listener.Close)
 	options := session.Options{Source: source.Options{Account: account.Flags{URL: listener.URL + "/mcp"}}, Limits: shell.DefaultLimits()}
-	s := &Server{Options: options, Log: slog.New(slog.DiscardHandler), Kill: func(limit error, _ int) { t.Error(limit) }}
+	s := &Server{Options: options, Log: slog.New(slog.DiscardHandler), Die: func(last session.Result) { t.Error(last.Stderr) }}
 	t.Cleanup(s.close)
 	return s
 }

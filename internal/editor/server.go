@@ -12,7 +12,6 @@ import (
 	"lx/internal/jsonrpc"
 	"lx/internal/session"
 	"lx/internal/source"
-	"lx/kb/lexiang"
 )
 
 // Server holds one editor's connection.
@@ -21,8 +20,8 @@ type Server struct {
 	Options session.Options
 	Version string
 	Log     *slog.Logger
-	// Kill ends the process when a script cannot be stopped; see [session.Session.Watch].
-	Kill func(limit error, status int)
+	// Die ends the process when a script cannot be stopped.
+	Die func(session.Result)
 
 	// These are opened when first needed.
 	service *source.Source
@@ -111,13 +110,6 @@ func (s *Server) initialize(context.Context, none) (greeting, error) {
 	return greeting{capabilities{true, slices.Sorted(maps.Keys(s.methods())), []string{}}, "lx", s.Version}, nil
 }
 
-func (s *Server) connect(ctx context.Context) (_ *source.Source, err error) {
-	if s.service == nil {
-		s.service, err = source.Connect(ctx, s.Options.Source)
-	}
-	return s.service, err
-}
-
 // close drops all that belongs to the current login. Drafts are already safe.
 func (s *Server) close() {
 	if s.service != nil {
@@ -130,34 +122,4 @@ func (s *Server) close() {
 		s.login.Close()
 	}
 	s.service, s.shell, s.login = nil, nil, nil
-}
-
-// caller gives a tool's data.
-type caller func(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error)
-
-func (s *Server) call(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error) {
-	if s.Options.Source.Write == source.WriteNone && !lexiang.ReadOnly(tool, args) {
-		return nil, jsonrpc.Errorf(jsonrpc.CodeRequest, "%s may write, and the server was started with --write none", tool)
-	}
-	service, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := service.Call(ctx, tool, args)
-	switch {
-	case err != nil || reply.Data != nil:
-		return reply.Data, err
-	case json.Valid([]byte(reply.Text)):
-		return json.RawMessage("{}"), nil
-	}
-	return json.Marshal(reply.Text)
-}
-
-// list is call for every page of a list.
-func (s *Server) list(ctx context.Context, tool string, args lexiang.Args) (json.RawMessage, error) {
-	service, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return service.Lexiang.Client().CallAll(ctx, tool, args)
 }

@@ -2,9 +2,7 @@ package editor
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"sync"
 
 	"lx/internal/account"
 	"lx/internal/session"
@@ -44,34 +42,7 @@ func (s *Server) exec(ctx context.Context, p script) (scriptResult, error) {
 	if err := s.openShell(ctx); err != nil {
 		return scriptResult{}, err
 	}
-	run, stop := context.WithCancel(ctx)
-	defer stop()
-	stdout, stderr := &capture{stop: stop}, &capture{stop: stop}
-	unwatch := s.shell.Watch(s.Kill)
-	status := s.shell.Run(run, shell.Script{Text: p.Command, Stdin: strings.NewReader(p.Stdin), Stdout: stdout, Stderr: stderr})
-	unwatch()
-	notes := s.shell.DraftNote()
-	if stdout.full || stderr.full {
-		status, notes = max(status, 1), notes+fmt.Sprintf("lx: the script was stopped at the limit of %d MiB of output\n", maxOutputBytes>>20)
-	}
-	return scriptResult{status, stderr.text.String() + notes, stdout.text.String()}, nil
-}
-
-// capture keeps a stream, and stops the script when it is full.
-type capture struct {
-	mu   sync.Mutex
-	text strings.Builder
-	full bool
-	stop func()
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	room := maxOutputBytes - c.text.Len()
-	if c.text.Write(p[:min(len(p), room)]); len(p) > room {
-		c.full = true
-		c.stop()
-	}
-	return len(p), nil
+	capture := session.Capture{Session: s.shell, MaxStream: maxOutputBytes, Die: s.Die}
+	result := capture.Run(ctx, shell.Script{Text: p.Command, Stdin: strings.NewReader(p.Stdin)})
+	return scriptResult{result.Status, result.Stderr, result.Stdout}, nil
 }

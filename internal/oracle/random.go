@@ -2,10 +2,9 @@ package oracle
 
 import (
 	"math/rand/v2"
-	"strings"
-
 	"os"
 	"strconv"
+	"strings"
 )
 
 // Pick returns count random choices from a list separated by "|", each with a space before it.

@@ -1,61 +1,20 @@
-package agent
+package session
 
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
-	"lx/internal/session"
 	"lx/shell"
 	"lx/vfs"
 )
 
-// Result is what a script did.
-type Result struct {
-	Stdout string `json:"stdout"`
-	Stderr string `json:"stderr"`
-	Status int    `json:"status"`
-	// Truncated says that output is missing, and Stderr then says where it is.
-	Truncated bool `json:"truncated,omitempty"`
-	// Session names the session that the server made for a call that had none.
-	Session string `json:"session,omitempty"`
-}
-
-// remark adds a line of our own to Stderr.
-func (r *Result) remark(format string, args ...any) {
-	r.Stderr = endLine(r.Stderr) + "lx: " + fmt.Sprintf(format, args...) + "\n"
-}
-
-// text is the result as a terminal would show it, which costs a model fewer tokens than JSON.
-func (r Result) text() string {
-	text := r.Stdout
-	if r.Stderr != "" {
-		text = endLine(text) + "[stderr]\n" + r.Stderr
-	}
-	if r.Status != 0 || text == "" {
-		text = endLine(text) + fmt.Sprintf("[exit status %d]\n", r.Status)
-	}
-	if r.Session != "" {
-		text = endLine(text) + "[session " + r.Session + "]\n"
-	}
-	return text
-}
-
-func endLine(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
-}
-
 // Capture runs scripts in a session, and gives their output as a Result.
 type Capture struct {
-	Session *session.Session
-	// MaxMemory is the session's limit. Each stream may take an eighth as much.
-	MaxMemory int64
+	Session *Session
+	// MaxStream is the size of either output at which the script is stopped; 0 is an eighth of the memory limit.
+	MaxStream int64
 	// Budget is the most bytes of output in a Result; 0 is no limit.
 	Budget int
 	// Lasting says that /tmp outlives the run, so it can hold what is past the budget.
@@ -68,23 +27,21 @@ type Capture struct {
 func (c Capture) Run(ctx context.Context, script shell.Script) Result {
 	runCtx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout, stderr := &stream{name: "stdout", limit: c.MaxMemory / 8, stop: stop}, &stream{name: "stderr", limit: c.MaxMemory / 8, stop: stop}
+	stdout, stderr := c.newStream("stdout", stop), c.newStream("stderr", stop)
 	script.Stdout, script.Stderr, script.Terminal = stdout, stderr, shell.Terminal{}
-	unwatch := c.Session.Watch(func(limit error, status int) {
+	status := c.Session.RunWatched(runCtx, script, func(limit error, status int) {
 		result := c.fit(stdout, stderr, nil)
 		result.Status = status
-		result.remark("stopped: %v", limit)
+		result.Remark("stopped: %v", limit)
 		c.Die(result)
 	})
-	status := c.Session.Run(runCtx, script)
-	unwatch()
 	var files *vfs.View
 	if c.Lasting {
 		files = c.Session.Files(context.WithoutCancel(ctx))
 	}
 	result := c.fit(stdout, stderr, files)
 	if result.Status = status; stderr.full {
-		result.remark("stopped: %v", context.Cause(runCtx))
+		result.Remark("stopped: %v", context.Cause(runCtx))
 	}
 	if note := c.Session.DraftNote(); note != "" {
 		result.Stderr = endLine(result.Stderr) + note
@@ -96,11 +53,21 @@ func (c Capture) Run(ctx context.Context, script shell.Script) Result {
 type stream struct {
 	name  string
 	limit int64
-	stop  context.CancelCauseFunc
+	stop  func()
 
 	mu   sync.Mutex
 	data bytes.Buffer
 	full bool
+}
+
+func (c Capture) newStream(name string, stop context.CancelCauseFunc) *stream {
+	limit, flag := c.MaxStream, ""
+	if limit == 0 {
+		limit, flag = c.Session.limits.MaxMemory/8, "--max-memory"
+	}
+	return &stream{name: name, limit: limit, stop: func() {
+		stop(&vfs.LimitError{Limit: "limit of " + vfs.FormatBytes(limit) + " on " + name, Flag: flag})
+	}}
 }
 
 func (s *stream) Write(data []byte) (int, error) {
@@ -112,7 +79,7 @@ func (s *stream) Write(data []byte) (int, error) {
 	}
 	s.data.Write(data[:room])
 	s.full = true
-	s.stop(&vfs.LimitError{Limit: "limit of " + vfs.FormatBytes(s.limit) + " on " + s.name, Flag: "--max-memory"})
+	s.stop()
 	return len(data), nil
 }
 
@@ -133,14 +100,14 @@ func (c Capture) fit(stdout, stderr *stream, files *vfs.View) (result Result) {
 	}
 	result.Stdout, result.Stderr = string(shownOut), string(shownErrs)
 	if !utf8.Valid(shownOut) || !utf8.Valid(shownErrs) {
-		result.remark("note: bytes that are not UTF-8 are shown as U+FFFD; pipe through base64 or xxd to see them")
+		result.Remark("note: bytes that are not UTF-8 are shown as U+FFFD; pipe through base64 or xxd to see them")
 	}
 	explain := func(name string, all, shown []byte) {
 		if len(shown) == len(all) {
 			return
 		}
 		result.Truncated = true
-		result.remark("note: %s is cut at line %d of %d, and %s are not shown; %s", name,
+		result.Remark("note: %s is cut at line %d of %d, and %s are not shown; %s", name,
 			bytes.Count(shown, newline)+1, countLines(all), vfs.FormatBytes(int64(len(all)-len(shown))), c.keep(files, name, all))
 	}
 	explain(stdout.name, out, shownOut)

@@ -1,4 +1,4 @@
-package agent
+package session
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"lx/internal/session"
 	"lx/internal/source"
 	"lx/shell"
 	"lx/vfs"
@@ -16,13 +15,15 @@ import (
 
 func newCapture(t *testing.T, budget int, maxMemory int64) Capture {
 	t.Helper()
-	privateHome(t)
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	limits := shell.DefaultLimits()
 	limits.MaxMemory = maxMemory
-	s, err := session.Open(t.Context(), session.Options{Source: source.Options{Demo: true}, Limits: limits})
-	check(t, err)
+	s, err := Open(t.Context(), Options{Source: source.Options{Demo: true}, Limits: limits})
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { s.Close() })
-	return Capture{Session: s, MaxMemory: maxMemory, Budget: budget, Lasting: true}
+	return Capture{Session: s, Budget: budget, Lasting: true}
 }
 
 func TestWhatIsCutIsAPrefixAndTheFileHoldsAll(t *testing.T) {
@@ -82,8 +83,17 @@ func TestText(t *testing.T) {
 		"a\n[stderr]\nb\n[exit status 2]\n": {Stdout: "a", Stderr: "b", Status: 2},
 		"a\n[session s]\n":                  {Stdout: "a\n", Session: "s"},
 	} {
-		if got := result.text(); got != want {
+		if got := result.Text(); got != want {
 			t.Errorf("%+v reads %q, want %q", result, got, want)
+		}
+	}
+}
+
+func wantText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q lacks %q", text, part)
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 
+	"lx/shell"
 	"lx/vfs"
 )
 
@@ -17,16 +19,21 @@ const (
 	heapSlack = 256 << 20
 	// maxStacks ends a deep recursion with a message, before Go ends it with a crash.
 	maxStacks = 256 << 20
-
-	statusTimeout = 124
-	statusLimit   = 125
 )
 
-// Watch guards one run against what the shell cannot stop from inside: a single
+// The statuses of a run that was stopped, as the shell gives them.
+const (
+	StatusTimeout     = 124
+	StatusOverLimit   = 125
+	StatusInterrupted = 130
+)
+
+// RunWatched guards a run against what the shell cannot stop from inside: a single
 // step that outlasts the time limit, or more values than memory holds. It calls
 // kill, which must end the process, with the limit and an exit status.
-func (s *Session) Watch(kill func(limit error, status int)) (stop func()) {
+func (s *Session) RunWatched(ctx context.Context, script shell.Script, kill func(limit error, status int)) int {
 	done := make(chan struct{})
+	defer close(done)
 	s.progressed.Store(time.Now().UnixNano())
 	go func() {
 		ticker := time.NewTicker(watchEvery)
@@ -46,22 +53,27 @@ func (s *Session) Watch(kill func(limit error, status int)) (stop func()) {
 			}
 		}
 	}()
-	return func() { close(done) }
+	return s.Run(ctx, script)
 }
 
-// HeapLimit is the live heap past which Watch ends the process.
+// HeapLimit is the live heap past which RunWatched ends the process.
 func (s *Session) HeapLimit() int64 { return 2*s.limits.MaxMemory + heapSlack }
 
 func (s *Session) overrun() (*vfs.LimitError, int) {
 	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && idle > s.limits.Timeout+grace {
-		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, statusTimeout
+		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, StatusTimeout
 	}
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.HeapLimit() {
-		return &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(s.limits.MaxMemory), Flag: "--max-memory"}, statusLimit
+		return MemoryLimit(s.limits.MaxMemory), StatusOverLimit
 	}
 	if heap[1].Value.Uint64() >= maxStacks {
-		return &vfs.LimitError{Limit: "nesting limit of " + vfs.FormatBytes(maxStacks) + " of stack"}, statusLimit
+		return &vfs.LimitError{Limit: "nesting limit of " + vfs.FormatBytes(maxStacks) + " of stack"}, StatusOverLimit
 	}
 	return nil, 0
+}
+
+// MemoryLimit is the failure of a run that needs more than --max-memory allows.
+func MemoryLimit(maxMemory int64) *vfs.LimitError {
+	return &vfs.LimitError{Limit: "memory limit of " + vfs.FormatBytes(maxMemory), Flag: "--max-memory"}
 }

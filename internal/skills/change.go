@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
 	"lx/internal/atomicfile"
+	"lx/internal/home"
 	"lx/vfs"
 )
 
@@ -58,17 +59,14 @@ func readContents(files fs.FS) (contents, error) {
 // locked runs a change while no other process makes one.
 func (l *Library) locked(change func(dir string) error) error {
 	dir, err := l.dir()
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, ".lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := home.Lock(context.Background(), filepath.Join(dir, ".lock"))
+	if err != nil {
 		return err
 	}
-	return errors.Join(change(dir), lock.Unlock())
+	return errors.Join(change(dir), lock.Close())
 }
 
 // add stores a new skill. Its files appear all at once.
@@ -114,7 +112,7 @@ func (l *Library) New(name, description string) (string, error) {
 	}
 	skill.Origin, skill.State = User, Enabled
 	dir, _ := l.dir() // add fails in the same way.
-	return filepath.Join(dir, name, FileName), l.add(skill, contents{FileName: text})
+	return filepath.Join(dir, name, fileName), l.add(skill, contents{fileName: text})
 }
 
 // Import copies a skill from the host: its directory, or the SKILL.md in that.
@@ -123,16 +121,16 @@ func (l *Library) Import(source string) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
-	if filepath.Base(dir) == FileName {
+	if filepath.Base(dir) == fileName {
 		dir = filepath.Dir(dir)
 	}
-	if _, err := os.Stat(filepath.Join(dir, FileName)); err != nil {
-		return Skill{}, fmt.Errorf("%s: %s; name a directory that holds a %s", source, vfs.Reason(err), FileName)
+	if _, err := os.Stat(filepath.Join(dir, fileName)); err != nil {
+		return Skill{}, fmt.Errorf("%s: %s; name a directory that holds a %s", source, vfs.Reason(err), fileName)
 	}
 	var skill Skill
 	files, err := readContents(os.DirFS(dir))
 	if err == nil {
-		skill, err = parse(files[FileName], filepath.Base(dir))
+		skill, err = parse(files[fileName], filepath.Base(dir))
 	}
 	if err != nil {
 		return Skill{}, fmt.Errorf("%s: %w", source, err)
@@ -155,7 +153,7 @@ func (l *Library) Propose(text []byte) (Skill, error) {
 		return Skill{}, err
 	}
 	skill.Origin, skill.State = Agent, Pending
-	return skill, l.add(skill, contents{FileName: text})
+	return skill, l.add(skill, contents{fileName: text})
 }
 
 // Approve enables a pending skill.

@@ -14,8 +14,8 @@ import (
 	"lx/internal/atomicfile"
 )
 
-// GuideName names the built-in skill that teaches lx.
-const GuideName = "lx"
+// guideName names the built-in skill that teaches lx.
+const guideName = "lx"
 
 // Target is a program that reads skills from .TARGET/skills, in a home or a project.
 type Target string
@@ -58,7 +58,7 @@ func (t Target) In(root string) Copy { return CopyIn(filepath.Join(root, "."+str
 type Copy string
 
 // CopyIn is the copy in a directory of skills.
-func CopyIn(dir string) Copy { return Copy(filepath.Join(dir, GuideName, FileName)) }
+func CopyIn(dir string) Copy { return Copy(filepath.Join(dir, guideName, fileName)) }
 
 // Condition is what is found at a Copy.
 type Condition string
@@ -82,7 +82,7 @@ func sealed(text []byte) []byte {
 }
 
 func sealedGuide() []byte {
-	text, _ := builtIn.ReadFile(builtInDir + "/" + GuideName + "/" + FileName)
+	text, _ := builtIn.ReadFile(builtInDir + "/" + guideName + "/" + fileName)
 	return sealed(append(text, '\n'))
 }
 

@@ -49,9 +49,6 @@ func Default() *Library {
 	return &Library{func() (string, error) { return home.State("skills") }}
 }
 
-// At is the library stored in dir.
-func At(dir string) *Library { return &Library{func() (string, error) { return dir, nil }} }
-
 // List returns every skill, sorted by name. The built-in ones are there even with an error.
 func (l *Library) List() ([]Skill, error) {
 	entries, _ := builtIn.ReadDir(builtInDir)
@@ -105,7 +102,7 @@ func (l *Library) Get(name string) (Skill, error) {
 }
 
 func (s *Skill) readText() error {
-	text, err := fs.ReadFile(s.files, FileName)
+	text, err := fs.ReadFile(s.files, fileName)
 	if err != nil {
 		return err
 	}
@@ -139,11 +136,7 @@ func (s *Skill) readRecord(dir string) error {
 }
 
 func (s Skill) writeRecord(dir string) error {
-	data, err := json.Marshal(record{formatVersion, s.Origin, s.State})
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(recordPath(dir, s.Name), append(data, '\n'))
+	return atomicfile.WriteJSON(recordPath(dir, s.Name), record{formatVersion, s.Origin, s.State})
 }
 
 // WriteTable prints a line for each skill.

@@ -19,8 +19,8 @@ import (
 	"lx/mdx"
 )
 
-// FileName is the file that makes a directory a skill.
-const FileName = "SKILL.md"
+// fileName is the file that makes a directory a skill.
+const fileName = "SKILL.md"
 
 const (
 	maxName        = 64

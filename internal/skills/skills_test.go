@@ -33,7 +33,7 @@ func TestProposalsAreValidated(t *testing.T) {
 		skillText("a", "x") + strings.Repeat("x", maxProposal):           "at most 64 KiB",
 		skillText("lx", "x"):                                             "already",
 	} {
-		skill, err := At(t.TempDir()).Propose([]byte(text))
+		skill, err := at(t.TempDir()).Propose([]byte(text))
 		if want == "" && (err != nil || !strings.HasPrefix(skill.Body(), "Steps.")) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%.90q: got %v, want %q", text, err, want)
 		}
@@ -57,19 +57,19 @@ func TestStoredFormat(t *testing.T) {
 		"by-hand": "", "damaged": "{", "newer": `{"version":2,"origin":"user","state":"enabled"}`,
 		"waiting": `{"version":1,"origin":"agent","state":"pending"}`, "approved": `{"version":1,"origin":"agent","state":"enabled"}`,
 	} {
-		if write(t, filepath.Join(dir, name, FileName), skillText(name, "x")); record != "" {
+		if write(t, filepath.Join(dir, name, fileName), skillText(name, "x")); record != "" {
 			write(t, recordPath(dir, name), record)
 		}
 	}
-	write(t, filepath.Join(dir, "spoilt", FileName), "no front matter")
+	write(t, filepath.Join(dir, "spoilt", fileName), "no front matter")
 	var names []string
-	for _, skill := range At(dir).Enabled() {
+	for _, skill := range at(dir).Enabled() {
 		names = append(names, skill.Name+":"+string(skill.Origin))
 	}
 	if got, want := strings.Join(names, " "), "approved:agent by-hand:user lx:built-in"; got != want {
 		t.Errorf("enabled: %s, want %s", got, want)
 	}
-	if err := At(dir).Enable("newer"); err == nil || !strings.Contains(err.Error(), "needs a newer lx") {
+	if err := at(dir).Enable("newer"); err == nil || !strings.Contains(err.Error(), "needs a newer lx") {
 		t.Errorf("enabling a newer record: %v", err)
 	}
 }
@@ -91,3 +91,6 @@ func TestOnlyAnUntouchedCopyIsReplaced(t *testing.T) {
 		}
 	}
 }
+
+// at is the library stored in dir.
+func at(dir string) *Library { return &Library{func() (string, error) { return dir, nil }} }

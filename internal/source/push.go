@@ -8,9 +8,6 @@ import (
 	"lx/internal/push"
 )
 
-// DemoEndpoint is the Endpoint of the demo.
-const DemoEndpoint = "demo"
-
 // Target returns where one push of the source's drafts goes, or why none can be made.
 func (s *Source) Target() (push.Target, error) {
 	switch {
@@ -32,8 +29,8 @@ func (s *Source) PushDir() (string, error) {
 	return s.StateDir("pushes")
 }
 
-// fleet marks a source that forgets its pushes with the process, as their record must too.
-func (s *Source) fleet() {
+// keepPushesUntilClose is for a source that forgets what was pushed when the process ends, as the history must too.
+func (s *Source) keepPushesUntilClose() {
 	var dir string
 	s.scratch = sync.OnceValues(func() (_ string, err error) {
 		dir, err = os.MkdirTemp("", "lx-pushes-")

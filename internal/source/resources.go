@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/account"
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/kb/resources"
@@ -38,7 +39,7 @@ func (s *Source) openResources(options Options) (afero.Fs, error) {
 
 // environmentWithout is ours, less lx's own variables and any other that holds a Lexiang token.
 func environmentWithout(flagToken string) []string {
-	tokens := []string{strings.TrimSpace(flagToken), strings.TrimSpace(os.Getenv("LX_ACCESS_TOKEN"))}
+	tokens := []string{strings.TrimSpace(flagToken), strings.TrimSpace(os.Getenv(account.TokenVariable))}
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
 		return strings.HasPrefix(strings.ToUpper(name), "LX_") || strings.Contains(value, "lxmcp_") || slices.ContainsFunc(tokens, func(token string) bool {

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/afero"
 
 	"lx/internal/account"
-	"lx/internal/demo"
 	"lx/internal/home"
 	"lx/internal/worktree"
 	"lx/kb"
@@ -71,8 +68,8 @@ var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx 
 
 // Open makes no remote call. The calls that it arranges for later end with ctx.
 func Open(ctx context.Context, options Options) (s *Source, err error) {
-	s = &Source{Write: options.Write, key: func() (string, error) { return "", ErrNone }}
-	if s.offline = options.Offline; options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
+	s = &Source{Write: options.Write, offline: options.Offline, key: func() (string, error) { return "", ErrNone }}
+	if options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
 		options.Path = worktree.Find(".")
 	}
 	var base afero.Fs
@@ -122,67 +119,6 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 	return host, nil
 }
 
-func (s *Source) openDemo(options Options) (afero.Fs, error) {
-	backend, err := demo.Backend()
-	if options.DemoTransport != nil {
-		backend, err = demo.BackendAt(options.DemoTransport)
-	}
-	if err != nil {
-		return nil, err
-	}
-	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
-	s.Endpoint = DemoEndpoint
-	s.fleet()
-	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
-}
-
-func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, error) {
-	user, err := account.Resolve(options.Account)
-	if err != nil || user.Tokens == nil && !user.Chosen {
-		s.Label = "nothing"
-		return nil, err
-	}
-	client, err := lexiang.NewClient(lexiang.Config{URL: user.URL, Company: user.Company, Tokens: user.Tokens, OnCall: options.OnCall})
-	if err != nil {
-		return nil, err
-	}
-	s.Label, s.Lexiang = "Lexiang (a directory for each space)", lexiang.NewBackend(client)
-	if len(options.Spaces) > 0 {
-		s.Label = "the Lexiang space " + strings.Join(options.Spaces, " and the space ")
-	}
-	s.Endpoint = account.Endpoint(user.URL)
-	identity := s.Lexiang.Identity
-	if options.Offline {
-		identity = func(context.Context) (string, error) {
-			return "", errors.New("nothing is cached for this token, and --offline is set")
-		}
-	}
-	s.key = untilKnown(func() (string, error) { return user.Key(ctx, identity) })
-	return s.mount(s.Lexiang, kb.Options{
-		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
-		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
-	}), nil
-}
-
-// untilKnown keeps find's first answer. A failure is kept only briefly: long
-// enough that one command does not wait for a dead server twice.
-func untilKnown(find func() (string, error)) func() (string, error) {
-	var mu sync.Mutex
-	var key string
-	var err error
-	var failed time.Time
-	return func() (string, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if key == "" && time.Since(failed) > time.Second {
-			if key, err = find(); err != nil {
-				err, failed = vfs.Unavailable(err), time.Now()
-			}
-		}
-		return key, err
-	}
-}
-
 func (s *Source) mount(backend kb.Backend, options kb.Options) afero.Fs {
 	s.KB = kb.New(backend, options)
 	s.closers = append(s.closers, s.KB.Close)
@@ -224,11 +160,16 @@ func (s *Source) FS() afero.Fs {
 
 // DraftCount is how many files differ from the source, as far as this process
 // has looked. It reads nothing.
-func (s *Source) DraftCount() (count int) {
+func (s *Source) DraftCount() int {
 	if s.Overlay == nil {
 		return 0
 	}
-	for _, d := range s.Overlay.Drafts().All() {
+	return CountDrafts(s.Overlay.Drafts())
+}
+
+// CountDrafts is how many files a set of drafts changes.
+func CountDrafts(drafts *draft.Set) (count int) {
+	for _, d := range drafts.All() {
 		if d.Changes() && !d.Dir {
 			count++
 		}

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ func (s *Server) syncSpace(ctx context.Context, p spaceParams) (spaceSync, error
 	}
 	defer space.Close()
 	for step := range space.KB.Sync(ctx) {
-		if result.EntryCount = step.Done; errors.Is(step.Err, kb.ErrUnavailable) || step.Err != nil && step.Path == "/" {
+		if result.EntryCount = step.Done; errors.Is(step.Err, vfs.ErrUnavailable) || step.Err != nil && step.Path == "/" {
 			return result, step.Err
 		} else if step.Err != nil {
 			result.Errors = append(result.Errors, syncFailure{step.Path, vfs.Reason(step.Err)})
@@ -56,10 +57,19 @@ func (s *Server) syncSpace(ctx context.Context, p spaceParams) (spaceSync, error
 }
 
 type contentParams struct {
-	SpaceID string                           `json:"space_id"`
-	Entries []struct{ EntryID, Name string } `json:"entries"`
-	Force   bool                             `json:"force"`
+	SpaceID string        `json:"space_id"`
+	Entries []wantedEntry `json:"entries"`
+	Force   bool          `json:"force"`
 }
+
+// wantedEntry has its id in either case, as a method's own parameters do.
+type wantedEntry struct {
+	CamelID string `json:"entryId"`
+	SnakeID string `json:"entry_id"`
+	Name    string `json:"name"`
+}
+
+func (e wantedEntry) id() string { return cmp.Or(e.SnakeID, e.CamelID) }
 
 type contentSync struct {
 	Errors    []syncFailure `json:"errors"`
@@ -85,7 +95,7 @@ func (s *Server) syncContent(ctx context.Context, p contentParams) (contentSync,
 	group.SetLimit(lexiang.DefaultConcurrency)
 	for i, entry := range p.Entries {
 		group.Go(func() error {
-			if outcomes[i] = fetchEntry(space.KB.WithContext(ctx), entry.EntryID, p.Force); errors.Is(outcomes[i], kb.ErrUnavailable) {
+			if outcomes[i] = fetchEntry(space.KB.WithContext(ctx), entry.id(), p.Force); errors.Is(outcomes[i], vfs.ErrUnavailable) {
 				return outcomes[i]
 			}
 			return nil
@@ -96,7 +106,7 @@ func (s *Server) syncContent(ctx context.Context, p contentParams) (contentSync,
 	}
 	for i, entry := range p.Entries {
 		if outcomes[i] == nil {
-			result.Stored = append(result.Stored, entry.EntryID)
+			result.Stored = append(result.Stored, entry.id())
 		} else {
 			result.Errors = append(result.Errors, syncFailure{entry.Name, vfs.Reason(outcomes[i])})
 		}
