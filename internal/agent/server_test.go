@@ -83,7 +83,7 @@ func TestPipedCallsRunInOrderAndAreAllAnswered(t *testing.T) {
 	for line := range strings.Lines(out.String()) {
 		var reply struct {
 			ID     int
-			session.Result struct{ StructuredContent Result }
+			Result struct{ StructuredContent session.Result }
 		}
 		if check(t, json.Unmarshal([]byte(line), &reply)); reply.Result.StructuredContent.Status != reply.ID {
 			t.Errorf("out of turn: %s", line)
