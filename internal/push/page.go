@@ -118,7 +118,7 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 			return v.halfway(), conflictOf(conflicts)
 		}
 		steps, err := plan(v.live, wanted)
-		result = Result{Before: v.before, After: mdx.Render(wanted), Note: note}
+		result = Result{Before: v.before, After: renderAs(wanted, w.Data), Note: note}
 		if result.Idle = bytes.Equal(result.Before, result.After); err != nil || w.Dry || len(steps) == 0 {
 			return result, err
 		}
@@ -151,7 +151,15 @@ func (w *remoteJob) readPage(id string, ours []*mdx.Block, under *intent) (v ver
 }
 
 func (w *remoteJob) afresh(ours, live []*mdx.Block) versions {
-	return versions{base: parseBase(w.Original), ours: ours, live: live, before: mdx.Render(live)}
+	return versions{base: parseBase(w.Original), ours: ours, live: live, before: renderAs(live, w.Original)}
+}
+
+// renderAs is mdx.Render, but keeps no second copy of the text that it is likely to give.
+func renderAs(page []*mdx.Block, likely []byte) []byte {
+	if text := mdx.Render(page); len(text) == 0 || !bytes.Equal(text, likely) {
+		return text
+	}
+	return likely
 }
 
 // giveUp drops the journal of an edit. That of a new page must stay, as it names the page.
