@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // LinkKind tells the forms of [Link] apart.
@@ -37,7 +38,7 @@ type Heading struct {
 // Outline returns the headings of any Markdown or MDX, in order.
 func Outline(src []byte) []Heading {
 	var s scanner
-	p := s.read(src)
+	p := s.read(borrowed(src))
 	bom := len(src) - len(p.src)
 	inline := inlineParser{defs: p.defs}
 	for i := range s.headings {
@@ -57,7 +58,7 @@ func Outline(src []byte) []Heading {
 // A link by reference has the line where it is used.
 func Links(src []byte) []Link {
 	s := scanner{keepTexts: true}
-	inline := inlineParser{defs: s.read(src).defs}
+	inline := inlineParser{defs: s.read(string(src)).defs}
 	var found []foundLink
 	var links []Link
 	inline.onLink = func(l foundLink) {
@@ -83,12 +84,15 @@ func FrontMatter(src []byte) (yaml []byte, end int) {
 	if !bytes.HasPrefix(text, []byte("---")) {
 		return nil, 0
 	}
-	body, end := frontMatter(string(text))
+	body, end := frontMatter(borrowed(text))
 	if end == 0 {
 		return nil, 0
 	}
 	return []byte(body), end + len(src) - len(text)
 }
+
+// borrowed is src with no copy, for a caller that keeps no part of it.
+func borrowed(src []byte) string { return unsafe.String(unsafe.SliceData(src), len(src)) }
 
 // scanner takes from the parser's pass over the lines only what it needs.
 type scanner struct {
@@ -101,8 +105,8 @@ type scanner struct {
 // section is a heading whose end is not known yet.
 type section struct{ heading, depth int }
 
-func (s *scanner) read(src []byte) *parser {
-	p := &parser{lenient: true, scan: s, src: strings.TrimPrefix(string(src), byteOrderMark)}
+func (s *scanner) read(src string) *parser {
+	p := &parser{lenient: true, scan: s, src: strings.TrimPrefix(src, byteOrderMark)}
 	p.structure()
 	s.endSections(0, 1, len(p.src))
 	return p

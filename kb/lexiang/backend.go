@@ -104,11 +104,17 @@ func callFull[T partial](ctx context.Context, b *Backend, tool string, args Args
 	}
 	args["_mcp_fields"] = reply.fields()
 	reply, err := call[T](ctx, b.client, tool, args)
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Rejected && strings.Contains(failure.Message, "_mcp_fields") {
+	if refusesFields(err) {
 		delete(args, "_mcp_fields")
 		return call[T](ctx, b.client, tool, args)
 	}
 	return reply, err
+}
+
+// refusesFields reports whether a call was turned away for its _mcp_fields.
+func refusesFields(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == Rejected && strings.Contains(failure.Message, "_mcp_fields")
 }
 
 // paths puts prefix before each of the space-separated names, in the form that _mcp_fields takes.

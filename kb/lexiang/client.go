@@ -20,9 +20,10 @@ import (
 const (
 	DefaultURL           = "https://mcp.lexiang-app.com/mcp"
 	DefaultConcurrency   = 32
-	DefaultTimeout       = 30 * time.Second
 	DefaultMaxReplyBytes = 64 << 20
 )
+
+const defaultTimeout = 30 * time.Second
 
 // writeTimeoutFactor gives writes longer than reads: giving up on one leaves its outcome unknown.
 const writeTimeoutFactor = 4
@@ -66,7 +67,7 @@ type Config struct {
 	Transport http.RoundTripper
 	// Concurrency is the most calls in flight at once.
 	Concurrency int
-	// Timeout bounds one attempt at a read, and a silence during a download.
+	// Timeout bounds one attempt at a read, and a silence during a download. The default is 30 s.
 	Timeout       time.Duration
 	MaxReplyBytes int64
 	// OnCall runs after each call, on the caller's goroutine and with its context.
@@ -89,6 +90,8 @@ type Client struct {
 	health     health
 	visibility visibility
 	refreshing sync.Mutex
+	// bulkyMoves says that the reply to a move of blocks has been long.
+	bulkyMoves atomic.Bool
 }
 
 // NewClient checks the endpoint's address and makes no request: the service
@@ -126,7 +129,7 @@ func NewClient(config Config) (*Client, error) {
 func (c *Config) fillDefaults() {
 	c.URL = cmp.Or(c.URL, DefaultURL)
 	c.Concurrency = cmp.Or(max(c.Concurrency, 0), DefaultConcurrency)
-	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	c.MaxReplyBytes = cmp.Or(c.MaxReplyBytes, DefaultMaxReplyBytes)
 	if c.Tokens == nil {
 		c.Tokens = StaticToken("")

@@ -165,23 +165,47 @@ func (c *Client) update(ctx context.Context, entryID string, updates Args) error
 // MoveBlocks puts up to MaxBatch blocks under parentID, following afterID or
 // first if that is empty. The top level's parentID is the page's Target.
 func (c *Client) MoveBlocks(ctx context.Context, entryID, parentID, afterID string, ids []string) error {
-	move := func(afterID string, ids ...string) (siblings []string, _ error) {
-		data, err := c.writeData(ctx, "block_move_blocks", with(Args{"entry_id": entryID, "parent_block_id": parentID, "block_ids": ids}, "after", afterID))
-		var reply struct{ Parent struct{ Children []string } }
-		_ = json.Unmarshal(data, &reply) // With no order to go by, only a read can tell.
-		return reply.Parent.Children, err
+	if afterID != "" {
+		return c.moveAfter(ctx, entryID, parentID, afterID, ids)
 	}
-	siblings, err := move(afterID, ids...)
-	if err != nil || afterID != "" || len(siblings) == 0 || slices.Contains(ids, siblings[0]) {
+	data, err := c.writeData(ctx, toolMoveBlocks, moveArgs(entryID, parentID, "", ids))
+	var reply struct{ Parent struct{ Children []string } }
+	_ = json.Unmarshal(data, &reply) // With no order to go by, only a read can tell.
+	siblings := reply.Parent.Children
+	if err != nil || len(siblings) == 0 || slices.Contains(ids, siblings[0]) {
 		return err
 	}
 	// The schema says that no position means first. It says so of entries too, and those go last.
-	if _, err = move(siblings[0], ids...); err == nil {
-		_, err = move(ids[len(ids)-1], siblings[0])
+	if err = c.moveAfter(ctx, entryID, parentID, siblings[0], ids); err == nil {
+		err = c.moveAfter(ctx, entryID, parentID, ids[len(ids)-1], siblings[:1])
 	}
 	if failure, ok := errors.AsType[*Error](err); ok {
 		failure.OutcomeUnknown = true
 	}
+	return err
+}
+
+const (
+	toolMoveBlocks = "block_move_blocks"
+	// bulkyReply is the size from which a reply costs more than its call.
+	bulkyReply = 32 << 10
+)
+
+func moveArgs(entryID, parentID, afterID string, ids []string) Args {
+	return with(Args{"entry_id": entryID, "parent_block_id": parentID, "block_ids": ids}, "after", afterID)
+}
+
+// moveAfter declines the reply's list of siblings once that has proved long, as
+// it makes reordering a page quadratic. Servers read _mcp_fields differently, so it is not sent before.
+func (c *Client) moveAfter(ctx context.Context, entryID, parentID, afterID string, ids []string) error {
+	if c.bulkyMoves.Load() {
+		err := c.write(ctx, toolMoveBlocks, with(moveArgs(entryID, parentID, afterID, ids), "_mcp_fields", "-parent.children"))
+		if !refusesFields(err) {
+			return err
+		}
+	}
+	data, err := c.writeData(ctx, toolMoveBlocks, moveArgs(entryID, parentID, afterID, ids))
+	c.bulkyMoves.Store(len(data) > bulkyReply)
 	return err
 }
 

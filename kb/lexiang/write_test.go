@@ -1,9 +1,11 @@
 package lexiang_test
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -116,4 +118,23 @@ func TestALostUploadSessionIsAskedForAgain(t *testing.T) {
 			t.Errorf("got %q", f.Snapshot())
 		}
 	})
+}
+
+func TestMovesInALongPageDeclineTheListOfSiblings(t *testing.T) {
+	for _, early := range []bool{false, true} {
+		declined := 0
+		f := newFixture(emulator.Options{Early: early, Hook: func(call emulator.Call) emulator.Fault {
+			declined += bytes.Count(call.Args, []byte("-parent.children"))
+			return emulator.Fault{}
+		}})
+		rest := strings.Repeat("\nmore\n", 1000)
+		page := must(f.backend.Entry(t.Context(), f.AddPage(f.rootID, "Long", "a\n\nb\n\nc\n"+rest)))
+		blocks := f.Blocks(page.ID)
+		for _, b := range blocks[:2] {
+			check(t, f.backend.Client().MoveBlocks(t.Context(), page.ID, page.Target, blocks[2].ID, []string{b.ID}))
+		}
+		if got := f.Content(page.ID); got != "c\n\nb\n\na\n"+rest || declined != 1 {
+			t.Errorf("early %v: %.20q, declined %d times", early, got, declined)
+		}
+	}
 }
