@@ -76,6 +76,9 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
 	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead || isBinary(scratch.Bytes()) {
 		return err
 	}
+	if info, err := opened.Stat(); err == nil {
+		scratch.Grow(int(min(max(info.Size(), 0), maxPageSize)))
+	}
 	if _, err = scratch.ReadFrom(io.LimitReader(opened, maxPageSize)); scratch.Len() > maxPageSize {
 		return errTooLarge
 	}

@@ -28,23 +28,37 @@ type hit struct {
 	Text string `json:"text,omitempty"`
 }
 
-// hit shows a passage from its best line on.
-func (s scorer) hit(name string, p passage) hit {
+// clipping is a passage with a copy of its own text, which its offsets are in.
+type clipping struct {
+	path        string
+	linesBefore int
+	text        []byte
+	passage
+}
+
+func clip(name string, page []byte, p passage) clipping {
+	c := clipping{name, lineAt(page, p.start) - 1, bytes.Clone(page[p.start:p.end]), p}
+	c.start, c.body, c.end = 0, p.body-p.start, p.end-p.start
+	return c
+}
+
+// hit shows a clipping, whose text the scorer has, from its best line on.
+func (s scorer) hit(p clipping) hit {
 	trail := make([]string, 0, 2)
 	for _, heading := range p.trail[max(len(p.trail)-2, 0):] {
 		trail = append(trail, withoutTags(heading))
 	}
 	found := hit{
-		Path: name, Line: lineAt(s.text, p.start), Heading: shorten(strings.Join(trail, trailSeparator)), Score: p.score,
+		Path: p.path, Line: p.linesBefore + 1, Heading: shorten(strings.Join(trail, trailSeparator)), Score: p.score,
 		Text: withoutBlankEnds(s.text[p.body:p.end]).of(string(s.text[p.body:p.end])),
 	}
-	if line, hidden := s.bestLine(p); line.end > 0 {
+	if line, hidden := s.bestLine(p.passage); line.end > 0 {
 		start := p.body + sentenceStart(s.text[p.body:p.end], line.start-p.body)
 		opening, rest := s.text[start:line.end], s.text[line.end:min(p.end, line.end+2*passageSize)]
 		if !hidden {
 			opening = uncluttered(opening)
 		}
-		found.Line, found.Snippet = lineAt(s.text, line.start), s.snippet(opening, uncluttered(rest))
+		found.Line, found.Snippet = p.linesBefore+lineAt(s.text, line.start), s.snippet(opening, uncluttered(rest))
 	}
 	return found
 }

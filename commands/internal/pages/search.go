@@ -154,37 +154,28 @@ func (s *search) rank(c *command.Call, q *question, files func(*vfs.View) iter.S
 	if s.namesOnly || s.engine == semanticEngine {
 		perPage = 1
 	}
-	score := func(_ *vfs.View, f *file, text []byte) (found []scoredPassage) {
+	score := func(_ *vfs.View, f *file, text []byte) (found []clipping) {
 		page := scorer{q.finder(), worth, text}
 		defer page.release()
-		if !f.held {
-			text = slices.Clone(text)
-		}
 		for i, p := range page.best(byPath[f.path], perPage) {
 			p.score *= math.Pow(repeatShare, float64(i))
-			found = append(found, scoredPassage{f.path, text, p})
+			found = append(found, clip(f.path, text, p))
 		}
 		return found
 	}
-	var passages []scoredPassage
+	var passages []clipping
 	for _, found := range each(c, vfs.Each(finalists), score) {
 		passages = append(passages, found...)
 	}
 	return s.bestHits(q, worth, passages)
 }
 
-type scoredPassage struct {
-	path string
-	text []byte
-	passage
-}
-
-func (s *search) bestHits(q *question, worth weights, passages []scoredPassage) (hits []hit) {
-	slices.SortStableFunc(passages, func(a, b scoredPassage) int { return cmp.Compare(b.score, a.score) })
+func (s *search) bestHits(q *question, worth weights, passages []clipping) (hits []hit) {
+	slices.SortStableFunc(passages, func(a, b clipping) int { return cmp.Compare(b.score, a.score) })
 	find := q.finder()
 	defer find.release()
 	for _, p := range passages[:min(len(passages), s.limit)] {
-		hits = append(hits, scorer{find, worth, p.text}.hit(p.path, p.passage))
+		hits = append(hits, scorer{find, worth, p.text}.hit(p))
 	}
 	return hits
 }
