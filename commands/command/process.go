@@ -24,6 +24,9 @@ type Process struct {
 	// not a terminal or /dev/null.
 	StdinPiped bool
 	Terminal   Terminal
+	// AsProgram says that the command runs as the file in /bin, as under xargs, and
+	// not as a builtin of bash. GNU's printf and echo differ from the builtins.
+	AsProgram bool
 }
 
 // Terminal describes standard output. It is zero unless that is a terminal.

@@ -24,6 +24,10 @@ func echo(_ context.Context, c *command.Call) error {
 			}
 		}
 	}
+	style := unescaper{dialect: inEcho}
+	if c.AsProgram {
+		style.dialect = inArgument
+	}
 	for i, arg := range args {
 		if i > 0 {
 			c.Out.Byte(' ')
@@ -32,7 +36,7 @@ func echo(_ context.Context, c *command.Call) error {
 			c.Out.Print(arg)
 			continue
 		}
-		text, stopped := unescaper{dialect: inEcho}.appendAll(nil, arg)
+		text, stopped := style.appendAll(nil, arg)
 		if c.Out.Bytes(text); stopped {
 			return nil
 		}

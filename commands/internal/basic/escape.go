@@ -13,7 +13,7 @@ type dialect uint8
 const (
 	inEcho dialect = iota
 	inFormat
-	// inArgument is the argument of printf's %b.
+	// inArgument is the argument of printf's %b, or of GNU's echo.
 	inArgument
 )
 

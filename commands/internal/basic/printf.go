@@ -10,6 +10,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
 	"lx/commands/internal/clock"
+	"lx/commands/internal/filter"
 	"lx/internal/quoting"
 )
 
@@ -34,19 +35,26 @@ func printf(_ context.Context, c *command.Call) error {
 	args := c.Args
 	if len(args) > 0 && args[0] == "--" {
 		args = args[1:]
-	} else if len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
+	} else if !c.AsProgram && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		c.Warnf("%s: invalid option", args[0][:2])
 		args = nil
 	}
-	if len(args) == 0 {
+	if len(args) == 0 && c.AsProgram {
+		return filter.Operands(args, 1, 1)
+	} else if len(args) == 0 {
 		c.Warnf("usage: printf [-v var] format [arguments]")
 		return command.Exit(statusMisuse)
 	}
 	f := formatter{Call: c, args: args[1:]}
 	for {
 		before := len(f.args)
-		if err := f.pass(args[0]); err != nil || len(f.args) == 0 || len(f.args) == before {
+		if err := f.pass(args[0]); err != nil || len(f.args) == 0 {
 			return err
+		} else if len(f.args) == before {
+			if c.AsProgram {
+				c.Warnf("warning: ignoring excess arguments, starting with %s", filter.Quote(f.args[0]))
+			}
+			return nil
 		}
 	}
 }
@@ -62,6 +70,8 @@ func (f *formatter) pass(format string) (err error) {
 		f.Out.Print(format[:special])
 		f.buffer = f.buffer[:0]
 		switch rest := format[special+1:]; {
+		case f.AsProgram && strings.HasPrefix(format[special:], `\c`):
+			return command.Exit(f.Status)
 		case format[special] == '\\':
 			f.buffer, format = unescaper{inFormat, f.Warnf}.appendOne(f.buffer, rest)
 		case strings.HasPrefix(rest, "%"):
@@ -112,7 +122,11 @@ func (f *formatter) convert(spec *cformat.Spec) error {
 	case 'c':
 		f.buffer = spec.AppendPadded(f.buffer, (f.next() + "\x00")[:1], 1)
 	case 'q':
-		f.buffer = spec.AppendString(f.buffer, quoteForShell(f.next()))
+		quote := quoteForShell
+		if f.AsProgram {
+			quote = command.QuoteIfNeeded
+		}
+		f.buffer = spec.AppendString(f.buffer, quote(f.next()))
 	case 'Q':
 		cut := cformat.Spec{Precision: spec.Precision}
 		quoted := quoteForShell(string(cut.AppendString(nil, f.next())))
