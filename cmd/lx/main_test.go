@@ -87,6 +87,13 @@ func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string
 		options.MovesLast = true
 	case "no-downloads":
 		options.NoDownloads = true
+	case "lose-reply":
+		options.Hook = func(call emulator.Call) (fault emulator.Fault) {
+			if call.Tool == value {
+				fault = emulator.Fault{Kind: emulator.CutReply, After: true}
+			}
+			return fault
+		}
 	case "down", "up":
 		options.Down = name == "down"
 	case "flaky":

@@ -172,17 +172,15 @@ func (c *Conflict) Error() string { return c.Reason }
 
 // The conflicts that have no versions to show.
 var (
-	errGone       = &Conflict{Reason: "it was deleted at the source"}
-	errParentGone = &Conflict{Reason: "its directory was deleted at the source"}
-	errTaken      = &Conflict{Reason: "the source now has another file of this name; give yours a new one with mv"}
-	errChildren   = &Conflict{Reason: "deleted here, but it still has children at the source"}
-	errBothMoved  = &Conflict{Reason: "moved or renamed on both sides"}
-	errMovedAway  = &Conflict{Reason: "deleted here, but moved or renamed at the source"}
-	errBothEdited = &Conflict{Reason: "changed on both sides, and it is not text"}
+	errGone           = &Conflict{Reason: "it was deleted at the source"}
+	errParentGone     = &Conflict{Reason: "its directory was deleted at the source"}
+	errTaken          = &Conflict{Reason: "the source now has another file of this name; give yours a new one with mv"}
+	errChildren       = &Conflict{Reason: "deleted here, but it still has children at the source"}
+	errBothMoved      = &Conflict{Reason: "moved or renamed on both sides"}
+	errMovedAway      = &Conflict{Reason: "deleted here, but moved or renamed at the source"}
+	errBothEdited     = &Conflict{Reason: "changed on both sides, and it is not text"}
+	errDeletedChanged = &Conflict{Reason: "deleted here, but changed at the source"}
 )
-
-// ErrDeletedChanged is the conflict of a deletion with an edit at the source.
-var ErrDeletedChanged = &Conflict{Reason: "deleted here, but changed at the source"}
 
 // ErrKeptAsNew is a pull's conflict of an edit with a deletion at the source.
 var ErrKeptAsNew = &Conflict{Reason: "deleted at the source; your version is now an untracked file, which 'git add' publishes again"}

@@ -15,8 +15,8 @@ import (
 	"lx/vfs/draft"
 )
 
-// ErrEditedMeanwhile is why a pull leaves a file alone.
-var ErrEditedMeanwhile = errors.New("it was edited during the pull; pull again")
+// errEditedMeanwhile is why a pull leaves a file alone.
+var errEditedMeanwhile = errors.New("it was edited during the pull; pull again")
 
 // Pull implements Tree. Files without drafts are read afresh when next needed.
 func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
@@ -106,7 +106,7 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 	}
 	err = t.set.Update(func(tx *draft.Tx) (err error) {
 		if now, _ := t.set.Get(d.ID); now.Content != was.Content || now.Place != was.Place || now.Deleted != was.Deleted {
-			return ErrEditedMeanwhile
+			return errEditedMeanwhile
 		}
 		if action != "" {
 			err = setVersions(tx, &d, theirs, merged, side)
@@ -169,7 +169,7 @@ func followMove(base afero.Fs, c Change) draft.Draft {
 
 func (t *Drafts) reconcile(c Change, theirs []byte, side Side) ([]byte, error) {
 	if c.Deleted && side == Neither {
-		return nil, ErrDeletedChanged
+		return nil, errDeletedChanged
 	} else if c.Deleted {
 		return nil, nil
 	}
@@ -231,7 +231,7 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 	err = t.set.Update(func(tx *draft.Tx) error {
 		d, ok := t.set.Get(c.ID)
 		if !ok {
-			return ErrEditedMeanwhile
+			return errEditedMeanwhile
 		}
 		if tx.Drop(d.ID); gone {
 			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == Ours}

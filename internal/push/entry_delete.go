@@ -58,11 +58,12 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
 		changed = !bytes.Equal(result.Before, w.Original) && !samePage(w.Path, result.Before, w.Original)
 	}
 	if err == nil && changed {
-		err = ErrDeletedChanged
+		err = errDeletedChanged
 	}
 	return result, err
 }
 
+// sendDelete keeps its journal, which has the text for the history, while any attempt may have taken effect.
 func (w *remoteJob) sendDelete(entry kb.Entry, before []byte, resumed bool) error {
 	if err := w.journal.begin(&intent{Base: w.Base, Before: before}, true); err != nil {
 		return err
@@ -71,11 +72,9 @@ func (w *remoteJob) sendDelete(entry kb.Entry, before []byte, resumed bool) erro
 	case errors.Is(err, errors.ErrUnsupported):
 		return errors.Join(errors.New("this server cannot delete entries; delete it on the web, or 'git restore' it and move it to an archive folder"), w.journal.drop())
 	case err == nil || errors.Is(err, fs.ErrNotExist):
-	case lexiang.OutcomeUnknown(err):
+	case lexiang.OutcomeUnknown(err), resumed && (errors.Is(err, vfs.ErrUnavailable) || w.ctx.Err() != nil):
 		return err
 	case resumed && errors.Is(err, fs.ErrPermission) && w.hasLeft(): // The reads lagged behind the earlier attempt.
-	case resumed && errors.Is(err, vfs.ErrUnavailable):
-		return err
 	default:
 		return errors.Join(err, w.journal.drop())
 	}

@@ -164,17 +164,17 @@ func (w folderJob) move(to string, there fs.FileInfo) error {
 func (w folderJob) unchanged(info fs.FileInfo) (result Result, err error) {
 	switch {
 	case info.IsDir() != w.Dir:
-		return result, ErrDeletedChanged
+		return result, errDeletedChanged
 	case w.Dir:
 		return result, nil
 	case w.Base == "":
 		if result.NotKept = true; !info.ModTime().Equal(w.Stamp) {
-			err = ErrDeletedChanged
+			err = errDeletedChanged
 		}
 		return result, err
 	}
 	if result.Before, err = w.root.ReadFile(w.name); err == nil && !bytes.Equal(result.Before, w.Original) {
-		err = ErrDeletedChanged
+		err = errDeletedChanged
 	}
 	return result, err
 }

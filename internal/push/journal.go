@@ -3,8 +3,6 @@ package push
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
-	"unicode/utf8"
 
 	"lx/internal/atomicfile"
 	"lx/internal/home"
@@ -141,8 +137,7 @@ func jsonLine[T any](value T) ([]byte, error) {
 func (j *journal) begin(what *intent, durable bool) error {
 	what.Version = journalVersion
 	return atomicfile.Fill(j.name, func(file *os.File) (err error) {
-		out := bufio.NewWriterSize(file, pieceSize)
-		if err = cmp.Or(what.encode(out), out.Flush()); err == nil {
+		if err = what.encode(bufio.NewWriterSize(file, pieceSize)); err == nil {
 			j.size, err = file.Seek(0, io.SeekCurrent)
 		}
 		if err == nil && durable {
@@ -150,54 +145,6 @@ func (j *journal) begin(what *intent, durable bool) error {
 		}
 		return err
 	})
-}
-
-const pieceSize = 64 << 10
-
-// encode is jsonLine, a piece at a time: an intent holds its page four times
-// over, and encoding/json would need several times that. out keeps its own error.
-func (in intent) encode(out *bufio.Writer) error {
-	before, content, goal, start := in.Before, in.Content, in.Goal, in.Start
-	in.Before, in.Content, in.Goal, in.Start = nil, nil, "", nil
-	head, err := json.Marshal(in)
-	if err != nil {
-		return err
-	}
-	out.Write(head[:len(head)-len("}")])
-	writeBase64(out, "before", before)
-	writeBase64(out, "content", content)
-	out.WriteString(`,"goal":"`)
-	for goal != "" {
-		end := min(pieceSize, len(goal))
-		for end < len(goal) && !utf8.RuneStart(goal[end]) {
-			end++
-		}
-		quoted, _ := json.Marshal(goal[:end]) // Any string can be.
-		out.Write(quoted[1 : len(quoted)-1])
-		goal = goal[end:]
-	}
-	out.WriteString(`","start":[`)
-	for i, block := range start {
-		encoded, err := json.Marshal(block)
-		if err != nil {
-			return err
-		} else if i > 0 {
-			out.WriteByte(',')
-		}
-		out.Write(encoded)
-	}
-	_, err = out.WriteString("]}\n")
-	return err
-}
-
-func writeBase64(out *bufio.Writer, member string, data []byte) {
-	if len(data) > 0 {
-		fmt.Fprintf(out, `,%q:"`, member)
-		for piece := range slices.Chunk(data, 3*pieceSize/4) {
-			out.Write(base64.StdEncoding.AppendEncode(out.AvailableBuffer(), piece))
-		}
-		out.WriteByte('"')
-	}
 }
 
 func (j *journal) advance(to progress, durable bool) error {

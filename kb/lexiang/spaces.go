@@ -86,7 +86,9 @@ func (b *Backend) Spaces(ctx context.Context) ([]kb.Space, error) {
 		seen[found.ID] = true
 		if found.RootID == "" {
 			var err error
-			if found, err = b.describeSpace(ctx, "space_id", found.ID); err != nil {
+			if found, err = b.describeSpace(ctx, "space_id", found.ID); errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+				continue // A visit can outlast the access.
+			} else if err != nil {
 				return nil, err
 			}
 		}

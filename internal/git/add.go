@@ -1,0 +1,59 @@
+package git
+
+import (
+	"slices"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/plural"
+	"lx/internal/push"
+)
+
+type add struct{ all, update, dry, verbose, force bool }
+
+func (a *add) flags(set *option.Set) {
+	set.Bool(&a.all, "-A, --all", "with no PATH, add everything")
+	set.Bool(&a.update, "-u, --update", "add no new files")
+	set.Bool(&a.dry, "-n, --dry-run", "only say what would be added")
+	set.Bool(&a.verbose, "-v, --verbose", "say what is added")
+	set.Bool(&a.force, "-f, --force", "add editors' backups and swap files too")
+	set.Ignore("-N, --intent-to-add", "")
+	set.Refuse("-p, --patch", "a push sends whole files; edit the file to leave a part out")
+}
+
+func (a *add) run(r *run) error {
+	if len(r.Args) == 0 && !a.all && !a.update {
+		r.Warnf("nothing specified, nothing added; maybe you wanted 'git add .'")
+		return nil
+	}
+	changes, err := r.picked(r.Args, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew()) })
+	if !a.force {
+		changes = r.withoutLitter(changes)
+	}
+	for _, c := range changes {
+		if (a.dry || a.verbose) && !c.Dir {
+			r.Out.Printf("add %s\n", command.Quote(c.Path[1:]))
+		}
+	}
+	if err != nil || a.dry {
+		return err
+	}
+	return r.Tree.Mark(changes, true)
+}
+
+// withoutLitter leaves out the new files that editors and file managers make, unless an operand names one.
+func (r *run) withoutLitter(changes []push.Change) []push.Change {
+	var litter []string
+	changes = slices.DeleteFunc(changes, func(c push.Change) bool {
+		names := func(operand string) bool { return r.FS.Abs(operand) == MountPoint+c.Path }
+		if !c.IsNew() || c.Dir || !push.IsLitter(c.Path) || slices.ContainsFunc(r.Args, names) {
+			return false
+		}
+		litter = append(litter, c.Path)
+		return true
+	})
+	if len(litter) > 0 {
+		r.Note("left out %s, such as %s; 'git add -f' takes those too", plural.Count(len(litter), "backup or swap file", "backup or swap files"), r.shown(litter[0], false))
+	}
+	return changes
+}

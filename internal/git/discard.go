@@ -1,0 +1,185 @@
+package git
+
+import (
+	"errors"
+	"slices"
+
+	"lx/commands/option"
+	"lx/internal/push"
+	"lx/vfs"
+)
+
+// discard restores the changes that operands name, which leaves new files alone unless withAdded.
+func (r *run) discard(operands []string, withAdded bool) error {
+	changes, err := r.picked(operands, func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added })
+	if err != nil {
+		return err
+	}
+	for _, c := range changes {
+		if r.Unfinished(c) {
+			r.Note("a push had written part of %s, and that part stays", r.shown(c.Path, c.Dir))
+		}
+	}
+	if err := r.Restore(changes); err != nil || r.Message() == "" {
+		return err
+	}
+	if left, err := r.picked(nil, push.Change.Tracked); err != nil || len(left) > 0 {
+		return err
+	}
+	return r.SetMessage("") // All that it described is gone.
+}
+
+func (r *run) unstage(operands []string) error {
+	changes, err := r.picked(operands, anyChange)
+	if err != nil {
+		return err
+	}
+	return r.Tree.Mark(changes, false)
+}
+
+// withoutHead drops a first operand that names the source as it is.
+func withoutHead(operands []string) []string {
+	if len(operands) > 0 && isHead(operands[0]) {
+		return operands[1:]
+	}
+	return operands
+}
+
+var errNoPast = errors.New("only the source as it is now can be restored; 'git revert' undoes a push")
+
+// sides is the flags that pick a side of a conflict.
+type sides struct{ side push.Side }
+
+func (s *sides) flags(set *option.Set) {
+	option.Choice(set, &s.side, push.Ours, "--ours", "merge with the source, and keep our side of each conflict")
+	option.Choice(set, &s.side, push.Theirs, "--theirs", "merge with the source, and take its side of each conflict")
+	set.Ignore("-q, --quiet", "")
+}
+
+type restore struct {
+	sides
+	staged, worktree bool
+}
+
+func (v *restore) flags(set *option.Set) {
+	set.Bool(&v.staged, "-S, --staged", "only undo 'git add'")
+	set.Bool(&v.worktree, "-W, --worktree", "discard the changes, as is the default; with -S, added files too")
+	set.Value("-s, --source=HEAD", "", func(from string) error {
+		if !isHead(from) {
+			return errNoPast
+		}
+		return nil
+	})
+	v.sides.flags(set)
+}
+
+func (v *restore) run(r *run) error {
+	switch {
+	case len(r.Args) == 0:
+		return r.fatal("you must specify path(s) to restore")
+	case v.side != push.Neither:
+		return r.pull(r.Args, v.side, false)
+	case v.staged && !v.worktree:
+		return r.unstage(r.Args)
+	}
+	return r.discard(r.Args, v.staged)
+}
+
+type checkout struct {
+	restore
+	force bool
+}
+
+func (v *checkout) flags(set *option.Set) {
+	v.sides.flags(set)
+	set.Bool(&v.force, "-f, --force", "with no PATH, discard every change")
+	set.Refuse("-b BRANCH", "there are no branches; edits stay here until 'git push'")
+}
+
+func (v *checkout) run(r *run) error {
+	if r.Args = withoutHead(r.Args); len(r.Args) > 0 && isRevision(r.Args[0]) && !r.exists(r.Args[0]) {
+		return errNoPast
+	}
+	switch {
+	case len(r.Args) > 0:
+		return v.restore.run(r)
+	case v.force:
+		return r.discard(nil, true)
+	}
+	return nil
+}
+
+type reset struct{ soft, hard bool }
+
+func (v *reset) flags(set *option.Set) {
+	set.Bool(&v.hard, "--hard", "discard every change, added files too")
+	set.Bool(&v.soft, "--soft", "only undo 'git commit'")
+	set.Ignore("--mixed", "")
+	set.Ignore("-q, --quiet", "")
+}
+
+func (v *reset) run(r *run) error {
+	h, operands, err := r.history(r.Args, 1)
+	if err != nil {
+		return err
+	}
+	if len(h.named) > 0 && h.named[0] > h.firstPushed {
+		return errors.New("a push cannot be taken back; 'git revert' makes the changes that undo it")
+	}
+	if v.hard && len(operands) > 0 {
+		return r.fatal("cannot do a hard reset with paths; use 'git restore'")
+	}
+	if v.hard || len(h.named) > 0 && h.named[0] > 0 {
+		if err := r.SetMessage(""); err != nil {
+			return err
+		}
+	}
+	switch {
+	case v.hard:
+		return r.discard(nil, true)
+	case v.soft:
+		return nil
+	}
+	return r.unstage(operands)
+}
+
+type clean struct{ force, dry, dirs, quiet bool }
+
+func (v *clean) flags(set *option.Set) {
+	set.Bool(&v.force, "-f, --force", "remove them")
+	set.Bool(&v.dry, "-n, --dry-run", "only say what would be removed")
+	set.Bool(&v.dirs, "-d", "untracked directories too")
+	set.Bool(&v.quiet, "-q, --quiet", "say nothing")
+	set.Ignore("-x", "")
+}
+
+func (v *clean) run(r *run) error {
+	if !v.force && !v.dry {
+		return r.fatal("refusing to clean without -f or -n")
+	}
+	if v.dirs = v.dirs || len(r.Args) > 0; len(r.Args) == 0 {
+		r.Args = []string{MountPoint + r.dir()}
+	}
+	changes, spec, err := r.changes(r.Args)
+	if err != nil {
+		return err
+	}
+	_, untracked := new(status).listed(changes, spec)
+	var doomed pathspec
+	for _, c := range untracked {
+		if c.Dir && !v.dirs {
+			continue
+		}
+		if doomed = append(doomed, pattern{path: c.Path}); v.dry {
+			r.Out.Println("Would remove " + r.shown(c.Path, c.Dir))
+		} else if !v.quiet {
+			r.Out.Println("Removing " + r.shown(c.Path, c.Dir))
+		}
+	}
+	if v.dry {
+		return nil
+	}
+	return r.Restore(slices.DeleteFunc(changes, func(c push.Change) bool {
+		return c.Tracked() || !spec.wants(c) || !slices.ContainsFunc(doomed, func(p pattern) bool { return vfs.Within(c.Path, p.path) })
+	}))
+}

@@ -1,0 +1,60 @@
+package push
+
+import (
+	"bufio"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+const pieceSize = 64 << 10
+
+// encode is jsonLine, a piece at a time: an intent holds its page four times
+// over, and encoding/json would need several times that.
+func (in intent) encode(out *bufio.Writer) error {
+	before, content, goal, start := in.Before, in.Content, in.Goal, in.Start
+	in.Before, in.Content, in.Goal, in.Start = nil, nil, "", nil
+	head, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	put(out, head[:len(head)-len("}")])
+	writeBase64(out, "before", before)
+	writeBase64(out, "content", content)
+	put(out, []byte(`,"goal":"`))
+	for goal != "" {
+		end := min(pieceSize, len(goal))
+		for end < len(goal) && !utf8.RuneStart(goal[end]) {
+			end++
+		}
+		quoted, _ := json.Marshal(goal[:end]) // Any string can be.
+		put(out, quoted[1 : len(quoted)-1])
+		goal = goal[end:]
+	}
+	put(out, []byte(`","start":[`))
+	for i, block := range start {
+		encoded, err := json.Marshal(block)
+		if err != nil {
+			return err
+		} else if i > 0 {
+			put(out, []byte(","))
+		}
+		put(out, encoded)
+	}
+	put(out, []byte("]}\n"))
+	return out.Flush()
+}
+
+func writeBase64(out *bufio.Writer, member string, data []byte) {
+	if len(data) > 0 {
+		fmt.Fprintf(out, `,%q:"`, member)
+		for piece := range slices.Chunk(data, 3*pieceSize/4) {
+			put(out, base64.StdEncoding.AppendEncode(out.AvailableBuffer(), piece))
+		}
+		put(out, []byte(`"`))
+	}
+}
+
+func put(out *bufio.Writer, data []byte) { _, _ = out.Write(data) } // Flush repeats the error.

@@ -1,0 +1,95 @@
+package push
+
+import (
+	"bytes"
+	"context"
+
+	"lx/internal/linediff"
+	"lx/mdx"
+)
+
+// edits is one side's changes to the base, consumed from the top.
+type edits struct {
+	linediff.Diff
+	// taken counts the changes of the region at hand.
+	taken int
+}
+
+// take adds the next change to a region if they overlap, and reports whether it did.
+func (e *edits) take(region *linediff.Span) bool {
+	if e.taken == len(e.Changes) {
+		return false
+	}
+	next := e.Changes[e.taken].Old
+	if next.Start >= region.End && next.Start != region.Start {
+		return false
+	}
+	region.End = max(region.End, next.End)
+	e.taken++
+	return true
+}
+
+// version is the region as this side has it. It consumes the changes taken.
+func (e *edits) version(region linediff.Span) (text []byte, changed bool) {
+	at := region.Start
+	for _, change := range e.Changes[:e.taken] {
+		text = appendLines(appendLines(text, e.Old, at, change.Old.Start), e.New, change.New.Start, change.New.End)
+		at = change.Old.End
+	}
+	changed, e.Changes, e.taken = e.taken > 0, e.Changes[e.taken:], 0
+	return appendLines(text, e.Old, at, region.End), changed
+}
+
+func (e *edits) nextStart() int {
+	if len(e.Changes) == 0 {
+		return e.Old.Len()
+	}
+	return e.Changes[0].Old.Start
+}
+
+func appendLines(to []byte, text linediff.Text, start, end int) []byte {
+	for i := start; i < end; i++ {
+		to = append(ended(to), text.Line(i)...)
+	}
+	return to
+}
+
+// ended gives a last line its newline.
+func ended(text []byte) []byte {
+	if len(text) > 0 && text[len(text)-1] != '\n' {
+		return append(text, '\n')
+	}
+	return text
+}
+
+// mergeLines merges three ways by line. Conflicts that no side wins are marked in the result.
+func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts []mdx.Conflict) {
+	a := &edits{Diff: linediff.Compare(context.Background(), base, ours, linediff.Options{})}
+	b := &edits{Diff: linediff.Compare(context.Background(), base, theirs, linediff.Options{})}
+	at := 0
+	for len(a.Changes)+len(b.Changes) > 0 {
+		start := min(a.nextStart(), b.nextStart())
+		region := linediff.Span{Start: start, End: start}
+		for grown := true; grown; {
+			grown = a.take(&region) || b.take(&region)
+		}
+		merged, at = ended(appendLines(merged, a.Old, at, start)), region.End
+		line := 0
+		if a.taken > 0 {
+			line = a.Changes[0].New.Start + 1
+		}
+		our, weChanged := a.version(region)
+		their, theyChanged := b.version(region)
+		switch {
+		case !theyChanged || bytes.Equal(our, their) || weChanged && side == Ours:
+			merged = append(merged, our...)
+		case !weChanged || side == Theirs:
+			merged = append(merged, their...)
+		default:
+			conflict := mdx.Conflict{Line: line, Reason: "changed on both sides", Ours: string(ended(our)), Theirs: string(ended(their))}
+			merged = appendMarked(merged, our, their)
+			conflicts = append(conflicts, conflict)
+		}
+	}
+	return appendLines(merged, a.Old, at, a.Old.Len()), conflicts
+}
