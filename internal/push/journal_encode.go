@@ -30,7 +30,7 @@ func (in intent) encode(out *bufio.Writer) error {
 			end++
 		}
 		quoted, _ := json.Marshal(goal[:end]) // Any string can be.
-		put(out, quoted[1 : len(quoted)-1])
+		put(out, quoted[1:len(quoted)-1])
 		goal = goal[end:]
 	}
 	put(out, []byte(`","start":[`))
