@@ -1,10 +1,12 @@
 package basic
 
 import (
+	"context"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"lx/commands/command"
 	"lx/internal/oracle"
 )
 
@@ -88,4 +90,27 @@ func FuzzArguments(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAsPrograms(t *testing.T) {
+	programs := oracle.Bench{}
+	for _, cmd := range []command.Command{echoCommand, printfCommand} {
+		builtin := cmd.New
+		cmd.New = func() command.Program {
+			return command.Func(func(ctx context.Context, c *command.Call) error {
+				c.AsProgram = true
+				return builtin().Run(ctx, c)
+			})
+		}
+		programs.Commands = append(programs.Commands, &cmd)
+	}
+	programs.CompareLines(t, `
+		printf -␣[%s]\n a b
+		printf -- -%s a
+		printf -v x
+		printf
+		printf x\n extra
+		printf %q|%q|%q|%q a␣b it's plain ∅
+		printf a\cb
+		echo -e \101\0101\x41`)
 }

@@ -14,8 +14,8 @@ import (
 
 var dateCommand = command.Command{
 	Name: "date", Usage: "[OPTION]... [+FORMAT]", Summary: "print a date and time",
-	Details: "FORMAT is strftime's, with GNU's flags. The zone is UTC unless TZ names a major city\n" +
-		"or holds a POSIX rule. A city has only its present rule.",
+	Details: "FORMAT is strftime's, with GNU's flags. The zone is UTC unless TZ holds a name\n" +
+		"such as Asia/Shanghai, or a POSIX rule.",
 	New: command.New[date],
 }
 
@@ -94,11 +94,8 @@ func (d *date) Run(_ context.Context, c *command.Call) error {
 	show := func(when time.Time, err error) {
 		if err != nil {
 			c.Failf("%v", err)
-			return
-		}
-		c.Out.Println(clock.Format(layout, when))
-		if doubt := clock.Doubt(when); doubt != "" {
-			c.Note("%s", doubt)
+		} else {
+			c.Out.Println(clock.Format(layout, when))
 		}
 	}
 	switch d.source {

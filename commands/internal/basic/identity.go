@@ -5,23 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
+	"lx/commands/internal/meta"
 	"lx/commands/option"
 )
 
-// The virtual machine's identity, which says nothing of the host's.
-const (
-	userName = "user"
-	userID   = "1000"
-	hostName = "lx"
-	machine  = "x86_64"
-)
+// hostName, like all that these commands print, says nothing of the host.
+const hostName = "lx"
 
 var (
-	whoamiCommand   = fixedAnswer("whoami", "print the user's name", userName)
+	whoamiCommand   = fixedAnswer("whoami", "print the user's name", meta.Owner)
 	hostnameCommand = fixedAnswer("hostname", "print the virtual machine's name", hostName, "-s, --short", "-f, --fqdn")
 	nprocCommand    = fixedAnswer("nproc", "print the number of virtual processors", "1", "--all", "--ignore=N")
 	idCommand       = command.Command{Name: "id", Usage: "[OPTION]... [USER]", Summary: "print the user and group", New: command.New[id]}
@@ -63,17 +60,18 @@ func (i *id) Flags(set *option.Set) {
 }
 
 func (i *id) Run(_ context.Context, c *command.Call) error {
+	userID := strconv.Itoa(meta.OwnerID)
 	switch {
-	case len(c.Args) > 0 && c.Args[0] != userName && c.Args[0] != userID:
+	case len(c.Args) > 0 && c.Args[0] != meta.Owner && c.Args[0] != userID:
 		return fmt.Errorf("%s: no such user", filter.Quote(c.Args[0]))
 	case i.only && i.name:
-		c.Out.Println(userName)
+		c.Out.Println(meta.Owner)
 	case i.only:
 		c.Out.Println(userID)
 	case i.name:
 		return errors.New("cannot print only names or real IDs in default format")
 	default:
-		c.Out.Printf("uid=%[1]s gid=%[1]s groups=%[1]s\n", userID+"("+userName+")")
+		c.Out.Printf("uid=%[1]s gid=%[1]s groups=%[1]s\n", userID+"("+meta.Owner+")")
 	}
 	return nil
 }
@@ -83,7 +81,7 @@ var unameFacts = [...]struct{ spec, help, value string }{
 	{"-n, --nodename", "the machine's name", hostName},
 	{"-r, --kernel-release", "the kernel's release", "6.1.0"},
 	{"-v, --kernel-version", "the kernel's version", "#1 lx"},
-	{"-m, --machine", "the hardware", machine},
+	{"-m, --machine", "the hardware", "x86_64"},
 	{"-p, --processor", "the processor", "unknown"},
 	{"-i, --hardware-platform", "the platform", "unknown"},
 	{"-o, --operating-system", "the operating system", "GNU/Linux"},

@@ -1,7 +1,6 @@
 package clock
 
 import (
-	"strings"
 	"testing"
 	"time"
 )
@@ -28,24 +27,27 @@ func TestItemsRelativeToNow(t *testing.T) {
 }
 
 func TestEveryNamedZoneLoads(t *testing.T) {
-	for line := range strings.Lines(zones) {
-		for _, name := range strings.Fields(line)[2:] {
-			if _, err := Zone(name); err != nil {
-				t.Error(err)
-			}
+	files, err := zoneFiles()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files.File {
+		if _, err := Zone(file.Name); err != nil {
+			t.Error(err)
 		}
 	}
-	if _, err := Zone("Mars/Olympus"); err == nil {
-		t.Error("an unknown zone was accepted")
+	for _, name := range []string{"Mars/Olympus", "Asia", "../UTC", "/etc/localtime"} {
+		if _, err := Zone(name); err == nil {
+			t.Errorf("%s was accepted", name)
+		}
 	}
 }
 
-func TestDoubtAboutOldDates(t *testing.T) {
+func TestLocalAbbreviationKeepsItsOffset(t *testing.T) {
 	zone, _ := Zone("America/New_York")
-	for year, doubted := range map[int]bool{2005: true, 2025: false} {
-		if doubt := Doubt(time.Date(year, 3, 20, 0, 0, 0, 0, zone)); (doubt != "") != doubted {
-			t.Errorf("%d: %q", year, doubt)
-		}
+	when, err := Parse("2025-07-01 12:00 EST", time.Date(2025, 1, 1, 0, 0, 0, 0, zone))
+	if got := Format("%R %Z", when); err != nil || got != "13:00 EDT" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -36,8 +36,7 @@ func Parse(text string, now time.Time) (time.Time, error) {
 		}
 		now = now.In(zone)
 	}
-	localName, _ := now.Zone()
-	r := reading{tokens: tokenize(rest, localName), year: now.Year(), month: int(now.Month()), day: now.Day()}
+	r := reading{tokens: tokenize(rest, now), year: now.Year(), month: int(now.Month()), day: now.Day()}
 	for _, token := range r.tokens {
 		r.kinds += string(rune(token.kind))
 	}
@@ -191,7 +190,7 @@ func (r *reading) offset() bool {
 func (r *reading) zoneItem() bool {
 	zone := r.take("Z")
 	if zone == nil {
-		return r.take("L") != nil
+		return false
 	}
 	r.zones++
 	if r.minutesEast = zone[0].value; !strings.HasPrefix(r.kinds, "sU") {

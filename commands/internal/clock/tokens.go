@@ -23,7 +23,6 @@ const (
 	kindDayShift = 'D'
 	kindMeridian = 'P'
 	kindZone     = 'Z'
-	kindLocal    = 'L'
 	kindUnknown  = '?'
 )
 
@@ -43,10 +42,8 @@ func (s span) plus(other span, times int) span {
 	return span{s.months + times*other.months, s.days + times*other.days, s.seconds + times*other.seconds, s.nanoseconds + times*other.nanoseconds}
 }
 
-func isLetter(b byte) bool { return 'a' <= b && b <= 'z' }
-
-// tokenize splits a date string. localName is the abbreviation of the zone in force.
-func tokenize(text, localName string) (tokens []token) {
+// tokenize splits a date string. The abbreviation of now's zone outranks any other meaning of it.
+func tokenize(text string, now time.Time) (tokens []token) {
 	text = strings.ToLower(text)
 	for {
 		text = strings.TrimLeft(text, cformat.Spaces)
@@ -65,9 +62,9 @@ func tokenize(text, localName string) (tokens []token) {
 			next, text = scanNumber(text, kindSigned, first == '-')
 		case filter.IsDigit(first):
 			next, text = scanNumber(text, kindUnsigned, false)
-		case isLetter(first):
+		case filter.IsLetter(first):
 			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz.")
-			next, text = lookUpWord(text[:len(text)-len(rest)], localName), rest
+			next, text = lookUpWord(text[:len(text)-len(rest)], now), rest
 		default:
 			text = text[1:]
 		}
@@ -93,7 +90,7 @@ func scanNumber(text string, kind byte, negative bool) (number token, rest strin
 	return number, rest
 }
 
-func lookUpWord(word, localName string) token {
+func lookUpWord(word string, now time.Time) token {
 	short := strings.TrimSuffix(word, ".")
 	names := func(full string) bool { return strings.EqualFold(word, full) || strings.EqualFold(short, full[:3]) }
 	for month := time.January; month <= time.December; month++ {
@@ -133,7 +130,7 @@ func lookUpWord(word, localName string) token {
 	case "t":
 		return token{kind: 'T'}
 	}
-	return lookUpZoneWord(strings.ReplaceAll(word, ".", ""), localName)
+	return lookUpZoneWord(strings.ReplaceAll(word, ".", ""), now)
 }
 
 func lookUpUnit(word string) (unit span, ok bool) {
@@ -164,14 +161,13 @@ const zoneWords = " utc=0 ut=0 gmt=0 z=0 wet=0 west=60 bst=60 art=-180 brt=-180 
 	" hst=-600 hast=-600 hadt=-540 sst=-720 wat=60 cet=60 cest=120 met=60 mez=60 mest=120 mesz=120 eet=120 eest=180" +
 	" cat=120 sast=120 eat=180 msk=180 msd=240 ist=330 sgt=480 kst=540 jst=540 gst=600 nzst=720 nzdt=780 "
 
-func lookUpZoneWord(word, localName string) token {
-	_, entry, known := strings.Cut(zoneWords, " "+word+"=")
-	entry, _, _ = strings.Cut(entry, " ")
-	minutes, _ := strconv.Atoi(entry)
-	switch {
-	case strings.EqualFold(word, localName) && (!known || minutes != 0):
-		return token{kind: kindLocal}
-	case known:
+func lookUpZoneWord(word string, now time.Time) token {
+	if name, seconds := now.Zone(); strings.EqualFold(word, name) && !strings.Contains(zoneWords, " "+word+"=0") {
+		return token{kind: kindZone, value: seconds / 60}
+	}
+	if _, entry, known := strings.Cut(zoneWords, " "+word+"="); known {
+		entry, _, _ = strings.Cut(entry, " ")
+		minutes, _ := strconv.Atoi(entry)
 		return token{kind: kindZone, value: minutes}
 	}
 	return token{kind: kindUnknown}

@@ -1,11 +1,13 @@
 package clock
 
 import (
+	"archive/zip"
+	_ "embed"
 	"encoding/binary"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -13,35 +15,41 @@ import (
 	"lx/commands/command"
 )
 
+// database is IANA's time zone database (public domain), as Go ships it.
+// time.LoadLocation cannot serve, even with time/tzdata: it reads the host's files first.
+//
+//go:generate cp $GOROOT/lib/time/zoneinfo.zip .
+//go:embed zoneinfo.zip
+var database string
+
+var zoneFiles = sync.OnceValues(func() (*zip.Reader, error) {
+	return zip.NewReader(strings.NewReader(database), int64(len(database)))
+})
+
 // Now is the present, in the zone of the call's TZ variable.
 func Now(c *command.Call) (time.Time, error) {
 	zone, err := Zone(c.Getenv("TZ"))
 	return time.Now().In(zone), err
 }
 
-// Zone is the time zone that a value of TZ names: a common name such as
+// Zone is the time zone that a value of TZ names: an IANA name such as
 // Asia/Shanghai, or a POSIX rule such as CST-8. With an error it is UTC.
 func Zone(tz string) (*time.Location, error) {
 	name := strings.TrimPrefix(tz, ":")
 	if name == "" || name == "UTC" {
 		return time.UTC, nil
 	}
-	rule, _, named := lookUp(name)
-	if !named {
-		rule = name
+	files, err := zoneFiles()
+	if err != nil {
+		return time.UTC, err
 	}
-	if !posixRule().MatchString(rule) {
-		return time.UTC, fmt.Errorf("unknown time zone %s: use a major city, such as Asia/Shanghai, or a POSIX rule, such as CST-8", command.Quote(tz))
+	if data, err := fs.ReadFile(files, name); err == nil {
+		return time.LoadLocationFromTZData(name, data)
 	}
-	return time.LoadLocationFromTZData(name, zoneFile(rule))
-}
-
-// Doubt says why t may be shown with the wrong offset, or is empty. Only today's rule of each zone is known.
-func Doubt(t time.Time) string {
-	if _, since, named := lookUp(t.Location().String()); named && t.Year() < since {
-		return fmt.Sprintf("%s had other rules before %d; today's were used", t.Location(), since)
+	if !posixRule().MatchString(name) {
+		return time.UTC, fmt.Errorf("unknown time zone %s: use a name such as Asia/Shanghai, or a POSIX rule such as CST-8", command.Quote(tz))
 	}
-	return ""
+	return time.LoadLocationFromTZData(name, zoneFile(name))
 }
 
 var posixRule = sync.OnceValue(func() *regexp.Regexp {
@@ -52,24 +60,6 @@ var posixRule = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return regexp.MustCompile(`^` + name + offset + `(` + name + `(` + offset + `)?(` + change + change + `)?)?$`)
 })
-
-func lookUp(name string) (rule string, since int, found bool) {
-	if hours, ok := strings.CutPrefix(name, "Etc/GMT"); ok {
-		if west, err := strconv.Atoi(hours); err == nil && west != 0 {
-			return fmt.Sprintf("<%+03d>%d", -west, west), 0, true
-		}
-	}
-	for line := range strings.Lines(zones) {
-		if !strings.Contains(line, name) {
-			continue
-		}
-		if row := strings.Fields(line); slices.Contains(row[2:], name) {
-			since, _ = strconv.Atoi(row[1])
-			return row[0], since, true
-		}
-	}
-	return "", 0, false
-}
 
 // zoneFile wraps a POSIX rule as a TZif file with no transitions, the only form in which package time takes one.
 func zoneFile(rule string) []byte {
