@@ -140,6 +140,6 @@ func (c *Call) release() {
 	if c.stdin != nil {
 		c.stdin.finish()
 	}
-	c.Out.recycle()
+	c.Out.Recycle()
 	c.Memory.Release(c.reserved.Swap(0))
 }

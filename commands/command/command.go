@@ -20,13 +20,11 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"lx/commands/option"
-	"lx/vfs"
 )
 
 // Program is one run of a command: its flags, then its work.
@@ -105,7 +103,10 @@ func (cmd *Command) Flags() *option.Set {
 
 // Help is the text of --help.
 func (cmd *Command) Help() string {
-	text := strings.TrimSpace("Usage: "+cmd.Name+" "+cmd.Usage) + "\n" + strings.ToUpper(cmd.Summary[:1]) + cmd.Summary[1:] + ".\n"
+	text := strings.TrimSpace("Usage: "+cmd.Name+" "+cmd.Usage) + "\n"
+	if first, size := utf8.DecodeRuneInString(cmd.Summary); size > 0 {
+		text += strings.ToUpper(string(first)) + cmd.Summary[size:] + ".\n"
+	}
 	for _, part := range []string{cmd.Flags().Help(), cmd.Details} {
 		if part != "" {
 			text += "\n" + strings.TrimRight(part, "\n") + "\n"
@@ -122,101 +123,4 @@ func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 // Usagef is an error about the command line. It is followed by a pointer to --help.
 func Usagef(format string, args ...any) error {
 	return &option.Error{Message: fmt.Sprintf(format, args...)}
-}
-
-// The statuses of a process that a signal has ended.
-const (
-	StatusBrokenPipe = 141
-	StatusTerminated = 143
-)
-
-// Invoke runs the command as args[0] and returns its exit status. A panic in it
-// becomes an error message. When ctx ends it returns StatusTerminated and
-// prints nothing, since whoever ended it knows why.
-func (cmd *Command) Invoke(ctx context.Context, process Process, args []string) (status int) {
-	c := &Call{Process: process, Name: args[0], ctx: ctx, failure: max(cmd.Failure, 1)}
-	c.Out = NewOutput(ctx, process.Stdout)
-	defer func() {
-		if value := recover(); value != nil {
-			status = c.died(value)
-		}
-		c.release()
-	}()
-	program, err := cmd.parse(c, args[1:])
-	misused := err != nil
-	if program != nil {
-		err = program.Run(ctx, c)
-	}
-	c.Out.Flush()
-	if ctx.Err() != nil {
-		return StatusTerminated
-	}
-	if exit, ok := errors.AsType[Exit](err); ok {
-		return int(exit)
-	}
-	if err == nil {
-		return c.Status
-	}
-	c.Failf("%v", err)
-	if usage, ok := errors.AsType[*option.Error](err); ok {
-		misused = true
-		fmt.Fprintf(c.Stderr, "Try '%s --help' for more information.\n", c.Name)
-		if usage.Hint != "" {
-			c.Note("%s", usage.Hint)
-		}
-	}
-	if misused && cmd.UsageFailure != 0 {
-		return cmd.UsageFailure
-	}
-	return c.failure
-}
-
-var sets = sync.Pool{New: func() any { return new(option.Set) }}
-
-// parse returns the program to run, or nil when the command line is wrong or only asks for help.
-func (cmd *Command) parse(c *Call, args []string) (Program, error) {
-	program, set := cmd.New(), sets.Get().(*option.Set)
-	defer func() {
-		set.Reset()
-		sets.Put(set)
-	}()
-	program.Flags(set)
-	if preparer, ok := program.(Preparer); ok {
-		args = preparer.Prepare(args)
-	}
-	answer := func(text string) error {
-		c.Out.Print(text)
-		return Exit(0)
-	}
-	var err error
-	switch c.Args = args; {
-	case cmd.Parsing == Getopt:
-		set.Value("--help", "", func(string) error { return answer(cmd.Help()) })
-		set.Value("--version", "", func(string) error { return answer(cmd.Name + " (built into lx)\n") })
-		c.Args, err = set.Parse(args)
-	case cmd.Parsing == OwnGrammar && len(args) == 1 && args[0] == "--help":
-		err = answer(cmd.Help())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return program, nil
-}
-
-// died reports why a command was cut short, and returns its status.
-func (c *Call) died(value any) int {
-	stop, ok := value.(abort)
-	switch {
-	case c.ctx.Err() != nil:
-		return StatusTerminated
-	case !ok:
-		fmt.Fprintf(c.Stderr, "%s: internal error: %v\n", c.Name, value)
-	case stop.err == nil: // It has been reported.
-	case IsBrokenPipe(stop.err):
-		return StatusBrokenPipe
-	default:
-		_ = c.Out.drain() // The abort is the failure to report.
-		fmt.Fprintf(c.Stderr, "%s: %s%s\n", c.Name, stop.doing, vfs.Reason(stop.err))
-	}
-	return c.failure
 }

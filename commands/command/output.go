@@ -10,19 +10,6 @@ import (
 	"syscall"
 )
 
-// abort is the panic that ends a command as a signal ends a process. Deferred
-// calls run, and Invoke turns it into a status.
-type abort struct {
-	doing string
-	err   error
-}
-
-func checkpoint(ctx context.Context) {
-	if err := ctx.Err(); err != nil {
-		panic(abort{err: err})
-	}
-}
-
 // IsBrokenPipe reports whether a write failed because its reader has gone.
 func IsBrokenPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe)
@@ -60,7 +47,8 @@ func (o *Output) makeRoom() {
 	o.buffer = o.pooled[:0:size]
 }
 
-func (o *Output) recycle() {
+// Recycle gives back the buffer of a flushed Output, for a command that writes many files.
+func (o *Output) Recycle() {
 	if o.pooled != nil {
 		buffers.Put(o.pooled)
 		o.pooled, o.buffer = nil, nil

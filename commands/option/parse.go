@@ -102,7 +102,9 @@ func (p *parser) long(arg string) error {
 		return err
 	case attached && flag.arity() == noValue:
 		return &Error{Message: fmt.Sprintf("option '%s' doesn't allow an argument", name)}
-	case flag.arity() == requiredValue && (!attached || flag.values > 1):
+	case attached && flag.values > 1:
+		return &Error{Message: fmt.Sprintf("option '%s' takes its values as separate arguments", name)}
+	case !attached && flag.arity() == requiredValue:
 		return p.takeValues(flag, fmt.Sprintf("option '%s' requires an argument", name))
 	}
 	return flag.apply(value)
@@ -149,36 +151,37 @@ func (s *Set) expand(typed string) (found *Flag, fullName string, err error) {
 	return nil, "", &Error{Message: fmt.Sprintf("option '%s' is ambiguous; possibilities: %s", typed, strings.Join(possible, " "))}
 }
 
+// listed returns the names that --help shows, the short ones apart from the long.
+func (s *Set) listed() (letters string, longs []string) {
+	for _, flag := range s.flags {
+		for name := range flag.Names() {
+			switch {
+			case flag.Help == "":
+			case len(name) == 2:
+				letters += name[1:]
+			case name[1] == '-':
+				longs = append(longs, name)
+			}
+		}
+	}
+	return letters, longs
+}
+
 // longsHint lists the long options, unless there are too many to take in.
 func (s *Set) longsHint() string {
 	const most = 16
-	var names []string
-	for _, flag := range s.flags {
-		for name := range flag.Names() {
-			if len(name) > 2 && flag.Help != "" {
-				names = append(names, name)
-			}
-		}
-	}
-	if len(names) == 0 {
+	switch _, longs := s.listed(); {
+	case len(longs) == 0:
 		return s.shortsHint()
-	} else if len(names) > most {
-		return ""
+	case len(longs) <= most:
+		return "the long options are " + strings.Join(longs, ", ")
 	}
-	return "the long options are " + strings.Join(names, ", ")
+	return ""
 }
 
 func (s *Set) shortsHint() string {
-	letters := ""
-	for _, flag := range s.flags {
-		for name := range flag.Names() {
-			if len(name) == 2 && flag.Help != "" {
-				letters += name[1:]
-			}
-		}
+	if letters, _ := s.listed(); letters != "" {
+		return "the short options are -" + letters
 	}
-	if letters == "" {
-		return ""
-	}
-	return "the short options are -" + letters
+	return ""
 }

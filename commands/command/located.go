@@ -1,34 +1,6 @@
 package command
 
-import (
-	"io"
-
-	"lx/vfs"
-)
-
-// Remaining returns how many bytes are left in a file that can seek, without reading them.
-func (in *Input) Remaining() (size int64, ok bool) {
-	seeker, ok := in.reader.(io.Seeker)
-	if !ok {
-		return 0, false
-	}
-	at, err := seeker.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return 0, false
-	}
-	end, err := seeker.Seek(0, io.SeekEnd)
-	if err != nil {
-		return 0, false
-	}
-	_, in.err = seeker.Seek(at, io.SeekStart)
-	return max(end-at, 0) + int64(len(in.unread)), in.err == nil
-}
-
-// Skip moves n bytes on, or back, in an input whose Remaining is known.
-func (in *Input) Skip(n int64) {
-	_, in.err = in.reader.(io.Seeker).Seek(n-int64(len(in.unread)), io.SeekCurrent)
-	in.unread, in.ended = nil, in.err != nil
-}
+import "lx/vfs"
 
 // located is a stream that knows the absolute path of its file.
 type located interface{ Path() string }
