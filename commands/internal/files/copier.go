@@ -241,7 +241,7 @@ func (p *copier) openSource(r route) (*command.Input, bool) {
 
 func (p *copier) create(name string, mode fs.FileMode) (afero.File, error) {
 	if strings.HasSuffix(name, "/") {
-		return nil, syscall.ENOTDIR
+		return nil, p.notADirectory(name)
 	}
 	file, err := p.c.FS.OpenFile(name, filter.Replace, mode)
 	if p.force && errors.Is(err, fs.ErrPermission) && p.c.FS.Remove(name) == nil {

@@ -26,6 +26,8 @@ func TestAgainstGNU(t *testing.T) {
 		cp a ./d/../a
 		cp a new/
 		cp a nope/new
+		cp a nope/new/
+		mv a nope/new/
 		cp a b new
 		cp a d/a empty
 		cp a a empty

@@ -93,7 +93,7 @@ func (m *mv) rename(r route, info fs.FileInfo) bool {
 	case baseName(r.from) == ".":
 		err = syscall.EBUSY
 	case !info.IsDir() && strings.HasSuffix(r.to, "/"):
-		err = syscall.ENOTDIR
+		err = m.notADirectory(r.to)
 	default:
 		err = m.c.FS.Rename(r.from, r.to)
 	}

@@ -125,6 +125,12 @@ func checkDir(view *vfs.View, name string) error {
 	return err
 }
 
+// notADirectory is why a file cannot get a name that ends in a slash.
+func (t *transfer) notADirectory(name string) error {
+	parent, _ := meta.Split(name)
+	return cmp.Or(checkDir(t.c.FS, parent), error(syscall.ENOTDIR))
+}
+
 // baseName is what a source is called in a directory. ".." stands for its contents, as "." does.
 func baseName(source string) string {
 	if base := meta.Base(source); base != ".." && base != "/" {

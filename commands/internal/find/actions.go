@@ -75,7 +75,7 @@ func lister(out *command.Output) test {
 		}
 		mode, modified := f.info.Mode(), f.info.ModTime().In(f.now.Location())
 		out.Printf("%9d %6d %s %3d %-8s %-8s %8d %s %s", meta.Inode(f.c.FS, f.Path), meta.Usage(mode, size)/1024, meta.ModeString(mode),
-			meta.Links(mode), meta.Owner, meta.Owner, size, clock.Format(meta.ListingTime(modified), modified), inASCII(f.Path))
+			f.links(), meta.Owner, meta.Owner, size, clock.Format(meta.ListingTime(modified), modified), inASCII(f.Path))
 		if target := f.linkTarget(); target != "" {
 			out.Print(" -> " + inASCII(target))
 		}

@@ -165,6 +165,14 @@ func (f *file) size() (int64, bool) {
 	return f.bytes, f.sized
 }
 
+func (f *file) links() int64 {
+	if f.rehearsal && f.IsDir() {
+		f.undecided = true
+		return meta.Uncounted
+	}
+	return meta.Links(f.c.FS, f.Path, f.Type())
+}
+
 // linkTarget is empty unless the file is a symbolic link.
 func (f *file) linkTarget() string {
 	if !meta.IsLink(f.Type()) {

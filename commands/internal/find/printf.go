@@ -190,7 +190,7 @@ func (f *file) numberField(verb byte) int64 {
 	case 'k':
 		return meta.Usage(f.Type(), f.bytes) / 1024
 	case 'n':
-		return meta.Links(f.Type())
+		return f.links()
 	case 'i':
 		return meta.Inode(f.c.FS, f.Path)
 	case 'D':

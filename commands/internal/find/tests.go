@@ -175,7 +175,7 @@ func (p *parser) numberTest(arg string) (test, error) {
 	case within == nil:
 		return nil, p.invalidArgument(arg)
 	case p.word == "-links":
-		return func(f *file) bool { return within(meta.Links(f.Type())) }, nil
+		return func(f *file) bool { return within(f.links()) }, nil
 	case p.word == "-inum":
 		return func(f *file) bool { return within(meta.Inode(f.c.FS, f.Path)) }, nil
 	case p.word == "-used":

@@ -76,7 +76,7 @@ func (s *splitter) splitWords(in *command.Input, add func(string, bool) error) e
 // step reads one byte, and reports whether it ends an item.
 func (s *splitter) step(b byte) (ends bool, err error) {
 	switch {
-	case len(s.item) > maxItem:
+	case len(s.item) > longestCommandLine:
 		return false, errors.New("argument line too long")
 	case b == 0:
 		return false, errors.New("a NUL character occurred in the input; use the -0 option")
@@ -102,9 +102,6 @@ func (s *splitter) step(b byte) (ends bool, err error) {
 	s.item, s.started = append(s.item, b), true
 	return false, nil
 }
-
-// maxItem is about the most that Linux lets -s be.
-const maxItem = 2 << 20
 
 func (s *splitter) unmatched() error {
 	kind := "single"

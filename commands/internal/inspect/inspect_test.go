@@ -27,6 +27,7 @@ func TestAgainstGNU(t *testing.T) {
 		basename
 		dirname a a/b a//b// / /a // ∅ ./
 		dirname
+		stat -c %h docs docs/api empty blank links/dir
 		stat -c %n|%N|%s|%F|%a|%A|%f|%b|%B|%q|%% blank docs docs/two␣words links/file nope
 		stat -c %y|%Y|%.3Y|%.Y|%15Y|%-8s|%08s|%#a|%10.3n|% blank
 		stat --printf %n\t\x41\101\"\n blank

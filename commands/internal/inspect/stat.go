@@ -243,7 +243,7 @@ func (s *stat) numberField(p piece, file described) (int64, byte) {
 	case 'o':
 		return meta.DiskBlock, 'u'
 	case 'h':
-		return meta.Links(file.Mode()), 'u'
+		return meta.Links(s.c.FS, file.path, file.Mode()), 'u'
 	case 'i':
 		return meta.Inode(s.c.FS, file.path), 'u'
 	case 'u', 'g':

@@ -23,6 +23,8 @@ type item struct {
 	mode     fs.FileMode
 	modified time.Time
 	size     int64
+	// links is 0 until linkCount is called.
+	links int64
 	// unknown says that describe failed.
 	unknown bool
 }
@@ -49,6 +51,16 @@ func (i *item) describe(sizes *meta.Scout) error {
 	}
 	i.unknown = err != nil
 	return err
+}
+
+// linkCount spends no remote call, which would be one for each directory shown.
+func (i *item) linkCount(view *vfs.View) int64 {
+	if i.links == 0 {
+		if i.links = meta.Uncounted; i.mode.IsDir() && !view.Cold(i.path()) {
+			i.links = meta.Links(view, i.path(), i.mode)
+		}
+	}
+	return i.links
 }
 
 // link returns where a symbolic link points, and the mode of what is there, if anything.

@@ -13,7 +13,6 @@ import (
 	"lx/vfs"
 )
 
-// No directory here holds another when it is listed at length, since link counts are not kept.
 const folder = `
 mkdir -p docs/api/v1 docs/api/v10 docs/api/v2 empty flat 产品/会议
 touch .hidden docs/.keep docs/api/v1/a.mdx docs/api/v2/b.json 产品/会议/周会.mdx 产品/术语表.mdx
@@ -23,7 +22,7 @@ for name in a.txt B.md 'two words' "it's" c10 c9 run.sh old~ .dot 网关.mdx 'q"
 	n=$((n+1)); head -c $((n*n*n*7%5003*n)) /dev/zero > "./$name"; touch -d "2020-03-$((n*7%28+1)) 10:$n" "./$name"
 done
 chmod 755 run.sh; touch -d '2 days ago' c9
-cd ..; mkdir links; ln -s ../flat/run.sh links/file; ln -s ../产品 links/dir; ln -s nowhere links/broken`
+cd ..; mkdir -p links many/{1..9}; ln -s ../flat/run.sh links/file; ln -s ../产品 links/dir; ln -s nowhere links/broken`
 
 func TestLs(t *testing.T) {
 	oracle.Bench{Commands: Commands, Wording: true}.OnDisk(t, folder).CompareLines(t, `
@@ -35,6 +34,8 @@ func TestLs(t *testing.T) {
 		ls -d . docs/ docs/../flat
 		ls flat/a.txt/
 		ls -go links
+		ls -goRA
+		ls -god many flat/a.txt
 		ls -goF links
 		ls -gop links
 		ls -F links links/dir

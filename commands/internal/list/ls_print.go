@@ -60,7 +60,7 @@ func (l *longColumns) owners() (text string) {
 
 // widths is what lines up the columns of one listing.
 type widths struct {
-	inode, blocks, size int
+	inode, blocks, links, size int
 	// quoted says that some name starts with a quote, so the others start with a space.
 	quoted bool
 }
@@ -80,6 +80,7 @@ func (l *ls) measure(items []item) (w widths) {
 			w.blocks = max(w.blocks, len(l.blocksText(it)))
 		}
 		if l.layout == long {
+			w.links = max(w.links, len(strconv.FormatInt(it.linkCount(l.c.FS), 10)))
 			w.size = max(w.size, len(l.sizeText(it)))
 		}
 		w.quoted = w.quoted || aligns && l.quote(it.name, "") != it.name
@@ -137,7 +138,7 @@ func (l *ls) printLong(items []item, w widths) {
 		}
 		out.Print(l.lead(it, w))
 		out.Print(meta.ModeString(it.mode))
-		out.Int(meta.Links(it.mode), 2)
+		out.Int(it.linkCount(l.c.FS), 1+w.links)
 		size := l.sizeText(it)
 		out.Print(" " + owners + strings.Repeat(" ", w.size-len(size)) + size + " ")
 		out.Print(clock.Format(layout, it.modified.In(l.now.Location())))

@@ -30,13 +30,26 @@ func Usage(mode fs.FileMode, size int64) int64 {
 	return DivideUp(size, DiskBlock) * DiskBlock
 }
 
-// Links is the number of hard links. A directory's subdirectories are not
-// counted, since that would take a listing of each.
-func Links(mode fs.FileMode) int64 {
-	if mode.IsDir() {
-		return 2
+// Uncounted is the link count of a directory that has not been listed, as on
+// file systems that keep none.
+const Uncounted = 1
+
+// Links is the number of hard links: for a directory, two more than the directories in it.
+func Links(view *vfs.View, name string, mode fs.FileMode) int64 {
+	if !mode.IsDir() {
+		return 1
 	}
-	return 1
+	children, err := view.ReadDir(name)
+	if err != nil {
+		return Uncounted
+	}
+	count := int64(2)
+	for _, child := range children {
+		if child.IsDir() {
+			count++
+		}
+	}
+	return count
 }
 
 // Inode is a number that stands for the path.
