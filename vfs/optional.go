@@ -57,8 +57,8 @@ func Lstat(fsys afero.Fs, name string) (fs.FileInfo, error) {
 	return fsys.Stat(name)
 }
 
-// Readlink returns the target of a symbolic link.
-func Readlink(fsys afero.Fs, name string) (string, error) {
+// readlink returns the target of a symbolic link.
+func readlink(fsys afero.Fs, name string) (string, error) {
 	if reader, ok := fsys.(afero.LinkReader); ok {
 		return reader.ReadlinkIfPossible(name)
 	}
@@ -75,8 +75,8 @@ type Lender interface {
 	Lend(name string) ([]byte, bool)
 }
 
-// Lend asks a Lender for a file's bytes.
-func Lend(fsys afero.Fs, name string) ([]byte, bool) {
+// lend asks a Lender for a file's bytes.
+func lend(fsys afero.Fs, name string) ([]byte, bool) {
 	if lender, ok := fsys.(Lender); ok {
 		return lender.Lend(name)
 	}
@@ -85,7 +85,7 @@ func Lend(fsys afero.Fs, name string) ([]byte, bool) {
 
 // ReadFile returns a file's bytes, which must not be changed.
 func ReadFile(fsys afero.Fs, name string) ([]byte, error) {
-	if data, ok := Lend(fsys, name); ok {
+	if data, ok := lend(fsys, name); ok {
 		return data, nil
 	}
 	return afero.ReadFile(fsys, name)
@@ -118,8 +118,8 @@ type Narrower interface {
 	Narrow(dir string, query Query) afero.Fs
 }
 
-// Narrow applies a Narrower's index, and returns any other file system as it is.
-func Narrow(fsys afero.Fs, dir string, query Query) afero.Fs {
+// narrow applies a Narrower's index, and returns any other file system as it is.
+func narrow(fsys afero.Fs, dir string, query Query) afero.Fs {
 	if narrower, ok := fsys.(Narrower); ok && query.Op != QueryAll {
 		return narrower.Narrow(dir, query)
 	}

@@ -206,7 +206,7 @@ func (o *Overlay) find(name string, follow bool) (node, error) {
 		if _, err := o.base.Stat(n.basePath); err != nil && !IsMissing(err) {
 			return node{}, err
 		}
-		target, err := Readlink(o.base, n.basePath)
+		target, err := readlink(o.base, n.basePath)
 		if err != nil {
 			return node{}, err
 		}

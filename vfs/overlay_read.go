@@ -97,7 +97,7 @@ func (o *Overlay) ReadlinkIfPossible(name string) (string, error) {
 	if err != nil {
 		return "", Fail("readlink", name, err)
 	}
-	return Readlink(o.base, n.basePath)
+	return readlink(o.base, n.basePath)
 }
 
 // ReadDir lists a directory, sorted by name.
@@ -181,7 +181,7 @@ func (n node) access(flag int) error {
 // Lend returns a file's bytes with no handle, where a draft or the base holds them.
 func (o *Overlay) Lend(name string) ([]byte, bool) {
 	if o.untouched() {
-		return Lend(o.base, name)
+		return lend(o.base, name)
 	}
 	if _, lends := o.base.(Lender); !lends {
 		return nil, false
@@ -190,7 +190,7 @@ func (o *Overlay) Lend(name string) ([]byte, bool) {
 	if err != nil || n.basePath == "" || o.differs(n.ID) {
 		return nil, false
 	}
-	return Lend(o.base, n.basePath)
+	return lend(o.base, n.basePath)
 }
 
 // Cold reports whether reading name would wait for the base.
@@ -264,7 +264,7 @@ func (o *Overlay) Narrow(dir string, query Query) afero.Fs {
 		wanted = append(wanted, Query{Op: QueryID, Text: id})
 	}
 	narrowed := *o
-	narrowed.lister = Narrow(o.base, n.basePath, Query{Op: QueryOr, Sub: wanted})
+	narrowed.lister = narrow(o.base, n.basePath, Query{Op: QueryOr, Sub: wanted})
 	return &narrowed
 }
 

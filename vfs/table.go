@@ -63,10 +63,10 @@ func (r readOnly) Unwrap() afero.Fs                           { return r.base }
 func (r readOnly) Stat(name string) (fs.FileInfo, error)      { return r.base.Stat(name) }
 func (r readOnly) Open(name string) (afero.File, error)       { return r.base.Open(name) }
 func (r readOnly) ReadDir(name string) ([]fs.DirEntry, error) { return ReadDir(r.base, name) }
-func (r readOnly) Lend(name string) ([]byte, bool)            { return Lend(r.base, name) }
+func (r readOnly) Lend(name string) ([]byte, bool)            { return lend(r.base, name) }
 func (r readOnly) Cold(name string) bool                      { return Cold(r.base, name) }
 func (r readOnly) Bind(ctx context.Context) afero.Fs          { return ReadOnly(Bind(ctx, r.base)) }
-func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return ReadOnly(Narrow(r.base, dir, q)) }
+func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return ReadOnly(narrow(r.base, dir, q)) }
 
 func (r readOnly) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
 	return OpenReadOnly(r, name, flag)
@@ -77,4 +77,4 @@ func (r readOnly) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 	return info, true, err
 }
 
-func (r readOnly) ReadlinkIfPossible(name string) (string, error) { return Readlink(r.base, name) }
+func (r readOnly) ReadlinkIfPossible(name string) (string, error) { return readlink(r.base, name) }

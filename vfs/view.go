@@ -61,9 +61,9 @@ func (v *View) Narrow(dir string, query Query) *View {
 	narrowed.mounts = make([]mount, len(v.mounts))
 	for i, m := range v.mounts {
 		if Within(m.path, dir) {
-			m.fsys = Narrow(m.fsys, "/", query)
+			m.fsys = narrow(m.fsys, "/", query)
 		} else if Within(dir, m.path) {
-			m.fsys = Narrow(m.fsys, m.inner(dir), query)
+			m.fsys = narrow(m.fsys, m.inner(dir), query)
 		}
 		narrowed.mounts[i] = m
 	}
@@ -182,7 +182,7 @@ func (v *View) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 }
 
 // Readlink returns the target of a symbolic link. Only host folders have them.
-func (v *View) Readlink(name string) (string, error) { return ask(v, "readlink", name, Readlink) }
+func (v *View) Readlink(name string) (string, error) { return ask(v, "readlink", name, readlink) }
 
 // ReadDir lists a directory, sorted by name. It fetches no page.
 func (v *View) ReadDir(name string) ([]fs.DirEntry, error) { return ask(v, "readdir", name, ReadDir) }
@@ -193,7 +193,7 @@ func (v *View) Lend(name string) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	return Lend(fsys, inner)
+	return lend(fsys, inner)
 }
 
 // Cold reports whether reading name would wait for a network.
