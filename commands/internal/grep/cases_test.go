@@ -148,8 +148,8 @@ func TestSearchNamesWhatItCouldNotRead(t *testing.T) {
 
 func TestIndexIsUsedOnlyWhereMissesNeedNoReading(t *testing.T) {
 	for line, want := range map[string]int64{
-		"grep -r page": 1, "grep -rl page": 1, "rg -c page": 1, "grep -rc page": 1, "grep -rL page": 1, "rg --files-without-match page": 1,
-		"grep -rzc page": 0, "grep -rv page": 0, "rg --passthru page": 0, "rg --stats page": 0,
+		"grep -r page": 1, "grep -rl page": 1, "rg -c page": 1, "grep -rc page": 1, "grep -rL page": 1,
+		"grep -rzc page": 0, "grep -rv page": 0, "rg --passthru page": 0, "rg --stats page": 0, "rg --files-without-match page": 0,
 	} {
 		if mount, _, _ := runRemote(t, io.Discard, line); mount.narrows.Load() != want {
 			t.Errorf("%s: narrowed %d times", line, mount.narrows.Load())

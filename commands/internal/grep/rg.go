@@ -115,9 +115,10 @@ func (r *rg) plan(c *command.Call) (j *job, err error) {
 	if r.mode == modeJSON {
 		j.style = &jsonStyle{&r.rgStyle}
 	}
-	readsMisses := r.invert || r.passthru || r.stats || r.mode == modeJSON
+	// Even to name a file with no match, rg must read it: it leaves out one that is binary.
+	readsMisses := r.invert || r.passthru || r.includeZero || r.stats || r.mode == modeLacking || r.mode == modeJSON
 	if j.re != nil && !readsMisses && r.decoder.encoding == nil {
-		j.narrow(inEveryMarkedEncoding(j.re.Query()), r.includeZero || r.mode == modeLacking)
+		j.narrow(inEveryMarkedEncoding(j.re.Query()), false)
 	}
 	return j, nil
 }

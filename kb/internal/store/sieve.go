@@ -96,12 +96,20 @@ func (s *Sieve) keepOwner(document int) {
 func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) []int {
 	kept, barren := s.sift(listing, fresh != nil)
 	for _, dir := range barren {
-		if !fresh(dir.oldest) || !fresh(dir.newest) {
+		// What has just made a listing fresh may have told of an edit too.
+		if !fresh(dir.oldest) || !fresh(dir.newest) || s.behind() {
 			kept = append(kept, dir.row)
 		}
 	}
 	slices.Sort(kept)
 	return kept
+}
+
+// behind reports whether the store has learned more since the last catchUp.
+func (s *Sieve) behind() bool {
+	s.store.mu.RLock()
+	defer s.store.mu.RUnlock()
+	return s.store.catalog != s.catalog || s.relisted != len(s.store.relisted) || s.outdated != len(s.store.outdated)
 }
 
 // barrenDir is a directory with no match, going by listings that were checked from oldest to newest.

@@ -114,3 +114,19 @@ func TestDamageIsNeverSkimmed(t *testing.T) {
 		s.Close()
 	}
 }
+
+func TestAnEditThatArrivesWhileADirectoryIsJudgedKeepsIt(t *testing.T) {
+	s := open(t, t.TempDir(), noLimit)
+	s.PutListing("/", []Row{{Name: "dir", ID: "dir"}}, fetched, time.Now)
+	s.PutListing("dir", []Row{{Name: "page", ID: pageID(0), Version: edited}}, fetched, time.Now)
+	putPage(s, 0, "other words")
+	compactNow(t, s)
+	root, _ := s.Listing("/")
+	confirmedByTheFeed := func(time.Time) bool {
+		s.NoteEdit(pageID(0), fetched)
+		return true
+	}
+	if kept := s.Sieve(lineWith("deadlock"), anyTime).Keep(root, confirmedByTheFeed); len(kept) != 1 {
+		t.Error("the directory is passed over")
+	}
+}
