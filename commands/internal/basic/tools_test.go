@@ -100,7 +100,8 @@ func TestDateZones(t *testing.T) {
 		t.Skip("the time zone database is not installed")
 	}
 	for _, zone := range strings.Fields("Asia/Shanghai America/New_York Europe/London Australia/Sydney Asia/Kolkata Etc/GMT-8 CST-8 UTC+3 EST5EDT :Asia/Tokyo Europe/Belgrade") {
-		for _, text := range []string{"2025-01-14 09:15", "2025-07-14T09:15Z", `TZ="Europe/Paris" 2025-07-14 09:15`, "2025-03-09 02:30", "2025-03-01 +30 days", "1988-07-01 12:00", "2006-03-20 12:00 UTC"} {
+		for _, text := range []string{"2025-01-14 09:15", "2025-07-14T09:15Z", `TZ="Europe/Paris" 2025-07-14 09:15`, "2025-03-09 02:30", "2025-03-01 +30 days", "1988-07-01 12:00", "2006-03-20 12:00 UTC",
+			"2025-03-08 02:30 tomorrow", "2025-03-10 02:30 yesterday", "2025-10-25 01:30 tomorrow", "2025-11-03 01:30 yesterday"} {
 			bench.Compare(t, "", "env", "TZ="+zone, "date", "-d", text, "+%F %T %Z %z %s")
 		}
 	}

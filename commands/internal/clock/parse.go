@@ -242,7 +242,23 @@ func (r *reading) resolve(now time.Time) (when time.Time, ok bool) {
 		}
 		when = when.AddDate(0, 0, ahead+7*r.weeks)
 	}
-	when = when.AddDate(0, r.relative.months, r.relative.days)
+	when = addDate(when, r.relative.months, r.relative.days)
 	when = time.Unix(when.Unix()+int64(r.relative.seconds), int64(when.Nanosecond()+r.relative.nanoseconds))
 	return when, exists && !r.malformed && max(r.dates, r.times, r.weekdays, r.zones) <= 1
+}
+
+// addDate keeps the time of day. One that a change of clocks repeats keeps t's
+// offset, and one that it skips moves forward.
+func addDate(t time.Time, months, days int) time.Time {
+	offset := func(t time.Time) time.Duration {
+		_, seconds := t.Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	sameOffset := t.In(time.FixedZone(t.Zone())).AddDate(0, months, days).In(t.Location())
+	if offset(sameOffset) == offset(t) {
+		return sameOffset
+	}
+	moved := t.AddDate(0, months, days)
+	skipped := sameOffset.Sub(moved) + offset(t) - offset(moved)
+	return moved.Add(max(skipped, 0))
 }

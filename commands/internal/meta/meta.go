@@ -1,14 +1,14 @@
-// Package meta holds what the file commands share about a file's metadata: its
-// mode, size, owner and colour, as GNU's tools read and print them.
+// Package meta holds what the file commands share: a file's mode, size, owner,
+// name and colour as GNU's tools read and print them, and the [Scout] that
+// fetches remote sizes ahead.
 //
-// No mount has owners, inodes, hard links or blocks, so those are made up here,
+// No mount has owners, inodes or blocks, so those are made up here,
 // once, to look like a single user's files on a Linux disk.
 package meta
 
 import (
 	"hash/fnv"
 	"io/fs"
-	"strings"
 
 	"lx/vfs"
 )
@@ -69,25 +69,3 @@ func hash(text string) int64 {
 
 // IsLink reports whether mode is a symbolic link's.
 func IsLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
-
-// Split cuts a path as dirname and basename do, with no cleaning.
-func Split(name string) (dir, base string) {
-	trimmed := strings.TrimRight(name, "/")
-	if trimmed == "" && name != "" {
-		return "/", "/"
-	}
-	slash := strings.LastIndexByte(trimmed, '/')
-	if slash < 0 {
-		return ".", trimmed
-	}
-	if dir = strings.TrimRight(trimmed[:slash], "/"); dir == "" {
-		dir = "/"
-	}
-	return dir, trimmed[slash+1:]
-}
-
-// Base is the last part of a path, as basename prints it.
-func Base(name string) string {
-	_, base := Split(name)
-	return base
-}

@@ -11,6 +11,28 @@ import (
 	"lx/internal/screen"
 )
 
+// Split cuts a path as dirname and basename do, with no cleaning.
+func Split(name string) (dir, base string) {
+	trimmed := strings.TrimRight(name, "/")
+	if trimmed == "" && name != "" {
+		return "/", "/"
+	}
+	slash := strings.LastIndexByte(trimmed, '/')
+	if slash < 0 {
+		return ".", trimmed
+	}
+	if dir = strings.TrimRight(trimmed[:slash], "/"); dir == "" {
+		dir = "/"
+	}
+	return dir, trimmed[slash+1:]
+}
+
+// Base is the last part of a path, as basename prints it.
+func Base(name string) string {
+	_, base := Split(name)
+	return base
+}
+
 // Masked writes ? for each character of name that could drive a terminal.
 func Masked(name string) string { return quoting.Respell(name, "", func(string) string { return "?" }) }
 
