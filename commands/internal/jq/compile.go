@@ -21,8 +21,13 @@ def _lx_each: if _lx_is_array then .[] else .[_lx_keys_unsorted[]] end;
 def _lx_children: if _lx_is_container then _lx_each else empty end;
 `
 
-// maxFilter bounds the depth of a syntax tree, over which the rewriter and gojq recurse.
-const maxFilter = 256 << 10
+const (
+	// maxFilter bounds the depth of a syntax tree, over which the rewriter and gojq recurse.
+	maxFilter = 256 << 10
+	// maxScopes bounds the time to compile, since gojq looks for each name in every open scope.
+	maxScopes = 12_000
+	dataHint  = "pass data as input, or with --slurpfile"
+)
 
 // definition is a function of the library, with the signatures that it calls.
 type definition struct {
@@ -60,7 +65,7 @@ var library = sync.OnceValue(func() (definitions []definition) {
 // compile rewrites a program, and gives it only the definitions that it needs.
 func (s *session) compile(source string, variables []string) (*gojq.Code, error) {
 	if len(source) > maxFilter {
-		return nil, fmt.Errorf("limit of %d KiB on a filter exceeded: pass data as input, or with --slurpfile", maxFilter>>10)
+		return nil, fmt.Errorf("limit of %d KiB on a filter exceeded: %s", maxFilter>>10, dataHint)
 	}
 	program, err := gojq.Parse(source)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
@@ -76,7 +81,9 @@ func (s *session) compile(source string, variables []string) (*gojq.Code, error)
 		program.Term = identity().Term
 	}
 	r := rewriter{calls: map[string]bool{}, foreign: true}
-	r.queries(program)
+	if r.queries(program); r.deepest > maxScopes {
+		return nil, fmt.Errorf("nesting limit of %d levels in a filter exceeded: %s", maxScopes, dataHint)
+	}
 	for _, d := range slices.Backward(library()) {
 		if r.calls[signature(d.Name, len(d.Args))] {
 			program.FuncDefs = slices.Insert(program.FuncDefs, 0, d.FuncDef)

@@ -61,6 +61,8 @@ def map(f): 1; def length: 2; map(.), length, with_entries(.)
 .e as $e | reduce .a[] as $x ($e; .[$x.n]=.), reduce (1,2,3) as $i (.; .m.k+=($i,9)), reduce (1,2,3) as $i (.m; .["k\($i)"]=[.y,.k1]), reduce (1,2) as $i (($e,.m); .k.j|=[.]), $e, .
 (null,.a|reverse), (.a|flatten(1)), ([[1,[2,[]]]]|flatten,flatten(0),flatten(1)), "\(1,2)-\(3,4)"
 (.m.c|index("x"),rindex("'"),index("?")), ("aaaa"|indices("aa")), ([1,2,1]|indices(1),rindex(1),index([2,1])), (null|index("a"))
+"a\u0000b"|@html, @sh, ([.]|@csv,@tsv)
+[fromstream((.m,.a,.m)|tostream)], [fromstream(([[0],.m],[[0,"k"],1],[[0]]))], .m
 .e+{a:1}|sort
 .z.a
 .a.k
@@ -93,7 +95,7 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestRunawayProgramsEnd(t *testing.T) {
-	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, strings.Repeat("1+", maxFilter) + "1", `"a"*3e7 | split("")`, `reduce range(6e4) as $i ({}; {a: .}) | . * .`} {
+	for _, program := range []string{`"a"*1e9`, `.[1e9]=1`, strings.Repeat("1+", maxFilter) + "1", strings.Repeat("1+", maxFilter/3) + "1", "." + strings.Repeat("[0]", maxScopes), `"a"*3e7 | split("")`, `reduce range(6e4) as $i ({}; {a: .}) | . * .`} {
 		if got := bench.Run(t, "", "jq", "-n", program); got.Status == 0 || !strings.Contains(got.Stderr, "limit") {
 			t.Errorf("%s: %v", program, got)
 		}

@@ -54,9 +54,9 @@ def tostream:
     else [$at, .] end;
   events([]);
 def fromstream(events):
-  foreach events as $event ([null, true];
+  _lx_edit as $edit | foreach events as $event ([null, true];
     (if .[1] then null else .[0] end) as $value
-    | if ($event | length) == 2 then [($value | setpath($event[0]; $event[1])), $event[0] == []]
+    | if ($event | length) == 2 then [($value | _lx_set(_lx_resume($edit); $event[0]; $event[1])), $event[0] == []]
       else [$value, ($event[0] | length) == 1] end;
     select(.[1])[0]);
 

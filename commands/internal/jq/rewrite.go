@@ -18,6 +18,15 @@ type rewriter struct {
 	foreign bool
 	// ownSetpath says that the program has defined a setpath, which reduction must leave alone.
 	ownSetpath bool
+	// depth is how many scopes are open, roughly, and deepest the most that were.
+	depth, deepest int
+}
+
+// descend opens scopes. Call the result on the way out.
+func (r *rewriter) descend(levels int) func() {
+	r.depth += levels
+	r.deepest = max(r.deepest, r.depth)
+	return func() { r.depth -= levels }
 }
 
 func query(t *gojq.Term) *gojq.Query { return &gojq.Query{Term: t} }
@@ -52,6 +61,10 @@ func (r *rewriter) call(name string, args ...*gojq.Query) *gojq.Query {
 
 // bind is "source as $v | body($v)", with a name that no program can spell.
 func (r *rewriter) bind(source *gojq.Query, body func(variable *gojq.Query) *gojq.Query) *gojq.Query {
+	defer r.descend(1)()
+	if t := source.Term; t != nil && t.Type == gojq.TermTypeString {
+		return body(source) // Once rewritten, a string is a constant.
+	}
 	r.temporaries++
 	name := "$" + strconv.Itoa(r.temporaries)
 	return &gojq.Query{Left: source, Op: gojq.OpPipe, Patterns: []*gojq.Pattern{{Name: name}}, Right: body(r.call(name))}
@@ -59,23 +72,29 @@ func (r *rewriter) bind(source *gojq.Query, body func(variable *gojq.Query) *goj
 
 func (r *rewriter) queries(queries ...*gojq.Query) {
 	for _, q := range queries {
-		if q == nil {
-			continue
+		if q != nil {
+			r.query(q)
 		}
-		for _, definition := range q.FuncDefs {
-			definition.Name, r.ownSetpath = r.ownName(definition.Name), r.ownSetpath || definition.Name == "setpath"
-			for i, name := range definition.Args {
-				definition.Args[i] = r.ownName(name)
-			}
-			r.queries(definition.Body)
+	}
+}
+
+func (r *rewriter) query(q *gojq.Query) {
+	if q.Op != gojq.OpComma {
+		defer r.descend(1)()
+	}
+	for _, definition := range q.FuncDefs {
+		definition.Name, r.ownSetpath = r.ownName(definition.Name), r.ownSetpath || definition.Name == "setpath"
+		for i, name := range definition.Args {
+			definition.Args[i] = r.ownName(name)
 		}
-		r.queries(q.Left, q.Right)
-		r.patterns(q.Patterns...)
-		if q.Term != nil {
-			q.Term = &gojq.Term{Type: gojq.TermTypeQuery, Query: r.term(q.Term)}
-		} else if replacement := r.operation(q.Op, q.Left, q.Right); replacement != nil {
-			*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeQuery, Query: replacement}}
-		}
+		r.queries(definition.Body)
+	}
+	r.queries(q.Left, q.Right)
+	r.patterns(q.Patterns...)
+	if q.Term != nil {
+		q.Term = &gojq.Term{Type: gojq.TermTypeQuery, Query: r.term(q.Term)}
+	} else if replacement := r.operation(q.Op, q.Left, q.Right); replacement != nil {
+		*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeQuery, Query: replacement}}
 	}
 }
 
@@ -110,6 +129,7 @@ func (r *rewriter) operation(op gojq.Operator, left, right *gojq.Query) *gojq.Qu
 // term rewrites a term, and then applies its suffixes one by one.
 func (r *rewriter) term(t *gojq.Term) *gojq.Query {
 	suffixes := t.SuffixList
+	defer r.descend(len(suffixes))()
 	if t.SuffixList = nil; t.Type == gojq.TermTypeIndex {
 		suffixes, t = slices.Insert(suffixes, 0, &gojq.Suffix{Index: t.Index}), identity().Term
 	}
@@ -239,6 +259,7 @@ func (r *rewriter) object(members []*gojq.ObjectKeyVal, bound *gojq.Query) *gojq
 }
 
 func (r *rewriter) interpolation(s *gojq.String, format string) *gojq.Query {
+	defer r.descend(len(s.Queries))()
 	result := text(s.Str)
 	for i, part := range s.Queries {
 		if part.Term.Type != gojq.TermTypeString {

@@ -149,13 +149,13 @@ func escape(text string, format any) any {
 	}
 	switch format {
 	case "csv":
-		return `"` + replaceEach(text, `"`, `""`) + `"`
+		return `"` + replaceEach(text, `"`, `""`, "\x00", `\0`) + `"`
 	case "tsv":
-		return replaceEach(text, `\`, `\\`, "\t", `\t`, "\r", `\r`, "\n", `\n`)
+		return replaceEach(text, `\`, `\\`, "\t", `\t`, "\r", `\r`, "\n", `\n`, "\x00", `\0`)
 	case "sh":
-		return "'" + replaceEach(text, "'", `'\''`) + "'"
+		return "'" + replaceEach(text, "'", `'\''`, "\x00", `\0`) + "'"
 	case "html":
-		return replaceEach(text, "&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&apos;", `"`, "&quot;")
+		return replaceEach(text, "&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&apos;", `"`, "&quot;", "\x00", `\0`)
 	case "uri":
 		return percentEncode(text)
 	case "base32":
