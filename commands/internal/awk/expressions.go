@@ -251,12 +251,14 @@ func (c *compiler) comparison(operator string, left, right *syntax.Node) func() 
 
 func (c *compiler) constantPattern(n *syntax.Node) *pattern {
 	p := c.patternOf(n.Text)
+	c.machine.line = n.Line
 	compiled, err := c.compilePattern(n.Text)
+	c.machine.line = 0
 	if err != nil {
 		c.reject(n, "%v: /%s/", err, n.Text)
 	}
 	if !c.ignoreCase {
-		p.exact = compiled
+		p.exact, p.plain = compiled, false // Once compiled, it is faster.
 	}
 	return p
 }

@@ -49,8 +49,9 @@ type machine struct {
 	seed     float64
 	location *time.Location
 
-	ignoreCase bool
-	status     int
+	ignoreCase    bool
+	warnedEscapes string
+	status        int
 	// origin and line say where the running statement was written.
 	origin string
 	line   int

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"lx/internal/regex"
 )
@@ -15,6 +16,8 @@ const maxCached = 256
 type pattern struct {
 	source        string
 	exact, folded *regex.Regexp
+	// plain says that source has no operator, and so can be searched for as it is.
+	plain bool
 }
 
 func (m *machine) patternOf(source string) *pattern {
@@ -23,14 +26,30 @@ func (m *machine) patternOf(source string) *pattern {
 		if len(m.regexes) >= maxCached {
 			clear(m.regexes)
 		}
-		p = &pattern{source: strings.Clone(source)}
+		p = &pattern{source: strings.Clone(source), plain: utf8.ValidString(source) && regex.Quote(source) == source}
 		m.regexes[p.source] = p
 	}
 	return p
 }
 
 func (m *machine) compilePattern(source string) (*regex.Regexp, error) {
+	m.warnOfEscapes(source)
 	return regex.Compile(source, regex.Options{Syntax: regex.Awk, IgnoreCase: m.ignoreCase, Bytes: m.texts.bytes})
+}
+
+// warnOfEscapes names, once each, those that mean nothing here. Most often that is Perl's \d.
+func (m *machine) warnOfEscapes(source string) {
+	const known = `abfnrtvx0123456789sSwWyB<>'{}()|*+?.^$\[]/-` + "`\n"
+	for i := 0; i+1 < len(source); i++ {
+		if source[i] != '\\' {
+			continue
+		}
+		i++
+		if char := source[i : i+1]; char < "\x80" && !strings.Contains(known, char) && !strings.Contains(m.warnedEscapes, char) {
+			m.warnedEscapes += char
+			m.warnf("regexp escape sequence `\\%s' is not a known regexp operator", char)
+		}
+	}
 }
 
 func (m *machine) regexp(p *pattern) *regex.Regexp {
@@ -54,12 +73,21 @@ func (m *machine) check(err error) {
 }
 
 func (m *machine) isMatch(p *pattern, text string) bool {
+	if p.plain && !m.ignoreCase {
+		return strings.Contains(text, p.source)
+	}
 	found, err := m.regexp(p).MatchString(text)
 	m.check(err)
 	return found
 }
 
 func (m *machine) find(p *pattern, text string, from int) (start, end int) {
+	if p.plain && !m.ignoreCase {
+		if start = strings.Index(text[from:], p.source); start < 0 {
+			return -1, -1
+		}
+		return from + start, from + start + len(p.source)
+	}
 	start, end, err := m.regexp(p).FindString(text, from)
 	m.check(err)
 	return start, end

@@ -83,7 +83,8 @@ func (t *table) appendKeys(keys []key) []key {
 	}
 	// Chains hold positions counted from 1, and end with 0.
 	next, hashes := make([]int, len(t.elements)+1), make([]uint32, len(t.elements)+1)
-	sizes := []uint32{13, 127, 1021, 8191, 131071, 1048573, 8388593}
+	// The sizes are those that explain the orders that gawk prints.
+	sizes := []uint32{13, 127, 1021, 8191, 16381, 32749, 65497, 131101, 262147, 524309, 1048583}
 	buckets := make([]int, sizes[0])
 	push := func(position int) {
 		bucket := &buckets[hashes[position]%sizes[0]]

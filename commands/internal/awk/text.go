@@ -47,6 +47,13 @@ func (m *machine) remember(s string) *measured {
 			return &recent[i]
 		}
 	}
+	for i := range recent {
+		// A string that has grown since is counted from where it ended.
+		if t := &recent[i]; t.text != "" && strings.HasPrefix(s, t.text) && utf8.RuneStart(s[len(t.text)]) {
+			t.text, t.length = s, t.length+m.countCharacters(s[len(t.text):])
+			return t
+		}
+	}
 	recent[1], recent[0] = recent[0], measured{text: s, length: m.countCharacters(s)}
 	return &recent[0]
 }

@@ -154,3 +154,7 @@ function length() {}
 # Removal and reuse of text keys
 BEGIN { for (i = 0; i < 2000; i++) { a["k" i % 37] += i; if (i % 3 == 0) delete a["k" i % 11] }; PROCINFO["sorted_in"] = "@ind_str_asc"; for (k in a) print k, a[k] }
 BEGIN { for (i = 0; i < 900; i++) { a[i % 2] = a[i % 2] i; if (i == 800) a[2] = a[0] "z" }; a[3] = a[2] "y"; a[2] = a[2] "x"; for (i = 0; i < 4; i++) print a[i] }
+BEGIN { for (i = 0; i < 300; i++) { s = s (i % 3 ? "网" : i); t = substr(s, 1, 70); n += length(s) * length(t); u = u substr(s, i, 1) }; print n, u }
+BEGIN { split("网 a-b b x", w); for (i = 1; i <= 4; i++) { s = "a-b 网关 b"; print s ~ w[i], match(s, w[i]), RLENGTH, gsub(w[i], "<&>", s), s } }
+BEGIN { for (i = 0; i < 60000; i++) a["k" i]; for (k in a) if (n++ < 5) print k }
+/\d/ || $0 ~ "\\z"
