@@ -24,17 +24,24 @@ type collator struct {
 	filtered  []byte
 }
 
-func (c *collator) appendKeys(code, line []byte) []byte {
-	for i := range c.keys {
+// appendKeys stops once code holds limit bytes.
+func (c *collator) appendKeys(code, line []byte, limit int) []byte {
+	for i := 0; i < len(c.keys) && len(code) < limit; i++ {
 		k, start := &c.keys[i], len(code)
-		if code = c.appendKey(code, k, c.filter(k, k.in(line, c.separator))); k.reverse {
+		if code = c.appendKey(code, k, k.in(line, c.separator), limit); k.reverse {
 			invert(code[start:])
 		}
 	}
-	return code
+	return code[:min(len(code), limit)]
 }
 
-func (c *collator) appendKey(code []byte, k *key, text []byte) []byte {
+// appendKey may get wrong what it puts past limit.
+func (c *collator) appendKey(code []byte, k *key, text []byte, limit int) []byte {
+	if k.numeric || k.human || k.general || k.month || k.randomized || k.version {
+		text = c.filter(k, text, len(text))
+	} else {
+		text = c.filter(k, text, limit)
+	}
 	switch {
 	case k.numeric:
 		return parseDecimal(text).appendTo(code)
@@ -48,13 +55,13 @@ func (c *collator) appendKey(code []byte, k *key, text []byte) []byte {
 	case k.randomized:
 		code = binary.BigEndian.AppendUint64(code, maphash.Bytes(c.seed, text))
 	case k.version:
-		return appendVersion(code, text)
+		return appendVersion(code, text, limit)
 	}
-	return appendText(code, text)
+	return appendText(code, text[:min(len(text), limit)])
 }
 
-// filter applies -d, -i and -f.
-func (c *collator) filter(k *key, text []byte) []byte {
+// filter applies -d, -i and -f, until it has kept enough.
+func (c *collator) filter(k *key, text []byte, enough int) []byte {
 	if !k.fold && !k.dictionary && !k.printableOnly {
 		return text
 	}
@@ -66,7 +73,9 @@ func (c *collator) filter(k *key, text []byte) []byte {
 		if k.fold {
 			b = filter.Upper(b)
 		}
-		kept = append(kept, b)
+		if kept = append(kept, b); len(kept) == enough {
+			break
+		}
 	}
 	c.filtered = kept
 	return kept
@@ -198,7 +207,7 @@ func monthOf(text []byte) byte {
 
 // appendVersion orders names as GNU does: the empty one, ".", "..", hidden
 // ones, then the rest; first without their extensions, and then with them.
-func appendVersion(code, name []byte) []byte {
+func appendVersion(code, name []byte, limit int) []byte {
 	switch {
 	case len(name) == 0 || string(name) == "." || string(name) == "..":
 		return append(code, byte(len(name)))
@@ -207,7 +216,7 @@ func appendVersion(code, name []byte) []byte {
 	default:
 		code = append(code, 4)
 	}
-	return appendVersionParts(appendVersionParts(code, name[:extensionStart(name)]), name)
+	return appendVersionParts(appendVersionParts(code, name[:extensionStart(name)], limit), name, limit)
 }
 
 // extensionStart finds the longest ending that matches (\.[A-Za-z~][A-Za-z0-9~]*)*.
@@ -225,10 +234,10 @@ func extensionStart(name []byte) int {
 
 // appendVersionParts codes text and numbers in turn. A tilde comes before the
 // end of a text, that before letters, and those before all other bytes.
-func appendVersionParts(code, name []byte) []byte {
+func appendVersionParts(code, name []byte, limit int) []byte {
 	const tilde, endOfText, other = 0, 1, 0x80
 	for {
-		for ; len(name) > 0 && !filter.IsDigit(name[0]); name = name[1:] {
+		for ; len(name) > 0 && !filter.IsDigit(name[0]) && len(code) < limit; name = name[1:] {
 			if b := name[0]; b == '~' {
 				code = append(code, tilde)
 			} else if filter.IsLetter(b) {
@@ -239,11 +248,11 @@ func appendVersionParts(code, name []byte) []byte {
 		}
 		var digits []byte
 		digits, name = cutInteger(name)
-		if code = appendInteger(append(code, endOfText), digits); len(name) == 0 {
+		if code = appendInteger(append(code, endOfText), digits); len(name) == 0 || len(code) >= limit {
 			return append(code, endOfText)
 		}
 	}
 }
 
 // VersionKey returns bytes whose plain order is that of sort -V.
-func VersionKey(name string) []byte { return appendVersion(nil, []byte(name)) }
+func VersionKey(name string) []byte { return appendVersion(nil, []byte(name), math.MaxInt) }

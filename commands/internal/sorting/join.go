@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lx/commands/command"
@@ -27,6 +28,8 @@ type join struct {
 	format             []outputField
 	onlyUnpaired, auto bool
 	foldCase, header   bool
+	// spare is the rows that are done with.
+	spare []*row
 }
 
 // outputField is a field of one side, counted from 0, or the shared field if side is -1.
@@ -105,12 +108,22 @@ func parseOutputField(spec string) (outputField, error) {
 	return outputField{int(spec[0] - '1'), field - 1}, err
 }
 
-// row is the fields of a line. It is nil where there is no line.
-type row [][]byte
+// row is a copy of a line, with its fields. It is nil where there is no line.
+type row struct {
+	text   []byte
+	fields [][]byte
+}
 
-func (r row) field(index int) []byte {
-	if index < len(r) {
-		return r[index]
+func (r *row) width() int {
+	if r == nil {
+		return 0
+	}
+	return len(r.fields)
+}
+
+func (r *row) field(index int) []byte {
+	if index < r.width() {
+		return r.fields[index]
 	}
 	return nil
 }
@@ -120,7 +133,7 @@ type joinSide struct {
 	showUnpaired bool
 	in           *command.Input
 	// row is the current line, and previous the last one that was read.
-	row, previous row
+	row, previous *row
 	lines         int
 	// firstWidth is the number of fields in the first line.
 	firstWidth int
@@ -134,9 +147,9 @@ func (j *join) Run(_ context.Context, c *command.Call) error {
 		a, b := &j.sides[0], &j.sides[1]
 		a.in, b.in = first, second
 		err := j.advanceBoth(c)
-		a.firstWidth, b.firstWidth = len(a.row), len(b.row)
+		a.firstWidth, b.firstWidth = a.row.width(), b.row.width()
 		if j.header && (a.row != nil || b.row != nil) {
-			j.print(c.Out, [2]row{a.row, b.row})
+			j.print(c.Out, [2]*row{a.row, b.row})
 			a.previous, b.previous = nil, nil
 			err = j.advanceBoth(c)
 		}
@@ -179,7 +192,7 @@ func (j *join) advance(c *command.Call, index int) error {
 	}
 	line, _ = filter.Chomp(line, j.terminator)
 	previous := side.previous
-	side.row = j.fields(make(row, 0, len(previous)), bytes.Clone(line))
+	side.row = j.newRow(line)
 	side.previous = side.row
 	side.lines++
 	if previous != nil && j.checks(index) && j.compare(previous.field(side.key), side.row.field(side.key)) > 0 {
@@ -188,8 +201,19 @@ func (j *join) advance(c *command.Call, index int) error {
 	return nil
 }
 
+func (j *join) newRow(line []byte) (r *row) {
+	if last := len(j.spare) - 1; last >= 0 {
+		r, j.spare = j.spare[last], j.spare[:last]
+	} else {
+		r = new(row)
+	}
+	r.text = append(r.text[:0], line...)
+	r.fields = j.fields(r.fields[:0], r.text)
+	return r
+}
+
 // fields appends those of a line. Blanks at its end leave an empty last one.
-func (j *join) fields(fields row, line []byte) row {
+func (j *join) fields(fields [][]byte, line []byte) [][]byte {
 	start := 0
 	if j.separator == atBlanks {
 		start = skipBlanks(line, 0)
@@ -206,28 +230,28 @@ func (j *join) fields(fields row, line []byte) row {
 
 // passOver moves past a line that has no partner.
 func (j *join) passOver(c *command.Call, index int) error {
-	if side := &j.sides[index]; side.showUnpaired {
-		var rows [2]row
-		rows[index] = side.row
+	var rows [2]*row
+	if rows[index] = j.sides[index].row; j.sides[index].showUnpaired {
 		j.print(c.Out, rows)
 	}
-	return j.advance(c, index)
+	err := j.advance(c, index)
+	j.spare = append(j.spare, rows[index])
+	return err
 }
 
 // pairRuns prints every pair from the two runs of lines that have the current key.
 func (j *join) pairRuns(c *command.Call) error {
-	const fieldCost = 24
-	var room [2][4]row
-	runs := [2][]row{room[0][:0], room[1][:0]}
+	const rowBytes, fieldBytes = 64, 24
+	var room [2][4]*row
+	runs := [2][]*row{room[0][:0], room[1][:0]}
 	key, held := j.sides[0].row.field(j.sides[0].key), 0
 	for index := range j.sides {
 		for side := &j.sides[index]; side.row != nil && j.compare(side.row.field(side.key), key) == 0; {
-			size := fieldCost
-			for _, field := range side.row {
-				size += fieldCost + len(field)
+			if runs[index] = append(runs[index], side.row); len(runs[index]) > 1 {
+				size := rowBytes + cap(side.row.text) + fieldBytes*cap(side.row.fields)
+				c.Reserve(size)
+				held += size
 			}
-			c.Reserve(size)
-			runs[index], held = append(runs[index], side.row), held+size
 			if err := j.advance(c, index); err != nil {
 				return err
 			}
@@ -235,14 +259,19 @@ func (j *join) pairRuns(c *command.Call) error {
 	}
 	for _, a := range runs[0] {
 		for i := 0; i < len(runs[1]) && !j.onlyUnpaired; i++ {
-			j.print(c.Out, [2]row{a, runs[1][i]})
+			j.print(c.Out, [2]*row{a, runs[1][i]})
 		}
 	}
-	c.Release(held)
+	if held > 0 {
+		c.Release(held)
+	}
+	const keptRows = 64 // What is kept no longer counts against the memory limit.
+	j.spare = append(append(j.spare, runs[0]...), runs[1]...)
+	j.spare = slices.Delete(j.spare, min(len(j.spare), keptRows), len(j.spare))
 	return nil
 }
 
-func (j *join) print(out *command.Output, rows [2]row) {
+func (j *join) print(out *command.Output, rows [2]*row) {
 	format := j.format
 	if format == nil {
 		format = j.appendDefaultFormat(make([]outputField, 0, 32), rows)
@@ -269,10 +298,10 @@ func (j *join) print(out *command.Output, rows [2]row) {
 }
 
 // appendDefaultFormat lists the shared field, then the other fields of each side.
-func (j *join) appendDefaultFormat(format []outputField, rows [2]row) []outputField {
+func (j *join) appendDefaultFormat(format []outputField, rows [2]*row) []outputField {
 	format = append(format, outputField{side: -1})
-	for index, fields := range rows {
-		width := len(fields)
+	for index, r := range rows {
+		width := r.width()
 		if j.auto {
 			width = j.sides[index].firstWidth
 		}

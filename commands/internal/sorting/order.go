@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -17,8 +16,6 @@ type heldLines struct {
 	// data is the files, joined. Each line has its terminator, even a file's last.
 	data  []byte
 	lines []record
-	// fileEnds is the number of lines up to the end of each file.
-	fileEnds []int
 }
 
 // maxHeld keeps offsets within 32 bits.
@@ -42,7 +39,6 @@ func readLines(c *command.Call, names []string, terminator byte) (text heldLines
 		if count, err = text.read(c, name, terminator, count); err != nil {
 			return text, err
 		}
-		text.fileEnds = append(text.fileEnds, count)
 	}
 	text.lines = make([]record, count)
 	start := 0
@@ -55,11 +51,14 @@ func readLines(c *command.Call, names []string, terminator byte) (text heldLines
 
 // read adds a file to data, and its lines to count.
 func (h *heldLines) read(c *command.Call, name string, terminator byte, count int) (int, error) {
-	in, err := c.Open(name)
+	in, err := open(c, name)
 	if err != nil {
-		return 0, filter.Because("cannot read: "+command.QuoteIfNeeded(name), err)
+		return 0, err
 	}
 	defer in.Close()
+	if size, ok := in.Remaining(); ok && size < maxHeld {
+		h.data = grow(c, h.data, int(size)+1)
+	}
 	for block := range filter.Blocks(in) {
 		if len(h.data)+len(block) > maxHeld {
 			return 0, errTooLarge
@@ -71,40 +70,65 @@ func (h *heldLines) read(c *command.Call, name string, terminator byte, count in
 	if len(h.data) > 0 && h.data[len(h.data)-1] != terminator {
 		h.data, count = append(h.data, terminator), count+1
 	}
-	return count, filter.Because("read failed: "+command.QuoteIfNeeded(name), in.Err())
+	return count, readError(in)
 }
+
+func open(c *command.Call, name string) (*command.Input, error) {
+	in, err := c.Open(name)
+	return in, filter.Because("cannot read: "+command.QuoteIfNeeded(name), err)
+}
+
+func readError(in *command.Input) error {
+	return filter.Because("read failed: "+command.QuoteIfNeeded(in.Name), in.Err())
+}
+
+// shortCode is how much of a line's code is made at first. Few lines need more to tell them apart.
+const shortCode = 256
 
 // sorted returns the lines to print. It reuses text.lines.
 func (s *sorter) sorted(c *command.Call, text heldLines) ([]record, error) {
 	lines, scratch := text.lines, make([]record, len(text.lines))
-	if len(s.keys) == 0 {
-		if s.sortWhole(text.data, lines, scratch); s.unique {
-			lines = slices.CompactFunc(lines, func(a, b record) bool { return bytes.Equal(a.in(text.data), b.in(text.data)) })
-		}
-		return lines, nil
+	if len(s.keys) > 0 {
+		return s.sortByKeys(c, text.data, lines, scratch, shortCode)
 	}
-	codes, err := s.encode(c, text)
+	if s.sortWhole(text.data, lines, scratch); s.unique {
+		lines = slices.CompactFunc(lines, func(a, b record) bool { return bytes.Equal(a.in(text.data), b.in(text.data)) })
+	}
+	return lines, nil
+}
+
+// sortByKeys orders lines by codes that are cut at limit, and then settles each tie.
+func (s *sorter) sortByKeys(c *command.Call, data []byte, lines, scratch []record, limit int) (kept []record, err error) {
+	codes, err := s.encode(c, data, lines, limit)
 	if err != nil {
 		return nil, err
 	}
+	defer c.Release(cap(codes))
 	sortRecords(codes, lines, scratch)
-	c.Checkpoint()
-	kept := 0
-	for start, end := 0, 0; start < len(lines); start = end {
-		for code := lines[start].in(codes); end < len(lines) && bytes.Equal(lines[end].in(codes), code); end++ {
+	kept = lines[:0]
+	for start, end := 0, 0; start < len(lines) && err == nil; start = end {
+		code := lines[start].in(codes)
+		for ; end < len(lines) && bytes.Equal(lines[end].in(codes), code); end++ {
 			place := codes[lines[end].end:]
-			lines[end] = newRecord(text.data, int(binary.LittleEndian.Uint32(place)), int(binary.LittleEndian.Uint32(place[4:])))
+			lines[end] = newRecord(data, int(binary.LittleEndian.Uint32(place)), int(binary.LittleEndian.Uint32(place[4:])))
 		}
-		if s.unique {
-			lines[kept] = lines[start]
-			kept++
-			continue
+		tied := lines[start:end]
+		switch {
+		case len(tied) == 1:
+		case len(code) == limit && !allEqual(data, tied):
+			tied, err = s.sortByKeys(c, data, tied, scratch[start:end], maxHeld)
+		case s.unique:
+			tied = tied[:1]
+		case !s.stable:
+			s.sortWhole(data, tied, scratch[start:end])
 		}
-		if kept = end; !s.stable && end-start > 1 {
-			s.sortWhole(text.data, lines[start:end], scratch[start:end])
-		}
+		kept = append(kept, tied...)
 	}
-	return lines[:kept], nil
+	return kept, err
+}
+
+func allEqual(data []byte, lines []record) bool {
+	return !slices.ContainsFunc(lines[1:], func(line record) bool { return !bytes.Equal(line.in(data), lines[0].in(data)) })
 }
 
 // sortWhole orders lines by all their bytes, which also breaks ties between keys.
@@ -115,97 +139,21 @@ func (s *sorter) sortWhole(data []byte, lines, scratch []record) {
 }
 
 // encode points each record at the code of its line's keys. The line's own start and end follow that code.
-func (s *sorter) encode(c *command.Call, text heldLines) (codes []byte, err error) {
+func (s *sorter) encode(c *command.Call, data []byte, lines []record, limit int) (codes []byte, err error) {
 	var code []byte
-	codes = grow(c, nil, 24*len(text.lines))
-	for i, line := range text.lines {
+	codes = grow(c, nil, 24*len(lines))
+	for i, line := range lines {
 		if i%manyRecords == 0 {
 			c.Checkpoint()
 		}
-		code = s.appendKeys(code[:0], line.in(text.data))
+		code = s.appendKeys(code[:0], line.in(data), limit)
 		code = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(code, line.start), line.end)
 		start := len(codes)
 		if start+len(code) > maxHeld {
 			return nil, errTooLarge
 		}
 		codes = append(grow(c, codes, len(code)), code...)
-		text.lines[i] = newRecord(codes, start, len(codes)-8)
+		lines[i] = newRecord(codes, start, len(codes)-8)
 	}
 	return codes, nil
-}
-
-// appendOrder codes all that decides a line's place, for comparing two lines at a time.
-func (s *sorter) appendOrder(code, line []byte) []byte {
-	code = s.appendKeys(code, line)
-	if start := len(code); len(s.keys) == 0 || !s.stable && !s.unique {
-		if code = appendText(code, line); s.global.reverse {
-			invert(code[start:])
-		}
-	}
-	return code
-}
-
-// merged takes the least first line of the files, again and again, whether or not they are in order.
-func (s *sorter) merged(c *command.Call, text heldLines) (lines []record) {
-	type source struct {
-		lines []record
-		code  []byte
-	}
-	var sources []source
-	start := 0
-	for _, end := range text.fileEnds {
-		if end > start {
-			sources = append(sources, source{text.lines[start:end], s.appendOrder(nil, text.lines[start].in(text.data))})
-		}
-		start = end
-	}
-	var last []byte
-	for len(sources) > 0 {
-		c.Checkpoint()
-		least := 0
-		for i := range sources {
-			if bytes.Compare(sources[i].code, sources[least].code) < 0 {
-				least = i
-			}
-		}
-		from := &sources[least]
-		if !s.unique || !bytes.Equal(last, from.code) {
-			lines, last = append(lines, from.lines[0]), append(last[:0], from.code...)
-		}
-		if from.lines = from.lines[1:]; len(from.lines) == 0 {
-			sources = slices.Delete(sources, least, least+1)
-		} else {
-			from.code = s.appendOrder(from.code[:0], from.lines[0].in(text.data))
-		}
-	}
-	return lines
-}
-
-func (s *sorter) checkOrder(c *command.Call, names []string) error {
-	switch {
-	case s.check && s.checkQuietly:
-		return errors.New("options '-cC' are incompatible")
-	case len(names) > 1:
-		return fmt.Errorf("extra operand %s not allowed with -c", command.Quote(names[1]))
-	case s.output != "":
-		return errors.New("options '-co' are incompatible")
-	}
-	in, err := c.Open(names[0])
-	if err != nil {
-		return filter.Because("open failed: "+command.QuoteIfNeeded(names[0]), err)
-	}
-	defer in.Close()
-	var previous, code []byte
-	number := 0
-	for line := range in.Lines(s.terminator) {
-		number++
-		previous, code = code, s.appendOrder(previous[:0], line)
-		if order := bytes.Compare(previous, code); order > 0 || order == 0 && s.unique {
-			if s.check {
-				c.Warnf("%s:%d: disorder: %s", names[0], number, line)
-			}
-			return command.Exit(1)
-		}
-	}
-	return filter.Because("read failed: "+command.QuoteIfNeeded(names[0]), in.Err())
 }

@@ -124,15 +124,15 @@ func (s *sorter) Run(ctx context.Context, c *command.Call) error {
 		return err
 	} else if s.check || s.checkQuietly {
 		return s.checkOrder(c, names)
+	} else if s.merge {
+		return s.mergeFiles(ctx, c, names)
 	}
 	text, err := readLines(c, names, s.terminator)
 	if err != nil {
 		return err
 	}
-	var lines []record
-	if s.merge {
-		lines = s.merged(c, text)
-	} else if lines, err = s.sorted(c, text); err != nil {
+	lines, err := s.sorted(c, text)
+	if err != nil {
 		return err
 	}
 	return filter.WriteFile(ctx, c, s.output, filter.Replace, func(out *command.Output) error {

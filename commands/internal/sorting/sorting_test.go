@@ -25,11 +25,14 @@ func sortLines(text string) string {
 
 func TestGenerated(t *testing.T) {
 	const keys = "|-k2|-k1,1|-k2,2n|-k2,2r -k1,1|-k1.2,1.3|-k2b,2|-k2.2b,3.1b|-k3,2|-k1,1f -k2hr|-k2,2V|-k2g|+1|+1 -2|+0.1r -1.2"
+	long := strings.Repeat("a-1", shortCode/3)
 	filtertest.Generate(t, Commands,
 		generator{Name: "sort", Most: 200, Choices: []string{"|-f|-d|-i|-b|-fd", "|-r", "|-u|-s", "|-z", "|-t,|-t␣", keys, "|a b|-o a a"}},
 		generator{Name: "sort", Most: 200, Pieces: numbers, Choices: []string{"|-n|-g|-h|-M|-fh", "|-r", "|-u|-s", "|-t,", keys}},
 		generator{Name: "sort", Most: 200, Pieces: versions, Choices: []string{"-V|-Vf", "|-r", "|-u|-s"}},
 		generator{Name: "sort", Most: 12, Pieces: fields, Choices: []string{"-c a|-C a|-m a b|-m a - b", "|-r", "|-u|-s", "|-k2|-f"}},
+		generator{Name: "sort", Pieces: append([]string{long, long, long}, versions...), Choices: []string{"-V|-f|-d|-k1,1r|-k1.3V -k1n", "|-r", "|-u|-s"}},
+		generator{Name: "sort", Pieces: fields, Shape: sortLines, Choices: []string{"-m", "|-u|-f", "a b|-o a a b|" + strings.Repeat("a b ", 10)}},
 		generator{Name: "uniq", Pieces: fields, Choices: []string{
 			"|-c|-d|-u|-D|-cd|-du|-Du|--group|--group=both|--group=append|--group=prepend|--all-repeated=separate|--all-repeated=prepend", "|-i", "|-f1|-s1", "|-w1", "|a|a b",
 		}},
