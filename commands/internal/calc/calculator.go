@@ -26,10 +26,18 @@ type calculator struct {
 // binding is what a name means now. A call hides the old meanings of its locals until it returns.
 type binding struct{ *storage }
 
-// storage is a scalar, at index 0, or an array.
+// storage is an array, or a scalar at index 0.
 type storage struct {
-	values map[int]decimal
-	bytes  int
+	first decimal
+	rest  map[int]decimal
+	bytes int
+}
+
+func (s *storage) at(index int) decimal {
+	if index == 0 {
+		return s.first
+	}
+	return s.rest[index]
 }
 
 func (m *calculator) binding(name string) *binding {
@@ -41,34 +49,56 @@ func (m *calculator) binding(name string) *binding {
 
 func (m *calculator) store(s *storage, index int, d decimal) {
 	const entryBytes = 96
-	growth := entryBytes + d.int().BitLen()/8
-	if old, ok := s.values[index]; ok {
-		growth -= entryBytes + old.int().BitLen()/8
-	} else if s.values == nil {
-		s.values = map[int]decimal{}
+	entries, growth := len(s.rest), d.bytes()-s.at(index).bytes()
+	switch {
+	case index == 0:
+		s.first = d
+	case s.rest == nil:
+		s.rest = map[int]decimal{index: d}
+	default:
+		s.rest[index] = d
 	}
-	m.call.Reserve(growth)
-	s.values[index], s.bytes = d, s.bytes+growth
+	if growth += entryBytes * (len(s.rest) - entries); growth != 0 {
+		m.call.Reserve(growth)
+		s.bytes += growth
+	}
 }
 
-// place is something that can be assigned.
+// place is something that can be assigned: an element of a storage, or else a built-in variable.
 type place struct {
+	storage *storage
+	index   int
+	special *special
+}
+
+type special struct {
 	get func() decimal
 	set func(decimal)
 }
 
-func (m *calculator) placeIn(s *storage, index int) place {
-	return place{func() decimal { return s.values[index] }, func(d decimal) { m.store(s, index, d) }}
+func (p place) get() decimal {
+	if p.special != nil {
+		return p.special.get()
+	}
+	return p.storage.at(p.index)
 }
 
-// special is the place of a built-in variable, if name is one.
-func (m *calculator) special(name string) (p place, ok bool) {
-	setting := func(target *int, least, most int) (place, bool) {
-		return place{func() decimal { return whole(*target) }, func(d decimal) {
+func (m *calculator) assign(p place, d decimal) {
+	if p.special != nil {
+		p.special.set(d)
+	} else {
+		m.store(p.storage, p.index, d)
+	}
+}
+
+// builtIn returns nil unless name is a built-in variable.
+func (m *calculator) builtIn(name string) *special {
+	setting := func(target *int, least, most int) *special {
+		return &special{func() decimal { return whole(*target) }, func(d decimal) {
 			if *target = min(max(d.small(), least), most); *target != d.small() {
 				m.warn(fmt.Sprintf("%s out of range, set to %d", name, *target))
 			}
-		}}, true
+		}}
 	}
 	switch name {
 	case "scale":
@@ -77,8 +107,10 @@ func (m *calculator) special(name string) (p place, ok bool) {
 		return setting(&m.inputBase, 2, 36)
 	case "obase":
 		return setting(&m.outputBase, 2, math.MaxInt32)
+	case "last", ".":
+		return &special{func() decimal { return m.last }, func(d decimal) { m.last = d }}
 	}
-	return place{func() decimal { return m.last }, func(d decimal) { m.last = d }}, name == "last" || name == "."
+	return nil
 }
 
 func (m *calculator) warn(message string) {
@@ -170,7 +202,7 @@ func (m *calculator) defineNative(name string, parameters int, compute func(args
 	f.body = func() flow {
 		var args []decimal
 		for _, parameter := range f.locals {
-			args = append(args, parameter.values[0])
+			args = append(args, parameter.first)
 		}
 		m.result = compute(args)
 		return flowReturn
@@ -225,7 +257,7 @@ func (m *calculator) pass(f *function, args []argument) []*storage {
 			fresh[i] = args[i].array.storage
 		case local.isArray:
 			m.call.Reserve(args[i].array.bytes)
-			fresh[i] = &storage{maps.Clone(args[i].array.values), args[i].array.bytes}
+			fresh[i] = &storage{args[i].array.first, maps.Clone(args[i].array.rest), args[i].array.bytes}
 		default:
 			m.store(fresh[i], 0, args[i].value())
 		}

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"sync"
 
 	"lx/vfs"
 )
@@ -19,11 +20,28 @@ type decimal struct {
 	scale int
 }
 
-func whole(n int) decimal { return decimal{units: big.NewInt(int64(n))} }
+// newInt takes one allocation for a small number, where package big takes two.
+func newInt() *big.Int {
+	var n struct {
+		big.Int
+		words [2]big.Word
+	}
+	return n.SetBits(n.words[:0])
+}
+
+func whole(n int) decimal { return decimal{units: newInt().SetInt64(int64(n))} }
+
+// smallPowers is the powers of ten that most scales need.
+var smallPowers = sync.OnceValue(func() (powers []*big.Int) {
+	for power := big.NewInt(1); len(powers) < 64; power = new(big.Int).Mul(power, big.NewInt(10)) {
+		powers = append(powers, power)
+	}
+	return powers
+})
 
 func truth(b bool) decimal {
 	if b {
-		return whole(1)
+		return decimal{units: powerOf(10, 0)}
 	}
 	return decimal{}
 }
@@ -35,6 +53,9 @@ func checkDigits(digits float64) {
 }
 
 func powerOf(base, exponent int) *big.Int {
+	if powers := smallPowers(); base == 10 && exponent < len(powers) {
+		return powers[exponent]
+	}
 	checkDigits(float64(exponent))
 	return new(big.Int).Exp(big.NewInt(int64(base)), big.NewInt(int64(exponent)), nil)
 }
@@ -46,7 +67,8 @@ func (d decimal) int() *big.Int {
 	return d.units
 }
 
-func (d decimal) sign() int { return d.int().Sign() }
+func (d decimal) sign() int  { return d.int().Sign() }
+func (d decimal) bytes() int { return d.int().BitLen() / 8 }
 
 // size is about how many digits d has.
 func (d decimal) size() float64 {
@@ -57,9 +79,9 @@ func (d decimal) size() float64 {
 func (d decimal) rescaled(scale int) decimal {
 	switch {
 	case scale > d.scale:
-		return decimal{new(big.Int).Mul(d.int(), powerOf(10, scale-d.scale)), scale}
+		return decimal{newInt().Mul(d.int(), powerOf(10, scale-d.scale)), scale}
 	case scale < d.scale:
-		return decimal{new(big.Int).Quo(d.int(), powerOf(10, d.scale-scale)), scale}
+		return decimal{newInt().Quo(d.int(), powerOf(10, d.scale-scale)), scale}
 	}
 	return d
 }
@@ -73,12 +95,12 @@ func (d decimal) small() int {
 	return int(n.Int64())
 }
 
-func (d decimal) neg() decimal { return decimal{new(big.Int).Neg(d.int()), d.scale} }
-func (d decimal) abs() decimal { return decimal{new(big.Int).Abs(d.int()), d.scale} }
+func (d decimal) neg() decimal { return decimal{newInt().Neg(d.int()), d.scale} }
+func (d decimal) abs() decimal { return decimal{newInt().Abs(d.int()), d.scale} }
 
 func (d decimal) add(e decimal) decimal {
 	scale := max(d.scale, e.scale)
-	return decimal{new(big.Int).Add(d.rescaled(scale).int(), e.rescaled(scale).int()), scale}
+	return decimal{newInt().Add(d.rescaled(scale).int(), e.rescaled(scale).int()), scale}
 }
 
 func (d decimal) sub(e decimal) decimal { return d.add(e.neg()) }
@@ -91,7 +113,7 @@ func (d decimal) cmp(e decimal) int {
 // mul keeps as many decimals as scale or either factor has.
 func (d decimal) mul(e decimal, scale int) decimal {
 	checkDigits(d.size() + e.size())
-	exact := decimal{new(big.Int).Mul(d.int(), e.int()), d.scale + e.scale}
+	exact := decimal{newInt().Mul(d.int(), e.int()), d.scale + e.scale}
 	return exact.rescaled(min(exact.scale, max(scale, d.scale, e.scale)))
 }
 
@@ -99,7 +121,7 @@ func (d decimal) div(e decimal, scale int) decimal {
 	if e.sign() == 0 {
 		panic(runtimeError("Divide by zero"))
 	}
-	return decimal{new(big.Int).Quo(d.rescaled(scale+e.scale).int(), e.int()), scale}
+	return decimal{newInt().Quo(d.rescaled(scale+e.scale).int(), e.int()), scale}
 }
 
 func (d decimal) mod(e decimal, scale int) decimal {
@@ -114,7 +136,7 @@ func (d decimal) pow(exponent, scale int) decimal {
 	if d.scale > 0 || d.int().BitLen() > 1 {
 		checkDigits(d.size() * float64(count) / 2)
 	}
-	exact := decimal{new(big.Int).Exp(d.int(), big.NewInt(int64(count)), nil), d.scale * count}
+	exact := decimal{newInt().Exp(d.int(), big.NewInt(int64(count)), nil), d.scale * count}
 	if exponent < 0 {
 		return whole(1).div(exact, scale)
 	}
@@ -129,7 +151,7 @@ func (d decimal) sqrt(scale int) decimal {
 		return d.rescaled(0)
 	}
 	scale = max(scale, d.scale)
-	return decimal{new(big.Int).Sqrt(d.rescaled(2 * scale).int()), scale}
+	return decimal{newInt().Sqrt(d.rescaled(2 * scale).int()), scale}
 }
 
 // length counts the significant digits.

@@ -109,14 +109,14 @@ func (p *parser) constant(digits string) func() decimal {
 
 func (p *parser) place() func() place {
 	const maxIndex = 1<<24 - 1
-	if special, ok := p.special(p.peek()); ok {
+	if variable := p.builtIn(p.peek()); variable != nil {
 		p.take()
-		return func() place { return special }
+		return func() place { return place{special: variable} }
 	}
 	name := p.name()
 	if !p.accept("[") {
 		variable := p.binding(name)
-		return func() place { return p.placeIn(variable.storage, 0) }
+		return func() place { return place{storage: variable.storage} }
 	}
 	array, subscript := p.binding(name+"[]"), p.expression().value
 	p.expect("]")
@@ -125,7 +125,7 @@ func (p *parser) place() func() place {
 		if index < 0 || index > maxIndex {
 			panic(runtimeError("Array " + name + " subscript out of bounds."))
 		}
-		return p.placeIn(array.storage, index)
+		return place{storage: array.storage, index: index}
 	}
 }
 
@@ -144,16 +144,17 @@ func (p *parser) afterPlace(locate func() place) expression {
 		} else {
 			result = p.apply(target.get(), operator, operand())
 		}
-		target.set(result)
+		p.assign(target, result)
 		return result
 	}}
 }
 
 func (p *parser) step(locate func() place, operator string, early bool) func() decimal {
+	one := whole(1)
 	return func() decimal {
 		target := locate()
 		before := target.get()
-		if target.set(p.apply(before, operator[:1], whole(1))); early {
+		if p.assign(target, p.apply(before, operator[:1], one)); early {
 			return target.get()
 		}
 		return before

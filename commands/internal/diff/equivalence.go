@@ -35,6 +35,21 @@ func (e *equivalence) key(key, line []byte) []byte {
 	if e.trimsLines() {
 		line = bytes.TrimRight(line, whiteSpace)
 	}
+	if e.trimsLines() || e.expandedTabs {
+		key = e.appendSpaced(key, line)
+	} else {
+		key = append(key, line...)
+	}
+	if e.foldCase {
+		for i, b := range key {
+			key[i] = filter.Upper(b)
+		}
+	}
+	return key
+}
+
+// appendSpaced applies -b, -w and -E.
+func (e *equivalence) appendSpaced(key, line []byte) []byte {
 	for i, b := range line {
 		switch {
 		case !isSpace(b):
@@ -49,9 +64,6 @@ func (e *equivalence) key(key, line []byte) []byte {
 		default:
 			key = append(key, b)
 		}
-	}
-	for i := 0; e.foldCase && i < len(key); i++ {
-		key[i] = filter.Upper(key[i])
 	}
 	return key
 }

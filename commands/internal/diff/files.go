@@ -10,6 +10,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/internal/linediff"
 	"lx/internal/quoting"
+	"lx/vfs"
 )
 
 // binaryProbe is how much of a file GNU diff searches for a NUL.
@@ -56,13 +57,19 @@ func (d *diff) load(f *file) (reserved int, err error) {
 	}
 	for block := range filter.Blocks(in) {
 		excess := max(len(f.data)+len(block)-reserved, 0)
-		d.call.Reserve(excess)
+		if d.call.Reserve(excess); len(block) > cap(f.data)-len(f.data) {
+			f.data = append(make([]byte, 0, 2*len(f.data)+len(block)), f.data...) // Append alone would copy five times as much.
+		}
 		f.data, reserved = append(f.data, block...), reserved+excess
 	}
 	return reserved, in.Err()
 }
 
 func (d *diff) compareFiles(p *pair, nested bool) {
+	if d.brief && !d.lenient() && p.sizesDiffer() {
+		d.conclude(p, false, false)
+		return
+	}
 	reserved, ok := d.read(p)
 	defer func() {
 		d.call.Release(reserved)
@@ -73,10 +80,31 @@ func (d *diff) compareFiles(p *pair, nested bool) {
 	}
 	same := bytes.Equal(p[0].data, p[1].data)
 	binary := !d.text && (p[0].binary() || p[1].binary())
-	lenient := !d.exact() || d.stripCR || d.ignoreBlank || d.ignored != nil
-	if !binary && (!same && (lenient || !d.brief) || d.showsCommonLines() && !d.brief) {
+	if !binary && (!same && (d.lenient() || !d.brief) || d.showsCommonLines() && !d.brief) {
 		same = d.compareLines(p, nested)
 	}
+	d.conclude(p, same, binary)
+}
+
+// lenient reports whether files of different bytes can count as the same.
+func (d *diff) lenient() bool { return !d.exact() || d.stripCR || d.ignoreBlank || d.ignored != nil }
+
+// sizesDiffer is false if it cannot tell.
+func (p *pair) sizesDiffer() bool {
+	var sizes [2]int64
+	for i, f := range p {
+		if f.info == nil || !f.info.Mode().IsRegular() {
+			return false
+		}
+		var err error
+		if sizes[i], err = vfs.Size(f.info); err != nil {
+			return false
+		}
+	}
+	return sizes[0] != sizes[1]
+}
+
+func (d *diff) conclude(p *pair, same, binary bool) {
 	switch first, second := d.label(p, 0), d.label(p, 1); {
 	case same && d.reportSame:
 		d.call.Out.Printf("Files %s and %s are identical\n", first, second)

@@ -34,10 +34,11 @@ func (s *space) add(delimiter byte, text []byte) {
 	if s.borrowed || len(s.text)+len(text) >= cap(s.text) {
 		s.set(s.text) // This also takes back the room that D has left at the front.
 	}
-	room := cap(s.text)
-	if s.text = append(append(s.text, delimiter), text...); cap(s.text) != room {
-		s.buffer = s.text
+	if size := len(s.text) + 1 + len(text); size > cap(s.text) {
+		s.buffer = append(make([]byte, 0, size+size/2), s.text...)
+		s.text = s.buffer
 	}
+	s.text = append(append(s.text, delimiter), text...)
 }
 
 // ending is how a run of the script ends.

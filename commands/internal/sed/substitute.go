@@ -1,6 +1,7 @@
 package sed
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -161,6 +162,9 @@ func (m *machine) replace(re *regex.Regexp, s *substitution) (replaced bool) {
 		}
 		if previousEnd, count = stop, count+1; count < s.occurrence {
 			continue
+		}
+		if !replaced {
+			result = slices.Grow(result, len(text)) // Growing by steps would copy a long text many times.
 		}
 		result = m.expand(s, append(result, text[copied:start]...), text, groups)
 		m.account(len(result))
