@@ -14,7 +14,7 @@ import (
 
 // sealed is the code that a script can run, apart from the mounts.
 var sealed = []string{
-	".", "../shell/internal", "../mdx", "../internal/linediff", "../internal/nearest",
+	".", "../shell/internal", "../mdx", "../internal/linediff", "../internal/nearest", "../internal/pattern",
 	"../internal/plural", "../internal/quoting", "../internal/regex", "../internal/rising", "../internal/screen",
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"strconv"
+	"sync/atomic"
 
 	"lx/shell/internal/fix"
 	"lx/shell/internal/word"
@@ -51,11 +52,12 @@ func without[V any](m map[string]V, key string) map[string]V {
 
 // setFunction copies the table only if it is shared, since a script may define thousands.
 func (p *process) setFunction(name string, f *function) {
-	if p.ownsFunctions {
+	if p.functionOwner != nil && p.functionOwner.Load() == p {
 		p.functions[name] = f
-	} else {
-		p.functions, p.ownsFunctions = with(p.functions, name, f), true
+		return
 	}
+	p.functions, p.functionOwner = with(p.functions, name, f), new(atomic.Pointer[process])
+	p.functionOwner.Store(p)
 }
 
 func (p *process) define(step *fix.Function) {

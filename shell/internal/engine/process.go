@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"mvdan.cc/sh/v3/interp"
@@ -51,13 +52,12 @@ type process struct {
 	// substitutionStatus is that of the current command's last $(...).
 	substitutionStatus int
 	keepRedirects      bool // set by exec
-	ownsFunctions      bool // the table is a copy that no parent or job shares
 	random             generator
 	regexes            map[regexKey]*regex.Regexp
 }
 
 // inherited is what a subshell starts with a copy of. Its maps and slices are
-// replaced, never changed, but see ownsFunctions.
+// replaced, never changed, but see functionOwner.
 type inherited struct {
 	name          string // $0
 	isFile        bool   // the script is a file, not the text of -c
@@ -70,6 +70,8 @@ type inherited struct {
 	traps         map[string]trap
 	dirStack      []string
 	frames        []frame
+	// functionOwner may change functions in place, until a job of any subshell shares them.
+	functionOwner *atomic.Pointer[process]
 
 	program    *fix.Program
 	site       *fix.Site
@@ -152,7 +154,9 @@ func (p *process) fork() *process {
 func (p *process) forkDetached() *process {
 	child := p.fork()
 	child.Vars, child.frames, child.outerJobs = p.Vars.Snapshot(), slices.Clone(p.frames), nil
-	p.ownsFunctions = false
+	if p.functionOwner != nil {
+		p.functionOwner.Store(nil)
+	}
 	return child
 }
 

@@ -162,7 +162,7 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 	reach := command.Process{
 		Stdin: stdin.Reader(ctx), Stdout: stdout.With(ctx), Stderr: p.fds.Get(2).With(ctx), Notes: p.run.notes,
 		FS: files, Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
-		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular),
+		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular), AsProgram: !isBuiltin,
 	}
 	if isBuiltin {
 		reach.Stderr = warnings{p}

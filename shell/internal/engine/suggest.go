@@ -58,26 +58,52 @@ func adviceFor(name string) string {
 	switch strings.TrimRight(name, "0123456789.") {
 	case "python", "perl", "ruby", "node", "nodejs", "deno", "php", "lua":
 		return "use awk or sed for text, jq for JSON, and bc or $((...)) for numbers"
-	case "curl", "wget", "ssh", "scp", "rsync", "nc", "ping", "dig":
+	case "curl", "wget", "ssh", "scp", "nc", "ping", "dig":
 		return "the shell has no network; the knowledge base is the files under /kb"
 	case "vi", "vim", "nvim", "nano", "emacs", "ed", "code":
 		return "edit with sed -i, patch, or cat > FILE <<'EOF'"
 	case "apt", "apt-get", "yum", "dnf", "apk", "brew", "pip", "npm", "npx", "cargo", "go", "make", "gcc", "docker":
 		return "nothing can be installed or built; 'help' lists the commands"
-	case "sudo", "su":
-		return "there is one user; run the command without it"
+	case "sudo", "su", "chown", "chgrp":
+		return "there is one user; do without it"
 	case "man", "info", "tldr":
 		return "use 'help NAME' or 'NAME --help'"
 	case "ag", "ack":
 		return "use rg or grep -r"
-	case "locate":
+	case "locate", "plocate", "mdfind":
 		return "use find or fd"
 	case "yq", "xmllint", "pandoc":
 		return "use sed, awk or jq"
-	case "tar", "zip", "unzip", "gzip", "gunzip", "zcat":
+	case "tar", "zip", "unzip", "gzip", "gunzip", "zcat", "zgrep", "xz", "bzip", "7z", "zstd":
 		return "there are no archive tools; copy trees with cp -r"
 	case "ps", "top", "pgrep", "pkill":
 		return "the shell has no processes; use jobs and kill"
+	case "rsync", "install":
+		return "use mkdir -p and cp -a"
+	case "rename", "mmv":
+		return "use mv in a for loop"
+	case "dd":
+		return "use head -c, tail -c or truncate"
+	case "df":
+		return "use du"
+	case "sdiff", "diff", "colordiff", "wdiff":
+		return "use diff"
+	case "pr":
+		return "use paste, column or nl"
+	case "open", "xdg-open", "glow", "mdcat":
+		return "use cat, or cite for a page's address"
+	case "getopt":
+		return "use the builtin getopts"
+	case "mkfifo":
+		return "use a pipe, <(...) or a file in /tmp"
+	case "parallel":
+		return "use xargs -P"
+	case "nohup", "setsid":
+		return "use &; no job outlives the script"
+	case "envsubst":
+		return "use a here-document or sed"
+	case "uuidgen":
+		return "use $RANDOM or mktemp -u"
 	case "zsh", "fish", "dash", "ksh":
 		return "use bash"
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"lx/shell/internal/pattern"
+	"lx/internal/pattern"
 )
 
 // UnreadableError says that a glob met a directory which exists but could not

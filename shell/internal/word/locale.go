@@ -3,7 +3,7 @@ package word
 import (
 	"unicode/utf8"
 
-	"lx/shell/internal/pattern"
+	"lx/internal/pattern"
 )
 
 // CountsBytes reports whether the script has chosen the C locale, in which each byte is a character.

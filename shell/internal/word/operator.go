@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/shell/internal/pattern"
+	"lx/internal/pattern"
 	"lx/shell/internal/vars"
 )
 

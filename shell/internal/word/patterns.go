@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/shell/internal/pattern"
+	"lx/internal/pattern"
 )
 
 // Pattern expands a word to the source of a pattern.

@@ -44,6 +44,12 @@ func parseSet(text string) (*set, int) {
 }
 
 func cutMember(text string) (rune, string) {
+	if len(text) > 2 && text[0] == '[' && (text[1] == '=' || text[1] == '.') { // [=a=] and [.a.] are just a
+		r, size := utf8.DecodeRuneInString(text[2:])
+		if rest, closed := strings.CutPrefix(text[2+size:], text[1:2]+"]"); closed {
+			return r, rest
+		}
+	}
 	if text[0] == '\\' && len(text) > 1 {
 		text = text[1:]
 	}

@@ -1,7 +1,8 @@
-// Package pattern matches bash patterns, the extended ones included.
+// Package pattern matches the patterns of bash and fnmatch(3), the extended
+// ones included. Slashes and leading dots are ordinary characters.
 //
-// The interpreter compiles a regular expression for every match, which is
-// slower than bash and cannot express !(...).
+// Translating to a regular expression would cost more than most matches do,
+// and could not express !(...).
 package pattern
 
 import "strings"
