@@ -9,7 +9,7 @@ import (
 
 func available() error {
 	if _, err := os.Stat("/Library/Filesystems/macfuse.fs"); err != nil {
-		return errors.New("mounting needs macFUSE, which is not installed; use 'lx sh', or 'lx git clone' for real files")
+		return errors.New("mounting needs macFUSE, which is not installed; " + alternatives)
 	}
 	return nil
 }

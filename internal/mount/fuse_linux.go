@@ -10,7 +10,7 @@ import (
 
 func available() error {
 	if _, err := os.Stat("/dev/fuse"); err != nil {
-		return errors.New("mounting needs FUSE, and this machine has no /dev/fuse; use 'lx sh', or 'lx git clone' for real files")
+		return errors.New("mounting needs FUSE, and this machine has no /dev/fuse; " + alternatives)
 	}
 	return nil
 }

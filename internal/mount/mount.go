@@ -15,6 +15,9 @@ import (
 	"lx/vfs"
 )
 
+// alternatives ends the error of a machine that cannot mount.
+const alternatives = "use 'lx sh', or 'lx git clone' for real files"
+
 // Options says where to mount, and where to report.
 type Options struct {
 	Dir string

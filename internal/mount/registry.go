@@ -94,6 +94,9 @@ func List(dir string) (records []Record, err error) {
 		return nil, err
 	}
 	files, err := os.ReadDir(root)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range files {
 		var record Record
 		stem, isRecord := strings.CutSuffix(filepath.Join(root, file.Name()), ".json")
@@ -101,13 +104,14 @@ func List(dir string) (records []Record, err error) {
 			continue
 		}
 		lock := flock.New(stem + ".lock")
-		if record.Dead, err = lock.TryRLock(); errors.Join(err, lock.Close()) != nil {
+		record.Dead, err = lock.TryRLock()
+		if err = errors.Join(err, lock.Close()); err != nil {
 			return nil, err
 		}
 		records = append(records, record)
 	}
 	slices.SortFunc(records, func(a, b Record) int { return strings.Compare(a.Dir, b.Dir) })
-	return records, err
+	return records, nil
 }
 
 // Stop ends a mount that List returned, and waits until its drafts are saved.

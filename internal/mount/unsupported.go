@@ -13,7 +13,7 @@ import (
 )
 
 func available() error {
-	return errors.New("mounting needs FUSE, which lx cannot use on " + runtime.GOOS + "; use 'lx sh', or 'lx git clone' for real files")
+	return errors.New("mounting needs FUSE, which lx cannot use on " + runtime.GOOS + "; " + alternatives)
 }
 
 func serveFUSE(context.Context, *source.Source, string, io.Writer, func()) (bool, error) {

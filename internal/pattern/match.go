@@ -12,16 +12,22 @@ func (p *Pattern) Match(text string) bool {
 	if p.hasGroups {
 		return slices.Contains(p.ends(p.nodes, text, []int{0}), len(text))
 	}
-	nodes := p.nodes
+	return p.scan(text, true) >= 0
+}
+
+// scan returns the size of the shortest prefix that matches, which may have to
+// be the whole text, or -1. It knows no groups.
+func (p *Pattern) scan(text string, whole bool) int {
+	nodes, length := p.nodes, len(text)
 	// Only the last star ever needs to give text back.
 	var afterStar []node
 	starText, sawStar := "", false
 	for {
 		switch {
-		case len(nodes) == 0 && text == "":
-			return true
-		case len(nodes) == 1 && nodes[0].kind == anyText:
-			return true
+		case len(nodes) == 0 && (text == "" || !whole):
+			return length - len(text)
+		case len(nodes) == 1 && nodes[0].kind == anyText && whole:
+			return length
 		case len(nodes) > 0 && nodes[0].kind == anyText:
 			nodes = nodes[1:]
 			afterStar, starText, sawStar = nodes, text, true
@@ -33,7 +39,7 @@ func (p *Pattern) Match(text string) bool {
 			}
 		}
 		if !sawStar || starText == "" {
-			return false
+			return -1
 		}
 		starText = starText[p.charSize(starText):]
 		nodes, text = afterStar, starText
@@ -42,6 +48,9 @@ func (p *Pattern) Match(text string) bool {
 
 // Prefix returns the size of the shortest or longest matching prefix, or -1.
 func (p *Pattern) Prefix(text string, longest bool) int {
+	if !longest && !p.hasGroups {
+		return p.scan(text, false)
+	}
 	ends := p.ends(p.nodes, text, []int{0})
 	switch {
 	case len(ends) == 0:

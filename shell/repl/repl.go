@@ -140,10 +140,7 @@ func (r *REPL) prompt(sh Shell) string {
 	if r.config.Drafts == nil {
 		return prompt + "$ "
 	}
-	switch count := r.config.Drafts(); {
-	case count == 1:
-		prompt += " " + paint("33", "(1 draft)")
-	case count > 1:
+	if count := r.config.Drafts(); count > 0 {
 		prompt += " " + paint("33", "("+plural.Count(count, "draft", "drafts")+")")
 	}
 	return prompt + "$ "

@@ -276,13 +276,11 @@ func printf(b *builtin) error {
 	if err != nil {
 		return usageError(err.Error())
 	}
-	text, status, err := b.captured(func(child *process) {
-		child.status = child.invokeAs(append([]string{"printf", "--"}, b.args...), true)
-	})
-	if b.status = status; err != nil {
-		return err
-	}
-	text, _, _ = strings.Cut(text, "\x00")
+	output := b.newCapture()
+	stdout := b.fds.Swap(1, output.file())
+	b.status = b.invokeAs(append([]string{"printf", "--"}, b.args...), true)
+	b.attach(1, stdout)
+	text, _, _ := strings.Cut(output.String(), "\x00")
 	return b.Store(place, text, false)
 }
 

@@ -63,7 +63,7 @@ func (p *process) holdsOf(operator string, operand *syntax.Word) (bool, error) {
 	case "-z":
 		return text == "", nil
 	case "-v":
-		if name, key, isElement := strings.Cut(text, "["); isElement && !strings.Contains(word.Source(operand), key) {
+		if name, key, isElement := strings.Cut(text, "["); isElement && key != "@]" && key != "*]" && !strings.Contains(word.Source(operand), key) {
 			text = name + "[" + word.SingleQuote(strings.TrimSuffix(key, "]")) + "]" // it has been expanded once already
 		}
 		return p.IsSet(text), nil

@@ -85,16 +85,14 @@ func (p *process) callFunction(f *function, args []string) {
 		p.abandon(errors.New(args[0] + ": maximum function nesting level exceeded (" + strconv.Itoa(limit) + ")"))
 		return
 	}
-	params, program, loop := p.params, p.program, p.loop
-	p.params = args[1:]
-	p.program, p.loop = f.program, nil
+	params, program, loops := p.params, p.program, p.loops
+	p.params, p.program, p.loops = args[1:], f.program, 0
 	p.Vars.PushFunction()
 	restoreTraps := p.hideTraps()
 	p.inFrame(frame{name: args[0], source: f.source}, f.lineOffset, func() { p.interpret(f.Body) })
 	restoreTraps()
 	p.Vars.Pop()
-	p.params = params
-	p.program, p.loop = program, loop
+	p.params, p.program, p.loops = params, program, loops
 }
 
 // inFrame runs the body of a function or a sourced file, which return can leave.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -47,8 +48,15 @@ func (p *process) newRunner() *interp.Runner {
 // The interpreter is never cancelled. Every command comes back to handle,
 // which stops it, so a killed shell can still run its EXIT trap.
 func (p *process) interpret(cmd syntax.Command) {
-	if call, ok := cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 { // nothing to decide or expand
+	// Entering the interpreter costs more than a builtin does, so it is left out where it has nothing to decide.
+	if call, ok := cmd.(*syntax.CallExpr); ok {
 		p.perform(p.program.Called(call), nil)
+		return
+	}
+	if block, ok := cmd.(*syntax.Block); ok && len(block.Stmts) > 0 && !slices.ContainsFunc(block.Stmts, branches) {
+		for _, stmt := range block.Stmts {
+			p.interpret(stmt.Cmd)
+		}
 		return
 	}
 	if p.runner == nil {
@@ -70,6 +78,11 @@ func (p *process) interpret(cmd syntax.Command) {
 	}
 }
 
+func branches(stmt *syntax.Stmt) bool {
+	_, isCall := stmt.Cmd.(*syntax.CallExpr)
+	return stmt.Negated || !isCall
+}
+
 // interpretNew rewrites and runs statements.
 func (p *process) interpretNew(stmts []*syntax.Stmt) {
 	outer := p.program
@@ -89,7 +102,7 @@ func (p *process) handle(ctx context.Context, args []string) error {
 	switch {
 	case p.isUnwinding():
 		return interp.Exit(p.status)
-	case p.status != 0 && !p.statusIsKnown: // a for loop goes on, whatever $? is
+	case p.status != 0:
 		return interp.ExitStatus(p.status)
 	}
 	return nil

@@ -39,6 +39,7 @@ func (j *job) isDone() bool {
 func (p *process) startJob(step *fix.Job) {
 	p.run.pace()
 	child := p.forkDetached()
+	child.job = step.Node.(*syntax.Stmt)
 	if stdin := child.fds.Get(0); stdin == p.run.stdin || stdin.Is(stream.Terminal) {
 		child.attach(0, stream.Null())
 	}
@@ -48,6 +49,17 @@ func (p *process) startJob(step *fix.Job) {
 	}
 	p.launch(child, step.Node, func() { child.interpret(step.Body) }).number = number
 	p.status = 0
+}
+
+// handOverJob lets the shell that is all of a job, as in (...) & or bash file &,
+// take the job's number, so that kill $! reaches its traps.
+func (p *process) handOverJob(child *process) bool {
+	isWholeJob := p.job != nil && (p.site.Node == p.job || p.site.Node == p.job.Cmd)
+	if isWholeJob {
+		child.pid = p.pid
+		child.makeKillable(p.ctx)
+	}
+	return isWholeJob
 }
 
 func (p *process) launch(child *process, node syntax.Node, work func()) *job {

@@ -6,29 +6,33 @@ import (
 
 	"strconv"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"lx/shell/internal/fix"
+	"lx/shell/internal/layout"
 	"lx/shell/internal/vars"
-	"lx/shell/internal/word"
 )
 
-// loop is a loop that is running.
-type loop struct {
-	outer  *loop
-	turns  int // begun
-	items  []string
-	status int // of the last turn
-}
-
-func (p *process) runLoop(step *fix.Loop) {
-	current := &loop{outer: p.loop}
-	p.loop = current
-	for again := true; again; again = p.unwinding.loops == 1 && p.catch(continuing) {
-		p.interpret(step.Clause)
+// repeat runs body for as long as next says, and leaves the status of its last turn.
+func (p *process) repeat(body syntax.Command, next func() (more, ok bool)) {
+	p.loops++
+	status := 0
+	for more := true; more; {
+		ok := false
+		if more, ok = next(); !ok {
+			status = 1
+		} else if more && !p.isUnwinding() {
+			p.interpret(body)
+			status = p.status
+		}
+		if p.noticeInterruption(); p.isUnwinding() {
+			more = p.unwinding.loops == 1 && p.catch(continuing)
+		}
 	}
-	p.loop = current.outer
+	p.loops--
 	switch p.unwinding.kind {
 	case running:
-		p.status = current.status
+		p.status = status
 	case breaking, continuing:
 		if p.unwinding.loops--; p.unwinding.loops == 0 {
 			p.unwinding = unwinding{}
@@ -36,47 +40,46 @@ func (p *process) runLoop(step *fix.Loop) {
 	}
 }
 
-// startTurn is called before each test of the loop's condition.
-func (l *loop) startTurn(status int) {
-	if l.turns++; l.turns > 1 {
-		l.status = status
-	}
+func (p *process) runWhile(step *fix.While) {
+	p.repeat(step.Body, func() (more, ok bool) {
+		p.interpret(step.Condition)
+		return (p.status == 0) != step.Until, true
+	})
 }
 
-// goOnIf ends the condition of a for loop, which leaves $? alone.
-func (p *process) goOnIf(more bool) {
-	if p.statusIsKnown = more; !more && !p.isUnwinding() {
-		p.status = 1
-	}
+func (p *process) runCount(step *fix.Count) {
+	advance := step.Init
+	p.repeat(step.Body, func() (more, ok bool) {
+		value := 1
+		if _, ok = p.compute("((", advance); ok && step.Cond != nil {
+			value, ok = p.compute("((", step.Cond)
+		}
+		advance = step.Post
+		return ok && value != 0, ok
+	})
 }
 
-func (p *process) nextItem(step *fix.NextItem) bool {
-	l := p.loop
-	first := l.turns == 1
-	if first {
-		items, err := p.Fields(step.Items...)
-		if err != nil {
-			p.abandon(err)
-			return false
+func (p *process) runFor(step *fix.For) {
+	items, err := p.Fields(step.Items...)
+	if err != nil {
+		p.abandon(err)
+		return
+	}
+	turn := -1
+	p.repeat(step.Body, func() (more, ok bool) {
+		switch turn++; {
+		case step.Select && len(items) > 0:
+			ok = p.nextChoice(step.Name, items, turn == 0)
+		case turn == len(items):
+			return false, true
+		default:
+			if p.announce(); p.options.xtrace {
+				p.trace(layout.Head(step.Node))
+			}
+			ok = p.setLoopVariable(step.Name, items[turn])
 		}
-		l.items = items
-	}
-	if len(l.items) == 0 {
-		return false
-	}
-	if step.Select {
-		return p.nextChoice(step.Name, first)
-	}
-	if p.options.xtrace {
-		line := "for " + step.Name + " in"
-		for _, item := range step.Items {
-			line += " " + word.Source(item)
-		}
-		p.trace(line)
-	}
-	item := l.items[0]
-	l.items = l.items[1:]
-	return p.setLoopVariable(step.Name, item)
+		return ok, ok
+	})
 }
 
 func (p *process) setLoopVariable(name, value string) bool {
@@ -87,14 +90,12 @@ func (p *process) setLoopVariable(name, value string) bool {
 	err := p.Set(name, value)
 	if err != nil {
 		p.Warn(err.Error())
-		p.loop.status = 1
 	}
 	return err == nil
 }
 
 // nextChoice asks the question of select.
-func (p *process) nextChoice(name string, showMenu bool) bool {
-	items := p.loop.items
+func (p *process) nextChoice(name string, items []string, showMenu bool) bool {
 	prompt, isSet := p.Lookup("PS3").Value()
 	if !isSet {
 		prompt = "#? "
@@ -107,7 +108,6 @@ func (p *process) nextChoice(name string, showMenu bool) bool {
 		line, found, _ := p.fds.Get(0).Until(p.ctx, nil, '\n', p.MaxSize) // an error ends the input
 		if !found {
 			_, _ = p.fds.Get(1).With(p.ctx).Write([]byte("\n")) // the loop fails in any case
-			p.loop.status = 1
 			return false
 		}
 		reply, choice := strings.TrimSuffix(string(line), "\n"), ""
@@ -120,30 +120,10 @@ func (p *process) nextChoice(name string, showMenu bool) bool {
 	}
 }
 
-func (p *process) nextCount(step *fix.NextCount) bool {
-	advance := step.Post
-	if p.loop.turns == 1 {
-		advance = step.Init
-	}
-	value := 1
-	_, ok := p.compute("((", advance)
-	if ok && step.Cond != nil {
-		value, ok = p.compute("((", step.Cond)
-	}
-	if !ok {
-		p.loop.status = 1
-	}
-	return ok && value != 0
-}
-
 // leaveLoops is break and continue.
 func leaveLoops(kind unwindKind) func(*builtin) error {
 	return func(b *builtin) error {
-		depth := 0
-		for l := b.loop; l != nil; l = l.outer {
-			depth++
-		}
-		if depth == 0 {
+		if b.loops == 0 {
 			b.complain("only meaningful in a `for', `while', or `until' loop")
 			return nil
 		}
@@ -153,10 +133,10 @@ func leaveLoops(kind unwindKind) func(*builtin) error {
 			b.unwind(exiting, 128)
 			return err
 		case count < 1:
-			b.unwinding = unwinding{breaking, depth}
+			b.unwinding = unwinding{breaking, b.loops}
 			return fmt.Errorf("%d: loop count out of range", count)
 		}
-		b.unwinding = unwinding{kind, min(count, depth)}
+		b.unwinding = unwinding{kind, min(count, b.loops)}
 		return nil
 	}
 }

@@ -151,7 +151,7 @@ func (p *process) becomeShell(environment []string) {
 	}
 	for _, pair := range [][2]string{
 		{"BASH", "/usr/bin/bash"}, {"BASH_VERSION", "5.2.15(1)-release"}, {"HOSTNAME", "lx"}, {"OSTYPE", "linux-gnu"},
-		{"PATH", DefaultPath}, {"PS4", "+ "}, {"OPTERR", "1"},
+		{"HOSTTYPE", "x86_64"}, {"MACHTYPE", "x86_64-pc-linux-gnu"}, {"PATH", DefaultPath}, {"PS4", "+ "}, {"OPTERR", "1"},
 	} {
 		if !p.Vars.Get(pair[0]).IsSet() {
 			define(pair[0], pair[1], 0)

@@ -47,7 +47,8 @@ type process struct {
 	jobs          []*job
 	outerJobs     []*job // of the waiting parent
 	jobEnded      chan struct{}
-	loop          *loop
+	loops         int          // that break can leave
+	job           *syntax.Stmt // what the process was started for, if by &
 	substitutions []substitution
 	// substitutionStatus is that of the current command's last $(...).
 	substitutionStatus int
@@ -183,8 +184,8 @@ func (p *process) guard(work func()) {
 		if value := recover(); value != nil {
 			fmt.Fprintf(p.run.notes, "lx: internal error: %v\n", value)
 			p.unwind(exiting, 2)
-			p.runner, p.loop, p.frames, p.site, p.substitutions = nil, nil, nil, nil, nil
-			p.tested, p.depth, p.lineOffset, p.inTrap = 0, 0, 0, false
+			p.runner, p.frames, p.site, p.substitutions = nil, nil, nil, nil
+			p.loops, p.tested, p.depth, p.lineOffset, p.inTrap = 0, 0, 0, 0, false
 			p.Vars.PopAll()
 		}
 	}()
@@ -291,7 +292,10 @@ func (p *process) abandon(err error) {
 
 // refuse ends the script at something that would otherwise go wrong in silence.
 func (p *process) refuse(reason string) {
-	if p.Warn(reason); p.interactive {
+	if p.Warn(reason); p.fds.Get(2) != p.run.stderr { // the script may have thrown that away
+		p.run.note("%s", reason)
+	}
+	if p.interactive {
 		p.unwind(discarding, 2)
 	} else {
 		p.unwind(exiting, 2)

@@ -91,6 +91,9 @@ func (p *process) execute(args []string) (int, error) {
 		}
 		found := p.search(file, true)
 		if len(found) == 0 {
+			found = p.search(file, false) // to say that it cannot be run
+		}
+		if len(found) == 0 {
 			return statusNotFound, vfs.Fail("exec", file, syscall.ENOENT)
 		}
 		file = found[0]
@@ -225,12 +228,7 @@ func kindOfChildInput(spec command.Child) stream.Kind {
 // environment is the exported variables.
 type environment struct{ store *vars.Store }
 
-func (e environment) Lookup(name string) (string, bool) {
-	if value, ok := e.store.Exported(name); ok {
-		return value, true
-	}
-	return "", false
-}
+func (e environment) Lookup(name string) (string, bool) { return e.store.Exported(name) }
 
 func (e environment) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {

@@ -29,6 +29,7 @@ type run struct {
 	clock     clock
 	notes     io.Writer
 	stdin     *stream.File
+	stderr    *stream.File
 	terminal  command.Terminal
 	limits    *Config
 	maxScript int
@@ -87,9 +88,9 @@ func (r *run) descriptors(script Script) (table stream.Table) {
 	default:
 		table.Swap(0, stream.FromHost(kind, script.Stdin))
 	}
-	r.stdin = table.Get(0)
 	table.Swap(1, stream.New("standard output", stream.Piped, nil, lockedWriter{writing, script.Stdout}, nil))
 	table.Swap(2, stream.New("standard error", stream.Piped, nil, r.notes, nil))
+	r.stdin, r.stderr = table.Get(0), table.Get(2)
 	for number, isTerminal := range script.Terminals {
 		if isTerminal {
 			table.Get(number).Kind = stream.Terminal

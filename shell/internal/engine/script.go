@@ -153,7 +153,10 @@ func (p *process) forkShell() *process {
 			child.setFunction(name, f)
 		}
 	}
-	child.makeKillable(p.ctx)
+	if !p.handOverJob(child) {
+		child.makeKillable(p.ctx)
+	}
+	child.shellPID = child.pid
 	return child
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -63,7 +64,7 @@ func (p *process) arguments(step *fix.Command, expanded []string) (args []string
 		return args, nil, err
 	}
 	args, bindings = []string{step.Declare.Variant.Value}, []*word.Binding{nil}
-	for _, arg := range step.Declare.Args {
+	for i, arg := range step.Declare.Args {
 		if arg.Name == nil {
 			fields, err := p.Fields(arg.Value)
 			if err != nil {
@@ -76,24 +77,31 @@ func (p *process) arguments(step *fix.Command, expanded []string) (args []string
 		if err != nil {
 			return nil, nil, err
 		}
+		if binding.IsArray && i < len(step.Declare.Args)-1 {
+			p.declareEarly(args, binding)
+			binding = word.Binding{Name: binding.Name}
+		}
 		args, bindings = append(args, binding.Name), append(bindings, &binding)
 	}
 	return args, bindings, nil
 }
 
-func traceOf(args []string, bindings []*word.Binding) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		switch {
-		case bindings == nil || bindings[i] == nil || !bindings[i].HasValue:
-			words[i] = word.QuoteIfNeeded(arg)
-		case bindings[i].IsArray:
-			words[i] = bindings[i].String()
-		default:
-			words[i] = word.QuoteIfNeeded(arg + "=" + bindings[i].Text)
+// declareEarly assigns an array before the next word is expanded, as bash does
+// in local a=(x y) n=${#a[@]}.
+func (p *process) declareEarly(before []string, array word.Binding) {
+	args := slices.Clone(before[:1])
+	for _, arg := range before[1:] {
+		if strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") {
+			args = append(args, arg)
 		}
 	}
-	return strings.Join(words, " ")
+	status := p.status
+	p.runBuiltin(declare, append(args, array.Name), append(make([]*word.Binding, len(args)), &array))
+	if p.status == 0 {
+		p.status = status
+	} else {
+		p.unwind(discarding, 1)
+	}
 }
 
 func (p *process) bind(assign *syntax.Assign) (word.Binding, error) {

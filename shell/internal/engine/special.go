@@ -60,7 +60,7 @@ func (p *process) computed(name string) *vars.Variable {
 	case "BASHPID":
 		return number(p.pid)
 	case "BASH_COMMAND":
-		return vars.Text(layout.Command(p.command))
+		return vars.Text(layout.Head(p.command))
 	case "BASH_LINENO":
 		return vars.List(p.callStack(func(f frame) string { return strconv.Itoa(f.callLine) }))
 	case "BASH_SOURCE":

@@ -1,16 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"strings"
-	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"lx/shell/internal/fix"
+	"lx/shell/internal/layout"
 	"lx/shell/internal/word"
 )
 
@@ -23,13 +19,8 @@ func (p *process) perform(step fix.Step, args []string) {
 	if p.site = site; site.Tested {
 		p.tested++
 	}
-	if site.StartsTurn {
-		p.loop.startTurn(p.status)
-	}
 	isLeaf := p.dispatch(step, args)
-	if _, isLoopHead := step.(*fix.NextItem); !isLoopHead { // its <(...) last as long as the loop
-		p.endSubstitutions(substitutions)
-	}
+	p.endSubstitutions(substitutions)
 	if p.noticeInterruption(); isLeaf {
 		p.judge(step)
 	}
@@ -58,6 +49,7 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 			p.command = step.Node
 		}
 		child := p.fork()
+		p.handOverJob(child)
 		p.status = child.live(func() { child.interpret(step.Body) })
 		return true
 	case *fix.Pipeline:
@@ -69,12 +61,12 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 		p.startJob(step)
 	case *fix.Function:
 		p.define(step)
-	case *fix.Loop:
-		p.runLoop(step)
-	case *fix.NextItem:
-		p.goOnIf(p.nextItem(step))
-	case *fix.NextCount:
-		p.goOnIf(p.nextCount(step))
+	case *fix.While:
+		p.runWhile(step)
+	case *fix.For:
+		p.runFor(step)
+	case *fix.Count:
+		p.runCount(step)
 	case *fix.Case:
 		p.runCase(step)
 	case *fix.Timed:
@@ -121,8 +113,8 @@ func (p *process) runArithmetic(step *fix.Arithmetic) {
 func (p *process) compute(command string, expression syntax.ArithmExpr) (value int, ok bool) {
 	if p.options.xtrace && expression != nil {
 		text := word.ExpressionText(expression)
-		if written, ok := p.site.Node.(*syntax.ArithmCmd); ok && written.Left.Offset()+2 < expression.Pos().Offset() {
-			text = " " + text + " "
+		if written, ok := p.site.Node.(*syntax.ArithmCmd); ok {
+			text = layout.Arithmetic(written)
 		}
 		if command == "let" {
 			p.trace("let " + text)
@@ -178,71 +170,4 @@ func (p *process) matchesArm(arm fix.Arm, subject string) bool {
 		}
 	}
 	return false
-}
-
-// runTimed reports the time that passed. Processor time is not known for one shell of many.
-func (p *process) runTimed(step *fix.Timed) {
-	start := time.Now()
-	p.interpret(step.Body)
-	format, isSet := p.Lookup("TIMEFORMAT").Value()
-	if step.POSIX {
-		format = "real %2R\nuser %2U\nsys %2S"
-	} else if !isSet {
-		format = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS"
-	}
-	if format != "" {
-		p.printError(formatTimes(format, time.Since(start)) + "\n")
-	}
-}
-
-func formatTimes(format string, elapsed time.Duration) string {
-	var text strings.Builder
-	for {
-		before, rest, found := strings.Cut(format, "%")
-		text.WriteString(before)
-		digits := 3
-		if rest != "" && '0' <= rest[0] && rest[0] <= '9' {
-			digits, rest = min(int(rest[0]-'0'), 3), rest[1:]
-		}
-		rest, long := strings.CutPrefix(rest, "l")
-		if !found || rest == "" {
-			return text.String()
-		}
-		shown := time.Duration(0)
-		if rest[0] == 'R' {
-			shown = elapsed
-		}
-		switch format = rest[1:]; {
-		case rest[0] == '%':
-			text.WriteByte('%')
-		case long:
-			fmt.Fprintf(&text, "%dm%.*fs", shown/time.Minute, digits, (shown % time.Minute).Seconds())
-		default:
-			fmt.Fprintf(&text, "%.*f", digits, shown.Seconds())
-		}
-	}
-}
-
-// trace prints a line of set -x.
-func (p *process) trace(text string) {
-	prompt := p.Lookup("PS4").String()
-	if parsed, err := syntax.NewParser().Document(strings.NewReader(prompt)); err == nil {
-		status := p.substitutionStatus
-		p.options.xtrace = false
-		prompt, _ = p.Document(parsed) // a bad prompt is left out
-		p.options.xtrace, p.substitutionStatus = true, status
-	}
-	if first := []rune(prompt); len(first) > 0 {
-		prompt = strings.Repeat(string(first[0]), p.traceLevel) + prompt
-	}
-	target := cmp.Or(p.fds.Get(cmp.Or(atoi(p.Lookup("BASH_XTRACEFD").String()), 2)), p.fds.Get(2))
-	_, _ = io.WriteString(target.With(p.ctx), prompt+text+"\n") // as in bash, a trace may be lost
-}
-
-func quoteAll(words []string) string {
-	quoted := make([]string, len(words))
-	for i, text := range words {
-		quoted[i] = word.QuoteIfNeeded(text)
-	}
-	return strings.Join(quoted, " ")
 }

@@ -19,9 +19,9 @@ import (
 	"lx/shell/internal/word"
 )
 
-// attach gives a new subshell a descriptor in place of the one that it inherited.
+// attach replaces a descriptor whose file is a pipe, or is held by the parent too.
 func (p *process) attach(number int, file *stream.File) {
-	_ = p.fds.Swap(number, file).Close() // the parent still holds it
+	_ = p.fds.Swap(number, file).Close() // so this cannot fail
 }
 
 func (p *process) runPipeline(step *fix.Pipeline) {
@@ -85,6 +85,12 @@ type capture struct {
 	closed chan struct{}
 }
 
+func (p *process) newCapture() *capture {
+	return &capture{room: p.MaxSize, stop: p.run.valueTooBig, closed: make(chan struct{})}
+}
+
+func (c *capture) file() *stream.File { return stream.New("pipe", stream.Piped, nil, c, c) }
+
 func (c *capture) Write(p []byte) (int, error) {
 	if c.room -= len(p); c.room < 0 {
 		c.stop()
@@ -100,9 +106,8 @@ func (c *capture) Close() error {
 
 // captured runs work in a subshell and returns its output, once every job of it has closed that.
 func (p *process) captured(work func(child *process)) (output string, status int, err error) {
-	c := &capture{room: p.MaxSize, stop: p.run.valueTooBig, closed: make(chan struct{})}
-	child := p.fork()
-	child.attach(1, stream.New("pipe", stream.Piped, nil, c, c))
+	c, child := p.newCapture(), p.fork()
+	child.attach(1, c.file())
 	status = child.live(func() { work(child) })
 	select {
 	case <-c.closed:

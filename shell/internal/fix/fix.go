@@ -1,7 +1,7 @@
 // Package fix is the pass that corrects the interpreter.
 //
 // It rewrites a script's syntax tree, leaving the original whole. The
-// interpreter goes on running lists, && and ||, !, if and loops, and
+// interpreter goes on running lists, && and ||, ! and if, and
 // expanding plain words. Where it would differ from bash the tree calls a
 // [Step], by its number in the [Program], and the engine carries that out.
 // Every command of the script becomes an argument of such a call, so a script
@@ -61,8 +61,6 @@ func (r rewriter) call(step Step, args ...*syntax.Word) *syntax.CallExpr {
 	number := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: r.add(step)}}}
 	return &syntax.CallExpr{Args: append([]*syntax.Word{number}, args...)}
 }
-
-func only(cmd syntax.Command) []*syntax.Stmt { return []*syntax.Stmt{{Cmd: cmd}} }
 
 func (r rewriter) block(stmts []*syntax.Stmt) syntax.Command {
 	rewritten := r.stmts(stmts)
@@ -151,7 +149,7 @@ func (r rewriter) compound(cmd syntax.Command) syntax.Command {
 		}
 		return r.pipeline(cmd)
 	case *syntax.WhileClause:
-		return r.loop(cmd, r.testing().stmts(cmd.Cond), cmd.Until, cmd.Do)
+		return r.whileLoop(cmd)
 	case *syntax.ForClause:
 		return r.forLoop(cmd)
 	case *syntax.CaseClause:
@@ -208,39 +206,22 @@ func (r rewriter) appendStages(stages []Stage, stmt *syntax.Stmt) []Stage {
 
 // Rule loops: break and continue leave the block that they are in, and a loop
 // ends with the status of its body.
-func (r rewriter) loop(node syntax.Node, condition []*syntax.Stmt, until bool, body []*syntax.Stmt) syntax.Command {
-	r.firstStep(condition[0].Cmd).Where().StartsTurn = true
-	return r.call(&Loop{r.site(node), &syntax.WhileClause{Until: until, Cond: condition, Do: r.stmts(body)}})
+func (r rewriter) whileLoop(clause *syntax.WhileClause) syntax.Command {
+	return r.call(&While{r.site(clause), r.testing().block(clause.Cond), clause.Until, r.block(clause.Do)})
 }
 
-func (r rewriter) firstStep(rewritten syntax.Command) Step {
-	switch cmd := rewritten.(type) {
-	case *syntax.Block:
-		return r.firstStep(cmd.Stmts[0].Cmd)
-	case *syntax.IfClause:
-		return r.firstStep(cmd.Cond[0].Cmd)
-	case *syntax.BinaryCmd:
-		return r.firstStep(cmd.X.Cmd)
-	}
-	return r.Called(rewritten.(*syntax.CallExpr))
-}
-
-// Rule for: a for loop is a while loop, since the interpreter's for (( ))
-// stops when its body fails and spins after return.
+// Rule for: the interpreter's for (( )) stops when its body fails, and spins after return.
 func (r rewriter) forLoop(clause *syntax.ForClause) syntax.Command {
-	var next Step
-	switch head := clause.Loop.(type) {
-	case *syntax.CStyleLoop:
-		next = &NextCount{r.site(clause), head}
-	case *syntax.WordIter:
-		items := head.Items
-		if !head.InPos.IsValid() {
-			all := &syntax.ParamExp{Short: true, Param: &syntax.Lit{Value: "@"}}
-			items = []*syntax.Word{{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{all}}}}}
-		}
-		next = &NextItem{r.site(clause), head.Name.Value, items, clause.Select}
+	head, overWords := clause.Loop.(*syntax.WordIter)
+	if !overWords {
+		return r.call(&Count{r.site(clause), clause.Loop.(*syntax.CStyleLoop), r.block(clause.Do)})
 	}
-	return r.loop(clause, only(r.call(next)), false, clause.Do)
+	items := head.Items
+	if !head.InPos.IsValid() {
+		all := &syntax.ParamExp{Short: true, Param: &syntax.Lit{Value: "@"}}
+		items = []*syntax.Word{{Parts: []syntax.WordPart{&syntax.DblQuoted{Parts: []syntax.WordPart{all}}}}}
+	}
+	return r.call(&For{r.site(clause), head.Name.Value, items, clause.Select, r.block(clause.Do)})
 }
 
 // Rule case: patterns honour nocasematch and every extended operator.

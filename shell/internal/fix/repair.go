@@ -54,6 +54,7 @@ func repairSubscript(source string, open, at int) string {
 	switch before, after := source[open-1], source[end+1:]; {
 	case isNameByte(before), strings.HasPrefix(after, "="):
 		return quoteBetween(source, open, end)
+	case strings.HasPrefix(after, "+="): // no glob, and the parser has no tree for it
 	case strings.IndexByte("( \t\n", before) >= 0 && strings.IndexByte(" \t[", source[open+1]) < 0:
 		return source[:open] + `""` + source[open:] // a glob, as in a=([0-9]*)
 	}

@@ -10,8 +10,6 @@ type Site struct {
 	Node syntax.Node
 	// Tested says that the script examines the status, so set -e and the ERR trap pass over it.
 	Tested bool
-	// StartsTurn marks the first step of a loop's condition, where $? is the status of the last turn.
-	StartsTurn bool
 }
 
 // Where returns s.
@@ -71,22 +69,26 @@ type (
 		Name        string
 		Expressions []syntax.ArithmExpr
 	}
-	// Loop runs Clause, and runs it again after continue.
-	Loop struct {
+	// While is a while or until loop.
+	While struct {
 		Site
-		Clause *syntax.WhileClause
+		Condition syntax.Command
+		Until     bool
+		Body      syntax.Command
 	}
-	// NextItem is the condition of a for or select loop over words.
-	NextItem struct {
+	// For is a for or select loop over words.
+	For struct {
 		Site
 		Name   string
 		Items  []*syntax.Word
 		Select bool
+		Body   syntax.Command
 	}
-	// NextCount is the condition of for (( )).
-	NextCount struct {
+	// Count is for (( )).
+	Count struct {
 		Site
 		*syntax.CStyleLoop
+		Body syntax.Command
 	}
 	// Case runs the arms whose patterns match Subject.
 	Case struct {

@@ -29,6 +29,25 @@ func Command(node syntax.Node) string {
 	return p.String()
 }
 
+// Head returns a command as Command does, but a for loop without its body.
+func Head(node syntax.Node) string {
+	var p printer
+	if clause, ok := node.(*syntax.ForClause); ok {
+		p.forHead(clause)
+		return p.String()
+	}
+	return Command(node)
+}
+
+// Arithmetic returns what stands between (( and )), blanks included.
+func Arithmetic(cmd *syntax.ArithmCmd) string {
+	if cmd.X == nil {
+		return " "
+	}
+	before, after := cmd.X.Pos().Offset()-cmd.Left.Offset()-2, cmd.Right.Offset()-cmd.X.End().Offset()
+	return strings.Repeat(" ", int(before)) + word.ExpressionText(cmd.X) + strings.Repeat(" ", int(after))
+}
+
 type printer struct {
 	strings.Builder
 	depth     int
@@ -189,9 +208,23 @@ func (p *printer) command(cmd syntax.Command) {
 	case *syntax.FuncDecl:
 		p.print("function ")
 		p.function(cmd)
+	case *syntax.ArithmCmd:
+		p.print("((", Arithmetic(cmd), "))")
+	case *syntax.CallExpr:
+		p.simple(cmd)
 	default:
 		p.node(cmd)
 	}
+}
+
+// simple joins the lines of a command that was continued.
+func (p *printer) simple(call *syntax.CallExpr) {
+	if len(call.Assigns) > 0 {
+		if p.node(&syntax.CallExpr{Assigns: call.Assigns}); len(call.Args) > 0 {
+			p.print(" ")
+		}
+	}
+	p.words(call.Args, " ")
 }
 
 func (p *printer) condition(keyword string, stmts []*syntax.Stmt, then string) {
@@ -226,6 +259,17 @@ func (p *printer) whileLoop(clause *syntax.WhileClause) {
 }
 
 func (p *printer) forLoop(clause *syntax.ForClause) {
+	p.forHead(clause)
+	if _, overWords := clause.Loop.(*syntax.WordIter); overWords {
+		p.print(";")
+	}
+	p.newline()
+	p.print("do")
+	p.indented(clause.Do, true)
+	p.print("done")
+}
+
+func (p *printer) forHead(clause *syntax.ForClause) {
 	if clause.Select {
 		p.print("select ")
 	} else {
@@ -237,7 +281,6 @@ func (p *printer) forLoop(clause *syntax.ForClause) {
 			p.print(`"$@"`)
 		}
 		p.words(head.Items, " ")
-		p.print(";")
 	case *syntax.CStyleLoop:
 		for i, expression := range []syntax.ArithmExpr{head.Init, head.Cond, head.Post} {
 			if p.print([...]string{"((", "; ", "; "}[i]); expression == nil {
@@ -248,10 +291,6 @@ func (p *printer) forLoop(clause *syntax.ForClause) {
 		}
 		p.print("))")
 	}
-	p.newline()
-	p.print("do")
-	p.indented(clause.Do, true)
-	p.print("done")
 }
 
 func (p *printer) caseClause(clause *syntax.CaseClause) {

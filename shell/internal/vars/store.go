@@ -210,5 +210,8 @@ func (s *Store) Exported(name string) (string, bool) {
 	for v != nil && !v.isSet {
 		v = v.hidden
 	}
-	return v.String(), v.Has(Exported) && v.kind == Scalar
+	if !v.Has(Exported) || v.kind != Scalar {
+		return "", false
+	}
+	return v.text, true
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 )
 
 // Kind is the shape of a variable's value.
@@ -40,12 +39,11 @@ type Variable struct {
 	attributes Attributes
 	isSet      bool
 
-	text    string           // Scalar
-	list    []string         // Indexed
-	indexes []int            // of each item of list; nil while they are 0, 1, 2...
-	table   map[string]entry // Associative
-	added   int              // how many keys table has ever been given
-	size    int              // bytes held by an array
+	text  string           // Scalar
+	list  elements         // Indexed
+	table map[string]entry // Associative
+	added int              // how many keys table has ever been given
+	size  int              // bytes held by an array
 
 	owner  *Store
 	scope  int
@@ -64,7 +62,9 @@ const elementOverhead = 32
 func Text(text string) *Variable { return &Variable{isSet: true, text: text} }
 
 // List returns an indexed array that belongs to no store.
-func List(items []string) *Variable { return &Variable{kind: Indexed, isSet: true, list: items} }
+func List(items []string) *Variable {
+	return &Variable{kind: Indexed, isSet: true, list: elements{dense: items}}
+}
 
 // Kind returns the shape of the value.
 func (v *Variable) Kind() Kind {
@@ -119,20 +119,11 @@ func (v *Variable) At(index int) (string, bool) {
 		}
 		return v.text, true
 	}
-	if position, found := v.Position(index); found {
-		return v.list[position], true
-	}
-	return "", false
+	return v.list.at(index)
 }
 
-// Position returns how many elements of an indexed array come before index,
-// and whether there is one at index.
-func (v *Variable) Position(index int) (int, bool) {
-	if v.indexes != nil {
-		return slices.BinarySearch(v.indexes, index)
-	}
-	return min(index, v.Len()), index < v.Len()
-}
+// From returns the elements of an indexed array from an index on, under the terms of Values.
+func (v *Variable) From(index int) []string { return v.list.from(index) }
 
 // Key returns an element of an associative array.
 func (v *Variable) Key(key string) (string, bool) {
@@ -148,13 +139,13 @@ func (v *Variable) Len() int {
 	case v.kind == Scalar:
 		return 1
 	}
-	return len(v.list) + len(v.table)
+	return v.list.len() + len(v.table)
 }
 
 // End returns the index after the last element of an indexed array.
 func (v *Variable) End() int {
-	if v != nil && len(v.indexes) > 0 {
-		return v.indexes[len(v.indexes)-1] + 1
+	if v.Kind() == Indexed {
+		return v.list.end()
 	}
 	return v.Len()
 }
@@ -168,7 +159,7 @@ func (v *Variable) Values() []string {
 	case v.kind == Scalar:
 		return []string{v.text}
 	case v.kind == Indexed:
-		return v.list
+		return v.From(0)
 	}
 	values := v.Keys()
 	for i, key := range values {
@@ -182,15 +173,10 @@ func (v *Variable) Keys() []string {
 	if v.Kind() == Associative {
 		return v.keysInBashOrder()
 	}
-	keys := make([]string, v.Len())
-	for position := range keys {
-		index := position
-		if v.indexes != nil {
-			index = v.indexes[position]
-		}
-		keys[position] = strconv.Itoa(index)
+	if v.Kind() == Scalar {
+		return []string{"0"}[:v.Len()]
 	}
-	return keys
+	return v.list.keys()
 }
 
 // keysInBashOrder lists keys as bash's hash table does, so that even a script
@@ -237,18 +223,11 @@ func (v *Variable) Set(text string) {
 func (v *Variable) SetAt(index int, text string) {
 	v.Convert(Indexed)
 	v.isSet = true
-	position, found := v.Position(index)
-	if found {
-		v.size += len(text) - len(v.list[position])
-		v.list[position] = text
-		return
+	old, found := v.list.at(index)
+	if v.size += len(text) - len(old); !found {
+		v.size += elementOverhead
 	}
-	if v.indexes != nil || index != position {
-		v.makeSparse()
-		v.indexes = slices.Insert(v.indexes, position, index)
-	}
-	v.size += len(text) + elementOverhead
-	v.list = slices.Insert(v.list, position, text)
+	v.list.set(index, text)
 }
 
 // SetKey assigns an element of an associative array.
@@ -268,26 +247,10 @@ func (v *Variable) SetKey(key, text string) {
 
 // DeleteAt removes an element of an indexed array.
 func (v *Variable) DeleteAt(index int) {
-	position, found := v.Position(index)
-	if !found {
-		return
+	if old, found := v.list.at(index); found {
+		v.size -= len(old) + elementOverhead
+		v.list.delete(index)
 	}
-	v.size -= len(v.list[position]) + elementOverhead
-	if v.indexes != nil || position < len(v.list)-1 {
-		v.makeSparse()
-		v.indexes = without(v.indexes, position)
-	}
-	v.list = without(v.list, position)
-}
-
-// without moves the shorter side, so that emptying an array from either end is linear.
-func without[T any](items []T, position int) []T {
-	if position >= len(items)/2 {
-		return slices.Delete(items, position, position+1)
-	}
-	copy(items[1:], items[:position])
-	clear(items[:1])
-	return items[1:]
 }
 
 // DeleteKey removes an element of an associative array.
@@ -315,19 +278,9 @@ func (v *Variable) Convert(kind Kind) {
 	}
 }
 
-func (v *Variable) makeSparse() {
-	if v.indexes != nil {
-		return
-	}
-	v.indexes = make([]int, len(v.list))
-	for i := range v.indexes {
-		v.indexes[i] = i
-	}
-}
-
 func (v *Variable) copyFor(owner *Store) *Variable {
 	clone := *v
 	clone.owner = owner
-	clone.list, clone.indexes, clone.table = slices.Clone(v.list), slices.Clone(v.indexes), maps.Clone(v.table)
+	clone.list, clone.table = v.list.clone(), maps.Clone(v.table)
 	return &clone
 }

@@ -54,7 +54,7 @@ func (e *Expander) addAlternatives(list *fieldList, w *syntax.Word) error {
 		if err := e.Host.Interrupted(); err != nil {
 			return err
 		}
-		if err := e.addFields(list, mergeLiterals(alternative)); err != nil {
+		if err := e.addFields(list, rejoin(alternative)); err != nil {
 			return err
 		}
 	}
@@ -66,12 +66,28 @@ func hasBrace(part syntax.WordPart) bool {
 	return ok && strings.Contains(lit.Value, "{")
 }
 
-// mergeLiterals lets the tilde of ~{/a,/b} see its slash.
-func mergeLiterals(w *syntax.Word) *syntax.Word {
-	if text := w.Lit(); len(w.Parts) > 1 && text != "" {
+// rejoin reads an alternative as bash does, as text: the tilde of ~{/a,/b} sees
+// its slash, and $x{1,2} names x1 and x2.
+func rejoin(w *syntax.Word) *syntax.Word {
+	if len(w.Parts) <= 1 {
+		return w
+	} else if text := w.Lit(); text != "" {
 		return wordOf(&syntax.Lit{Value: text})
 	}
-	return w
+	parts := slices.Clone(w.Parts)
+	for i := 1; i < len(parts); i++ {
+		pe, isParameter := parts[i-1].(*syntax.ParamExp)
+		lit, isLiteral := parts[i].(*syntax.Lit)
+		if !isParameter || !isLiteral || !pe.Short || !syntax.ValidName(pe.Param.Value) {
+			continue
+		}
+		rest := strings.TrimLeftFunc(lit.Value, func(r rune) bool { return syntax.ValidName("_" + string(r)) })
+		longer := &syntax.ParamExp{Short: true, Param: &syntax.Lit{Value: pe.Param.Value + strings.TrimSuffix(lit.Value, rest)}}
+		if parts[i-1], parts[i] = longer, (&syntax.Lit{Value: rest}); rest == "" {
+			parts[i-1], parts[i] = parts[i], longer // the name may go on
+		}
+	}
+	return wordOf(parts...)
 }
 
 func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {

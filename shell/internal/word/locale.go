@@ -20,28 +20,57 @@ func (e *Expander) compile(source string, extended, ignoreCase bool) *pattern.Pa
 	return pattern.Compile(source, pattern.Options{Extended: extended, IgnoreCase: ignoreCase, Bytes: e.CountsBytes()})
 }
 
+// bookmark is a place in a string, so that a loop over its characters need not count from the start.
+type bookmark struct {
+	text              string
+	character, offset int
+	count             int // of characters, or 0 if not yet known
+}
+
+// bookmark returns that of text. Two are kept, since a loop may compare two strings.
+func (e *Expander) bookmark(text string) *bookmark {
+	const long = 64
+	marks := &e.bookmarks
+	if len(text) < long {
+		return &bookmark{text: text}
+	}
+	if marks[0].text != text {
+		if marks[0], marks[1] = marks[1], marks[0]; marks[0].text != text {
+			marks[0] = bookmark{text: text}
+		}
+	}
+	return &marks[0]
+}
+
 func (e *Expander) characterCount(text string) int {
 	if e.CountsBytes() {
 		return len(text)
 	}
-	return utf8.RuneCountInString(text)
+	mark := e.bookmark(text)
+	if mark.count == 0 {
+		mark.count = utf8.RuneCountInString(text)
+	}
+	return mark.count
 }
 
-// characterOffset returns where character n starts, counting from the end if n
-// is negative. Out of range, it returns the end of text.
+// characterOffset returns where character n starts. Out of range, it returns the end of text.
 func (e *Expander) characterOffset(text string, n int) (offset int, inRange bool) {
-	if n < 0 {
-		if n += e.characterCount(text); n < 0 {
-			return len(text), false
-		}
+	if n < 0 || n > len(text) {
+		return len(text), false
+	} else if e.CountsBytes() {
+		return n, true
 	}
-	if e.CountsBytes() {
-		return min(n, len(text)), n <= len(text)
+	mark := e.bookmark(text)
+	if n < mark.character/2 {
+		mark.character, mark.offset = 0, 0
 	}
-	for offset := range text {
-		if n--; n < 0 {
-			return offset, true
-		}
+	for mark.character > n {
+		_, size := utf8.DecodeLastRuneInString(text[:mark.offset])
+		mark.character, mark.offset = mark.character-1, mark.offset-size
 	}
-	return len(text), n == 0
+	for mark.character < n && mark.offset < len(text) {
+		_, size := utf8.DecodeRuneInString(text[mark.offset:])
+		mark.character, mark.offset = mark.character+1, mark.offset+size
+	}
+	return mark.offset, mark.character == n
 }

@@ -226,15 +226,21 @@ func (e *Expander) slice(p *parameter, bounds *syntax.Slice) error {
 		return nil
 	}
 	text := p.values[0]
-	start, inRange := e.characterOffset(text, offset)
-	text = text[start:]
-	if end, fits := e.characterOffset(text, length); hasLength && inRange {
-		if !fits && length < 0 {
-			return fmt.Errorf("%d: substring expression < 0", length)
-		}
-		text = text[:end]
+	if offset < 0 {
+		offset += e.characterCount(text)
 	}
-	p.values = []string{text}
+	start, inRange := e.characterOffset(text, offset)
+	end := len(text)
+	switch {
+	case !inRange || !hasLength:
+	case length >= 0:
+		end, _ = e.characterOffset(text, offset+min(length, len(text)))
+	case e.characterCount(text)+length < offset:
+		return fmt.Errorf("%d: substring expression < 0", length)
+	default:
+		end, _ = e.characterOffset(text, e.characterCount(text)+length)
+	}
+	p.values = []string{text[start:end]}
 	return nil
 }
 
@@ -242,13 +248,14 @@ func (e *Expander) elementsFrom(p *parameter, offset int) []string {
 	list := p.variable
 	if isSpecialName(p.Name) {
 		list = vars.List(slices.Concat(e.variable("0").Values(), p.values))
-		p.values = list.Values()
 	}
 	if offset < 0 {
 		if offset += list.End(); offset < 0 {
 			return nil
 		}
 	}
-	position, _ := list.Position(offset)
-	return p.values[position:]
+	if list.Kind() == vars.Associative {
+		return p.values[min(offset, len(p.values)):]
+	}
+	return list.From(offset)
 }

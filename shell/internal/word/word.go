@@ -54,9 +54,10 @@ type Expander struct {
 	// MaxSize bounds, in bytes, one string or the words of one command.
 	MaxSize int
 
-	depth   int       // of arithmetic within arithmetic
-	spare   [][]piece // for reuse
-	growing growing.Strings
+	depth     int       // of arithmetic within arithmetic
+	spare     [][]piece // for reuse
+	growing   growing.Strings
+	bookmarks [2]bookmark
 }
 
 // For returns an expander with the same settings for a subshell.
