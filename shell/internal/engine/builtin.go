@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -198,90 +197,6 @@ func (b *builtin) number(fallback int) (int, error) {
 		return 0, errors.New("too many arguments")
 	}
 	return n, nil
-}
-
-// flagSet is the flags given to a builtin, in order.
-type flagSet []flag
-
-type flag struct {
-	letter byte
-	value  string
-}
-
-func (s flagSet) has(letter byte) bool {
-	return slices.ContainsFunc(s, func(f flag) bool { return f.letter == letter })
-}
-
-func (s flagSet) value(letter byte) string {
-	for _, f := range slices.Backward(s) {
-		if f.letter == letter {
-			return f.value
-		}
-	}
-	return ""
-}
-
-// parseFlags takes the flags off b.args as bash's builtins do: no long ones,
-// and none after an operand. In spec, a colon follows a letter with a value.
-func (b *builtin) parseFlags(spec string) (flags flagSet, err error) {
-	for len(b.args) > 0 && len(b.args[0]) > 1 && b.args[0][0] == '-' {
-		letters := b.args[0][1:]
-		if b.args = b.args[1:]; letters == "-" {
-			break
-		}
-		for letters != "" {
-			f := flag{letter: letters[0]}
-			at := strings.IndexByte(spec, f.letter)
-			switch letters = letters[1:]; {
-			case at < 0 || f.letter == ':':
-				return nil, usageError(fmt.Sprintf("-%c: invalid option", f.letter))
-			case !strings.HasPrefix(spec[at+1:], ":"):
-			case letters != "":
-				f.value, letters = letters, ""
-			case len(b.args) == 0:
-				return nil, usageError(fmt.Sprintf("-%c: option requires an argument", f.letter))
-			default:
-				f.value, b.args = b.args[0], b.args[1:]
-			}
-			flags = append(flags, f)
-		}
-	}
-	return flags, nil
-}
-
-// write runs a command that is a builtin in bash, where a broken pipe ends the shell.
-func write(b *builtin) error {
-	if b.status = b.invokeAs(b.words, true); b.status == command.StatusBrokenPipe {
-		b.unwind(exiting, b.status)
-	}
-	return nil
-}
-
-func echo(b *builtin) error {
-	if b.options.xpgEcho {
-		b.words = append([]string{"echo", "-e"}, b.args...)
-	}
-	return write(b)
-}
-
-func printf(b *builtin) error {
-	if len(b.args) == 0 || !strings.HasPrefix(b.args[0], "-v") {
-		return write(b)
-	}
-	flags, err := b.parseFlags("v:")
-	if err != nil {
-		return err
-	}
-	place, err := b.ParsePlace(flags.value('v'))
-	if err != nil {
-		return usageError(err.Error())
-	}
-	output := b.newCapture()
-	stdout := b.fds.Swap(1, output.file())
-	b.status = b.invokeAs(append([]string{"printf", "--"}, b.args...), true)
-	b.attach(1, stdout)
-	text, _, _ := strings.Cut(output.String(), "\x00")
-	return b.Store(place, text, false)
 }
 
 // history is empty, unless the host has a command of that name.

@@ -49,18 +49,6 @@ func (b *builtin) newReader(flags flagSet) (reader, error) {
 	return r, nil
 }
 
-// count returns the value of a flag that takes a number.
-func (s flagSet) count(letter byte, fallback int) (int, error) {
-	if !s.has(letter) {
-		return fallback, nil
-	}
-	n, err := strconv.Atoi(s.value(letter))
-	if err != nil || n < 0 {
-		return 0, errors.New(s.value(letter) + ": invalid number")
-	}
-	return n, nil
-}
-
 // line returns the next line with its delimiter, or else what there was and an error.
 func (r *reader) line() ([]byte, error) {
 	line, found, err := r.file.Until(r.ctx, nil, r.delimiter, r.maxSize)

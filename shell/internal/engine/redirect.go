@@ -245,3 +245,8 @@ func (p *process) open(path string, flag int) (*stream.File, error) {
 	opened.Path = p.files().Abs(path)
 	return opened, nil
 }
+
+// attach replaces a descriptor whose file is a pipe, or is held by the parent too.
+func (p *process) attach(number int, file *stream.File) {
+	_ = p.fds.Swap(number, file).Close() // so this cannot fail
+}

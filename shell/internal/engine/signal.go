@@ -170,3 +170,6 @@ func (b *builtin) listSignals() error {
 	}
 	return nil
 }
+
+// Interrupted returns an error once the process has been told to stop.
+func (p *process) Interrupted() error { return p.ctx.Err() }

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"io/fs"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +9,6 @@ import (
 	"lx/shell/internal/layout"
 	"lx/shell/internal/vars"
 	"lx/shell/internal/word"
-	"lx/vfs"
 )
 
 func number(n int) *vars.Variable { return vars.Text(strconv.Itoa(n)) }
@@ -147,33 +144,3 @@ func (g *generator) next() int {
 	}
 	return g.last
 }
-
-// ReadDir lists a directory for a glob.
-func (p *process) ReadDir(path string) ([]fs.DirEntry, error) { return p.files().ReadDir(path) }
-
-// Prefetch lists the remote directories among those given, several at a time.
-func (p *process) Prefetch(directories []string) {
-	if len(directories) < 2 || !slices.ContainsFunc(directories, p.files().Cold) {
-		return
-	}
-	list := func(view *vfs.View, directory string) error {
-		_, err := view.ReadDir(directory)
-		return err
-	}
-	for _, err := range vfs.Ahead(p.files(), vfs.Each(directories), list, nil) {
-		if err != nil && !vfs.IsMissing(err) {
-			return // the glob will meet it too, and say so
-		}
-	}
-}
-
-// Stat describes a file for a glob.
-func (p *process) Stat(path string, followLinks bool) (fs.FileInfo, error) {
-	if followLinks {
-		return p.files().Stat(path)
-	}
-	return p.files().Lstat(path)
-}
-
-// Interrupted returns an error once the process has been told to stop.
-func (p *process) Interrupted() error { return p.ctx.Err() }

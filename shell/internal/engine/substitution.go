@@ -5,77 +5,15 @@ import (
 	"context"
 	"io"
 	"os"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"strconv"
-
-	"lx/shell/internal/fix"
 	"lx/shell/internal/stream"
 	"lx/shell/internal/word"
 )
-
-// attach replaces a descriptor whose file is a pipe, or is held by the parent too.
-func (p *process) attach(number int, file *stream.File) {
-	_ = p.fds.Swap(number, file).Close() // so this cannot fail
-}
-
-func (p *process) runPipeline(step *fix.Pipeline) {
-	statuses := make([]int, len(step.Stages))
-	last := len(statuses) - 1
-	fork := p.fork
-	if p.options.lastpipe {
-		fork = p.forkDetached
-	}
-	var stages sync.WaitGroup
-	var input *stream.File
-	for i, stage := range step.Stages[:last] {
-		child := fork()
-		if input != nil {
-			child.attach(0, input)
-		}
-		var output *stream.File
-		input, output = stream.NewPipe(stage.Simple == nil || p.options.pipefail || p.run.mentionsPipeStatus)
-		if child.attach(1, output); stage.MergesErrors {
-			child.attach(2, output.Retain())
-		}
-		stages.Add(1)
-		p.run.spawn(func() {
-			defer stages.Done()
-			statuses[i] = child.live(func() { child.interpret(stage.Body) })
-		})
-		if p.options.xtrace {
-			runtime.Gosched() // so that stages are likely to be traced in order
-		}
-	}
-	if node := step.Stages[last].Simple; node != nil && !p.inTrap {
-		p.command = node
-	}
-	statuses[last] = p.runLastStage(step.Stages[last].Body, input)
-	stages.Wait()
-	p.pipeStatus, p.status = statuses, statuses[last]
-	for _, status := range statuses {
-		if status != 0 && p.options.pipefail && !p.isUnwinding() {
-			p.status = status
-		}
-	}
-}
-
-func (p *process) runLastStage(body syntax.Command, input *stream.File) int {
-	if p.options.lastpipe {
-		saved := p.fds.Swap(0, input)
-		p.interpret(body)
-		p.attach(0, saved)
-		return p.status
-	}
-	child := p.fork()
-	child.attach(0, input)
-	return child.live(func() { child.interpret(body) })
-}
 
 // capture collects output within the size limit of a value.
 type capture struct {
