@@ -62,7 +62,7 @@ func TestScriptInputs(t *testing.T) {
 }
 
 func TestSaveAndRestore(t *testing.T) {
-	const report = `pwd; declare -p s a m n r e; echo "${LANG-unset}"; f x; bash -c 'f y'; alias; declare -F`
+	const report = `pwd; declare -p s a m n r e; echo "${LANG-unset}"; f x; bash -c 'f y'; alias; declare -F; g`
 	first := newShell(t)
 	run(t, first, `cd d; s=$'it\'s\n"$(x)" \xff\r'; a=([3]=x '网 关'); declare -A m=(['a b]']=1 [.md]=2); declare -i n=5
 		declare -rn r=s; export e=$(printf '%2000000s'); unset LANG; alias l='ls -l'
@@ -70,7 +70,8 @@ func TestSaveAndRestore(t *testing.T) {
 			got $1 \$
 		E
 		case $1 in x) echo "a
-b" >&2 ;; esac; } 2>&1; export -f f`)
+b" >&2 ;; esac; } 2>&1; export -f f; shopt -s extglob
+		g() { local -A k=([a-b]=1 [c/d]=2); k[e-f]=${k[a-b]}; echo "${!k[@]}" $((k[c/d] + 1)); case a in @(a|b)) echo a; esac; }`)
 	second := newShell(t)
 	if err := second.Restore(t.Context(), first.Save()); err != nil {
 		t.Fatal(err)

@@ -51,15 +51,9 @@ func (p *process) startJob(step *fix.Job) {
 	p.status = 0
 }
 
-// handOverJob lets the shell that is all of a job, as in (...) & or bash file &,
-// take the job's number, so that kill $! reaches its traps.
-func (p *process) handOverJob(child *process) bool {
-	isWholeJob := p.job != nil && (p.site.Node == p.job || p.site.Node == p.job.Cmd)
-	if isWholeJob {
-		child.pid = p.pid
-		child.makeKillable(p.ctx)
-	}
-	return isWholeJob
+// isWholeJob reports whether the running step is all that the process was started for.
+func (p *process) isWholeJob() bool {
+	return p.job != nil && (p.site.Node == p.job || p.site.Node == p.job.Cmd)
 }
 
 func (p *process) launch(child *process, node syntax.Node, work func()) *job {

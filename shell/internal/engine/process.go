@@ -90,6 +90,7 @@ type inherited struct {
 	traceLevel int
 	command    syntax.Node // the latest outside a trap
 	inTrap     bool
+	inErrTrap  bool
 	trapStatus int // $? when the running trap began
 }
 
@@ -183,7 +184,7 @@ func (p *process) guard(work func()) {
 			fmt.Fprintf(p.run.notes, "lx: internal error: %v\n", value)
 			p.unwind(exiting, 2)
 			p.runner, p.frames, p.site, p.substitutions = nil, nil, nil, nil
-			p.loops, p.tested, p.depth, p.lineOffset, p.inTrap = 0, 0, 0, 0, false
+			p.loops, p.tested, p.depth, p.lineOffset, p.inTrap, p.inErrTrap = 0, 0, 0, 0, false, false
 			p.Vars.PopAll()
 		}
 	}()

@@ -24,15 +24,15 @@ const (
 
 // run is what all the processes of one call of Run share.
 type run struct {
-	ctx       context.Context
-	stop      context.CancelCauseFunc
-	clock     clock
-	notes     io.Writer
-	stdin     *stream.File
-	stderr    *stream.File
-	terminal  command.Terminal
-	limits    *Config
-	maxScript int
+	ctx      context.Context
+	stop     context.CancelCauseFunc
+	clock    clock
+	notes    io.Writer
+	stdin    *stream.File
+	stderr   *stream.File
+	terminal command.Terminal
+	limits   *Config
+	isState  bool
 
 	mentionsPipeStatus bool
 
@@ -46,10 +46,7 @@ type run struct {
 }
 
 func startRun(ctx context.Context, m *Machine, script Script) *run {
-	r := &run{terminal: script.Terminal, limits: &m.Config, ended: make(chan struct{}, 1)}
-	if r.maxScript = m.MaxScript; script.IsState {
-		r.maxScript = len(script.Text)
-	}
+	r := &run{terminal: script.Terminal, limits: &m.Config, isState: script.IsState, ended: make(chan struct{}, 1)}
 	r.ctx, r.stop = context.WithCancelCause(vfs.StartRun(ctx))
 	if m.Timeout > 0 {
 		r.clock.start(m.Timeout, func() {

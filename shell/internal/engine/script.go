@@ -18,7 +18,7 @@ import (
 
 // runScript runs text line by line. A syntax error is reported when its line is reached.
 func (p *process) runScript(text string) {
-	if limit := p.run.maxScript; len(text) > limit {
+	if limit := p.machine.MaxScript; len(text) > limit && !p.run.isState {
 		p.run.stop(&vfs.LimitError{Limit: "script limit of " + vfs.FormatBytes(int64(limit)), Flag: "--max-script"})
 		return
 	}
@@ -26,7 +26,7 @@ func (p *process) runScript(text string) {
 	if len(lines) == 0 {
 		p.status = 0
 	}
-	mayNeedExtglob := strings.Contains(text, "(")
+	mayNeedExtglob := strings.Contains(text, "(") && !p.run.isState // its functions were checked when they were defined
 	for _, line := range lines {
 		if mayNeedExtglob && !p.Options.ExtGlob {
 			if misuse := line.NeedsExtglob(); misuse != nil {
@@ -153,10 +153,10 @@ func (p *process) forkShell() *process {
 			child.setFunction(name, f)
 		}
 	}
-	if !p.handOverJob(child) {
-		child.makeKillable(p.ctx)
+	if p.isWholeJob() { // so that kill $! reaches its traps
+		child.pid, child.shellPID = p.pid, p.pid
 	}
-	child.shellPID = child.pid
+	child.makeKillable(p.ctx)
 	return child
 }
 

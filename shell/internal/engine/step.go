@@ -19,10 +19,11 @@ func (p *process) perform(step fix.Step, args []string) {
 	if p.site = site; site.Tested {
 		p.tested++
 	}
+	_, hadErrTrap := p.traps["ERR"]
 	isLeaf := p.dispatch(step, args)
 	p.endSubstitutions(substitutions)
 	if p.noticeInterruption(); isLeaf {
-		p.judge(step)
+		p.judge(step, hadErrTrap)
 	}
 	if p.site = outer; site.Tested {
 		p.tested--
@@ -49,7 +50,10 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 			p.command = step.Node
 		}
 		child := p.fork()
-		p.handOverJob(child)
+		if p.isWholeJob() { // so that kill $! reaches its traps
+			child.pid = p.pid
+			child.makeKillable(p.ctx)
+		}
 		p.status = child.live(func() { child.interpret(step.Body) })
 		return true
 	case *fix.Pipeline:
@@ -78,14 +82,18 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 }
 
 // judge records a status in PIPESTATUS, and lets the ERR trap and set -e act on it.
-func (p *process) judge(step fix.Step) {
+// A trap that the step itself has set, in a function, does not count yet.
+func (p *process) judge(step fix.Step, hadErrTrap bool) {
 	if _, isPipeline := step.(*fix.Pipeline); !isPipeline {
 		p.pipeStatus, p.leafStatus = nil, p.status
 	}
 	if simple, ok := step.(*fix.Command); p.status == 0 || p.tested > 0 || p.isUnwinding() || ok && simple.IsStage {
 		return
 	}
-	if p.runTrap("ERR"); p.options.errexit && !p.isUnwinding() {
+	if hadErrTrap && !p.isWholeJob() {
+		p.runTrap("ERR")
+	}
+	if p.options.errexit && !p.isUnwinding() {
 		p.unwind(exiting, p.status)
 	}
 }

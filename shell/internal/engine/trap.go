@@ -72,15 +72,17 @@ func (p *process) publishTraps() {
 // runTrap runs a trap's action. $? stays as it was, unless the action exits or returns.
 func (p *process) runTrap(condition string) {
 	t := p.traps[condition]
-	if t.action == "" || t.dormant || p.inTrap && condition != "EXIT" {
+	if t.action == "" || t.dormant || p.inTrap && condition != "EXIT" && (condition != "ERR" || p.inErrTrap) {
 		return
 	}
 	before := p.inherited
 	p.inTrap, p.trapStatus, p.tested = true, p.status, 0
+	p.inErrTrap = p.inErrTrap || condition == "ERR"
 	if p.evaluate(t.action); !p.isUnwinding() {
 		p.status = before.status
 	}
-	p.pipeStatus, p.leafStatus, p.tested, p.inTrap = before.pipeStatus, before.leafStatus, before.tested, before.inTrap
+	p.pipeStatus, p.leafStatus, p.tested = before.pipeStatus, before.leafStatus, before.tested
+	p.inTrap, p.inErrTrap, p.trapStatus = before.inTrap, before.inErrTrap, before.trapStatus
 }
 
 // announce records the command that is about to run, and runs the DEBUG trap.

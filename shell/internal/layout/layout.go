@@ -44,8 +44,8 @@ func Arithmetic(cmd *syntax.ArithmCmd) string {
 	if cmd.X == nil {
 		return " "
 	}
-	before, after := cmd.X.Pos().Offset()-cmd.Left.Offset()-2, cmd.Right.Offset()-cmd.X.End().Offset()
-	return strings.Repeat(" ", int(before)) + word.ExpressionText(cmd.X) + strings.Repeat(" ", int(after))
+	blanks := func(from, to uint) string { return strings.Repeat(" ", int(max(from, to)-from)) }
+	return blanks(cmd.Left.Offset()+2, cmd.X.Pos().Offset()) + word.ExpressionText(cmd.X) + blanks(cmd.X.End().Offset(), cmd.Right.Offset())
 }
 
 type printer struct {
@@ -61,9 +61,7 @@ func (p *printer) print(texts ...string) {
 }
 
 // node prints what the parser's own printer spells as bash does.
-func (p *printer) node(node syntax.Node) {
-	_ = syntax.NewPrinter().Print(p, node) // a Builder takes every write
-}
+func (p *printer) node(node syntax.Node) { p.print(word.Print(node)) }
 
 func (p *printer) newline() {
 	p.flushDocuments()
@@ -79,9 +77,7 @@ func (p *printer) flushDocuments() {
 		if document.Hdoc != nil {
 			p.documentBody(document.Hdoc)
 		}
-		var delimiter printer
-		delimiter.node(document.Word)
-		p.print(strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(delimiter.String()), "\n")
+		p.print(strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(word.Print(document.Word)), "\n")
 	}
 	p.documents = nil
 }

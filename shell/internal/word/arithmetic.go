@@ -178,7 +178,7 @@ func (o *operands) number(name string) (string, error) {
 	}
 	v := o.expander.variable(place.Name)
 	text, _ := place.valueIn(v)
-	if o.expander.Options.NoUnset && !v.IsSet() && !place.isElement {
+	if o.expander.Options.NoUnset && !v.IsSet() {
 		return "", unbound(place.Name)
 	}
 	if _, ok := plainNumber(text); ok {

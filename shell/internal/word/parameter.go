@@ -43,7 +43,8 @@ func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) 
 	if pe.Exp != nil && testsValue(pe.Exp.Op) {
 		return e.expandTest(out, pe, p, c)
 	}
-	if e.Options.NoUnset && len(p.values) == 0 && !p.isList() && (!pe.Length || pe.Index == nil) {
+	asksAttributes := pe.Exp != nil && pe.Exp.Op == syntax.OtherParamOps && p.variable.Len() > 0
+	if e.Options.NoUnset && len(p.values) == 0 && !p.isList() && (!pe.Length || pe.Index == nil) && !asksAttributes {
 		return nil, unbound(p.String())
 	}
 	switch {

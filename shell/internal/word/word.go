@@ -267,10 +267,3 @@ func (e *Expander) expandDoubleQuoted(out []piece, part *syntax.DblQuoted) ([]pi
 	}
 	return out, err
 }
-
-// Source prints a node as a script would spell it.
-func Source(node syntax.Node) string {
-	var text strings.Builder
-	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // a Builder takes every write
-	return text.String()
-}
