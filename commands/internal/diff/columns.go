@@ -96,8 +96,12 @@ func (c *columns) pad(from, to int) int {
 
 // cell prints as much of a line as fits, and returns the width that it took.
 func (c *columns) cell(line []byte, indent int) (printed int) {
-	wanted := 0
-	for char := range bytes.SplitSeq(bytes.TrimSuffix(line, newline), nil) {
+	for printed < min(len(line), c.half) && filter.IsPrint(line[printed]) {
+		printed++
+	}
+	c.out.Bytes(line[:printed])
+	wanted := printed
+	for char := range bytes.SplitSeq(bytes.TrimSuffix(line[printed:], newline), nil) {
 		switch r, size := utf8.DecodeRune(char); {
 		case r == '\t':
 			stop := wanted + c.tabSize - wanted%c.tabSize

@@ -41,9 +41,7 @@ func (e *equivalence) key(key, line []byte) []byte {
 		key = append(key, line...)
 	}
 	if e.foldCase {
-		for i, b := range key {
-			key[i] = filter.Upper(b)
-		}
+		filter.ToUpper(key)
 	}
 	return key
 }

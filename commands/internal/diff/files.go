@@ -13,8 +13,25 @@ import (
 	"lx/vfs"
 )
 
-// binaryProbe is how much of a file GNU diff searches for a NUL.
-const binaryProbe = 4096
+const (
+	// binaryProbe is how much of a file GNU diff searches for a NUL.
+	binaryProbe = 4096
+	// maxGuess bounds the room that is made for a pipe before it is read.
+	maxGuess = 64 << 20
+)
+
+// size is negative where it is not known.
+func (f *file) size() int {
+	if f.data != nil {
+		return len(f.data)
+	}
+	if f.info != nil && f.info.Mode().IsRegular() {
+		if size, err := vfs.Size(f.info); err == nil {
+			return int(size)
+		}
+	}
+	return filter.Unsized
+}
 
 func (f *file) binary() bool {
 	return bytes.IndexByte(f.data[:min(len(f.data), binaryProbe)], 0) >= 0
@@ -27,7 +44,7 @@ func (d *diff) read(p *pair) (reserved int, ok bool) {
 		if i == 1 && f.path == p[0].path {
 			f.data = p[0].data
 		} else if !f.absent {
-			size, err := d.load(f)
+			size, err := d.load(f, p[1-i].size())
 			if reserved += size; err != nil {
 				d.call.Failf("%s: %v", f.path, err)
 				return reserved, false
@@ -38,7 +55,8 @@ func (d *diff) read(p *pair) (reserved int, ok bool) {
 }
 
 // load is Call.ReadAll with a reservation that can be given back, since a tree may not fit at once.
-func (d *diff) load(f *file) (reserved int, err error) {
+// A pipe is expected to bring about as much as the other file holds.
+func (d *diff) load(f *file, other int) (reserved int, err error) {
 	if f.path != "-" {
 		if data, ok := d.call.FS.Lend(f.path); ok {
 			f.data = data
@@ -50,10 +68,10 @@ func (d *diff) load(f *file) (reserved int, err error) {
 		return 0, err
 	}
 	defer in.Close()
-	if f.info != nil && f.info.Mode().IsRegular() {
-		reserved = int(f.info.Size())
-		d.call.Reserve(reserved)
-		f.data = make([]byte, 0, reserved)
+	reserved = max(f.size(), 0)
+	d.call.Reserve(reserved)
+	if f.data = make([]byte, 0, reserved); reserved == 0 && other > 0 && other < maxGuess {
+		f.data = make([]byte, 0, other+other/8)
 	}
 	for block := range filter.Blocks(in) {
 		excess := max(len(f.data)+len(block)-reserved, 0)
@@ -66,7 +84,7 @@ func (d *diff) load(f *file) (reserved int, err error) {
 }
 
 func (d *diff) compareFiles(p *pair, nested bool) {
-	if d.brief && !d.lenient() && p.sizesDiffer() {
+	if a, b := p[0].size(), p[1].size(); d.brief && !d.lenient() && min(a, b) >= 0 && a != b {
 		d.conclude(p, false, false)
 		return
 	}
@@ -88,21 +106,6 @@ func (d *diff) compareFiles(p *pair, nested bool) {
 
 // lenient reports whether files of different bytes can count as the same.
 func (d *diff) lenient() bool { return !d.exact() || d.stripCR || d.ignoreBlank || d.ignored != nil }
-
-// sizesDiffer is false if it cannot tell.
-func (p *pair) sizesDiffer() bool {
-	var sizes [2]int64
-	for i, f := range p {
-		if f.info == nil || !f.info.Mode().IsRegular() {
-			return false
-		}
-		var err error
-		if sizes[i], err = vfs.Size(f.info); err != nil {
-			return false
-		}
-	}
-	return sizes[0] != sizes[1]
-}
 
 func (d *diff) conclude(p *pair, same, binary bool) {
 	switch first, second := d.label(p, 0), d.label(p, 1); {

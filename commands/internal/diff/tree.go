@@ -100,6 +100,7 @@ func (d *diff) compare(p *pair, ancestors []string) {
 	switch {
 	case both(fs.ModeDir) && nested && !d.recursive:
 		d.call.Out.Printf("Common subdirectories: %s and %s\n", a.path, b.path)
+	case both(fs.ModeDir) && a.path == b.path && !d.showsCommonLines():
 	case both(fs.ModeDir):
 		d.compareDirectories(p, ancestors)
 	case a.is(fs.ModeSymlink) && b.is(fs.ModeSymlink):

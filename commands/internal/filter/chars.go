@@ -1,6 +1,9 @@
 package filter
 
-import "unicode/utf8"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 // IsBlank reports whether b parts fields when no separator is given.
 func IsBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
@@ -20,6 +23,20 @@ func Upper(b byte) byte {
 		return b - 0x20
 	}
 	return b
+}
+
+// ToUpper applies Upper to text in place, eight bytes at a time.
+func ToUpper(text []byte) {
+	const ones = 0x0101010101010101
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		low := word & (0x7f * ones)
+		small := (low + (0x80-'a')*ones) &^ (low + (0x7f-'z')*ones) &^ word & (0x80 * ones)
+		binary.LittleEndian.PutUint64(text, word^small>>2)
+	}
+	for i, b := range text {
+		text[i] = Upper(b)
+	}
 }
 
 // WholeRunes leaves out a last character that is cut short.
