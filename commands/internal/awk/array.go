@@ -117,7 +117,11 @@ func (a *array) remove(k key) {
 	}
 	*element = cell{value: value{kind: kindAbsent}}
 	a.count--
-	delete(a.sparse, k.index)
+	if k.index >= 0 && !a.allNamed {
+		delete(a.sparse, k.index)
+	} else if a.named.count--; a.named.count == 0 {
+		a.named = table{}
+	}
 }
 
 // reset empties the array, and returns elements 1 to n for the caller to fill in whole.

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"lx/commands/command"
+	"lx/commands/internal/filter"
 	"lx/vfs"
 )
 
@@ -131,9 +132,9 @@ func (m *machine) create(name string, appending bool) *stream {
 			m.checkWrite(name, err)
 		})}
 	}
-	flags := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	flags := filter.Replace
 	if appending {
-		flags ^= os.O_TRUNC | os.O_APPEND
+		flags = filter.Append
 	}
 	file, err := m.call.FS.OpenFile(name, flags, 0o666)
 	if err != nil {

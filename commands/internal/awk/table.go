@@ -16,6 +16,9 @@ type table struct {
 	// slots is probed linearly. It is at most half full, and its length is a power of two.
 	slots []slot
 	seed  maphash.Seed
+	// count is the elements that are present, and level how often gawk's table would have grown.
+	count int
+	level uint8
 }
 
 type namedCell struct {
@@ -23,6 +26,8 @@ type namedCell struct {
 	name  string
 	hash  uint32
 	loose bool
+	// level is the table's when the element was added.
+	level uint8
 }
 
 // slot has an element's position counted from 1, or 0 if it is free.
@@ -55,8 +60,11 @@ func (t *table) add(name string, loose bool) *cell {
 	if len(t.elements) == len(t.slots)/2 {
 		t.rebuild()
 	}
+	if t.count++; int(t.level)+1 < len(chainCounts) && t.count/int(chainCounts[t.level]) > 2 {
+		t.level++
+	}
 	hash := t.hash(name)
-	t.elements = append(t.elements, namedCell{name: strings.Clone(name), hash: hash, loose: loose})
+	t.elements = append(t.elements, namedCell{name: strings.Clone(name), hash: hash, loose: loose, level: t.level})
 	*t.probe(name, hash) = slot{hash, uint32(len(t.elements))}
 	return &t.elements[len(t.elements)-1].cell
 }
@@ -75,6 +83,9 @@ func (t *table) rebuild() {
 	}
 }
 
+// chainCounts is the sizes of table that explain the orders that gawk prints.
+var chainCounts = [...]uint32{13, 127, 1021, 8191, 16381, 32749, 65497, 131101, 262147, 524309, 1048583}
+
 // appendKeys replays the insertions into a chained table like gawk's, and reads that out.
 // No program should lean on the order, but people compare outputs.
 func (t *table) appendKeys(keys []key) []key {
@@ -83,11 +94,9 @@ func (t *table) appendKeys(keys []key) []key {
 	}
 	// Chains hold positions counted from 1, and end with 0.
 	next, hashes := make([]int, len(t.elements)+1), make([]uint32, len(t.elements)+1)
-	// The sizes are those that explain the orders that gawk prints.
-	sizes := []uint32{13, 127, 1021, 8191, 16381, 32749, 65497, 131101, 262147, 524309, 1048583}
-	buckets := make([]int, sizes[0])
+	level, buckets := uint8(0), make([]int, chainCounts[0])
 	push := func(position int) {
-		bucket := &buckets[hashes[position]%sizes[0]]
+		bucket := &buckets[hashes[position]%chainCounts[level]]
 		next[position], *bucket = *bucket, position
 	}
 	walk := func(buckets []int, visit func(position int)) {
@@ -99,19 +108,21 @@ func (t *table) appendKeys(keys []key) []key {
 			}
 		}
 	}
-	count := 0
-	for i, element := range t.elements {
-		if isRemoved(element) {
-			continue
-		}
-		if count++; count/len(buckets) > 2 && len(sizes) > 1 {
+	growTo := func(wanted uint8) {
+		for level < wanted {
 			old := buckets
-			sizes, buckets = sizes[1:], make([]int, sizes[1])
+			level, buckets = level+1, make([]int, chainCounts[level+1])
 			walk(old, push)
 		}
-		hashes[i+1] = sdbm(element.name)
-		push(i + 1)
 	}
+	for i, element := range t.elements {
+		if !isRemoved(element) {
+			growTo(element.level)
+			hashes[i+1] = sdbm(element.name)
+			push(i + 1)
+		}
+	}
+	growTo(t.level)
 	walk(buckets, func(position int) {
 		k := textKey(t.elements[position-1].name)
 		k.loose = t.elements[position-1].loose

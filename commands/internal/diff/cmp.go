@@ -134,15 +134,7 @@ func (b *byteComparer) describe(left, right byte) string {
 	return ""
 }
 
-func visible(b byte) string {
-	switch {
-	case b >= 0x80:
-		return "M-" + visible(b-0x80)
-	case !filter.IsPrint(b):
-		return "^" + string(rune(b^0x40))
-	}
-	return string(rune(b))
-}
+func visible(b byte) []byte { return filter.AppendVisible(nil, b) }
 
 func (b *byteComparer) reportEnd(c *command.Call, shorter, longer *command.Input, offset, line int, atLineStart bool) error {
 	if len(shorter.Peek(1)) > 0 {

@@ -33,7 +33,7 @@ func TestDiffFormats(t *testing.T) {
 
 func TestOperands(t *testing.T) {
 	for _, line := range []string{
-		"diff l r", "diff -r l r", "diff l r -rN", "diff -rP l/ r/", "diff -rqs l r", "diff -r -x s* --exclude=a l r", "diff -X skip l r", "diff -S new l r", "diff --ignore-file-name-case l r",
+		"diff l r", "diff -r l r", "diff l r -rN", "diff -rP l/ r/", "diff -rqs l r", "diff -rs l l", "diff -q a l/a", "diff -r -x s* --exclude=a l r", "diff -X skip l r", "diff -S new l r", "diff --ignore-file-name-case l r",
 		"diff a l", "diff l b", "diff - c", "diff - -", "diff - l", "diff a nope", "diff -N c nope", "diff -N no nope", "diff -N nope l", "diff a bin", "diff -a c bin", "diff a", "diff a b c", "diff --from-file=c d empty",
 		"cmp a b", "cmp -b a b", "cmp -l c d", "cmp -lb a b", "cmp -s a b", "cmp -s a nope", "cmp a nope", "cmp a a", "cmp empty a", "cmp c", "cmp -n2 c d", "cmp -i3:2 c d", "cmp c d 3 2", "cmp a l", "cmp -ls a b",
 	} {

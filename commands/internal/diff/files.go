@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
 	"lx/internal/linediff"
@@ -84,8 +85,12 @@ func (d *diff) load(f *file, other int) (reserved int, err error) {
 }
 
 func (d *diff) compareFiles(p *pair, nested bool) {
-	if a, b := p[0].size(), p[1].size(); d.brief && !d.lenient() && min(a, b) >= 0 && a != b {
-		d.conclude(p, false, false)
+	if a, b := p[0].size(), p[1].size(); d.brief && !d.lenient() && min(a, b) >= 0 {
+		if same, err := d.sameBytes(p, a == b); err != nil {
+			d.call.Failf("%v", err)
+		} else {
+			d.conclude(p, same, false)
+		}
 		return
 	}
 	reserved, ok := d.read(p)
@@ -102,6 +107,26 @@ func (d *diff) compareFiles(p *pair, nested bool) {
 		same = d.compareLines(p, nested)
 	}
 	d.conclude(p, same, binary)
+}
+
+// sameBytes compares two regular files without holding them.
+func (d *diff) sameBytes(p *pair, sameSize bool) (same bool, err error) {
+	if !sameSize {
+		return false, nil
+	}
+	err = filter.Read(d.call, p[0].path, func(a *command.Input) error {
+		return filter.Read(d.call, p[1].path, func(b *command.Input) error {
+			for block := range filter.Blocks(a) {
+				if !bytes.HasPrefix(b.Peek(len(block)), block) {
+					return nil
+				}
+				b.Discard(len(block))
+			}
+			same = len(b.Peek(1)) == 0
+			return nil
+		})
+	})
+	return same, err
 }
 
 // lenient reports whether files of different bytes can count as the same.

@@ -66,13 +66,18 @@ func (d *diff) printLines(color, mark string, text linediff.Text, span linediff.
 }
 
 func (d *diff) print(p *pair, result linediff.Diff) {
+	const fullTime = "2006-01-02 15:04:05.000000000 -0700"
 	switch d.style {
 	case styleUnified:
-		d.printHeaders(p, "2006-01-02 15:04:05.000000000 -0700", "---", "+++")
+		d.printHeaders(p, fullTime, "---", "+++")
 		unified := linediff.Unified{Context: d.context, Palette: d.palette, Heading: d.headingFinder(result.Old), AppendLine: d.appendLine}
 		_ = unified.Write(d.call.Out, result) // Output ends the command itself when it cannot write.
 	case styleContext:
-		d.printHeaders(p, time.ANSIC, "***", "---")
+		timeLayout := fullTime
+		if d.call.InByteLocale() {
+			timeLayout = time.ANSIC
+		}
+		d.printHeaders(p, timeLayout, "***", "---")
 		d.printContext(result)
 	case styleSideBySide:
 		d.printSideBySide(result)

@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
+	"lx/commands/internal/inplace"
 	"lx/commands/option"
 )
 
@@ -83,10 +84,13 @@ func (l *lineEnds) convertFile(ctx context.Context, c *command.Call, name, targe
 	} else if target != "" && !l.quiet {
 		c.Warnf("converting file %s to file %s in %s format...", name, target, l.format)
 	}
-	if target == name && bytes.Equal(converted, data) {
+	switch {
+	case target != name:
+		return filter.Save(ctx, c, target, filter.Replace, converted)
+	case bytes.Equal(converted, data):
 		return nil
 	}
-	return filter.Save(ctx, c, target, filter.Replace, converted)
+	return filter.Named(name, inplace.Write(c.FS, name, data, converted))
 }
 
 func isBinary(b byte) bool { return b < ' ' && b != '\n' && b != '\r' && b != '\t' && b != '\f' }

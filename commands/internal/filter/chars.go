@@ -17,6 +17,17 @@ func IsLetter(b byte) bool { return b|0x20-'a' < 26 }
 // IsPrint reports whether b is printable ASCII.
 func IsPrint(b byte) bool { return b-' ' < 0x7f-' ' }
 
+// AppendVisible writes a byte as cat -v does, with ^ and M-.
+func AppendVisible(dst []byte, b byte) []byte {
+	if b >= 0x80 {
+		dst, b = append(dst, 'M', '-'), b-0x80
+	}
+	if !IsPrint(b) {
+		dst, b = append(dst, '^'), b^0x40
+	}
+	return append(dst, b)
+}
+
 // Upper is an ASCII letter in upper case, and any other byte as it is.
 func Upper(b byte) byte {
 	if b-'a' < 26 {

@@ -63,6 +63,8 @@ def map(f): 1; def length: 2; map(.), length, with_entries(.)
 (.m.c|index("x"),rindex("'"),index("?")), ("aaaa"|indices("aa")), ([1,2,1]|indices(1),rindex(1),index([2,1])), (null|index("a"))
 "a\u0000b"|@html, @sh, ([.]|@csv,@tsv)
 [fromstream((.m,.a,.m)|tostream)], [fromstream(([[0],.m],[[0,"k"],1],[[0]]))], .m
+reduce (1,2,3) as $x (10; select($x!=2)|.+$x), reduce (1,2) as $x ({}; .a=($x|select(.<2))), [foreach (1,2,3) as $x (10; select($x!=2)|.+$x)], [foreach (1,2) as $x (0; null, false; [.])]
+"Mar 14"|strptime("%Y")
 .e+{a:1}|sort
 .z.a
 .a.k

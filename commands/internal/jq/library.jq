@@ -6,6 +6,7 @@
 def _lx_descend: ., (_lx_children | _lx_descend);
 def _lx_update($edit; target; f): (path(target) as $p | _lx_write($edit; $p; [first(_lx_read($edit; $p) | f)]) | empty), _lx_edited($edit);
 def _lx_accumulate(edit; $more): if type == "object" and ($more | type) == "object" then _lx_absorb(edit; $more) else . + $more end;
+def _lx_if_boxed: select(.);
 def _lx_last(f): last(f);
 def _lx_location: {file: "<top-level>", line: 1};
 

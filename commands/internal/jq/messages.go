@@ -33,12 +33,16 @@ func cannotIterate(value any) error { return errors.New("Cannot iterate over " +
 // and gives the commonest of those errors jq's wording.
 func reword(message string) string {
 	message = strings.ReplaceAll(message, `"\u0000\ufffd":[],`, "")
+	if _, rest, found := strings.Cut(message, ": failed to parse "); found && strings.HasPrefix(message, "strptime(") {
+		mismatch, _, _ := strings.Cut(rest, `": `)
+		return "date " + strings.Replace(mismatch, `" with "`, `" does not match format "`, 1) + `"`
+	}
 	call, subject, found := strings.Cut(message, " cannot be applied to: ")
 	if !found {
 		return message
 	}
 	switch name, _, _ := strings.Cut(call, "("); name {
-	case "sort", "unique":
+	case "sort", "unique", "sort_by", "group_by", "unique_by":
 		return subject + " cannot be sorted, as it is not an array"
 	case "startswith", "endswith":
 		return name + "() requires string inputs"

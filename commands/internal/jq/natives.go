@@ -41,6 +41,8 @@ var natives = sync.OnceValue(func() []native {
 		pure("_lx_is_array", isArray),
 		pure("_lx_is_container", func(input any) any { return gojq.TypeOf(input) == "array" || gojq.TypeOf(input) == "object" }),
 		pure("_lx_object", construct),
+		pure("_lx_box", func(input any) any { return []any{input} }),
+		pure("_lx_unbox", func(box any) any { return child(box, 0) }),
 		pure("_lx_caught", func(input any) any {
 			if message, ok := input.(string); ok {
 				return reword(message)

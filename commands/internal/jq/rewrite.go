@@ -217,8 +217,7 @@ func (r *rewriter) bareTerm(t *gojq.Term) *gojq.Query {
 	case gojq.TermTypeReduce:
 		return r.reduction(t)
 	case gojq.TermTypeForeach:
-		r.queries(t.Foreach.Query, t.Foreach.Start, t.Foreach.Update, t.Foreach.Extract)
-		r.patterns(t.Foreach.Patterns...)
+		r.foreach(t.Foreach)
 	case gojq.TermTypeLabel:
 		r.queries(t.Label.Body)
 	case gojq.TermTypeQuery:

@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,12 +36,28 @@ func (r *rewriter) reduction(t *gojq.Term) *gojq.Query {
 	r.patterns(reduce.Patterns...)
 	if len(reduce.Patterns) > 1 || !r.onlyEdits(reduce.Update) {
 		r.queries(reduce.Update)
+		reduce.Update = orNull(reduce.Update)
 		return query(t)
 	}
 	return r.bind(r.call("_lx_edit"), func(edit *gojq.Query) *gojq.Query {
 		r.editInPlace(reduce.Update, edit)
+		reduce.Update = orNull(reduce.Update)
 		return query(t)
 	})
+}
+
+// orNull makes an update that gives nothing leave the state null, as in jq. gojq would keep the old state.
+func orNull(update *gojq.Query) *gojq.Query {
+	return &gojq.Query{Left: query(&gojq.Term{Type: gojq.TermTypeNull}), Op: gojq.OpComma, Right: update}
+}
+
+// foreach rewrites a foreach. Its state goes in an array, so that the null of orNull can be told from a result.
+func (r *rewriter) foreach(f *gojq.Foreach) {
+	r.queries(f.Query, f.Start, f.Update, f.Extract)
+	r.patterns(f.Patterns...)
+	f.Start = pipe(f.Start, r.call("_lx_box"))
+	f.Update = orNull(pipe(r.call("_lx_unbox"), pipe(f.Update, r.call("_lx_box"))))
+	f.Extract = pipe(r.call("_lx_if_boxed"), pipe(r.call("_lx_unbox"), cmp.Or(f.Extract, identity())))
 }
 
 // onlyEdits reports whether q is updates, joined by pipes and conditions, none of which keeps hold of its input.

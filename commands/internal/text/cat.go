@@ -102,20 +102,14 @@ func (k *cat) showText(out *command.Output, text []byte) {
 		out.Bytes(text)
 		return
 	}
+	var room [4]byte
 	for _, b := range text {
 		if filter.IsPrint(b) || b == '\t' && !k.tabs || b != '\t' && !k.nonprinting {
 			out.Byte(b)
 			continue
 		}
-		if b >= 0x80 {
-			out.Byte('M')
-			out.Byte('-')
-			b -= 0x80
+		for _, shown := range filter.AppendVisible(room[:0], b) {
+			out.Byte(shown)
 		}
-		if !filter.IsPrint(b) {
-			out.Byte('^')
-			b ^= 0x40
-		}
-		out.Byte(b)
 	}
 }

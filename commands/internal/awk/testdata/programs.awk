@@ -158,3 +158,4 @@ BEGIN { for (i = 0; i < 300; i++) { s = s (i % 3 ? "网" : i); t = substr(s, 1, 
 BEGIN { split("网 a-b b x", w); for (i = 1; i <= 4; i++) { s = "a-b 网关 b"; print s ~ w[i], match(s, w[i]), RLENGTH, gsub(w[i], "<&>", s), s } }
 BEGIN { for (i = 0; i < 60000; i++) a["k" i]; for (k in a) if (n++ < 5) print k }
 /\d/ || $0 ~ "\\z"
+BEGIN { for (i = 0; i < 900; i++) { a["w" i * 7 % 500]; if (i % 3) delete a["w" i * 11 % 500]; if (i == 700) for (k in a) delete a[k]; if (i % 99 == 0) for (k in a) printf "%s ", k } }
