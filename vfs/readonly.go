@@ -14,6 +14,15 @@ import (
 // Unwritable is embedded by a read-only file system, whose changes all fail with EROFS.
 type Unwritable struct{}
 
+func (Unwritable) unwritable() {}
+
+// ReadOnly reports whether name is on a mount that is [Unwritable].
+func (v *View) ReadOnly(name string) bool {
+	fsys, _, _ := v.Mounted(name)
+	_, unwritable := fsys.(interface{ unwritable() })
+	return unwritable
+}
+
 // Create fails.
 func (Unwritable) Create(name string) (afero.File, error) {
 	return nil, Fail("open", name, syscall.EROFS)
