@@ -28,7 +28,7 @@ func newBench() oracle.Bench {
 func TestFind(t *testing.T) {
 	bench := newBench().OnDisk(t, folder)
 	bench.Wording = true
-	bench.CompareLines(t, "find -links 2\nfind -printf %n:%p\\n")
+	bench.CompareLines(t, "find -iname [[:upper:]]*\nfind -name [[=a=]].*\nfind -links 2\nfind -printf %n:%p\\n")
 	bench.CompareLines(t, `
 		find
 		find docs/ nope README.md

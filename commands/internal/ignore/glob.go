@@ -15,9 +15,11 @@ const maxExpansions = 4096
 // directories, and {a,b} lists alternatives.
 type Glob struct {
 	// choices holds one list of names' patterns for each way through the braces.
-	choices [][]string
-	fold    bool
+	choices [][]part
 }
+
+// part matches one name of a path. The nil part is **.
+type part func(name string) bool
 
 // NewGlob parses a pattern, which ignores case if fold is set.
 func NewGlob(pattern string, fold bool) (Glob, error) {
@@ -25,9 +27,15 @@ func NewGlob(pattern string, fold bool) (Glob, error) {
 	if fault != "" {
 		return Glob{}, fmt.Errorf("error parsing glob '%s': %s", pattern, fault)
 	}
-	g := Glob{fold: fold}
-	for _, choice := range expanded {
-		g.choices = append(g.choices, strings.Split(choice, "/"))
+	g := Glob{choices: make([][]part, len(expanded))}
+	for i, choice := range expanded {
+		for name := range strings.SplitSeq(choice, "/") {
+			var match part
+			if name != "**" {
+				match = glob.Compile(name, fold)
+			}
+			g.choices[i] = append(g.choices[i], match)
+		}
 	}
 	return g, nil
 }
@@ -82,30 +90,23 @@ func firstBraces(pattern string) (cuts []int, fault string) {
 // Match reports whether the whole of name matches.
 func (g Glob) Match(name string) bool {
 	for _, parts := range g.choices {
-		if g.matchParts(parts, name) {
+		if matchParts(parts, name) {
 			return true
 		}
 	}
 	return false
 }
 
-func (g Glob) matchParts(parts []string, name string) bool {
+func matchParts(parts []part, name string) bool {
 	first, rest, deeper := strings.Cut(name, "/")
 	switch {
-	case parts[0] != "**":
+	case parts[0] != nil:
 		last := len(parts) == 1
-		return deeper != last && g.matchName(parts[0], first) && (last || g.matchParts(parts[1:], rest))
+		return deeper != last && parts[0](first) && (last || matchParts(parts[1:], rest))
 	case len(parts) == 1:
 		return true
-	case len(parts) == 2:
-		return g.matchName(parts[1], path.Base(name))
+	case len(parts) == 2 && parts[1] != nil:
+		return parts[1](path.Base(name))
 	}
-	return g.matchParts(parts[1:], name) || deeper && parts[1] != "**" && g.matchParts(parts, rest)
-}
-
-func (g Glob) matchName(pattern, name string) bool {
-	if g.fold {
-		return glob.MatchFold(pattern, name)
-	}
-	return glob.Match(pattern, name)
+	return matchParts(parts[1:], name) || deeper && parts[1] != nil && matchParts(parts, rest)
 }

@@ -46,7 +46,7 @@ func (r *Rules) Add(line string, fold bool) error {
 	}
 	for i, parts := range added.glob.choices {
 		if !strings.Contains(line, "/") {
-			added.glob.choices[i] = slices.Insert(parts, 0, "**")
+			added.glob.choices[i] = slices.Insert(parts, 0, nil)
 		} else if line[0] == '/' {
 			added.glob.choices[i] = parts[1:]
 		}

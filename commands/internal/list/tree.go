@@ -156,7 +156,7 @@ func (t *tree) matches(patterns []string, name string, isDir bool) bool {
 	for _, alternatives := range patterns {
 		for pattern := range strings.SplitSeq(alternatives, "|") {
 			pattern, dirsOnly := strings.CutSuffix(pattern, "/")
-			if (isDir || !dirsOnly) && (glob.Match(pattern, name) || t.fold && glob.MatchFold(pattern, name)) {
+			if (isDir || !dirsOnly) && glob.Compile(pattern, t.fold)(name) {
 				return true
 			}
 		}
