@@ -92,11 +92,16 @@ func (in *Input) makeRoom() {
 	case len(in.unread) > 0 && cap(in.unread)-len(in.unread) >= bufferSize/4:
 		return
 	case len(in.unread) > len(in.buffer)/2:
-		growth := len(in.buffer)
-		in.call.Reserve(growth)
-		in.reserved += growth
-		in.buffer = make([]byte, len(in.buffer)+growth)
+		in.grow(2 * len(in.buffer))
+		return
 	}
+	in.unread = in.buffer[:copy(in.buffer, in.unread)]
+}
+
+func (in *Input) grow(size int) {
+	in.call.Reserve(size - len(in.buffer))
+	in.reserved += size - len(in.buffer)
+	in.buffer = make([]byte, size)
 	in.unread = in.buffer[:copy(in.buffer, in.unread)]
 }
 
@@ -159,6 +164,11 @@ func (in *Input) Discard(n int) { in.take(n) }
 // All returns the rest of the input, within the memory limit. Unlike other
 // reads, the bytes last until the command ends.
 func (in *Input) All() []byte {
+	if in.fill() && !in.ended {
+		if size, ok := in.Remaining(); ok && size > int64(len(in.buffer)) {
+			in.grow(int(size) + bufferSize) // The read that finds the end needs room too.
+		}
+	}
 	for in.fill() {
 	}
 	all := in.take(len(in.unread))

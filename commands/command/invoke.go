@@ -57,6 +57,9 @@ func (cmd *Command) Invoke(ctx context.Context, process Process, args []string) 
 	return c.failure
 }
 
+// versionSuffix names GNU because scripts look for the word, and else use BSD's flags.
+const versionSuffix = " (built into lx, with GNU-style options)\n"
+
 var sets = sync.Pool{New: func() any { return new(option.Set) }}
 
 // parse returns the program to run, or nil when the command line is wrong or only asks for help.
@@ -78,7 +81,7 @@ func (cmd *Command) parse(c *Call, args []string) (Program, error) {
 	switch c.Args = args; {
 	case cmd.Parsing == Getopt:
 		set.Value("--help", "", func(string) error { return answer(cmd.Help()) })
-		set.Value("--version", "", func(string) error { return answer(cmd.Name + " (built into lx)\n") })
+		set.Value("--version", "", func(string) error { return answer(cmd.Name + versionSuffix) })
 		c.Args, err = set.Parse(args)
 	case cmd.Parsing == OwnGrammar && len(args) == 1 && args[0] == "--help":
 		err = answer(cmd.Help())

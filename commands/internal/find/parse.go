@@ -189,7 +189,7 @@ func (p *parser) primary() (test, error) {
 
 func (p *parser) unknown() error {
 	if p.word == "-version" || p.word == "--version" {
-		p.c.Out.Println("find (built into lx)")
+		p.c.Out.Println("find (built into lx, with GNU-style options)")
 		return command.Exit(0)
 	}
 	p.c.Failf("unknown predicate `%s'", p.word)
