@@ -12,6 +12,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
+	"lx/commands/internal/meta"
 	"lx/vfs"
 )
 
@@ -229,15 +230,18 @@ func (t *condition) unary(operator, operand string) bool {
 		size, err := vfs.Size(info)
 		return t.found(operand, err) && size > 0
 	}
+	if operator == "-w" {
+		return meta.Writable(t.call.FS, operand, info.Mode())
+	}
 	return modeHolds(operator[1], info.Mode())
 }
 
 func modeHolds(letter byte, mode fs.FileMode) bool {
 	bits := [...]fs.FileMode{
 		fs.ModeDir, fs.ModeCharDevice, fs.ModeNamedPipe, fs.ModeSocket, fs.ModeSymlink, fs.ModeSymlink,
-		fs.ModeSetuid, fs.ModeSetgid, fs.ModeSticky, 0o400, 0o200, 0o100,
+		fs.ModeSetuid, fs.ModeSetgid, fs.ModeSticky, 0o400, 0o100,
 	}
-	if i := strings.IndexByte("dcpShLugkrwx", letter); i >= 0 {
+	if i := strings.IndexByte("dcpShLugkrx", letter); i >= 0 {
 		return mode&bits[i] != 0
 	}
 	switch letter {

@@ -30,7 +30,10 @@ func (p *parser) bareTest() test {
 	case "-readable":
 		return permits(0o400)
 	case "-writable":
-		return permits(0o200)
+		return func(f *file) bool {
+			info, err := f.c.FS.Stat(f.Path)
+			return err == nil && meta.Writable(f.c.FS, f.Path, info.Mode())
+		}
 	case "-executable":
 		return permits(0o100)
 	}

@@ -67,5 +67,11 @@ func hash(text string) int64 {
 	return int64(sum.Sum64() * 0x9e3779b97f4a7c15 >> 1) // The product spreads the last bytes to the top bits.
 }
 
+// Writable reports whether the file at name, of that mode, may be written. A
+// device may, even on a read-only mount.
+func Writable(view *vfs.View, name string, mode fs.FileMode) bool {
+	return mode&0o200 != 0 && (!mode.IsRegular() && !mode.IsDir() || !view.ReadOnly(name))
+}
+
 // IsLink reports whether mode is a symbolic link's.
 func IsLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
