@@ -18,7 +18,7 @@ import (
 var errBadRegex = errors.New("invalid regular expression")
 
 func (p *process) runTest(step *fix.Test) {
-	holds, err := p.holds(step.Expression)
+	holds, err := p.holds(step.Expression, "[[ ")
 	if errors.Is(err, errBadRegex) {
 		p.status = 2
 		return
@@ -28,34 +28,35 @@ func (p *process) runTest(step *fix.Test) {
 	}
 }
 
-func (p *process) holds(expression syntax.TestExpr) (bool, error) {
+// holds evaluates an expression. Under set -x, opening starts the trace of each test.
+func (p *process) holds(expression syntax.TestExpr, opening string) (bool, error) {
 	switch e := expression.(type) {
 	case *syntax.Word:
-		return p.holdsOf("-n", e)
+		return p.holdsOf(opening, "-n", e)
 	case *syntax.UnaryTest:
 		if e.Op != syntax.TsNot {
-			return p.holdsOf(e.Op.String(), e.X.(*syntax.Word))
+			return p.holdsOf(opening, e.Op.String(), e.X.(*syntax.Word))
 		}
-		holds, err := p.holds(e.X)
+		holds, err := p.holds(e.X, opening+"! ")
 		return !holds, err
 	}
 	e := expression.(*syntax.BinaryTest)
 	if e.Op != syntax.AndTest && e.Op != syntax.OrTest {
-		return p.compare(e.X.(*syntax.Word), e.Op.String(), e.Y.(*syntax.Word))
+		return p.compare(opening, e.X.(*syntax.Word), e.Op.String(), e.Y.(*syntax.Word))
 	}
-	if holds, err := p.holds(e.X); err != nil || holds == (e.Op == syntax.OrTest) {
+	if holds, err := p.holds(e.X, "[[ "); err != nil || holds == (e.Op == syntax.OrTest) {
 		return holds, err
 	}
-	return p.holds(e.Y)
+	return p.holds(e.Y, "[[ ")
 }
 
-func (p *process) holdsOf(operator string, operand *syntax.Word) (bool, error) {
+func (p *process) holdsOf(opening, operator string, operand *syntax.Word) (bool, error) {
 	text, err := p.Text(operand)
 	if err != nil {
 		return false, err
 	}
 	if p.options.xtrace {
-		p.trace("[[ " + operator + " " + cmp.Or(text, "''") + " ]]")
+		p.trace(opening + operator + " " + cmp.Or(text, "''") + " ]]")
 	}
 	switch operator {
 	case "-n":
@@ -86,7 +87,7 @@ func (p *process) TestState(operator, operand string) bool {
 	return p.isOn(setOptions, operand)
 }
 
-func (p *process) compare(leftWord *syntax.Word, operator string, rightWord *syntax.Word) (bool, error) {
+func (p *process) compare(opening string, leftWord *syntax.Word, operator string, rightWord *syntax.Word) (bool, error) {
 	left, err := p.Text(leftWord)
 	if err != nil {
 		return false, err
@@ -104,7 +105,7 @@ func (p *process) compare(leftWord *syntax.Word, operator string, rightWord *syn
 		return false, err
 	}
 	if p.options.xtrace {
-		p.trace("[[ " + cmp.Or(left, "''") + " " + operator + " " + cmp.Or(right, "''") + " ]]")
+		p.trace(opening + cmp.Or(left, "''") + " " + operator + " " + cmp.Or(right, "''") + " ]]")
 	}
 	switch operator {
 	case "=", "==", "!=":

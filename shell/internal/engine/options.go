@@ -62,14 +62,23 @@ func (f family) describe(name string) (known, onByDefault, fixed bool) {
 // setting returns where an option that has an effect is kept, or nil.
 func (p *process) setting(name string) *bool {
 	o, w := &p.options, &p.Options
-	return map[string]*bool{
-		"allexport": &w.AllExport, "braceexpand": &w.BraceExpand, "dotglob": &w.DotGlob, "errexit": &o.errexit,
-		"errtrace": &o.errtrace, "expand_aliases": &o.expandAliases, "extglob": &w.ExtGlob, "failglob": &w.FailGlob,
-		"functrace": &o.functrace, "globstar": &w.GlobStar, "inherit_errexit": &o.inheritErrexit, "lastpipe": &o.lastpipe,
-		"nocaseglob": &w.NoCaseGlob, "nocasematch": &w.NoCaseMatch, "noclobber": &o.noclobber, "noexec": &o.noexec,
-		"noglob": &w.NoGlob, "nounset": &w.NoUnset, "nullglob": &w.NullGlob, "patsub_replacement": &w.PatsubReplacement,
-		"pipefail": &o.pipefail, "verbose": &o.verbose, "xpg_echo": &o.xpgEcho, "xtrace": &o.xtrace,
-	}[name]
+	type named struct {
+		name string
+		on   *bool
+	}
+	for _, setting := range [...]named{
+		{"allexport", &w.AllExport}, {"braceexpand", &w.BraceExpand}, {"dotglob", &w.DotGlob}, {"errexit", &o.errexit},
+		{"errtrace", &o.errtrace}, {"expand_aliases", &o.expandAliases}, {"extglob", &w.ExtGlob}, {"failglob", &w.FailGlob},
+		{"functrace", &o.functrace}, {"globstar", &w.GlobStar}, {"inherit_errexit", &o.inheritErrexit}, {"lastpipe", &o.lastpipe},
+		{"nocaseglob", &w.NoCaseGlob}, {"nocasematch", &w.NoCaseMatch}, {"noclobber", &o.noclobber}, {"noexec", &o.noexec},
+		{"noglob", &w.NoGlob}, {"nounset", &w.NoUnset}, {"nullglob", &w.NullGlob}, {"patsub_replacement", &w.PatsubReplacement},
+		{"pipefail", &o.pipefail}, {"verbose", &o.verbose}, {"xpg_echo", &o.xpgEcho}, {"xtrace", &o.xtrace},
+	} {
+		if setting.name == name {
+			return setting.on
+		}
+	}
+	return nil
 }
 
 func (p *process) isOn(f family, name string) bool {

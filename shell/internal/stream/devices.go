@@ -88,7 +88,7 @@ func (d Devices) ReadDir(name string) (entries []fs.DirEntry, err error) {
 	case "/":
 		names = strings.Fields("fd full null random stderr stdin stdout urandom zero")
 	case "/fd":
-		for _, number := range d.Descriptors.Numbers() {
+		for _, number := range d.Descriptors.numbers() {
 			names = append(names, strconv.Itoa(number))
 		}
 	default:

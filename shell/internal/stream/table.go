@@ -48,8 +48,8 @@ func (t *Table) Free(start, step int) int {
 	return start
 }
 
-// Numbers returns the open descriptors.
-func (t *Table) Numbers() []int {
+// numbers returns the open descriptors.
+func (t *Table) numbers() []int {
 	numbers := make([]int, len(t.entries))
 	for i, entry := range t.entries {
 		numbers[i] = entry.number
