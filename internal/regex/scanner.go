@@ -10,6 +10,8 @@ const (
 	probes = 3
 	// maxOdds is the rate of hits above which the DFA alone is faster.
 	maxOdds = 0.03
+	// fewShapes is as many as are quick to try one by one.
+	fewShapes = 8
 )
 
 // scanner finds where a clue is met. It probes the rarest bytes at 32 positions
@@ -20,8 +22,8 @@ type scanner struct {
 	nibbles [probes][2][16]byte
 	offsets [probes]int
 	// admitting has bit n%64 set where shape n admits a byte at a probe. Unlike
-	// nibbles, it tells dozens of shapes apart.
-	admitting [probes][256]uint64
+	// nibbles, it tells dozens of shapes apart. It is nil where they are few.
+	admitting *[probes][256]uint64
 	shapes    clue
 	// shortest is the length of the shortest shape. Every offset is below it.
 	shortest int
@@ -38,11 +40,16 @@ func newScanner(c clue) *scanner {
 	if s.shortest == 0 || s.chooseProbes() > maxOdds && (len(c) > 1 || c[0][s.offsets[0]].count() > 2) {
 		return nil
 	}
+	if len(c) > fewShapes {
+		s.admitting = new([probes][256]uint64)
+	}
 	for n, shape := range c {
 		s.rare.addAll(&shape[s.offsets[0]])
 		for probe, offset := range s.offsets {
 			for b := range shape[offset].members {
-				s.admitting[probe][b] |= 1 << (n % 64)
+				if s.admitting != nil {
+					s.admitting[probe][b] |= 1 << (n % 64)
+				}
 				s.nibbles[probe][0][b&15] |= 1 << (n % 8)
 				s.nibbles[probe][1][b>>4] |= 1 << (n % 8)
 			}
@@ -80,7 +87,10 @@ func (s *scanner) chooseProbes() (least float64) {
 
 // fits reports whether text, which is no shorter than the shortest shape, begins with one.
 func (s *scanner) fits(text []byte) bool {
-	likely := s.admitting[0][text[s.offsets[0]]] & s.admitting[1][text[s.offsets[1]]] & s.admitting[2][text[s.offsets[2]]]
+	likely := uint64(1)<<len(s.shapes) - 1
+	if a := s.admitting; a != nil {
+		likely = a[0][text[s.offsets[0]]] & a[1][text[s.offsets[1]]] & a[2][text[s.offsets[2]]]
+	}
 	for ; likely != 0; likely &= likely - 1 {
 		for n := bits.TrailingZeros64(likely); n < len(s.shapes); n += 64 {
 			if s.shapes[n].begins(text) {
