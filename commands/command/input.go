@@ -21,8 +21,10 @@ type Input struct {
 	closer io.Closer
 	// flushes says that a read can wait for a writer, so output is flushed first.
 	flushes bool
-	pooled  *[bufferSize]byte
-	buffer  []byte
+	// standard marks the call's standard input.
+	standard bool
+	pooled   *[bufferSize]byte
+	buffer   []byte
 	// reserved is how much of the memory limit the buffer holds.
 	reserved int
 	unread   []byte
@@ -41,7 +43,7 @@ func (in *Input) Err() error { return in.err }
 
 // Close releases a file. Standard input stays open, for a later "-".
 func (in *Input) Close() {
-	if in != in.call.stdin {
+	if !in.standard {
 		in.finish()
 	}
 }

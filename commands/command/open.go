@@ -14,7 +14,7 @@ func (c *Call) Open(name string) (*Input, error) {
 		return c.OpenIn(c.FS, name, true)
 	}
 	if c.stdin == nil {
-		c.stdin = &Input{Name: name, call: c, reader: c.Stdin, flushes: true}
+		c.stdin = &Input{Name: name, call: c, reader: c.Stdin, flushes: true, standard: true}
 	}
 	return c.stdin, nil
 }
