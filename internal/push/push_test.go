@@ -123,7 +123,10 @@ func TestAFaultAtEveryCallEndsTheSame(t *testing.T) {
 	calm := mixed(t, emulator.Options{})
 	calm.workers = 1
 	var writes []bool
+	var mu sync.Mutex // The spaces are listed by several calls at once.
 	calm.hook(func(call emulator.Call) emulator.Fault {
+		mu.Lock()
+		defer mu.Unlock()
 		writes = append(writes, call.Write || call.Tool == "upload")
 		return emulator.Fault{}
 	})
