@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,16 +39,14 @@ func (w *world) media(page string) (text string) {
 
 func TestCaptionsAndFileNamesSurviveACutAtEveryCall(t *testing.T) {
 	t.Parallel()
-	for n, reached := 1, true; reached; n++ {
+	var reached atomic.Bool
+	for n := 1; n == 1 || reached.Load(); n++ {
 		for _, after := range []bool{false, true} {
 			w, page := gallery(t)
 			before := w.media(page)
 			w.write("/P.mdx", strings.ReplaceAll(w.read("/P.mdx"), "old", "new"))
-			reached = false
-			w.cutAt(func(call emulator.Call) bool {
-				reached = call.N == n
-				return reached
-			}, after)
+			reached.Store(false)
+			w.cutAt(func(call emulator.Call) bool { return call.N == n && !reached.Swap(true) }, after)
 			w.push()
 			w.expect(w.media(page), strings.ReplaceAll(before, "old", "new"))
 			w.wait(time.Minute)
