@@ -2,6 +2,7 @@ package regex
 
 import (
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -45,7 +46,12 @@ const (
 // program is the compiled, read-only form of a pattern.
 type program struct {
 	*tree
+	// written is the tree before it was spelled in bytes, from which the shortcuts are found once they are needed.
+	written *node
+	found   sync.Once
 	shortcuts
+	// anchored says that a match can begin only where the text, or with Options.Lines a line, does.
+	anchored      bool
 	code          []instruction
 	entry         int32
 	slots, splits int
@@ -76,7 +82,7 @@ func compile(t *tree) (*program, error) {
 	if p.linkCalls(); len(p.code) > maxProgram {
 		return nil, &Error{Message: tooBig}
 	}
-	p.shortcuts = findShortcuts(p, t.root)
+	p.written, p.anchored = t.root, p.isAnchored(t.root)
 	p.bytewise = p.options.Bytes || !p.asserts && !slices.ContainsFunc(p.sets, func(s *charSet) bool { return !s.onlyASCII() })
 	return p, nil
 }

@@ -8,6 +8,7 @@ import (
 
 // Query returns a condition that every text with a match meets, for an index.
 func (re *Regexp) Query() vfs.Query {
+	re.prepare()
 	var all []vfs.Query
 	for _, c := range re.clues {
 		either := make([]vfs.Query, len(c))

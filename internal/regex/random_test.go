@@ -105,9 +105,10 @@ func compareWithGo(t *testing.T, seed uint64) {
 // compareEngines checks a search from the middle against the backtracker alone.
 func compareEngines(t *testing.T, pattern string, re *Regexp, text []byte, from int) {
 	start, end, _ := re.Find(text, from)
-	plain := *re.program
-	plain.shortcuts = shortcuts{starts: allBytes()}
-	want, _ := new(backtracker).search(&plain, text, from)
+	found := re.shortcuts
+	re.shortcuts = shortcuts{starts: allBytes()}
+	want, _ := new(backtracker).search(re.program, text, from)
+	re.shortcuts = found
 	if want = append(slices.Clone(want), -1, -1); start != want[0] || end != want[1] {
 		t.Fatalf("%q on %q from %d: got %d, %d, want %v", pattern, text, from, start, end, want[:2])
 	}

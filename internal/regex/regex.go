@@ -104,6 +104,8 @@ type Regexp struct {
 	dfa     *dfa
 	tracker backtracker
 	bounds  [2]int
+	// tried says that Match has been called.
+	tried bool
 }
 
 // Compile parses a pattern. Its error is an [*Error].

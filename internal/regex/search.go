@@ -5,9 +5,16 @@ import (
 	"unicode/utf8"
 )
 
+const shortText = 1 << 10
+
 // Match reports whether text holds a match.
 func (re *Regexp) Match(text []byte) (bool, error) {
-	if re.required != nil && !re.anchored {
+	// A pattern that is made for one short text, as awk may do on each line, never repays its shortcuts.
+	if !re.tried && !re.irregular && len(text) < shortText {
+		re.tried = true
+		return re.decide(text)
+	}
+	if re.prepare(); re.required != nil && !re.anchored {
 		if hit := re.required.find(text, 0); hit < 0 || re.exact {
 			return hit >= 0, nil
 		}
@@ -59,7 +66,7 @@ const nearlyAllBytes = 250
 
 // earliestStart moves from past text where no match can start, or returns -1.
 func (re *Regexp) earliestStart(text []byte, from int) int {
-	switch {
+	switch re.prepare(); {
 	case from > len(text), re.anchored && !re.options.Lines && from > 0:
 		return -1
 	case re.required == nil, re.anchored && !re.exact:
@@ -129,6 +136,7 @@ func (re *Regexp) Submatch(text []byte, from int) ([]int, error) {
 // FindLine returns the first line at or after from that holds a match, without
 // its terminator, or -1, -1. A line must start at from.
 func (re *Regexp) FindLine(text []byte, from int) (start, end int, err error) {
+	re.prepare()
 	terminator := re.terminator
 	for ; from < len(text); from = end + 1 {
 		hit, sure, err := re.candidate(text, from)

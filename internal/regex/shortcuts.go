@@ -15,17 +15,18 @@ type shortcuts struct {
 	exact bool
 	// starts holds the bytes at which a match can begin, and inside all that one can hold.
 	starts, inside byteSet
-	// anchored says that a match can begin only where the text, or with Options.Lines a line, does.
-	anchored bool
 	// maxWidth is the most characters in a match; maxProgram or more means no limit.
 	maxWidth int
 	// lookBehind is the most bytes before a match at which a clue can begin.
 	lookBehind int
 }
 
+// prepare must come before any use of the shortcuts.
+func (p *program) prepare() { p.found.Do(func() { p.shortcuts = findShortcuts(p, p.written) }) }
+
 func findShortcuts(p *program, root *node) shortcuts {
 	known := outlineOf(root)
-	s := shortcuts{clues: known.clues(), opening: newScanner(known.prefix), anchored: p.isAnchored(root)}
+	s := shortcuts{clues: known.clues(), opening: newScanner(known.prefix)}
 	_, s.maxWidth = root.width()
 	s.lookBehind = utf8.UTFMax * charsBehind(root)
 	if addStarts(&s.starts, root) {
