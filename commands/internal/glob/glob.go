@@ -4,6 +4,7 @@ package glob
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"lx/internal/pattern"
 )
@@ -13,7 +14,12 @@ import (
 func Compile(text string, fold bool) func(name string) bool {
 	literal := strings.Trim(text, "*")
 	switch openStart, openEnd := strings.HasPrefix(text, "*"), strings.HasSuffix(text, "*"); {
+	case (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1:
+		return func(string) bool { return false } // The last backslash escapes nothing. Bash would take it as itself.
 	case strings.ContainsAny(literal, `*?[\`):
+		if fold && utf8.ValidString(text) {
+			text = strings.ToLower(text) // [A-z] is then the letters alone.
+		}
 		return pattern.Compile(text, pattern.Options{IgnoreCase: fold}).Match
 	case fold:
 		match := Compile(strings.ToLower(text), false)
