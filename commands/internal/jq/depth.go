@@ -2,6 +2,7 @@ package jq
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/itchyny/gojq"
@@ -77,4 +78,13 @@ func (r *rewriter) ownName(name string) string {
 		return "_" + name
 	}
 	return name
+}
+
+// aliasParameters lets the body of f($_a) call _a, a name that ownName has changed only at the calls.
+func (r *rewriter) aliasParameters(f *gojq.FuncDef) {
+	for _, parameter := range f.Args {
+		if name, ok := strings.CutPrefix(parameter, "$"); ok && r.ownName(name) != name {
+			f.Body.FuncDefs = slices.Insert(f.Body.FuncDefs, 0, &gojq.FuncDef{Name: r.ownName(name), Body: r.call(name)})
+		}
+	}
 }

@@ -53,7 +53,7 @@ reduce .a[] as $x ({}; .[$x.n]+=$x.k), foreach .a[] as $x ({}; .+$x; keys_unsort
 .m.c|test("caf";"i"), match("(?<w>\\w+)(z)?";"g"), capture("(?<z>.)(?<a>.)"), [scan("\\w")], [splits(" +")], sub("(?<x>é)";"[\(.x)]"), gsub("\\W";""), test("(?<=<)网"), test("C a";"x"), ascii_downcase
 1700000000|todate, gmtime, localtime, strftime("%A %d %b %Y"), strflocaltime("%H %Z"), (todate|fromdate)
 env.TZ, $ENV.HOME, input_filename, input_line_number, $ARGS
-def _f(_g; $_h): _g, $_h; _f(1; 2), ([1,2,3]|_nwise(2)), ((1,2)<(2,1))
+def _f(_g; $_h): _g, $_h, _h; _f(1; 2), ([1,2,3]|_nwise(2)), ((1,2)<(2,1))
 ([1]+[2]) as $a | ($a+[3]) as $b | $a+[4], $b+[5], $b[:2]+[6], $b[1:]+[7], ($b|.[0]=0|.+[8]), $a+[]+[9], $a, $b
 ("a"*2000+"b") as $a | ($a+"c") as $b | $a+"d", $b+"e", $a, $b | .[1999:]
 .m as $m | reduce .a[] as $x ($m; .+{($x.n):.y}), reduce (1,2) as $i (null,[]; .+=[$i]), reduce .a[] as $x (.e; .+($x,$m)), $m, .e

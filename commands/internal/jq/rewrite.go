@@ -88,6 +88,7 @@ func (r *rewriter) query(q *gojq.Query) {
 			definition.Args[i] = r.ownName(name)
 		}
 		r.queries(definition.Body)
+		r.aliasParameters(definition)
 	}
 	r.queries(q.Left, q.Right)
 	r.patterns(q.Patterns...)
