@@ -51,6 +51,20 @@ func TestLocalAbbreviationKeepsItsOffset(t *testing.T) {
 	}
 }
 
+func TestPrintedDatesReadBackInAnySeason(t *testing.T) {
+	for _, name := range []string{"Australia/Sydney", "Europe/Dublin", "Asia/Jerusalem", "Europe/Moscow", "America/New_York"} {
+		zone, _ := Zone(name)
+		for month := time.January; month <= time.December; month++ {
+			for _, want := range []time.Time{time.Date(2012, 1, 9, 12, 0, 0, 0, zone), time.Date(2025, 7, 9, 12, 0, 0, 0, zone)} {
+				text := want.Format(time.UnixDate)
+				if got, err := Parse(text, time.Date(2025, month, 1, 0, 0, 0, 0, zone)); err != nil || !got.Equal(want) {
+					t.Errorf("%s in %s, in %s, gave %v, %v", text, name, month, got, err)
+				}
+			}
+		}
+	}
+}
+
 func FuzzParseAndFormat(f *testing.F) {
 	f.Add("2025-03-14T09:15:00.5+08:00 2 days ago", "%-5d %:z %3N %^b")
 	f.Add(`TZ="CST-8" last fri, 5 pm`, "%E%")

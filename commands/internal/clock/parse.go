@@ -18,6 +18,7 @@ type reading struct {
 	hour, minute, second, nanoseconds int
 	weekday, weeks, minutesEast       int
 	relative                          span
+	localName                         string
 
 	dates, times, weekdays, zones     int
 	yearSeen, relativeSeen, malformed bool
@@ -193,8 +194,8 @@ func (r *reading) zoneItem() bool {
 		return false
 	}
 	r.zones++
-	if r.minutesEast = zone[0].value; !strings.HasPrefix(r.kinds, "sU") {
-		r.offset()
+	if r.minutesEast = zone[0].value; strings.HasPrefix(r.kinds, "sU") || !r.offset() {
+		r.localName = zone[0].localName
 	}
 	return true
 }
@@ -230,7 +231,7 @@ func (r *reading) resolve(now time.Time) (when time.Time, ok bool) {
 		zone = time.FixedZone(now.Zone())
 	}
 	if r.zones > 0 {
-		zone = time.FixedZone("", r.minutesEast*60)
+		zone = r.statedZone(now.Location())
 	}
 	when = time.Date(r.year, time.Month(r.month), r.day, r.hour, r.minute, r.second, r.nanoseconds, zone)
 	exists := [...]int{when.Year(), int(when.Month()), when.Day(), when.Hour(), when.Minute(), when.Second()} ==
@@ -245,6 +246,14 @@ func (r *reading) resolve(now time.Time) (when time.Time, ok bool) {
 	when = addDate(when, r.relative.months, r.relative.days)
 	when = time.Unix(when.Unix()+int64(r.relative.seconds), int64(when.Nanosecond()+r.relative.nanoseconds))
 	return when, exists && !r.malformed && max(r.dates, r.times, r.weekdays, r.zones) <= 1
+}
+
+// statedZone gives a local abbreviation the offset that it had on the date, which may not be today's.
+func (r *reading) statedZone(local *time.Location) *time.Location {
+	if name, seconds := time.Date(r.year, time.Month(r.month), r.day, r.hour, r.minute, r.second, 0, local).Zone(); name == r.localName {
+		return time.FixedZone("", seconds)
+	}
+	return time.FixedZone("", r.minutesEast*60)
 }
 
 // addDate keeps the time of day. One that a change of clocks repeats keeps t's

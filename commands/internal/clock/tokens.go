@@ -33,6 +33,8 @@ type token struct {
 	nanoseconds   int
 	negative      bool
 	unit          span
+	// localName is set for an abbreviation of the zone in force.
+	localName string
 }
 
 // span is a relative time. Months and days go by the calendar.
@@ -42,7 +44,7 @@ func (s span) plus(other span, times int) span {
 	return span{s.months + times*other.months, s.days + times*other.days, s.seconds + times*other.seconds, s.nanoseconds + times*other.nanoseconds}
 }
 
-// tokenize splits a date string. The abbreviation of now's zone outranks any other meaning of it.
+// tokenize splits a date string. An abbreviation that now's zone uses in any season outranks other meanings of it.
 func tokenize(text string, now time.Time) (tokens []token) {
 	text = strings.ToLower(text)
 	for {
@@ -162,8 +164,10 @@ const zoneWords = " utc=0 ut=0 gmt=0 z=0 wet=0 west=60 bst=60 art=-180 brt=-180 
 	" cat=120 sast=120 eat=180 msk=180 msd=240 ist=330 sgt=480 kst=540 jst=540 gst=600 nzst=720 nzdt=780 "
 
 func lookUpZoneWord(word string, now time.Time) token {
-	if name, seconds := now.Zone(); strings.EqualFold(word, name) && !strings.Contains(zoneWords, " "+word+"=0") {
-		return token{kind: kindZone, value: seconds / 60}
+	for months := 0; months < 12 && !strings.Contains(zoneWords, " "+word+"=0"); months += 3 {
+		if name, seconds := now.AddDate(0, months, 0).Zone(); strings.EqualFold(word, name) {
+			return token{kind: kindZone, value: seconds / 60, localName: name}
+		}
 	}
 	if _, entry, known := strings.Cut(zoneWords, " "+word+"="); known {
 		entry, _, _ = strings.Cut(entry, " ")
