@@ -34,6 +34,12 @@ func TestEdits(t *testing.T) {
 		{"section|-d|p|B", "# A\n\n## B\n\nb\n", "# A\n"},
 		{"section|-d|p#b", "## B\n\nb\n\n## D\n", "## D\n"},
 		{"section|-d|p|B", "a\n## B\nD\n--\n", "a\n\nD\n--\n"},
+		{"section|-d|p|B", "<Tab>\n## B\nb\n</Tab>\n<Tab a>\n## D\n</Tab>\n", "<Tab>\n</Tab>\n<Tab a>\n## D\n</Tab>\n"},
+		{"section|-r|p|B|new", "<div\n a>\n\n## B\n\n<div>\nb\n</div>\n\n</div>\n\nz\n", "<div\n a>\n\n## B\n\nnew\n\n</div>\n\nz\n"},
+		{"section|-r|p|B|new", "<X>\n## B\n```\n</X>\n```\n<X />\n<X>b</X>\n</X>\n", "<X>\n## B\nnew\n</X>\n"},
+		{"section|-a|p|B|new", ":::note\n## B\nb\n:::\n\nz\n", ":::note\n## B\nb\n\nnew\n:::\n\nz\n"},
+		{"section|-d|p|B", "<!--\n## B\nb\n-->\n\nz\n", "<!--\n-->\n\nz\n"},
+		{"section|-d|p|B", "# A\n## B\n<X>\n### C\n</X>\nb\n## D\n", "# A\n## D\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
 	} {
@@ -42,6 +48,15 @@ func TestEdits(t *testing.T) {
 			if got := result.Files["p"]; got != save(test.after) || result.Status != 0 {
 				t.Errorf("%q on %q: got %q %s, want %q", test.line, save(test.before), got, result.Stderr, save(test.after))
 			}
+		}
+	}
+}
+
+func TestUnclearEditsAreRefused(t *testing.T) {
+	const text = "## B\n\nb\n"
+	for _, flags := range []string{"-ad", "-dr", "-ra", "-db"} {
+		if got := bench(oracle.Files{"p": text}).Run(t, "new", "section", flags, "p", "B"); got.Status == 0 || got.Files["p"] != text {
+			t.Errorf("section %s gave status %d and %q", flags, got.Status, got.Files["p"])
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/plural"
-	"lx/mdx"
 	"lx/vfs"
 )
 
@@ -67,7 +66,7 @@ func (o *outline) Run(_ context.Context, c *command.Call) error {
 }
 
 func (o *outline) read(_ *vfs.View, f *file, text []byte) outlinedPage {
-	page, headings := outlinedPage{lines: lineCount(text), bytes: len(text)}, mdx.Outline(text)
+	page, headings := outlinedPage{lines: lineCount(text), bytes: len(text)}, sectionsOf(text)
 	for i, trail := range trails(headings) {
 		if h := headings[i]; h.Level <= o.level {
 			page.headings = append(page.headings, outlinedHeading{f.path, h.Level, oneLine(h.Text), h.Line, lastLine(text, h), h.End - h.Start, len(trail) - 1})

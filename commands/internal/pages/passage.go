@@ -70,7 +70,7 @@ func appendPassages(all []passage, text []byte, whole passage) []passage {
 	for line := range boundedLines(text[whole.body:whole.end]) {
 		part.end += len(line)
 		line = bytes.TrimSpace(line)
-		fenced = fenced != (bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")))
+		fenced = fenced != isFence(line)
 		size := part.end - part.start
 		if (size > passageSize && len(line) == 0 && !fenced || size > 2*passageSize) && whole.end-part.end > passageSize/4 {
 			all = append(all, part)

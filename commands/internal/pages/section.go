@@ -32,9 +32,18 @@ type section struct {
 }
 
 func (s *section) Flags(set *option.Set) {
-	option.Choice(set, &s.change, replacing, "-r, --replace", "replace the section with TEXT, or with standard input")
-	option.Choice(set, &s.change, appending, "-a, --append", "add TEXT, or standard input, at the section's end")
-	option.Choice(set, &s.change, deleting, "-d, --delete", "remove the section, with its heading")
+	change := func(to sectionChange) func(string) error {
+		return func(string) error {
+			if s.change != noChange && s.change != to {
+				return command.Usagef("give only one of --replace, --append and --delete")
+			}
+			s.change = to
+			return nil
+		}
+	}
+	set.Value("-r, --replace", "replace the section with TEXT, or with standard input", change(replacing))
+	set.Value("-a, --append", "add TEXT, or standard input, at the section's end", change(appending))
+	set.Value("-d, --delete", "remove the section, with its heading", change(deleting))
 	set.Bool(&s.body, "-b, --body", "print it without its heading")
 	set.Bool(&s.numbered, "-n, --line-number", "number the lines, as in the page")
 }
@@ -50,6 +59,8 @@ func (*section) Prepare(args []string) []string {
 func (s *section) Run(_ context.Context, c *command.Call) error {
 	if len(c.Args) == 0 {
 		return command.Usagef("missing PAGE")
+	} else if s.change == deleting && s.body {
+		return command.Usagef("--delete removes the heading too; to keep it, use --replace with '' as TEXT")
 	}
 	places, rest := s.places(c)
 	if i := slices.IndexFunc(places, place.isWholePage); i >= 0 {
@@ -149,7 +160,7 @@ func (s *section) print(c *command.Call, at place, labelled bool) {
 
 // find returns the one section that is meant.
 func (s *section) find(text []byte, at place) (mdx.Heading, error) {
-	headings := mdx.Outline(text)
+	headings := sectionsOf(text)
 	switch {
 	case at.line > 0:
 		return sectionAt(text, headings, at.line)
