@@ -26,7 +26,7 @@ func (p *process) repeat(body syntax.Command, next func() (more, ok bool)) {
 			status = p.status
 		}
 		if p.noticeInterruption(); p.isUnwinding() {
-			more = p.unwinding.loops == 1 && p.catch(continuing)
+			more = more && p.unwinding.loops == 1 && p.catch(continuing)
 		}
 	}
 	p.loops--

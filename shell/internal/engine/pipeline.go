@@ -4,8 +4,6 @@ import (
 	"runtime"
 	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"lx/shell/internal/fix"
 	"lx/shell/internal/stream"
 )
@@ -21,6 +19,7 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 	var input *stream.File
 	for i, stage := range step.Stages[:last] {
 		child := fork()
+		child.loops = p.loopsAround(stage)
 		if input != nil {
 			child.attach(0, input)
 		}
@@ -41,7 +40,7 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 	if node := step.Stages[last].Simple; node != nil && !p.inTrap {
 		p.command = node
 	}
-	statuses[last] = p.runLastStage(step.Stages[last].Body, input)
+	statuses[last] = p.runLastStage(step.Stages[last], input)
 	stages.Wait()
 	p.pipeStatus, p.status = statuses, statuses[last]
 	for _, status := range statuses {
@@ -51,14 +50,23 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 	}
 }
 
-func (p *process) runLastStage(body syntax.Command, input *stream.File) int {
+func (p *process) runLastStage(stage fix.Stage, input *stream.File) int {
 	if p.options.lastpipe {
 		saved := p.fds.Swap(0, input)
-		p.interpret(body)
+		p.interpret(stage.Body)
 		p.attach(0, saved)
 		return p.status
 	}
 	child := p.fork()
+	child.loops = p.loopsAround(stage)
 	child.attach(0, input)
-	return child.live(func() { child.interpret(body) })
+	return child.live(func() { child.interpret(stage.Body) })
+}
+
+// loopsAround is how many loops a stage's break may name. Bash forgets them for a compound command.
+func (p *process) loopsAround(stage fix.Stage) int {
+	if stage.Simple == nil {
+		return 0
+	}
+	return p.loops
 }

@@ -152,17 +152,21 @@ func (p *process) runCase(step *fix.Case) {
 		p.abandon(err)
 		return
 	}
-	ran, fallsThrough := false, false
+	status, fallsThrough := 0, false
 	for _, arm := range step.Arms {
-		if fallsThrough || p.matchesArm(arm, subject) {
-			if p.interpret(arm.Body); arm.Op == syntax.Break || p.isUnwinding() {
-				return
-			}
-			ran, fallsThrough = true, arm.Op == syntax.Fallthrough
+		if !fallsThrough && !p.matchesArm(arm, subject) {
+			continue
+		}
+		if status = 0; len(arm.Stmts) > 0 { // an empty arm leaves $? to the next
+			p.interpret(arm.Body)
+			status = p.status
+		}
+		if fallsThrough = arm.Op == syntax.Fallthrough; arm.Op == syntax.Break || p.isUnwinding() {
+			break
 		}
 	}
-	if !ran && !p.isUnwinding() {
-		p.status = 0
+	if !p.isUnwinding() {
+		p.status = status
 	}
 }
 

@@ -60,6 +60,7 @@ func (p *process) Output(substitution *syntax.CmdSubst) (string, error) {
 	output, status, err := p.captured(func(child *process) {
 		child.options.errexit = p.options.errexit && p.options.inheritErrexit
 		child.traceLevel++
+		child.loops = p.loops // break and continue end the substitution
 		if isFileShortcut(substitution.Stmts) {
 			child.copyInput(substitution.Stmts[0].Redirs)
 		} else {
@@ -101,6 +102,7 @@ func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
 	p.run.pace()
 	child := p.forkDetached()
 	child.traceLevel++
+	child.loops = p.loops
 	ours, theirs := stream.NewPipe(true)
 	if node.Op == syntax.CmdOut {
 		ours, theirs = theirs, ours

@@ -26,7 +26,17 @@ type Line []*syntax.Stmt
 // Rule lines: bash runs the lines before a syntax error; the interpreter runs none.
 func Parse(source string) ([]Line, *SyntaxError) {
 	source = protect(source)
-	lines, failure := parseAndRepair(source)
+	delimiters := delimitersOf(source)
+	source, lines, failure := parseAndRepair(hideFalseEnds(source, delimiters))
+	if closed, added := closeDocuments(source, delimiters); added != nil {
+		_, lines, failure = parseAndRepair(closed)
+		for _, stmt := range slices.Concat(lines...) {
+			added.undo(stmt)
+		}
+		if failure != nil {
+			failure.Line = int(added.original(uint(failure.Line)))
+		}
+	}
 	if strings.ContainsFunc(source, isStandIn) {
 		for _, stmt := range slices.Concat(lines...) {
 			revealAll(stmt)
@@ -42,7 +52,8 @@ const (
 	maxIdleRepairs = 4
 )
 
-func parseAndRepair(source string) ([]Line, *SyntaxError) {
+// parseAndRepair also returns the text that the lines were read from.
+func parseAndRepair(source string) (string, []Line, *SyntaxError) {
 	lines, err := parse(source)
 	text, failure, leastLeft := source, err, len(source)
 	for spent, idle := 0, 0; err != nil && spent < repairBudget && idle < maxIdleRepairs; spent, idle = spent+len(text), idle+1 {
@@ -61,9 +72,9 @@ func parseAndRepair(source string) ([]Line, *SyntaxError) {
 		}
 	}
 	if err != nil {
-		return lines, describe(source, err)
+		return source, lines, describe(source, err)
 	}
-	return lines, nil
+	return source, lines, nil
 }
 
 func parse(source string) ([]Line, error) {

@@ -28,6 +28,8 @@ var witnesses = map[string]struct{ script, want string }{
 	"case":          {`shopt -s nocasematch; case A in a) echo same;; esac`, "same\n"},
 	"conditions":    {`[[ a == b && a == b || a == a ]] && echo true`, "true\n"},
 	"declare":       {`declare -u x=a; echo "$x"`, "A\n"},
+	"delimiters":    {"read -r x <<E\n${y}E\nE\necho $x", "E\n"},
+	"documents":     {"x=$(cat <<E\na\nE)\necho $x $LINENO", "a 4\n"},
 	"errexit":       {`set -e; if true; then false && :; fi; echo on`, "on\n"},
 	"extglob":       {`echo before; echo @(a|b)`, ""},
 	"negation":      {`!(echo inside)`, "inside\n"},

@@ -250,7 +250,9 @@ func (e *Expander) elementsFrom(p *parameter, offset int) []string {
 	if isSpecialName(p.Name) {
 		list = vars.List(slices.Concat(e.variable("0").Values(), p.values))
 	}
-	if offset < 0 {
+	if offset > 0 && list.Kind() == vars.Associative { // bash counts these from 1
+		offset--
+	} else if offset < 0 {
 		if offset += list.End(); offset < 0 {
 			return nil
 		}
