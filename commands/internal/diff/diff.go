@@ -9,6 +9,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
+	"lx/commands/internal/glob"
 	"lx/commands/option"
 	"lx/internal/linediff"
 	"lx/internal/regex"
@@ -174,6 +175,7 @@ func (d *diff) settle() (err error) {
 		}
 		d.exclusions = append(d.exclusions, strings.Split(string(patterns), "\n")...)
 	}
+	d.excludes = glob.NewSet(d.exclusions, d.foldNames)
 	if d.ignored, err = compileAny(d.ignoredPatterns); err == nil {
 		d.headings, err = compileAny(d.headingSources)
 	}

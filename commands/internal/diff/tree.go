@@ -19,6 +19,7 @@ type traversal struct {
 	newFiles, newFilesOneWay   bool
 	foldNames                  bool
 	exclusions, exclusionFiles []string
+	excludes                   glob.Set
 	startAt                    string
 }
 
@@ -172,10 +173,7 @@ func (d *diff) loneSide(p *pair) int {
 
 // list pairs the entries of two directories, in order.
 func (d *diff) list(dirs *pair, top bool) (children []*pair, ok bool) {
-	byName, match := map[string]*pair{}, glob.Match
-	if d.foldNames {
-		match = glob.MatchFold
-	}
+	byName := map[string]*pair{}
 	for i, dir := range dirs {
 		if dir.absent {
 			continue
@@ -187,7 +185,7 @@ func (d *diff) list(dirs *pair, top bool) (children []*pair, ok bool) {
 		}
 		for _, entry := range entries {
 			name, key := entry.Name(), entry.Name()
-			if top && name < d.startAt || slices.ContainsFunc(d.exclusions, func(pattern string) bool { return match(pattern, name) }) {
+			if top && name < d.startAt || d.excludes.Match(name) {
 				continue
 			}
 			if d.foldNames {

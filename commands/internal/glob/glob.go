@@ -3,6 +3,7 @@
 package glob
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -34,17 +35,27 @@ func Compile(text string, fold bool) func(name string) bool {
 	return func(name string) bool { return name == literal }
 }
 
-// Match reports whether the whole of name matches text.
-func Match(text, name string) bool { return Compile(text, false)(name) }
+// Set holds patterns that are compiled once for all the names of a walk.
+type Set []func(name string) bool
 
-// MatchFold is Match without regard to case.
-func MatchFold(text, name string) bool { return Compile(text, true)(name) }
+// NewSet compiles each of texts.
+func NewSet(texts []string, fold bool) Set {
+	set := make(Set, len(texts))
+	for i, text := range texts {
+		set[i] = Compile(text, fold)
+	}
+	return set
+}
+
+// Match reports whether any pattern matches the whole of name.
+func (s Set) Match(name string) bool {
+	return slices.ContainsFunc(s, func(match func(string) bool) bool { return match(name) })
+}
 
 // MatchTail is Match for name, or for what follows any slash in it.
-func MatchTail(text, name string) bool {
-	match := Compile(text, false)
-	for more := true; more; _, name, more = strings.Cut(name, "/") {
-		if match(name) {
+func (s Set) MatchTail(name string) bool {
+	for more := len(s) > 0; more; _, name, more = strings.Cut(name, "/") {
+		if s.Match(name) {
 			return true
 		}
 	}

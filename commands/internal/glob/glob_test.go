@@ -17,7 +17,7 @@ func TestWhereNamesDifferFromTheShell(t *testing.T) {
 		{`[[:upper:]]`, "a", false, false},
 		{`[[:upper:]]`, "A", true, true},
 	} {
-		if exact, folded := Match(c.pattern, c.name), MatchFold(c.pattern, c.name); exact != c.exact || folded != c.folded {
+		if exact, folded := Compile(c.pattern, false)(c.name), Compile(c.pattern, true)(c.name); exact != c.exact || folded != c.folded {
 			t.Errorf("%s against %s gave %v, and %v in any case", c.pattern, c.name, exact, folded)
 		}
 	}

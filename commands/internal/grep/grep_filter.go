@@ -12,54 +12,62 @@ import (
 // nameFilter is GNU grep's --include and --exclude flags.
 type nameFilter struct {
 	files []nameRule
-	dirs  []string
+	dirs  glob.Set
 }
 
+// nameRule is one flag.
 type nameRule struct {
-	// pattern is a glob, or until readLists has run, a file of them if listed.
-	pattern          string
-	excludes, listed bool
+	globs    glob.Set
+	excludes bool
+	// list is the file from which readLists takes the globs, if listed.
+	list   string
+	listed bool
 }
 
 func (f *nameFilter) flags(set *option.Set) {
-	add := func(excludes, listed bool) func(string) error {
+	add := func(excludes bool) func(string) error {
 		return func(pattern string) error {
-			f.files = append(f.files, nameRule{pattern, excludes, listed})
+			f.files = append(f.files, nameRule{globs: glob.Set{glob.Compile(pattern, false)}, excludes: excludes})
 			return nil
 		}
 	}
-	set.Value("--include=GLOB", "search only files whose name matches GLOB", add(false, false))
-	set.Value("--exclude=GLOB", "skip files whose name matches GLOB", add(true, false))
-	set.Value("--exclude-from=FILE", "skip files that match a glob in FILE", add(true, true))
-	set.Strings(&f.dirs, "--exclude-dir=GLOB", "skip directories whose name matches GLOB")
+	set.Value("--include=GLOB", "search only files whose name matches GLOB", add(false))
+	set.Value("--exclude=GLOB", "skip files whose name matches GLOB", add(true))
+	set.Value("--exclude-from=FILE", "skip files that match a glob in FILE", func(name string) error {
+		f.files = append(f.files, nameRule{list: name, listed: true, excludes: true})
+		return nil
+	})
+	set.Value("--exclude-dir=GLOB", "skip directories whose name matches GLOB", func(pattern string) error {
+		f.dirs = append(f.dirs, glob.Compile(strings.TrimRight(pattern, "/"), false))
+		return nil
+	})
 }
 
 func (f *nameFilter) readLists(c *command.Call) error {
-	var rules []nameRule
-	for _, rule := range f.files {
+	for i, rule := range f.files {
 		if !rule.listed {
-			rules = append(rules, rule)
 			continue
 		}
-		lines, err := readLines(c, rule.pattern, true)
+		lines, err := readLines(c, rule.list, true)
 		if err != nil {
 			return err
 		}
 		for _, line := range lines {
-			rules = append(rules, nameRule{pattern: strings.TrimRight(line, " \t"), excludes: true})
+			f.files[i].globs = append(f.files[i].globs, glob.Compile(strings.TrimRight(line, " \t"), false))
 		}
 	}
-	f.files = rules
+	// An empty list must not count as the first rule.
+	f.files = slices.DeleteFunc(f.files, func(rule nameRule) bool { return len(rule.globs) == 0 })
 	return nil
 }
 
 // excludes follows the last rule that matches, or else does the opposite of the first.
 func (f *nameFilter) excludes(name string, isDir bool) bool {
 	if isDir {
-		return slices.ContainsFunc(f.dirs, func(pattern string) bool { return glob.MatchTail(strings.TrimRight(pattern, "/"), name) })
+		return f.dirs.MatchTail(name)
 	}
 	for _, rule := range slices.Backward(f.files) {
-		if glob.MatchTail(rule.pattern, name) {
+		if rule.globs.MatchTail(name) {
 			return rule.excludes
 		}
 	}

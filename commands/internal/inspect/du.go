@@ -35,9 +35,10 @@ type du struct {
 	nameList, timeLayout            string
 	walk                            vfs.Walk
 
-	c     *command.Call
-	zone  *time.Location
-	sizes meta.Scout
+	c        *command.Call
+	zone     *time.Location
+	sizes    meta.Scout
+	excludes glob.Set
 	// counted holds the operands so far, which a later one must not count again.
 	counted map[string]bool
 }
@@ -147,6 +148,7 @@ func (d *du) settle() (roots []string, err error) {
 		}
 		d.excluded = slices.AppendSeq(d.excluded, strings.FieldsFuncSeq(string(patterns), func(r rune) bool { return r == '\n' || r == '\r' }))
 	}
+	d.excludes = glob.NewSet(d.excluded, false)
 	now, err := clock.Now(d.c)
 	switch d.zone = now.Location(); {
 	case err != nil && d.timed:
@@ -161,15 +163,11 @@ func (d *du) settle() (roots []string, err error) {
 
 // wants reports whether an entry is counted, and skips a directory that is not.
 func (d *du) wants(view *vfs.View, root string, entry *vfs.Entry) bool {
-	if d.excludes(entry.Path) || d.oneMount && meta.Device(view, entry.Path) != meta.Device(view, root) {
+	if d.excludes.MatchTail(entry.Path) || d.oneMount && meta.Device(view, entry.Path) != meta.Device(view, root) {
 		entry.Skip()
 		return false
 	}
 	return true
-}
-
-func (d *du) excludes(name string) bool {
-	return slices.ContainsFunc(d.excluded, func(pattern string) bool { return glob.MatchTail(pattern, name) })
 }
 
 // repeats reports whether an entry was counted under an earlier operand.

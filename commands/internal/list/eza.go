@@ -73,7 +73,7 @@ func (e *eza) Run(ctx context.Context, c *command.Call) error {
 	if !e.bytes {
 		e.sizeUnit, e.blockUnit = meta.Human(1024), meta.Human(1024)
 	}
-	t.c = c
+	t.begin(c)
 	e.levels, e.selector, e.hidesDirs = t.levels, t.selector(), e.filesOnly
 	return e.ls.Run(ctx, c)
 }

@@ -39,6 +39,8 @@ type ls struct {
 
 	c       *command.Call
 	palette meta.Palette
+	// ignoresDotted are those of ignores that spell a leading dot, as they must to match one.
+	ignores, ignoresDotted glob.Set
 	// sizes is nil unless the listing needs them.
 	sizes *meta.Scout
 	// headed says that each directory's name is printed, and started that something has been.
@@ -101,6 +103,12 @@ func (l *ls) settle(c *command.Call) error {
 	if l.hidden == 0 {
 		l.ignored = append(l.ignored, l.hiddenPatterns...)
 	}
+	l.ignores = glob.NewSet(l.ignored, false)
+	for i, pattern := range l.ignored {
+		if strings.HasPrefix(pattern, ".") {
+			l.ignoresDotted = append(l.ignoresDotted, l.ignores[i])
+		}
+	}
 	if l.layout != long {
 		return nil
 	}
@@ -126,13 +134,10 @@ func (l *ls) wants(_ *vfs.View, _ string, entry *vfs.Entry) bool {
 }
 
 func (l *ls) shows(name string) bool {
-	dotted := name[0] == '.'
-	for _, pattern := range l.ignored {
-		if (!dotted || strings.HasPrefix(pattern, ".")) && glob.Match(pattern, name) {
-			return false
-		}
+	if name[0] == '.' {
+		return l.hidden != 0 && !l.ignoresDotted.Match(name)
 	}
-	return !dotted || l.hidden != 0
+	return !l.ignores.Match(name)
 }
 
 // operands describes and sorts the operands that exist.

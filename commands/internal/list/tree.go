@@ -35,7 +35,8 @@ type tree struct {
 	color                             when
 	outputFile                        string
 
-	c *command.Call
+	c                  *command.Call
+	includes, excludes treePatterns
 	// sizes is nil unless the listing needs them.
 	sizes *meta.Scout
 }
@@ -59,8 +60,12 @@ func (r *row) isDir() bool { return r.mode.IsDir() || r.targetMode.IsDir() }
 type tally struct{ dirs, files, bytes int64 }
 
 // Run prints each operand's tree, then the report.
+func (t *tree) begin(c *command.Call) {
+	t.c, t.includes, t.excludes = c, compileAlternatives(t.included, t.fold), compileAlternatives(t.excluded, t.fold)
+}
+
 func (t *tree) Run(ctx context.Context, c *command.Call) error {
-	t.c = c
+	t.begin(c)
 	roots := c.Args
 	if len(roots) == 0 {
 		roots = []string{"."}
@@ -144,24 +149,32 @@ func (t *tree) selector() func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry {
 		return slices.DeleteFunc(children, func(child fs.DirEntry) bool {
 			it := newItem(dir.Path, child.Name(), child)
 			isDir := it.leadsToDir(t.c.FS)
-			return !t.all && it.name[0] == '.' || t.dirsOnly && !isDir || t.matches(t.excluded, it.name, isDir) ||
-				!everyFile && !it.mode.IsDir() && !t.matches(t.included, it.name, isDir)
+			return !t.all && it.name[0] == '.' || t.dirsOnly && !isDir || t.excludes.match(it.name, isDir) ||
+				!everyFile && !it.mode.IsDir() && !t.includes.match(it.name, isDir)
 		})
 	}
 }
 
-func (t *tree) matchesDir(name string) bool { return t.matchDirs && t.matches(t.included, name, true) }
+func (t *tree) matchesDir(name string) bool { return t.matchDirs && t.includes.match(name, true) }
 
-func (t *tree) matches(patterns []string, name string, isDir bool) bool {
+// treePatterns are the alternatives of -P or -I. One that ends in a slash is for directories only.
+type treePatterns struct{ all, dirs glob.Set }
+
+func compileAlternatives(patterns []string, fold bool) (p treePatterns) {
 	for _, alternatives := range patterns {
 		for pattern := range strings.SplitSeq(alternatives, "|") {
-			pattern, dirsOnly := strings.CutSuffix(pattern, "/")
-			if (isDir || !dirsOnly) && glob.Compile(pattern, t.fold)(name) {
-				return true
+			if pattern, dirsOnly := strings.CutSuffix(pattern, "/"); dirsOnly {
+				p.dirs = append(p.dirs, glob.Compile(pattern, fold))
+			} else {
+				p.all = append(p.all, glob.Compile(pattern, fold))
 			}
 		}
 	}
-	return false
+	return p
+}
+
+func (p treePatterns) match(name string, isDir bool) bool {
+	return p.all.Match(name) || isDir && p.dirs.Match(name)
 }
 
 // rows yields the tree as it is walked. A row is held until the next step says whether it opens.
