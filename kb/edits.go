@@ -25,22 +25,3 @@ func (f *FS) CachedKind(fileID string) (kind Kind, known bool) {
 	entry, _, known := cachedEntry(cache, fileID)
 	return entry.Kind, known
 }
-
-// ForgetLists makes the next read go to the source for the list of each entry's
-// children, and for the list that holds it. It keeps their texts.
-func (f *FS) ForgetLists(entryIDs ...string) {
-	f = f.bound()
-	cache, err := f.cache()
-	if err != nil {
-		return
-	}
-	for _, id := range entryIDs {
-		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
-		for _, face := range []Face{FaceText, FaceChildren} {
-			if holder, _, held := cache.Holder(FileID(id, face)); held {
-				cache.VoidListing(holder, f.options.Now())
-			}
-		}
-	}
-	f.generation.Add(1)
-}

@@ -1,5 +1,43 @@
 package kb
 
+import "lx/kb/internal/store"
+
+// Forget makes the next read of each entry, and of its children's list, go to
+// the source. Call it after changing an entry, and with both parents after a move.
+func (f *FS) Forget(entryIDs ...string) {
+	f.forgetChildren(entryIDs, func(cache *store.Store, id string) {
+		cache.DropText(FileID(id, FaceText))
+		cache.DropText(FileID(id, FaceExtract))
+		cache.PutNote(id, nil)
+	})
+}
+
+// ForgetLists makes the next read go to the source for the list of each entry's
+// children, and for the list that holds it. It keeps their texts.
+func (f *FS) ForgetLists(entryIDs ...string) {
+	f.forgetChildren(entryIDs, func(cache *store.Store, id string) {
+		for _, face := range []Face{FaceText, FaceChildren} {
+			if holder, _, held := cache.Holder(FileID(id, face)); held {
+				cache.VoidListing(holder, f.options.Now())
+			}
+		}
+	})
+}
+
+// forgetChildren voids the list of each entry's children, and lets also forget more of the entry.
+func (f *FS) forgetChildren(entryIDs []string, also func(cache *store.Store, id string)) {
+	f = f.bound()
+	cache, err := f.cache()
+	if err != nil {
+		return
+	}
+	for _, id := range entryIDs {
+		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
+		also(cache, id)
+	}
+	f.generation.Add(1)
+}
+
 // ForgetListings makes the next read of every directory go to the source. Call
 // it, and Forget, after a write whose reach is not known.
 func (f *FS) ForgetListings() error {

@@ -96,20 +96,3 @@ func (f *FS) current(text store.Stamp, wanted time.Time) bool {
 	}
 	return f.since(text.Fetched, f.reading.horizon)
 }
-
-// Forget makes the next read of each entry, and of its children's list, go to
-// the source. Call it after changing an entry, and with both parents after a move.
-func (f *FS) Forget(entryIDs ...string) {
-	f = f.bound()
-	cache, err := f.cache()
-	if err != nil {
-		return
-	}
-	for _, id := range entryIDs {
-		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
-		cache.DropText(FileID(id, FaceText))
-		cache.DropText(FileID(id, FaceExtract))
-		cache.PutNote(id, nil)
-	}
-	f.generation.Add(1)
-}

@@ -62,7 +62,7 @@ func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
 	}
 	defer p.root.Close()
 	p.dropGone(false)
-	for batch := range slices.Chunk(files, 8*fetchers) {
+	for batch := range slices.Chunk(files, 8*vfs.MaxFetches) {
 		if err := cmp.Or(p.bring(remote, batch), p.record()); err != nil {
 			return p.outcomes, errors.Join(err, t.Flush())
 		}

@@ -13,9 +13,6 @@ import (
 	"lx/vfs/draft"
 )
 
-// fetchers is how many listings or files are fetched at once.
-const fetchers = 32
-
 // remoteFile is a file as the source has it now.
 type remoteFile struct {
 	id     string
@@ -36,7 +33,7 @@ type remoteFile struct {
 // fetchEach runs fetch on each file, and returns the first error that concerns them all.
 func fetchEach(files []*remoteFile, fetch func(int, *remoteFile) error) error {
 	var group errgroup.Group
-	group.SetLimit(fetchers)
+	group.SetLimit(vfs.MaxFetches)
 	for i, file := range files {
 		group.Go(func() error {
 			if file.err = fetch(i, file); errors.Is(file.err, vfs.ErrUnavailable) {
