@@ -23,6 +23,8 @@ type Overlay struct {
 	memo *overlayMemo
 	// lister lists the base. It is narrower than base during a search.
 	lister afero.Fs
+	// author is who writes through this binding.
+	author draft.Author
 }
 
 type overlayState struct {
@@ -51,7 +53,7 @@ func NewOverlay(base afero.Fs, quota *Quota) *Overlay {
 
 // NewOverlayOf lays the given drafts over base.
 func NewOverlayOf(base afero.Fs, drafts *draft.Set, quota *Quota) *Overlay {
-	return &Overlay{overlayState: &overlayState{drafts: drafts, quota: quota, writing: map[string]*liveFile{}}, base: base, lister: base}
+	return &Overlay{overlayState: &overlayState{drafts: drafts, quota: quota, writing: map[string]*liveFile{}}, base: base, lister: base, author: draft.Unnamed}
 }
 
 // Name names the kind of file system.
@@ -67,6 +69,7 @@ func (o *Overlay) Drafts() *draft.Set { return o.drafts }
 func (o *Overlay) Bind(ctx context.Context) afero.Fs {
 	bound := *o
 	bound.base, bound.lister = Bind(ctx, o.base), Bind(ctx, o.lister)
+	bound.author = draft.AuthorOf(ctx)
 	if bound.memo == nil {
 		bound.memo = &overlayMemo{refresh: sync.OnceValue(o.drafts.Refresh)}
 	}

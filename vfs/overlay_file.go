@@ -222,7 +222,7 @@ func (o *Overlay) save(live *liveFile) error {
 		if d.Content == "" { // The file is the source's again, so that is what a further edit starts from.
 			live.base, live.hasBase = data, true
 		}
-		tx.Put(d)
+		tx.PutBy(o.author, d)
 		return err
 	})
 	if err != nil {

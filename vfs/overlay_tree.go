@@ -103,7 +103,7 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 		if err != nil {
 			return node{}, false, err
 		}
-		tx.Put(backup)
+		tx.PutBy(o.author, backup)
 	}
 	n.Deleted, n.Place, n.Mode = false, draft.Place{}, nil
 	return n, true, nil
@@ -115,7 +115,7 @@ func (o *Overlay) fill(tx *draft.Tx, n *node, data []byte) error {
 	if err == nil {
 		err = setContent(tx, &n.Draft, data, base, hasBase)
 	}
-	tx.Put(n.Draft)
+	tx.PutBy(o.author, n.Draft)
 	return err
 }
 
@@ -158,7 +158,7 @@ func (o *Overlay) Mkdir(name string, mode fs.FileMode) error {
 			return err
 		}
 		n, err := o.newNode(tx, at, true, mode&permissionBits)
-		tx.Put(n.Draft)
+		tx.PutBy(o.author, n.Draft)
 		return err
 	})
 }
@@ -244,7 +244,7 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 		}
 	}
 	n.Deleted, n.Place, n.Content, n.Size, n.Mode, n.Modified = true, draft.Place{}, "", 0, nil, time.Time{}
-	tx.Put(n.Draft)
+	tx.PutBy(o.author, n.Draft)
 	return nil
 }
 
@@ -349,7 +349,7 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 	if n.Place, n.ParentPath = to.place, to.dir.basePath; !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
 		n.Place = draft.Place{}
 	}
-	tx.Put(n.Draft)
+	tx.PutBy(o.author, n.Draft)
 	return nil
 }
 

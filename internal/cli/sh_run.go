@@ -13,6 +13,7 @@ import (
 	"lx/internal/agent"
 	"lx/internal/session"
 	"lx/shell"
+	"lx/vfs/draft"
 )
 
 // oneShot is how lx sh gives a script's output, and what it keeps for the next call.
@@ -60,6 +61,7 @@ func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot
 	if how.session == "" {
 		return runOnce(ctx, s, script, how, ""), nil
 	}
+	ctx = draft.WithAuthor(ctx, draft.Author(how.session))
 	stored, err := agent.OpenStored(ctx, how.session, a.Limits.Timeout, os.Stderr)
 	if err != nil {
 		return result, err

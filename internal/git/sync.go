@@ -39,11 +39,12 @@ func (r *run) leave(question string) error {
 	return nil
 }
 
-type send struct{ dry, quiet bool }
+type send struct{ dry, quiet, acceptLoss bool }
 
 func (v *send) flags(set *option.Set) {
 	set.Bool(&v.dry, "-n, --dry-run", "check each change against the source, and write nothing")
 	set.Bool(&v.dry, "-d", "")
+	set.Bool(&v.acceptLoss, "--accept-loss", "also empty pages, and delete what no client can make again")
 	set.Bool(&v.quiet, "-q, --quiet", "say only what fails")
 	set.Ignore("-f, --force, --force-with-lease", "changes nothing: 'git pull -X ours' is how our side wins a conflict")
 	set.Ignore("-u, --set-upstream", "")
@@ -65,7 +66,7 @@ func (v *send) run(r *run) error {
 	} else if count == 0 {
 		spec = pathspec{{path: "/", exclude: true}} // Nothing has been allowed, whatever has come since.
 	}
-	outcomes, err := r.Push(r.ctx, push.Request{Wanted: spec.wants, Dry: v.dry})
+	outcomes, err := r.Push(r.ctx, push.Request{Wanted: spec.wants, Dry: v.dry, AcceptLoss: v.acceptLoss})
 	done, failed, conflicts := r.report(outcomes, v.quiet)
 	switch {
 	case v.quiet:

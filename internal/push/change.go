@@ -114,6 +114,8 @@ type Job struct {
 	Leaving string
 	// Dry asks only whether the job could be done.
 	Dry bool
+	// AcceptLoss lets the job empty a page, or delete what no client can make again.
+	AcceptLoss bool
 
 	journal *journal
 }

@@ -36,6 +36,8 @@ type Request struct {
 	Wanted func(Change) bool
 	// Dry checks everything against the source, and writes nothing.
 	Dry bool
+	// AcceptLoss lets the push empty a page, or delete what no client can make again.
+	AcceptLoss bool
 }
 
 // Lock keeps other processes from pushing or pulling until unlock is called.
@@ -62,7 +64,7 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{Repo: r, dry: request.Dry, log: &recorder{repo: r}, made: map[string]string{}, failed: map[*Change]bool{}}
+	p := &pusher{Repo: r, dry: request.Dry, acceptLoss: request.AcceptLoss, log: &recorder{repo: r}, made: map[string]string{}, failed: map[*Change]bool{}}
 	p.choose(changes, request.Wanted)
 	if err = p.findPutAside(ctx); err == nil {
 		err = p.run(ctx)
@@ -87,9 +89,9 @@ func Outgoing(changes []Change, wanted func(Change) bool) (chosen []Change) {
 // pusher is one push.
 type pusher struct {
 	*Repo
-	dry    bool
-	log    *recorder
-	chosen []*Change
+	dry, acceptLoss bool
+	log             *recorder
+	chosen          []*Change
 	// leaving holds, for a change that takes a name, the one that has it now. taking is the reverse.
 	leaving, taking map[*Change]*Change
 	// doomed has the ids of the entries that are deleted here.
@@ -285,7 +287,7 @@ func (p *pusher) makeRoom(ctx context.Context, job Job, other *Change) error {
 
 // prepare returns no job if the change has been undone since it was listed.
 func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
-	job = &Job{Action: action, Dry: p.dry}
+	job = &Job{Action: action, Dry: p.dry, AcceptLoss: p.acceptLoss}
 	if job.Change, job.Data, err = p.Tree.Load(*c); err != nil {
 		return nil, err
 	}

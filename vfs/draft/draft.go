@@ -73,6 +73,8 @@ type Draft struct {
 	Modified time.Time    `json:"modified,omitzero"`
 	// Added marks a new file as one to push.
 	Added bool `json:"added,omitempty"`
+	// Authors is everyone who has had a hand in the change.
+	Authors Authors `json:"authors,omitempty"`
 }
 
 const newPrefix = "new:"

@@ -130,6 +130,15 @@ func (tx *Tx) Put(d Draft) {
 	tx.transaction.Put = append(tx.transaction.Put, d)
 }
 
+// PutBy is Put for a change that author has made.
+func (tx *Tx) PutBy(author Author, d Draft) {
+	if was, _ := tx.set.Get(d.ID); !was.Changes() {
+		d.Authors = ""
+	}
+	d.Authors = d.Authors.With(Authors(author))
+	tx.Put(d)
+}
+
 // Drop discards a draft.
 func (tx *Tx) Drop(id string) {
 	if _, ok := tx.set.Get(id); ok {
