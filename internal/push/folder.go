@@ -65,7 +65,7 @@ func (w folderJob) edit() (result Result, err error) {
 	if result.Before, err = w.root.ReadFile(w.name); err != nil {
 		return result, err
 	}
-	if result.After, err = merge(w.Path, w.Original, w.Data, result.Before); err != nil {
+	if result.After, err = MergeFile(w.Path, w.Original, w.Data, result.Before); err != nil {
 		return result, err
 	}
 	if result.Idle = bytes.Equal(result.Before, result.After); result.Idle || w.Dry {

@@ -198,9 +198,9 @@ func (w *remoteJob) revise(entry kb.Entry, under *intent) (result Result, err er
 		if bytes.Equal(under.Content, w.Data) {
 			return Result{Before: under.Before, After: result.Before}, nil
 		}
-		result.After, err = merge(w.Path, under.Content, w.Data, result.Before)
+		result.After, err = MergeFile(w.Path, under.Content, w.Data, result.Before)
 	case w.Base != "":
-		result.After, err = merge(w.Path, w.Original, w.Data, result.Before)
+		result.After, err = MergeFile(w.Path, w.Original, w.Data, result.Before)
 	case entry.EditedAt.After(w.Stamp) && !bytes.Equal(result.Before, w.Data):
 		err = errBothEdited
 	}

@@ -29,7 +29,7 @@ var errStillMarked = &Conflict{Reason: "changed at the source again; first resol
 // A pull that was cut short may have written them for this very version.
 func reconcileMarked(name string, base, marked, theirs []byte) ([]byte, error) {
 	theirWay := Theirs.unmark(marked)
-	if merged, err := merge(name, base, theirWay, theirs); err == nil && (bytes.Equal(merged, theirWay) || samePage(name, merged, theirWay)) {
+	if merged, err := MergeFile(name, base, theirWay, theirs); err == nil && (bytes.Equal(merged, theirWay) || samePage(name, merged, theirWay)) {
 		return marked, ErrMarked
 	}
 	return nil, errStillMarked

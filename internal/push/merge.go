@@ -33,8 +33,8 @@ var ErrMarked = &Conflict{Reason: "changed on both sides; both versions are now 
 // IsBinary reports whether data is not text.
 func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 
-// merge joins two edits of a file: Markdown by block, and other text by line.
-func merge(name string, base, ours, theirs []byte) ([]byte, error) {
+// MergeFile joins two edits of a file: Markdown by block, and other text by line.
+func MergeFile(name string, base, ours, theirs []byte) ([]byte, error) {
 	switch {
 	case bytes.Equal(base, theirs) || bytes.Equal(ours, theirs):
 		return ours, nil
@@ -70,7 +70,7 @@ func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error
 	if checkResolved(base, ours) != nil {
 		return reconcileMarked(name, base, ours, theirs)
 	}
-	merged, err := merge(name, base, ours, theirs)
+	merged, err := MergeFile(name, base, ours, theirs)
 	if err == nil {
 		return merged, nil
 	} else if errors.Is(err, errBothEdited) {
@@ -84,7 +84,7 @@ func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error
 			if merged, err := side.pick(ourWay, theirWay); err == nil {
 				return merged, nil
 			}
-			return markDifferences(ourWay, theirWay), ErrMarked
+			return MarkDifferences(ourWay, theirWay), ErrMarked
 		}
 	}
 	merged, conflicts := mergeLines(base, ours, theirs, side)
@@ -98,8 +98,8 @@ func appendMarked(to, ours, theirs []byte) []byte {
 	return fmt.Appendf(ended(to), "%s%s%s%s%s", markOurs, ended(ours), markBetween, ended(theirs), markTheirs)
 }
 
-// markDifferences joins two texts, with markers around each place where they differ.
-func markDifferences(ours, theirs []byte) (marked []byte) {
+// MarkDifferences joins two texts, with markers around each place where they differ.
+func MarkDifferences(ours, theirs []byte) (marked []byte) {
 	d, at := linediff.Compare(context.Background(), ours, theirs, linediff.Options{}), 0
 	for _, change := range d.Changes {
 		marked, at = appendLines(marked, d.Old, at, change.Old.Start), change.Old.End

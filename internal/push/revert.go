@@ -123,7 +123,7 @@ func (v *reverter) unedit(item Item, name string) error {
 	if err != nil {
 		return err
 	}
-	merged, err := merge(name, item.After, current, item.Before)
+	merged, err := MergeFile(name, item.After, current, item.Before)
 	if err != nil || v.dry {
 		return err
 	}
