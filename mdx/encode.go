@@ -122,7 +122,7 @@ func (e *encoder) payload(b *Block) {
 		e.name("elements")
 		e.elements(b.Text)
 	} else {
-		e.text(b.Type.plainName(), b.Text.String())
+		e.plainText(b)
 		e.fields(b.payloadFields())
 	}
 	if name := b.Type.innerName(); name != "" {
@@ -135,6 +135,16 @@ func (e *encoder) payload(b *Block) {
 		e.endObject(start, b.Assignees[i].Extra)
 	})
 	e.endObject(start, b.Extra.Payload)
+}
+
+// plainText writes a task's name and a diagram's source even if they are empty, as the block schema requires them.
+func (e *encoder) plainText(b *Block) {
+	if b.Type == Task || b.Type == Mermaid || b.Type == PlantUML {
+		e.name(b.Type.plainName())
+		e.buf = appendQuoted(e.buf, b.Text.String())
+		return
+	}
+	e.text(b.Type.plainName(), b.Text.String())
 }
 
 func (e *encoder) elements(t Text) {

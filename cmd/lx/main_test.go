@@ -81,6 +81,10 @@ func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string
 		options.SSE = true
 	case "no-delete":
 		options.NoDelete = true
+	case "no-import":
+		options.NoImport = true
+	case "strict":
+		options.Strict = true
 	case "gone-is-denied":
 		options.GoneIsDenied = true
 	case "moves-last":

@@ -83,6 +83,10 @@ func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 			return err
 		}
 		live, wanted := page.Versions()
+		wanted, err := mdx.Fit(live, wanted)
+		if err != nil {
+			return err
+		}
 		after, err := push.NewLexiang(service.Lexiang, service.KB).EditBlocks(ctx, page.EntryID, live, wanted, c.perCall)
 		if err != nil {
 			return err

@@ -71,6 +71,7 @@ type arguments struct {
 	ExpireSeconds json.Number `json:"expire_seconds" help:"How long the address stays valid"`
 	Size          json.Number `json:"size" type:"string" help:"Length in bytes"`
 	MimeType      string      `json:"mime_type" help:"Content type that the upload will be sent with"`
+	Extension     string      `json:"extension" help:"The file's extension, in lower case with no dot"`
 	UploadType    string      `json:"upload_type" help:"Always PRE_SIGNED_URL"`
 	SessionID     string      `json:"session_id" help:"Id of an upload session"`
 }

@@ -16,6 +16,9 @@ func (r *request) createBlocks(root *mdx.Block) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkSchema(r.Descendant, root); err != nil {
+		return nil, err
+	}
 	relation := map[string]string{}
 	images := 0
 	for block := range mdx.All(created) {
@@ -111,6 +114,9 @@ func (r *request) admit(block *mdx.Block) error {
 		block.Text = nil
 	}
 	block.Extra = mdx.Extra{}
+	if r.switches.Strict && block.SessionID == "" && (block.Type == mdx.Image || block.Type == mdx.Attachment) {
+		return invalid("%s.session_id: value is required", block.Type)
+	}
 	if block.SessionID != "" {
 		session := r.uploads[block.SessionID]
 		if session == nil || session.page == nil || session.page.id != r.EntryID || session.content == nil {
@@ -123,7 +129,13 @@ func (r *request) admit(block *mdx.Block) error {
 			block.Text = mdx.Plain(session.name)
 		}
 	}
-	return checkChildren(block)
+	if err := checkChildren(block); err != nil {
+		return err
+	}
+	if r.switches.Strict {
+		fillDefaults(block)
+	}
+	return nil
 }
 
 // misplacedText reports whether a block's text is what package mdx salvaged from outside its payload.

@@ -130,6 +130,9 @@ func (r *request) moveBlocks(root *mdx.Block) (any, error) {
 }
 
 func (r *request) updateBlock(root *mdx.Block) (any, error) {
+	if err := r.checkSchema(r.args, root); err != nil {
+		return nil, err
+	}
 	updated, err := r.applyTo(root, r.BlockID)
 	return object{"block": updated}, err
 }
@@ -141,6 +144,9 @@ func (r *request) updateBlocks() (any, error) {
 	}
 	var failure error
 	result, err := editPage(func(r *request, root *mdx.Block) (any, error) {
+		if err := r.checkSchema(r.args, root); err != nil {
+			return nil, err
+		}
 		updated := map[string]mdx.Flat{}
 		for _, id := range slices.Sorted(maps.Keys(r.Updates)) {
 			if block, err := r.Updates[id].applyTo(root, id); err != nil {

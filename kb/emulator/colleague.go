@@ -66,6 +66,17 @@ func (s *Server) AddBlocks(parentID, name string, blocks []*mdx.Block) (id strin
 	return id
 }
 
+// AddEmbed ends a page with a block that no client can make, such as a
+// "child_page", "database" or "smartsheet", and returns the block's id.
+func (s *Server) AddEmbed(pageID string, kind mdx.Type, name string) (blockID string) {
+	s.EditBlocks(pageID, func(blocks []*mdx.Block) []*mdx.Block {
+		embed := &mdx.Block{ID: s.newID(), Type: kind, Text: mdx.Plain(name)}
+		blockID = embed.ID
+		return append(blocks, withEmbedPayload(embed))
+	})
+	return blockID
+}
+
 // AddFile makes an attachment and returns its entry's id.
 func (s *Server) AddFile(parentID, name string, content []byte) (id string) {
 	s.change(parentID, func(parent *node, at moment) {

@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"sync"
 	"time"
@@ -30,9 +31,20 @@ func markdownPage(rootID string, read func() ([]byte, error)) *page {
 		for block := range mdx.All(blocks) {
 			count++
 			block.ID = fmt.Sprintf("%.24s%08x", rootID, count)
+			if !block.Type.Known() {
+				withEmbedPayload(block)
+			}
 		}
 		return mdx.Encode(mdx.Flatten(rootID, blocks)), nil
 	})}
+}
+
+// withEmbedPayload puts the text of a block of an unknown type where it is encoded.
+func withEmbedPayload(block *mdx.Block) *mdx.Block {
+	if len(block.Text) > 0 {
+		block.Extra.Outer = `,"embed":` + string(must(json.Marshal(object{"name": block.Text.String()})))
+	}
+	return block
 }
 
 // storedPage copies blocks, which must all have ids.

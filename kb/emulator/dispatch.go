@@ -87,7 +87,18 @@ func (s *Server) newMCPServer() *server.MCPServer {
 
 // offers reports whether the server has a tool at all.
 func (v *visit) offers(t *tool) bool {
-	return t != nil && (t.name != "entry_delete_entry" || !v.switches.NoDelete) && (t.name != "block_fetch_page" || !v.switches.Early)
+	if t == nil {
+		return false
+	}
+	switch t.name {
+	case "entry_delete_entry":
+		return !v.switches.NoDelete
+	case "entry_import_content_to_entry":
+		return !v.switches.NoImport
+	case "block_fetch_page":
+		return !v.switches.Early
+	}
+	return true
 }
 
 // documents reports whether the meta tools admit to a tool.

@@ -54,6 +54,11 @@ type Options struct {
 	PageSize int
 	// NoDelete removes entry_delete_entry.
 	NoDelete bool
+	// NoImport removes entry_import_content_to_entry.
+	NoImport bool
+	// Strict checks new and changed blocks against the block schema, takes an image or
+	// attachment block only with a fresh upload, and fills in defaults on new blocks.
+	Strict bool
 	// UselessFeed empties the list of latest entries and freezes each space's summary.
 	UselessFeed bool
 	// GoneIsDenied answers for a deleted entry as for one that the user may not see.

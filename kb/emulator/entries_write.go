@@ -108,15 +108,20 @@ func (r *request) deleteEntry() (any, error) {
 	return object{}, nil
 }
 
-// converted is the call's content as blocks with no ids. As on the service, an image comes out empty.
+// converted is the call's content as blocks with no ids. As on the service, an image
+// comes out empty, and no text makes a file, a video or an embedded block.
 func (r *request) converted() ([]*mdx.Block, error) {
 	if r.ContentType != "markdown" && r.ContentType != "html" {
 		return nil, invalid("content_type: must be markdown or html")
 	}
 	converted := mdx.Import([]byte(r.Content))
 	for block := range mdx.All(converted) {
-		if block.ID = ""; block.Type == mdx.Image {
+		block.ID = ""
+		switch {
+		case block.Type == mdx.Image:
 			*block = mdx.Block{Type: mdx.Image}
+		case !block.Type.Known(), block.Type == mdx.Video, block.Type == mdx.Attachment:
+			*block = mdx.Block{Type: mdx.Paragraph, Text: block.Text, Children: block.Children}
 		}
 	}
 	return converted, nil

@@ -44,7 +44,7 @@ func (s *Server) checkSigned(req *http.Request, name string, options *Options) (
 	query := req.URL.Query()
 	expires, err := strconv.ParseInt(query.Get("expires"), 10, 64)
 	switch {
-	case req.Header.Get("Authorization") != "":
+	case req.Method != http.MethodPut && req.Header.Get("Authorization") != "":
 		return "a signed address takes no token"
 	case err != nil || !hmac.Equal([]byte(query.Get("signature")), []byte(s.sign(name, query.Get("expires")))):
 		return "bad signature"
@@ -77,9 +77,12 @@ func (s *Server) receive(req *http.Request, sessionID string) reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	session := s.uploads[sessionID]
-	switch {
-	case session == nil:
+	if session == nil {
 		return textReply(http.StatusNotFound, "no such upload")
+	}
+	switch problem := s.checkHeaders(req.Header, sessionID, session); {
+	case problem != "":
+		return textReply(http.StatusForbidden, problem)
 	case len(content) != session.size || req.ContentLength != int64(session.size):
 		return textReply(http.StatusForbidden, "the length is not the one declared")
 	case session.mimeType != "" && req.Header.Get("Content-Type") != session.mimeType:

@@ -16,6 +16,8 @@ type upload struct {
 	size           int
 	// One of these says where the bytes go: under an entry, into a file as its new revision, or into a page.
 	parent, file, page *node
+	// media says that the session is for video or audio.
+	media bool
 	// content is nil until it has been sent.
 	content []byte
 }
@@ -56,7 +58,7 @@ func (r *request) listRevisions() (any, error) {
 
 func (r *request) downloadFile() (any, error) {
 	revisionID := r.FileID
-	if r.assets[r.FileID] == nil {
+	if r.asset(r.FileID) == nil {
 		n, err := r.file()
 		if err != nil {
 			return nil, err
@@ -81,7 +83,7 @@ func (l *library) revision(fileID, revisionID string) *revision {
 			return n.revisions[i]
 		}
 	}
-	return l.assets[fileID]
+	return l.asset(fileID)
 }
 
 func (r *request) signedURL(name string, seconds int) string {
@@ -103,13 +105,16 @@ func (r *request) applyUpload() (any, error) {
 	if r.UploadType != "PRE_SIGNED_URL" {
 		return nil, invalid("upload_type: must be PRE_SIGNED_URL")
 	}
+	if r.Extension != strings.ToLower(r.Extension) || strings.Contains(r.Extension, ".") {
+		return nil, invalid("extension: must be in lower case, with no dot")
+	}
 	parent, err := r.entry(r.ParentEntryID)
 	if err != nil {
 		return nil, err
 	}
 	session := upload{parent: parent}
 	if r.FileID != "" {
-		if parent.kind != typeFile || parent.target != r.FileID {
+		if len(parent.revisions) == 0 || parent.target != r.FileID {
 			return nil, invalid("parent_entry_id: must be the file's own entry")
 		}
 		if !strings.EqualFold(strings.TrimPrefix(path.Ext(r.Name), "."), parent.extension) {
@@ -117,7 +122,11 @@ func (r *request) applyUpload() (any, error) {
 		}
 		session = upload{file: parent}
 	}
+	session.media = fileType(r.Name) != typeFile
 	id, url, err := r.openSession(session)
+	if session.media {
+		return r.mediaSession(id, url), err
+	}
 	if r.early() {
 		return object{"session": object{"session_id": id, "objects": []object{{"upload_url": url}}}}, err
 	}

@@ -17,6 +17,8 @@ const (
 	typeFolder = "folder"
 	typePage   = "page"
 	typeFile   = "file"
+	typeVideo  = "video"
+	typeAudio  = "audio"
 	typeLink   = "flink"
 )
 
@@ -188,11 +190,11 @@ func (l *library) add(parent *node, id, kind, name string, at moment) *node {
 
 // addFile keeps the extension apart from the name, as the service may.
 func (l *library) addFile(parent *node, id, name string, content *revision, at moment) *node {
-	extension := path.Ext(name)
+	kind, extension := fileType(name), path.Ext(name)
 	if stem := strings.TrimSuffix(name, extension); stem != "" && extension != "." && !strings.EqualFold(path.Ext(stem), extension) {
 		name = stem
 	}
-	n := l.add(parent, id, typeFile, name, at)
+	n := l.add(parent, id, kind, name, at)
 	n.extension, n.revisions = strings.TrimPrefix(extension, "."), []*revision{content}
 	l.files[n.target] = n
 	return n

@@ -128,7 +128,7 @@ func writeTools() []toolRow {
 		{aboutBlocks, "block_update_block", "Change one block's text or task", "entry_id block_id", "update_text_elements update_text update_task", editPage((*request).updateBlock)},
 		{aboutBlocks, "block_update_blocks", "Change several blocks", "entry_id updates", "", (*request).updateBlocks},
 
-		{aboutFiles, "file_apply_upload", "Start the upload of a file or of a new revision", "parent_entry_id name size upload_type", "mime_type file_id", (*request).applyUpload},
+		{aboutFiles, "file_apply_upload", "Start the upload of a file or of a new revision", "parent_entry_id name size upload_type", "mime_type file_id extension", (*request).applyUpload},
 		{aboutFiles, "file_commit_upload", "Finish an upload, which makes the entry", "session_id", "", (*request).commitUpload},
 		{aboutFiles, "file_create_hyperlink", "Create an entry that links to a web page", "parent_entry_id url", "name", (*request).createLink},
 	}

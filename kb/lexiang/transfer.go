@@ -5,16 +5,17 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"time"
 )
 
-// transfer is a request to a signed address on a file host. It carries no
-// token, and is safe to repeat: an upload only fills a session.
+// transfer is a request to a signed address on a file host. It carries none of
+// the user's tokens, and is safe to repeat: an upload only fills a session.
 type transfer struct {
 	name, method, url string
-	mimeType          string
+	header            http.Header
 	content           []byte
 }
 
@@ -67,12 +68,15 @@ func (c *Client) sendTransfer(ctx context.Context, t transfer, watchdog watchdog
 	if len(t.content) > 0 {
 		req.Body = upload{req.Body, watchdog}
 	}
-	if t.mimeType != "" {
-		req.Header.Set("Content-Type", t.mimeType)
-	}
+	maps.Copy(req.Header, t.header)
 	// Otherwise a file stored compressed would be unpacked on the way.
 	req.Header.Set("Accept-Encoding", "identity")
-	return (&http.Client{Transport: c.config.Transport}).Do(req)
+	client := http.Client{Transport: c.config.Transport}
+	if t.method == http.MethodPut {
+		// A redirect would hand the session's credentials to another host, or turn the PUT into a GET that seems to succeed.
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
+	return client.Do(req)
 }
 
 // transferError leaves the body out: a file host's errors quote the signature.

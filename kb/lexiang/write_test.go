@@ -60,10 +60,16 @@ func TestEntryAndFileWrites(t *testing.T) {
 		must(client.UploadFile(ctx, folder.ID, "empty", nil))
 		file := must(client.UploadFile(ctx, folder.ID, "a.csv", []byte("one")))
 		must(client.UploadRevision(ctx, file, "a.csv", []byte("two")))
+		must(client.UploadFile(ctx, folder.ID, "talk.mp3", []byte("sound")))
+		film := must(client.UploadFile(ctx, folder.ID, "film.MP4", []byte("take 1")))
+		must(client.UploadRevision(ctx, film, "film.MP4", []byte("take 2")))
 		if _, err := client.UploadRevision(ctx, file, "a.txt", nil); err == nil {
 			t.Error("a revision changed the extension")
 		}
-		want := []string{`docs (folder) ""`, `docs/dir (folder) ""`, `docs/dir/a.csv (file) "two"`, `docs/dir/empty (file) ""`, `docs/dir/final (page) ""`}
+		want := []string{
+			`docs (folder) ""`, `docs/dir (folder) ""`, `docs/dir/a.csv (file) "two"`, `docs/dir/empty (file) ""`,
+			`docs/dir/film.MP4 (video) "take 2"`, `docs/dir/final (page) ""`, `docs/dir/talk.mp3 (audio) "sound"`,
+		}
 		if got := f.Snapshot(); !slices.Equal(got, want) {
 			t.Errorf("early %v: %q", early, got)
 		}
