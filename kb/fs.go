@@ -159,7 +159,7 @@ func (f *FS) Stat(name string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, vfs.Fail("stat", name, err)
 	}
-	return found, nil
+	return namedFile{found}, nil
 }
 
 // Entry returns the entry that a file shows, and which of its faces the file is.
@@ -190,7 +190,7 @@ func (f *FS) Open(name string) (afero.File, error) {
 	if found.IsDir() {
 		return vfs.OpenDir(f, name, found), nil
 	}
-	data, err := f.content(found)
+	data, err := f.contentByName(found)
 	if err == errTooLarge { //nolint:errorlint // It is never wrapped.
 		body, err := f.download(found)
 		if err != nil {
@@ -223,7 +223,7 @@ func (f *FS) Lend(name string) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	data, err := f.content(found)
+	data, err := f.contentByName(found)
 	return data, err == nil
 }
 
@@ -251,7 +251,7 @@ func (f *FS) Cold(name string) bool {
 	}
 	if !found.IsDir() {
 		_, current := found.copy()
-		return !current
+		return !current || found.dueForCheck()
 	}
 	// A walk asks this of each directory that it is about to list, so the work is kept.
 	dir, err := f.place(found)

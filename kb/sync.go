@@ -43,7 +43,7 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 			if step.Err == nil {
 				step.Done++
 				// A large attachment is never kept.
-				if text := entry.DirEntry.(*file); text.face() != FaceBytes {
+				if text := fileOf(entry.DirEntry); text.face() != FaceBytes {
 					read = append(read, text.ID())
 				}
 			}
@@ -111,7 +111,7 @@ type synced struct {
 }
 
 func syncText(view *vfs.View, entry *vfs.Entry) synced {
-	if entry.Err != nil || !view.Cold(entry.Path) {
+	if entry.Err != nil || vfs.SizeHeld(entry.DirEntry) || !view.Cold(entry.Path) {
 		return synced{err: entry.Err}
 	}
 	file, err := view.Open(entry.Path)

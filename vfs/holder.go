@@ -11,6 +11,16 @@ type Holder interface {
 	Held() ([]byte, bool)
 }
 
+// SizeHeld reports whether a FileInfo or DirEntry is a Holder with a current
+// copy. Such a file can still be [Cold], when opening it would check access.
+func SizeHeld(file interface{ Name() string }) bool {
+	holder, ok := file.(Holder)
+	if ok {
+		_, ok = holder.HeldSize()
+	}
+	return ok
+}
+
 // Loader is a DirEntry of a local file that can read it at less cost than opening its path.
 type Loader interface {
 	// Load returns the whole file in buffer, or false if it must be opened

@@ -1,0 +1,91 @@
+package kb
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"time"
+)
+
+// A source can take away access to a page and leave its listing and its edit
+// time as they were. Only a read tells. A walk would need one for every page, so
+// it trusts its copies for refetchAfter; a file that is asked for by name does not.
+
+const (
+	// recheckAfter is how long a copy is served by name before the source is asked whether it may still be read.
+	recheckAfter = 10 * time.Minute
+	// checkedNote, before a file's id, names the note that is dated at its last check.
+	checkedNote = "/checked/"
+)
+
+// dueForCheck reports whether the cache has a current copy of a file to which access may have been lost.
+func (f *file) dueForCheck() bool {
+	fsys, row := f.dir.fs, f.row()
+	if fsys.options.Offline {
+		return false
+	}
+	oldest := fsys.reading.now.Add(-max(recheckAfter, fsys.options.MaxAge))
+	text, wanted, ok := f.dir.cache.Text(row.ID, row.Version)
+	if !ok || !fsys.current(text.Stamp, wanted) || fsys.since(text.Fetched, oldest) {
+		return false
+	}
+	checked, _ := datedNote(f.dir.cache, checkedNote+row.ID)
+	return !fsys.since(checked, oldest)
+}
+
+// contentByName is content for a file that was asked for by name.
+func (f *FS) contentByName(file *file) ([]byte, error) {
+	if !file.dueForCheck() {
+		return f.content(file)
+	}
+	return fetch(f, "check "+file.ID(), func() ([]byte, error) { return f.checkAccess(file) })
+}
+
+// checkAccess reads a file again. A copy that proves right is left in place, so that it stays in the index.
+func (f *FS) checkAccess(file *file) ([]byte, error) {
+	id, cache, started := file.ID(), file.dir.cache, f.options.Now()
+	held, _ := file.Held()
+	data, err := f.read(file)
+	if errors.Is(err, ErrNotExtracted) {
+		data, err = held, nil
+	}
+	switch {
+	case err == nil && bytes.Equal(data, held):
+		putDatedNote(cache, checkedNote+id, started, "")
+	case err == nil:
+		cache.PutText(id, f.stamp(file.version(), started), data)
+	case f.lost(cache, id, err):
+		cache.DropText(id)
+		if file.face() != FaceBytes || errors.Is(err, fs.ErrNotExist) { // A user who may not download may still view.
+			f.dropTexts(file)
+		}
+	}
+	return data, err
+}
+
+// dropTexts forgets every face of a file's entry.
+func (f *FS) dropTexts(file *file) {
+	entry := file.entry()
+	for _, face := range entry.faces() {
+		file.dir.cache.DropText(FileID(entry.ID, face.face))
+	}
+}
+
+// namedFile is a file that was looked up by name, and not listed by a walk.
+type namedFile struct{ *file }
+
+// Held hands over no copy that is due for a check, so that the file is opened.
+func (n namedFile) Held() ([]byte, bool) {
+	if n.dueForCheck() {
+		return nil, false
+	}
+	return n.file.Held()
+}
+
+// fileOf returns the file behind one of this package's entries.
+func fileOf(entry fs.DirEntry) *file {
+	if named, ok := entry.(namedFile); ok {
+		return named.file
+	}
+	return entry.(*file)
+}
