@@ -44,20 +44,33 @@ func Fill(name string, content Content) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	return replace(host{}, name, rand.Text(), content)
+	temporary := temporaryFor(name, rand.Text())
+	err := fill(host{}, temporary, 0o600, content)
+	if err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+	}
+	return about(name, err)
 }
 
-// Replace replaces one of the user's own files, which gets the given mode.
-// writer names the temporary file, so a writer's next file in that directory
-// clears away what its crash left. No two may use one name at once.
+// Replace replaces one of the user's own files by a new one with the given mode.
 func Replace(root *os.Root, name, writer string, mode fs.FileMode, content Content) error {
-	return replace(root, name, writer, func(file *os.File) error { return cmp.Or(file.Chmod(mode), content(file)) })
+	temporary := temporaryFor(name, writer)
+	err := fill(root, temporary, 0o600, func(file *os.File) error { return cmp.Or(file.Chmod(mode), content(file)) })
+	if err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary)
+	}
+	return about(name, err)
 }
 
 // tree is what [os.Root] and the whole host have in common.
 type tree interface {
 	OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error)
-	Rename(from, to string) error
 	Remove(name string) error
 }
 
@@ -66,26 +79,19 @@ type host struct{}
 func (host) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, mode)
 }
-func (host) Rename(from, to string) error { return os.Rename(from, to) }
 func (host) Remove(name string) error     { return os.Remove(name) }
 
-func replace(in tree, name, writer string, content Content) error {
+// fill writes a temporary file, in place of any that a crash has left.
+func fill(in tree, temporary string, mode fs.FileMode, content Content) error {
 	const exclusive = os.O_WRONLY | os.O_CREATE | os.O_EXCL
-	temporary := filepath.Join(filepath.Dir(name), TempPrefix+writer)
-	file, err := in.OpenFile(temporary, exclusive, 0o600)
+	file, err := in.OpenFile(temporary, exclusive, mode)
 	if errors.Is(err, fs.ErrExist) && in.Remove(temporary) == nil {
-		file, err = in.OpenFile(temporary, exclusive, 0o600)
+		file, err = in.OpenFile(temporary, exclusive, mode)
 	}
 	if err != nil {
-		return about(name, err)
+		return err
 	}
-	if err = cmp.Or(content(file), file.Close()); err == nil {
-		err = in.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = in.Remove(temporary)
-	}
-	return about(name, err)
+	return cmp.Or(content(file), file.Close())
 }
 
 // about makes an error name the file, and not the temporary one that is gone.

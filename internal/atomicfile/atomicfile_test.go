@@ -39,7 +39,7 @@ func TestAWriterClearsAwayWhatItsCrashLeft(t *testing.T) {
 	}
 	defer root.Close()
 	err = errors.Join(root.WriteFile(atomicfile.TempPrefix+"me", []byte("half of a fi"), 0o600),
-		atomicfile.Replace(root, "file", "me", 0o644, atomicfile.Bytes([]byte("whole"))))
+		atomicfile.Folder{Root: root, Writer: "me"}.Create("file", 0o644, atomicfile.Bytes([]byte("whole"))))
 	if err != nil {
 		t.Fatal(err)
 	}

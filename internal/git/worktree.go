@@ -95,7 +95,7 @@ func (w *Workspace) land(ctx context.Context) error {
 	if err := w.Tree.Mark(changes, true); err != nil {
 		return err
 	}
-	outcomes, err := w.Push(ctx, push.Request{Wanted: shown})
+	outcomes, err := w.Push(ctx, push.Request{Wanted: shown, AcceptLoss: true}) // The push from the folder asks.
 	for _, o := range outcomes {
 		if o.Err != nil {
 			err = errors.Join(err, fmt.Errorf("the shell's draft of %s cannot be written to the folder: %s", quoted(o.Path[1:], false), vfs.Reason(o.Err)))

@@ -2,26 +2,35 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"lx/kb"
 	"lx/kb/lexiang"
+	"lx/mdx"
 	"lx/vfs"
 )
 
 // delete removes an entry that is as it was when it was deleted here, and has no children.
 func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result Result, err error) {
-	if result, err = w.lastLook(entry); err != nil {
+	// Both are read at once, so that neither is old when the entry is deleted.
+	var children []kb.Entry
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		children, err = w.children(entry.ID)
+		return err
+	})
+	result, err = w.lastLook(entry)
+	if err := cmp.Or(err, listing.Wait()); err != nil {
 		return result, err
 	}
 	if !entry.ShownAs(w.Origin.Name) || w.movedAway(entry) {
 		return result, errMovedAway
-	}
-	children, err := w.children(entry.ID)
-	if err != nil {
-		return result, err
 	}
 	for _, child := range children {
 		if _, left := w.left.Load(child.ID); !left {
@@ -39,11 +48,14 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result Result, err err
 
 // lastLook reads what is about to be deleted, and checks it against the base or else the time.
 func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
+	var lost []string
 	switch entry.Kind {
 	case kb.Folder:
 		return result, nil
 	case kb.Page:
-		result.Before, err = w.backend.Text(w.ctx, entry)
+		var live []*mdx.Block
+		live, err = w.backend.Blocks(w.ctx, entry.ID)
+		result.Before, lost = mdx.Render(live), irreplaceable(live, nil)
 	case kb.Attachment:
 		var size int64
 		if size, err = w.backend.Size(w.ctx, entry); err == nil && size <= maxKept {
@@ -51,7 +63,7 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
 		}
 		result.NotKept = size > maxKept
 	default:
-		result.NotKept = true
+		result.NotKept, lost = true, []string{fmt.Sprintf("an entry of type %q", entry.Type)}
 	}
 	changed := entry.EditedAt.After(w.Stamp)
 	if w.Base != "" && !result.NotKept {
@@ -60,7 +72,7 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
 	if err == nil && changed {
 		err = errDeletedChanged
 	}
-	return result, err
+	return result, cmp.Or(err, w.checkDeleted(lost))
 }
 
 // sendDelete keeps its journal, which has the text for the history, while any attempt may have taken effect.

@@ -2,6 +2,7 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -31,10 +32,18 @@ func (f Folder) Do(_ context.Context, job *Job) (Result, error) {
 	}
 	root, err := os.OpenRoot(f.Dir)
 	if err != nil {
-		return Result{}, vfs.Unavailable(err)
+		return Result{}, vfs.Unavailable(withoutPath("the folder cannot be opened", err))
 	}
 	defer root.Close()
-	w := folderJob{job, root, "." + job.ID}
+	// Pushes that share a journal take turns, so they can share these names.
+	journals := filepath.Dir(job.journal.name)
+	files := atomicfile.Folder{Root: root, Writer: home.Key(journals), Undo: filepath.Join(journals, "undo")}
+	if !job.Dry {
+		if err := files.Recover(); err != nil {
+			return Result{}, vfs.Unavailable(withoutPath("a file that the last push left half written cannot be restored", err))
+		}
+	}
+	w := folderJob{job, root, files, "." + job.ID}
 	switch job.Action {
 	case Edit:
 		return w.edit()
@@ -48,12 +57,24 @@ func (f Folder) Do(_ context.Context, job *Job) (Result, error) {
 
 type folderJob struct {
 	*Job
-	root *os.Root
+	root  *os.Root
+	files atomicfile.Folder
 	// name is the file's name in root.
 	name string
 }
 
+// edit merges again if another program saves the file meanwhile.
 func (w folderJob) edit() (result Result, err error) {
+	for range maxAttempts {
+		result, err = w.mergeAndWrite()
+		if !errors.Is(err, atomicfile.ErrChanged) {
+			return result, err
+		}
+	}
+	return result, errRestless
+}
+
+func (w folderJob) mergeAndWrite() (result Result, err error) {
 	info, err := w.root.Lstat(w.name)
 	if vfs.IsMissing(err) {
 		return result, errGone
@@ -68,15 +89,11 @@ func (w folderJob) edit() (result Result, err error) {
 	if result.After, err = MergeFile(w.Path, w.Original, w.Data, result.Before); err != nil {
 		return result, err
 	}
-	if result.Idle = bytes.Equal(result.Before, result.After); result.Idle || w.Dry {
-		return result, nil
+	result.Idle = bytes.Equal(result.Before, result.After)
+	if err := w.checkEmptied(result.Before); err != nil || result.Idle || w.Dry {
+		return result, err
 	}
-	return result, w.write(w.name, result.After, info.Mode())
-}
-
-// write is named after the journal's directory, since pushes that share one take turns.
-func (w folderJob) write(name string, data []byte, mode fs.FileMode) error {
-	return atomicfile.Replace(w.root, name, home.Key(filepath.Dir(w.journal.name)), w.mode(mode), atomicfile.Synced(data))
+	return result, w.files.Rewrite(w.name, result.Before, result.After, w.mode(info.Mode()))
 }
 
 func (w folderJob) mode(otherwise fs.FileMode) fs.FileMode {
@@ -128,9 +145,25 @@ func (w folderJob) create(to string, there fs.FileInfo) error {
 	case w.Dry:
 		return nil
 	case w.Dir:
-		return w.root.Mkdir(to, w.mode(0o755)|0o700)
+		return w.root.Mkdir(to, w.newMode(0o777)|0o700)
 	}
-	return w.write(to, w.Data, 0o644)
+	err := w.files.Create(to, w.newMode(0o666), atomicfile.Synced(w.Data))
+	if errors.Is(err, fs.ErrExist) {
+		return errTaken
+	}
+	return err
+}
+
+// shellUmask is the umask that a script starts with.
+const shellUmask = 0o022
+
+// newMode is the mode to create a file with, to which the host's umask then
+// applies. Unless the script has chosen one, that umask alone decides.
+func (w folderJob) newMode(widest fs.FileMode) fs.FileMode {
+	if mode := w.mode(widest); mode != widest&^shellUmask {
+		return mode
+	}
+	return widest
 }
 
 func (w folderJob) move(to string, there fs.FileInfo) error {
@@ -154,8 +187,11 @@ func (w folderJob) move(to string, there fs.FileInfo) error {
 	if err := w.journal.begin(&intent{Base: w.Base}, false); err != nil {
 		return err
 	}
+	if now, err := w.root.Lstat(to); err == nil && !os.SameFile(info, now) { // It came while the journal was written.
+		return cmp.Or[error](errTaken, w.journal.drop())
+	}
 	if err := w.root.Rename(w.name, to); err != nil {
-		return errors.Join(err, w.journal.drop())
+		return cmp.Or(err, w.journal.drop())
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"lx/internal/atomicfile"
 	"lx/internal/home"
 	"lx/mdx"
+	"lx/vfs"
 	"lx/vfs/draft"
 )
 
@@ -103,13 +104,31 @@ func (r *Repo) Restore(changes []Change) error {
 	return err
 }
 
+var errDamagedJournal = errors.New("the journal of its last push is damaged, or was written by a later lx; " +
+	"copy your version aside, 'git restore' it, and compare the two")
+
+// withoutPath says what failed and why, since a script must not learn where on the host things are.
+func withoutPath(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("%s: %s", what, vfs.Reason(err))
+}
+
+const journalUnwritable = "the push's journal cannot be written"
+
 // load returns nil if no job on a draft with this base is under way.
 func (j *journal) load(base draft.Blob) (*intent, error) {
 	data, err := os.ReadFile(j.name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, withoutPath("the push's journal cannot be read", err)
 	}
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	first, rest, _ := bytes.Cut(data, []byte("\n"))
@@ -120,7 +139,7 @@ func (j *journal) load(base draft.Blob) (*intent, error) {
 		err = errors.Join(err, json.Unmarshal(line, &found.Progress))
 	}
 	if err != nil || found.Version != journalVersion {
-		return nil, fmt.Errorf("%s is damaged, or was written by a later lx; remove it, push, and check the page for repeated text", j.name)
+		return nil, errDamagedJournal
 	}
 	if j.size = int64(len(data)); found.Base != base {
 		return nil, nil
@@ -136,7 +155,7 @@ func jsonLine[T any](value T) ([]byte, error) {
 // begin replaces the file.
 func (j *journal) begin(what *intent, durable bool) error {
 	what.Version = journalVersion
-	return atomicfile.Fill(j.name, func(file *os.File) (err error) {
+	err := atomicfile.Fill(j.name, func(file *os.File) (err error) {
 		if err = what.encode(bufio.NewWriterSize(file, pieceSize)); err == nil {
 			j.size, err = file.Seek(0, io.SeekCurrent)
 		}
@@ -145,6 +164,7 @@ func (j *journal) begin(what *intent, durable bool) error {
 		}
 		return err
 	})
+	return withoutPath(journalUnwritable, err)
 }
 
 func (j *journal) advance(to progress, durable bool) error {
@@ -155,10 +175,10 @@ func (j *journal) advance(to progress, durable bool) error {
 	if j.size += int64(len(line)); err == nil && durable {
 		err = atomicfile.Sync(j.name)
 	}
-	return err
+	return withoutPath(journalUnwritable, err)
 }
 
-func (j *journal) drop() error { return removeIfThere(j.name) }
+func (j *journal) drop() error { return withoutPath(journalUnwritable, removeIfThere(j.name)) }
 
 func removeIfThere(name string) error {
 	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {

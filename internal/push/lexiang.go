@@ -2,6 +2,7 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -24,6 +25,7 @@ const (
 
 var (
 	errLagging  = errors.New("the server does not show the writes yet; the draft is kept, so push again in a while")
+	errRestless = errors.New("others keep changing it; the draft is kept, so push again in a while")
 	errReadOnly = errors.New("the service makes this text itself, so it cannot be changed; 'git restore' it")
 )
 
@@ -204,7 +206,8 @@ func (w *remoteJob) revise(entry kb.Entry, under *intent) (result Result, err er
 	case entry.EditedAt.After(w.Stamp) && !bytes.Equal(result.Before, w.Data):
 		err = errBothEdited
 	}
-	if result.Idle = bytes.Equal(result.Before, result.After); err != nil || result.Idle || w.Dry {
+	result.Idle = bytes.Equal(result.Before, result.After)
+	if err := cmp.Or(err, w.checkEmptied(result.Before)); err != nil || result.Idle || w.Dry {
 		return result, err
 	}
 	sent := &intent{Base: w.Base, Before: result.Before, Content: w.Data, Goal: string(draft.BlobOf(result.After))}

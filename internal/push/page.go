@@ -2,6 +2,7 @@ package push
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -118,6 +119,7 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 			return v.halfway(), conflictOf(conflicts)
 		}
 		steps, err := plan(v.live, wanted)
+		err = cmp.Or(err, w.checkPageLoss(ours, v.live, wanted))
 		result = Result{Before: v.before, After: renderAs(wanted, w.Data), Note: note}
 		if result.Idle = bytes.Equal(result.Before, result.After); err != nil || w.Dry || len(steps) == 0 {
 			return result, err

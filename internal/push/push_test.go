@@ -74,7 +74,7 @@ func TestRandomEditsReachTheServer(t *testing.T) {
 		for name, edited := range edits {
 			w.write("/"+name+".mdx", string(mdx.Render(edited)))
 		}
-		w.push()
+		w.expect(w.ask(push.Request{AcceptLoss: true}), "")
 		for name, edited := range edits {
 			w.expect(w.Content(ids[name]), string(mdx.Render(edited)))
 			kept := wires(w.Blocks(ids[name]))
