@@ -123,7 +123,7 @@ func (g *hostGit) run(ctx context.Context, args []string) error {
 			return git.OfDrafts(ctx, s.Source)
 		}
 		w, err := git.Of(ctx, s.Source, g.Source)
-		if err == nil && w.Land != nil {
+		if err == nil && w.InWorktree() {
 			err = s.Source.Overlay.Drafts().Refresh()
 			_, generation = s.Source.Overlay.Drafts().State()
 			land = w.Land
@@ -132,7 +132,7 @@ func (g *hostGit) run(ctx context.Context, args []string) error {
 	}
 	options := g.Options
 	options.Limits.Timeout = 0
-	options.Shell = append(options.Shell, shell.Commands(git.Command(git.Options{Open: open, Write: source.WritePush})))
+	options.Shell = append(options.Shell, shell.Commands(git.Command(git.Options{Open: open, Write: source.WritePush, Host: true})))
 	s, err := session.Open(ctx, options)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/plural"
-	"lx/internal/push"
 	"lx/vfs"
 )
 
@@ -53,7 +52,7 @@ func (v *commit) run(r *run) error {
 	} else if len(r.Args) > 0 {
 		return errors.New("a commit only names the next push; to send some files alone, use 'git push PATH...'")
 	}
-	changes, err := r.picked(nil, push.Change.Tracked)
+	changes, err := r.pending()
 	if err != nil {
 		return err
 	} else if len(changes) == 0 {

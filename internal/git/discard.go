@@ -1,36 +1,59 @@
 package git
 
 import (
+	"cmp"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
 	"lx/commands/option"
 	"lx/internal/push"
+	"lx/kb"
 	"lx/vfs"
 )
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.
 func (r *run) discard(operands []string, withAdded bool) error {
-	changes, err := r.picked(operands, func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added })
+	all, spec, err := r.changes(operands)
 	if err != nil {
 		return err
 	}
+	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added }))
+	changes = r.withoutHeld(changes, all, spec)
 	for _, c := range changes {
 		if r.Unfinished(c) {
 			r.Note("a push had written part of %s, and that part stays", r.shown(c.Path, c.Dir))
 		}
 	}
-	if err := r.Restore(changes); err != nil || r.Message() == "" {
+	if err := r.Restore(changes); err != nil || !r.HasMessages() {
 		return err
 	}
-	if left, err := r.picked(nil, push.Change.Tracked); err != nil || len(left) > 0 {
+	rest, err := r.Tree.Changes()
+	if err != nil {
 		return err
 	}
-	return r.SetMessage("") // All that it described is gone.
+	return r.DropMessages(changes, matching(rest, nil, push.Change.Tracked))
+}
+
+// withoutHeld leaves out the changes whose discarding would bring back a directory that another author has deleted.
+func (r *run) withoutHeld(changes, all []push.Change, spec pathspec) []push.Change {
+	allowed := r.allowed(spec)
+	deleted := matching(all, nil, func(c push.Change) bool { return c.Deleted && !allowed(c) })
+	return slices.DeleteFunc(changes, func(c push.Change) bool {
+		for _, other := range deleted {
+			dir, _ := strings.CutSuffix(other.Path, kb.PageSuffix)
+			if !c.IsNew() && c.OldPath != dir && (other.Dir || dir != other.Path) && vfs.Within(c.OldPath, dir) {
+				r.Failf("%s cannot be restored without %s; name that too", r.shown(c.OldPath, c.Dir), r.credited(other))
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (r *run) unstage(operands []string) error {
-	changes, err := r.picked(operands, anyChange)
+	changes, err := r.picked(operands, func(c push.Change) bool { return c.Added })
 	if err != nil {
 		return err
 	}
@@ -130,7 +153,8 @@ func (v *reset) run(r *run) error {
 		return r.fatal("cannot do a hard reset with paths; use 'git restore'")
 	}
 	if v.hard || len(h.named) > 0 && h.named[0] > 0 {
-		if err := r.SetMessage(""); err != nil {
+		pending, err := r.pending()
+		if err := cmp.Or(err, r.DropMessages(pending, nil)); err != nil {
 			return err
 		}
 	}
@@ -157,29 +181,63 @@ func (v *clean) run(r *run) error {
 	if !v.force && !v.dry {
 		return r.fatal("refusing to clean without -f or -n")
 	}
-	if v.dirs = v.dirs || len(r.Args) > 0; len(r.Args) == 0 {
-		r.Args = []string{MountPoint + r.dir()}
+	v.dirs = v.dirs || len(r.Args) > 0
+	if len(r.Args) == 0 {
+		r.Args = []string{MountPoint + r.dir() + "/."}
 	}
 	changes, spec, err := r.changes(r.Args)
 	if err != nil {
 		return err
 	}
 	_, untracked := new(status).listed(changes, spec)
-	var doomed pathspec
+	tops := map[string]bool{}
 	for _, c := range untracked {
-		if c.Dir && !v.dirs {
-			continue
-		}
-		if doomed = append(doomed, pattern{path: c.Path}); v.dry {
-			r.Out.Println("Would remove " + r.shown(c.Path, c.Dir))
-		} else if !v.quiet {
-			r.Out.Println("Removing " + r.shown(c.Path, c.Dir))
-		}
+		tops[c.Path] = v.dirs || !c.Dir
 	}
+	removed := r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.Tracked() && inAny(c.Path, tops) }))
+	removed = withoutOccupied(removed, changes)
+	v.print(r, removed)
 	if v.dry {
 		return nil
 	}
-	return r.Restore(slices.DeleteFunc(changes, func(c push.Change) bool {
-		return c.Tracked() || !spec.wants(c) || !slices.ContainsFunc(doomed, func(p pattern) bool { return vfs.Within(c.Path, p.path) })
-	}))
+	return r.Restore(removed)
+}
+
+// inAny reports whether a path, or a directory above it, is in a set.
+func inAny(name string, set map[string]bool) bool {
+	for ; name != "/"; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutOccupied leaves out the directories that hold a change which stays.
+func withoutOccupied(removed, all []push.Change) []push.Change {
+	going, occupied := map[string]bool{}, map[string]bool{}
+	for _, c := range removed {
+		going[c.ID] = true
+	}
+	for _, c := range all {
+		for dir := path.Dir(c.Path); dir != "/" && !going[c.ID]; dir = path.Dir(dir) {
+			occupied[dir] = true
+		}
+	}
+	return slices.DeleteFunc(removed, func(c push.Change) bool { return c.Dir && occupied[c.Path] })
+}
+
+// print lists what is removed, but for the files in a directory that goes whole.
+func (v *clean) print(r *run, removed []push.Change) {
+	listed := map[string]bool{}
+	for _, c := range removed {
+		switch {
+		case inAny(c.Path, listed):
+		case v.dry:
+			r.Out.Println("Would remove " + r.shown(c.Path, c.Dir))
+		case !v.quiet:
+			r.Out.Println("Removing " + r.shown(c.Path, c.Dir))
+		}
+		listed[c.Path] = true
+	}
 }

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/afero"
+
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/push"
+	"lx/kb"
 	"lx/vfs"
 )
 
@@ -32,14 +35,16 @@ func (v *remove) run(r *run) error {
 	} else if v.cached {
 		return r.unstage(r.Args)
 	}
-	for _, c := range changes {
-		if spec.wants(c) && c.Content != "" && !v.force {
+	inside := matching(changes, spec, func(c push.Change) bool { return !c.Deleted && spec.picks(c.Path) })
+	touched := r.within(spec, inside)
+	for _, c := range touched {
+		if c.Content != "" && !v.force {
 			return errors.New(r.shown(c.Path, false) + " has changes that are not pushed; use -f to delete it all the same")
 		}
 	}
 	// A page can go only after its children, whose directory sorts before it.
 	slices.SortFunc(spec, func(a, b pattern) int { return cmp.Compare(a.path, b.path) })
-	files := r.Tree.Files()
+	files, spared := r.Tree.Files(), sparedPaths(inside, r.allowed(spec))
 	for _, p := range spec {
 		info, err := vfs.Lstat(files, p.path)
 		switch {
@@ -50,15 +55,47 @@ func (v *remove) run(r *run) error {
 		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == p.path }):
 			err = nil
 		case err == nil && !v.dry:
-			err = files.RemoveAll(p.path)
+			err = removeExcept(files, p.path, spared)
 		}
 		if err != nil {
 			return r.fatal("cannot remove %s: %v", command.Quote(p.typed), err)
-		} else if !v.quiet {
+		} else if _, stays := spared[p.path]; !v.quiet && !stays {
 			r.Out.Printf("rm %s\n", command.Quote(p.path[1:]))
 		}
 	}
 	return nil
+}
+
+// sparedPaths has true for each change that may not be touched, and false for the directories and pages above those.
+func sparedPaths(changes []push.Change, allowed func(push.Change) bool) map[string]bool {
+	spared := map[string]bool{}
+	for _, c := range changes {
+		if allowed(c) {
+			continue
+		}
+		spared[c.Path] = !c.Dir
+		for dir := path.Dir(c.Path); dir != "/"; dir = path.Dir(dir) {
+			spared[dir], spared[dir+kb.PageSuffix] = false, true
+		}
+	}
+	return spared
+}
+
+// removeExcept removes a tree, but for what is spared.
+func removeExcept(files afero.Fs, name string, spared map[string]bool) error {
+	whole, stays := spared[name]
+	if !stays {
+		return files.RemoveAll(name)
+	} else if whole {
+		return nil
+	}
+	entries, err := vfs.ReadDir(files, name)
+	for _, entry := range entries {
+		if failure := removeExcept(files, vfs.Child(name, entry.Name()), spared); !errors.Is(failure, vfs.ErrDerived) {
+			err = cmp.Or(err, failure) // An attachment's text stays or goes with it.
+		}
+	}
+	return err
 }
 
 type move struct{ force, dry bool }
@@ -75,6 +112,12 @@ func (v *move) run(r *run) error {
 	} else if len(spec) < 2 {
 		return command.Usagef("give a source and a destination")
 	}
+	changes, err := r.Tree.Changes()
+	if err != nil {
+		return err
+	}
+	allowed := r.allowed(spec)
+	others := matching(changes, nil, func(c push.Change) bool { return !allowed(c) })
 	files, last := r.Tree.Files(), spec[len(spec)-1]
 	info, err := files.Stat(last.path)
 	into := err == nil && info.IsDir()
@@ -85,6 +128,10 @@ func (v *move) run(r *run) error {
 		to := last.path
 		if into {
 			to = path.Join(to, path.Base(from.path))
+		}
+		children := strings.TrimSuffix(from.path, kb.PageSuffix)
+		if i := slices.IndexFunc(others, func(c push.Change) bool { return vfs.Within(c.Path, children) || c.Path == to }); i >= 0 {
+			return r.fatal("not moving %s, since that would touch %s", command.Quote(from.typed), r.credited(others[i]))
 		}
 		if _, err := vfs.Lstat(files, to); err == nil && !v.force {
 			return r.fatal("destination exists: %s", r.shown(to, false))

@@ -17,6 +17,7 @@ import (
 	"lx/internal/nearest"
 	"lx/internal/push"
 	"lx/internal/source"
+	"lx/vfs/draft"
 )
 
 // MountPoint is where the command finds the tree in the shell's file system.
@@ -32,6 +33,8 @@ type Options struct {
 	// Open is called once for each run.
 	Open  func(context.Context) (*Workspace, error)
 	Write source.Write
+	// Host lets the verbs act on every author's changes. A script's touch only its own, and those that it names.
+	Host bool
 	// Confirm, unless nil, is asked before each push, and its yes stands in for WritePush.
 	Confirm func(ctx context.Context, question string) bool
 }
@@ -43,10 +46,8 @@ type Workspace struct {
 	Remote string
 	// Refusal, unless nil, is why there can be no push or pull.
 	Refusal error
-	// Prepare, unless nil, runs before a push or pull. If it is set, a pull needs leave as a push does.
-	Prepare func(context.Context) error
-	// Land, in a worktree, writes to disk the drafts through which the verbs edit it.
-	Land func(context.Context) error
+	// folder is nil except in a worktree.
+	folder *folder
 	// AfterPush is a remark for a push that has sent something.
 	AfterPush string
 	// Close, unless nil, ends the run.
@@ -119,6 +120,7 @@ func (p program) Run(ctx context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
+	workspace.Author, workspace.Host = draft.AuthorOf(ctx), p.options.Host
 	err = p.run(&run{c, workspace, p.options, ctx})
 	if workspace.Close != nil {
 		if closing := workspace.Close(); err == nil {

@@ -76,11 +76,12 @@ func (r *run) history(operands []string, most int) (h history, rest []string, er
 	if h.records, err = r.History(); err != nil {
 		return h, nil, err
 	}
-	if message := r.Message(); message != "" {
-		tracked, err := r.picked(nil, push.Change.Tracked)
+	if r.HasMessages() {
+		pending, err := r.pending()
 		if err != nil {
 			return h, nil, err
-		} else if len(tracked) > 0 {
+		}
+		if message := r.MessageFor(pending); message != "" && len(pending) > 0 {
 			h.records, h.firstPushed = slices.Insert(h.records, 0, push.Record{ID: pendingID, Time: time.Now(), Message: message}), 1
 		}
 	}
@@ -214,7 +215,7 @@ func (v *log) printRecord(r *run, record push.Record, spec pathspec) error {
 	fields := strings.NewReplacer(
 		"%H", record.ID, "%h", id, "%s", subject(record.Message), "%b", strings.TrimSpace(body), "%B", record.Message, "%n", "\n", "%%", "%",
 		"%ad", date.Format("Mon Jan 2 15:04:05 2006 -0700"), "%ai", date.Format("2006-01-02 15:04:05 -0700"), "%as", date.Format(time.DateOnly),
-		"%at", strconv.FormatInt(date.Unix(), 10), "%an", "user", "%d", "",
+		"%at", strconv.FormatInt(date.Unix(), 10), "%an", cmp.Or(string(record.Author), "user"), "%d", "",
 	)
 	switch v.pretty {
 	case noHeader:

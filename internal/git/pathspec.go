@@ -101,10 +101,21 @@ func (r *run) changes(operands []string) ([]push.Change, pathspec, error) {
 	return changes, spec, nil
 }
 
-// picked returns the changes that some operands name, and that pass a test.
+// picked returns the changes that some operands pick, that pass a test, and that the verb may touch.
 func (r *run) picked(operands []string, test func(push.Change) bool) ([]push.Change, error) {
 	changes, spec, err := r.changes(operands)
-	return slices.DeleteFunc(changes, func(c push.Change) bool { return !spec.wants(c) || !test(c) }), err
+	return r.within(spec, matching(changes, spec, test)), err
+}
+
+// matching returns the changes that a pathspec picks and that pass a test.
+func matching(changes []push.Change, spec pathspec, test func(push.Change) bool) []push.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c push.Change) bool { return !spec.wants(c) || !test(c) })
+}
+
+// pending returns the changes that a push with no operands would send.
+func (r *run) pending() ([]push.Change, error) {
+	changes, err := r.Tree.Changes()
+	return matching(changes, nil, func(c push.Change) bool { return c.Tracked() && r.owns(c) }), err
 }
 
 func anyChange(push.Change) bool { return true }

@@ -9,6 +9,7 @@ import (
 	"lx/internal/plural"
 	"lx/internal/push"
 	"lx/internal/worktree"
+	"lx/vfs/draft"
 )
 
 type status struct {
@@ -69,10 +70,15 @@ func (s *status) run(r *run) error {
 		return err
 	}
 	tracked, untracked := s.listed(changes, spec)
+	credit := slices.ContainsFunc(changes, r.foreign)
+	if credit {
+		creditDirs(untracked, changes)
+	}
 	if s.short || s.porcelain || s.zero {
 		s.printShort(r, slices.Concat(tracked, untracked))
+		r.noteAuthors(slices.Concat(tracked, untracked))
 	} else {
-		printLong(r, tracked, untracked)
+		printLong(r, tracked, untracked, credit)
 	}
 	if r.WasCut() || slices.ContainsFunc(tracked, r.Unfinished) {
 		r.Note("the last push was cut short; 'git push' finishes it")
@@ -82,6 +88,33 @@ func (s *status) run(r *run) error {
 	}
 	r.noteUnmounted()
 	return nil
+}
+
+// creditDirs gives each listed directory the authors of the changes in it.
+func creditDirs(listed, all []push.Change) {
+	below := map[string]draft.Authors{}
+	for _, c := range all {
+		for dir := c.Path; dir != "/"; dir = path.Dir(dir) {
+			below[dir] = below[dir].With(c.Writers())
+		}
+	}
+	for i, c := range listed {
+		if c.Dir {
+			listed[i].Authors = below[c.Path]
+		}
+	}
+}
+
+// noteAuthors says what the short form has no column for.
+func (r *run) noteAuthors(listed []push.Change) {
+	var authors draft.Authors
+	others := matching(listed, nil, r.foreign)
+	for _, c := range others {
+		authors = authors.With(c.Writers())
+	}
+	if len(others) > 0 {
+		r.Note("%s by %s; 'git status' says whose each is", plural.Count(len(others), "change is", "changes are"), authorNames(authors))
+	}
 }
 
 func (r *run) noteUnmounted() {
@@ -148,7 +181,13 @@ func (s *status) printShort(r *run, changes []push.Change) {
 	}
 }
 
-func printLong(r *run, tracked, untracked []push.Change) {
+func printLong(r *run, tracked, untracked []push.Change, credit bool) {
+	remarks := func(c push.Change) string {
+		if credit {
+			return byline(c.Authors) + remark(c)
+		}
+		return remark(c)
+	}
 	r.Out.Println("On branch main")
 	if len(tracked) > 0 {
 		r.Out.Print("Changes to be pushed:\n  (use \"git diff\" to review, \"git restore <file>...\" to discard, \"git push\" to send)\n")
@@ -162,14 +201,14 @@ func printLong(r *run, tracked, untracked []push.Change) {
 			case c.Placed():
 				label, name = "renamed:", r.shown(c.OldPath, c.Dir)+" -> "+name
 			}
-			r.Out.Printf("\t%-12s%s%s\n", label, name, remark(c))
+			r.Out.Printf("\t%-12s%s%s\n", label, name, remarks(c))
 		}
 		r.Out.Byte('\n')
 	}
 	if len(untracked) > 0 {
 		r.Out.Print("Untracked files:\n  (use \"git add <file>...\" to include in what will be pushed)\n")
 		for _, c := range untracked {
-			r.Out.Printf("\t%s%s\n", r.shown(c.Path, c.Dir), remark(c))
+			r.Out.Printf("\t%s%s\n", r.shown(c.Path, c.Dir), remarks(c))
 		}
 		r.Out.Byte('\n')
 	}

@@ -33,9 +33,6 @@ func (r *run) leave(question string) error {
 	case r.options.Write < source.WritePush:
 		return errors.New("this shell may only make drafts, which are kept; run 'lx " + r.Name + "' on the host, or start lx with --write push")
 	}
-	if r.Prepare != nil {
-		return r.Prepare(r.ctx)
-	}
 	return nil
 }
 
@@ -59,14 +56,25 @@ func (v *send) run(r *run) error {
 	if err != nil {
 		return err
 	}
-	if count := len(push.Outgoing(changes, spec.wants)); count > 0 && !v.dry {
-		if err := r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote)); err != nil {
+	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss}
+	r.within(spec, matching(changes, spec, push.Change.Tracked))
+	var held []push.Outcome
+	switch count := len(push.Outgoing(changes, request)); {
+	case v.dry:
+	case count == 0:
+		held = push.HeldOf(changes, request)
+		request.Wanted = func(push.Change) bool { return false } // No leave has been given for what has come since.
+	default:
+		err = r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote))
+		if err == nil && r.InWorktree() {
+			held, err = r.land(r.ctx, request.Allowed)
+		}
+		if err != nil {
 			return err
 		}
-	} else if count == 0 {
-		spec = pathspec{{path: "/", exclude: true}} // Nothing has been allowed, whatever has come since.
 	}
-	outcomes, err := r.Push(r.ctx, push.Request{Wanted: spec.wants, Dry: v.dry, AcceptLoss: v.acceptLoss})
+	outcomes, err := r.Push(r.ctx, request)
+	outcomes = append(outcomes, slices.DeleteFunc(held, func(o push.Outcome) bool { return !spec.picks(o.Path) })...)
 	done, failed, conflicts := r.report(outcomes, v.quiet)
 	switch {
 	case v.quiet:
@@ -80,7 +88,7 @@ func (v *send) run(r *run) error {
 	if done > 0 && !v.dry && r.AfterPush != "" {
 		r.Note("%s", r.AfterPush)
 	}
-	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir }); len(left) > 0 && len(r.Args) == 0 {
+	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir || !r.owns(c) }); len(left) > 0 && len(r.Args) == 0 {
 		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}
 	if r.noteUnmounted(); err != nil {
@@ -138,6 +146,8 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 		if conflict, ok := errors.AsType[*push.Conflict](o.Err); ok {
 			fmt.Fprintf(r.Stderr, "CONFLICT: %s: %s\n%s", r.shown(o.Path, o.Dir), o.Err, r.safe(conflict.Versions))
 			conflicts++
+		} else if held, ok := errors.AsType[*push.Held](o.Err); ok {
+			fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), r.whyHeld(o, held.By))
 		} else if o.Err != nil {
 			for reason := range strings.SplitSeq(vfs.Reason(o.Err), "\n") {
 				fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), reason)
@@ -145,6 +155,13 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 		}
 	}
 	return done, len(outcomes) - done, conflicts
+}
+
+func (r *run) whyHeld(o push.Outcome, by push.Change) string {
+	if by.Path == o.Path {
+		return "it has a change" + byline(by.Authors) + " that is not pushed"
+	}
+	return "it cannot go without " + r.credited(by) + "; name that too"
 }
 
 type pull struct {
@@ -168,31 +185,18 @@ func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side
 
 func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	changes, spec, err := r.changes(operands)
-	if err = cmp.Or(r.Refusal, err); err == nil && r.Prepare != nil {
+	err = cmp.Or(r.Refusal, err)
+	if err == nil && r.InWorktree() {
 		err = r.leave("Pull from " + r.Remote + " into the folder?")
 	}
 	if err != nil {
 		return err
 	}
-	unlock, err := r.Lock(r.ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
 	if slices.ContainsFunc(changes, r.Unfinished) {
 		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
 	}
-	wanted := func(c push.Change) bool { return spec.wants(c) && !r.Unfinished(c) }
-	pull := push.Pull{Side: side, Wanted: wanted}
-	outcomes, err := r.PickSide(changes, pull)
-	if err == nil && len(outcomes) > 0 && r.Prepare != nil {
-		err = r.Prepare(r.ctx)
-	}
-	if err == nil {
-		var pulled []push.Outcome
-		pulled, err = r.Tree.Pull(pull)
-		outcomes = append(outcomes, r.noteOmitted(pulled)...)
-	}
+	r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.IsNew() || c.Lost }))
+	outcomes, err := r.merge(changes, spec, side)
 	_, failed, conflicts := r.report(outcomes, quiet)
 	switch {
 	case err != nil:
@@ -205,6 +209,30 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 		r.Out.Println("Already up to date.")
 	}
 	return nil
+}
+
+// merge settles the markers of an earlier pull, and then pulls.
+func (r *run) merge(changes []push.Change, spec pathspec, side push.Side) ([]push.Outcome, error) {
+	allowed := r.allowed(spec)
+	// A new file has nothing to merge, whoever wrote it.
+	wanted := func(c push.Change) bool {
+		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && !r.Unfinished(c)
+	}
+	pull := push.Pull{Side: side, Wanted: wanted}
+	outcomes, err := r.PickSide(changes, pull)
+	if err == nil && r.InWorktree() {
+		_, err = r.land(r.ctx, allowed)
+	}
+	if err != nil {
+		return outcomes, err
+	}
+	unlock, err := r.Lock(r.ctx)
+	if err != nil {
+		return outcomes, err
+	}
+	defer unlock()
+	pulled, err := r.Tree.Pull(pull)
+	return append(outcomes, r.noteOmitted(pulled)...), err
 }
 
 // noteOmitted names the files that no pull can bring, and returns the other outcomes.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"lx/internal/push"
 	"lx/internal/source"
 	"lx/internal/worktree"
@@ -44,7 +42,7 @@ func Clone(ctx context.Context, options source.Options, space, dir string, entri
 
 // ofWorktree returns the workspace of the worktree at dir, which is read and
 // edited through files. options has the account.
-func ofWorktree(ctx context.Context, dir string, files afero.Fs, options source.Options) (*Workspace, error) {
+func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *push.Repo, options source.Options) (*Workspace, error) {
 	w, err := worktree.Open(dir)
 	if err != nil {
 		return nil, err
@@ -62,7 +60,7 @@ func ofWorktree(ctx context.Context, dir string, files afero.Fs, options source.
 	tree := w.Tree(ctx, files, s.KB)
 	return &Workspace{
 		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
-		Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
+		folder: &folder{tree, drafts}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
 	}, nil
 }
 
@@ -73,36 +71,68 @@ func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspa
 	if err != nil || s.Folder == "" || !worktree.IsWorktree(s.Folder) {
 		return drafts, err
 	}
-	w, err := ofWorktree(ctx, s.Folder, s.Overlay, options)
+	w, err := ofWorktree(ctx, s.Folder, s.Overlay, drafts.Repo, options)
 	if errors.Is(err, worktree.ErrRust) {
 		drafts.Refusal = err
 		return drafts, nil
-	} else if err != nil {
-		return nil, err
 	}
-	w.Prepare, w.Land = drafts.land, drafts.land
-	return w, nil
+	return w, err
 }
 
-// land writes a folder's drafts into it, untracked ones too.
-func (w *Workspace) land(ctx context.Context) error {
-	changes, err := w.Tree.Changes()
+// folder is a worktree, and the shell's drafts over it.
+type folder struct {
+	tree   *worktree.Tree
+	drafts *push.Repo
+}
+
+// InWorktree reports whether the verbs edit a worktree, which they do through drafts.
+func (w *Workspace) InWorktree() bool { return w.folder != nil }
+
+// Land writes every draft over a worktree into it.
+func (w *Workspace) Land(ctx context.Context) error {
+	_, err := w.land(ctx, anyChange)
+	return err
+}
+
+// land writes the allowed drafts into the worktree, untracked ones too, and
+// makes that folder alone the tree. It returns the drafts that others hold back.
+func (w *Workspace) land(ctx context.Context, allowed func(push.Change) bool) (held []push.Outcome, err error) {
+	unlock, err := w.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	drafts := w.folder.drafts
+	drafts.Author, w.Tree = w.Author, w.folder.tree.OnDisk()
 	// What no status shows, such as a hook under .git, must not reach the disk.
 	shown := func(c push.Change) bool { return !push.IsPrivate(c.Path) && !push.IsPrivate(c.OldPath) }
-	if changes = slices.DeleteFunc(changes, func(c push.Change) bool { return !shown(c) }); err != nil || len(changes) == 0 {
-		return err
+	changes, err := drafts.Tree.Changes()
+	changes = slices.DeleteFunc(changes, func(c push.Change) bool { return !shown(c) || !allowed(c) })
+	if err != nil || len(changes) == 0 {
+		return nil, err
 	}
-	if err := w.Tree.Mark(changes, true); err != nil {
-		return err
+	if err := drafts.Tree.Mark(changes, true); err != nil {
+		return nil, err
 	}
-	outcomes, err := w.Push(ctx, push.Request{Wanted: shown, AcceptLoss: true}) // The push from the folder asks.
+	ids := map[string]bool{}
+	for _, c := range changes {
+		ids[c.ID] = true
+	}
+	var outcomes []push.Outcome
+	err = w.folder.tree.Land(changes, func() (err error) {
+		// It is the push from the folder that stops before a loss.
+		outcomes, err = drafts.Push(ctx, push.Request{Wanted: func(c push.Change) bool { return ids[c.ID] }, Allowed: allowed, AcceptLoss: true})
+		return err
+	})
 	for _, o := range outcomes {
-		if o.Err != nil {
+		if _, isHeld := errors.AsType[*push.Held](o.Err); isHeld || errors.Is(o.Err, push.ErrJoined) {
+			held = append(held, o)
+		} else if o.Err != nil {
 			err = errors.Join(err, fmt.Errorf("the shell's draft of %s cannot be written to the folder: %s", quoted(o.Path[1:], false), vfs.Reason(o.Err)))
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nResolve that with 'lx git --drafts pull' or 'lx git --drafts restore PATH' on the host", err)
+		return nil, fmt.Errorf("%w\nResolve that with 'lx git --drafts pull' or 'lx git --drafts restore PATH' on the host", err)
 	}
-	return nil
+	return held, nil
 }

@@ -10,8 +10,10 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 	"time"
@@ -43,6 +45,9 @@ type Change struct {
 // Tracked reports whether a push sends the change.
 func (c Change) Tracked() bool { return !c.IsNew() || c.Added }
 
+// Writers is the change's authors, with the unnamed one spelled out, so that it counts in a union.
+func (c Change) Writers() draft.Authors { return cmp.Or(c.Authors, draft.Authors(draft.Unnamed)) }
+
 // Tree is a set of files with unpushed changes. Its paths start with a slash.
 type Tree interface {
 	// Files is the files as the user sees them. What is written there becomes a change.
@@ -58,7 +63,7 @@ type Tree interface {
 	Locate(id, scope string) (string, error)
 	// Mark sets whether changes count as added.
 	Mark(changes []Change, added bool) error
-	// Restore discards changes.
+	// Restore discards changes. It leaves those that have been written to since they were listed, and says so.
 	Restore(changes []Change) error
 	// Pull brings in what the source has changed.
 	Pull(Pull) ([]Outcome, error)
@@ -76,6 +81,16 @@ type Tracker interface {
 
 // ErrNotKept says that a file's earlier bytes cannot be had.
 var ErrNotKept = errors.New("no copy of the file was kept")
+
+// Overtaken is the error for a change that is not discarded, since it is no longer what was listed.
+func Overtaken(c Change) error {
+	return fmt.Errorf("%q was written to meanwhile, so it is left as it is", c.Path[1:])
+}
+
+// sameDraft reports whether nobody has written to a draft between two looks at it.
+func sameDraft(a, b draft.Draft) bool {
+	return a.Content == b.Content && a.Place == b.Place && a.Deleted == b.Deleted && a.Authors == b.Authors
+}
 
 // Pull says how to bring in the source's changes.
 type Pull struct {

@@ -44,6 +44,10 @@ func NewDrafts(ctx context.Context, overlay *vfs.Overlay) *Drafts {
 
 func (t *Drafts) bound() *vfs.Overlay { return t.overlay.Bind(t.ctx).(*vfs.Overlay) }
 
+func (t *Drafts) boundAs(author draft.Author) *vfs.Overlay {
+	return t.overlay.Bind(draft.WithAuthor(t.ctx, author)).(*vfs.Overlay)
+}
+
 // Files implements Tree.
 func (t *Drafts) Files() afero.Fs { return t.bound() }
 
@@ -267,7 +271,7 @@ func (t *Drafts) Locate(id, scope string) (string, error) {
 func (t *Drafts) Mark(changes []Change, added bool) error {
 	return t.set.Update(func(tx *draft.Tx) error {
 		for _, c := range changes {
-			if d, ok := t.set.Get(c.ID); ok && d.Added != added {
+			if d, ok := t.set.Get(c.ID); ok && d.Added != added && d.Authors == c.Authors {
 				d.Added = added
 				tx.Put(d)
 			}
@@ -279,9 +283,14 @@ func (t *Drafts) Mark(changes []Change, added bool) error {
 // Restore implements Tree. A file comes back with its deleted directories, and
 // a new directory stays while other drafts are in it.
 func (t *Drafts) Restore(changes []Change) error {
-	return t.set.Update(func(tx *draft.Tx) error {
+	var overtaken error
+	err := t.set.Update(func(tx *draft.Tx) error {
 		dropped := map[string]bool{}
 		for _, c := range slices.Backward(changes) {
+			if now, ok := t.set.Get(c.ID); ok && !sameDraft(now, c.Draft) {
+				overtaken = errors.Join(overtaken, Overtaken(c))
+				continue
+			}
 			if c.IsNew() && slices.ContainsFunc(t.set.Under(c.ID), func(d draft.Draft) bool { return !dropped[d.ID] }) {
 				continue
 			}
@@ -298,6 +307,7 @@ func (t *Drafts) Restore(changes []Change) error {
 		}
 		return nil
 	})
+	return cmp.Or(err, overtaken)
 }
 
 // undelete brings back a directory and those above it, with the pages that they belong to.

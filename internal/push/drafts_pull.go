@@ -105,7 +105,7 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 		return "", nil
 	}
 	err = t.set.Update(func(tx *draft.Tx) (err error) {
-		if now, _ := t.set.Get(d.ID); now.Content != was.Content || now.Place != was.Place || now.Deleted != was.Deleted {
+		if now, _ := t.set.Get(d.ID); !sameDraft(now, was) {
 			return errEditedMeanwhile
 		}
 		if action != "" {
@@ -205,7 +205,7 @@ func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side Side) 
 
 // rescue gives a place to a draft whose entry or directory the source has deleted.
 func (t *Drafts) rescue(c Change, side Side) Outcome {
-	overlay := t.bound()
+	overlay := t.boundAs(c.Authors.List()[0]) // The directories that are made for it are its author's.
 	basePath, _, err := overlay.Paths(c.Draft)
 	gone := !c.IsNew() && basePath == ""
 	if gone && c.Content == "" && side != Theirs {
@@ -234,7 +234,7 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 			return errEditedMeanwhile
 		}
 		if tx.Drop(d.ID); gone {
-			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == Ours}
+			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == Ours, Authors: d.Authors}
 			for _, child := range t.set.Under(c.ID) {
 				child.Place.Parent = d.ID
 				tx.Put(child)

@@ -26,8 +26,7 @@ import (
 // "history/NUMBER" is one push, numbered from 1 in eight digits. Its first line
 // is a [Record] as JSON, and each further line an [Item], in the order done. A
 // last line with no newline was cut short, and is ignored. The empty file "open"
-// says that the newest push was cut short, so the next one adds to its record.
-// "message" is the text that was committed for the next push.
+// says that the newest push was cut short, so its author's next one adds to its record.
 const historyVersion = 1
 
 // maxKept bounds a file whose bytes the history keeps.
@@ -39,6 +38,8 @@ type Record struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
 	Message string    `json:"message,omitempty"`
+	// Author is empty for the unnamed one.
+	Author draft.Author `json:"author,omitempty"`
 
 	file string
 }
@@ -61,20 +62,6 @@ type Item struct {
 }
 
 func (r *Repo) file(name string) string { return filepath.Join(r.Dir, name) }
-
-// Message returns what has been committed for the next push.
-func (r *Repo) Message() string {
-	text, _ := os.ReadFile(r.file("message")) // A push needs none.
-	return string(text)
-}
-
-// SetMessage replaces the message of the next push.
-func (r *Repo) SetMessage(text string) error {
-	if text == "" {
-		return removeIfThere(r.file("message"))
-	}
-	return atomicfile.Write(r.file("message"), []byte(text))
-}
 
 // WasCut reports whether the last push was cut short.
 func (r *Repo) WasCut() bool {
@@ -149,6 +136,8 @@ func (r Record) Items() (items []Item, err error) {
 // recorder writes one push into the history. It makes no record of a push that does nothing.
 type recorder struct {
 	repo *Repo
+	// sent is what the push sets out to send.
+	sent []Change
 
 	mu   sync.Mutex
 	name string
@@ -160,7 +149,7 @@ func (h *recorder) open() error {
 	if err != nil {
 		return err
 	}
-	if len(names) > 0 && h.repo.WasCut() {
+	if len(names) > 0 && h.repo.WasCut() && h.resumes(names[0]) {
 		data, err := wholeLines(names[0])
 		h.name, h.size = names[0], int64(len(data))
 		return err
@@ -170,7 +159,7 @@ func (h *recorder) open() error {
 		_, _ = fmt.Sscanf(filepath.Base(names[0]), "%d", &number)
 	}
 	id := (home.Key(rand.Text()) + home.Key(rand.Text()))[:40]
-	header, err := jsonLine(Record{Version: historyVersion, ID: id, Time: time.Now(), Message: h.repo.Message()})
+	header, err := jsonLine(Record{Version: historyVersion, ID: id, Time: time.Now(), Message: h.repo.MessageFor(h.sent), Author: h.repo.namedAuthor()})
 	if err != nil {
 		return err
 	}
@@ -178,7 +167,13 @@ func (h *recorder) open() error {
 	if err := atomicfile.Write(h.name, header); err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(h.repo.file("open"), nil, 0o600), h.repo.SetMessage(""))
+	return errors.Join(os.WriteFile(h.repo.file("open"), nil, 0o600), h.repo.DropMessages(h.sent, nil))
+}
+
+// resumes reports whether this push may add to the record of one that was cut short.
+func (h *recorder) resumes(name string) bool {
+	record, err := readRecord(name)
+	return err == nil && (h.repo.Host || record.Author == h.repo.namedAuthor())
 }
 
 func (h *recorder) add(job *Job, result Result) error {

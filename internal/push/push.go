@@ -28,17 +28,26 @@ type Repo struct {
 	Target Target
 	// Dir holds the journal and the history.
 	Dir string
+	// Author is who acts, or empty for the unnamed author. Each has a message of their own.
+	Author draft.Author
+	// Host says that a person on the host acts, for all authors.
+	Host bool
 }
 
 // Request says what to push.
 type Request struct {
 	// Wanted, unless nil, picks the changes. What they depend on goes with them.
 	Wanted func(Change) bool
+	// Allowed, unless nil, says which changes may be sent at all. One that depends on another that may not is [Held].
+	Allowed func(Change) bool
 	// Dry checks everything against the source, and writes nothing.
 	Dry bool
 	// AcceptLoss lets the push empty a page, or delete what no client can make again.
 	AcceptLoss bool
 }
+
+func (r Request) wants(c Change) bool  { return r.Wanted == nil || r.Wanted(c) }
+func (r Request) allows(c Change) bool { return r.Allowed == nil || r.Allowed(c) }
 
 // Lock keeps other processes from pushing or pulling until unlock is called.
 func (r *Repo) Lock(ctx context.Context) (unlock func(), err error) {
@@ -64,8 +73,9 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{Repo: r, dry: request.Dry, acceptLoss: request.AcceptLoss, log: &recorder{repo: r}, made: map[string]string{}, failed: map[*Change]bool{}}
-	p.choose(changes, request.Wanted)
+	p := &pusher{Repo: r, request: request, dry: request.Dry, made: map[string]string{}, failed: map[*Change]bool{}}
+	p.choose(changes)
+	p.log = &recorder{repo: r, sent: p.picked()}
 	if err = p.findPutAside(ctx); err == nil {
 		err = p.run(ctx)
 	}
@@ -76,22 +86,13 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	return p.outcomes, err
 }
 
-// Outgoing returns the changes that a push would send.
-func Outgoing(changes []Change, wanted func(Change) bool) (chosen []Change) {
-	var p pusher
-	p.choose(changes, wanted)
-	for _, c := range p.chosen {
-		chosen = append(chosen, *c)
-	}
-	return chosen
-}
-
 // pusher is one push.
 type pusher struct {
 	*Repo
-	dry, acceptLoss bool
-	log             *recorder
-	chosen          []*Change
+	request Request
+	dry     bool
+	log     *recorder
+	chosen  []*Change
 	// leaving holds, for a change that takes a name, the one that has it now. taking is the reverse.
 	leaving, taking map[*Change]*Change
 	// doomed has the ids of the entries that are deleted here.
@@ -104,49 +105,6 @@ type pusher struct {
 	outcomes []Outcome
 	// cut says that the next push will have work of this one to finish.
 	cut bool
-}
-
-// choose picks the wanted changes, the new directories that they are in, and the changes that free their names.
-func (p *pusher) choose(changes []Change, wanted func(Change) bool) {
-	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
-	p.leaving, p.taking, p.doomed = map[*Change]*Change{}, map[*Change]*Change{}, map[string]bool{}
-	for i, c := range changes {
-		p.doomed[c.ID] = c.Deleted
-		if byID[c.ID] = &changes[i]; !c.IsNew() && (c.Deleted || c.Placed()) {
-			byOrigin[c.Origin] = &changes[i]
-		}
-	}
-	picked := map[*Change]bool{}
-	var pick func(*Change)
-	pick = func(c *Change) {
-		if c == nil || picked[c] {
-			return
-		}
-		if picked[c] = true; !c.Placed() {
-			return
-		}
-		place := c.Place
-		if parent := byID[place.Parent]; parent != nil && parent.IsNew() {
-			if pick(parent); parent.Owner != "" {
-				place.Parent = kb.FileID(parent.Owner, kb.FaceChildren)
-			}
-		}
-		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {
-			pick(owner)
-		}
-		p.leaving[c], p.taking[byOrigin[place]] = byOrigin[place], c
-		pick(p.leaving[c])
-	}
-	for i, c := range changes {
-		if c.Tracked() && (wanted == nil || wanted(c)) {
-			pick(&changes[i])
-		}
-	}
-	for i := range changes {
-		if picked[&changes[i]] {
-			p.chosen = append(p.chosen, &changes[i])
-		}
-	}
 }
 
 // findPutAside records where the files are that a push put aside just before it was cut short.
@@ -287,13 +245,16 @@ func (p *pusher) makeRoom(ctx context.Context, job Job, other *Change) error {
 
 // prepare returns no job if the change has been undone since it was listed.
 func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
-	job = &Job{Action: action, Dry: p.dry, AcceptLoss: p.acceptLoss}
+	job = &Job{Action: action, Dry: p.dry, AcceptLoss: p.request.AcceptLoss}
 	if job.Change, job.Data, err = p.Tree.Load(*c); err != nil {
 		return nil, err
 	}
 	places := action == Create || action == Move
 	if !job.Changes() || action == Edit && job.Content == "" || places && !job.Placed() || action == Delete && !job.Deleted {
 		return nil, nil
+	}
+	if !p.request.allows(job.Change) {
+		return nil, ErrJoined
 	}
 	if job.Base != "" {
 		if job.Original, err = p.Tree.Before(job.Change); err != nil {

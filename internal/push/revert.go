@@ -23,7 +23,12 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}}
+	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}, others: map[string]Change{}}
+	for _, c := range earlier {
+		if !r.Host && !c.Authors.Only(r.author()) {
+			v.others[c.Path] = c
+		}
+	}
 	// An item whose name is taken waits for the rest, one of which may free it.
 	pending := slices.Clone(items)
 	for _, last := range []bool{false, true} {
@@ -54,11 +59,16 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	if err != nil {
 		return outcomes, err
 	}
-	known := map[string]bool{}
+	known, made := map[string]bool{}, map[string]bool{}
+	for _, name := range v.remade {
+		for ; name != "/"; name = path.Dir(name) {
+			made[name] = true
+		}
+	}
 	for _, c := range earlier {
 		known[c.ID] = true
 	}
-	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !c.IsNew() || known[c.ID] }), true)
+	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !c.IsNew() || known[c.ID] || !made[c.Path] }), true)
 }
 
 type reverter struct {
@@ -67,6 +77,8 @@ type reverter struct {
 	dry   bool
 	// remade has the paths of the deleted files that have been made again, by their old ids.
 	remade map[string]string
+	// others has the changes that other authors have had a hand in, by path.
+	others map[string]Change
 }
 
 func (v *reverter) undo(item Item) Outcome {
@@ -75,7 +87,9 @@ func (v *reverter) undo(item Item) Outcome {
 	if err == nil {
 		outcome.Path = name
 	}
-	switch {
+	switch other, isOthers := v.others[outcome.Path]; {
+	case isOthers && !(item.Dir && item.Action == Delete && other.IsNew()):
+		outcome.Err = &Held{other}
 	case item.Action == Delete && (err == nil || vfs.IsMissing(err)):
 		outcome.Action = Create
 		outcome.Path, outcome.Err = v.remake(item)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -61,15 +62,22 @@ func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
 		return nil, err
 	}
 	defer p.root.Close()
+	if err := t.keepingAuthors(slices.Collect(maps.Values(p.local)), func() error { return p.run(remote, files) }); err != nil {
+		return p.outcomes, errors.Join(err, t.Flush())
+	}
+	return p.outcomes, t.Tidy()
+}
+
+func (p *puller) run(remote *kb.FS, files []*remoteFile) error {
 	p.dropGone(false)
 	for batch := range slices.Chunk(files, 8*vfs.MaxFetches) {
 		if err := cmp.Or(p.bring(remote, batch), p.record()); err != nil {
-			return p.outcomes, errors.Join(err, t.Flush())
+			return err
 		}
 	}
 	p.dropGone(true)
 	slices.SortStableFunc(p.outcomes, func(a, b push.Outcome) int { return cmp.Compare(a.Path, b.Path) })
-	return p.outcomes, t.Tidy()
+	return nil
 }
 
 // bring fetches files and writes them. Its error ends the pull.
@@ -101,7 +109,7 @@ func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err er
 	if p.scan, err = t.scan(); err != nil {
 		return nil, err
 	}
-	changes, err := p.changes()
+	changes, err := t.changesOf(p.scan)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"sync"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/atomicfile"
+	"lx/internal/home"
 	"lx/internal/push"
 	"lx/kb"
 	"lx/vfs"
@@ -26,6 +29,8 @@ type Tree struct {
 	set    *draft.Set
 	files  afero.Fs
 	remote *kb.FS
+	// overlay is files, if that has the shell's drafts over the folder.
+	overlay *vfs.Overlay
 	// located is one scan, for the many lookups of a revert.
 	located func() (*scan, error)
 }
@@ -36,7 +41,26 @@ func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote *kb.FS) *Tre
 	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
 	t.set = draft.OnDisk(func() (string, error) { return w.meta("files"), nil })
 	t.located = sync.OnceValues(t.scan)
+	t.overlay, _ = files.(*vfs.Overlay)
 	return t
+}
+
+// OnDisk returns the tree of the folder itself, without the shell's drafts.
+func (t *Tree) OnDisk() *Tree {
+	if t.overlay == nil {
+		return t
+	}
+	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, files: t.overlay.Unwrap(), remote: t.remote}
+	disk.located = sync.OnceValues(disk.scan)
+	return disk
+}
+
+// drafts lists the shell's drafts over the folder.
+func (t *Tree) drafts() ([]push.Change, error) {
+	if t.overlay == nil {
+		return nil, nil
+	}
+	return push.NewDrafts(t.ctx, t.overlay).Changes()
 }
 
 // Files implements push.Tree.
@@ -48,11 +72,35 @@ func (t *Tree) Changes() ([]push.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.changes()
+	return t.changesOf(s)
+}
+
+func (t *Tree) changesOf(s *scan) ([]push.Change, error) {
+	changes, err := s.changes()
+	if err != nil {
+		return nil, err
+	}
+	drafts, err := t.drafts()
+	if err != nil {
+		return nil, err
+	}
+	return changes, t.attribute(changes, drafts)
 }
 
 // Load implements push.Tree.
-func (t *Tree) Load(c push.Change) (_ push.Change, data []byte, err error) {
+func (t *Tree) Load(listed push.Change) (push.Change, []byte, error) {
+	c, data, err := t.read(listed)
+	if t.overlay == nil {
+		if listed.Content != unread && listed.Content != c.Content { // An editor has saved it since.
+			c.Authors = c.Writers().With(draft.Authors(draft.Unnamed))
+		}
+	} else if d, err := t.overlay.Draft(c.Path); err == nil && d.Changes() {
+		c.Authors = c.Writers().With(push.Change{Draft: d}.Writers())
+	}
+	return c, data, err
+}
+
+func (t *Tree) read(c push.Change) (_ push.Change, data []byte, err error) {
 	if c.Content != "" {
 		data, err = vfs.ReadFile(t.Files(), c.Path)
 		c.Content = draft.BlobOf(data)
@@ -193,7 +241,16 @@ func (t *Tree) refile(name string, refiled push.Refiled) error {
 	if err != nil {
 		return err
 	}
-	return afero.WriteFile(t.Files(), name, refiled.Apply(text), 0o644)
+	root, err := os.OpenRoot(t.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	info, err := root.Lstat("." + name)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Replace(root, "."+name, home.Key(name), info.Mode().Perm(), atomicfile.Synced(refiled.Apply(text)))
 }
 
 // Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
@@ -242,7 +299,7 @@ func (t *Tree) Tidy() error {
 			return err
 		}
 	}
-	return t.Flush()
+	return cmp.Or(t.forgetAuthors(), t.Flush())
 }
 
 // Flush makes the records survive a power cut.

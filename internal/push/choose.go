@@ -1,0 +1,146 @@
+package push
+
+import (
+	"errors"
+	"fmt"
+
+	"lx/kb"
+	"lx/vfs/draft"
+)
+
+// Held is why a change is left alone: it cannot go without another, which may not be touched.
+type Held struct{ By Change }
+
+func (h *Held) Error() string { return fmt.Sprintf("it cannot go without %q", h.By.Path[1:]) }
+
+// ErrJoined is why a change is left alone that was allowed when it was listed.
+var ErrJoined = errors.New("another author has just written to it too, so it must be named")
+
+// Outgoing returns the changes that a push would send.
+func Outgoing(changes []Change, request Request) []Change {
+	p := pusher{request: request}
+	p.choose(changes)
+	return p.picked()
+}
+
+// HeldOf returns the outcomes of the changes that a push would hold back.
+func HeldOf(changes []Change, request Request) []Outcome {
+	p := pusher{request: request}
+	p.choose(changes)
+	return p.outcomes
+}
+
+func (p *pusher) picked() (chosen []Change) {
+	for _, c := range p.chosen {
+		chosen = append(chosen, *c)
+	}
+	return chosen
+}
+
+// links is how changes depend on each other.
+type links struct {
+	// needs has the changes that must be sent with one: its new directory, and the change that frees its name.
+	needs map[*Change][]*Change
+	// leaving holds, for a change that takes a name, the one that has it now.
+	leaving map[*Change]*Change
+	// dependents is the reverse of needs. It also has the deletion of the directory that a file leaves.
+	dependents map[*Change][]*Change
+}
+
+func linksOf(changes []Change) links {
+	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
+	for i, c := range changes {
+		byID[c.ID] = &changes[i]
+		if !c.IsNew() && (c.Deleted || c.Placed()) {
+			byOrigin[c.Origin] = &changes[i]
+		}
+	}
+	l := links{map[*Change][]*Change{}, map[*Change]*Change{}, map[*Change][]*Change{}}
+	need := func(c, other *Change) {
+		l.needs[c] = append(l.needs[c], other)
+		l.dependents[other] = append(l.dependents[other], c)
+	}
+	for i := range changes {
+		c := &changes[i]
+		for _, id := range []string{c.Origin.Parent, kb.EntryID(c.Origin.Parent)} {
+			if dir := byID[id]; dir != nil && dir.Deleted {
+				l.dependents[c] = append(l.dependents[c], dir)
+			}
+		}
+		if !c.Placed() {
+			continue
+		}
+		place := c.Place
+		if parent := byID[place.Parent]; parent != nil && parent.IsNew() {
+			need(c, parent)
+			if parent.Owner != "" {
+				place.Parent = kb.FileID(parent.Owner, kb.FaceChildren)
+			}
+		}
+		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {
+			need(c, owner)
+		}
+		if other := byOrigin[place]; other != nil {
+			l.leaving[c] = other
+			need(c, other)
+		}
+	}
+	return l
+}
+
+// holders has, for each change that is not allowed or that depends on one, the change that is not.
+func (l links) holders(changes []Change, allowed func(Change) bool) map[*Change]*Change {
+	holders := map[*Change]*Change{}
+	var hold func(c, by *Change)
+	hold = func(c, by *Change) {
+		if holders[c] != nil {
+			return
+		}
+		holders[c] = by
+		for _, dependent := range l.dependents[c] {
+			hold(dependent, by)
+		}
+	}
+	for i, c := range changes {
+		if !allowed(c) {
+			hold(&changes[i], &changes[i])
+		}
+	}
+	return holders
+}
+
+// choose picks the wanted changes with what they need, and notes those that are held.
+func (p *pusher) choose(changes []Change) {
+	l := linksOf(changes)
+	holders := l.holders(changes, p.request.allows)
+	p.leaving, p.taking, p.doomed = l.leaving, map[*Change]*Change{}, map[string]bool{}
+	picked := map[*Change]bool{}
+	var pick func(*Change)
+	pick = func(c *Change) {
+		if picked[c] {
+			return
+		}
+		picked[c] = true
+		if other := l.leaving[c]; other != nil {
+			p.taking[other] = c
+		}
+		for _, other := range l.needs[c] {
+			pick(other)
+		}
+	}
+	for i, c := range changes {
+		p.doomed[c.ID] = c.Deleted
+		switch holder := holders[&changes[i]]; {
+		case !c.Tracked() || !p.request.wants(c) || !p.request.allows(c):
+		case holder != nil:
+			p.outcomes = append(p.outcomes, c.Outcome("", &Held{*holder}))
+		default:
+			pick(&changes[i])
+		}
+	}
+	for i := range changes {
+		if picked[&changes[i]] {
+			p.chosen = append(p.chosen, &changes[i])
+		}
+	}
+}
