@@ -31,6 +31,8 @@ type Tree struct {
 	remote *kb.FS
 	// overlay is files, if that has the shell's drafts over the folder.
 	overlay *vfs.Overlay
+	// shown is the tree with those drafts, if this one is without.
+	shown *Tree
 	// located is one scan, for the many lookups of a revert.
 	located func() (*scan, error)
 }
@@ -50,7 +52,7 @@ func (t *Tree) OnDisk() *Tree {
 	if t.overlay == nil {
 		return t
 	}
-	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, files: t.overlay.Unwrap(), remote: t.remote}
+	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, files: t.overlay.Unwrap(), remote: t.remote, shown: t}
 	disk.located = sync.OnceValues(disk.scan)
 	return disk
 }
@@ -285,7 +287,7 @@ func (t *Tree) Settle(job *push.Job, result push.Result) error {
 // Tidy implements push.Tree. It forgets that files were added once they are gone or tracked.
 func (t *Tree) Tidy() error {
 	if slices.ContainsFunc(t.set.All(), draft.Draft.IsNew) {
-		s, err := t.scan()
+		s, err := cmp.Or(t.shown, t).scan() // An added file may still be only a draft.
 		if err != nil {
 			return err
 		}
