@@ -2,7 +2,6 @@ package kb
 
 import (
 	"context"
-	"errors"
 	"io"
 	"time"
 
@@ -87,7 +86,7 @@ type Backend interface {
 }
 
 // ErrNotExtracted is Text's answer when the source's parser has nothing for an entry, or nothing yet.
-var ErrNotExtracted = errors.New("the server has not extracted this text yet; try again later")
+var ErrNotExtracted = vfs.ErrNotExtracted
 
 // ErrUnavailable matches errors that concern the whole source and not one
 // entry, such as a dead server or a refused token.

@@ -47,12 +47,12 @@ func (f *FS) content(file *file) ([]byte, error) {
 const extractionTime = 30 * time.Minute
 
 // hasNoText reports whether an entry in which the parser has found nothing is
-// to be read as empty. Nothing tells an archive or a blank sheet from a file
+// to be read as empty. Nothing tells a scan or a blank sheet from a document
 // that is waiting its turn, except its age. Late text moves no edit time, so
 // the stamp is set to run out when that age has doubled.
 func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
 	age := f.editAge(file.ModTime(), stamp.Fetched)
-	if age < extractionTime {
+	if age < extractionTime && file.entry().ExpectsText() {
 		if file.face() != FaceExtract {
 			return false
 		}
@@ -60,7 +60,7 @@ func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
 		return err == nil && size == 0
 	}
 	if stamp.Settled && age < refetchAfter && f.options.MaxAge > 0 {
-		stamp.Fetched = stamp.Fetched.Add(age - refetchAfter)
+		stamp.Fetched = stamp.Fetched.Add(max(age, f.options.MaxAge) - refetchAfter)
 	}
 	return true
 }
@@ -94,6 +94,9 @@ func (f *FS) size(file *file) (int64, error) {
 	}
 	if file.face() != FaceBytes {
 		data, err := f.content(file)
+		if errors.Is(err, ErrNotExtracted) {
+			return 0, nil // It holds nothing so far, and a listing need not fail for that.
+		}
 		return int64(len(data)), err
 	}
 	// The note is dated when the size was asked, and holds the size, the version and whether that was settled.

@@ -132,6 +132,47 @@ func TestTextThatNeverComesStopsBeingAFailure(t *testing.T) {
 	w.expect("cat scan.pdf.txt", "late")
 }
 
+func TestAttachmentsDoNotSpoilASearch(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.run("ls")
+	w.wait(time.Hour)
+	w.AddPage(w.root, "P", "needle")
+	for _, name := range []string{"a.png", "b.zip", "c.mp4", "d", "e.pdf"} {
+		w.AddFile(w.root, name, []byte("\x00"))
+	}
+	w.AddFile(w.root, "t.csv", []byte("1,needle\n"))
+	w.SetText(w.AddFile(w.root, "gbk.csv", []byte("needle,\xd6\xd0\n")), "needle,中\n")
+	w.AddFile(w.root, "latin.csv", []byte("needle,\xe9\n"))
+
+	const found = "P.mdx\ngbk.csv.txt\nlatin.csv\nt.csv\n"
+	const notes = "lx: note: binary attachments passed over: 5 (any text in one is in NAME.txt beside it)\n" +
+		"lx: note: passed over, as the server has not extracted the text yet: e.pdf.txt\n"
+	w.expect("grep -rl needle && rg -l needle", found+notes+found)
+	w.expect("grep -rl --include='t.*.txt' needle; rg -l -g t.csv needle", "t.csv.txt\nt.csv\n")
+	w.expect("cat a.png.txt b.zip.txt && ls -l >/dev/null && du -s >/dev/null", "")
+	w.expectFailure("grep needle e.pdf.txt", "not extracted")
+	if got := w.run("search -l needle | sort"); !strings.HasSuffix(got, "P.mdx\ngbk.csv.txt\nlatin.csv\nt.csv\n") {
+		t.Errorf("search found %q", got)
+	}
+	if got := w.run("cp -r . /tmp/copy"); !strings.Contains(got, "e.pdf.txt") || strings.Contains(got, "status") {
+		t.Errorf("cp said %q", got)
+	}
+	source := kb.New(w.Backend(), w.options)
+	defer source.Close()
+	for step := range source.Sync(t.Context()) {
+		if step.Err != nil || step.Unextracted != (step.Path == "/e.pdf.txt") {
+			t.Errorf("%+v", step)
+		}
+	}
+	w.expect("mv t.csv u.csv; grep -rc needle --include='u.*'; sed -i s/needle/pin/ u.csv; grep -rc needle --include='u.*'", "u.csv:1\nu.csv:0\nstatus 1")
+}
+
+func TestAnAttachmentThatMayNotBeDownloadedIsSearchedByItsText(t *testing.T) {
+	w := newWorld(t, emulator.Options{NoDownloads: true})
+	w.AddFile(w.root, "t.csv", []byte("1,needle\n"))
+	w.expect("grep -r needle", "t.csv.txt:1,needle\n")
+}
+
 func TestSyncSaysWhenPagesCannotBeKept(t *testing.T) {
 	blocker := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(blocker, nil, 0o600); err != nil {

@@ -68,7 +68,7 @@ func (e Entry) faces() []suffixed {
 	case e.Type == PlainFile:
 		return []suffixed{{FaceText, extension}}
 	case e.Kind == Attachment:
-		return []suffixed{{FaceBytes, extension}, {FaceExtract, extension + ".txt"}, {FaceChildren, extension + ".d"}}
+		return []suffixed{{FaceBytes, extension}, {FaceExtract, extension + extractSuffix}, {FaceChildren, extension + ".d"}}
 	}
 	return []suffixed{{FaceText, cmp.Or(extension, ".txt")}, {FaceChildren, ""}}
 }
@@ -175,15 +175,4 @@ func nameAll(entries []Entry) []namedFace {
 	}
 	slices.SortFunc(named, func(a, b namedFace) int { return strings.Compare(a.name, b.name) })
 	return named
-}
-
-// holdsText reports whether an attachment's own bytes are worth searching.
-func (e Entry) holdsText() bool {
-	switch strings.ToLower(strings.TrimPrefix(e.dottedExtension(), ".")) {
-	case "txt", "text", "md", "mdx", "markdown", "rst", "tex", "log", "csv", "tsv", "json", "jsonl", "yaml", "yml",
-		"toml", "ini", "conf", "cfg", "properties", "xml", "html", "htm", "css", "sql", "proto", "diff", "patch",
-		"sh", "py", "go", "rs", "js", "ts", "jsx", "tsx", "java", "kt", "swift", "c", "h", "cc", "cpp", "cs", "rb", "php", "lua":
-		return true
-	}
-	return false
 }

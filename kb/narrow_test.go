@@ -89,7 +89,7 @@ func TestTheIndexChangesNoAnswer(t *testing.T) {
 			search += " --binary"
 		}
 		got := l.run(fmt.Sprintf("%s '%s' .", search, pattern))
-		if want := l.run(fmt.Sprintf("%s '%s' $(find . -type f)", search, pattern)); got != want {
+		if want := l.run(fmt.Sprintf("%s '%s' $(find . -type f ! -name '*.txt.txt')", search, pattern)); got != want {
 			t.Fatalf("round %d: %s '%s'\ngot  %.2000q\nwant %.2000q", round, search, pattern, got, want)
 		}
 	}

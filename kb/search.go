@@ -51,6 +51,9 @@ func (c *census) add(id string, depth int) bool {
 		if faceOf(row.Flags) == FaceChildren || row.Flags&flagOpaque != 0 {
 			continue
 		}
+		if faceOf(row.Flags) == FaceExtract && entryOf(row, "").holdsText() {
+			continue // A search reads the attachment itself.
+		}
 		if text, _, ok := c.cache.Text(row.ID, row.Version); !ok || text.Fetched.Before(c.fs.reading.oldestCopy) {
 			c.missing++
 		}
@@ -138,7 +141,7 @@ func (f *FS) textOf(id string) (string, error) {
 		return "", err
 	}
 	found, err := f.find(name)
-	if err == nil && found.Opaque() {
+	if err == nil && (found.Opaque() || found.IsDoubled() && found.Superseded()) {
 		return f.Locate(FileID(id, FaceExtract))
 	}
 	return name, err

@@ -20,6 +20,8 @@ type SyncStep struct {
 	Err  error
 	// Found counts the texts listed so far, Done those read, and Fetched those of them that were not cached.
 	Found, Done, Fetched int
+	// Unextracted says that Path has no text yet, which is no failure.
+	Unextracted bool
 }
 
 // Sync reads every listing and text into the cache, and yields a step for each text and each failure.
@@ -34,27 +36,29 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 		var found atomic.Int64
 		texts := func(view *vfs.View) iter.Seq[*vfs.Entry] { return walkTexts(view, &found) }
 		var step SyncStep
-		var read []string
+		var kept []string
 		for entry, result := range vfs.Ahead(table.View(ctx, "/"), texts, syncText, nil) {
 			step.Path, step.Err, step.Found = entry.Path, result.err, int(found.Load())
-			if step.Err == nil {
+			step.Unextracted = errors.Is(step.Err, ErrNotExtracted)
+			if step.Err == nil || step.Unextracted {
 				step.Err = f.unsaved()
 			}
-			if step.Err == nil {
+			read := step.Err == nil && !step.Unextracted && !result.needless
+			if read {
 				step.Done++
 				// A large attachment is never kept.
 				if text := fileOf(entry.DirEntry); text.face() != FaceBytes {
-					read = append(read, text.ID())
+					kept = append(kept, text.ID())
 				}
 			}
-			if step.Err == nil && result.fetched {
+			if read && result.fetched {
 				step.Fetched++
 			}
 			if !yield(step) || errors.Is(step.Err, ErrUnavailable) {
 				return
 			}
 		}
-		if step.Err = f.unkept(read); step.Err != nil {
+		if step.Err = f.unkept(kept); step.Err != nil {
 			yield(step)
 		}
 	}
@@ -107,7 +111,9 @@ func walkTexts(view *vfs.View, found *atomic.Int64) iter.Seq[*vfs.Entry] {
 
 type synced struct {
 	fetched bool
-	err     error
+	// needless marks a text that cannot be read, but whose twin can.
+	needless bool
+	err      error
 }
 
 func syncText(view *vfs.View, entry *vfs.Entry) synced {
@@ -118,5 +124,8 @@ func syncText(view *vfs.View, entry *vfs.Entry) synced {
 	if err == nil {
 		err = file.Close()
 	}
-	return synced{true, err}
+	if doubled := vfs.AsDoubled(entry.DirEntry); err != nil && doubled != nil && doubled.Superseded() {
+		return synced{needless: true}
+	}
+	return synced{fetched: true, err: err}
 }

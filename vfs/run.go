@@ -2,21 +2,37 @@ package vfs
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
-type runStartKey struct{}
+type runKey struct{}
+
+type run struct {
+	start time.Time
+	seen  sync.Map
+}
 
 // StartRun marks ctx as that of a script which starts now, so that a remote
 // mount can let the script's commands share what they have read.
 func StartRun(ctx context.Context) context.Context {
-	return context.WithValue(ctx, runStartKey{}, time.Now())
+	return context.WithValue(ctx, runKey{}, &run{start: time.Now()})
 }
 
 // RunAge is how long ago the script of ctx started, or 0 outside a script.
 func RunAge(ctx context.Context) time.Duration {
-	if start, ok := ctx.Value(runStartKey{}).(time.Time); ok {
-		return time.Since(start)
+	if r, ok := ctx.Value(runKey{}).(*run); ok {
+		return time.Since(r.start)
 	}
 	return 0
+}
+
+// FirstInRun is true once for each key in the script of ctx, and always outside a script.
+func FirstInRun(ctx context.Context, key string) bool {
+	r, ok := ctx.Value(runKey{}).(*run)
+	if !ok {
+		return true
+	}
+	_, seen := r.seen.LoadOrStore(key, true)
+	return !seen
 }

@@ -90,12 +90,6 @@ func (c *Call) Failf(format string, args ...any) {
 	c.Status = c.failure
 }
 
-// Note prints one of lx's own remarks.
-func (c *Call) Note(format string, args ...any) {
-	c.Out.Flush()
-	fmt.Fprintf(c.Notes, "lx: note: "+format+"\n", args...)
-}
-
 // NearestPath finds an existing path that a missing one may have been meant for.
 func NearestPath(view *vfs.View, missing string) (string, bool) {
 	dir, base := path.Split(missing)

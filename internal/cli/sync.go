@@ -43,7 +43,12 @@ func syncSource(ctx context.Context, s *source.Source) error {
 	start, line, failures := time.Now(), progress.NewLine(os.Stderr), 0
 	var last kb.SyncStep
 	for step := range s.KB.Sync(ctx) {
-		if last = step; step.Err == nil {
+		last = step
+		if step.Err == nil && step.Unextracted {
+			line.Clear()
+			fmt.Fprintf(os.Stderr, "lx: note: %s: %v\n", step.Path, kb.ErrNotExtracted)
+		}
+		if step.Err == nil {
 			line.Show(progress.Bar(step.Done, step.Found) + " pages")
 			continue
 		}

@@ -2,6 +2,7 @@ package lexiang
 
 import (
 	"context"
+	"errors"
 
 	"lx/kb"
 	"lx/mdx"
@@ -38,7 +39,9 @@ func (b *Backend) Text(ctx context.Context, entry kb.Entry) ([]byte, error) {
 	reply, err := call[struct {
 		Content textBytes `json:"content"`
 	}](ctx, b.client, "entry_describe_ai_parse_content", Args{"entry_id": entry.ID})
-	if err == nil && len(reply.Content) == 0 {
+	failure, failed := errors.AsType[*Error](err)
+	refusesType := failed && failure.Kind == Rejected && !entry.ExpectsText()
+	if refusesType || err == nil && len(reply.Content) == 0 {
 		return nil, kb.ErrNotExtracted
 	}
 	return reply.Content, err

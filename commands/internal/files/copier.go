@@ -89,9 +89,19 @@ func (t *treeCopy) step(entry *vfs.Entry) {
 		t.enter(entry, t.startDir(r, info))
 	case entry.Depth > 0 && vfs.IsDerived(info) && t.staysInMount(r):
 		// The source will make it for the copy of its twin, so a copy of it would be a second attachment.
+	case entry.Depth > 0 && vfs.IsDerived(info) && t.isUnextracted(r):
+		t.c.NoteUnextracted([]string{r.from})
 	case t.copyFile(r, info) && entry.Depth == 0:
 		t.written[t.c.FS.Abs(r.to)] = true
 	}
+}
+
+func (t *treeCopy) isUnextracted(r route) bool {
+	err := t.scout.Await(r.from)
+	if err == nil {
+		_, err = vfs.ReadFile(t.c.FS, r.from)
+	}
+	return errors.Is(err, vfs.ErrNotExtracted)
 }
 
 func (t *treeCopy) staysInMount(r route) bool {

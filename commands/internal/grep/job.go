@@ -3,6 +3,7 @@ package grep
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"iter"
 	"sync"
 	"sync/atomic"
@@ -96,6 +97,7 @@ type job struct {
 	total           tally
 	failed, printed bool
 	aborted         bool
+	unextracted     []string
 	pending         atomic.Int64
 	// drained wakes the walk when waiting output has been printed.
 	drained  chan struct{}
@@ -142,6 +144,9 @@ type warning string
 
 func (w warning) Error() string { return string(w) }
 
+// errUnextracted is the notice of a file that a walk has found, and that has no text yet.
+const errUnextracted = warning("no text yet")
+
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // run searches the operands and prints what it finds.
@@ -165,8 +170,9 @@ func (j *job) run() {
 	}
 	j.call.Checkpoint()
 	if j.opaque > 0 {
-		j.call.Note("binary attachments passed over: %d (the text of each is in NAME.txt beside it)", j.opaque)
+		j.call.NoteOn("binary attachments", fmt.Sprintf("binary attachments passed over: %d (any text in one is in NAME.txt beside it)", j.opaque))
 	}
+	j.call.NoteUnextracted(j.unextracted)
 }
 
 func (j *job) over() bool {
@@ -255,6 +261,10 @@ func (j *job) print(out []byte) {
 
 func (j *job) complain(path string, err error) {
 	if j.over() {
+		return
+	}
+	if errors.Is(err, errUnextracted) {
+		j.unextracted = append(j.unextracted, path)
 		return
 	}
 	_, harmless := errors.AsType[warning](err)

@@ -2,6 +2,7 @@ package grep
 
 import (
 	"bytes"
+	"errors"
 	"math"
 
 	"lx/commands/command"
@@ -65,10 +66,14 @@ func (s *search) file(view *vfs.View, file target) {
 	}
 	switch {
 	case s.err != nil:
+	case s.doubled != nil && s.doubled.Superseded():
 	case s.output != "" && (s.outputErr != nil || !s.explicit) && s.call.InputPath(s.path) == s.output:
 		s.err = s.outputErr
 	default:
 		s.read(view)
+	}
+	if !s.explicit && errors.Is(s.err, vfs.ErrNotExtracted) {
+		s.err = errUnextracted
 	}
 	if s.err != nil {
 		s.notify(s.err)

@@ -27,7 +27,9 @@ type target struct {
 	size   int
 	cold   bool
 	loader vfs.Loader
-	err    error
+	// doubled is set if the file's twin is to be searched too, and so only one of them will be.
+	doubled vfs.Doubled
+	err     error
 }
 
 // hold notes a listing or a Stat that has the file's bytes. They are read later, on another core.
@@ -101,7 +103,9 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 	if w.query.Op != vfs.QueryAll {
 		view = view.Narrow(root, w.query)
 	}
-	for entry := range w.walk(view).From(view, root) {
+	walk, filtered := w.walk(view), filteredTwins{}
+	walk.Arrange = filtered.watch(walk.Arrange)
+	for entry := range walk.From(view, root) {
 		file := target{path: entry.Path, name: entry.Path, err: entry.Err}
 		if w.implicit {
 			file.name = strings.TrimPrefix(file.name, "./")
@@ -122,12 +126,44 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 				file.hold(holder)
 			}
 			file.loader, _ = entry.DirEntry.(vfs.Loader)
+			if doubled := vfs.AsDoubled(entry.DirEntry); doubled != nil && !filtered.hasTwinOf(entry.Path) {
+				file.doubled = doubled
+			}
 		}
 		if !yield(file) {
 			return false
 		}
 	}
 	return true
+}
+
+// filteredTwins has the paths of the doubled files that flags such as --include have ruled out.
+// The twin of one is searched whatever it holds, so that no text is missed.
+type filteredTwins map[string]bool
+
+type arranger = func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry
+
+func (f filteredTwins) watch(arrange arranger) arranger {
+	return func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
+		mark := func(filtered bool) {
+			for _, child := range children {
+				if vfs.AsDoubled(child) != nil {
+					f[vfs.Child(dir.Path, child.Name())] = filtered
+				}
+			}
+		}
+		before := len(f)
+		mark(true)
+		children = arrange(dir, children)
+		if len(f) > before {
+			mark(false)
+		}
+		return children
+	}
+}
+
+func (f filteredTwins) hasTwinOf(path string) bool {
+	return f[path+".txt"] || f[strings.TrimSuffix(path, ".txt")]
 }
 
 func (t *target) weight() int {

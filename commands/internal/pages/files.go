@@ -24,8 +24,9 @@ const (
 )
 
 var (
-	errTooLarge = errors.New("larger than 64 MiB, the most that is read as a page")
-	errBinary   = errors.New("not a text file in UTF-8")
+	errTooLarge   = errors.New("larger than 64 MiB, the most that is read as a page")
+	errBinary     = errors.New("not a text file in UTF-8")
+	errSuperseded = errors.New("its twin is read instead")
 )
 
 // file is a file to read, or a failure to report in its place.
@@ -35,6 +36,8 @@ type file struct {
 	entry fs.DirEntry
 	// explicit marks an operand, as against a file that a walk found.
 	explicit bool
+	// doubled is set if the file's twin is in the walk too, and so only one of them is read.
+	doubled vfs.Doubled
 	// held says that text is the whole file already.
 	held bool
 	text []byte
@@ -45,6 +48,9 @@ type file struct {
 func (f *file) read(view *vfs.View, scratch *bytes.Buffer) ([]byte, error) {
 	if f.err != nil {
 		return nil, f.err
+	}
+	if f.doubled != nil && f.doubled.Superseded() {
+		return nil, errSuperseded
 	}
 	text, ok := f.text, f.held
 	if !ok {
@@ -131,12 +137,17 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 	}
 	grouped := func(view *vfs.View) iter.Seq[[]file] { return batches(view, files(view)) }
 	return func(yield func(*file, Result) bool) {
+		var unextracted []string
+		defer func() { c.NoteUnextracted(unextracted) }()
 		for batch, results := range vfs.Ahead(c.FS, grouped, load, c.Out.Flush) {
 			c.Checkpoint()
 			for i := range batch {
 				switch f := &batch[i]; {
 				case f.err == nil && !yield(f, results[i]):
 					return
+				case errors.Is(f.err, errSuperseded):
+				case errors.Is(f.err, vfs.ErrNotExtracted) && !f.explicit:
+					unextracted = append(unextracted, f.path)
 				case f.err != nil && (f.explicit || !errors.Is(f.err, errBinary)):
 					c.Failf("%s: %v", f.path, f.err)
 				case f.err != nil && isMarkdown(f.path):

@@ -74,6 +74,9 @@ func (t tree) below(view *vfs.View, root string, yield func(file) bool) bool {
 		if holder, ok := step.DirEntry.(vfs.Holder); ok && !t.unread {
 			found.text, found.held = holder.Held()
 		}
+		if !found.explicit && !t.unread && !t.markdown {
+			found.doubled = vfs.AsDoubled(step.DirEntry)
+		}
 		if !yield(found) {
 			return false
 		}
@@ -85,7 +88,7 @@ func (t tree) arrange(view *vfs.View, root string) func(*vfs.Entry, []fs.DirEntr
 	unignored := new(ignore.Filter).Arrange(view)
 	narrowed := view.Narrow(root, t.query)
 	return func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
-		children = withoutExtracts(children, t.unread)
+		children = withoutDoubles(children, t.unread)
 		if _, indexed := dir.DirEntry.(vfs.Identified); indexed && t.query.Op != vfs.QueryAll {
 			children = t.narrow(narrowed, dir.Path, children)
 		}
@@ -109,25 +112,16 @@ func (t tree) narrow(narrowed *vfs.View, dir string, children []fs.DirEntry) []f
 	})
 }
 
-// withoutExtracts leaves one file for each attachment: its extracted text only
-// where text is wanted and the attachment's own bytes are binary.
-func withoutExtracts(children []fs.DirEntry, unread bool) []fs.DirEntry {
-	kept := children[:0]
-	for _, child := range children {
-		at, isTwin := 0, false
-		if original, ok := strings.CutSuffix(child.Name(), ".txt"); ok {
-			at, isTwin = slices.BinarySearchFunc(kept, original, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-			isTwin = isTwin && sameEntry(kept[at], child)
-		}
-		if !isTwin || !unread && vfs.Opaque(kept[at]) {
-			kept = append(kept, child)
-		}
+// withoutDoubles leaves out an attachment's extracted text where no text is wanted, and else its bytes if they are binary.
+func withoutDoubles(children []fs.DirEntry, unread bool) []fs.DirEntry {
+	if !unread {
+		return slices.DeleteFunc(children, vfs.Opaque)
 	}
-	return slices.DeleteFunc(kept, func(child fs.DirEntry) bool { return !unread && vfs.Opaque(child) })
-}
-
-func sameEntry(a, b fs.DirEntry) bool {
-	first, ok := a.(vfs.Identified)
-	second, also := b.(vfs.Identified)
-	return ok && also && first.Identity().Entry == second.Identity().Entry
+	return slices.DeleteFunc(children, func(child fs.DirEntry) bool {
+		info, identified := child.(interface {
+			fs.FileInfo
+			vfs.Identified
+		})
+		return identified && strings.HasSuffix(child.Name(), ".txt") && vfs.IsDerived(info)
+	})
 }

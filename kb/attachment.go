@@ -1,0 +1,80 @@
+package kb
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+)
+
+// extractSuffix follows an attachment's name in the name of its extracted text.
+const extractSuffix = ".txt"
+
+func (e Entry) lowerExtension() string {
+	return strings.ToLower(strings.TrimPrefix(e.dottedExtension(), "."))
+}
+
+// holdsText reports whether an attachment's own bytes are worth searching.
+func (e Entry) holdsText() bool {
+	switch e.lowerExtension() {
+	case "txt", "text", "md", "mdx", "markdown", "rst", "tex", "log", "csv", "tsv", "json", "jsonl", "yaml", "yml",
+		"toml", "ini", "conf", "cfg", "properties", "xml", "html", "htm", "css", "sql", "proto", "diff", "patch",
+		"sh", "py", "go", "rs", "js", "ts", "jsx", "tsx", "java", "kt", "swift", "c", "h", "cc", "cpp", "cs", "rb", "php", "lua":
+		return true
+	}
+	return false
+}
+
+// ExpectsText reports whether the source's parser is likely to find text in an entry.
+// It may in others too, such as a picture of words, but to find none there is normal.
+func (e Entry) ExpectsText() bool {
+	switch e.lowerExtension() {
+	case "pdf", "doc", "docx", "ppt", "pptx", "xls", "xlsx", "xlsm", "wps", "et", "dps",
+		"odt", "odp", "ods", "rtf", "epub", "pages", "numbers", "xmind":
+		return true
+	}
+	return e.Kind != Attachment || e.holdsText()
+}
+
+// IsDoubled implements vfs.Doubled.
+func (f *file) IsDoubled() bool {
+	if face := f.face(); face != FaceBytes && face != FaceExtract || f.Opaque() {
+		return false
+	}
+	entry := f.entry()
+	return entry.Type != PlainFile && entry.holdsText()
+}
+
+// Superseded implements vfs.Doubled.
+func (f *file) Superseded() bool {
+	if f.face() == FaceBytes {
+		extract, ok := f.sibling(f.name + extractSuffix)
+		return ok && f.dir.fs.prefersExtract(f, extract)
+	}
+	original, ok := f.sibling(strings.TrimSuffix(f.name, extractSuffix))
+	return ok && !f.dir.fs.prefersExtract(original, f)
+}
+
+func (f *file) sibling(name string) (*file, bool) {
+	index, ok := f.dir.listing.Find(name)
+	if !ok {
+		return nil, false
+	}
+	found, err := f.dir.file(index, name)
+	return found, err == nil
+}
+
+// prefersExtract reports whether a search does better with an attachment's extracted text than with its
+// bytes, which are what an edit changes: if those may not be downloaded, or are in an encoding such as GBK.
+func (f *FS) prefersExtract(original, extract *file) bool {
+	data, err := f.content(original)
+	if err != nil {
+		return errors.Is(err, fs.ErrPermission)
+	}
+	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+		return false
+	}
+	text, _ := f.content(extract) // With no text to be had, the bytes are all there is.
+	return len(text) > 0
+}
