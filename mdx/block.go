@@ -69,6 +69,7 @@ type Attrs struct {
 	DueTime       string
 	VerticalAlign string // cell
 	FileID        string // image, attachment, video
+	Origin        string // the address of an image that has no file; it is read from Extra, and never encoded
 	SessionID     string
 	ViewType      string  // attachment
 	Width, Height float64 // image, video; a column's Width is its ratio

@@ -59,6 +59,9 @@ func (c *cursor) block() Flat {
 	if !hasPayload && f.Extra.Outer != "" && c.err == nil {
 		c.err = f.findPayload()
 	}
+	if (f.Type == Image || f.Type == Video) && f.FileID == "" {
+		f.Origin = webAddress(f.Extra.Payload + f.Extra.Outer)
+	}
 	return f
 }
 
@@ -188,6 +191,31 @@ func (c *cursor) elementPayload(s *Span) {
 			c.keep(&s.Extra.Payload, name)
 		}
 	}
+}
+
+// webAddress finds the origin of an image among unknown members, since the name of its field is
+// not published: the first address under a name with "origin" in it, or else the first of any.
+func webAddress(extra string) (address string) {
+	c, isOrigin := membersCursor(extra), false
+	var visit func(path string)
+	visit = func(path string) {
+		switch c.peek() {
+		case '{':
+			for name := range c.members() {
+				visit(path + name)
+			}
+		case '"':
+			text, named := c.quoted(), strings.Contains(path, "origin")
+			isWeb := strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
+			if isWeb && (address == "" || named && !isOrigin) {
+				address, isOrigin = text, named
+			}
+		default:
+			c.raw()
+		}
+	}
+	visit("")
+	return address
 }
 
 // readableText gathers the strings in unknown members that a reader would see:

@@ -34,7 +34,8 @@ func (b *Block) payloadFields() []field {
 	case Column:
 		return []field{{name: "width_ratio", number: &b.Width}}
 	case Image, Video:
-		return []field{fileID, sessionID, align, {name: "width", number: &b.Width}, {name: "height", number: &b.Height}}
+		origin := field{text: &b.Origin} // With no name it is compared and merged, but not encoded.
+		return []field{fileID, origin, sessionID, align, {name: "width", number: &b.Width}, {name: "height", number: &b.Height}}
 	case Attachment:
 		return []field{fileID, sessionID, {name: "view_type", text: &b.ViewType}}
 	}

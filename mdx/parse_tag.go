@@ -66,7 +66,7 @@ func tagBlock(t tag) *Block {
 	case "task":
 		return &Block{Type: Task, Text: Plain(a.get("name")), Attrs: Attrs{Done: a.get("checked") == "true"}}
 	case "image", "attachment", "video":
-		return &Block{Type: Type(t.name), Text: Plain(a.get(Type(t.name).plainName())), Attrs: Attrs{FileID: a.get("file-id")}}
+		return &Block{Type: Type(t.name), Text: Plain(a.get(Type(t.name).plainName())), Attrs: Attrs{FileID: a.get("file-id"), Origin: a.get("origin")}}
 	case "block":
 		b := &Block{Type: Type(a.get("type")), ID: a.get("id"), Text: Plain(a.get("text"))}
 		if b.Type.payload() != "" {

@@ -150,10 +150,10 @@ func (r *renderer) leaf(b *Block) {
 	case Code, Mermaid, PlantUML:
 		r.fence(b)
 	case Image, Attachment, Video:
-		if text := b.Text.String(); b.Type == Image && fitsImageLine(text, b.FileID) {
+		if text := b.Text.String(); b.Type == Image && b.Origin == "" && fitsImageLine(text, b.FileID) {
 			r.line("![", text, "](", b.FileID, ")")
 		} else {
-			r.container(string(b.Type), attrList{{"file-id", b.FileID}, {b.Type.plainName(), text}}, nil)
+			r.container(string(b.Type), attrList{{"file-id", b.FileID}, {"origin", b.Origin}, {b.Type.plainName(), text}}, nil)
 		}
 	default:
 		r.line(spaced("#####"[:b.Type.level()], r.text(b, place{oneLine: true})))

@@ -40,7 +40,7 @@ func (b *Block) shownAttrs() Attrs {
 	case Column:
 		return Attrs{Width: b.Width}
 	case Image, Attachment, Video:
-		return Attrs{FileID: b.FileID}
+		return Attrs{FileID: b.FileID, Origin: b.Origin}
 	}
 	if b.Type.HasElements() {
 		return Attrs{Align: align, Color: b.Color}

@@ -85,6 +85,8 @@ func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string
 		options.NoImport = true
 	case "strict":
 		options.Strict = true
+	case "spec-login":
+		options.SpecLogin = true
 	case "gone-is-denied":
 		options.GoneIsDenied = true
 	case "moves-last":

@@ -25,6 +25,7 @@ type Attempt struct {
 	account         Account
 	pending         login
 	config          *oauth2.Config
+	issuer          string
 	state, verifier string
 	server          *http.Server
 	answers         chan url.Values
@@ -45,14 +46,18 @@ func (a Account) Begin(ctx context.Context) (*Attempt, error) {
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	at := &Attempt{account: a, state: rand.Text(), verifier: oauth2.GenerateVerifier(), answers: make(chan url.Values, 1)}
-	at.pending = login{grant: grant{ClientID: client.ID}, ClientSecret: client.Secret, TokenURL: server.TokenURL}
+	at := &Attempt{account: a, issuer: server.Issuer, state: rand.Text(), verifier: oauth2.GenerateVerifier(), answers: make(chan url.Values, 1)}
+	at.pending = login{grant: grant{ClientID: client.ID}, ClientSecret: client.Secret, TokenURL: server.TokenEndpoint, Resource: server.resource, AuthMethod: client.AuthMethod}
 	at.config = at.pending.oauth()
-	at.config.Endpoint.AuthURL, at.config.RedirectURL, at.config.Scopes = server.AuthURL, redirect, server.Scopes
-	at.URL = at.config.AuthCodeURL(at.state, oauth2.S256ChallengeOption(at.verifier))
+	at.config.Endpoint.AuthURL, at.config.RedirectURL, at.config.Scopes = server.AuthorizationEndpoint, redirect, server.scopes
+	at.URL = at.config.AuthCodeURL(at.state, oauth2.S256ChallengeOption(at.verifier), at.resource())
 	at.server = &http.Server{Handler: http.HandlerFunc(at.serveCallback), ReadHeaderTimeout: requestTimeout}
 	go func() { _ = at.server.Serve(listener) }() // It ends only with Close.
 	return at, nil
+}
+
+func (at *Attempt) resource() oauth2.AuthCodeOption {
+	return oauth2.SetAuthURLParam("resource", at.pending.Resource)
 }
 
 func listen() (listener net.Listener, err error) {
@@ -95,7 +100,11 @@ func (at *Attempt) Wait(ctx context.Context) (Receipt, error) {
 		if code == "" {
 			return Receipt{}, fmt.Errorf("the login was not approved: %.200q", cmp.Or(answer.Get("error_description"), answer.Get("error")))
 		}
-		token, err := at.config.Exchange(withClient(ctx), code, oauth2.VerifierOption(at.verifier))
+		// A code from another server must not reach this one (RFC 9207).
+		if from := answer.Get("iss"); from != "" && at.issuer != "" && Endpoint(from) != Endpoint(at.issuer) {
+			return Receipt{}, fmt.Errorf("the answer came from %.200q, and not from the login server", from)
+		}
+		token, err := at.config.Exchange(withClient(ctx), code, oauth2.VerifierOption(at.verifier), at.resource())
 		if err != nil {
 			return Receipt{}, tokenError(err, code, at.verifier, at.pending.ClientSecret)
 		}

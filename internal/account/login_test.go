@@ -227,7 +227,9 @@ func TestLoginServerMustBeEncrypted(t *testing.T) {
 		{"http://127.0.0.1:1/mcp", "", false},
 	} {
 		endpoint, _ := url.Parse(c.endpoint)
-		if err := (authServer{AuthURL: c.server, TokenURL: c.server, RegisterURL: c.server}).check(endpoint); (err == nil) != c.ok {
+		var server authServer
+		server.AuthorizationEndpoint, server.TokenEndpoint, server.RegistrationEndpoint = c.server, c.server, c.server
+		if err := server.check(endpoint); (err == nil) != c.ok {
 			t.Errorf("%q for %s: %v", c.server, c.endpoint, err)
 		}
 	}

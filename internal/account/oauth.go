@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +19,6 @@ import (
 const (
 	requestTimeout = 30 * time.Second
 	maxReplyBytes  = 1 << 20
-	wellKnown      = "/.well-known/oauth-authorization-server"
 )
 
 // httpClient follows no redirect, which could carry a secret to another host.
@@ -34,13 +33,17 @@ func withClient(ctx context.Context) context.Context {
 // errNoDocument is a reply, but not the JSON that was asked for.
 var errNoDocument = errors.New("unexpected reply")
 
-func requestJSON[T any](ctx context.Context, method, address string, body []byte) (reply T, err error) {
+func send(ctx context.Context, method, address string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return reply, err
+		return nil, err
 	}
-	request.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"lx"}}
-	response, err := httpClient().Do(request)
+	request.Header = http.Header{"Accept": {"application/json, text/event-stream"}, "Content-Type": {"application/json"}, "User-Agent": {"lx"}}
+	return httpClient().Do(request)
+}
+
+func requestJSON[T any](ctx context.Context, method, address string, body []byte) (reply T, err error) {
+	response, err := send(ctx, method, address, body)
 	if err != nil {
 		return reply, err
 	}
@@ -51,69 +54,49 @@ func requestJSON[T any](ctx context.Context, method, address string, body []byte
 	return reply, err
 }
 
-// authServer is the metadata of RFC 8414.
-type authServer struct {
-	AuthURL     string   `json:"authorization_endpoint"`
-	TokenURL    string   `json:"token_endpoint"`
-	RegisterURL string   `json:"registration_endpoint"`
-	Scopes      []string `json:"scopes_supported"`
-}
-
-// discover looks in each place where the service has been seen to keep its metadata.
-func discover(ctx context.Context, endpoint string) (server authServer, err error) {
-	parsed, err := url.Parse(endpoint)
-	if err != nil || parsed.Host == "" {
-		return server, errors.New("the endpoint is not an http or https address; check --url and LX_MCP_URL")
-	}
-	for _, place := range []string{parsed.Scheme + "://" + parsed.Host, endpoint} {
-		if server, err = requestJSON[authServer](ctx, http.MethodGet, place+wellKnown, nil); !errors.Is(err, errNoDocument) {
-			break
-		}
-	}
-	switch {
-	case errors.Is(err, errNoDocument):
-		return server, fmt.Errorf("%s offers no browser login (%w); use 'lx login --token TOKEN'", endpoint, err)
-	case err != nil:
-		return server, fmt.Errorf("cannot reach %s: %w", endpoint, cmp.Or(errors.Unwrap(err), err))
-	}
-	return server, server.check(parsed)
-}
-
-// check refuses to send secrets in the clear, except to the host that the user chose to reach that way.
-func (s authServer) check(endpoint *url.URL) error {
-	for _, address := range []string{s.AuthURL, s.TokenURL, s.RegisterURL} {
-		u, err := url.Parse(address)
-		if err != nil || u.Scheme != "https" && (u.Scheme != endpoint.Scheme || u.Hostname() != endpoint.Hostname()) {
-			return fmt.Errorf("the login server of %s gives %q where an https address is needed; use 'lx login --token TOKEN'", endpoint, address)
-		}
-	}
-	return nil
-}
+// basicAuth is the way of proving a client's identity that puts it in a header, and not in the form.
+const basicAuth = "client_secret_basic"
 
 type registration struct {
-	ID     string `json:"client_id"`
-	Secret string `json:"client_secret"`
+	ID         string `json:"client_id"`
+	Secret     string `json:"client_secret"`
+	AuthMethod string `json:"token_endpoint_auth_method"`
+}
+
+// authMethod is the simplest that the server lists. If it lists none, the choice is left to it.
+func (s authServer) authMethod() string {
+	for _, method := range []string{"none", "client_secret_post", basicAuth} {
+		if slices.Contains(s.TokenEndpointAuthMethodsSupported, method) {
+			return method
+		}
+	}
+	return ""
 }
 
 // register makes a client, as RFC 7591 describes.
 func (s authServer) register(ctx context.Context, redirect string) (registration, error) {
+	if s.RegistrationEndpoint == "" {
+		return registration{}, errors.New("the login server takes no new clients; " + useToken)
+	}
 	body, err := json.Marshal(struct {
-		Name      string   `json:"client_name"`
-		Redirects []string `json:"redirect_uris"`
-		Scope     string   `json:"scope"`
-		Grants    []string `json:"grant_types"`
-		Responses []string `json:"response_types"`
-	}{"lx", []string{redirect}, strings.Join(s.Scopes, " "), []string{"authorization_code", "refresh_token"}, []string{"code"}})
+		Name       string   `json:"client_name"`
+		Redirects  []string `json:"redirect_uris"`
+		Scope      string   `json:"scope,omitempty"`
+		Grants     []string `json:"grant_types"`
+		Responses  []string `json:"response_types"`
+		AuthMethod string   `json:"token_endpoint_auth_method,omitempty"`
+	}{"lx", []string{redirect}, strings.Join(s.scopes, " "), []string{"authorization_code", "refresh_token"}, []string{"code"}, s.authMethod()})
 	if err != nil {
 		return registration{}, err
 	}
-	client, err := requestJSON[registration](ctx, http.MethodPost, s.RegisterURL, body)
+	client, err := requestJSON[registration](ctx, http.MethodPost, s.RegistrationEndpoint, body)
 	if err == nil && client.ID == "" {
 		err = errors.New("the reply has no client_id")
 	}
 	if err != nil {
 		return client, fmt.Errorf("cannot register with the login server: %w", err)
 	}
+	client.AuthMethod = cmp.Or(client.AuthMethod, s.authMethod())
 	return client, nil
 }
 

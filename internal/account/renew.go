@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"sync"
 	"time"
 
 	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
 )
 
 const (
@@ -104,9 +106,9 @@ func (r *renewing) exchange(ctx context.Context, old login) error {
 		if err != nil {
 			return err
 		}
-		old.TokenURL = server.TokenURL
+		old.TokenURL = server.TokenEndpoint
 	}
-	token, err := old.oauth().TokenSource(withClient(ctx), &oauth2.Token{RefreshToken: old.RefreshToken}).Token()
+	token, err := old.refresh(withClient(ctx))
 	if err != nil {
 		return tokenError(err, old.RefreshToken, old.ClientSecret)
 	}
@@ -119,9 +121,26 @@ func (r *renewing) exchange(ctx context.Context, old login) error {
 	return nil
 }
 
+// refresh goes through package clientcredentials, since package oauth2 cannot add a resource to a renewal.
+func (l login) refresh(ctx context.Context) (*oauth2.Token, error) {
+	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {l.RefreshToken}}
+	if l.Resource != "" {
+		form.Set("resource", l.Resource)
+	}
+	client := clientcredentials.Config{ClientID: l.ClientID, ClientSecret: l.ClientSecret, TokenURL: l.TokenURL, AuthStyle: l.oauth().Endpoint.AuthStyle, EndpointParams: form}
+	token, err := client.Token(ctx)
+	if err == nil && token.RefreshToken == "" {
+		token.RefreshToken = l.RefreshToken
+	}
+	return token, err
+}
+
 func (l login) oauth() *oauth2.Config {
 	// Left to guess the style, the library would send a single-use token twice.
 	endpoint := oauth2.Endpoint{TokenURL: l.TokenURL, AuthStyle: oauth2.AuthStyleInParams}
+	if l.AuthMethod == basicAuth && l.ClientSecret != "" {
+		endpoint.AuthStyle = oauth2.AuthStyleInHeader
+	}
 	return &oauth2.Config{ClientID: l.ClientID, ClientSecret: l.ClientSecret, Endpoint: endpoint}
 }
 

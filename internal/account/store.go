@@ -32,6 +32,9 @@ type login struct {
 	RenewAt      int64  `json:"renew_at,omitempty"`
 	ClientSecret string `json:"client_secret,omitempty"`
 	TokenURL     string `json:"token_url,omitempty"`
+	// Resource is what the token was asked for, and AuthMethod how the client proves its identity. Either may be absent.
+	Resource   string `json:"resource,omitempty"`
+	AuthMethod string `json:"auth_method,omitempty"`
 }
 
 type grant struct {

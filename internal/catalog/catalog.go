@@ -111,7 +111,8 @@ func (c *Catalog) Rows(taken func(namespace, name string) bool) []Row {
 	byName := map[string]Row{}
 	for _, space := range c.Namespaces(taken) {
 		for _, command := range space.Commands {
-			byName[command.Tool.Name] = Row{Category: command.Category, Command: "lx " + space.Name + " " + command.Names[0]}
+			category := cmp.Or(byName[command.Tool.Name].Category, command.Category) // The server's own comes first.
+			byName[command.Tool.Name] = Row{Category: category, Command: "lx " + space.Name + " " + command.Names[0]}
 		}
 	}
 	rows := []Row{}

@@ -87,3 +87,22 @@ func TestEveryShapeOfSchemaReply(t *testing.T) {
 		}
 	}
 }
+
+func TestSmartSheetToolsHaveOneNamespaceWhateverTheirCategory(t *testing.T) {
+	c := Catalog{
+		Categories: []Category{{Name: "knowledge.block", Tools: []Summary{{Name: "smartsheet_fetch"}}}, {Name: "knowledge.smartsheet", Tools: []Summary{{Name: "smartsheet_list_fields"}}}},
+		Tools:      map[string]lexiang.Tool{},
+	}
+	for _, name := range []string{"smartsheet_fetch", "smartsheet_list_fields", "smartsheet_create"} {
+		c.Tools[name] = lexiang.Tool{Name: name}
+	}
+	var got []string
+	for _, space := range c.Namespaces(func(string, string) bool { return false }) {
+		for _, command := range space.Commands {
+			got = append(got, space.Name+" "+command.Names[0])
+		}
+	}
+	if want := []string{"block smartsheet-fetch", "smartsheet list-fields", "smartsheet create", "smartsheet fetch"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func NamespaceOf(category string) string { return category[strings.LastIndex(cat
 // Namespaces names every tool that has a category. A name goes to no tool if
 // two want it, or if taken says that a built-in command has it.
 func (c *Catalog) Namespaces(taken func(namespace, name string) bool) (spaces []Namespace) {
-	for _, category := range c.Categories {
+	for _, category := range append(slices.Clip(c.Categories), c.smartsheets()) {
 		name := NamespaceOf(category.Name)
 		if !isWord(name) {
 			continue
@@ -46,6 +47,17 @@ func (c *Catalog) Namespaces(taken func(namespace, name string) bool) (spaces []
 		spaces[i].settleNames(taken)
 	}
 	return slices.DeleteFunc(spaces, func(s Namespace) bool { return len(s.Commands) == 0 })
+}
+
+// smartsheets gathers the tools for smart sheets, which the service spreads over other categories. They stay in those too.
+func (c *Catalog) smartsheets() Category {
+	category := Category{Name: "smartsheet", Description: "Smart sheets"}
+	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
+		if strings.HasPrefix(name, "smartsheet_") {
+			category.Tools = append(category.Tools, Summary{Name: name})
+		}
+	}
+	return category
 }
 
 func (s *Namespace) settleNames(taken func(namespace, name string) bool) {
@@ -79,6 +91,8 @@ func names(namespace, tool string) (all []string) {
 
 func givenNames(tool string) []string {
 	switch tool {
+	case "block_fetch_page":
+		return []string{"fetch"}
 	case "space_describe_personal_space":
 		return []string{"mine"}
 	case "space_list_recently_spaces":

@@ -17,7 +17,7 @@ import (
 
 func (a *app) blockCommand() *cobra.Command {
 	return group(&cobra.Command{
-		Use:   sharedNamespace,
+		Use:   "block",
 		Short: "Read and change a page's blocks by id",
 		Long: `Read and change a page's blocks by id. A change goes to the server at once, with no draft.
 
@@ -82,12 +82,7 @@ func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 		if err := edit(page); err != nil {
 			return err
 		}
-		live, wanted := page.Versions()
-		wanted, err := mdx.Fit(live, wanted)
-		if err != nil {
-			return err
-		}
-		after, err := push.NewLexiang(service.Lexiang, service.KB).EditBlocks(ctx, page.EntryID, live, wanted, c.perCall)
+		after, err := sendBlocks(ctx, service, page, c.perCall)
 		if err != nil {
 			return err
 		}
@@ -96,6 +91,16 @@ func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 			Created []string `json:"created"`
 		}{page.EntryID, page.Created(after)})
 	})
+}
+
+// sendBlocks sends the edits of a page, and returns its blocks once they show them.
+func sendBlocks(ctx context.Context, service *source.Source, page *blocks.Page, perCall int) ([]*mdx.Block, error) {
+	live, wanted := page.Versions()
+	wanted, err := mdx.Fit(live, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return push.NewLexiang(service.Lexiang, service.KB).EditBlocks(ctx, page.EntryID, live, wanted, perCall)
 }
 
 // content is blocks that the command line gives, in one of three flags.

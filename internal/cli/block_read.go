@@ -128,6 +128,9 @@ func blockConvertCommand() *cobra.Command {
 	choiceFlag(cmd, &format, "to", "", "what to print (blocks is a create call's arguments, json their list alone)", "blocks", "json", "mdx")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		tree, err := given.read()
+		if err == nil && format != "mdx" {
+			tree, err = mdx.Fit(nil, tree)
+		}
 		switch {
 		case err != nil:
 			return err

@@ -60,6 +60,7 @@ func (a *app) blockSectionCommand() *cobra.Command {
 func (a *app) blockUpdateCommand() *cobra.Command {
 	c := a.newBlockCommand("update", "Set a block's text, or replace it and its descendants", "-b BLOCK --text 'New words'", "block-id")
 	text := c.Flags().String("text", "", "plain `TEXT` for the block, which keeps its type and children")
+	c.Long = c.Short + ".\n\nWith -d JSON or --command, this is 'lx block update-page', the service's tool for a whole page."
 	given := contentFlags(c.Command, "content-type")
 	return c.editing(func(page *blocks.Page) error {
 		switch plain := c.Flags().Changed("text"); {

@@ -61,7 +61,7 @@ func Main(args []string) int {
 
 // execute runs the command that args name. A failure before it starts is a usageError.
 func (a *app) execute(root *cobra.Command, args []string) (*cobra.Command, error) {
-	args, err := a.addToolCommands(root, args)
+	args, err := a.addToolCommands(root, resolveBlockUpdate(root, args))
 	if err != nil {
 		return root, err
 	}
@@ -118,7 +118,7 @@ func (a *app) addOthers(root *cobra.Command) {
 		a.whoamiCommand(),
 		a.toolsCommand(),
 		a.doctorCommand(),
-		a.blockCommand(),
+		a.blockCommand(), a.entryCommand(), a.fileCommand(),
 		a.serveCommand(),
 		completionCommand(),
 		leftOut("handle-url", "it served 'login --client', so use 'lx login'"),

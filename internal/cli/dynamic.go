@@ -15,8 +15,8 @@ import (
 	"lx/internal/catalog"
 )
 
-// sharedNamespace is the one built-in command that takes in the service's tools beside its own subcommands.
-const sharedNamespace = "block"
+// isShared is true of the built-in commands that take in the service's tools beside their own subcommands.
+func isShared(name string) bool { return name == "block" || name == "entry" || name == "file" }
 
 // resyncAfter keeps a run of typos from fetching the schemas each time.
 const resyncAfter = time.Minute
@@ -37,9 +37,13 @@ func (a *app) addToolCommands(root *cobra.Command, args []string) ([]string, err
 		return nil, err
 	}
 	user, err := account.Resolve(a.Source.Account)
-	if len(words) == 0 || browsing || slices.Equal(words, []string{sharedNamespace}) {
-		// Help and completion show what is cached, and never wait for the server.
-		if tools := catalog.Cached(user); err == nil && tools != nil {
+	if len(words) == 0 || browsing || len(words) == 1 && isShared(words[0]) {
+		// Help and completion show what is cached. Only the help of a namespace that is mostly tools waits for the server.
+		tools := catalog.Cached(user)
+		if err == nil && !browsing && len(words) == 1 && words[0] != "block" {
+			tools, _ = catalog.Load(context.Background(), user) // With no login, the built-in commands are all there is to show.
+		}
+		if err == nil && tools != nil {
 			a.attach(root, tools, words)
 		}
 		return args, nil
@@ -63,7 +67,7 @@ func isBuiltIn(root *cobra.Command, words []string) bool {
 	if len(words) == 0 || child(root, words[0]) == nil {
 		return false
 	}
-	return words[0] != sharedNamespace || len(words) > 1 && child(child(root, sharedNamespace), words[1]) != nil
+	return !isShared(words[0]) || len(words) > 1 && child(child(root, words[0]), words[1]) != nil
 }
 
 // builtIn tells which names a tool cannot have.

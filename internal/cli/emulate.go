@@ -33,6 +33,7 @@ With --token, only that token is accepted. GET /calls gives the counts of calls.
 			if options.FailureRate < 0 || options.FailureRate > 1 {
 				return usageError("--failure-rate is a share from 0 to 1, such as 0.1")
 			}
+			options.OAuth = options.OAuth || options.SpecLogin
 			options.Token = a.Source.Account.Token
 			return emulate(cmd.Context(), args[0], listen, options)
 		},
@@ -46,6 +47,7 @@ With --token, only that token is accepted. GET /calls gives the counts of calls.
 	flags.Var(duration{&options.ReadLag}, "read-lag", "how long after a write reads still miss it")
 	flags.BoolVar(&options.Early, "early", false, "behave as the service did in spring 2026")
 	flags.BoolVar(&options.OAuth, "oauth", false, "demand a login, and approve each 'lx login' at once")
+	flags.BoolVar(&options.SpecLogin, "spec-login", false, "like --oauth, but shaped as the MCP authorization specification says")
 	flags.Var(duration{&options.TokenLife}, "token-life", "how long a token from --oauth lasts; 0 is an hour")
 	flags.BoolVar(&options.SSE, "sse", false, "frame replies as an event stream")
 	flags.BoolVar(&options.NoDelete, "no-delete", false, "have no tool that deletes an entry")

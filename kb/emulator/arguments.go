@@ -55,6 +55,11 @@ type arguments struct {
 	AfterBlockID string `json:"after_block_id" help:"Id of the top-level block to come after"`
 	RenderMode   string `json:"render_mode" help:"Only clean is accepted"`
 
+	Command       string `json:"command" help:"Only replace_content is accepted"`
+	NewStr        string `json:"new_str" help:"The page's new Markdown"`
+	DryRun        bool   `json:"dry_run" help:"Check the change without making it"`
+	AllowDeleting bool   `json:"allow_deleting_content" help:"Let the change delete an embedded page, database or sheet"`
+
 	BlockID         string            `json:"block_id" help:"Id of a block"`
 	ParentBlockID   string            `json:"parent_block_id" help:"Id of the parent block; the page's root block is its entry's target_id"`
 	WithDescendants bool              `json:"with_descendants" help:"Include blocks at every depth"`

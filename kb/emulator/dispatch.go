@@ -82,6 +82,7 @@ func (s *Server) newMCPServer() *server.MCPServer {
 			return s.dispatch(visitOf(ctx)), nil
 		})
 	}
+	addResources(mcpServer)
 	return mcpServer
 }
 
@@ -95,7 +96,7 @@ func (v *visit) offers(t *tool) bool {
 		return !v.switches.NoDelete
 	case "entry_import_content_to_entry":
 		return !v.switches.NoImport
-	case "block_fetch_page":
+	case "block_fetch_page", "block_update_page":
 		return !v.switches.Early
 	}
 	return true

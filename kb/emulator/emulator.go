@@ -41,6 +41,9 @@ type Options struct {
 	TokenExpiry time.Time
 	// OAuth adds a login server, and refuses every token but those that it issues and Token.
 	OAuth bool
+	// SpecLogin shapes that server as the MCP authorization specification says: it
+	// is found through RFC 9728 alone, and issues tokens only for a named resource.
+	SpecLogin bool
 	// TokenLife is how long an issued token lasts. The default is an hour.
 	TokenLife time.Duration
 

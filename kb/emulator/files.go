@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -16,6 +17,8 @@ type upload struct {
 	size           int
 	// One of these says where the bytes go: under an entry, into a file as its new revision, or into a page.
 	parent, file, page *node
+	// extension is the one that was declared, which may not be the name's.
+	extension string
 	// media says that the session is for video or audio.
 	media bool
 	// content is nil until it has been sent.
@@ -117,11 +120,12 @@ func (r *request) applyUpload() (any, error) {
 		if len(parent.revisions) == 0 || parent.target != r.FileID {
 			return nil, invalid("parent_entry_id: must be the file's own entry")
 		}
-		if !strings.EqualFold(strings.TrimPrefix(path.Ext(r.Name), "."), parent.extension) {
+		if !strings.EqualFold(cmp.Or(r.Extension, strings.TrimPrefix(path.Ext(r.Name), ".")), parent.extension) {
 			return nil, &serviceError{codeExtensionChanged, "a new revision must keep the extension"}
 		}
 		session = upload{file: parent}
 	}
+	session.extension = r.Extension
 	session.media = fileType(r.Name) != typeFile
 	id, url, err := r.openSession(session)
 	if session.media {
@@ -156,6 +160,9 @@ func (r *request) commitUpload() (any, error) {
 			return nil, err
 		}
 		n = r.addFile(session.parent, r.newID(), session.name, content, r.at)
+		if session.extension != "" && !strings.EqualFold(n.extension, session.extension) {
+			n.extension = session.extension
+		}
 	} else {
 		if _, err := r.entry(n.id); err != nil {
 			return nil, err

@@ -32,6 +32,8 @@ type reply struct {
 	cut bool
 	// location is where a redirect leads.
 	location string
+	// challenge tells a client that is refused how to log in.
+	challenge string
 }
 
 func textReply(status int, text string) reply {
@@ -56,6 +58,9 @@ func (r reply) header() http.Header {
 	}
 	if r.location != "" {
 		header.Set("Location", r.location)
+	}
+	if r.challenge != "" {
+		header.Set("WWW-Authenticate", r.challenge)
 	}
 	return header
 }
@@ -219,7 +224,7 @@ func (s *Server) authenticate(req *http.Request, id mcp.RequestId, options *Opti
 	company := req.URL.Query().Get("company_from")
 	switch {
 	case !s.accepts(req, options):
-		return textReply(http.StatusUnauthorized, "invalid token"), true
+		return refuseToken(req, options), true
 	case company != "" && company != companyCode:
 		return textReply(http.StatusUnauthorized, "company_from is not the token's company"), true
 	case !options.TokenExpiry.IsZero() && !options.Now().Before(options.TokenExpiry):

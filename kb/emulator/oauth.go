@@ -55,12 +55,6 @@ func (s *Server) accepts(req *http.Request, options *Options) bool {
 	return bearer && (token != "" && token == options.Token || options.Now().Before(s.authority.expiries[token]))
 }
 
-// isOAuth knows both places where the metadata has been seen: an early server has one, a later one the other.
-func isOAuth(path string, options *Options) bool {
-	const metadata = "/.well-known/oauth-authorization-server"
-	return options.OAuth && (strings.HasPrefix(path, oauthPath) || options.Early && path == metadata || !options.Early && path == "/mcp"+metadata)
-}
-
 func (a *authority) serve(req *http.Request, options *Options) reply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -71,15 +65,11 @@ func (a *authority) serve(req *http.Request, options *Options) reply {
 	case "register":
 		return a.register(req)
 	case "authorize":
-		return a.authorize(req.URL.Query())
+		return a.authorize(req, options)
 	case "token":
 		return a.token(req, options)
 	}
-	base := "http://" + req.Host + oauthPath
-	return jsonReply(object{
-		"authorization_endpoint": base + "authorize", "token_endpoint": base + "token", "registration_endpoint": base + "register",
-		"scopes_supported": []string{"offline_access"}, "code_challenge_methods_supported": []string{"S256"},
-	})
+	return metadata(req, options)
 }
 
 func oauthError(code string) reply {
@@ -100,7 +90,14 @@ func (a *authority) register(req *http.Request) reply {
 	return jsonReply(object{"client_id": id})
 }
 
-func (a *authority) authorize(query url.Values) reply {
+func (a *authority) authorize(req *http.Request, options *Options) reply {
+	query := req.URL.Query()
+	if options.SpecLogin && query.Get("resource") != resourceOf(req) {
+		return oauthError("invalid_target")
+	}
+	if options.SpecLogin && !slices.Contains(strings.Fields(query.Get("scope")), resourceScope) {
+		return oauthError("invalid_scope")
+	}
 	redirect := query.Get("redirect_uri")
 	if !slices.Contains(a.redirects[query.Get("client_id")], redirect) || query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" {
 		return oauthError("invalid_request")
@@ -113,6 +110,9 @@ func (a *authority) authorize(query url.Values) reply {
 }
 
 func (a *authority) token(req *http.Request, options *Options) reply {
+	if options.SpecLogin && req.PostFormValue("resource") != resourceOf(req) {
+		return oauthError("invalid_target")
+	}
 	client, valid := req.PostFormValue("client_id"), false
 	switch form := req.PostForm; form.Get("grant_type") {
 	case "authorization_code":

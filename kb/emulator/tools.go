@@ -127,6 +127,7 @@ func writeTools() []toolRow {
 		{aboutBlocks, "block_move_blocks", "Move blocks within a page", "entry_id block_ids parent_block_id", "after", editPage((*request).moveBlocks)},
 		{aboutBlocks, "block_update_block", "Change one block's text or task", "entry_id block_id", "update_text_elements update_text update_task", editPage((*request).updateBlock)},
 		{aboutBlocks, "block_update_blocks", "Change several blocks", "entry_id updates", "", (*request).updateBlocks},
+		{aboutBlocks, "block_update_page", "Replace a page's content", "entry_id command", "new_str dry_run allow_deleting_content", (*request).updatePage},
 
 		{aboutFiles, "file_apply_upload", "Start the upload of a file or of a new revision", "parent_entry_id name size upload_type", "mime_type file_id extension", (*request).applyUpload},
 		{aboutFiles, "file_commit_upload", "Finish an upload, which makes the entry", "session_id", "", (*request).commitUpload},

@@ -210,6 +210,7 @@ const (
 	codeAccessDenied     = 50021001
 	codeImportTooOften   = 50130003
 	codeRPCNoMethod      = -32601
+	codeRPCNoResource    = -32002
 	codeRPCInternal      = -32603
 	codeRPCServerFirst   = -32099
 	codeRPCServerLast    = -32000
@@ -228,7 +229,7 @@ func serviceError(code int, message string) *Error {
 		failure.Kind = NoSuchTool
 	case code == codeTokenExpired, code == codeUnauthorized:
 		failure.Kind = BadToken
-	case code == codeNotFound:
+	case code == codeNotFound, code == codeRPCNoResource && strings.Contains(strings.ToLower(message), "not found"):
 		failure.Kind = NotFound
 	case code == codeForbidden, code == codeAccessDenied, code == codeNoDownload:
 		failure.Kind = Denied

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,7 +29,7 @@ func ReadOnly(tool string, args Args) bool {
 		arguments, _ := args["arguments"].(Args)
 		return ReadOnly(wrapped, arguments) && !namesAnotherTool(args)
 	case "block_convert_content_to_blocks", "block_describe_block", "block_fetch_page", "block_list_block_children",
-		"comment_describe_comment", "comment_list_comments",
+		"draft_describe_markdown_draft", "knowledge_tag_list_entry_tags", "smartsheet_describe_record", "smartsheet_fetch", "smartsheet_list",
 		"entry_describe_ai_parse_content", "entry_describe_entry", "entry_list_children",
 		"entry_list_latest_entries", "entry_list_parents", "entry_list_recently_entries",
 		"file_describe_file", "file_describe_revision", "file_download_file", "file_list_revisions",
@@ -37,7 +39,9 @@ func ReadOnly(tool string, args Args) bool {
 		"tx_meeting_describe_tx_meeting_record", "tx_meeting_list_tx_meeting_records", "tx_meeting_search_tx_meeting_records":
 		return true
 	}
-	return isMeta(tool)
+	// Comments are listed by verb, so that a tool added to write one does not count as a read.
+	families := []string{"comment_describe_", "comment_list_", "knowledge_user_defined_field_list_", "smartsheet_list_", "translation_describe_"}
+	return isMeta(tool) || slices.ContainsFunc(families, func(prefix string) bool { return strings.HasPrefix(tool, prefix) })
 }
 
 // namesAnotherTool reports whether a server that ignores case in names could read a second tool_name.
@@ -97,6 +101,9 @@ func (r request) wrapped(args Args) request {
 }
 
 func (c *Client) callTool(ctx context.Context, tool string, args Args, read func(text []byte) *Error) error {
+	if err := refuseDraftTool(tool, args); err != nil {
+		return err
+	}
 	start := time.Now()
 	direct := toolRequest(tool, args, read)
 	if isMeta(tool) {
@@ -112,6 +119,17 @@ func (c *Client) callTool(ctx context.Context, tool string, args Args, read func
 		failure = c.do(ctx, direct)
 	}
 	return c.finish(ctx, tool, start, failure)
+}
+
+// refuseDraftTool keeps a writer from the service's own drafts, which would lose the text and call that success.
+func refuseDraftTool(tool string, args Args) error {
+	if tool == toolCallTool {
+		tool, _ = args["tool_name"].(string)
+	}
+	if strings.HasPrefix(tool, "draft_") && !ReadOnly(tool, nil) {
+		return fmt.Errorf("%s is reported to succeed without writing the page, so lx does not call it; edit the page's file and push, or use 'lx block'", oneLine(tool))
+	}
+	return nil
 }
 
 func lacksCallTool(failure *Error) bool {
@@ -149,24 +167,11 @@ type Tool struct {
 // Tools lists the tools that the server shows. It may accept others: the
 // tools list_tool_categories and get_tool_schema describe the hidden ones.
 func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
-	const name = string(mcp.MethodToolsList)
-	return collect(name, func(t Tool) string { return t.Name }, func(cursor string) ([]Tool, string, error) {
-		var page struct {
+	return collect(string(mcp.MethodToolsList), func(t Tool) string { return t.Name }, func(cursor string) ([]Tool, string, error) {
+		page, err := ask[struct {
 			Tools []Tool `json:"tools"`
 			Next  string `json:"nextCursor"`
-		}
-		start := time.Now()
-		failure := c.do(ctx, request{
-			name:   name,
-			method: mcp.MethodToolsList,
-			params: mcp.PaginatedParams{Cursor: mcp.Cursor(cursor)},
-			read: func(result []byte) *Error {
-				if err := json.Unmarshal(result, &page); err != nil {
-					return malformed(err.Error())
-				}
-				return nil
-			},
-		})
-		return page.Tools, page.Next, c.finish(ctx, name, start, failure)
+		}](ctx, c, mcp.MethodToolsList, mcp.PaginatedParams{Cursor: mcp.Cursor(cursor)})
+		return page.Tools, page.Next, err
 	})
 }

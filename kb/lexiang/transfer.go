@@ -1,7 +1,6 @@
 package lexiang
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -16,7 +15,7 @@ import (
 type transfer struct {
 	name, method, url string
 	header            http.Header
-	content           []byte
+	content           *io.SectionReader
 }
 
 func (c *Client) transfer(ctx context.Context, t transfer) (io.ReadCloser, error) {
@@ -61,12 +60,13 @@ func (c *Client) tryTransfer(ctx context.Context, t transfer) (io.ReadCloser, *E
 }
 
 func (c *Client) sendTransfer(ctx context.Context, t transfer, watchdog watchdog) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, t.method, t.url, bytes.NewReader(t.content))
+	req, err := http.NewRequestWithContext(ctx, t.method, t.url, nil)
 	if err != nil {
 		return nil, err
 	}
-	if len(t.content) > 0 {
-		req.Body = upload{req.Body, watchdog}
+	if t.content != nil && t.content.Size() > 0 {
+		req.ContentLength = t.content.Size()
+		req.Body = upload{io.NopCloser(io.NewSectionReader(t.content, 0, req.ContentLength)), watchdog}
 	}
 	maps.Copy(req.Header, t.header)
 	// Otherwise a file stored compressed would be unpacked on the way.

@@ -1,9 +1,11 @@
 package lexiang
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -14,6 +16,9 @@ import (
 	"lx/kb"
 )
 
+// ToolCommitUpload makes the entry, or the revision, for the session_id of a file that has been sent.
+const ToolCommitUpload = "file_commit_upload"
+
 const (
 	toolUploadFile   = "file_apply_upload"
 	toolUploadToPage = "block_apply_block_attachment_upload"
@@ -22,30 +27,51 @@ const (
 // opensUpload is true of the writes that are safe to repeat: a session that is never used leaves no trace.
 func opensUpload(tool string) bool { return tool == toolUploadFile || tool == toolUploadToPage }
 
+// Upload is a file on its way to be an entry.
+type Upload struct {
+	// ParentID is the entry to put it under, or with FileID the file's own entry.
+	ParentID string
+	// FileID, if set, is the file that gets a new revision.
+	FileID string
+	// Name includes an extension. Extension, if set, is what the service is told instead.
+	Name, Extension string
+	Content         *io.SectionReader
+}
+
+// SendFile sends an upload's bytes. Nothing changes until its session is given to [ToolCommitUpload].
+func (c *Client) SendFile(ctx context.Context, file Upload) (sessionID string, err error) {
+	args := Args{"parent_entry_id": file.ParentID, "upload_type": "PRE_SIGNED_URL"}
+	with(args, "file_id", file.FileID)
+	with(args, "extension", cmp.Or(file.Extension, strings.ToLower(strings.TrimPrefix(path.Ext(file.Name), "."))))
+	return c.fillSession(ctx, toolUploadFile, args, file.Name, file.Content)
+}
+
 // UploadFile makes an attachment under parentID. Its name includes the extension.
 func (c *Client) UploadFile(ctx context.Context, parentID, name string, content []byte) (kb.Entry, error) {
-	return c.uploadEntry(ctx, Args{"parent_entry_id": parentID}, name, content)
+	return c.uploadEntry(ctx, Upload{ParentID: parentID, Name: name, Content: inMemory(content)})
 }
 
 // UploadRevision replaces an attachment's bytes. The name must end in the extension that it has now.
 func (c *Client) UploadRevision(ctx context.Context, file kb.Entry, name string, content []byte) (kb.Entry, error) {
-	return c.uploadEntry(ctx, Args{"parent_entry_id": file.ID, "file_id": file.Target}, name, content)
+	return c.uploadEntry(ctx, Upload{ParentID: file.ID, FileID: file.Target, Name: name, Content: inMemory(content)})
 }
 
 // UploadToPage sends the bytes for an image or attachment block, and returns
 // the SessionID to create that block with. It changes nothing by itself.
 func (c *Client) UploadToPage(ctx context.Context, entryID, name string, content []byte) (sessionID string, err error) {
-	return c.fillSession(ctx, toolUploadToPage, Args{"entry_id": entryID}, name, content)
+	return c.fillSession(ctx, toolUploadToPage, Args{"entry_id": entryID}, name, inMemory(content))
 }
 
-func (c *Client) uploadEntry(ctx context.Context, args Args, name string, content []byte) (kb.Entry, error) {
-	args["upload_type"] = "PRE_SIGNED_URL"
-	extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
-	sessionID, err := c.fillSession(ctx, toolUploadFile, with(args, "extension", extension), name, content)
+func inMemory(content []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+}
+
+func (c *Client) uploadEntry(ctx context.Context, file Upload) (kb.Entry, error) {
+	sessionID, err := c.SendFile(ctx, file)
 	if err != nil {
 		return kb.Entry{}, err
 	}
-	return c.writeEntry(ctx, "file_commit_upload", Args{"session_id": sessionID})
+	return c.writeEntry(ctx, ToolCommitUpload, Args{"session_id": sessionID})
 }
 
 // session is an upload session in any of the shapes that the service gives.
@@ -103,9 +129,9 @@ func (s *session) header() http.Header {
 	return header
 }
 
-func (c *Client) fillSession(ctx context.Context, tool string, args Args, name string, content []byte) (string, error) {
+func (c *Client) fillSession(ctx context.Context, tool string, args Args, name string, content *io.SectionReader) (string, error) {
 	mimeType := mimeTypeOf(name)
-	args["name"], args["size"], args["mime_type"] = name, strconv.Itoa(len(content)), mimeType
+	args["name"], args["size"], args["mime_type"] = name, strconv.FormatInt(content.Size(), 10), mimeType
 	reply, err := call[session](ctx, c, tool, args)
 	if err != nil {
 		return "", err
