@@ -12,8 +12,8 @@ import (
 )
 
 // leaves are the small packages that any other may import. They import only each other.
-const leaves = `internal/atomicfile internal/growing internal/home internal/jsonrpc internal/linediff internal/nearest
-	internal/plural internal/quoting internal/rising internal/screen`
+const leaves = `internal/atomicfile internal/growing internal/home internal/jsonrpc internal/linediff internal/mapped
+	internal/nearest internal/plural internal/quoting internal/rising internal/screen`
 
 // sources open a knowledge base and write to it. They know nothing of scripts.
 const sources = "internal/account internal/demo internal/push internal/source internal/worktree"

@@ -1,22 +1,22 @@
 package draft
 
 import (
-	"bytes"
-	"crypto/rand"
-	"encoding/json"
+	"context"
+	"errors"
 	"fmt"
-	"hash/crc32"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"lx/internal/atomicfile"
 )
-
-const headerStart = "lx-drafts 1 "
 
 // OnDisk returns the set kept in the directory that locate names. That is first
 // called when the drafts are needed, and nothing is created until one is saved.
@@ -25,150 +25,113 @@ func OnDisk(locate func() (dir string, err error)) *Set {
 }
 
 type diskStorage struct {
-	locate func() (string, error)
-	dir    string
-	// header, read and lines describe the part of the log that has been applied.
-	header   []byte
-	read     int64
-	lines    int
+	locate  func() (string, error)
+	finding sync.Mutex
+	dir     string
+
+	log      logState
 	unsynced map[string]bool
 }
 
 func (d *diskStorage) find() (err error) {
+	d.finding.Lock()
+	defer d.finding.Unlock()
 	if d.dir == "" {
 		d.dir, err = d.locate()
 	}
 	return err
 }
 
-func (d *diskStorage) logPath() string           { return filepath.Join(d.dir, "log") }
-func (d *diskStorage) blobPath(blob Blob) string { return filepath.Join(d.dir, "blobs", string(blob)) }
+func (d *diskStorage) path(parts ...string) string {
+	return filepath.Join(d.dir, filepath.Join(parts...))
+}
 
-// failed words a host error so that it cannot pass for one about a script's own file.
-func (d *diskStorage) failed(doing string, err error) error {
+// failed words a host error so that it names no path, and cannot pass for one about a script's own file.
+func failed(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
+	if about, ok := errors.AsType[*fs.PathError](err); ok {
+		err = about.Err
+	} else if about, ok := errors.AsType[*os.LinkError](err); ok {
+		err = about.Err
+	}
+	if isFull(err) {
+		return fmt.Errorf("cannot %s drafts: %w", doing, err)
+	}
 	return fmt.Errorf("cannot %s drafts: %s", doing, err.Error())
+}
+
+// inDirectory runs create, which makes a file in dir, and makes dir first if it turns out to be missing.
+func inDirectory(dir string, create func() error) error {
+	err := create()
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(dir, 0o700); err == nil {
+			err = create()
+		}
+	}
+	return err
 }
 
 func (d *diskStorage) lock() (func(), error) {
 	if err := d.find(); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(d.dir, "lock"))
-	err := os.MkdirAll(d.dir, 0o700)
-	if err == nil {
-		err = lock.Lock()
-	}
-	return func() { lock.Close() }, d.failed("save", err)
+	lock := flock.New(d.path("lock"))
+	return func() { lock.Close() }, failed("save", inDirectory(d.dir, lock.Lock))
 }
 
-func (d *diskStorage) news() (log []transaction, fromStart bool, err error) {
-	if err := d.find(); err != nil {
-		return nil, false, err
+func (d *diskStorage) lockTurn(ctx context.Context, turn int) func() {
+	if d.find() != nil {
+		return func() {}
 	}
-	data, fromStart, err := atomicfile.Tail(d.logPath(), d.header, d.read)
-	if err != nil {
-		return nil, false, d.failed("read", err)
-	}
-	header, read, lines := d.header, d.read, d.lines
-	if fromStart {
-		header = bytes.Clone(data[:bytes.IndexByte(data, '\n')+1])
-		if len(data) > 0 && !bytes.HasPrefix(header, []byte(headerStart)) {
-			return nil, false, fmt.Errorf("%s is damaged, or was written by a later lx", d.logPath())
-		}
-		data, read, lines = data[len(header):], int64(len(header)), 0
-	}
-	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
-		t, ok := decodeLine(line)
-		if lines++; !ok {
-			return nil, false, fmt.Errorf("line %d of %s is damaged; remove that line to go on without the change that it held", lines+1, d.logPath())
-		}
-		log, read = append(log, t), read+int64(len(line))
-	}
-	d.header, d.read, d.lines = header, read, lines
-	return log, fromStart, nil
-}
-
-func checksum(body []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(body)) }
-
-func decodeLine(line []byte) (t transaction, ok bool) {
-	sum, body, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
-	ok = string(sum) == checksum(body) && json.Unmarshal(body, &t) == nil
-	return t, ok
-}
-
-func encodeLine(t transaction) ([]byte, error) {
-	body, err := json.Marshal(t)
-	return fmt.Appendf(nil, "%s %s\n", checksum(body), body), err
-}
-
-// restart replaces the log with one that holds only live.
-func (d *diskStorage) restart(live []Draft) error {
-	header := []byte(headerStart + rand.Text() + "\n")
-	log := bytes.Clone(header)
-	for i := range live {
-		line, err := encodeLine(transaction{Put: live[i : i+1]})
-		if err != nil {
-			return err
-		}
-		log = append(log, line...)
-	}
-	if err := atomicfile.Write(d.logPath(), log); err != nil {
+	lock := flock.New(d.path("turns", strconv.Itoa(turn)))
+	_ = inDirectory(d.path("turns"), func() error { // An edit is safe without its turn.
+		_, err := lock.TryLockContext(ctx, 500*time.Microsecond)
 		return err
-	}
-	d.header, d.read, d.lines = header, int64(len(log)), len(live)
-	return nil
+	})
+	return func() { lock.Close() }
 }
 
-func (d *diskStorage) append(t transaction) error {
-	line, err := encodeLine(t)
-	if err == nil && len(d.header) == 0 {
-		err = d.restart(nil)
-	}
-	if err == nil {
-		err = atomicfile.AppendAt(d.logPath(), d.read, line)
-	}
-	if err != nil {
-		return d.failed("save", err)
-	}
-	d.read += int64(len(line))
-	d.lines++
-	d.unsynced[d.logPath()] = true
-	return nil
-}
-
-func (d *diskStorage) settle(unused []Blob, live *Set) error {
-	for _, blob := range unused {
-		delete(d.unsynced, d.blobPath(blob))
+func (d *diskStorage) sync(except []string) error {
+	for _, file := range except {
+		delete(d.unsynced, d.path("blobs", file))
 	}
 	if err := atomicfile.Sync(slices.Collect(maps.Keys(d.unsynced))...); err != nil {
-		return d.failed("save", err)
+		return failed("save", err)
 	}
 	clear(d.unsynced)
-	for _, blob := range unused {
-		os.Remove(d.blobPath(blob))
-	}
-	count, _ := live.State()
-	if count == 0 {
-		os.RemoveAll(d.blobPath("")) // With whatever a killed process left there.
-	}
-	if d.lines > 2*count+16 {
-		return d.failed("save", d.restart(live.All()))
-	}
 	return nil
 }
 
-func (d *diskStorage) writeBlob(blob Blob, data []byte) error {
-	d.unsynced[d.blobPath(blob)] = true
-	return d.failed("save", atomicfile.Fill(d.blobPath(blob), atomicfile.Bytes(data)))
+func (d *diskStorage) writeBlob(file string, data []byte) error {
+	name := d.path("blobs", file)
+	d.unsynced[name] = true
+	return failed("save", atomicfile.Fill(name, atomicfile.Bytes(data)))
 }
 
-func (d *diskStorage) readBlob(blob Blob) ([]byte, error) {
-	data, err := os.ReadFile(d.blobPath(blob))
-	if err == nil && BlobOf(data) != blob {
-		err = fmt.Errorf("%s is damaged", d.blobPath(blob))
+func (d *diskStorage) extendBlob(file string, size int64, data []byte) (bool, error) {
+	name := d.path("blobs", file)
+	if info, err := os.Stat(name); err != nil || info.Size() != size {
+		return false, failed("save", err)
 	}
-	return data, d.failed("read", err)
+	d.unsynced[name] = true
+	err := atomicfile.AppendAt(name, size, data)
+	if err != nil {
+		_ = os.Truncate(name, size) // Or else the next append starts a new tail.
+	}
+	return true, failed("save", err)
 }
+
+func (d *diskStorage) readBlob(file string) ([]byte, error) {
+	data, err := os.ReadFile(d.path("blobs", file))
+	return data, failed("read", err)
+}
+
+func (d *diskStorage) removeBlobs(files []string) {
+	for _, file := range files {
+		os.Remove(d.path("blobs", file))
+	}
+}
+
+func (d *diskStorage) clearBlobs() { os.RemoveAll(d.path("blobs")) }

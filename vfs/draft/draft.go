@@ -4,37 +4,33 @@
 // written before Update returns, so it survives kill -9, and Flush makes it
 // survive a power cut.
 //
-// # Stored format, version 1
+// # Stored format, version 2
 //
-// The file "log" starts with the line "lx-drafts 1 NONCE". Each further line is
+// The file "log" starts with the line "lx-drafts 2 NONCE". Each further line is
 // one transaction: eight hex digits of CRC-32, a space, and the JSON
 // {"put":[Draft...],"drop":[id...]}. A last line with no newline is a write that
 // was cut short, and is ignored. Any other bad line is an error, since drafts
-// cannot be fetched again. When most lines are outdated the log is replaced by
-// a short one with a new nonce.
+// cannot be fetched again.
 //
-// "blobs/HASH" holds the bytes whose SHA-256 is HASH. A blob is written before
-// the line that names it, and removed only after the line that frees it is durable.
-// Writers hold the file lock "lock"; readers take none.
+// A log that has grown long is replaced by a short one with a new nonce. If
+// there are many drafts they move to a sorted file, which is searched and never
+// read whole; table.go describes it. The first transaction then names that
+// file, as {"table":{"name":...,"size":...,"totals":Totals}}.
+//
+// "blobs" holds the bytes, under the names that blob.go describes. They are written
+// before the line that names them, and removed only after the line that frees
+// them is durable. Writers hold the file lock "lock"; readers take none.
+//
+// Version 1 had no table, no appended blobs, no authors and no doubts. Its log
+// is read as it is, and replaced at the first change.
 package draft
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"io/fs"
 	"strings"
 	"time"
 )
-
-// Blob names stored bytes by their SHA-256. The empty Blob names nothing.
-type Blob string
-
-// BlobOf is the name that data has or would have.
-func BlobOf(data []byte) Blob {
-	sum := sha256.Sum256(data)
-	return Blob(hex.EncodeToString(sum[:]))
-}
 
 // Place is a name in a directory, which is given by its id.
 type Place struct {
@@ -75,6 +71,29 @@ type Draft struct {
 	Added bool `json:"added,omitempty"`
 	// Authors is everyone who has had a hand in the change.
 	Authors Authors `json:"authors,omitempty"`
+	// Doubt, unless zero, keeps the draft from being pushed until someone has looked.
+	Doubt Doubt `json:"doubt,omitzero"`
+}
+
+// Doubt is someone else's change, from one text to another, that a draft lacks
+// although its writer may never have seen it. From is empty if that text was not kept.
+type Doubt struct {
+	From Blob `json:"from,omitempty"`
+	To   Blob `json:"to"`
+	// Emptied says that To was the draft's content until the file was emptied or
+	// removed, which may be only the first step of writing it anew.
+	Emptied bool `json:"emptied,omitempty"`
+}
+
+// InDoubt reports whether the draft may undo a change by accident.
+func (d Draft) InDoubt() bool { return d.Doubt != Doubt{} }
+
+// files lists the stored files that the draft needs.
+func (d Draft) files() (names []string) {
+	for _, blob := range []Blob{d.Base, d.Content, d.Doubt.From, d.Doubt.To} {
+		names = append(names, blob.files()...)
+	}
+	return names
 }
 
 const newPrefix = "new:"

@@ -1,8 +1,11 @@
 package draft_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,5 +46,31 @@ func TestVersion1Opens(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
+
+func TestVersion1MigratesAtTheFirstChange(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	describe := func(set *draft.Set) (all []string) {
+		must(t, set.Refresh())
+		for _, d := range set.All() {
+			if d.ID == "new:1" {
+				continue
+			}
+			base, _ := set.Read(d.Base)
+			content, _ := set.Read(d.Content)
+			line, err := json.Marshal(d)
+			must(t, err)
+			all = append(all, fmt.Sprintf("%s %q %q %t", line, base, content, d.Authors.Only(draft.Unnamed)))
+		}
+		return all
+	}
+	set := setIn(dir)
+	before := describe(set)
+	must(t, errors.Join(write(set, "new:1", "text", false), set.Flush()))
+	log, _ := os.ReadFile(filepath.Join(dir, "log"))
+	if after := describe(setIn(dir)); len(before) != 5 || !slices.Equal(before, after) || !strings.HasPrefix(string(log), "lx-drafts 2 ") {
+		t.Errorf("before:\n%s\nafter:\n%s", strings.Join(before, "\n"), strings.Join(after, "\n"))
 	}
 }

@@ -1,8 +1,7 @@
 package draft
 
 import (
-	"cmp"
-	"maps"
+	"context"
 	"slices"
 	"sync"
 )
@@ -10,86 +9,49 @@ import (
 // Set is the drafts of one source. Its readers see what was there at the last
 // Refresh or Update. It is safe for concurrent use.
 type Set struct {
+	// Limit, unless 0, bounds the Bytes of the totals for changes made with PutBy.
+	Limit int64
+
 	// writing orders this process's calls on the storage.
 	writing sync.Mutex
 	storage storage
-	// freed holds the blobs that this process's updates have stopped using.
-	freed     []Blob
-	unsettled bool
+	// released holds the files that this process's updates may have stopped using.
+	released       []string
+	unsettled      bool
+	unsettledBytes int
+
+	turns turns
 
 	mu         sync.RWMutex
-	drafts     map[string]Draft
-	placed     map[string]map[string]string // parent, name, id
-	uses       map[Blob]int
+	index      *index
 	generation uint64
 }
 
-// transaction is one line of the log.
-type transaction struct {
-	Put  []Draft  `json:"put,omitempty"`
-	Drop []string `json:"drop,omitempty"`
-}
-
-// storage keeps transactions and blobs. Only readBlob is called concurrently.
+// storage keeps transactions and the files of blobs. Only readBlob and lockTurn are called concurrently.
 type storage interface {
 	lock() (unlock func(), err error)
-	// news returns the transactions not yet seen; fromStart says that they replace all before.
-	news() (log []transaction, fromStart bool, err error)
-	append(transaction) error
-	// settle makes every change durable, then frees the blobs and shortens the log.
-	settle(unused []Blob, live *Set) error
-	writeBlob(Blob, []byte) error
-	readBlob(Blob) ([]byte, error)
+	// lockTurn is the part of TakeTurn that keeps other processes out.
+	lockTurn(ctx context.Context, turn int) (unlock func())
+	// news returns the transactions not yet seen. Unless start is nil, they follow that and not the last news.
+	news() (start *index, log []transaction, err error)
+	append(t transaction, live *index) error
+	// sync makes every change durable, but for some files that are about to go.
+	sync(except []string) error
+	// isLong reports whether the log should be shortened. That comes sooner for a process that is at rest.
+	isLong(atRest bool) bool
+	// shorten replaces the log with a shorter one, which the next news starts from.
+	shorten(live *index) error
+	writeBlob(file string, data []byte) error
+	// extendBlob adds data to a file, unless that has another size than the given one.
+	extendBlob(file string, size int64, data []byte) (bool, error)
+	readBlob(file string) ([]byte, error)
+	removeBlobs(files []string)
+	// clearBlobs also removes whatever a killed process has left.
+	clearBlobs()
 }
 
 func newSet(storage storage) *Set {
-	s := &Set{storage: storage}
-	s.reset()
-	return s
-}
-
-func (s *Set) reset() {
-	s.drafts, s.placed = map[string]Draft{}, map[string]map[string]string{}
-	s.uses = map[Blob]int{}
-	s.generation++
-}
-
-func (s *Set) apply(t transaction) (freed []Blob) {
-	s.generation++
-	for _, id := range t.Drop {
-		freed = s.remove(id, freed)
-	}
-	for _, d := range t.Put {
-		freed = s.remove(d.ID, freed)
-		s.drafts[d.ID] = d
-		s.uses[d.Base]++
-		s.uses[d.Content]++
-		if d.Placed() {
-			if s.placed[d.Place.Parent] == nil {
-				s.placed[d.Place.Parent] = map[string]string{}
-			}
-			s.placed[d.Place.Parent][d.Place.Name] = d.ID
-		}
-	}
-	return freed
-}
-
-func (s *Set) remove(id string, freed []Blob) []Blob {
-	d, ok := s.drafts[id]
-	if !ok {
-		return freed
-	}
-	delete(s.drafts, id)
-	if names := s.placed[d.Place.Parent]; names[d.Place.Name] == id {
-		delete(names, d.Place.Name)
-	}
-	for _, blob := range []Blob{d.Base, d.Content} {
-		if s.uses[blob]--; s.uses[blob] == 0 && blob != "" {
-			delete(s.uses, blob)
-			freed = append(freed, blob)
-		}
-	}
-	return freed
+	return &Set{storage: storage, index: newIndex(nil, Totals{}), generation: 1}
 }
 
 // Refresh picks up what other processes have changed.
@@ -100,66 +62,42 @@ func (s *Set) Refresh() error {
 }
 
 func (s *Set) refresh() error {
-	log, fromStart, err := s.storage.news()
+	start, log, err := s.storage.news()
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if fromStart {
-		s.reset()
+	if start != nil {
+		s.index = start
+		s.generation++
 	}
 	for _, t := range log {
-		s.apply(t)
+		s.index.apply(t)
+		s.generation++
 	}
-	return nil
+	return s.index.table.err()
 }
 
-// Tx collects the changes of one Update. The Set does not show them until it ends.
-type Tx struct {
-	set *Set
-	transaction
-}
-
-// Put adds or replaces a draft. One that no longer differs from the source is dropped.
-func (tx *Tx) Put(d Draft) {
-	if !d.Changes() && d.Mode == nil && d.Modified.IsZero() {
-		tx.Drop(d.ID)
-		return
-	}
-	tx.transaction.Put = append(tx.transaction.Put, d)
-}
-
-// PutBy is Put for a change that author has made.
-func (tx *Tx) PutBy(author Author, d Draft) {
-	if was, _ := tx.set.Get(d.ID); !was.Changes() {
-		d.Authors = ""
-	}
-	d.Authors = d.Authors.With(Authors(author))
-	tx.Put(d)
-}
-
-// Drop discards a draft.
-func (tx *Tx) Drop(id string) {
-	if _, ok := tx.set.Get(id); ok {
-		tx.transaction.Drop = append(tx.transaction.Drop, id)
-	}
-}
-
-// Save stores data, for a draft of this transaction to name.
-func (tx *Tx) Save(data []byte) (Blob, error) {
-	blob := BlobOf(data)
-	if tx.set.used(blob) {
-		return blob, nil
-	}
-	tx.set.freed = append(tx.set.freed, blob) // In case nothing comes to use it.
-	return blob, tx.set.storage.writeBlob(blob, data)
-}
-
-func (s *Set) used(blob Blob) bool {
+// Err reports damage that a lookup has met, and that may have hidden a draft from it.
+func (s *Set) Err() error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.uses[blob] > 0
+	return s.index.table.err()
+}
+
+func (s *Set) used(file string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index.usesOf(file) > 0
+}
+
+// removeUnused removes those of the files that no draft needs.
+func (s *Set) removeUnused(files []string) {
+	files = slices.DeleteFunc(files, s.used)
+	if s.Err() == nil {
+		s.storage.removeBlobs(files)
+	}
 }
 
 // locked runs do with other writers kept out and the set up to date.
@@ -177,88 +115,90 @@ func (s *Set) locked(do func() error) error {
 	return do()
 }
 
-// maxUnused bounds the outdated copies that a file appended to in a loop leaves behind.
-const maxUnused = 64
-
-// Update makes all the changes that edit asks for, or none. No other process
-// changes the set meanwhile. edit must not call Refresh, Update or Flush.
-func (s *Set) Update(edit func(*Tx) error) error {
-	return s.locked(func() error {
-		tx := &Tx{set: s}
-		s.unsettled = true
-		if err := edit(tx); err != nil || len(tx.transaction.Put)+len(tx.transaction.Drop) == 0 {
-			return err
-		}
-		if err := s.storage.append(tx.transaction); err != nil {
-			return err
-		}
-		s.mu.Lock()
-		s.freed = append(s.freed, s.apply(tx.transaction)...)
-		s.mu.Unlock()
-		if s.freed = slices.DeleteFunc(s.freed, s.used); len(s.freed) > maxUnused {
-			return s.settle()
-		}
-		return nil
-	})
-}
-
 // Flush makes this process's updates durable and removes what they outdated.
 func (s *Set) Flush() error {
 	s.writing.Lock()
-	idle := !s.unsettled
+	unsettled, neglected := s.unsettled, s.storage.isLong(false)
 	s.writing.Unlock()
-	if idle {
+	if !unsettled && !neglected {
 		return nil
 	}
-	return s.locked(s.settle)
+	err := s.locked(func() error { return s.settle(true) })
+	if !unsettled {
+		return nil // A reader only tidies up after a writer that was killed.
+	}
+	return err
 }
 
-func (s *Set) settle() error {
-	unused := slices.DeleteFunc(s.freed, s.used)
-	s.freed, s.unsettled = nil, false
-	return s.storage.settle(unused, s)
+func (s *Set) settle(atRest bool) error {
+	unused := slices.DeleteFunc(s.released, s.used)
+	s.released, s.unsettledBytes = nil, 0
+	if err := s.storage.sync(unused); err != nil {
+		return err
+	}
+	s.unsettled = !atRest
+	s.removeUnused(unused)
+	if s.index.totals.Drafts == 0 {
+		s.storage.clearBlobs()
+	}
+	if s.storage.isLong(atRest) {
+		_ = s.storage.shorten(s.index) // On a full disk the long log serves.
+		return s.reload()
+	}
+	return nil
 }
 
-// Read returns a blob's bytes, which must not be changed.
-func (s *Set) Read(blob Blob) ([]byte, error) { return s.storage.readBlob(blob) }
+// reload reads a log that this process has just shortened. The drafts are the same, and so is their generation.
+func (s *Set) reload() error {
+	_, generation := s.State()
+	err := s.refresh()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.generation = generation
+	return err
+}
 
 // Get returns the draft with an id.
 func (s *Set) Get(id string) (Draft, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	d, ok := s.drafts[id]
-	return d, ok
+	return s.index.get(id)
 }
 
 // At returns the new or moved file at a place.
 func (s *Set) At(place Place) (Draft, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	d, ok := s.drafts[s.placed[place.Parent][place.Name]]
-	return d, ok
+	if id := s.index.idAt(place); id != "" {
+		return s.index.get(id)
+	}
+	return Draft{}, false
 }
 
 // Under returns the new and moved files of a directory, in no order.
 func (s *Set) Under(parent string) []Draft {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var drafts []Draft
-	for _, id := range s.placed[parent] {
-		drafts = append(drafts, s.drafts[id])
-	}
-	return drafts
+	return s.index.under(parent)
 }
 
 // All returns every draft, sorted by id.
 func (s *Set) All() []Draft {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.SortedFunc(maps.Values(s.drafts), func(a, b Draft) int { return cmp.Compare(a.ID, b.ID) })
+	return s.index.all()
+}
+
+// Totals counts the drafts without reading them.
+func (s *Set) Totals() Totals {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index.totals
 }
 
 // State returns how many drafts there are, and a number that differs after any change.
 func (s *Set) State() (count int, generation uint64) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return len(s.drafts), s.generation
+	return s.index.totals.Drafts, s.generation
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"lx/internal/atomicfile"
+	"lx/internal/mapped"
 )
 
 const blockSize = 4096
@@ -46,13 +47,13 @@ func openChecked(name string) (_ *checkedFile, err error) {
 	if err != nil || size < 8 {
 		return nil, errDamaged
 	}
-	mapping, err := mapFile(file, int(size))
+	mapping, err := mapped.Open(file, int(size))
 	if err != nil {
 		return nil, err
 	}
 	length := int(le.Uint64(mapping[size-8:]))
 	if length < 0 || length > len(mapping) || length+4*blocksIn(length)+8 != len(mapping) {
-		return nil, errors.Join(errDamaged, unmap(mapping))
+		return nil, errors.Join(errDamaged, mapped.Close(mapping))
 	}
 	return &checkedFile{
 		handle: file, mapping: mapping, data: mapping[:length], sums: mapping[length:],

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"lx/internal/mapped"
 )
 
 // segmentTexts is the size at which a segment stops growing. It bounds the
@@ -59,7 +61,7 @@ func (s *Store) compact() {
 	}
 	_ = s.removeAllBut(s.filesInUse())
 	for _, file := range s.mapped {
-		shed(file.mapping)
+		mapped.Shed(file.mapping)
 	}
 }
 

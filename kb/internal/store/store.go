@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"lx/internal/atomicfile"
+	"lx/internal/mapped"
 )
 
 const (
@@ -105,7 +106,7 @@ func (s *Store) Close() error {
 	var errs []error
 	for name, file := range s.mapped {
 		file.handle.Close()
-		errs = append(errs, unmap(file.mapping))
+		errs = append(errs, mapped.Close(file.mapping))
 		delete(s.mapped, name)
 	}
 	s.dir = ""
@@ -179,8 +180,8 @@ func (s *Store) retireFiles() {
 		}
 		if file.handle.Close(); strings.HasPrefix(name, catalogName("")) {
 			delete(s.mapped, name)
-			runtime.AddCleanup(file, func(mapping []byte) { time.AfterFunc(moment, func() { _ = unmap(mapping) }) }, file.mapping)
-			shed(file.mapping)
+			runtime.AddCleanup(file, func(mapping []byte) { time.AfterFunc(moment, func() { _ = mapped.Close(mapping) }) }, file.mapping)
+			mapped.Shed(file.mapping)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package store
+package mapped
 
 import (
 	"os"
@@ -7,7 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func mapFile(file *os.File, size int) ([]byte, error) {
+// Open maps the first size bytes of a file, which may then be closed.
+func Open(file *os.File, size int) ([]byte, error) {
 	mapping, err := windows.CreateFileMapping(windows.Handle(file.Fd()), nil, windows.PAGE_READONLY, 0, 0, nil)
 	if err != nil {
 		return nil, err
@@ -20,7 +21,8 @@ func mapFile(file *os.File, size int) ([]byte, error) {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil
 }
 
-func unmap(data []byte) error { return windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0]))) }
+// Close ends a mapping.
+func Close(data []byte) error { return windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0]))) }
 
-// shed is left to Windows, which trims a working set by itself.
-func shed([]byte) {}
+// Shed is left to Windows, which trims a working set by itself.
+func Shed([]byte) {}

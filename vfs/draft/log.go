@@ -1,0 +1,210 @@
+package draft
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"lx/internal/atomicfile"
+)
+
+const (
+	headerStart         = "lx-drafts 2 "
+	version1HeaderStart = "lx-drafts 1 "
+	tablePrefix         = "table-"
+
+	// maxLogAtRest bounds what every lx call must parse, and maxLog what a running script lets pile up.
+	maxLogAtRest = 16 << 10
+	maxLog       = 1 << 20
+	// maxUntabled is the most drafts that are kept in the log itself.
+	maxUntabled = 8
+)
+
+// logState describes the part of the log that has been applied.
+type logState struct {
+	header []byte
+	size   int64
+	lines  int
+	// tableSize is the size of the table that the log starts from, or 0.
+	tableSize int64
+}
+
+func checksum(body []byte) (digits [8]byte) {
+	hex.Encode(digits[:], binary.BigEndian.AppendUint32(make([]byte, 0, 4), crc32.ChecksumIEEE(body)))
+	return digits
+}
+
+// appendChecked adds a line that starts with the checksum of its body.
+func appendChecked(to, body []byte) []byte {
+	sum := checksum(body)
+	return append(append(append(append(to, sum[:]...), ' '), body...), '\n')
+}
+
+// checked returns the body of such a line, which is given without its newline.
+func checked(line []byte) (body []byte, ok bool) {
+	sum, body, _ := bytes.Cut(line, []byte(" "))
+	want := checksum(body)
+	return body, bytes.Equal(sum, want[:])
+}
+
+func appendLine(to []byte, t transaction) ([]byte, error) {
+	body, err := json.Marshal(t)
+	return appendChecked(to, body), err
+}
+
+func (d *diskStorage) news() (start *index, log []transaction, err error) {
+	if err := d.find(); err != nil {
+		return nil, nil, err
+	}
+	for missing := ""; ; {
+		state, log, fromStart, err := d.readLog()
+		if err != nil {
+			return nil, nil, err
+		}
+		if fromStart {
+			start = newIndex(nil, Totals{})
+		}
+		if fromStart && len(log) > 0 && log[0].Table != nil {
+			info := log[0].Table
+			t, err := openTable(d.path(info.Name), info.Size)
+			if errors.Is(err, fs.ErrNotExist) && missing != info.Name {
+				missing = info.Name // Another process may just have replaced the log and its table.
+				continue
+			} else if err != nil {
+				return nil, nil, errDamagedTable
+			}
+			start, state.tableSize = newIndex(t, info.Totals), info.Size
+		}
+		d.log = state
+		return start, log, nil
+	}
+}
+
+// readLog returns the transactions that follow d.log, or all of them if the log has been replaced.
+func (d *diskStorage) readLog() (state logState, log []transaction, fromStart bool, err error) {
+	state = d.log
+	data, fromStart, err := atomicfile.Tail(d.path("log"), state.header, state.size)
+	if err != nil {
+		return state, nil, false, failed("read", err)
+	}
+	if fromStart {
+		header := bytes.Clone(data[:bytes.IndexByte(data, '\n')+1])
+		if len(data) > 0 && !bytes.HasPrefix(header, []byte(headerStart)) && !bytes.HasPrefix(header, []byte(version1HeaderStart)) {
+			return state, nil, false, errors.New("the log of drafts is damaged, or was written by a later lx; see 'lx doctor'")
+		}
+		data, state = data[len(header):], logState{header: header, size: int64(len(header))}
+	}
+	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+		state.lines++
+		var t transaction
+		if body, ok := checked(line[:len(line)-1]); !ok || json.Unmarshal(body, &t) != nil {
+			return state, nil, false, fmt.Errorf("line %d of the log of drafts is damaged; 'lx doctor' says where that is; remove the line to go on without the change that it held", state.lines+1)
+		}
+		log = append(log, t)
+		state.size += int64(len(line))
+	}
+	return state, log, fromStart, nil
+}
+
+func (d *diskStorage) append(t transaction, live *index) error {
+	line, err := appendLine(nil, t)
+	// Version 1 can say that drafts are dropped, which must work even with no room for a new log.
+	if err == nil && (len(d.log.header) == 0 || len(t.Put) > 0 && !bytes.HasPrefix(d.log.header, []byte(headerStart))) {
+		d.log, err = d.replaceLog(linesOf(live))
+	}
+	if err == nil {
+		err = atomicfile.AppendAt(d.path("log"), d.log.size, line)
+	}
+	if err != nil {
+		return failed("save", err)
+	}
+	d.log.size += int64(len(line))
+	d.log.lines++
+	d.unsynced[d.path("log")] = true
+	return nil
+}
+
+func (d *diskStorage) isLong(atRest bool) bool {
+	if atRest {
+		return d.log.size > maxLogAtRest
+	}
+	return d.log.size > maxLog+d.log.tableSize // So all the tables of a long script cost twice its last.
+}
+
+func linesOf(live *index) (log []transaction) {
+	for _, draft := range live.all() {
+		log = append(log, transaction{Put: []Draft{draft}})
+	}
+	return log
+}
+
+func (d *diskStorage) replaceLog(log []transaction) (state logState, err error) {
+	header := []byte(headerStart + rand.Text() + "\n")
+	text := bytes.Clone(header)
+	for _, t := range log {
+		if text, err = appendLine(text, t); err != nil {
+			return d.log, err
+		}
+	}
+	if err := atomicfile.Write(d.path("log"), text); err != nil {
+		return d.log, err
+	}
+	return logState{header: header, size: int64(len(text)), lines: len(log)}, nil
+}
+
+func (d *diskStorage) shorten(live *index) (err error) {
+	var log []transaction
+	var info tableInfo
+	if live.totals.Drafts <= maxUntabled {
+		log, err = linesOf(live), live.table.err()
+	} else {
+		info, err = d.writeTable(live)
+		log = []transaction{{Table: &info}}
+	}
+	if err == nil {
+		_, err = d.replaceLog(log)
+	}
+	if err != nil {
+		if info.Name != "" {
+			os.Remove(d.path(info.Name))
+		}
+		return err
+	}
+	// The old table may go only once no power cut can bring back the log that names it.
+	if err := atomicfile.Sync(d.dir); err != nil {
+		return err
+	}
+	files, err := os.ReadDir(d.dir)
+	for _, file := range files {
+		if name := file.Name(); name != info.Name && (strings.HasPrefix(name, tablePrefix) || strings.HasPrefix(name, atomicfile.TempPrefix)) {
+			os.Remove(d.path(name)) // Windows refuses while it is mapped, and then a later turn does it.
+		}
+	}
+	return err
+}
+
+func (d *diskStorage) writeTable(live *index) (tableInfo, error) {
+	info := tableInfo{Name: tablePrefix + rand.Text(), Totals: live.totals}
+	changes, err := live.changes()
+	if err != nil {
+		return info, err
+	}
+	err = atomicfile.Fill(d.path(info.Name), func(file *os.File) (err error) {
+		if err = live.table.writeWith(changes, bufio.NewWriterSize(file, 256<<10)); err != nil {
+			return err
+		}
+		info.Size, err = file.Seek(0, io.SeekCurrent)
+		return errors.Join(err, file.Sync())
+	})
+	return info, err
+}
