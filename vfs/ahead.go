@@ -24,12 +24,13 @@ const (
 // items and load run on other goroutines, with a view that is cancelled when
 // the reader stops; none is still running when the loop ends. Results that the
 // reader never takes are dropped, so they must hold nothing that needs closing.
+// What they read does not count as seen by the script's author.
 // idle, unless nil, runs on the reader's goroutine when a wait turns out long:
 // the time to flush output.
 func Ahead[Item, Result any](view *View, items func(*View) iter.Seq[Item], load func(*View, Item) Result, idle func()) iter.Seq2[Item, Result] {
 	return func(yield func(Item, Result) bool) {
 		ctx, cancel := context.WithCancel(view.ctx)
-		p := &pipeline[Item, Result]{view: view.WithContext(ctx), load: load, window: firstWindow, total: -1, ready: make(chan struct{}, 1)}
+		p := &pipeline[Item, Result]{view: view.WithContext(ctx).As(Role{Direct: true}), load: load, window: firstWindow, total: -1, ready: make(chan struct{}, 1)}
 		p.room.L = &p.mu
 		next, stop := iter.Pull(items(p.view))
 		p.next = next

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"bytes"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +16,8 @@ type content struct {
 	mu       sync.Mutex
 	data     []byte
 	modified time.Time
+	// changes counts the writes and truncations.
+	changes int
 	// lent says that someone holds data, so its bytes must be copied before they change.
 	lent  bool
 	quota *Quota
@@ -42,6 +45,21 @@ func (c *content) lend() []byte {
 	defer c.mu.Unlock()
 	c.lent = true
 	return slices.Clip(c.data)
+}
+
+// snapshot is lend, with the time and the count of the last change.
+func (c *content) snapshot() (data []byte, modified time.Time, changes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lent = true
+	return slices.Clip(c.data), c.modified, c.changes
+}
+
+// swap replaces the bytes with text if they are old, and reports whether it did.
+func (c *content) swap(old, text []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return bytes.Equal(c.data, old) && c.resize(int64(len(text))) == nil && c.write(text, 0) == nil
 }
 
 func (c *content) stat() (size int64, modified time.Time) {
@@ -76,6 +94,7 @@ func (c *content) resize(size int64) error {
 		c.data, c.lent = slices.Clip(slices.Clone(c.data[:size])), false
 	}
 	c.modified = time.Now()
+	c.changes++
 	return nil
 }
 

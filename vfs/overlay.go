@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -23,17 +24,23 @@ type Overlay struct {
 	memo *overlayMemo
 	// lister lists the base. It is narrower than base during a search.
 	lister afero.Fs
-	// author is who writes through this binding.
+	// ctx, author and role are those of the binding.
+	ctx    context.Context
 	author draft.Author
+	role   Role
 }
 
 type overlayState struct {
+	// Safeguards must be set before the overlay is used.
+	Safeguards
 	drafts *draft.Set
 	quota  *Quota
 
 	mu sync.Mutex
 	// writing holds the files that are open for writing, by id.
 	writing map[string]*liveFile
+	// appending holds the handles that only add to a file.
+	appending map[*appendFile]struct{}
 }
 
 // overlayMemo is what one command need not find out twice.
@@ -53,7 +60,8 @@ func NewOverlay(base afero.Fs, quota *Quota) *Overlay {
 
 // NewOverlayOf lays the given drafts over base.
 func NewOverlayOf(base afero.Fs, drafts *draft.Set, quota *Quota) *Overlay {
-	return &Overlay{overlayState: &overlayState{drafts: drafts, quota: quota, writing: map[string]*liveFile{}}, base: base, lister: base, author: draft.Unnamed}
+	state := &overlayState{drafts: drafts, quota: quota, writing: map[string]*liveFile{}, appending: map[*appendFile]struct{}{}}
+	return &Overlay{overlayState: state, base: base, lister: base, ctx: context.Background(), author: draft.Unnamed}
 }
 
 // Name names the kind of file system.
@@ -69,7 +77,7 @@ func (o *Overlay) Drafts() *draft.Set { return o.drafts }
 func (o *Overlay) Bind(ctx context.Context) afero.Fs {
 	bound := *o
 	bound.base, bound.lister = Bind(ctx, o.base), Bind(ctx, o.lister)
-	bound.author = draft.AuthorOf(ctx)
+	bound.ctx, bound.author = ctx, draft.AuthorOf(ctx)
 	if bound.memo == nil {
 		bound.memo = &overlayMemo{refresh: sync.OnceValue(o.drafts.Refresh)}
 	}
@@ -77,6 +85,7 @@ func (o *Overlay) Bind(ctx context.Context) afero.Fs {
 }
 
 func (o *Overlay) refresh() error {
+	o.saveAppends()
 	if o.memo == nil {
 		return o.drafts.Refresh()
 	}
@@ -262,7 +271,8 @@ func (o *Overlay) lookup(name string, follow bool) (node, error) {
 	if err := o.refresh(); err != nil {
 		return node{}, err
 	}
-	return o.find(name, follow)
+	n, err := o.find(name, follow)
+	return n, cmp.Or(o.drafts.Err(), err)
 }
 
 // Paths returns where the base has a draft's file now, and where the overlay

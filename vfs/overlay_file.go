@@ -1,14 +1,12 @@
 package vfs
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/spf13/afero"
 
@@ -22,19 +20,16 @@ type liveFile struct {
 
 	// The rest is guarded by the overlay's lock.
 	node    node
+	name    string
 	handles int
 	removed bool
-	// base is what the edit started from, for a draft that has no base yet.
-	base    []byte
-	hasBase bool
-	// from and length describe the saved bytes that the content started as.
-	from   draft.Blob
-	length int
-	// kept is the bytes as last loaded or saved, or nil. While they are the
-	// content there is nothing to save, over what may be another process's edit.
-	kept []byte
-	// rewritten says that something other than appending has been possible.
-	rewritten bool
+	// old is the bytes as last loaded or saved, if hasOld.
+	old    []byte
+	hasOld bool
+	// saved is the content's count of changes at that time.
+	saved int
+	// whole says that the file has been emptied, and not read through a handle, so its bytes need not come from old.
+	whole, wasRead bool
 	// failure keeps a file whose write failed from replacing a good draft.
 	failure error
 }
@@ -59,6 +54,9 @@ func (o *overlayState) unlink(id string) {
 		live.removed = true
 		delete(o.writing, id)
 	}
+	for file := range o.appending {
+		file.removed = file.removed || file.node.ID == id
+	}
 }
 
 // rekey hands the open handles of one file to another.
@@ -67,8 +65,13 @@ func (o *overlayState) rekey(id string, to node) {
 	defer o.mu.Unlock()
 	if live := o.writing[id]; live != nil {
 		delete(o.writing, id)
-		live.node, live.rewritten, live.hasBase = to, true, false
+		live.node, live.whole = to, true
 		o.writing[to.ID] = live
+	}
+	for file := range o.appending {
+		if file.node.ID == id {
+			file.node = to
+		}
 	}
 }
 
@@ -89,27 +92,32 @@ func (o *Overlay) OpenFile(name string, flag int, mode fs.FileMode) (afero.File,
 	case err == nil:
 		err = n.access(flag)
 	}
-	var live *liveFile
-	if err == nil {
-		live, err = o.startWriting(n, flag)
+	if err != nil {
+		return nil, Fail("open", name, err)
 	}
+	if flag&(os.O_APPEND|os.O_TRUNC|os.O_RDWR) == os.O_APPEND && o.live(n.ID) == nil {
+		file, err := o.openToAppend(name, n)
+		if err != nil {
+			return nil, Fail("open", name, err)
+		}
+		return file, nil
+	}
+	live, err := o.startWriting(name, n, flag&os.O_TRUNC != 0)
 	if err != nil {
 		return nil, Fail("open", name, err)
 	}
 	return &draftFile{live.open(name, o.describe(n), flag), o, live}, nil
 }
 
-func (o *Overlay) startWriting(n node, flag int) (live *liveFile, err error) {
+func (o *Overlay) startWriting(name string, n node, truncate bool) (live *liveFile, err error) {
 	var fresh *liveFile
 	for {
 		o.mu.Lock()
-		if live = cmp.Or(o.writing[n.ID], fresh); live != nil {
+		live = cmp.Or(o.writing[n.ID], fresh)
+		if live != nil {
 			o.writing[n.ID] = live
 			live.handles++
-			live.rewritten = live.rewritten || flag&os.O_APPEND == 0 || flag&os.O_TRUNC != 0
-			if flag&os.O_TRUNC != 0 {
-				live.kept = nil
-			}
+			live.whole = live.whole || truncate
 		}
 		o.mu.Unlock()
 		if fresh != nil && fresh != live {
@@ -118,37 +126,32 @@ func (o *Overlay) startWriting(n node, flag int) (live *liveFile, err error) {
 		if live != nil {
 			return live, nil
 		}
-		if fresh, err = o.load(n, flag&os.O_TRUNC != 0); err != nil {
+		if fresh, err = o.load(name, n, truncate); err != nil {
 			return nil, err
 		}
 	}
 }
 
 // load reads what writing to a file starts from.
-func (o *Overlay) load(n node, truncate bool) (live *liveFile, err error) {
-	live = &liveFile{content: content{quota: o.quota, users: 1, lent: true, modified: now()}, node: n, from: n.Content}
+func (o *Overlay) load(name string, n node, truncate bool) (live *liveFile, err error) {
+	live = &liveFile{content: content{quota: o.quota, users: 1, lent: true, modified: now()}, node: n, name: name}
 	if truncate {
-		if live.base, live.hasBase, err = o.baseToReplace(n); n.Content != "" && !n.IsNew() {
-			live.base, err = o.saved(n)
-			live.hasBase = true
-		}
+		live.old, live.hasOld, err = o.replaced(n)
 		return live, err
 	}
-	data, err := o.saved(n)
-	if err == nil {
-		err = o.quota.Reserve(int64(len(data)))
+	if live.old, err = o.saved(n); err == nil {
+		err = o.quota.Reserve(int64(len(live.old)))
 	}
-	live.data, live.length, live.kept = slices.Clip(data), len(data), data
-	live.base, live.hasBase = data, !n.IsNew()
+	live.data, live.hasOld = slices.Clip(live.old), true
 	return live, err
 }
 
-// baseToReplace returns the version that a whole new content is based on,
-// unless the draft has one. That is the version last read, even if the source
-// has moved on since: a push then merges with the newer one, and does not undo it.
-func (o *Overlay) baseToReplace(n node) (data []byte, ok bool, err error) {
+// replaced returns the text that a whole new one takes the place of. Of the
+// source that is the cached copy, even if outdated: the writer has seen no newer.
+func (o *Overlay) replaced(n node) (data []byte, ok bool, err error) {
 	if n.Content != "" || n.Base != "" {
-		return nil, false, nil
+		data, err = o.drafts.Read(cmp.Or(n.Content, n.Base))
+		return data, err == nil, nil // Another process may just have replaced the draft, which the save will find.
 	} else if n.basePath == "" {
 		return nil, false, n.lost // With no base, a push would add the text to the page.
 	}
@@ -164,73 +167,51 @@ func (o *Overlay) baseToReplace(n node) (data []byte, ok bool, err error) {
 	return data, err == nil, err
 }
 
-// setContent makes data the content of a draft, whose base it saves first if given one.
-func setContent(tx *draft.Tx, d *draft.Draft, data, base []byte, hasBase bool) (err error) {
-	if hasBase && d.Content == "" {
-		if d.Base, err = tx.Save(base); err != nil {
-			return err
-		}
-	}
-	d.Content, err = tx.Save(data)
-	d.Size, d.Modified = int64(len(data)), now()
-	dropIfUnchanged(d)
-	return err
-}
-
-func dropIfUnchanged(d *draft.Draft) {
-	if d.Content == d.Base {
-		d.Content, d.Base, d.Size, d.Modified = "", "", 0, time.Time{}
-	}
-}
-
 // save makes a live file's bytes its draft.
 func (o *Overlay) save(live *liveFile) error {
-	err := o.drafts.Update(func(tx *draft.Tx) error {
+	if _, unsaved := o.unsavedInfo(live); !unsaved {
+		return nil
+	}
+	return o.drafts.Update(func(tx *draft.Tx) error {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		if live.removed || live.failure != nil {
+		text, modified, changes := live.snapshot()
+		if live.removed || live.failure != nil || changes == live.saved {
 			return live.failure
 		}
-		data := live.lend()
-		d, drafted := o.drafts.Get(live.node.ID)
-		if !drafted || !d.Changes() {
-			// There is no draft yet, or it was pushed or discarded while the file was open.
-			was := live.node.Draft
-			d.ID, d.Scope, d.Origin, d.OriginPath, d.Stamp = was.ID, was.Scope, was.Origin, was.OriginPath, was.Stamp
-			if was.IsNew() {
-				d.Place, d.ParentPath = was.Place, was.ParentPath
-			}
+		tx.OnSuccess(func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			live.old, live.hasOld, live.saved = text, true, changes
+		})
+		d := o.latest(live.node)
+		if d.Content == "" && !live.hasOld && live.node.Content != "" && !d.IsNew() {
+			return ErrChanged // Its draft has been pushed meanwhile, and there is nothing to base another on.
 		}
-		if !live.rewritten && len(data) == live.length || live.kept != nil && bytes.Equal(data, live.kept) {
-			return nil
-		}
-		live.kept = data
-		if !live.rewritten && d.Content != live.from && d.Content != "" {
-			// Another process has changed the file meanwhile: append to its version.
-			latest, err := o.drafts.Read(d.Content)
-			if err != nil {
-				return err
-			}
-			appended := data[live.length:]
-			live.length, live.from = len(data), ""
-			data = slices.Concat(latest, appended)
-		} else {
-			live.length, live.from = len(data), draft.BlobOf(data)
-		}
-		d.Deleted = false
-		err := setContent(tx, &d, data, live.base, live.hasBase)
-		if d.Content == "" { // The file is the source's again, so that is what a further edit starts from.
-			live.base, live.hasBase = data, true
-		}
-		tx.PutBy(o.author, d)
-		return err
+		return o.put(tx, d, write{
+			name: live.name, text: text, modified: modified.Round(0), old: live.old, hasOld: live.hasOld, info: live.node.baseInfo,
+			inPlace: !live.whole || live.wasRead, unheeded: o.role.Program != "",
+		})
 	})
-	if err != nil {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		live.kept = nil
+}
+
+// unsavedInfo returns the size and time of a live file, and whether it differs from what was last loaded or saved.
+func (o *overlayState) unsavedInfo(live *liveFile) (info Info, unsaved bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	live.content.mu.Lock()
+	defer live.content.mu.Unlock()
+	return Info{FileSize: int64(len(live.data)), Modified: live.modified}, live.changes != live.saved || live.failure != nil
+}
+
+// unsaved returns the live file with an id, if it has bytes that are not in its draft.
+func (o *overlayState) unsaved(id string) (*liveFile, Info) {
+	if live := o.live(id); live != nil {
+		if info, unsaved := o.unsavedInfo(live); unsaved {
+			return live, info
+		}
 	}
-	return err
+	return nil, Info{}
 }
 
 // draftFile is a handle on a liveFile.
@@ -238,6 +219,27 @@ type draftFile struct {
 	*contentFile
 	overlay *Overlay
 	live    *liveFile
+}
+
+func (f *draftFile) didRead(n int, err error) (int, error) {
+	f.overlay.mu.Lock()
+	defer f.overlay.mu.Unlock()
+	f.live.wasRead = f.live.wasRead || n > 0 && !f.live.whole
+	return n, err
+}
+
+func (f *draftFile) Read(p []byte) (int, error) { return f.didRead(f.contentFile.Read(p)) }
+
+func (f *draftFile) ReadAt(p []byte, at int64) (int, error) {
+	return f.didRead(f.contentFile.ReadAt(p, at))
+}
+
+// Truncate to nothing is how some editors begin to write a file whole.
+func (f *draftFile) Truncate(size int64) error {
+	f.overlay.mu.Lock()
+	f.live.whole = f.live.whole || size == 0
+	f.overlay.mu.Unlock()
+	return f.contentFile.Truncate(size)
 }
 
 func (f *draftFile) wrote(n int, err error) (int, error) {

@@ -45,8 +45,8 @@ func (o *Overlay) describe(n node) entryInfo {
 	if n.Mode != nil {
 		info.FileMode = info.FileMode.Type() | *n.Mode
 	}
-	if live := o.live(n.ID); live != nil {
-		info.FileSize, info.Modified = live.stat()
+	if live, unsaved := o.unsaved(n.ID); live != nil {
+		info.FileSize, info.Modified = unsaved.FileSize, unsaved.Modified
 	} else if n.Content == "" && n.baseInfo != nil {
 		return &draftInfo{&info, n.baseInfo}
 	}
@@ -153,7 +153,7 @@ func (o *Overlay) list(dir node, lister afero.Fs) (entries []fs.DirEntry, err er
 	if len(placed) > 0 {
 		SortEntries(entries)
 	}
-	return entries, nil
+	return entries, o.drafts.Err()
 }
 
 func entryID(entry fs.DirEntry, dir string) string {
@@ -180,17 +180,21 @@ func (n node) access(flag int) error {
 
 // Lend returns a file's bytes with no handle, where a draft or the base holds them.
 func (o *Overlay) Lend(name string) ([]byte, bool) {
-	if o.untouched() {
-		return lend(o.base, name)
-	}
 	if _, lends := o.base.(Lender); !lends {
 		return nil, false
+	}
+	if o.untouched() && !o.notesReads() {
+		return lend(o.base, name)
 	}
 	n, err := o.lookup(name, true)
 	if err != nil || n.basePath == "" || o.differs(n.ID) {
 		return nil, false
 	}
-	return lend(o.base, n.basePath)
+	data, ok := lend(o.base, n.basePath)
+	if ok {
+		o.noteText(n, data)
+	}
+	return data, ok
 }
 
 // Cold reports whether reading name would wait for the base.
@@ -205,7 +209,7 @@ func (o *Overlay) Cold(name string) bool {
 // Open opens a file for reading.
 func (o *Overlay) Open(name string) (afero.File, error) {
 	if o.untouched() {
-		return o.base.Open(name)
+		return o.openUntouched(name)
 	}
 	n, err := o.lookup(name, true)
 	if err == nil {
@@ -217,11 +221,15 @@ func (o *Overlay) Open(name string) (afero.File, error) {
 	if n.Dir {
 		return OpenDir(o, name, o.describe(n)), nil
 	}
-	if live := o.live(n.ID); live != nil {
+	if live, _ := o.unsaved(n.ID); live != nil {
 		return OpenBytes(name, o.describe(n), live.lend()), nil
 	}
 	if n.Content == "" && n.basePath != "" {
-		return o.base.Open(n.basePath)
+		file, err := o.base.Open(n.basePath)
+		if err == nil {
+			o.noteOpened(n, file)
+		}
+		return file, err
 	}
 	data, err := o.saved(n)
 	if err != nil && o.drafts.Refresh() == nil {
@@ -233,7 +241,18 @@ func (o *Overlay) Open(name string) (afero.File, error) {
 	if err != nil {
 		return nil, Fail("open", name, err)
 	}
+	o.noteText(n, data)
 	return OpenBytes(name, o.describe(n), data), nil
+}
+
+func (o *Overlay) openUntouched(name string) (afero.File, error) {
+	file, err := o.base.Open(name)
+	if err == nil && o.notesReads() {
+		if n, err := o.find(name, true); err == nil && n.baseInfo != nil {
+			o.noteOpened(n, file)
+		}
+	}
+	return file, err
 }
 
 // saved returns a file's bytes as of its last close.

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -33,6 +34,8 @@ func (o *Overlay) edit(op, name string, change func(*draft.Tx) error) error {
 
 // opening is a place in a directory that can be changed.
 type opening struct {
+	// name is the place's path, if it was found by one.
+	name  string
 	dir   node
 	place draft.Place
 	// node is what is there, if taken.
@@ -47,7 +50,9 @@ func (o *Overlay) openingAt(name string) (at opening, err error) {
 	if at.dir, err = o.findDir(path.Dir(name)); err != nil {
 		return at, err
 	}
-	return o.openingIn(at.dir, path.Base(name))
+	at, err = o.openingIn(at.dir, path.Base(name))
+	at.name = name
+	return at, err
 }
 
 func (o *Overlay) openingIn(dir node, name string) (at opening, err error) {
@@ -96,9 +101,9 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 	}
 	if putAside {
 		data, err := o.saved(n)
-		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place, ParentPath: n.ParentPath}
+		backup := draft.Draft{ID: draft.NewID(), Scope: n.Scope, Place: n.Place, ParentPath: n.ParentPath, Size: int64(len(data)), Modified: now()}
 		if err == nil {
-			err = setContent(tx, &backup, data, nil, false)
+			backup.Content, err = tx.Save(data)
 		}
 		if err != nil {
 			return node{}, false, err
@@ -110,13 +115,12 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 }
 
 // fill gives a file a whole new content.
-func (o *Overlay) fill(tx *draft.Tx, n *node, data []byte) error {
-	base, hasBase, err := o.baseToReplace(*n)
-	if err == nil {
-		err = setContent(tx, &n.Draft, data, base, hasBase)
+func (o *Overlay) fill(tx *draft.Tx, n node, text []byte, modified time.Time) (err error) {
+	w := write{name: n.at.Name, text: text, modified: modified, info: n.baseInfo}
+	if w.old, w.hasOld, err = o.replaced(n); err != nil {
+		return err
 	}
-	tx.PutBy(o.author, n.Draft)
-	return err
+	return o.put(tx, n.Draft, w)
 }
 
 // newNode is an empty place's predecessor, or else a new file.
@@ -143,8 +147,11 @@ func (o *Overlay) create(name string, mode fs.FileMode, exclusive bool) (n node,
 		if n, err = o.newNode(tx, at, false, mode); err != nil {
 			return err
 		}
-		return o.fill(tx, &n, nil)
+		return o.fill(tx, n, nil, now())
 	})
+	if d, ok := o.drafts.Get(n.ID); ok {
+		n.Draft = d
+	}
 	return n, err
 }
 
@@ -226,17 +233,24 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 			return ErrHasChildren
 		}
 	}
-	o.unlink(n.ID)
 	if n.basePath == "" {
+		tx.OnSuccess(func() { o.unlink(n.ID) })
 		tx.Drop(n.ID)
-		return nil
+		return o.keepIfOthers(at.name, n.Draft)
 	}
 	if successor, ok := o.drafts.At(n.Origin); ok && successor.IsNew() && !successor.Dir && !n.Dir {
 		// A file was renamed away, written anew, and the old one is now removed: an edit.
 		n.Place = draft.Place{}
 		return o.absorb(tx, n, successor)
 	}
-	if n.Base == "" && !n.Dir && !n.isLink() && !Cold(o.base, n.basePath) && n.baseInfo.Size() <= maxKeptBase {
+	tx.OnSuccess(func() { o.unlink(n.ID) })
+	stamp := n.Stamp
+	if !n.Dir && !n.isLink() {
+		if err := cmp.Or(o.keepIfOthers(at.name, n.Draft), o.rememberRemoved(tx, &n)); err != nil {
+			return err
+		}
+	}
+	if n.Base == "" && n.Stamp.Equal(stamp) && !n.Dir && !n.isLink() && !Cold(o.base, n.basePath) && n.baseInfo.Size() <= maxKeptBase {
 		if data, err := ReadFile(o.base, n.basePath); err == nil { // Without it, the stamp still shows a change.
 			if n.Base, err = tx.Save(data); err != nil {
 				return err
@@ -248,16 +262,29 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 	return nil
 }
 
+// keepIfOthers hands on a draft that is about to be destroyed, if another author has had a hand in its content.
+func (o *Overlay) keepIfOthers(name string, d draft.Draft) error {
+	if o.Keep == nil || o.role.Direct || d.Content == "" || d.Authors.Only(o.author) && !d.InDoubt() {
+		return nil
+	}
+	return o.Keep(name, o.author, d)
+}
+
 // absorb turns a new file into an edit of n.
 func (o *Overlay) absorb(tx *draft.Tx, n node, file draft.Draft) error {
 	data, err := o.drafts.Read(file.Content)
-	if err == nil {
-		err = o.fill(tx, &n, data)
+	if err != nil {
+		return err
+	}
+	if !file.Authors.Only(o.author) {
+		n.Authors = n.Authors.With(file.Authors)
 	}
 	tx.Drop(file.ID)
-	o.unlink(n.ID)
-	o.rekey(file.ID, n)
-	return err
+	tx.OnSuccess(func() {
+		o.unlink(n.ID)
+		o.rekey(file.ID, n)
+	})
+	return o.fill(tx, n, data, file.Modified)
 }
 
 // Remove deletes a file or an empty directory.
@@ -327,7 +354,7 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 		}
 	}
 	if n.IsNew() && !n.Dir {
-		target, found, err := to.node, to.taken && to.node.basePath != "" && !to.node.isLink(), error(nil)
+		target, found, err := to.node, to.taken && (to.node.basePath != "" || to.node.IsNew()) && !to.node.isLink(), error(nil)
 		if !to.taken {
 			target, found, err = o.predecessor(tx, to, false)
 		}
@@ -336,6 +363,9 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 			return err
 		case found && target.identity.ReadOnly:
 			return syscall.EACCES
+		case found && target.IsNew():
+			target.Mode, target.Added = n.Mode, n.Added || target.Added
+			fallthrough
 		case found:
 			return o.absorb(tx, target, n.Draft)
 		}

@@ -26,6 +26,7 @@ func (cmd *Command) Invoke(ctx context.Context, process Process, args []string) 
 		if value := recover(); value != nil {
 			status = c.died(value)
 		}
+		c.EndTurn()
 		c.release()
 	}()
 	program, err := cmd.parse(c, args[1:])

@@ -39,6 +39,21 @@ func (c *Call) OpenIn(view *vfs.View, name string, flushes bool) (*Input, error)
 	return &Input{Name: name, call: c, reader: file, closer: file, flushes: flushes}, nil
 }
 
+// TakeTurn keeps other editors from a file that the command is about to read and
+// rewrite. The turn lasts until the next one, EndTurn or the command's end.
+func (c *Call) TakeTurn(name string) {
+	c.EndTurn()
+	c.endTurn = c.FS.TakeTurn(name)
+}
+
+// EndTurn lets other editors go on.
+func (c *Call) EndTurn() {
+	if c.endTurn != nil {
+		c.endTurn()
+		c.endTurn = nil
+	}
+}
+
 // NewInput reads from r, such as a pipe from a child.
 func (c *Call) NewInput(name string, r io.Reader) *Input {
 	return &Input{Name: name, call: c, reader: r, flushes: true}

@@ -17,6 +17,7 @@ import (
 
 	"lx/internal/account"
 	"lx/internal/session"
+	"lx/vfs/draft"
 )
 
 const (
@@ -111,7 +112,7 @@ func (c *child) run(ctx context.Context, script string) (result session.Result, 
 	sent := make(chan struct{})
 	go func() {
 		// A long script fills the pipe of a child that is stuck, which must not stop us from killing it.
-		c.orders.send(order{Script: &script})
+		c.orders.send(order{Script: &script, Author: draft.AuthorOf(ctx)})
 		close(sent)
 	}()
 	silence := time.NewTimer(silenceLimit)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,10 +18,12 @@ import (
 
 	"lx/internal/account"
 	"lx/internal/demo"
+	"lx/internal/home"
 	"lx/internal/session"
 	"lx/internal/skills"
 	"lx/internal/source"
 	"lx/shell"
+	"lx/vfs/draft"
 )
 
 // The defaults of the lx command.
@@ -53,6 +56,10 @@ type Server struct {
 	mcp    *server.MCPServer
 	pool   *pool
 	limits shell.Limits
+	// author, unless Unnamed, writes for the calls that name no session.
+	author draft.Author
+	// salt keeps this server's connections from passing for an earlier one's.
+	salt string
 	// life ends the scripts when the server closes.
 	life context.Context
 	end  context.CancelFunc
@@ -80,7 +87,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s := &Server{limits: config.Limits}
+	s := &Server{limits: config.Limits, author: draft.AuthorOf(ctx), salt: rand.Text()}
 	s.life, s.end = context.WithCancel(ctx)
 	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
 	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(),
@@ -109,7 +116,7 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	if err != nil {
 		return mcp.NewToolResultError("lx: " + err.Error()), nil
 	}
-	result, ok := s.run(ctx, request, turn, script)
+	result, ok := s.run(draft.WithAuthor(ctx, s.authorOf(key)), request, turn, script)
 	for _, argument := range slices.Sorted(maps.Keys(request.GetArguments())) {
 		if argument != "command" && argument != "session" {
 			result.Remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)
@@ -154,7 +161,23 @@ func sessionKey(ctx context.Context, name string) (key, minted string) {
 		name = strings.ToLower(rand.Text()[:12])
 		minted = name
 	}
-	return "name " + name, minted
+	return namedKey + name, minted
 }
 
+const namedKey = "name "
+
 func connectionKey(id string) string { return "connection " + id }
+
+// authorOf returns who writes the drafts of a session.
+func (s *Server) authorOf(key string) draft.Author {
+	name, named := strings.CutPrefix(key, namedKey)
+	switch {
+	case named && CheckName(name) == nil:
+		return draft.Author(name)
+	case named: // A client may send any text, and git status will print it.
+		return draft.Author(strconv.QuoteToGraphic(name))
+	case s.author != draft.Unnamed:
+		return s.author
+	}
+	return draft.Author("mcp-" + home.Key(s.salt, key)[:8]) // The connection's own id would let a reader into it.
+}

@@ -33,11 +33,8 @@ type Stored struct {
 // OpenStored waits for a session's turn, for at most patience unless that is 0.
 // A long wait is remarked on in notes.
 func OpenStored(ctx context.Context, name string, patience time.Duration, notes io.Writer) (*Stored, error) {
-	odd := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
-	}
-	if name == "" || len(name) > maxStoredName || name[0] == '.' || strings.ContainsFunc(name, odd) {
-		return nil, fmt.Errorf("--session %q: use up to %d bytes of letters, digits, '.', '_' and '-', not starting with '.'", name, maxStoredName)
+	if err := CheckName(name); err != nil {
+		return nil, fmt.Errorf("--session %w", err)
 	}
 	dir, err := home.State("sessions", name)
 	if err != nil {
@@ -108,3 +105,14 @@ func (s *Stored) Save(ctx context.Context, sh *shell.Shell) error {
 
 // Close lets the next call in.
 func (s *Stored) Close() error { return s.lock.Close() }
+
+// CheckName says what is wrong with the name of a session that is to be stored.
+func CheckName(name string) error {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
+	if name == "" || len(name) > maxStoredName || name[0] == '.' || strings.ContainsFunc(name, odd) {
+		return fmt.Errorf("%q: use up to %d bytes of letters, digits, '.', '_' and '-', not starting with '.'", name, maxStoredName)
+	}
+	return nil
+}

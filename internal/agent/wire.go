@@ -9,6 +9,7 @@ import (
 	"lx/internal/session"
 	"lx/internal/source"
 	"lx/shell"
+	"lx/vfs/draft"
 )
 
 // The server and a child talk in lines of JSON, over the child's standard input
@@ -23,10 +24,11 @@ type setup struct {
 	SharedDemo bool
 }
 
-// order has one field set.
+// order is a script with its author, a cancellation or a reply.
 type order struct {
-	Script *string `json:",omitempty"`
-	Cancel bool    `json:",omitempty"`
+	Script *string      `json:",omitempty"`
+	Author draft.Author `json:",omitempty"`
+	Cancel bool         `json:",omitempty"`
 	// Reply is the HTTP response to a report's Request.
 	Reply []byte `json:",omitempty"`
 }

@@ -14,6 +14,7 @@ import (
 
 	"lx/internal/session"
 	"lx/shell"
+	"lx/vfs/draft"
 )
 
 // stopWithin is how long a script has to stop, once asked, before its process is ended.
@@ -79,7 +80,7 @@ func (w *worker) listen(ctx context.Context, orders *json.Decoder) {
 			return
 		case next.Script != nil:
 			cancel()
-			jobCtx, cancelJob := context.WithCancel(ctx)
+			jobCtx, cancelJob := context.WithCancel(draft.WithAuthor(ctx, next.Author))
 			cancel = cancelJob
 			w.jobs <- job{jobCtx, *next.Script}
 		case next.Cancel:

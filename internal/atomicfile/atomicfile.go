@@ -79,7 +79,7 @@ type host struct{}
 func (host) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, mode)
 }
-func (host) Remove(name string) error     { return os.Remove(name) }
+func (host) Remove(name string) error { return os.Remove(name) }
 
 // fill writes a temporary file, in place of any that a crash has left.
 func fill(in tree, temporary string, mode fs.FileMode, content Content) error {

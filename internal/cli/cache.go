@@ -56,5 +56,5 @@ func clearCaches() error {
 	for _, cache := range caches {
 		err = errors.Join(err, kb.ClearCache(filepath.Join(root, cache.Name())))
 	}
-	return err
+	return errors.Join(err, source.RemoveCopies(""))
 }

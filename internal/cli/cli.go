@@ -34,7 +34,7 @@ func Main(args []string) int {
 	// A closed pipe is then a failed write, and drafts and the cache are still put in order.
 	signal.Ignore(syscall.SIGPIPE)
 	a := &app{session.Options{
-		Source: source.Options{Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge, CacheLimit: kb.DefaultCacheLimit},
+		Source: source.Options{Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge, CacheLimit: kb.DefaultCacheLimit, DraftLimit: source.DefaultDraftLimit},
 		Limits: shell.DefaultLimits(),
 	}}
 	root := a.bareRoot()
@@ -71,10 +71,14 @@ func (a *app) execute(root *cobra.Command, args []string) (*cobra.Command, error
 	} else if len(args) > 1 && args[0] == "help" && args[1] != "help" && !strings.HasPrefix(args[1], "-") && child(root, args[1]) == nil {
 		return root, unknownCommand(root, args[1])
 	}
+	ctx, err := authorContext()
+	if err != nil {
+		return root, err
+	}
 	root.SetArgs(args)
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteC()
+	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
 		err = startError(cmd, err)
 	}

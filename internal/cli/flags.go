@@ -29,6 +29,7 @@ func (a *app) sourceFlags(flags *pflag.FlagSet) {
 	flags.Var(duration{&source.MaxAge}, "max-age", "use what was read this recently with no remote call")
 	flags.BoolVar(&source.Offline, "offline", false, "use the cache as it is, and never call the server")
 	flags.Var(size[int64]{&source.CacheLimit}, "cache-limit", "the most disk that the cache takes")
+	flags.Var(size[int64]{&source.DraftLimit}, "draft-limit", "the most that the drafts hold")
 }
 
 // scriptFlags bound what a script may do.

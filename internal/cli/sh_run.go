@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,7 +28,22 @@ func (o *oneShot) flags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.json, "json", false, "print stdout, stderr and the status as one JSON object")
 	flags.Var(size[int]{&o.budget}, "max-output", "with --json, cut the output at this size; with --session the rest is kept in /tmp")
 	flags.Lookup("max-output").DefValue = "0"
-	flags.StringVar(&o.session, "session", "", "keep the directory, variables, functions and /tmp for the next call with this `NAME`")
+	flags.StringVar(&o.session, "session", "", "write drafts as `NAME`, and keep the directory, variables, functions and /tmp for its next call (or "+sessionVariable+")")
+}
+
+// sessionVariable names the session where no flag does.
+const sessionVariable = "LX_SESSION"
+
+// authorContext makes the session that the environment names, if any, the author of this process's drafts.
+func authorContext() (context.Context, error) {
+	name := os.Getenv(sessionVariable)
+	if name == "" {
+		return context.Background(), nil
+	}
+	if err := agent.CheckName(name); err != nil {
+		return nil, fmt.Errorf("%s %w", sessionVariable, err)
+	}
+	return draft.WithAuthor(context.Background(), draft.Author(name)), nil
 }
 
 // runScript runs a script that is not typed at a prompt.
@@ -35,6 +51,7 @@ func (a *app) runScript(ctx context.Context, script shell.Script, how oneShot) e
 	if how.budget > 0 && !how.json {
 		return usageError("--max-output needs --json")
 	}
+	how.session = cmp.Or(how.session, os.Getenv(sessionVariable))
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	result, err := a.runInSession(ctx, script, how)

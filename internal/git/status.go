@@ -225,6 +225,8 @@ func remark(c push.Change) string {
 		return " (deleted at the source too)"
 	case c.Lost:
 		return " (gone from the source; \"git pull\" brings your version back)"
+	case c.InDoubt():
+		return " (may undo someone else's change; \"git push -n\" shows it)"
 	case c.Outdated:
 		return " (also changed at the source)"
 	}

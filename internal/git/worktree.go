@@ -57,7 +57,7 @@ func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *pus
 	if refusal == nil && s.Endpoint != w.Endpoint {
 		refusal = fmt.Errorf("this worktree was cloned from %q, not %q; choose that server with --url or LX_MCP_URL", w.Endpoint, s.Endpoint)
 	}
-	tree := w.Tree(ctx, files, s.KB)
+	tree := w.Tree(ctx, files.As(vfs.Role{Direct: true}), s.KB)
 	return &Workspace{
 		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
 		folder: &folder{tree, drafts}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },

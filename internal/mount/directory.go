@@ -50,7 +50,7 @@ func (n *node) Mkdir(ctx context.Context, name string, mode uint32, out *fuse.En
 
 // Create makes a file and opens it.
 func (n *node) Create(ctx context.Context, name string, flags, mode uint32, out *fuse.EntryOut) (*fs.Inode, fs.FileHandle, uint32, syscall.Errno) {
-	file, err := n.view().OpenFile(n.pathOf(name), int(flags)&openFlags|os.O_CREATE, os.FileMode(mode).Perm())
+	file, err := n.viewFor(ctx).OpenFile(n.pathOf(name), int(flags)&openFlags|os.O_CREATE, os.FileMode(mode).Perm())
 	if err != nil {
 		return nil, nil, 0, n.errno(err)
 	}
@@ -64,20 +64,20 @@ func (n *node) Create(ctx context.Context, name string, flags, mode uint32, out 
 }
 
 // Unlink removes a file.
-func (n *node) Unlink(_ context.Context, name string) syscall.Errno {
-	return n.errno(n.view().Remove(n.pathOf(name)))
+func (n *node) Unlink(ctx context.Context, name string) syscall.Errno {
+	return n.errno(n.viewFor(ctx).Remove(n.pathOf(name)))
 }
 
 // Rmdir removes an empty directory.
 func (n *node) Rmdir(ctx context.Context, name string) syscall.Errno { return n.Unlink(ctx, name) }
 
 // Rename leaves it to the overlay to see an editor's save as an edit.
-func (n *node) Rename(_ context.Context, name string, parent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
+func (n *node) Rename(ctx context.Context, name string, parent fs.InodeEmbedder, newName string, flags uint32) syscall.Errno {
 	const noReplace = 1 // The kernel has checked it.
 	if flags&^noReplace != 0 {
 		return syscall.EINVAL
 	}
-	return n.errno(n.view().Rename(n.pathOf(name), parent.(*node).pathOf(newName)))
+	return n.errno(n.viewFor(ctx).Rename(n.pathOf(name), parent.(*node).pathOf(newName)))
 }
 
 // OpendirHandle opens the directory, which is listed when first read.

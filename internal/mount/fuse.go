@@ -20,6 +20,7 @@ import (
 	"lx/internal/screen"
 	"lx/internal/source"
 	"lx/vfs"
+	"lx/vfs/draft"
 )
 
 // trustFor is how long the kernel keeps a name or a size, and how long requests share one view of the source.
@@ -29,6 +30,7 @@ func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: tru
 
 // tree is what the nodes of one mount share.
 type tree struct {
+	programs programs
 	ctx      context.Context
 	source   *source.Source
 	table    *vfs.Table
@@ -117,7 +119,7 @@ func (t *tree) recentView() *vfs.View {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if generation != t.generation || time.Since(t.sharedAt) > trustFor {
-		t.shared, t.sharedAt, t.generation = t.table.View(t.ctx, "/").WithUmask(0), time.Now(), generation
+		t.shared, t.sharedAt, t.generation = t.table.View(t.ctx, "/").As(vfs.Role{Direct: true}).WithUmask(0), time.Now(), generation
 	}
 	return t.shared
 }
@@ -138,8 +140,10 @@ func (t *tree) errno(err error) syscall.Errno {
 	}
 	t.log.Print(err)
 	switch {
-	case overLimit:
+	case overLimit, errors.Is(err, draft.ErrOverLimit), errors.Is(err, syscall.ENOSPC):
 		return syscall.ENOSPC
+	case errors.Is(err, vfs.ErrChanged):
+		return syscall.EBUSY
 	case errors.Is(err, os.ErrPermission):
 		return syscall.EACCES
 	}

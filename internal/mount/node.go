@@ -135,7 +135,7 @@ func (n *node) Setattr(ctx context.Context, open fs.FileHandle, in *fuse.SetAttr
 		return syscall.EPERM
 	}
 	var err error
-	name, view := n.path(), n.view()
+	name, view := n.path(), n.viewFor(ctx)
 	if size, ok := in.GetSize(); ok {
 		err = n.truncate(view, open, int64(size))
 	} else if modified, ok := in.GetMTime(); ok {

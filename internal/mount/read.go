@@ -21,8 +21,8 @@ import (
 var hashSeed = sync.OnceValue(maphash.MakeSeed)
 
 // Open opens a file. A page is fetched now, so that a failure is never an empty read.
-func (n *node) Open(_ context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
-	name, view := n.path(), n.view()
+func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
+	name, view := n.path(), n.viewFor(ctx)
 	if vfs.Writes(int(flags)) {
 		return n.openForWriting(view, name, int(flags))
 	}
@@ -100,12 +100,12 @@ func (h *readHandle) stat() (os.FileInfo, error) {
 }
 
 // Read gives the file as it is now, since all its readers share the kernel's copy.
-func (h *readHandle) Read(_ context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+func (h *readHandle) Read(ctx context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if _, downloading := h.file.(*spool); !downloading && h.version != h.node.currentVersion() {
 		h.version = h.node.currentVersion()
-		if err := h.open(h.node.view(), h.node.path()); err != nil && !vfs.IsMissing(err) {
+		if err := h.open(h.node.viewFor(ctx), h.node.path()); err != nil && !vfs.IsMissing(err) {
 			return nil, h.node.errno(err)
 		}
 	}

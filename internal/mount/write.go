@@ -88,7 +88,12 @@ func (h *writeHandle) Write(_ context.Context, data []byte, offset int64) (uint3
 }
 
 // Flush saves the draft, so that close(2) succeeds only once other processes can see it.
-func (h *writeHandle) Flush(context.Context) syscall.Errno { return h.node.errno(h.file.Sync()) }
+func (h *writeHandle) Flush(context.Context) syscall.Errno {
+	err := h.file.Sync()
+	h.node.written() // The draft may have been merged with another writer's.
+	h.node.reconcile(0, -1)
+	return h.node.errno(err)
+}
 
 // Fsync also makes the draft survive a power cut.
 func (h *writeHandle) Fsync(context.Context, uint32) syscall.Errno {

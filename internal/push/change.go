@@ -89,7 +89,7 @@ func Overtaken(c Change) error {
 
 // sameDraft reports whether nobody has written to a draft between two looks at it.
 func sameDraft(a, b draft.Draft) bool {
-	return a.Content == b.Content && a.Place == b.Place && a.Deleted == b.Deleted && a.Authors == b.Authors
+	return a.Content == b.Content && a.Place == b.Place && a.Deleted == b.Deleted && a.Authors == b.Authors && a.Doubt == b.Doubt
 }
 
 // Pull says how to bring in the source's changes.

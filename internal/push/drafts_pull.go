@@ -30,9 +30,7 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 	changes = slices.DeleteFunc(changes, func(c Change) bool { return !pull.Wanted(c) })
 	overlay, results := t.bound(), make([]Outcome, len(changes))
 	err = each(len(changes), func(i int) error {
-		if c := changes[i]; !c.Lost && !c.IsNew() {
-			results[i] = c.Outcome(t.rebase(overlay, c, pull.Side))
-		}
+		results[i] = t.update(overlay, changes[i], pull)
 		if errors.Is(results[i].Err, vfs.ErrUnavailable) {
 			return results[i].Err
 		}
@@ -48,6 +46,25 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 		return outcomes, err
 	}
 	return outcomes, t.Tidy()
+}
+
+// update settles a change's doubt, and then puts it on what the source has now.
+func (t *Drafts) update(overlay *vfs.Overlay, c Change, pull Pull) (outcome Outcome) {
+	if c.InDoubt() && !c.Lost {
+		var err error
+		c, err = t.settleDoubt(c, pull)
+		outcome = c.Outcome(Merge, err)
+		if err != nil || !c.Changes() {
+			return outcome
+		}
+	}
+	if c.Lost || c.IsNew() {
+		return outcome
+	}
+	if action, err := t.rebase(overlay, c, pull.Side); action != "" || err != nil {
+		return c.Outcome(action, err)
+	}
+	return outcome
 }
 
 // expire makes the next reads go to the source.

@@ -12,6 +12,7 @@ import (
 // Settle implements Tree.
 func (t *Drafts) Settle(job *Job, result Result) error {
 	return t.set.Update(func(tx *draft.Tx) error {
+		tx.OnSuccess(func() { t.notePushed(job, result) })
 		d, drafted := t.set.Get(job.ID)
 		switch job.Action {
 		case Edit:
@@ -47,6 +48,21 @@ func (t *Drafts) Settle(job *Job, result Result) error {
 	})
 }
 
+// notePushed lets what writers know of a draft hold for the source's file.
+func (t *Drafts) notePushed(job *Job, result Result) {
+	if job.Dir {
+		return
+	}
+	if job.Action == Edit || job.Action == Create {
+		t.overlay.Reads.Pushed(job.ID, string(job.Content), job.Data)
+	}
+	if job.Action == Delete {
+		t.overlay.Reads.Forget(job.ID)
+	} else if result.ID != "" && result.ID != job.ID {
+		t.overlay.Reads.Renamed(job.ID, result.ID)
+	}
+}
+
 func (t *Drafts) eachTwin(id string, do func(draft.Draft)) {
 	for _, id := range t.twinIDs(id) {
 		if twin, ok := t.set.Get(id); ok {
@@ -64,7 +80,7 @@ func settleContent(tx *draft.Tx, d draft.Draft, job *Job) (err error) {
 			return err
 		}
 	}
-	if d.Content == job.Content {
+	if d.Content == job.Content && !d.InDoubt() {
 		d.Content, d.Base, d.Size, d.Mode, d.Modified = "", "", 0, nil, time.Time{}
 	} else {
 		d.Base, err = tx.Save(job.Data)

@@ -256,6 +256,9 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	if !p.request.allows(job.Change) {
 		return nil, ErrJoined
 	}
+	if drafts, ok := p.Tree.(*Drafts); ok && job.InDoubt() {
+		return nil, drafts.refuseDoubt(job.Change)
+	}
 	if job.Base != "" {
 		if job.Original, err = p.Tree.Before(job.Change); err != nil {
 			return nil, err

@@ -141,6 +141,9 @@ func (v *reverter) unedit(item Item, name string) error {
 	if err != nil || v.dry {
 		return err
 	}
+	if replacer, ok := v.files.(vfs.Replacer); ok {
+		return replacer.Replace(name, current, merged) // Another writer may have been at it meanwhile.
+	}
 	return afero.WriteFile(v.files, name, merged, 0o644)
 }
 

@@ -18,7 +18,7 @@ func Logout(ctx context.Context, user account.Account) (found bool, err error) {
 	}
 	keys, found, err := user.Logout(ctx)
 	for _, key := range keys {
-		err = errors.Join(err, kb.ClearCache(filepath.Join(root, key)))
+		err = errors.Join(err, kb.ClearCache(filepath.Join(root, key)), RemoveCopies(key))
 	}
 	return found, err
 }

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,8 @@ type Options struct {
 	MaxAge     time.Duration
 	Offline    bool
 	CacheLimit int64
+	// DraftLimit bounds the bytes of the drafts. 0 stands for DefaultDraftLimit.
+	DraftLimit int64
 	// Memory, unless nil, bounds the files that are open for writing.
 	Memory *vfs.Quota `json:"-"`
 	// OnCall runs after each remote call, with the caller's context.
@@ -89,8 +92,10 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 		return s, err
 	}
 	drafts := draft.OnDisk(func() (string, error) { return s.StateDir("drafts") })
+	drafts.Limit = cmp.Or(options.DraftLimit, DefaultDraftLimit)
 	s.Overlay = vfs.NewOverlayOf(base, drafts, options.Memory)
-	s.closers = append(s.closers, drafts.Flush)
+	s.Overlay.Safeguards = s.safeguards()
+	s.closers = append(s.closers, s.flushDrafts)
 	return s, nil
 }
 
@@ -168,21 +173,14 @@ func (s *Source) DraftCount() int {
 }
 
 // CountDrafts is how many files a set of drafts changes.
-func CountDrafts(drafts *draft.Set) (count int) {
-	for _, d := range drafts.All() {
-		if d.Changes() && !d.Dir {
-			count++
-		}
-	}
-	return count
-}
+func CountDrafts(drafts *draft.Set) int { return drafts.Totals().Files }
 
 // Flush makes the drafts survive a power cut. They survive the process without it.
 func (s *Source) Flush() error {
 	if s.Overlay == nil {
 		return nil
 	}
-	return s.Overlay.Drafts().Flush()
+	return s.flushDrafts()
 }
 
 // Close makes the drafts durable and tidies the cache.

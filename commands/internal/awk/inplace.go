@@ -13,6 +13,8 @@ import (
 // edit is the new text of a file under -i inplace. The file changes only when that is whole.
 type edit struct {
 	name string
+	// old is the file as it was read.
+	old []byte
 	spool
 }
 
@@ -24,7 +26,14 @@ func (m *machine) startEdit(name string) {
 		m.warnf("inplace::begin: disabling in-place editing for invalid FILENAME `-'")
 		return
 	}
-	m.main.editing = &edit{name: name, spool: spool{m: m}}
+	in := m.main.reader.in
+	old := in.All()
+	if in.Err() != nil {
+		return // Closing the file reports it.
+	}
+	in.Close()
+	m.main.reader.in = new(m.call.InputOf(name, old))
+	m.main.editing = &edit{name: name, old: old, spool: spool{m: m}}
 }
 
 func (m *machine) finishEdit() {
@@ -33,6 +42,7 @@ func (m *machine) finishEdit() {
 		return
 	}
 	m.main.editing = nil
+	defer m.call.EndTurn()
 	defer edit.discard()
 	suffix := cmp.Or(m.toText(m.global("inplace::suffix").value), m.toText(m.global("INPLACE_SUFFIX").value))
 	if err := edit.save(m.call.FS, suffix); err != nil {
@@ -42,12 +52,13 @@ func (m *machine) finishEdit() {
 
 // save writes into the file itself, since renaming another over it would replace the page and not edit it.
 func (e *edit) save(view *vfs.View, backupSuffix string) error {
-	old, err := afero.ReadFile(view, e.name)
-	if err == nil && backupSuffix != "" {
-		err = afero.WriteFile(view, e.name+backupSuffix, old, 0o666)
+	if backupSuffix != "" {
+		if err := afero.WriteFile(view, e.name+backupSuffix, e.old, 0o666); err != nil {
+			return err
+		}
 	}
-	if err != nil || bytes.Equal(old, e.data) {
-		return err
+	if bytes.Equal(e.old, e.data) {
+		return nil
 	}
-	return inplace.Write(view, e.name, old, e.data)
+	return inplace.ForceEdit(view, e.name, e.old, e.data)
 }

@@ -105,6 +105,9 @@ func (m *machine) prefetch(operands []string) {
 func (m *machine) openFile(name string) bool {
 	main := &m.main
 	main.started, main.skip, m.line = true, false, 0
+	if main.inPlace {
+		m.call.TakeTurn(name)
+	}
 	in, err := m.openInput(name)
 	m.filename.value, m.fnr.value, m.errno.value = text(name), number(0), text("")
 	if err != nil {

@@ -151,6 +151,9 @@ func (p *patch) applyTo(f *filePatch) error {
 		p.reportNoFile(f)
 		return nil
 	}
+	if !p.dryRun {
+		p.call.TakeTurn(from)
+	}
 	old, err := p.read(from)
 	if err != nil {
 		return err
@@ -227,9 +230,13 @@ func (a *application) replace(f *filePatch, from, to string, old []byte) error {
 		}
 		a.prune(from)
 	}
-	if !bytes.Equal(old, a.output) || !a.exists(to) || from != to && !renames {
+	if !a.exists(to) || from != to && !renames {
 		if err := a.write(to, old, a.output); err != nil {
 			return err
+		}
+	} else if !bytes.Equal(old, a.output) {
+		if err := inplace.ForceEdit(a.call.FS, to, old, a.output); err != nil {
+			return cannot("write file", to, err)
 		}
 	}
 	if mode := f.new.mode; mode != 0 && mode != cmp.Or(f.old.mode, 0o644) {

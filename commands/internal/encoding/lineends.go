@@ -61,6 +61,9 @@ func (l *lineEnds) Run(ctx context.Context, c *command.Call) error {
 }
 
 func (l *lineEnds) convertFile(ctx context.Context, c *command.Call, name, target string) error {
+	if target == name {
+		c.TakeTurn(name)
+	}
 	data, err := filter.ReadAll(c, name)
 	if err != nil {
 		return err
@@ -90,7 +93,7 @@ func (l *lineEnds) convertFile(ctx context.Context, c *command.Call, name, targe
 	case bytes.Equal(converted, data):
 		return nil
 	}
-	return filter.Named(name, inplace.Write(c.FS, name, data, converted))
+	return filter.Named(name, inplace.ForceEdit(c.FS, name, data, converted))
 }
 
 func isBinary(b byte) bool { return b < ' ' && b != '\n' && b != '\r' && b != '\t' && b != '\f' }

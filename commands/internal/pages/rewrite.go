@@ -2,15 +2,15 @@ package pages
 
 import (
 	"bytes"
-	"os"
 	"strings"
 
 	"lx/commands/command"
-	"lx/vfs"
+	"lx/commands/internal/inplace"
 )
 
 // rewrite replaces a file's text with what change makes of it, or leaves it as it was and fails.
 func rewrite(c *command.Call, name string, change func([]byte) ([]byte, error)) {
+	c.TakeTurn(name)
 	page := file{path: name}
 	text, err := page.read(c.FS, new(bytes.Buffer))
 	var edited []byte
@@ -19,25 +19,11 @@ func rewrite(c *command.Call, name string, change func([]byte) ([]byte, error)) 
 		edited, err = change(text)
 	}
 	if err == nil && !bytes.Equal(edited, text) {
-		if err = overwrite(c.FS, name, edited); err != nil {
-			_ = overwrite(c.FS, name, text) // A write that hit a limit must not leave half a page.
-		}
+		err = inplace.Edit(c.FS, name, text, edited)
 	}
 	if err != nil {
 		c.Failf("%s: %v", name, err)
 	}
-}
-
-func overwrite(view *vfs.View, name string, text []byte) error {
-	out, err := view.OpenFile(name, os.O_WRONLY|os.O_TRUNC, 0)
-	if err != nil {
-		return err
-	}
-	_, err = out.Write(text)
-	if closeErr := out.Close(); err == nil {
-		return closeErr
-	}
-	return err
 }
 
 // withLineEnds gives added text the line end that the page has at an offset, or last before it.

@@ -153,6 +153,9 @@ func (m *machine) nextFile() bool {
 	if m.inPlace && name == "-" {
 		name = "./-"
 	}
+	if m.inPlace {
+		m.call.TakeTurn(name)
+	}
 	reader, err := m.call.Open(name)
 	if err != nil {
 		m.call.Warnf("can't read %s: %v", name, err)
@@ -212,7 +215,7 @@ func (m *machine) save(name string, edit *edit) error {
 	if bytes.Equal(edit.old, edit.text) {
 		return nil // No draft is made of a page that has not changed.
 	}
-	return inplace.Write(m.call.FS, name, edit.old, edit.text)
+	return inplace.ForceEdit(m.call.FS, name, edit.old, edit.text)
 }
 
 func backupName(name, suffix string) string {

@@ -1,0 +1,6 @@
+package mount
+
+import "fmt"
+
+// programOf names a process. macFUSE gives its number, and not a thread's.
+func programOf(process uint32) string { return fmt.Sprint(process) }

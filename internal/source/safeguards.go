@@ -1,0 +1,51 @@
+package source
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"lx/internal/home"
+	"lx/internal/push"
+	"lx/vfs"
+	"lx/vfs/readlog"
+)
+
+// DefaultDraftLimit is the most that the drafts of one source hold, unless a flag says otherwise.
+const DefaultDraftLimit = 1 << 30
+
+// safeguards is how the source's overlay keeps its writers from undoing each other's work.
+func (s *Source) safeguards() vfs.Safeguards {
+	return vfs.Safeguards{
+		Reads: readlog.Open(s.readLogDirs), Merge: push.MergeFile, Same: push.SameText,
+		SourceForgets: s.Endpoint == DemoEndpoint,
+	}
+}
+
+// readLogDirs keeps the copies of what was read with the cache, so that they go when it does.
+func (s *Source) readLogDirs() (events, texts string, err error) {
+	key, err := s.key()
+	if err != nil {
+		return "", "", err
+	}
+	events, err = s.StateDir("reads")
+	copies, copiesErr := copiesRoot()
+	return events, filepath.Join(copies, key), errors.Join(err, copiesErr)
+}
+
+func copiesRoot() (string, error) { return home.Cache("reads-1") }
+
+// RemoveCopies removes the copies of what was read from the source with a key, or from every source if that is empty.
+func RemoveCopies(key string) error {
+	root, err := copiesRoot()
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(root, key))
+}
+
+// flushDrafts stores what the script has read and written.
+func (s *Source) flushDrafts() error {
+	_ = s.Overlay.Reads.Flush() // Reading must work with no room, or no leave, to write.
+	return s.Overlay.Drafts().Flush()
+}

@@ -1,0 +1,133 @@
+package vfs
+
+import (
+	"io/fs"
+
+	"github.com/spf13/afero"
+
+	"lx/vfs/draft"
+	"lx/vfs/readlog"
+)
+
+// Role says on whose behalf, and how, a file system is used.
+type Role struct {
+	// Direct is for a search, whose reads show nobody a whole file, and for git,
+	// which writes just what it means to. Its reads are not noted, and its writes are not merged.
+	Direct bool
+	// Program, on a mount, tells one process of the host from another.
+	Program string
+}
+
+// roleTaker is a file system that tells roles apart.
+type roleTaker interface {
+	As(Role) afero.Fs
+}
+
+// As returns fsys as used in a role.
+func As(fsys afero.Fs, role Role) afero.Fs {
+	if taker, ok := fsys.(roleTaker); ok {
+		return taker.As(role)
+	}
+	return fsys
+}
+
+// As returns the view as used in a role.
+func (v *View) As(role Role) *View {
+	changed := *v
+	changed.mounts = make([]mount, len(v.mounts))
+	for i, m := range v.mounts {
+		changed.mounts[i] = mount{m.path, As(m.fsys, role)}
+	}
+	return &changed
+}
+
+func (r readOnly) As(role Role) afero.Fs { return ReadOnly(As(r.base, role)) }
+
+// As returns the overlay as used in a role.
+func (o *Overlay) As(role Role) afero.Fs {
+	changed := *o
+	changed.role = role
+	return &changed
+}
+
+// readers names who sees what this binding reads, the closest first. A program
+// on a mount may write what another one read, as cp does with the output of sed.
+func (o *Overlay) readers() []string {
+	if o.role.Program == "" {
+		return []string{string(o.author)}
+	}
+	mount := string(o.author) + "\nmount"
+	return []string{mount + " " + o.role.Program, mount}
+}
+
+// memoryOf returns what this binding's writer has seen of a file, or nil, and what every reader has.
+func (o *Overlay) memoryOf(id string) (own *readlog.Memory, all map[string]*readlog.Memory) {
+	all = o.Reads.Recall(id)
+	for _, reader := range o.readers() {
+		if all[reader] != nil {
+			return all[reader], all
+		}
+	}
+	return nil, all
+}
+
+func (o *Overlay) notesReads() bool { return o.Reads != nil && !o.role.Direct }
+
+// draftVersion describes a draft's content, but for its checksum.
+func draftVersion(content draft.Blob) readlog.Version {
+	return readlog.Version{Unpushed: content != "", Content: string(content)}
+}
+
+// sourceVersion describes a file of the base, but for its checksum.
+func sourceVersion(info fs.FileInfo) (v readlog.Version) {
+	if info == nil {
+		return v
+	}
+	if _, lazy := info.(Sizer); !lazy {
+		v.Size = info.Size()
+	}
+	v.Modified = info.ModTime().UnixNano()
+	return v
+}
+
+// present returns text, or an empty text for nil, which the log would take for one that is not at hand.
+func present(text []byte) []byte {
+	if text == nil {
+		return []byte{}
+	}
+	return text
+}
+
+// noteText records that a file has been read as text.
+func (o *Overlay) noteText(n node, text []byte) {
+	switch {
+	case !o.notesReads():
+	case n.Content != "":
+		o.Reads.Read(o.readers(), n.ID, draftVersion(n.Content), present(text))
+	case len(text) > readlog.MaxText:
+		o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), nil)
+	default:
+		o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), present(text))
+	}
+}
+
+// noteOpened records that a file of the base has been opened to be read.
+func (o *Overlay) noteOpened(n node, file afero.File) {
+	if !o.notesReads() || !n.baseInfo.Mode().IsRegular() {
+		return
+	}
+	if held, ok := file.(*bytesFile); ok {
+		o.noteText(n, held.data)
+		return
+	}
+	var text []byte
+	if _, remote := n.baseInfo.(Sizer); !remote && o.Reads.WouldCopy(n.baseInfo.Size()) {
+		text = make([]byte, n.baseInfo.Size()+1)
+		if count, _ := file.ReadAt(text, 0); count == len(text)-1 {
+			text = text[:count]
+		} else {
+			text = nil // It is changing, so its time will tell.
+		}
+	}
+	o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), text)
+}

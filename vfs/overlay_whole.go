@@ -1,0 +1,196 @@
+package vfs
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"time"
+
+	"lx/vfs/draft"
+	"lx/vfs/readlog"
+)
+
+// A text that is written whole does not say what it was made from. This file
+// works that out from what its writer has read.
+
+// joinWhole returns the text to store for a whole write, and gives d its base and any doubt.
+func (o *Overlay) joinWhole(tx *draft.Tx, d *draft.Draft, w write) ([]byte, error) {
+	own, all := o.memoryOf(d.ID)
+	current := d.Content
+	if d.Doubt.Emptied {
+		// This is the rest of a write that began by emptying the file, so it is too late to refuse it.
+		current, d.Doubt, w.unheeded = d.Doubt.To, draft.Doubt{}, true
+	}
+	if current == "" {
+		if o.SourceForgets {
+			own, all = nil, nil
+		}
+		return w.text, o.baseOnSource(tx, d, w, own, all)
+	}
+	text, err := o.drafts.Read(current)
+	switch {
+	case err != nil || bytes.Equal(text, w.text):
+		return w.text, err
+	case len(text) > 0 && !o.hasSeen(own, *d, current, text):
+		return o.joinUnseen(tx, d, w, own, text)
+	case own != nil && len(text) == 0:
+		text, _ = o.Reads.Text(own.Last)
+	}
+	if own != nil {
+		err = o.doubtOlderCopy(tx, d, w, own.Changes, text)
+	}
+	return w.text, err
+}
+
+// hasSeen reports whether a writer knows a draft's content. text is its bytes.
+func (o *Overlay) hasSeen(own *readlog.Memory, d draft.Draft, content draft.Blob, text []byte) bool {
+	if own == nil {
+		return d.Authors.Only(o.author)
+	}
+	return own.Last.Same(readlog.Version{Content: string(content), Sum: readlog.Sum(text)})
+}
+
+// lastSeen returns the text that a writer last saw, or else the draft's base, or else nil. known is false of those two.
+func (o *Overlay) lastSeen(own *readlog.Memory, d draft.Draft) (text []byte, known bool, err error) {
+	if own != nil {
+		if text, known = o.Reads.Text(own.Last); known {
+			return present(text), true, nil
+		}
+	}
+	if d.Base == "" {
+		return nil, false, nil
+	}
+	text, err = o.drafts.Read(d.Base)
+	if own != nil && !own.Last.Same(readlog.Version{Sum: readlog.Sum(text)}) {
+		return nil, false, err
+	}
+	return present(text), own != nil, err
+}
+
+// joinUnseen is joinWhole over a draft that others have written since the writer last looked.
+func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog.Memory, current []byte) ([]byte, error) {
+	seen, known, err := o.lastSeen(own, *d)
+	if err != nil {
+		return nil, err
+	}
+	if known && len(w.text) > 0 {
+		merged, ok := o.merge(w.name, seen, w.text, current)
+		// To write again what one wrote before may be meant to undo the others' change.
+		if ok && !(own.Last.Written && bytes.Equal(seen, w.text)) {
+			return merged, o.doubtOlderCopy(tx, d, w, own.Changes, seen)
+		} else if !w.unheeded {
+			return nil, ErrChanged
+		}
+	}
+	err = o.doubt(tx, d, w.name, seen, current)
+	d.Doubt.Emptied = len(w.text) == 0
+	return w.text, err
+}
+
+// baseOnSource gives a draft that has no content yet the version of the source that its writer read.
+func (o *Overlay) baseOnSource(tx *draft.Tx, d *draft.Draft, w write, own *readlog.Memory, all map[string]*readlog.Memory) (err error) {
+	if d.Base != "" { // The file was removed first.
+		if w.old, err = o.drafts.Read(d.Base); err != nil {
+			return err
+		}
+	} else if !w.hasOld || d.IsNew() {
+		noteStamp(d, own)
+		return nil
+	}
+	base, known := w.old, false
+	source := sourceVersion(w.info)
+	source.Sum = readlog.Sum(w.old)
+	switch {
+	case bytes.Equal(w.text, w.old):
+	case own == nil:
+		// The text may have been handed on by someone who read an earlier version.
+		var changes []readlog.Change
+		for _, reader := range slices.Sorted(maps.Keys(all)) {
+			if last := all[reader].Last; last.Copied && !last.Unpushed && !last.Same(source) {
+				changes = append(changes, readlog.Change{From: last})
+			}
+			changes = append(changes, slices.DeleteFunc(all[reader].Changes, func(c readlog.Change) bool { return !c.From.Copied })...)
+		}
+		err = o.doubtOlderCopy(tx, d, w, changes, base)
+	case own.Last.Same(source):
+		err = o.doubtOlderCopy(tx, d, w, own.Changes, base)
+	default:
+		base, known = o.Reads.Text(own.Last)
+		switch {
+		case !known:
+			base, err = w.old, o.doubt(tx, d, w.name, nil, w.old)
+		case own.Last.Written && bytes.Equal(base, w.text) && !o.same(w.name, base, w.old):
+			base, err = w.old, o.doubt(tx, d, w.name, base, w.old)
+		default:
+			err = o.doubtOlderCopy(tx, d, w, own.Changes, base)
+		}
+	}
+	if err == nil {
+		d.Base, err = tx.Save(base)
+	}
+	return err
+}
+
+// noteStamp dates a draft that has no base by the version that its writer read. A push compares that with the source's.
+func noteStamp(d *draft.Draft, own *readlog.Memory) {
+	if own != nil && own.Last.Modified != 0 && own.Last.Modified < d.Stamp.UnixNano() {
+		d.Stamp = time.Unix(0, own.Last.Modified)
+	}
+}
+
+// doubtOlderCopy puts d in doubt if a write looks made from a copy that is older
+// than seen, its writer's latest. The writer may mean to undo what came since,
+// or may never have looked. A change with no To leads to seen.
+func (o *Overlay) doubtOlderCopy(tx *draft.Tx, d *draft.Draft, w write, changes []readlog.Change, seen []byte) error {
+	if d.InDoubt() || len(w.text) == 0 || seen == nil || hasConflictMarkers(seen) {
+		return nil
+	}
+	for _, change := range changes {
+		from, hasFrom := o.Reads.Text(change.From)
+		if !hasFrom && !change.From.Copied {
+			return o.doubt(tx, d, w.name, nil, seen)
+		}
+		to, hasTo := o.Reads.Text(change.To)
+		if !hasTo {
+			to = seen
+		}
+		if !hasFrom || !resembles(w.text, from) || !isNearer(o.ctx, w.text, from, to) || !isNearer(o.ctx, seen, to, from) {
+			continue
+		}
+		if merged, ok := o.merge(w.name, from, w.text, to); !ok || !o.same(w.name, merged, w.text) {
+			return o.doubt(tx, d, w.name, present(from), seen)
+		}
+	}
+	return nil
+}
+
+// rememberRemoved keeps, in the draft of a deletion, what its writer has not seen of the file.
+func (o *Overlay) rememberRemoved(tx *draft.Tx, n *node) error {
+	own, _ := o.memoryOf(n.ID)
+	if o.role.Direct {
+		own = nil
+	}
+	if n.Content == "" {
+		if own == nil || n.Base != "" || o.SourceForgets {
+			return nil
+		}
+		text, known := o.Reads.Text(own.Last)
+		if !known {
+			noteStamp(&n.Draft, own)
+			return nil
+		}
+		var err error
+		n.Base, err = tx.Save(text)
+		return err
+	}
+	text, err := o.drafts.Read(n.Content)
+	if err != nil || o.role.Direct || len(text) == 0 || o.hasSeen(own, n.Draft, n.Content, text) {
+		return nil //nolint:nilerr // A draft that cannot be read must still be removable.
+	}
+	seen, _, err := o.lastSeen(own, n.Draft)
+	if err == nil {
+		err = o.doubt(tx, &n.Draft, n.at.Name, seen, text)
+	}
+	n.Doubt.Emptied = true
+	return err
+}

@@ -1,0 +1,190 @@
+package readlog
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// kind is what happened to a file. The values are stored.
+type kind string
+
+const (
+	read      kind = "read"
+	edited    kind = "edited"
+	replaced  kind = "replaced"
+	appended  kind = "appended"
+	pushed    kind = "pushed"
+	discarded kind = "discarded"
+	forgotten kind = "forgotten"
+)
+
+// event is one line, of these fields with tabs between them: the id and the
+// reader, in Go's quotes; the time in Unix seconds; the kind; the version's Sum, Size, Modified
+// and Content; the letters c, u and w for its Copied, Unpushed and Written; and the detail.
+type event struct {
+	id string
+	// reader is empty for what concerns every reader.
+	reader  string
+	time    int64
+	kind    kind
+	version Version
+	// detail is the name of the content that was appended to or pushed.
+	detail string
+}
+
+func linePrefix(id string) []byte { return append(strconv.AppendQuoteToASCII(nil, id), '\t') }
+
+func (e event) appendTo(line []byte) []byte {
+	v, letters := e.version, ""
+	for i, set := range []bool{v.Copied, v.Unpushed, v.Written} {
+		if set {
+			letters += "cuw"[i : i+1]
+		}
+	}
+	number := func(n int64) string { return strconv.FormatInt(n, 10) }
+	line = append(line, linePrefix(e.id)...)
+	line = strconv.AppendQuoteToASCII(line, e.reader)
+	for _, field := range []string{number(e.time), string(e.kind), v.Sum, number(v.Size), number(v.Modified), v.Content, letters, e.detail} {
+		line = append(append(line, '\t'), field...)
+	}
+	return append(line, '\n')
+}
+
+func parseEvent(line string) (e event, ok bool) {
+	line, whole := strings.CutSuffix(line, "\n")
+	fields := strings.Split(line, "\t")
+	if !whole || len(fields) != 10 {
+		return e, false
+	}
+	ok = true
+	text := func(field string) string {
+		text, err := strconv.Unquote(field)
+		ok = ok && err == nil
+		return text
+	}
+	number := func(field string) int64 {
+		n, err := strconv.ParseInt(field, 10, 64)
+		ok = ok && err == nil
+		return n
+	}
+	has := func(letter string) bool { return strings.Contains(fields[8], letter) }
+	e = event{id: text(fields[0]), reader: text(fields[1]), time: number(fields[2]), kind: kind(fields[3]), detail: fields[9]}
+	e.version = Version{
+		Sum: fields[4], Size: number(fields[5]), Modified: number(fields[6]), Content: fields[7],
+		Copied: has("c"), Unpushed: has("u"), Written: has("w"),
+	}
+	return e, ok
+}
+
+// extend adds an event to a file's, or folds it into its reader's last, so that a loop leaves few.
+func extend(events []event, e event) []event {
+	at := len(events) - 1
+	for at >= 0 && events[at].reader != e.reader && events[at].reader != "" {
+		at--
+	}
+	if at < 0 || e.reader == "" || events[at].reader == "" {
+		return append(events, e)
+	}
+	switch last := &events[at]; {
+	case e.kind == read && last.kind != appended && last.version.Sum != "" && last.version.Sum == e.version.Sum:
+		last.version.Unpushed, last.version.Content = e.version.Unpushed, e.version.Content
+	case e.kind == last.kind && (e.kind == edited || e.kind == replaced):
+		*last = e
+	case e.kind == appended && last.kind == appended && last.detail == e.version.Content:
+		last.detail = e.detail
+	default:
+		return append(events, e)
+	}
+	return events
+}
+
+// maxChanges is how many of others' changes to a file are remembered for each reader.
+const maxChanges = 8
+
+// Change is the difference that someone else made between two looks of a reader's.
+type Change struct{ From, To Version }
+
+// Memory is what one reader knows of one file.
+type Memory struct {
+	// Last is the version that it last read or wrote.
+	Last Version
+	// Changes has the oldest first. The reader may still hold a copy from before any of them.
+	Changes []Change
+
+	time int64
+}
+
+// events returns the fewest events that give this memory.
+func (m *Memory) events(id, reader string) (events []event) {
+	add := func(what kind, v Version) {
+		events = append(events, event{id: id, reader: reader, time: m.time, kind: what, version: v})
+	}
+	for _, change := range m.Changes {
+		add(edited, change.From)
+		add(read, change.To)
+	}
+	add(edited, m.Last)
+	return events
+}
+
+// replay works out each reader's memory from the events of one file.
+func replay(events []event) map[string]*Memory {
+	memories := map[string]*Memory{}
+	for _, e := range events {
+		if e.reader == "" {
+			for reader, memory := range memories {
+				if !memory.follow(e) {
+					delete(memories, reader)
+				}
+			}
+			continue
+		}
+		memory := memories[e.reader]
+		switch {
+		case memory != nil:
+			memory.learn(e)
+		case e.kind != appended:
+			memories[e.reader] = &Memory{Last: e.version, time: e.time}
+		}
+	}
+	return memories
+}
+
+// learn applies an event of the reader's own.
+func (m *Memory) learn(e event) {
+	m.time = e.time
+	switch same := m.Last.Same(e.version); {
+	case e.kind == appended:
+		if same {
+			m.Last.Unpushed, m.Last.Content = true, e.detail
+		}
+		return
+	case e.kind == read && !same:
+		m.Changes = append(m.Changes[max(len(m.Changes)-maxChanges+1, 0):], Change{m.Last, e.version})
+	case e.kind == read && e.version.Sum == "":
+		return // The earlier look may have told more.
+	case e.kind == replaced:
+		// With no text to judge by, a change has put this write in doubt, and once is enough.
+		m.Changes = slices.DeleteFunc(m.Changes, func(c Change) bool { return !c.From.Copied })
+	}
+	m.Last = e.version
+}
+
+// follow applies an event that concerns every reader, and reports whether anything is still known.
+func (m *Memory) follow(e event) bool {
+	switch {
+	case e.kind == forgotten:
+		return false
+	case !m.Last.Unpushed:
+	case e.kind == discarded:
+		m.Last = e.version
+		return e.version.Sum != ""
+	case m.Last.Content == e.detail:
+		e.version.Written = m.Last.Written
+		m.Last = e.version
+	default:
+		m.Last.Unpushed, m.Last.Content = false, ""
+	}
+	return true
+}

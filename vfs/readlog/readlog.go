@@ -1,0 +1,225 @@
+// Package readlog remembers which version of each file each reader has seen, so
+// that a file which is written back whole can be based on what its writer read.
+//
+// Events are collected in memory and stored by [Log.Flush]. What a reader knows of a
+// file is worked out from its events only when the file is written.
+//
+// # Stored format, version 1
+//
+// The events are in 64 files, "1-00" to "1-3f", chosen by the CRC-32 of the
+// file's id. An event is a line; event.go gives its fields. A line that cannot be
+// parsed is passed over. Writers hold the file lock "lock"; readers take none.
+// A file that has grown long is replaced by the fewest events that say the same,
+// without those older than 30 days.
+//
+// Copies of the texts are in another directory, each named by its checksum.
+// They may be removed at any time: lx then knows only that a file has changed.
+package readlog
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"sync"
+	"time"
+)
+
+// MaxText is the largest text that is kept. A larger file is known by its size and time.
+const MaxText = 4 << 20
+
+// One script keeps only so many copies, so that reading a whole knowledge base does not copy it.
+const (
+	maxCopies      = 256
+	maxCopiedBytes = 8 << 20
+)
+
+// Version is a file as a reader saw it.
+type Version struct {
+	// Sum is the checksum of its bytes, if they were at hand. Copied says that they were kept.
+	Sum    string
+	Copied bool
+	// Size and Modified, in Unix nanoseconds, are the source's. Size is 0 if asking would take a call.
+	Size, Modified int64
+	// Unpushed says that the text was a draft's, which has been neither pushed nor discarded since.
+	Unpushed bool
+	// Content, unless empty, names the draft's content that differs from the text only by the reader's own appends.
+	Content string
+	// Written says that the reader wrote it.
+	Written bool
+}
+
+// Sum returns the checksum of a text. Reading must stay cheap, so it is no cryptographic hash.
+func Sum(text []byte) string {
+	return fmt.Sprintf("%08x%08x%x", crc32.ChecksumIEEE(text), crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli)), len(text))
+}
+
+// Same reports whether two versions are known to be of the same bytes.
+func (v Version) Same(other Version) bool {
+	switch {
+	case v.Content != "" && v.Content == other.Content:
+		return true
+	case v.Sum != "" && other.Sum != "":
+		return v.Sum == other.Sum
+	}
+	return v.Modified != 0 && v.Modified == other.Modified && v.Size == other.Size
+}
+
+// Log is the events of one source. It is safe for concurrent use, and a nil Log remembers nothing.
+type Log struct {
+	locate func() (events, texts string, err error)
+
+	// flushing is held by Flush, and shared by those who must see each event either in memory or on disk.
+	flushing sync.RWMutex
+
+	mu sync.Mutex
+	// pending has the events that are not yet stored, by file id, and copies their texts, by checksum.
+	pending     map[string][]event
+	copies      map[string][]byte
+	copiedBytes int
+}
+
+// Open returns the log kept in the directories that locate names. That is called only when they are needed.
+func Open(locate func() (events, texts string, err error)) *Log {
+	return &Log{locate: locate, pending: map[string][]event{}, copies: map[string][]byte{}}
+}
+
+// WouldCopy reports whether a text of some size would be kept, and so is worth having at hand.
+func (l *Log) WouldCopy(size int64) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.hasRoom(size)
+}
+
+func (l *Log) hasRoom(size int64) bool {
+	return size <= MaxText && len(l.copies) < maxCopies && int64(l.copiedBytes)+size <= maxCopiedBytes
+}
+
+// Read notes that readers have seen a version. text is its bytes, or nil if they are not at hand.
+func (l *Log) Read(readers []string, id string, v Version, text []byte) {
+	l.add(readers, event{kind: read, id: id, version: v}, text)
+}
+
+// Edited notes that readers have changed the text that they last saw into another.
+func (l *Log) Edited(readers []string, id string, v Version, text []byte) {
+	v.Written = true
+	l.add(readers, event{kind: edited, id: id, version: v}, text)
+}
+
+// Replaced is Edited for a text that was written whole.
+func (l *Log) Replaced(readers []string, id string, v Version, text []byte) {
+	v.Written = true
+	l.add(readers, event{kind: replaced, id: id, version: v}, text)
+}
+
+// Appended notes that readers have added to a version, and so made the draft's content that is named.
+func (l *Log) Appended(readers []string, id string, to Version, content string) {
+	l.add(readers, event{kind: appended, id: id, version: to, detail: content}, nil)
+}
+
+// Pushed notes that the source has taken a draft's content, which has that text.
+func (l *Log) Pushed(id, content string, text []byte) {
+	l.add([]string{""}, event{kind: pushed, id: id, detail: content}, text)
+}
+
+// Discarded notes that a draft is gone, so that whoever saw it now holds an edit of its base. That is nil if unknown.
+func (l *Log) Discarded(id string, base []byte) {
+	l.add([]string{""}, event{kind: discarded, id: id}, base)
+}
+
+// Forget notes that a file is gone. In a folder, a later one may have its id.
+func (l *Log) Forget(id string) { l.add([]string{""}, event{kind: forgotten, id: id}, nil) }
+
+// Renamed notes that a file has got another id.
+func (l *Log) Renamed(from, to string) {
+	if l == nil {
+		return
+	}
+	known := l.Recall(from)
+	l.Forget(from)
+	l.Forget(to)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for reader, memory := range known {
+		l.pending[to] = append(l.pending[to], memory.events(to, reader)...)
+	}
+}
+
+func (l *Log) add(readers []string, e event, text []byte) {
+	if l == nil {
+		return
+	}
+	e.time = time.Now().Unix()
+	if text != nil {
+		e.version.Sum = Sum(text)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if text != nil {
+		e.version.Copied = l.keepCopy(e.version.Sum, text)
+	}
+	for _, e.reader = range readers {
+		l.pending[e.id] = extend(l.pending[e.id], e)
+	}
+}
+
+func (l *Log) keepCopy(sum string, text []byte) bool {
+	if _, kept := l.copies[sum]; kept {
+		return true
+	}
+	if !l.hasRoom(int64(len(text))) {
+		// A loop that edits one file leaves many versions behind that no event names any more.
+		if len(l.pending) >= len(l.copies) || len(text) > MaxText || !l.dropUnnamedCopies() || !l.hasRoom(int64(len(text))) {
+			return false
+		}
+	}
+	l.copies[sum] = bytes.Clone(text)
+	l.copiedBytes += len(text)
+	return true
+}
+
+// dropUnnamedCopies reports whether there were any.
+func (l *Log) dropUnnamedCopies() bool {
+	named := map[string]bool{}
+	for _, events := range l.pending {
+		for _, e := range events {
+			named[e.version.Sum] = true
+		}
+	}
+	before := len(l.copies)
+	for sum, text := range l.copies {
+		if !named[sum] {
+			delete(l.copies, sum)
+			l.copiedBytes -= len(text)
+		}
+	}
+	return len(l.copies) < before
+}
+
+// Recall returns what each reader knows of a file. This process's own events count as the latest.
+func (l *Log) Recall(id string) map[string]*Memory {
+	if l == nil {
+		return nil
+	}
+	l.flushing.RLock()
+	defer l.flushing.RUnlock()
+	events := l.stored(id)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return replay(append(events, l.pending[id]...))
+}
+
+// Text returns the bytes of a version, if they are still kept.
+func (l *Log) Text(v Version) ([]byte, bool) {
+	if v.Sum == "" {
+		return nil, false
+	}
+	l.flushing.RLock()
+	defer l.flushing.RUnlock()
+	l.mu.Lock()
+	text, kept := l.copies[v.Sum]
+	l.mu.Unlock()
+	if kept {
+		return text, true
+	}
+	return l.storedText(v.Sum)
+}
