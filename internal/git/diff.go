@@ -89,23 +89,27 @@ func (r *run) outgoing(changes []push.Change, spec pathspec) (files []fileDiff) 
 		if !c.Tracked() || !spec.wants(c) || c.Dir && (c.IsNew() || c.Deleted) {
 			continue
 		}
-		f := fileDiff{id: c.ID, oldPath: c.OldPath, path: c.Path, dir: c.Dir}
-		if c.Deleted {
-			f.path = ""
-		} else if !c.Placed() {
-			f.oldPath = c.Path
-		}
-		if c.Deleted || c.Content != "" {
-			f.load = func() (before, after []byte, err error) {
-				if _, after, err = r.Tree.Load(c); err == nil && !c.IsNew() {
-					before, err = r.Tree.Before(c)
-				}
-				return before, after, err
+		files = append(files, changedFile(c, func() (before, after []byte, err error) {
+			if _, after, err = r.Tree.Load(c); err == nil && !c.IsNew() {
+				before, err = r.Tree.Before(c)
 			}
-		}
-		files = append(files, f)
+			return before, after, err
+		}))
 	}
 	return files
+}
+
+func changedFile(c push.Change, load func() (before, after []byte, err error)) fileDiff {
+	f := fileDiff{id: c.ID, oldPath: c.OldPath, path: c.Path, dir: c.Dir}
+	if c.Deleted {
+		f.path = ""
+	} else if !c.Placed() {
+		f.oldPath = c.Path
+	}
+	if c.Deleted || c.Content != "" {
+		f.load = load
+	}
+	return f
 }
 
 func pushedFile(item push.Item) fileDiff {
@@ -119,6 +123,7 @@ func pushedFile(item push.Item) fileDiff {
 		f.oldPath = f.path
 	}
 	f.load = func() (before, after []byte, err error) {
+		item := item.Loaded()
 		if item.NotKept {
 			err = push.ErrNotKept
 		}

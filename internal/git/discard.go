@@ -26,7 +26,7 @@ func (r *run) discard(operands []string, withAdded bool) error {
 			r.Note("a push had written part of %s, and that part stays", r.shown(c.Path, c.Dir))
 		}
 	}
-	if err := r.Restore(changes); err != nil || !r.HasMessages() {
+	if err := r.Keeper(r.verb()).Discard(changes); err != nil || !r.HasMessages() {
 		return err
 	}
 	rest, err := r.Tree.Changes()
@@ -68,7 +68,7 @@ func withoutHead(operands []string) []string {
 	return operands
 }
 
-var errNoPast = errors.New("only the source as it is now can be restored; 'git revert' undoes a push")
+var errNoPast = errors.New("only the source as it is now can be restored, or an entry of 'git reflog'; 'git revert' undoes a push")
 
 // sides is the flags that pick a side of a conflict.
 type sides struct{ side push.Side }
@@ -82,21 +82,24 @@ func (s *sides) flags(set *option.Set) {
 type restore struct {
 	sides
 	staged, worktree bool
+	source           string
 }
 
 func (v *restore) flags(set *option.Set) {
 	set.Bool(&v.staged, "-S, --staged", "only undo 'git add'")
 	set.Bool(&v.worktree, "-W, --worktree", "discard the changes, as is the default; with -S, added files too")
-	set.Value("-s, --source=HEAD", "", func(from string) error {
-		if !isHead(from) {
-			return errNoPast
-		}
-		return nil
-	})
+	set.String(&v.source, "-s, --source=REF", "bring back what REF of 'git reflog' discarded; with no PATH, all of it")
 	v.sides.flags(set)
 }
 
 func (v *restore) run(r *run) error {
+	if v.source != "" && !isHead(v.source) {
+		from, err := r.findDiscard(v.source)
+		if from == nil {
+			return cmp.Or(err, errNoPast)
+		}
+		return r.bringBack(*from, r.Args)
+	}
 	switch {
 	case len(r.Args) == 0:
 		return r.fatal("you must specify path(s) to restore")
@@ -120,11 +123,14 @@ func (v *checkout) flags(set *option.Set) {
 }
 
 func (v *checkout) run(r *run) error {
-	if r.Args = withoutHead(r.Args); len(r.Args) > 0 && isRevision(r.Args[0]) && !r.exists(r.Args[0]) {
-		return errNoPast
+	r.Args = withoutHead(r.Args)
+	if len(r.Args) > 0 && !r.exists(r.Args[0]) {
+		if _, isOrdinal := cutOrdinal(r.Args[0]); isOrdinal || isRevision(r.Args[0]) {
+			v.source, r.Args = r.Args[0], r.Args[1:]
+		}
 	}
 	switch {
-	case len(r.Args) > 0:
+	case len(r.Args) > 0 || v.source != "":
 		return v.restore.run(r)
 	case v.force:
 		return r.discard(nil, true)
@@ -142,6 +148,13 @@ func (v *reset) flags(set *option.Set) {
 }
 
 func (v *reset) run(r *run) error {
+	if len(r.Args) > 0 {
+		if from, err := r.findDiscard(r.Args[0]); err != nil {
+			return err
+		} else if from != nil {
+			return errors.New("use 'git restore --source " + from.ID[:shortID] + "' to bring that back")
+		}
+	}
 	h, operands, err := r.history(r.Args, 1)
 	if err != nil {
 		return err
@@ -200,7 +213,7 @@ func (v *clean) run(r *run) error {
 	if v.dry {
 		return nil
 	}
-	return r.Restore(removed)
+	return r.Keeper(r.verb()).Discard(removed)
 }
 
 // inAny reports whether a path, or a directory above it, is in a set.

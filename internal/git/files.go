@@ -42,16 +42,15 @@ func (v *remove) run(r *run) error {
 			return errors.New(r.shown(c.Path, false) + " has changes that are not pushed; use -f to delete it all the same")
 		}
 	}
+	if err := v.prepare(r, spec, touched); err != nil {
+		return err
+	}
 	// A page can go only after its children, whose directory sorts before it.
 	slices.SortFunc(spec, func(a, b pattern) int { return cmp.Compare(a.path, b.path) })
 	files, spared := r.Tree.Files(), sparedPaths(inside, r.allowed(spec))
 	for _, p := range spec {
-		info, err := vfs.Lstat(files, p.path)
+		_, err := vfs.Lstat(files, p.path)
 		switch {
-		case p.path == "/":
-			return r.fatal("not removing %s itself; name what is in it", MountPoint)
-		case err == nil && info.IsDir() && !v.recursive:
-			return r.fatal("not removing %s recursively without -r", command.Quote(p.typed))
 		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == p.path }):
 			err = nil
 		case err == nil && !v.dry:
@@ -64,6 +63,23 @@ func (v *remove) run(r *run) error {
 		}
 	}
 	return nil
+}
+
+// prepare checks the operands, and keeps the changes that will go with the files.
+func (v *remove) prepare(r *run, spec pathspec, changes []push.Change) error {
+	for _, p := range spec {
+		info, err := vfs.Lstat(r.Tree.Files(), p.path)
+		switch {
+		case p.path == "/":
+			return r.fatal("not removing %s itself; name what is in it", MountPoint)
+		case err == nil && info.IsDir() && !v.recursive:
+			return r.fatal("not removing %s recursively without -r", command.Quote(p.typed))
+		}
+	}
+	if v.dry {
+		return nil
+	}
+	return r.Keeper(r.verb()).Keep(changes...)
 }
 
 // sparedPaths has true for each change that may not be touched, and false for the directories and pages above those.
@@ -105,6 +121,11 @@ func (v *move) flags(set *option.Set) {
 	set.Bool(&v.dry, "-n, --dry-run", "only say what would be moved")
 }
 
+// replacedBy returns the change of the file that a move replaces, if it has one.
+func replacedBy(changes []push.Change, from, to string) []push.Change {
+	return matching(changes, nil, func(c push.Change) bool { return c.Path == to && to != from && !c.Deleted })
+}
+
 func (v *move) run(r *run) error {
 	spec, err := r.pathspec(r.Args)
 	if err != nil {
@@ -118,6 +139,7 @@ func (v *move) run(r *run) error {
 	}
 	allowed := r.allowed(spec)
 	others := matching(changes, nil, func(c push.Change) bool { return !allowed(c) })
+	keeper := r.Keeper(r.verb())
 	files, last := r.Tree.Files(), spec[len(spec)-1]
 	info, err := files.Stat(last.path)
 	into := err == nil && info.IsDir()
@@ -137,6 +159,8 @@ func (v *move) run(r *run) error {
 			return r.fatal("destination exists: %s", r.shown(to, false))
 		} else if v.dry {
 			r.Out.Printf("Renaming %s to %s\n", r.shown(from.path, false), r.shown(to, false))
+		} else if err := keeper.Keep(replacedBy(changes, from.path, to)...); err != nil {
+			return err
 		} else if err := files.Rename(from.path, to); err != nil {
 			return r.fatal("cannot move %s: %v", command.Quote(from.typed), err)
 		}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"lx/commands/command"
 	"lx/commands/option"
@@ -35,6 +36,8 @@ type Options struct {
 	Write source.Write
 	// Host lets the verbs act on every author's changes. A script's touch only its own, and those that it names.
 	Host bool
+	// Folder is the folder of the host that is mounted, if any. No message shows it to a script.
+	Folder string
 	// Confirm, unless nil, is asked before each push, and its yes stands in for WritePush.
 	Confirm func(ctx context.Context, question string) bool
 }
@@ -87,7 +90,7 @@ func verbs() []verb {
 		{"status", "[OPTION]... [PATH]...", "list the changes that are not pushed", false, fresh[status]},
 		{"diff", "[OPTION]... [PUSH [PUSH]] [PATH]...", "show what a push would send", false, fresh[diff]},
 		{"add", "[OPTION]... PATH...", "let a push send new files", true, fresh[add]},
-		{"restore", "[OPTION]... PATH...", "discard changes", true, fresh[restore]},
+		{"restore", "[OPTION]... PATH... | --source=REF [PATH]...", "discard changes, or bring discarded ones back", true, fresh[restore]},
 		{"checkout", "[OPTION]... [--] PATH...", "discard changes, or pick a side of a conflict", true, fresh[checkout]},
 		{"reset", "[OPTION]... [PATH]...", "undo add and commit; with --hard, discard every change", true, fresh[reset]},
 		{"clean", "-f|-n [-d] [PATH]...", "remove untracked files", true, fresh[clean]},
@@ -97,7 +100,8 @@ func verbs() []verb {
 		{"push", "[OPTION]... [PATH]...", "send the changes, merged with what others have changed", true, fresh[send]},
 		{"pull", "[OPTION]... [PATH]...", "bring in what others have changed, and mark conflicts", true, fresh[pull]},
 		{"log", "[OPTION]... [PUSH] [PATH]...", "list the pushes made from here", false, fresh[log]},
-		{"show", "[OPTION]... [PUSH] [PATH]... | HEAD:PATH", "show a push, or a file without its changes", false, fresh[show]},
+		{"show", "[OPTION]... [PUSH|REF] [PATH]... | HEAD:PATH | REF:PATH", "show a push, what was discarded, or a file without its changes", false, fresh[show]},
+		{"reflog", "[OPTION]... [PATH]...", "list what was discarded in the last 30 days", false, fresh[reflog]},
 		{"revert", "[OPTION]... PUSH...", "make the changes that undo a push", true, fresh[revert]},
 		{"remote", "[-v]", "say where a push goes", false, fresh[remote]},
 	}
@@ -116,12 +120,25 @@ func (p program) Run(ctx context.Context, c *command.Call) error {
 	if p.verb.writes && p.options.Write == source.WriteNone {
 		return errors.New("/kb is read-only, because lx was started with --write none")
 	}
+	return p.options.hidden(p.openAndRun(ctx, c))
+}
+
+func (p program) openAndRun(ctx context.Context, c *command.Call) error {
 	workspace, err := p.options.Open(ctx)
 	if err != nil {
 		return err
 	}
-	workspace.Author, workspace.Host = draft.AuthorOf(ctx), p.options.Host
-	err = p.run(&run{c, workspace, p.options, ctx})
+	r := &run{Call: c, Workspace: workspace, options: p.options, ctx: ctx}
+	var warning sync.Mutex
+	for _, repo := range r.repos() {
+		repo.Author, repo.Host = draft.AuthorOf(ctx), p.options.Host
+		repo.Warn = func(err error) {
+			warning.Lock()
+			defer warning.Unlock()
+			fmt.Fprintf(c.Stderr, "warning: %s\n", r.reason(err))
+		}
+	}
+	err = p.run(r)
 	if workspace.Close != nil {
 		if closing := workspace.Close(); err == nil {
 			return closing
@@ -233,8 +250,16 @@ func unknownVerb(c *command.Call, name string) error {
 	return fmt.Errorf("%s is not a verb of this git; %s\nThe verbs are %s.", command.Quote(name), advice, strings.Join(names, ", "))
 }
 
+// verb is the name of the verb that runs.
+func (r *run) verb() string { return strings.TrimPrefix(r.Name, "git ") }
+
 // fatal ends a verb as git does.
 func (r *run) fatal(format string, args ...any) error {
+	for i, arg := range args {
+		if err, ok := arg.(error); ok {
+			args[i] = r.options.hidden(err)
+		}
+	}
 	r.Warnf(format, args...)
 	return command.Exit(statusFatal)
 }

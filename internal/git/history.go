@@ -74,7 +74,7 @@ type history struct {
 // history reads the history, and takes up to most operands that name pushes.
 func (r *run) history(operands []string, most int) (h history, rest []string, err error) {
 	if h.records, err = r.History(); err != nil {
-		return h, nil, err
+		r.Warnf("the history cannot be read: %s", r.reason(err))
 	}
 	if r.HasMessages() {
 		pending, err := r.pending()
@@ -114,6 +114,10 @@ func (r *run) filesOf(record push.Record, spec pathspec) (files []fileDiff, err 
 		return r.outgoing(changes, spec), err
 	}
 	items, err := record.Items()
+	if errors.Is(err, push.ErrDamaged) {
+		r.Failf("%v", err)
+		err = nil
+	}
 	for _, item := range items {
 		if item.Action != push.Vacate && spec.picks(item.Path, item.OldPath) {
 			files = append(files, pushedFile(item))
@@ -201,12 +205,12 @@ func (v *log) list(r *run, records []push.Record, operands []string) error {
 		if i > 0 && v.pretty == "" {
 			r.Out.Byte('\n')
 		}
-		err = v.printRecord(r, records[i], spec)
+		err = v.printRecord(r, records[i], func() ([]fileDiff, error) { return r.filesOf(records[i], spec) })
 	}
 	return err
 }
 
-func (v *log) printRecord(r *run, record push.Record, spec pathspec) error {
+func (v *log) printRecord(r *run, record push.Record, list func() ([]fileDiff, error)) error {
 	id, date := record.ID, record.Time.UTC()
 	if id != pendingID {
 		id = id[:shortID]
@@ -233,7 +237,7 @@ func (v *log) printRecord(r *run, record push.Record, spec pathspec) error {
 	if v.pretty == "" {
 		r.Out.Byte('\n')
 	}
-	files, err := r.filesOf(record, spec)
+	files, err := list()
 	if err != nil {
 		return err
 	}
@@ -245,6 +249,17 @@ type show struct{ log }
 func (v *show) flags(set *option.Set) { v.styleFlags(set) }
 
 func (v *show) run(r *run) error {
+	if len(r.Args) > 0 {
+		ref, name, hasName := strings.Cut(r.Args[0], ":")
+		switch d, err := r.findDiscard(ref); {
+		case err != nil:
+			return err
+		case d != nil && hasName:
+			return showDiscardedFile(r, *d, r.fromTop(name))
+		case d != nil:
+			return v.showDiscard(r, *d, r.Args[1:])
+		}
+	}
 	if len(r.Args) == 1 {
 		if revision, name, ok := strings.Cut(r.Args[0], ":"); ok && (revision == "" || isRevision(revision)) {
 			return showFile(r, cmp.Or(revision, "HEAD"), name)
@@ -262,16 +277,30 @@ func (v *show) run(r *run) error {
 	return v.list(r, h.records[at:at+1], operands)
 }
 
+func (v *show) showDiscard(r *run, d discard, operands []string) error {
+	spec, err := r.pathspec(operands)
+	if err != nil {
+		return err
+	}
+	v.patch = v.patch || !v.asked()
+	return v.printRecord(r, d.Record, func() ([]fileDiff, error) { return discardedFiles(r.contents(d, spec)), nil })
+}
+
+// fromTop is the path in the tree for the PATH of REVISION:PATH.
+func (r *run) fromTop(name string) string {
+	if strings.HasPrefix(name, ".") {
+		name = r.dir() + "/" + name
+	}
+	return vfs.Clean(strings.TrimPrefix(name, MountPoint+"/"))
+}
+
 // showFile prints a file as it was before the changes and pushes that came after a revision.
 func showFile(r *run, revision, name string) error {
 	h, _, err := r.history([]string{revision}, 1)
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(name, ".") {
-		name = r.dir() + "/" + name
-	}
-	name = vfs.Clean(strings.TrimPrefix(name, MountPoint+"/"))
+	name = r.fromTop(name)
 	files, err := r.since(h, append(h.named, 0)[0], -1, pathspec{{path: name}})
 	if err != nil {
 		return err

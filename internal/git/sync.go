@@ -149,7 +149,7 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 		} else if held, ok := errors.AsType[*push.Held](o.Err); ok {
 			fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), r.whyHeld(o, held.By))
 		} else if o.Err != nil {
-			for reason := range strings.SplitSeq(vfs.Reason(o.Err), "\n") {
+			for reason := range strings.SplitSeq(r.reason(o.Err), "\n") {
 				fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), reason)
 			}
 		}
@@ -211,6 +211,16 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	return nil
 }
 
+func sideFlag(side push.Side) string {
+	switch side {
+	case push.Ours:
+		return " (ours)"
+	case push.Theirs:
+		return " (theirs)"
+	}
+	return ""
+}
+
 // merge settles the markers of an earlier pull, and then pulls.
 func (r *run) merge(changes []push.Change, spec pathspec, side push.Side) ([]push.Outcome, error) {
 	allowed := r.allowed(spec)
@@ -218,7 +228,7 @@ func (r *run) merge(changes []push.Change, spec pathspec, side push.Side) ([]pus
 	wanted := func(c push.Change) bool {
 		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && !r.Unfinished(c)
 	}
-	pull := push.Pull{Side: side, Wanted: wanted}
+	pull := push.Pull{Side: side, Wanted: wanted, Keeper: r.Keeper(r.verb() + sideFlag(side))}
 	outcomes, err := r.PickSide(changes, pull)
 	if err == nil && r.InWorktree() {
 		_, err = r.land(r.ctx, allowed)

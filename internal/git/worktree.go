@@ -103,7 +103,7 @@ func (w *Workspace) land(ctx context.Context, allowed func(push.Change) bool) (h
 	}
 	defer unlock()
 	drafts := w.folder.drafts
-	drafts.Author, w.Tree = w.Author, w.folder.tree.OnDisk()
+	w.Tree = w.folder.tree.OnDisk()
 	// What no status shows, such as a hook under .git, must not reach the disk.
 	shown := func(c push.Change) bool { return !push.IsPrivate(c.Path) && !push.IsPrivate(c.OldPath) }
 	changes, err := drafts.Tree.Changes()

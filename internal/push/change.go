@@ -65,6 +65,12 @@ type Tree interface {
 	Mark(changes []Change, added bool) error
 	// Restore discards changes. It leaves those that have been written to since they were listed, and says so.
 	Restore(changes []Change) error
+	// Snapshot reads a listed change. The error is [ErrNotKept] if its bytes are damaged.
+	Snapshot(Change) (Snapshot, error)
+	// BringBack makes a discarded change again, in a file that has none. It undoes nothing that the source has changed since.
+	BringBack(Snapshot) error
+	// Flush makes the changes durable, and frees the room of those that are gone.
+	Flush() error
 	// Pull brings in what the source has changed.
 	Pull(Pull) ([]Outcome, error)
 	// Settle records that the source has taken a job. Whatever was edited since the job began stays a change.
@@ -84,8 +90,10 @@ var ErrNotKept = errors.New("no copy of the file was kept")
 
 // Overtaken is the error for a change that is not discarded, since it is no longer what was listed.
 func Overtaken(c Change) error {
-	return fmt.Errorf("%q was written to meanwhile, so it is left as it is", c.Path[1:])
+	return fmt.Errorf("%q %w", c.Path[1:], errOvertaken)
 }
+
+var errOvertaken = errors.New("was written to meanwhile, so it is left as it is")
 
 // sameDraft reports whether nobody has written to a draft between two looks at it.
 func sameDraft(a, b draft.Draft) bool {
@@ -98,6 +106,16 @@ type Pull struct {
 	Side Side
 	// Wanted picks the local changes to merge; the others keep their old base.
 	Wanted func(Change) bool
+	// Keeper, unless nil, gets each change before the pull drops any of it.
+	Keeper *Keeper
+}
+
+// Keep is called before the pull drops a change, or a part of it.
+func (p Pull) Keep(c Change) error {
+	if p.Keeper == nil {
+		return nil
+	}
+	return p.Keeper.Keep(c)
 }
 
 // Action is one thing that is done to a file. The values are stored in the history.

@@ -74,6 +74,11 @@ func (t *Drafts) settleDoubt(c Change, pull Pull) (_ Change, conflict error) {
 	default:
 		text, conflict = MarkDifferences(ours, theirs), ErrMarked
 	}
+	if pull.Side != Neither {
+		if err := pull.Keep(c); err != nil {
+			return c, err
+		}
+	}
 	d := c.Draft
 	d.Doubt, d.Deleted = draft.Doubt{}, c.Deleted && pull.Side == Ours
 	err = t.set.Update(func(tx *draft.Tx) (err error) {

@@ -38,7 +38,7 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 	})
 	for i, c := range changes {
 		if c.Lost && !c.Elsewhere && err == nil {
-			results[i] = t.rescue(c, pull.Side)
+			results[i] = t.rescue(c, pull)
 		}
 	}
 	outcomes = slices.DeleteFunc(results, func(o Outcome) bool { return o.Action == "" && o.Err == nil })
@@ -61,7 +61,7 @@ func (t *Drafts) update(overlay *vfs.Overlay, c Change, pull Pull) (outcome Outc
 	if c.Lost || c.IsNew() {
 		return outcome
 	}
-	if action, err := t.rebase(overlay, c, pull.Side); action != "" || err != nil {
+	if action, err := t.rebase(overlay, c, pull); action != "" || err != nil {
 		return c.Outcome(action, err)
 	}
 	return outcome
@@ -86,8 +86,8 @@ func (t *Drafts) expire() error {
 }
 
 // rebase puts a draft on what the source has now. It returns no action if that changes nothing.
-func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Action, conflict error) {
-	base := overlay.Unwrap()
+func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Action, conflict error) {
+	base, side := overlay.Unwrap(), pull.Side
 	info, err := vfs.Lstat(base, c.OldPath)
 	if err != nil {
 		return Merge, err
@@ -99,7 +99,7 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 		case err != nil:
 			return Merge, err
 		case side == Theirs && (gained || d.Origin != was.Origin):
-			return Merge, t.Restore([]Change{c})
+			return Merge, t.drop(c, pull)
 		case gained:
 			return Merge, errGainedChildren
 		case side == Neither && d.Origin != was.Origin:
@@ -116,6 +116,11 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, side Side) (action Actio
 		action = Merge
 		if merged, conflict = t.reconcile(c, theirs, side); conflict != nil && !errors.Is(conflict, ErrMarked) {
 			return action, conflict
+		}
+	}
+	if action != "" && side != Neither {
+		if err := pull.Keep(c); err != nil {
+			return Merge, err
 		}
 	}
 	if d.Stamp = info.ModTime(); action == "" && d == was {
@@ -221,7 +226,8 @@ func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side Side) 
 }
 
 // rescue gives a place to a draft whose entry or directory the source has deleted.
-func (t *Drafts) rescue(c Change, side Side) Outcome {
+func (t *Drafts) rescue(c Change, pull Pull) Outcome {
+	side := pull.Side
 	overlay := t.boundAs(c.Authors.List()[0]) // The directories that are made for it are its author's.
 	basePath, _, err := overlay.Paths(c.Draft)
 	gone := !c.IsNew() && basePath == ""
@@ -234,7 +240,7 @@ func (t *Drafts) rescue(c Change, side Side) Outcome {
 	case err == nil && !gone:
 		return Outcome{} // It came back with its directory.
 	case gone && (c.Deleted || !c.Dir && (c.Content == "" || side == Theirs)):
-		return c.Outcome(Delete, t.Restore([]Change{c}))
+		return c.Outcome(Delete, t.drop(c, pull))
 	}
 	dir := path.Dir(c.Path)
 	if err := overlay.MkdirAll(dir, 0o755); err != nil {

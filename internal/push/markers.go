@@ -52,7 +52,12 @@ func (r *Repo) PickSide(changes []Change, pull Pull) (outcomes []Outcome, err er
 		base, err := r.Tree.Before(c)
 		if err == nil && bytes.Contains(base, []byte(markOurs)) {
 			continue // The source's text has such lines too, and we cannot tell them from ours.
+		} else if err == nil && !pull.Wanted(c) {
+			err = ErrJoined
 		} else if err == nil {
+			err = pull.Keep(c)
+		}
+		if err == nil {
 			err = afero.WriteFile(r.Tree.Files(), c.Path, picked, 0o644)
 		}
 		outcomes = append(outcomes, c.Outcome(Merge, err))

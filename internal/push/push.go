@@ -26,12 +26,22 @@ import (
 type Repo struct {
 	Tree   Tree
 	Target Target
-	// Dir holds the journal and the history.
+	// Dir holds the journal, the history and the discards.
 	Dir string
 	// Author is who acts, or empty for the unnamed author. Each has a message of their own.
 	Author draft.Author
 	// Host says that a person on the host acts, for all authors.
 	Host bool
+	// Cap, unless 0, stands in for [DefaultCap].
+	Cap int64
+	// Warn, unless nil, is told of what could not be kept. It may be called concurrently.
+	Warn func(error)
+}
+
+func (r *Repo) warn(err error) {
+	if r.Warn != nil {
+		r.Warn(err)
+	}
 }
 
 // Request says what to push.
@@ -75,13 +85,14 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	}
 	p := &pusher{Repo: r, request: request, dry: request.Dry, made: map[string]string{}, failed: map[*Change]bool{}}
 	p.choose(changes)
-	p.log = &recorder{repo: r, sent: p.picked()}
+	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
 	if err = p.findPutAside(ctx); err == nil {
 		err = p.run(ctx)
 	}
 	slices.SortStableFunc(p.outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if !p.dry {
-		err = cmp.Or(err, p.log.finish(p.cut || err != nil), r.Tree.Tidy())
+		p.log.finish(p.cut || err != nil)
+		err = cmp.Or(err, r.Tree.Tidy())
 	}
 	return p.outcomes, err
 }
@@ -331,9 +342,7 @@ func (p *pusher) learn(c *Change, id string) {
 // settle drops the journal last, so that a crash at any point repeats no write.
 func (p *pusher) settle(job *Job, result Result) error {
 	if !result.Idle {
-		if err := p.log.add(job, result); err != nil {
-			return err
-		}
+		p.log.add(job, result)
 	}
 	if err := p.Tree.Settle(job, result); err != nil {
 		return err

@@ -34,7 +34,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	for _, last := range []bool{false, true} {
 		var waiting []Item
 		for _, item := range slices.Backward(pending) {
-			outcome := v.undo(item)
+			outcome := v.undo(item.Loaded())
 			switch {
 			case errors.Is(outcome.Err, vfs.ErrUnavailable):
 				return outcomes, outcome.Err

@@ -53,7 +53,7 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 	setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(s.Source.Write != source.WriteNone)))
 	setup = append(setup, shell.Commands(mcpCommand(s.Source, options.Source)))
 	workspace := func(ctx context.Context) (*git.Workspace, error) { return git.Of(ctx, s.Source, options.Source) }
-	setup = append(setup, shell.Commands(git.Command(git.Options{Open: workspace, Write: s.Source.Write, Confirm: options.Confirm})))
+	setup = append(setup, shell.Commands(git.Command(git.Options{Open: workspace, Write: s.Source.Write, Folder: s.Source.Folder, Confirm: options.Confirm})))
 	if options.Interactive {
 		setup = append(setup, shell.Interactive())
 	}

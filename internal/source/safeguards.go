@@ -8,6 +8,7 @@ import (
 	"lx/internal/home"
 	"lx/internal/push"
 	"lx/vfs"
+	"lx/vfs/draft"
 	"lx/vfs/readlog"
 )
 
@@ -17,9 +18,18 @@ const DefaultDraftLimit = 1 << 30
 // safeguards is how the source's overlay keeps its writers from undoing each other's work.
 func (s *Source) safeguards() vfs.Safeguards {
 	return vfs.Safeguards{
-		Reads: readlog.Open(s.readLogDirs), Merge: push.MergeFile, Same: push.SameText,
+		Reads: readlog.Open(s.readLogDirs), Merge: push.MergeFile, Same: push.SameText, Keep: s.keep,
 		SourceForgets: s.Endpoint == DemoEndpoint,
 	}
+}
+
+// keep puts a draft where 'git reflog' lists it.
+func (s *Source) keep(name string, by draft.Author, d draft.Draft) error {
+	dir, err := s.PushDir()
+	if err != nil {
+		return err
+	}
+	return push.Keep(dir, by, s.Overlay.Drafts(), d, name)
 }
 
 // readLogDirs keeps the copies of what was read with the cache, so that they go when it does.

@@ -145,6 +145,16 @@ func (p *puller) held(id string) bool {
 	return changed && !p.Wanted(c)
 }
 
+// keep keeps a file's change, if it has one and the pull may overrule that.
+func (p *puller) keep(id string, overruled bool) error {
+	c, changed := p.local[id]
+	if !changed || !overruled {
+		return nil
+	}
+	c.Path = cmp.Or(p.at[id], c.Path) // The pull may have moved its directory.
+	return p.Keep(c)
+}
+
 // reserve keeps out the entry that a push has begun to make of a new file. It would come as a second file.
 func (p *puller) reserve(c push.Change) {
 	if title, isPage := push.PageTitle(c.Place.Name); isPage && !c.Dir {
@@ -195,6 +205,10 @@ func (p *puller) dropGone(dirs bool) {
 		}
 		name := p.at[r.ID]
 		outcome := push.Outcome{Action: push.Delete, Path: name, Dir: r.Dir}
+		if err := p.keep(r.ID, name != "" && p.Side == push.Theirs); err != nil {
+			p.note(push.Outcome{Path: name, Dir: r.Dir, Err: err})
+			continue
+		}
 		switch {
 		case name == "":
 			outcome = push.Outcome{}
@@ -228,6 +242,11 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		return outcome
 	}
 	changed := file.fetched && draft.BlobOf(file.data) != r.Base
+	overruled := p.Side != push.Neither && (changed || was.Origin != file.origin) || changed && local.Deleted
+	if err := p.keep(file.id, overruled); err != nil {
+		outcome.Err = err
+		return outcome
+	}
 	r.ID, r.Dir, r.Origin, r.Place = file.id, file.dir, file.origin, local.Place
 	var err error
 	switch absent := p.at[file.id] == ""; {

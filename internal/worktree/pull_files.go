@@ -160,6 +160,9 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 		r.Modified, err = p.writeBase(name, file, mode, atomicfile.Synced)
 		return err
 	}
+	if p.Side != push.Neither && draft.BlobOf(ours) != p.local[file.id].Content {
+		return push.Overtaken(push.Change{Path: name}) // What was kept is not what would be overruled.
+	}
 	base, err := p.set.Read(r.Base)
 	if err != nil {
 		return err

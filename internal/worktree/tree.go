@@ -199,6 +199,11 @@ func linkIn(files afero.Fs, name string, linkless map[string]bool) string {
 }
 
 func (t *Tree) restore(files afero.Fs, c push.Change) error {
+	if c.Content != "" && c.Content != unread {
+		if now, _, err := t.read(c); err == nil && now.Content != c.Content {
+			return push.Overtaken(c)
+		}
+	}
 	if c.IsNew() {
 		if err := files.Remove(c.Path); err != nil && !c.Dir {
 			return err
@@ -304,5 +309,10 @@ func (t *Tree) Tidy() error {
 	return cmp.Or(t.forgetAuthors(), t.Flush())
 }
 
-// Flush makes the records survive a power cut.
-func (t *Tree) Flush() error { return t.set.Flush() }
+// Flush implements push.Tree.
+func (t *Tree) Flush() error {
+	if t.overlay != nil {
+		return errors.Join(t.overlay.Drafts().Flush(), t.set.Flush())
+	}
+	return t.set.Flush()
+}
