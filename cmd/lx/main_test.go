@@ -83,8 +83,8 @@ func setSwitch(ts *testscript.TestScript, options *emulator.Options, text string
 		options.NoDelete = true
 	case "no-import":
 		options.NoImport = true
-	case "strict":
-		options.Strict = true
+	case "lenient":
+		options.Lenient = true
 	case "spec-login":
 		options.SpecLogin = true
 	case "gone-is-denied":

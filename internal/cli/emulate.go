@@ -52,7 +52,7 @@ With --token, only that token is accepted. GET /calls gives the counts of calls.
 	flags.BoolVar(&options.SSE, "sse", false, "frame replies as an event stream")
 	flags.BoolVar(&options.NoDelete, "no-delete", false, "have no tool that deletes an entry")
 	flags.BoolVar(&options.NoImport, "no-import", false, "have no tool that imports into an existing page")
-	flags.BoolVar(&options.Strict, "strict", false, "check blocks against the schema, and fill in defaults")
+	flags.BoolVar(&options.Lenient, "lenient", false, "check no block against the schema, and fill in no defaults")
 	flags.BoolVar(&options.UselessFeed, "useless-feed", false, "report no changes")
 	return cmd
 }

@@ -114,7 +114,7 @@ func (r *request) admit(block *mdx.Block) error {
 		block.Text = nil
 	}
 	block.Extra = mdx.Extra{}
-	if r.switches.Strict && block.SessionID == "" && (block.Type == mdx.Image || block.Type == mdx.Attachment) {
+	if !r.switches.Lenient && block.SessionID == "" && (block.Type == mdx.Image || block.Type == mdx.Attachment) {
 		return invalid("%s.session_id: value is required", block.Type)
 	}
 	if block.SessionID != "" {
@@ -132,7 +132,7 @@ func (r *request) admit(block *mdx.Block) error {
 	if err := checkChildren(block); err != nil {
 		return err
 	}
-	if r.switches.Strict {
+	if !r.switches.Lenient {
 		fillDefaults(block)
 	}
 	return nil

@@ -59,9 +59,9 @@ type Options struct {
 	NoDelete bool
 	// NoImport removes entry_import_content_to_entry.
 	NoImport bool
-	// Strict checks new and changed blocks against the block schema, takes an image or
-	// attachment block only with a fresh upload, and fills in defaults on new blocks.
-	Strict bool
+	// Lenient leaves out what the emulator does by default: to check blocks against the block
+	// schema, take an image or attachment block only with a fresh upload, and fill in defaults.
+	Lenient bool
 	// UselessFeed empties the list of latest entries and freezes each space's summary.
 	UselessFeed bool
 	// GoneIsDenied answers for a deleted entry as for one that the user may not see.

@@ -204,7 +204,7 @@ func TestBlockRules(t *testing.T) {
 		{"entry_import_content_to_entry", `"content":"mid","content_type":"markdown","after_block_id":"head"`, "head mid callout[inner] last"},
 		{"entry_import_content_to_entry", `"content":"all","content_type":"markdown","force_write":true`, "all"},
 	} {
-		s := must(New(sample(), Options{}))
+		s := must(New(sample(), Options{Lenient: true}))
 		id := s.AddBlocks(s.ID("s"), "page", []*mdx.Block{
 			block("head", mdx.Heading1), block("callout", mdx.Callout, block("inner", mdx.Paragraph)), block("last", mdx.Paragraph),
 		})

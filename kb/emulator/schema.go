@@ -17,7 +17,7 @@ import (
 // checkSchema refuses a request that breaks a rule, unless the page breaks it in
 // the same way: a server takes back the values that it has handed out.
 func (r *request) checkSchema(sent []byte, root *mdx.Block) error {
-	if !r.switches.Strict {
+	if r.switches.Lenient {
 		return nil
 	}
 	found := violations(sent)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestBlocksAreCheckedAgainstTheSchema(t *testing.T) {
-	s := must(New(nil, Options{Strict: true}))
+	s := must(New(nil, Options{}))
 	_, root := s.AddSpace("s")
 	page := s.AddPage(root, "P", `a <span color="teal">b</span>`)
 	run := func(style string) string {
@@ -40,7 +40,7 @@ func TestBlocksAreCheckedAgainstTheSchema(t *testing.T) {
 }
 
 func TestANewBlockGetsDefaults(t *testing.T) {
-	s := must(New(nil, Options{Strict: true}))
+	s := must(New(nil, Options{}))
 	_, root := s.AddSpace("s")
 	page := s.AddPage(root, "P", "")
 	callTool(t, s, "block_create_block_descendant", fmt.Sprintf(`{"entry_id":%q,"descendant":[{"block_id":"t","block_type":"code","code":{}}]}`, page))
