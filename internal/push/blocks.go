@@ -1,7 +1,6 @@
 package push
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +19,8 @@ func (l *Lexiang) EditBlocks(ctx context.Context, page string, live, wanted []*m
 		return live, err
 	}
 	defer l.cache.WithContext(ctx).Forget(page)
-	w := &remoteJob{Lexiang: l, ctx: ctx, entryID: page}
-	sent := 0
+	w := &remoteJob{Lexiang: l, Job: &Job{}, ctx: ctx, entryID: page}
 	if steps[0].Verb == verbQuotes {
-		sent++
 		if live, err = w.seedQuotes(steps[0], live, wanted); err != nil {
 			return nil, err
 		}
@@ -31,53 +28,51 @@ func (l *Lexiang) EditBlocks(ctx context.Context, page string, live, wanted []*m
 			return nil, err
 		}
 	}
-	return w.sendAndRead(sent, smaller(steps, perCall), func(now []*mdx.Block) bool {
-		return shows(now, live, wanted) || slices.ContainsFunc(steps, step.uploads) && len(mdx.Flatten("", now)) == len(mdx.Flatten("", wanted)) && !mdx.Equal(now, live)
-	})
+	_, now, err := w.sendAndRead(live, smaller(steps, perCall))
+	return now, err
 }
 
-// uploads reports whether a new block names an upload. The service gives it a file's id, so it reads back differently.
-func (s step) uploads() bool {
-	return slices.ContainsFunc(s.Blocks, func(b mdx.Flat) bool { return b.SessionID != "" })
-}
-
-// sendAndRead makes the calls that follow those already sent, and reads the page until it is as done says.
-func (w *remoteJob) sendAndRead(sent int, steps []step, done func([]*mdx.Block) bool) (now []*mdx.Block, err error) {
-	s, err := newSender(w.ctx, w.backend, w.entryID, steps)
+// sendAndRead makes the calls on a page that was read as live, and returns it once it shows them.
+func (w *remoteJob) sendAndRead(live []*mdx.Block, steps []step) (sent *intent, now []*mdx.Block, err error) {
+	sent = &intent{Start: mdx.Flatten("", live), Steps: steps, ByID: true, Progress: progress{Entry: w.entryID}, readAt: w.Now()}
+	if err := w.send(sent, false); err != nil && sent.Progress.Done > 0 {
+		return nil, nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", sent.Progress.Done, len(steps), err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	seen, err := w.observe(sent)
+	if errors.Is(err, errLagging) || err == nil && !seen.confirmed {
+		err = errors.New("the server does not show it yet")
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, fmt.Errorf("the change was sent, so look at the page before repeating it: %w", err)
 	}
-	for i, call := range steps {
-		if err := s.send(w.ctx, call); err != nil && sent+i > 0 {
-			return nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", sent+i, sent+len(steps), err)
-		} else if err != nil {
-			return nil, err
-		}
+	if sent.halted {
+		return nil, nil, errors.Join(errBlockChanged, w.takeBack(sent, seen))
 	}
-	shown, err := w.await(w.Now(), func() (_ bool, err error) {
-		now, err = w.backend.Blocks(w.ctx, w.entryID)
-		return err == nil && done(now), err
-	})
-	if !shown {
-		return nil, fmt.Errorf("the change was sent, so look at the page before repeating it: %w", cmp.Or(err, errors.New("the server does not show it yet")))
-	}
-	return now, nil
+	return sent, seen.asStored(seen.live), nil
+}
+
+var errBlockChanged = errors.New("someone has just changed one of these blocks, so the edit was stopped; look at the page before repeating it")
+
+// takeBack deletes the new blocks of an edit that has halted.
+func (w *remoteJob) takeBack(sent *intent, seen *sighting) error {
+	written, made := seen.written(sent), sent.trailAfter(seen.shown)
+	made.Deleted = slices.ContainsFunc(seen.shown, step.deletes)
+	steps := made.retreat(written, seen.live, sent.Steps[sent.Progress.Done:])
+	return w.send(&intent{Start: mdx.Flatten("", written), Steps: steps, Trail: made, ByID: true, Progress: progress{Entry: w.entryID}}, false)
 }
 
 // seedQuotes has the service make quotes, gives their ids to the new quotes of wanted, and returns live with them.
 func (w *remoteJob) seedQuotes(seed step, live, wanted []*mdx.Block) ([]*mdx.Block, error) {
-	had := map[string]bool{}
-	for b := range mdx.All(live) {
-		had[b.ID] = true
-	}
-	model := treeOf(seed.Blocks)
-	var made []*mdx.Block
-	_, err := w.sendAndRead(0, []step{seed}, func(now []*mdx.Block) bool {
-		made = slices.DeleteFunc(now, func(b *mdx.Block) bool { return had[b.ID] || !mdx.Equal([]*mdx.Block{b}, model[:1]) })
-		return len(made) == len(model)
-	})
+	sent, now, err := w.sendAndRead(live, []step{seed})
 	if err != nil {
 		return nil, err
+	}
+	var made []*mdx.Block
+	stored := indexOf(now)
+	for _, quote := range treeOf(sent.Steps[0].Blocks) {
+		made = append(made, stored[quote.ID].Block)
 	}
 	live = slices.Concat(live, made)
 	for b := range mdx.All(wanted) {

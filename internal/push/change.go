@@ -167,6 +167,8 @@ type Result struct {
 	NewBase []byte
 	// Refiled has the ids of the copies that the page now has of its files.
 	Refiled Refiled
+	// Adjusted says that the source has stored a page with values of its own, which After has.
+	Adjusted bool
 	// Idle says that the source had nothing to do.
 	Idle bool
 	// Note is a remark for the user.

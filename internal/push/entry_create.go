@@ -67,7 +67,7 @@ func (w *remoteJob) create(under *intent) (result Result, err error) {
 	if result.ID = id; w.Dir {
 		result.ID = kb.FileID(id, kb.FaceChildren)
 	}
-	result.Note = cmp.Or(w.sharedTitle(entry), result.Note)
+	result.Note = cmp.Or(result.Note, w.sharedTitle(entry))
 	result.Name, result.Asked, result.Stamp = entry.FileName(), under.Place, entry.EditedAt
 	return result, err
 }
@@ -130,12 +130,18 @@ func (w *remoteJob) make() (made *intent, found bool, err error) {
 
 // seedSteps checks that a new page can be stored, and returns the step that makes its quotes, if it has any.
 func (w *remoteJob) seedSteps() ([]step, error) {
-	blocks, _, err := w.parse()
+	blocks, err := w.parse()
 	if err != nil {
 		return nil, err
 	}
 	blocks, _ = mdx.Merge(nil, blocks, nil)
+	if blocks, err = mdx.Fit(nil, blocks); err != nil {
+		return nil, err
+	}
 	steps, err := plan(nil, blocks)
+	if err == nil {
+		err = checkCopies(w.ctx, w.backend, blocks)
+	}
 	return slices.DeleteFunc(steps, func(s step) bool { return s.Verb != verbQuotes }), err
 }
 
@@ -183,7 +189,7 @@ func (w *remoteJob) isAsMade(entry kb.Entry, under *intent) (bool, error) {
 	case kb.Page:
 		live, err := w.backend.Blocks(w.ctx, entry.ID)
 		seeded, _ := simulate(nil, under.Steps)
-		return err == nil && mdx.Equal(live, seeded), err
+		return err == nil && slices.EqualFunc(seeded, live, alikeThroughout), err
 	case kb.Attachment:
 		data, err := w.download(entry)
 		return err == nil && string(draft.BlobOf(data)) == under.Goal, err

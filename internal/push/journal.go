@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"lx/internal/atomicfile"
@@ -19,7 +20,7 @@ import (
 	"lx/vfs/draft"
 )
 
-// # The journal, version 1
+// # The journal, version 2
 //
 // The service has no transactions and no idempotency keys, so what is about to
 // be sent is written down first. "journal/KEY" exists while one job is under
@@ -29,7 +30,9 @@ import (
 // repeated. An empty file, which a power cut can leave otherwise, is no file.
 // Of a move in a folder, the intent says only that it was begun; of a file put
 // aside there, its Progress.Entry is the new path.
-const journalVersion = 1
+//
+// Version 1 is still read. It lacks Progress.IDs, Trail and ByID.
+const journalVersion = 2
 
 // intent is what a job has set out to do.
 type intent struct {
@@ -52,8 +55,18 @@ type intent struct {
 	Start   []mdx.Flat `json:"start,omitempty"`
 	Steps   []step     `json:"steps,omitempty"`
 
+	// Trail is what earlier intents of the job have written.
+	Trail trail `json:"trail,omitzero"`
+	// ByID says that the steps name blocks and come from no merge, so that changes
+	// elsewhere do not concern them. In a journal, they take the trail's blocks back.
+	ByID bool `json:"byId,omitempty"`
+
 	// Progress is the state as the intent was written.
 	Progress progress `json:"progress"`
+
+	// readAt is when Start was read. halted says that the step after the confirmed ones has not been sent.
+	readAt time.Time
+	halted bool
 }
 
 // progress is how far a job has come.
@@ -64,11 +77,11 @@ type progress struct {
 	Done int `json:"done,omitempty"`
 	// At is the last moment at which a write is known to have been under way.
 	At time.Time `json:"at"`
-	// Copies has the old file id of each block made with a copy of its file. Lines add to it.
-	Copies map[string]string `json:"copies,omitempty"`
+	// IDs has the service's id for each temporary one of a block that it has created. Lines add to it.
+	IDs map[string]string `json:"ids,omitempty"`
 }
 
-// journal is the file of one job.
+// journal is the file of one job. A nil journal keeps nothing.
 type journal struct {
 	name string
 	// size is the length of the file's whole lines.
@@ -135,16 +148,23 @@ func (j *journal) load(base draft.Blob) (*intent, error) {
 	found := new(intent)
 	err = json.Unmarshal(first, found)
 	for line := range bytes.Lines(rest) {
-		found.Progress = progress{Copies: found.Progress.Copies}
+		found.Progress = progress{IDs: found.Progress.IDs}
 		err = errors.Join(err, json.Unmarshal(line, &found.Progress))
 	}
-	if err != nil || found.Version != journalVersion {
+	if err != nil || found.Version < 1 || found.Version > journalVersion || !found.isSound() {
 		return nil, errDamagedJournal
 	}
 	if j.size = int64(len(data)); found.Base != base {
 		return nil, nil
 	}
 	return found, nil
+}
+
+// isSound reports whether an intent that was read from a file can be worked with.
+func (in *intent) isSound() bool {
+	lacksBlock := func(b mdx.Flat) bool { return b.Block == nil }
+	isBroken := func(s step) bool { return len(s.Blocks)+len(s.IDs) == 0 || slices.ContainsFunc(s.Blocks, lacksBlock) }
+	return 0 <= in.Progress.Done && in.Progress.Done <= len(in.Steps) && !slices.ContainsFunc(in.Start, lacksBlock) && !slices.ContainsFunc(in.Steps, isBroken)
 }
 
 func jsonLine[T any](value T) ([]byte, error) {
@@ -154,6 +174,9 @@ func jsonLine[T any](value T) ([]byte, error) {
 
 // begin replaces the file.
 func (j *journal) begin(what *intent, durable bool) error {
+	if j == nil {
+		return nil
+	}
 	what.Version = journalVersion
 	err := atomicfile.Fill(j.name, func(file *os.File) (err error) {
 		if err = what.encode(bufio.NewWriterSize(file, pieceSize)); err == nil {
@@ -168,6 +191,9 @@ func (j *journal) begin(what *intent, durable bool) error {
 }
 
 func (j *journal) advance(to progress, durable bool) error {
+	if j == nil {
+		return nil
+	}
 	line, err := jsonLine(to)
 	if err == nil {
 		err = atomicfile.AppendAt(j.name, j.size, line)

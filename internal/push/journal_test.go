@@ -14,7 +14,7 @@ func TestAnIntentOfManyPiecesReadsBackWhole(t *testing.T) {
 	blocks := mdx.Flatten("", []*mdx.Block{{ID: "a", Type: mdx.Paragraph, Text: mdx.Plain(text)}, {ID: "b", Type: mdx.Divider}})
 	for _, want := range []intent{{}, {Before: []byte(text), Content: []byte(text + "!"), Goal: text, Start: blocks}} {
 		j := &journal{name: filepath.Join(t.TempDir(), "job")}
-		want.Progress.Done = 1
+		want.Steps, want.Progress.Done = []step{{Verb: verbDelete, IDs: []string{"b"}}}, 1
 		if err := j.begin(&want, false); err != nil {
 			t.Fatal(err)
 		}

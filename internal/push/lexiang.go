@@ -56,7 +56,7 @@ func (*Lexiang) Workers() int { return 16 }
 
 // Do implements Target.
 func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
-	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID), refiled: Refiled{}}
+	w := &remoteJob{Lexiang: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
 	if job.Action == Vacate {
 		return Result{Idle: true}, w.vacate()
 	}
@@ -66,8 +66,6 @@ func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
 		}
 	}
 	w.forget()
-	// The history has the new ids on both sides, so that a revert is an edit of the captions.
-	result.Before, result.After, result.Refiled = w.refiled.Apply(result.Before), w.refiled.Apply(result.After), w.refiled
 	return result, err
 }
 
@@ -77,7 +75,6 @@ type remoteJob struct {
 	*Job
 	ctx     context.Context
 	entryID string
-	refiled Refiled
 }
 
 // forget outdates the cache, even after a failure: a conflict has shown it to be stale.

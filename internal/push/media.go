@@ -1,20 +1,24 @@
 package push
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
+	"lx/kb/lexiang"
 	"lx/mdx"
 )
 
-// The service cannot change an image's caption, or the name of a file in a page.
-// So the block is made anew with a copy of its file, which gets a new id. While a
-// job lasts, the copy goes by the old id: that is the one in the draft.
+// A new image or attachment block takes a fresh upload, and the service cannot change an
+// image's caption or the name of a file in a page. So such a block is made with a copy of its
+// file, which gets a new id. While a job lasts, the copy goes by the old id: that is the one in the draft.
+
+// needsCopy is true of a new block that names a file by its id.
+func needsCopy(b *mdx.Block) bool {
+	return b.ID == "" && (b.Type == mdx.Image || b.Type == mdx.Attachment) && b.FileID != "" && b.SessionID == ""
+}
 
 // copied returns the block that a step creates with a copy of a file, or nil.
 func (s step) copied() *mdx.Block {
@@ -29,11 +33,33 @@ func (s *sender) uploadCopies(ctx context.Context, steps []step) (err error) {
 	for _, call := range steps {
 		if b := call.copied(); b != nil {
 			if s.sessions[b.ID], err = s.uploadCopy(ctx, b); err != nil {
-				return fmt.Errorf("changing the %s to %q takes a copy of its file: %w", b.Type, b.Text.String(), err)
+				return copyError(b, err)
 			}
 		}
 	}
 	return nil
+}
+
+// checkCopies is uploadCopies for a dry run, or a page that is not there yet.
+func checkCopies(ctx context.Context, backend *lexiang.Backend, planned []*mdx.Block) error {
+	for b := range mdx.All(planned) {
+		if b.SessionID == mdx.FreshCopy {
+			body, err := backend.Client().DownloadFile(ctx, b.FileID)
+			if err != nil {
+				return copyError(b, err)
+			}
+			body.Close()
+		}
+	}
+	return nil
+}
+
+func copyError(b *mdx.Block, err error) error {
+	err = fmt.Errorf("the %s %q takes a copy of the file %q: %w", b.Type, b.Text.String(), b.FileID, err)
+	if b.Line > 0 {
+		return fmt.Errorf("line %d: %w", b.Line, err)
+	}
+	return err
 }
 
 func (s *sender) uploadCopy(ctx context.Context, b *mdx.Block) (session string, err error) {
@@ -83,34 +109,16 @@ func (r Refiled) Apply(text []byte) []byte {
 	return []byte(strings.NewReplacer(pairs...).Replace(string(text)))
 }
 
-// readAsSent reads the page of an intent, and gives the copies that it has made their old ids.
-func (w *remoteJob) readAsSent(in *intent) ([]*mdx.Block, error) {
-	live, err := w.backend.Blocks(w.ctx, in.Progress.Entry)
-	fileOf := map[string]string{}
-	for _, b := range in.Start {
-		if b.FileID != "" {
-			fileOf[b.ID] = b.FileID
+// refiledIn finds the files that a page has only as copies, given the same page as it is stored.
+func refiledIn(sent, stored []*mdx.Block) Refiled {
+	refiled, files := Refiled{}, indexOf(stored)
+	for b := range mdx.All(sent) {
+		if now := files[b.ID].FileID; now != b.FileID {
+			refiled[b.FileID] = now
 		}
 	}
-	var doubtful *mdx.Block
-	if in.Progress.Done < len(in.Steps) {
-		doubtful = in.Steps[in.Progress.Done].copied()
+	for b := range mdx.All(stored) {
+		delete(refiled, b.FileID)
 	}
-	for b := range mdx.All(live) {
-		old := cmp.Or(fileOf[b.ID], in.Progress.Copies[b.ID])
-		if old == "" && doubtful != nil && b.Type == doubtful.Type && b.Text.String() == doubtful.Text.String() && !in.names(b.FileID) {
-			old, doubtful = doubtful.FileID, nil
-		}
-		if old != "" && old != b.FileID {
-			w.refiled[old], b.FileID = b.FileID, old
-		}
-	}
-	return live, err
-}
-
-// names reports whether a step creates a block with a file's id.
-func (in *intent) names(fileID string) bool {
-	return slices.ContainsFunc(in.Steps, func(s step) bool {
-		return slices.ContainsFunc(s.Blocks, func(b mdx.Flat) bool { return b.FileID == fileID })
-	})
+	return refiled
 }

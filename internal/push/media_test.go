@@ -62,7 +62,7 @@ func TestAFileThatCannotBeCopiedLeavesThePageAlone(t *testing.T) {
 	before := w.Content(page)
 	w.write("/P.mdx", strings.ReplaceAll(w.read("/P.mdx"), "old", "new"))
 	w.Revoke(w.ID("Space/three"))
-	w.expectIn(w.try(), `changing the attachment to "new.pdf" takes a copy of its file: access denied`)
+	w.expectIn(w.try(), `line 7: the attachment "new.pdf" takes a copy of the file`)
 	if w.expect(w.Content(page), before); w.repo(t.Context()).Unfinished(w.changes()[0]) {
 		t.Error("the page counts as half written")
 	}

@@ -53,6 +53,17 @@ func TestOneWordIsOneWrite(t *testing.T) {
 	}
 }
 
+// complete gives a generated page the values that a push or the server would fill in.
+func complete(page []*mdx.Block) []*mdx.Block {
+	page = mdx.Clone(must(mdx.Fit(nil, page)))
+	for b := range mdx.All(page) {
+		if b.Type == mdx.Code && strings.TrimSpace(b.Language) == "" {
+			b.Language = "text"
+		}
+	}
+	return page
+}
+
 func TestRandomEditsReachTheServer(t *testing.T) {
 	t.Parallel()
 	const pagesAtOnce = 50
@@ -62,8 +73,8 @@ func TestRandomEditsReachTheServer(t *testing.T) {
 		for seed := first; seed < first+pagesAtOnce; seed++ {
 			g, name := mdxtest.New(uint64(seed)), fmt.Sprint(seed)
 			g.Hostile = seed%4 == 0
-			ids[name] = w.AddBlocks(w.root, name, g.Page(6))
-			if edits[name] = g.Edit(w.Blocks(ids[name]), 1+seed%5); g.Hostile {
+			ids[name] = w.AddBlocks(w.root, name, complete(g.Page(6)))
+			if edits[name] = complete(g.Edit(w.Blocks(ids[name]), 1+seed%5)); g.Hostile {
 				for b := range mdx.All(edits[name]) {
 					if b.Type.Known() {
 						b.ID = "" // Equal blocks cannot be told apart.
@@ -402,12 +413,12 @@ func TestADryRunWritesNothing(t *testing.T) {
 func TestARefusalStopsOnlyItsPage(t *testing.T) {
 	w := newWorld(t, emulator.Options{})
 	w.AddPage(w.root, "P", "a\n")
-	w.write("/P.mdx", "a\n\n> quote\n\nsee ![x](http://example.com/x.png)\n")
+	w.write("/P.mdx", "a\n\n> quote\n\n<video file-id=\"f1\" />\n")
 	w.write("/bad.mdx", "fine\n\n<callout>\nnever closed\n")
 	w.write("/good.md", "\ufeff---\rtitle: x\r---\r> ![x](x.png)\r")
 	w.addAll()
 	failed := w.try()
-	w.expectIn(failed, "/P.mdx: line 5, column 5:")
+	w.expectIn(failed, "/P.mdx: line 5:")
 	w.expectIn(failed, "/bad.mdx: line 3, column 1:")
 	if w.expectIn(w.read("/good.mdx"), "> [x](x.png)"); len(w.Snapshot()) != 3 || w.Content(w.ID("Space/P")) != "a\n" {
 		t.Error(w.state())

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,10 @@ type step struct {
 // adds reports whether repeating the step would make a duplicate.
 func (s step) adds() bool { return s.Verb == verbCreate || s.Verb == verbQuotes }
 
+func (s step) seeds() bool   { return s.Verb == verbQuotes }
+func (s step) updates() bool { return s.Verb == verbUpdate || s.Verb == verbRestyle }
+func (s step) deletes() bool { return s.Verb == verbDelete }
+
 // treeOf builds a tree of copies, since mdx.Tree changes the blocks that it is given.
 func treeOf(list []mdx.Flat) []*mdx.Block {
 	list = slices.Clone(list)
@@ -57,13 +62,16 @@ func quotesStep(count int) step {
 
 func (s step) markdown() string { return strings.Repeat("> "+quoteSeed+"\n\n", len(s.Blocks)/2) }
 
-// plan returns the calls that turn live into wanted. If that needs new quotes,
-// it returns only the step that makes them, having checked that the rest can follow.
+// plan returns the calls that turn live into wanted, in which it marks the files to copy. If that
+// needs new quotes, it returns only the step that makes them, having checked that the rest can follow.
 func plan(live, wanted []*mdx.Block) ([]step, error) {
-	quotes := 0
+	quotes, line := 0, 0
 	for b := range mdx.All(wanted) {
 		if b.Type == mdx.Quote && b.ID == "" {
-			quotes++
+			quotes, line = quotes+1, cmp.Or(line, b.Line)
+		}
+		if needsCopy(b) {
+			b.SessionID = mdx.FreshCopy
 		}
 	}
 	if quotes == 0 {
@@ -71,6 +79,7 @@ func plan(live, wanted []*mdx.Block) ([]step, error) {
 		return batch(ops), err
 	}
 	first := quotesStep(quotes)
+	first.Blocks[0].Line = line
 	seeded := slices.Concat(live, treeOf(first.Blocks))
 	wanted, _ = mdx.Merge(seeded, wanted, seeded)
 	_, err := mdx.Plan(seeded, wanted)

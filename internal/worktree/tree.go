@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -260,11 +261,21 @@ func (t *Tree) refile(name string, refiled push.Refiled) error {
 	return atomicfile.Replace(root, "."+name, home.Key(name), info.Mode().Perm(), atomicfile.Synced(refiled.Apply(text)))
 }
 
+// replaceUnedited gives a page on disk the values that the server has filled in.
+// Otherwise the next edit of such a block would conflict with them.
+func (t *Tree) replaceUnedited(name string, pushed, stored []byte) bool {
+	text, err := vfs.ReadFile(t.Files(), name)
+	return err == nil && bytes.Equal(text, pushed) && afero.WriteFile(t.Files(), name, stored, 0o644) == nil
+}
+
 // Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
 func (t *Tree) Settle(job *push.Job, result push.Result) error {
 	pushed := job.Data
 	if t.refile(job.Path, result.Refiled) == nil { // Or else the file and its base both keep the old ids, until a pull.
 		pushed = result.Refiled.Apply(pushed)
+	}
+	if result.Adjusted && t.replaceUnedited(job.Path, pushed, result.After) {
+		pushed = result.After
 	}
 	return t.set.Update(func(tx *draft.Tx) (err error) {
 		r, _ := t.set.Get(job.ID)

@@ -1,0 +1,139 @@
+package push
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"lx/mdx"
+)
+
+const (
+	// smallPage is the most blocks of a page that is read whole before each call. Beyond it, that would be quadratic.
+	smallPage = 2000
+	// justRead is how long the read that a plan was made from can stand for the one before its first update.
+	justRead = 500 * time.Millisecond
+)
+
+// lookout reads again what a call is about to overwrite or delete, since the service has no conditional write.
+type lookout struct {
+	*remoteJob
+	in *intent
+	// start has the blocks that the plan began with, and beforeDeletes the page as the first delete finds it.
+	start         map[string]*mdx.Block
+	beforeDeletes index
+}
+
+// isClear reports whether the intent's next call can be made as it was planned.
+func (l *lookout) isClear() (bool, error) {
+	done := l.in.Progress.Done
+	call := l.in.Steps[done]
+	if !l.touchesOldBlocks(call) || done == 0 && !call.deletes() && l.Now().Sub(l.in.readAt) < justRead {
+		return true, nil
+	}
+	// The first delete also waits for what replaces its blocks. The first call
+	// of all minds only its own blocks, so that a busy page holds no push up.
+	isFirstDelete := call.deletes() && done > 0 && !l.in.Steps[done-1].deletes()
+	switch {
+	case done > 0 && !l.in.ByID && (len(l.in.Start) <= smallPage || isFirstDelete):
+		return l.pageIsAsLeft()
+	case call.deletes():
+		return l.doomedAreAsLeft(call)
+	case call.updates():
+		return l.blocksAreAsRead(call)
+	}
+	return true, nil
+}
+
+func (l *lookout) touchesOldBlocks(call step) bool {
+	if call.adds() {
+		return false
+	}
+	if l.start == nil {
+		l.start = make(map[string]*mdx.Block, len(l.in.Start))
+		for _, b := range l.in.Start {
+			l.start[b.ID] = b.Block
+		}
+	}
+	return call.Verb != verbMove || slices.ContainsFunc(call.IDs, func(id string) bool { return l.start[id] != nil })
+}
+
+// expected returns the page as the confirmed steps leave it.
+func (l *lookout) expected() ([]*mdx.Block, error) {
+	l.in.useRealIDs()
+	return simulate(treeOf(l.in.Start), l.in.Steps[:l.in.Progress.Done])
+}
+
+// pageIsAsLeft minds any change at all: one elsewhere can change what a block means, as a new heading above it does.
+func (l *lookout) pageIsAsLeft() (bool, error) {
+	live, err := l.backend.Blocks(l.ctx, l.in.Progress.Entry)
+	if err != nil {
+		return false, unlessMissing(err)
+	}
+	expected, err := l.expected()
+	return err == nil && slices.EqualFunc(expected, l.in.sight(live).live, untouched), err
+}
+
+func (l *lookout) doomedAreAsLeft(call step) (bool, error) {
+	if l.beforeDeletes == nil {
+		page, err := l.expected()
+		if err != nil {
+			return false, err
+		}
+		l.beforeDeletes, call = indexOf(page), l.in.Steps[l.in.Progress.Done]
+	}
+	var written time.Time
+	if l.in.Progress.Done > 0 {
+		written = l.in.Progress.At
+	}
+	return l.await(written, func() (bool, error) {
+		live, err := l.backend.BlocksUnder(l.ctx, l.in.Progress.Entry, call.Parent)
+		if err != nil {
+			return false, unlessMissing(err)
+		}
+		if !call.doomsUntouched(l.beforeDeletes, indexOf(live)) {
+			l.in.sight(live) // What differs may be only the service's values in blocks of ours.
+		}
+		return call.doomsUntouched(l.beforeDeletes, indexOf(live)), nil
+	})
+}
+
+// doomsUntouched reports whether the blocks that a step deletes, if any, are the same in two pages.
+func (s step) doomsUntouched(was, is index) bool {
+	return !s.deletes() || !slices.ContainsFunc(s.IDs, func(id string) bool { return was.has(id) && !untouched(was[id].Block, is[id].Block) })
+}
+
+func (l *lookout) blocksAreAsRead(call step) (bool, error) {
+	var changed atomic.Bool
+	var reads errgroup.Group
+	for _, b := range call.Blocks {
+		reads.Go(func() error {
+			live, err := l.backend.Block(l.ctx, l.in.Progress.Entry, b.ID)
+			if err != nil {
+				changed.Store(true)
+				return unlessMissing(err)
+			}
+			if was := l.start[b.ID]; slices.Contains(l.in.Trail.Made, b.ID) {
+				live.Attrs = was.Attrs // They may be the service's defaults.
+			}
+			if !sameOwn(live, l.start[b.ID]) {
+				changed.Store(true)
+			}
+			return nil
+		})
+	}
+	err := reads.Wait()
+	return !changed.Load(), err
+}
+
+// unlessMissing drops the error that says something is gone, which is a change like any other.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
