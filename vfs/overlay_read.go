@@ -183,8 +183,8 @@ func (o *Overlay) Lend(name string) ([]byte, bool) {
 	if _, lends := o.base.(Lender); !lends {
 		return nil, false
 	}
-	if o.untouched() && !o.notesReads() {
-		return lend(o.base, name)
+	if o.untouched() {
+		return o.lendUntouched(name)
 	}
 	n, err := o.lookup(name, true)
 	if err != nil || n.basePath == "" || o.differs(n.ID) {
@@ -243,16 +243,6 @@ func (o *Overlay) Open(name string) (afero.File, error) {
 	}
 	o.noteText(n, data)
 	return OpenBytes(name, o.describe(n), data), nil
-}
-
-func (o *Overlay) openUntouched(name string) (afero.File, error) {
-	file, err := o.base.Open(name)
-	if err == nil && o.notesReads() {
-		if n, err := o.find(name, true); err == nil && n.baseInfo != nil {
-			o.noteOpened(n, file)
-		}
-	}
-	return file, err
 }
 
 // saved returns a file's bytes as of its last close.

@@ -107,7 +107,7 @@ func (o *Overlay) noteText(n node, text []byte) {
 	case len(text) > readlog.MaxText:
 		o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), nil)
 	default:
-		o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), present(text))
+		o.Reads.Read(o.readers(), n.ID, readlog.Version{}, present(text))
 	}
 }
 
@@ -130,4 +130,52 @@ func (o *Overlay) noteOpened(n node, file afero.File) {
 		}
 	}
 	o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), text)
+}
+
+// lendUntouched is Lend when there are no drafts. Noting the read takes no second lookup.
+func (o *Overlay) lendUntouched(name string) (data []byte, ok bool) {
+	if !o.notesReads() {
+		return lend(o.base, name)
+	}
+	info, err := o.base.Stat(name)
+	if err != nil || info.IsDir() {
+		return nil, false
+	}
+	if holder, holds := info.(Holder); holds {
+		data, ok = holder.Held()
+	}
+	if !ok {
+		data, ok = lend(o.base, name)
+	}
+	if ok {
+		o.noteText(nodeOf(name, info), data)
+	}
+	return data, ok
+}
+
+// openUntouched is Open when there are no drafts.
+func (o *Overlay) openUntouched(name string) (afero.File, error) {
+	file, err := o.base.Open(name)
+	if err != nil || !o.notesReads() {
+		return file, err
+	}
+	if o.Reads.WouldCopy(0) {
+		if n, err := o.find(name, true); err == nil && n.baseInfo != nil { // Unlike Stat, it says where a link leads.
+			o.noteOpened(n, file)
+		}
+	} else if info, err := file.Stat(); err == nil {
+		o.noteOpened(nodeOf(name, info), file)
+	}
+	return file, nil
+}
+
+// nodeOf is as much of the node of a file with no draft as noting a read takes.
+func nodeOf(name string, info fs.FileInfo) (n node) {
+	if identified, ok := info.(Identified); ok {
+		n.ID = identified.ID()
+	} else {
+		n.ID = Clean(name)
+	}
+	n.baseInfo = info
+	return n
 }

@@ -94,7 +94,7 @@ func (o *Overlay) baseOnSource(tx *draft.Tx, d *draft.Draft, w write, own *readl
 			return err
 		}
 	} else if !w.hasOld || d.IsNew() {
-		noteStamp(d, own)
+		o.noteStamp(d, own, "")
 		return nil
 	}
 	base, known := w.old, false
@@ -132,9 +132,16 @@ func (o *Overlay) baseOnSource(tx *draft.Tx, d *draft.Draft, w write, own *readl
 }
 
 // noteStamp dates a draft that has no base by the version that its writer read. A push compares that with the source's.
-func noteStamp(d *draft.Draft, own *readlog.Memory) {
-	if own != nil && own.Last.Modified != 0 && own.Last.Modified < d.Stamp.UnixNano() {
+// basePath, unless empty, is where the source has the file.
+func (o *Overlay) noteStamp(d *draft.Draft, own *readlog.Memory, basePath string) {
+	switch {
+	case own == nil:
+	case own.Last.Modified != 0 && own.Last.Modified < d.Stamp.UnixNano():
 		d.Stamp = time.Unix(0, own.Last.Modified)
+	case own.Last.Sum != "" && basePath != "" && !Cold(o.base, basePath):
+		if text, err := ReadFile(o.base, basePath); err == nil && readlog.Sum(text) != own.Last.Sum {
+			d.Stamp = time.Unix(1, 0) // All that is known is that it was an earlier one.
+		}
 	}
 }
 
@@ -176,7 +183,7 @@ func (o *Overlay) rememberRemoved(tx *draft.Tx, n *node) error {
 		}
 		text, known := o.Reads.Text(own.Last)
 		if !known {
-			noteStamp(&n.Draft, own)
+			o.noteStamp(&n.Draft, own, n.basePath)
 			return nil
 		}
 		var err error

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -175,7 +175,7 @@ func (s *Server) authorOf(key string) draft.Author {
 	case named && CheckName(name) == nil:
 		return draft.Author(name)
 	case named: // A client may send any text, and git status will print it.
-		return draft.Author(strconv.QuoteToGraphic(name))
+		return draft.Author(url.QueryEscape(name))
 	case s.author != draft.Unnamed:
 		return s.author
 	}

@@ -36,13 +36,18 @@ func shardPath(dir string, shard uint32) string {
 }
 
 // stored returns the events of a file that are on disk.
-func (l *Log) stored(id string) (events []event) {
+func (l *Log) stored(id string) []event {
 	dir, _, err := l.locate()
 	if err != nil {
 		return nil
 	}
 	data, _ := os.ReadFile(shardPath(dir, shardOf(id))) // There is none before the first read.
-	prefix, oldest := linePrefix(id), time.Now().Add(-keptFor).Unix()
+	return eventsOf(id, data)
+}
+
+// eventsOf returns the events of one file among some lines.
+func eventsOf(id string, data []byte) (events []event) {
+	prefix, oldest := appendQuoted(nil, id), time.Now().Add(-keptFor).Unix()
 	for line := range bytes.Lines(data) {
 		if !bytes.HasPrefix(line, prefix) {
 			continue
@@ -71,23 +76,23 @@ func (l *Log) Flush() error {
 	l.flushing.Lock()
 	defer l.flushing.Unlock()
 	l.mu.Lock()
-	if len(l.pending) == 0 {
+	if len(l.pending) == 0 && l.lineBytes == 0 {
 		l.mu.Unlock()
 		return nil
 	}
 	l.dropUnnamedCopies()
-	pending, copies := l.pending, l.copies
+	pending, copies, lines := l.pending, l.copies, l.lines
+	l.lines, l.lineBytes = [shards][]byte{}, 0
 	l.pending, l.copies, l.copiedBytes = map[string][]event{}, map[string][]byte{}, 0
 	l.mu.Unlock()
 	events, texts, err := l.locate()
 	if err != nil {
 		return err
 	}
-	return errors.Join(storeTexts(texts, copies), storeEvents(events, pending))
+	return errors.Join(storeTexts(texts, copies), storeEvents(events, lines, pending))
 }
 
-func storeEvents(dir string, pending map[string][]event) error {
-	lines := map[uint32][]byte{}
+func storeEvents(dir string, lines [shards][]byte, pending map[string][]event) error {
 	for id, events := range pending {
 		shard := shardOf(id)
 		for _, e := range events {
@@ -101,8 +106,8 @@ func storeEvents(dir string, pending map[string][]event) error {
 	err := lock.Lock()
 	defer lock.Close()
 	for shard, text := range lines {
-		if err == nil {
-			err = appendEvents(shardPath(dir, shard), text)
+		if err == nil && len(text) > 0 {
+			err = appendEvents(shardPath(dir, uint32(shard)), text)
 		}
 	}
 	return err
@@ -128,8 +133,13 @@ func shorten(name string) error {
 	if err != nil {
 		return err
 	}
-	byID := map[string][]event{}
+	byID, lastLine := map[string][]event{}, map[string]string{}
 	for line := range strings.Lines(string(data)) {
+		quotedID, _, _ := strings.Cut(line, "\t")
+		if lastLine[quotedID] == line {
+			continue
+		}
+		lastLine[quotedID] = line
 		if e, ok := parseEvent(line); ok {
 			byID[e.id] = append(byID[e.id], e)
 		}

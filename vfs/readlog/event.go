@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // kind is what happened to a file. The values are stored.
@@ -20,7 +21,7 @@ const (
 )
 
 // event is one line, of these fields with tabs between them: the id and the
-// reader, in Go's quotes; the time in Unix seconds; the kind; the version's Sum, Size, Modified
+// reader, in Go's quotes; the hour, in Unix seconds; the kind; the version's Sum, Size, Modified
 // and Content; the letters c, u and w for its Copied, Unpushed and Written; and the detail.
 type event struct {
 	id string
@@ -33,22 +34,31 @@ type event struct {
 	detail string
 }
 
-func linePrefix(id string) []byte { return append(strconv.AppendQuoteToASCII(nil, id), '\t') }
+// appendQuoted adds a field in quotes, and the tab after it.
+func appendQuoted(line []byte, text string) []byte {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }) {
+		return append(strconv.AppendQuoteToASCII(line, text), '\t')
+	}
+	return append(append(append(line, '"'), text...), '"', '\t')
+}
 
 func (e event) appendTo(line []byte) []byte {
-	v, letters := e.version, ""
-	for i, set := range []bool{v.Copied, v.Unpushed, v.Written} {
+	text := func(field string) { line = append(append(line, field...), '\t') }
+	number := func(field int64) { line = append(strconv.AppendInt(line, field, 10), '\t') }
+	v := e.version
+	line = appendQuoted(appendQuoted(line, e.id), e.reader)
+	number(e.time)
+	text(string(e.kind))
+	text(v.Sum)
+	number(v.Size)
+	number(v.Modified)
+	text(v.Content)
+	for i, set := range [...]bool{v.Copied, v.Unpushed, v.Written} {
 		if set {
-			letters += "cuw"[i : i+1]
+			line = append(line, "cuw"[i])
 		}
 	}
-	number := func(n int64) string { return strconv.FormatInt(n, 10) }
-	line = append(line, linePrefix(e.id)...)
-	line = strconv.AppendQuoteToASCII(line, e.reader)
-	for _, field := range []string{number(e.time), string(e.kind), v.Sum, number(v.Size), number(v.Modified), v.Content, letters, e.detail} {
-		line = append(append(line, '\t'), field...)
-	}
-	return append(line, '\n')
+	return append(append(append(line, '\t'), e.detail...), '\n')
 }
 
 func parseEvent(line string) (e event, ok bool) {

@@ -18,8 +18,10 @@ package readlog
 
 import (
 	"bytes"
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"hash/crc32"
+	"slices"
 	"sync"
 	"time"
 )
@@ -29,9 +31,12 @@ const MaxText = 4 << 20
 
 // One script keeps only so many copies, so that reading a whole knowledge base does not copy it.
 const (
-	maxCopies      = 256
+	maxCopies      = 100
 	maxCopiedBytes = 8 << 20
 )
+
+// maxLineBytes bounds what a script that reads without end holds in memory.
+const maxLineBytes = 8 << 20
 
 // Version is a file as a reader saw it.
 type Version struct {
@@ -50,7 +55,11 @@ type Version struct {
 
 // Sum returns the checksum of a text. Reading must stay cheap, so it is no cryptographic hash.
 func Sum(text []byte) string {
-	return fmt.Sprintf("%08x%08x%x", crc32.ChecksumIEEE(text), crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli)), len(text))
+	var sum [12]byte
+	binary.BigEndian.PutUint32(sum[0:], crc32.ChecksumIEEE(text))
+	binary.BigEndian.PutUint32(sum[4:], crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli)))
+	binary.BigEndian.PutUint32(sum[8:], uint32(len(text)))
+	return hex.EncodeToString(sum[:])
 }
 
 // Same reports whether two versions are known to be of the same bytes.
@@ -76,6 +85,9 @@ type Log struct {
 	pending     map[string][]event
 	copies      map[string][]byte
 	copiedBytes int
+	// lines has, ready to store, the reads that were not copied. They come before any pending event of their file.
+	lines     [shards][]byte
+	lineBytes int
 }
 
 // Open returns the log kept in the directories that locate names. That is called only when they are needed.
@@ -148,18 +160,38 @@ func (l *Log) add(readers []string, e event, text []byte) {
 	if l == nil {
 		return
 	}
-	e.time = time.Now().Unix()
+	e.time = time.Now().Truncate(time.Hour).Unix() // So a repeated read gives an equal line, which is cheap to drop.
 	if text != nil {
 		e.version.Sum = Sum(text)
 	}
+	if full := l.hold(readers, e, text); full {
+		_ = l.Flush() // See there.
+	}
+}
+
+// hold keeps an event in memory, and reports whether it is time to store what is there.
+func (l *Log) hold(readers []string, e event, text []byte) (full bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if text != nil {
 		e.version.Copied = l.keepCopy(e.version.Sum, text)
 	}
-	for _, e.reader = range readers {
-		l.pending[e.id] = extend(l.pending[e.id], e)
+	earlier := l.pending[e.id]
+	if e.kind == read && !e.version.Copied && earlier == nil {
+		// This is the way of a script that reads thousands of files.
+		lines := &l.lines[shardOf(e.id)]
+		l.lineBytes -= len(*lines)
+		for _, e.reader = range readers {
+			*lines = e.appendTo(*lines)
+		}
+		l.lineBytes += len(*lines)
+		return l.lineBytes > maxLineBytes
 	}
+	for _, e.reader = range readers {
+		earlier = extend(earlier, e)
+	}
+	l.pending[e.id] = earlier
+	return false
 }
 
 func (l *Log) keepCopy(sum string, text []byte) bool {
@@ -205,7 +237,7 @@ func (l *Log) Recall(id string) map[string]*Memory {
 	events := l.stored(id)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return replay(append(events, l.pending[id]...))
+	return replay(slices.Concat(events, eventsOf(id, l.lines[shardOf(id)]), l.pending[id]))
 }
 
 // Text returns the bytes of a version, if they are still kept.
