@@ -266,10 +266,7 @@ func (o *Overlay) Narrow(dir string, query Query) afero.Fs {
 		return o
 	}
 	wanted := []Query{query}
-	for _, d := range o.drafts.All() {
-		wanted = append(wanted, Query{Op: QueryID, Text: d.ID}, Query{Op: QueryID, Text: d.Place.Parent})
-	}
-	for _, id := range o.liveIDs() {
+	for _, id := range append(o.drafts.Touched(), o.liveIDs()...) {
 		wanted = append(wanted, Query{Op: QueryID, Text: id})
 	}
 	narrowed := *o

@@ -73,7 +73,7 @@ func TestProcessesKeepEachOthersDrafts(t *testing.T) {
 			t.Errorf("file %d has %d lines", process, got)
 		}
 	}
-	if blobs, _ := filepath.Glob(filepath.Join(state, "drafts", "blobs", "*")); len(blobs) != processes+3 { // The tails, and the two texts that they follow.
+	if blobs, _ := filepath.Glob(filepath.Join(state, "drafts", "blobs", "*")); len(blobs) != processes+2 { // The tails, and the text that the shared one follows.
 		t.Errorf("%d blobs are left", len(blobs))
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Blob names stored bytes. The empty Blob names nothing.
 //
 // Bytes that were saved whole are named HASH, their SHA-256, and are in the file
-// of that name. Bytes that were appended to are named "HASH+TAIL SIZE CRC": the
+// of that name, unless there are none. Bytes that were appended to are named "HASH+TAIL SIZE CRC": the
 // file HASH, and then the first SIZE bytes of the file TAIL, which have that
 // CRC-32. A tail only ever grows, so an append rewrites nothing, and the names
 // from before it stay good.
@@ -25,6 +25,9 @@ func BlobOf(data []byte) Blob {
 	sum := sha256.Sum256(data)
 	return Blob(hex.EncodeToString(sum[:]))
 }
+
+// emptyBlob is BlobOf(nil). Every new file starts as that, and it needs no storing.
+const emptyBlob = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 // tail is what has been appended to a blob.
 type tail struct {
@@ -48,13 +51,13 @@ func (b Blob) files() []string {
 		return nil
 	}
 	files, _, _ := strings.Cut(string(b), " ")
-	return strings.Split(files, "+")
+	return slices.DeleteFunc(strings.Split(files, "+"), func(file string) bool { return file == emptyBlob })
 }
 
 // Save stores data, for a draft of this transaction to name.
 func (tx *Tx) Save(data []byte) (Blob, error) {
 	blob := BlobOf(data)
-	if tx.set.used(string(blob)) {
+	if blob == emptyBlob || tx.set.used(string(blob)) {
 		return blob, nil
 	}
 	return blob, tx.write(string(blob), data)
@@ -91,7 +94,10 @@ var errDamagedBlob = errors.New("cannot read drafts: the stored text is damaged"
 // Read returns a blob's bytes, which must not be changed.
 func (s *Set) Read(blob Blob) ([]byte, error) {
 	head, t := blob.parts()
-	data, err := s.storage.readBlob(head)
+	data, err := []byte{}, error(nil)
+	if head != emptyBlob {
+		data, err = s.storage.readBlob(head)
+	}
 	switch {
 	case err != nil:
 		return nil, err

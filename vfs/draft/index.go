@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -114,6 +115,29 @@ func (x *index) all() []Draft {
 	}
 	slices.SortFunc(drafts, func(a, b Draft) int { return cmp.Compare(a.ID, b.ID) })
 	return drafts
+}
+
+// touched returns the ids of the source's files that have a draft, and of its directories
+// that hold a new or moved file. It may give more, and decodes no draft.
+func (x *index) touched() (ids []string) {
+	for key := range x.table.from("d") {
+		if !bytes.HasPrefix(key, []byte(`d"`+newPrefix)) {
+			ids = append(ids, unquoted(key[1:]))
+		}
+	}
+	lastParent := "none"
+	for key := range x.table.from("p") {
+		if !bytes.HasPrefix(key[1:], []byte(lastParent)) {
+			lastParent, _ = strconv.QuotedPrefix(string(key[1:]))
+			ids = append(ids, unquoted([]byte(lastParent)))
+		}
+	}
+	for id, d := range x.drafts {
+		if d != nil {
+			ids = append(ids, id, d.Place.Parent)
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" || IsNewID(id) })
 }
 
 // apply returns the files of the drafts that were dropped or replaced. Some may still be in use.

@@ -189,6 +189,13 @@ func (s *Set) All() []Draft {
 	return s.index.all()
 }
 
+// Touched returns the ids of at least those files and directories of the source that the drafts change or add to.
+func (s *Set) Touched() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index.touched()
+}
+
 // Totals counts the drafts without reading them.
 func (s *Set) Totals() Totals {
 	s.mu.RLock()

@@ -116,7 +116,11 @@ func TestManyDraftsLeaveAShortLog(t *testing.T) {
 	if log, _ := os.ReadFile(filepath.Join(dir, "log")); bytes.Count(log, []byte("\n")) != 2 {
 		t.Errorf("the log is %s", log)
 	}
-	wantContents(t, setIn(dir), model)
+	set := setIn(dir)
+	wantContents(t, set, model)
+	if got := strings.Join(set.Touched(), ""); got != "0123456789" {
+		t.Errorf("the touched directories are %q", got)
+	}
 }
 
 func TestADamagedTableIsLoudAndLosesNoText(t *testing.T) {
