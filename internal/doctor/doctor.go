@@ -1,4 +1,5 @@
 // Package doctor checks the config, the token, the endpoint and the store, and says what to mend.
+// Its [WriteTest] checks a server against what lx assumes of one.
 package doctor
 
 import (
@@ -26,9 +27,11 @@ type Verdict string
 
 // The verdicts. Only Broken stops lx from working.
 const (
-	Sound  Verdict = "ok"
-	Risky  Verdict = "warn"
-	Broken Verdict = "FAIL"
+	Sound Verdict = "ok"
+	Risky Verdict = "warn"
+	// Differs is a server that is not as lx assumes, in a way that lx copes with.
+	Differs Verdict = "diff"
+	Broken  Verdict = "FAIL"
 )
 
 // Finding is the outcome of one check. Unless it is Sound, its Text says what to do.
