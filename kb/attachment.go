@@ -69,10 +69,10 @@ func (f *file) sibling(name string) (*file, bool) {
 // bytes, which are what an edit changes: if those may not be downloaded, or are in an encoding such as GBK.
 func (f *FS) prefersExtract(original, extract *file) bool {
 	data, err := f.content(original)
-	if err != nil {
+	switch {
+	case err != nil && !errors.Is(err, errOffline):
 		return errors.Is(err, fs.ErrPermission)
-	}
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+	case err == nil && utf8.Valid(data) && bytes.IndexByte(data, 0) < 0:
 		return false
 	}
 	text, _ := f.content(extract) // With no text to be had, the bytes are all there is.

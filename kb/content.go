@@ -24,6 +24,11 @@ func (f *FS) content(file *file) ([]byte, error) {
 		return data, nil
 	}
 	id, cache := file.ID(), file.dir.cache
+	if f.options.Offline {
+		if _, awaited := cache.Note(unextractedNote + id); awaited {
+			return nil, ErrNotExtracted
+		}
+	}
 	return fetch(f, "read "+id, func() ([]byte, error) {
 		if data, ok := file.Held(); ok {
 			return data, nil // Another goroutine has just fetched it.
@@ -36,12 +41,17 @@ func (f *FS) content(file *file) ([]byte, error) {
 		}
 		if err == nil {
 			cache.PutText(id, stamp, data)
+		} else if errors.Is(err, ErrNotExtracted) {
+			cache.PutNote(unextractedNote+id, []byte("awaited"))
 		} else if f.lost(cache, id, err) {
 			cache.DropText(id)
 		}
 		return data, err
 	})
 }
+
+// unextractedNote starts the key of a note that a text was asked for too early, so that a search offline passes over it too.
+const unextractedNote = "/unextracted "
 
 // extractionTime is how long after an edit the source's parser may still be at work.
 const extractionTime = 30 * time.Minute

@@ -164,12 +164,17 @@ func TestAttachmentsDoNotSpoilASearch(t *testing.T) {
 			t.Errorf("%+v", step)
 		}
 	}
+	w.options.Offline = true
+	w.expect("grep -rl needle", found+notes)
+	w.options.Offline = false
 	w.expect("mv t.csv u.csv; grep -rc needle --include='u.*'; sed -i s/needle/pin/ u.csv; grep -rc needle --include='u.*'", "u.csv:1\nu.csv:0\nstatus 1")
 }
 
 func TestAnAttachmentThatMayNotBeDownloadedIsSearchedByItsText(t *testing.T) {
 	w := newWorld(t, emulator.Options{NoDownloads: true})
 	w.AddFile(w.root, "t.csv", []byte("1,needle\n"))
+	w.expect("grep -r needle", "t.csv.txt:1,needle\n")
+	w.options.Offline = true
 	w.expect("grep -r needle", "t.csv.txt:1,needle\n")
 }
 

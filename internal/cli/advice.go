@@ -38,6 +38,8 @@ func elsewhere(parent *cobra.Command, word string) string {
 	switch {
 	case parent.HasParent() && parent.Name() == "search":
 		return `to search the pages, run: lx sh -c 'search WORDS'`
+	case parent.Name() == "file" && strings.ContainsAny(word, "./"):
+		return `to tell a file's type, run: lx sh -c 'file NAME'`
 	case parent.HasParent():
 		return ""
 	case word == "clone" || git.Verb(word, nil) != nil && (word == "diff" || !inShell(word)):

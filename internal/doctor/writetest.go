@@ -35,6 +35,8 @@ type trial struct {
 	made []kb.Entry
 	// lag is the longest that a read has been waited for to show a write.
 	lag time.Duration
+	// reported has what the server does to a block's fields, as it is told only once.
+	reported map[string]bool
 }
 
 // probe tries one thing. Its error is a [difference] if lx can work around it.
@@ -60,7 +62,7 @@ func (w WriteTest) Run(ctx context.Context, spaceRef string) error {
 	if err != nil {
 		return err
 	}
-	t := &trial{WriteTest: w, ctx: ctx, client: w.Backend.Client(), space: space, started: w.Now()}
+	t := &trial{WriteTest: w, ctx: ctx, client: w.Backend.Client(), space: space, started: w.Now(), reported: map[string]bool{}}
 	title := "lx write test " + t.started.UTC().Format("2006-01-02 150405")
 	// A write that is stopped halfway may leave a page whose id we never learn.
 	t.page, err = t.client.CreatePage(context.WithoutCancel(ctx), space.RootID, title)

@@ -98,11 +98,11 @@ func (t *trial) createAndCompare(blocks []*mdx.Block) error {
 	if err != nil {
 		return err
 	}
-	return compare(blocks, stored)
+	return t.compare(blocks, stored)
 }
 
 // compare names what the server has changed or added, and quotes no text.
-func compare(sent, stored []*mdx.Block) error {
+func (t *trial) compare(sent, stored []*mdx.Block) error {
 	ours, theirs := slices.Collect(mdx.All(sent)), slices.Collect(mdx.All(stored))
 	if len(ours) != len(theirs) {
 		return fmt.Errorf("%d blocks were sent, and %d read back", len(ours), len(theirs))
@@ -129,6 +129,8 @@ func compare(sent, stored []*mdx.Block) error {
 			}
 		}
 	}
+	maps.DeleteFunc(changes, func(change string, _ bool) bool { return t.reported[change] })
+	maps.Copy(t.reported, changes)
 	if len(changes) == 0 {
 		return nil
 	}
@@ -285,7 +287,7 @@ func (t *trial) embedFile(kind mdx.Type, name string, content []byte) error {
 	if err := t.download(stored[0].FileID, content); err != nil {
 		return err
 	}
-	return compare(sent, stored)
+	return t.compare(sent, stored)
 }
 
 const quoteSource = "> quoted\n"

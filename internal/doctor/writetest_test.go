@@ -84,7 +84,7 @@ func TestEachDifferenceIsReported(t *testing.T) {
 	}{
 		"as assumed":     {},
 		"early, as SSE":  {options: emulator.Options{Early: true, SSE: true, PageSize: 1}},
-		"defaults":       {options: emulator.Options{Strict: true}, want: "diff code: fills in code.style.align as left; fills in code.style.language as plaintext", lines: 15},
+		"defaults":       {options: emulator.Options{Strict: true}, want: "diff code: fills in code.style.align as left; fills in code.style.language as plaintext", lines: 8},
 		"no delete":      {options: emulator.Options{NoDelete: true}, want: "is left at the top of the space", lines: 2, left: true},
 		"no import":      {options: emulator.Options{NoImport: true}, want: "diff quote: the server has no tool", lines: 1},
 		"useless feed":   {options: emulator.Options{UselessFeed: true}, want: "diff change feed", lines: 1},
