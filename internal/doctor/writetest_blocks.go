@@ -44,6 +44,7 @@ func (t *trial) blockProbes() []probe {
 		creating("table", "| a | b |\n| --- | ---: |\n| c | |"),
 		creating("merged cells", `<table><tr><td colspan="2">a</td><td></td></tr><tr><td>b</td><td>c</td></tr></table>`),
 		creating("20 in a call", strings.Repeat("a\n\n", lexiang.MaxBatch)),
+		{"read a block", t.readPart},
 		{"create first", t.createFirst},
 		{"update text", t.updating("a", "**b** c", t.client.UpdateBlocks)},
 		{"update style", t.updating("a", `a {align="right"}`, t.client.RestyleBlocks)},
@@ -170,6 +171,21 @@ func (t *trial) paragraphs(count int) ([]*mdx.Block, error) {
 		blocks = append(blocks, &mdx.Block{Type: mdx.Paragraph, Text: mdx.Plain(strconv.Itoa(i))})
 	}
 	return t.create(blocks)
+}
+
+// readPart reads less than the page, as a push does just before it changes a block.
+func (t *trial) readPart() error {
+	made, err := t.create(mdx.Import([]byte("- a\n  - b\n    - c")))
+	if err != nil {
+		return err
+	}
+	item := made[0]
+	alone, err := t.Backend.Block(t.ctx, t.page.ID, item.ID)
+	if err != nil {
+		return err
+	}
+	alone.Children, err = t.Backend.BlocksUnder(t.ctx, t.page.ID, item.ID)
+	return unless(mdx.Equal([]*mdx.Block{alone}, made), "a block, or what is below it, reads differently by itself than in the page", err)
 }
 
 func (t *trial) createFirst() error {
