@@ -40,6 +40,8 @@ type blockCommand struct {
 	entry, block string
 	// perCall is the most new blocks to send in a call, or 0 for as many as the service takes.
 	perCall int
+	// acceptLoss lets an edit delete what no client can make again.
+	acceptLoss bool
 }
 
 func (a *app) newBlockCommand(name, short, example string, required ...string) *blockCommand {
@@ -76,10 +78,19 @@ func (c *blockCommand) reading(show func(*blocks.Page) error) *cobra.Command {
 	return c.withPage(func(_ context.Context, _ *source.Source, page *blocks.Page) error { return show(page) })
 }
 
+// mayLose gives the flag that a command needs if its edit can delete blocks or text.
+func (c *blockCommand) mayLose() *blockCommand {
+	c.Flags().BoolVar(&c.acceptLoss, "accept-loss", false, "go on even if this deletes what lx cannot make again, such as a video or an embedded sheet")
+	return c
+}
+
 // editing sends what edit changes, and prints the ids of the new blocks.
 func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 	return c.withPage(func(ctx context.Context, service *source.Source, page *blocks.Page) error {
 		if err := edit(page); err != nil {
+			return err
+		}
+		if err := push.CheckBlockLoss(page.Versions()); err != nil && !c.acceptLoss {
 			return err
 		}
 		after, err := sendBlocks(ctx, service, page, c.perCall)

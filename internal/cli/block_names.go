@@ -40,7 +40,7 @@ func flagNames(cmd *cobra.Command, args []string) (names []string) {
 		switch {
 		case isLong:
 			names = append(names, name)
-			if !hasValue && cmd.Flags().Lookup(long) != nil {
+			if flag := cmd.Flags().Lookup(long); !hasValue && flag != nil && flag.NoOptDefVal == "" {
 				i++
 			}
 		case len(name) > 1 && name[0] == '-':

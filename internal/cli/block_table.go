@@ -37,7 +37,7 @@ func (a *app) tableGetCommand() *cobra.Command {
 }
 
 func (a *app) tableSetCommand() *cobra.Command {
-	c := a.newBlockCommand("table-set", "Set the text of a table's cell", "-b TABLE --row 0 --col 1 --text Mei", "block-id", "row", "col", "text")
+	c := a.newBlockCommand("table-set", "Set the text of a table's cell", "-b TABLE --row 0 --col 1 --text Mei", "block-id", "row", "col", "text").mayLose()
 	row := c.Flags().Int("row", 0, "the row, from 0 below the header; -1 is the header")
 	column := c.Flags().Int("col", 0, "the column, from 0")
 	text := c.Flags().String("text", "", "the cell's plain `TEXT`")
@@ -51,7 +51,7 @@ func (a *app) tableAddRowCommand() *cobra.Command {
 }
 
 func (a *app) tableDeleteRowCommand() *cobra.Command {
-	c := a.newBlockCommand("table-del-row", "Delete a row; the table gets a new id", "-b TABLE --row 0", "block-id", "row")
+	c := a.newBlockCommand("table-del-row", "Delete a row; the table gets a new id", "-b TABLE --row 0", "block-id", "row").mayLose()
 	row := c.Flags().Int("row", 0, "the row, from 0 below the header")
 	return c.editing(c.onTable(func(table blocks.Table) error { return table.DeleteRow(*row) }))
 }

@@ -51,14 +51,14 @@ func (a *app) blockInsertCommand() *cobra.Command {
 }
 
 func (a *app) blockSectionCommand() *cobra.Command {
-	c := a.newBlockCommand("replace-section", "Replace what follows a heading, up to the next of its level or above", "--heading Setup --file setup.md", "heading")
+	c := a.newBlockCommand("replace-section", "Replace what follows a heading, up to the next of its level or above", "--heading Setup --file setup.md", "heading").mayLose()
 	heading := c.Flags().String("heading", "", "the heading's whole `TEXT`, or its block id")
 	cmd, _ := c.withContent(func(page *blocks.Page, tree []*mdx.Block) error { return page.ReplaceSection(c.block, *heading, tree) })
 	return cmd
 }
 
 func (a *app) blockUpdateCommand() *cobra.Command {
-	c := a.newBlockCommand("update", "Set a block's text, or replace it and its descendants", "-b BLOCK --text 'New words'", "block-id")
+	c := a.newBlockCommand("update", "Set a block's text, or replace it and its descendants", "-b BLOCK --text 'New words'", "block-id").mayLose()
 	text := c.Flags().String("text", "", "plain `TEXT` for the block, which keeps its type and children")
 	c.Long = c.Short + ".\n\nWith -d JSON or --command, this is 'lx block update-page', the service's tool for a whole page."
 	given := contentFlags(c.Command, "content-type")
@@ -89,6 +89,12 @@ func (a *app) blockMoveCommand() *cobra.Command {
 }
 
 func (a *app) blockDeleteCommand() *cobra.Command {
-	c := a.newBlockCommand("delete", "Delete a block with all that it holds", "-b BLOCK", "block-id")
-	return c.editing(func(page *blocks.Page) error { return page.Delete(c.block) })
+	c := a.newBlockCommand("delete", "Delete a block with all that it holds", "-b BLOCK", "block-id").mayLose()
+	return c.editing(func(page *blocks.Page) error {
+		// A block that holds no others is all that goes, and the user has named it.
+		if _, named, err := page.Subtree(c.block); err == nil && len(named) == 1 && len(named[0].Children) == 0 {
+			c.acceptLoss = true
+		}
+		return page.Delete(c.block)
+	})
 }
