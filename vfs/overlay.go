@@ -24,9 +24,10 @@ type Overlay struct {
 	memo *overlayMemo
 	// lister lists the base. It is narrower than base during a search.
 	lister afero.Fs
-	// ctx, author and role are those of the binding.
+	// The rest are those of the binding.
 	ctx    context.Context
 	author draft.Author
+	job    string
 	role   Role
 }
 
@@ -77,7 +78,7 @@ func (o *Overlay) Drafts() *draft.Set { return o.drafts }
 func (o *Overlay) Bind(ctx context.Context) afero.Fs {
 	bound := *o
 	bound.base, bound.lister = Bind(ctx, o.base), Bind(ctx, o.lister)
-	bound.ctx, bound.author = ctx, draft.AuthorOf(ctx)
+	bound.ctx, bound.author, bound.job = ctx, draft.AuthorOf(ctx), jobOf(ctx)
 	if bound.memo == nil {
 		bound.memo = &overlayMemo{refresh: sync.OnceValue(o.drafts.Refresh)}
 	}

@@ -53,11 +53,14 @@ func (o *Overlay) As(role Role) afero.Fs {
 // readers names who sees what this binding reads, the closest first. A program
 // on a mount may write what another one read, as cp does with the output of sed.
 func (o *Overlay) readers() []string {
-	if o.role.Program == "" {
-		return []string{string(o.author)}
+	author := string(o.author)
+	switch {
+	case o.role.Program != "":
+		return []string{author + "/mount/" + o.role.Program, author + "/mount"}
+	case o.job != "":
+		return []string{author + "/job/" + o.job, author}
 	}
-	mount := string(o.author) + "\nmount"
-	return []string{mount + " " + o.role.Program, mount}
+	return []string{author}
 }
 
 // memoryOf returns what this binding's writer has seen of a file, or nil, and what every reader has.

@@ -2,6 +2,8 @@ package vfs
 
 import (
 	"context"
+	"math/rand/v2"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -35,4 +37,17 @@ func FirstInRun(ctx context.Context, key string) bool {
 	}
 	_, seen := r.seen.LoadOrStore(key, true)
 	return !seen
+}
+
+type jobKey struct{}
+
+// StartJob marks ctx as that of a job which runs beside others of its script.
+// What it writes whole is then based on what it has read itself, and not on what they have.
+func StartJob(ctx context.Context) context.Context {
+	return context.WithValue(ctx, jobKey{}, strconv.FormatUint(rand.Uint64(), 36))
+}
+
+func jobOf(ctx context.Context) string {
+	job, _ := ctx.Value(jobKey{}).(string)
+	return job
 }

@@ -206,5 +206,5 @@ func readAll(drafts *draft.Set) error {
 			}
 		}
 	}
-	return nil
+	return drafts.Err()
 }

@@ -91,7 +91,7 @@ func (t *Drafts) mounted() (here []draft.Draft, elsewhere int, err error) {
 			elsewhere++
 		}
 	}
-	return here, elsewhere, nil
+	return here, elsewhere, t.set.Err()
 }
 
 // Elsewhere counts the drafts of spaces that are not mounted.

@@ -13,6 +13,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"lx/internal/atomicfile"
@@ -90,6 +92,11 @@ func (d *diskStorage) news() (start *index, log []transaction, err error) {
 	}
 }
 
+// logName says enough for a person to find the log, and tells a script nothing of the host.
+func (d *diskStorage) logName() string {
+	return "lx's state file .../" + path.Join(filepath.Base(filepath.Dir(d.dir)), filepath.Base(d.dir), "log")
+}
+
 // readLog returns the transactions that follow d.log, or all of them if the log has been replaced.
 func (d *diskStorage) readLog() (state logState, log []transaction, fromStart bool, err error) {
 	state = d.log
@@ -100,7 +107,7 @@ func (d *diskStorage) readLog() (state logState, log []transaction, fromStart bo
 	if fromStart {
 		header := bytes.Clone(data[:bytes.IndexByte(data, '\n')+1])
 		if len(data) > 0 && !bytes.HasPrefix(header, []byte(headerStart)) && !bytes.HasPrefix(header, []byte(version1HeaderStart)) {
-			return state, nil, false, errors.New("the log of drafts is damaged, or was written by a later lx; see 'lx doctor'")
+			return state, nil, false, fmt.Errorf("%s is damaged, or was written by a later lx", d.logName())
 		}
 		data, state = data[len(header):], logState{header: header, size: int64(len(header))}
 	}
@@ -108,7 +115,7 @@ func (d *diskStorage) readLog() (state logState, log []transaction, fromStart bo
 		state.lines++
 		var t transaction
 		if body, ok := checked(line[:len(line)-1]); !ok || json.Unmarshal(body, &t) != nil {
-			return state, nil, false, fmt.Errorf("line %d of the log of drafts is damaged; 'lx doctor' says where that is; remove the line to go on without the change that it held", state.lines+1)
+			return state, nil, false, fmt.Errorf("line %d of %s is damaged; remove that line to go on without the change that it held", state.lines+1, d.logName())
 		}
 		log = append(log, t)
 		state.size += int64(len(line))

@@ -40,7 +40,7 @@ type tableInfo struct {
 	Totals Totals `json:"totals"`
 }
 
-var errDamagedTable = errors.New("cannot read drafts: their table is damaged; see 'lx doctor'")
+var errDamagedTable = errors.New("cannot read drafts: their table, in lx's state directory, is damaged")
 
 func usesKey(file string) string     { return "b" + strconv.QuoteToASCII(file) }
 func draftKey(id string) string      { return "d" + strconv.QuoteToASCII(id) }

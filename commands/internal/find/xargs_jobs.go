@@ -59,14 +59,14 @@ func (j *jobs) start(args []string) error {
 	if j.closeStdin {
 		child.Stdin = strings.NewReader("")
 	}
-	run := func() {
-		status, err := j.c.Shell.Exec(j.ctx, child)
+	run := func(ctx context.Context) {
+		status, err := j.c.Shell.Exec(ctx, child)
 		j.ended <- outcome{args, status, err}
 	}
 	if j.limit == 1 {
-		run()
+		run(j.ctx)
 	} else {
-		go run()
+		go run(vfs.StartJob(j.ctx))
 	}
 	for j.running++; j.running == j.limit || len(j.ended) > 0; {
 		j.reap()

@@ -15,6 +15,7 @@ import (
 	"lx/shell/internal/fix"
 	"lx/shell/internal/layout"
 	"lx/shell/internal/stream"
+	"lx/vfs"
 )
 
 // job is a subshell that runs beside its parent.
@@ -63,7 +64,7 @@ func (p *process) launch(child *process, node syntax.Node, work func()) *job {
 	}
 	j := &job{pid: child.pid, node: node, done: make(chan struct{})}
 	// The job outlives a parent that only ends, but not one that is killed.
-	child.makeKillable(p.ctx)
+	child.makeKillable(vfs.StartJob(p.ctx))
 	p.jobs, p.lastJob = append(p.jobs, j), j.pid
 	if p.jobEnded == nil {
 		p.jobEnded = make(chan struct{}, 1)
