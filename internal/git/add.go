@@ -26,7 +26,13 @@ func (a *add) run(r *run) error {
 		r.Warnf("nothing specified, nothing added; maybe you wanted 'git add .'")
 		return nil
 	}
-	changes, err := r.picked(r.Args, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew()) })
+	all, spec, err := r.changes(r.Args)
+	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew() && !c.Guessed) }))
+	for i, c := range changes {
+		if isGuessedMove(c) && !spec.picks(c.Path) {
+			changes[i] = asDeletion(c)
+		}
+	}
 	if !a.force {
 		changes = r.withoutLitter(changes)
 	}
@@ -38,7 +44,12 @@ func (a *add) run(r *run) error {
 	if err != nil || a.dry {
 		return err
 	}
-	return r.Tree.Mark(changes, true)
+	if err := r.Tree.Mark(changes, true); err != nil || !slices.ContainsFunc(all, isGuess) {
+		return err
+	}
+	all, err = r.Tree.Changes()
+	r.noteGuesses(all, spec, "cannot be pushed yet")
+	return err
 }
 
 // withoutLitter leaves out the new files that editors and file managers make, unless an operand names one.

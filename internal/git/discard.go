@@ -207,7 +207,8 @@ func (v *clean) run(r *run) error {
 	for _, c := range untracked {
 		tops[c.Path] = v.dirs || !c.Dir
 	}
-	removed := r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.Tracked() && inAny(c.Path, tops) }))
+	removed := r.within(spec, matching(changes, spec, func(c push.Change) bool { return c.IsNew() && !c.Added && inAny(c.Path, tops) }))
+	r.noteGuesses(changes, spec, "left")
 	removed = withoutOccupied(removed, changes)
 	v.print(r, removed)
 	if v.dry {

@@ -51,7 +51,7 @@ func (v *remove) run(r *run) error {
 	for _, p := range spec {
 		_, err := vfs.Lstat(files, p.path)
 		switch {
-		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == p.path }):
+		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == p.path || c.Guessed && c.OldPath == p.path }):
 			err = nil
 		case err == nil && !v.dry:
 			err = removeExcept(files, p.path, spared)
@@ -61,6 +61,9 @@ func (v *remove) run(r *run) error {
 		} else if _, stays := spared[p.path]; !v.quiet && !stays {
 			r.Out.Printf("rm %s\n", command.Quote(p.path[1:]))
 		}
+	}
+	if r.InWorktree() && !v.dry {
+		return r.confirmDeletions(spec)
 	}
 	return nil
 }

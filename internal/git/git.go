@@ -129,6 +129,9 @@ func (p program) openAndRun(ctx context.Context, c *command.Call) error {
 		return err
 	}
 	r := &run{Call: c, Workspace: workspace, options: p.options, ctx: ctx}
+	if r.InWorktree() {
+		r.folder.tree.Host = p.options.Host
+	}
 	var warning sync.Mutex
 	for _, repo := range r.repos() {
 		repo.Author, repo.Host = draft.AuthorOf(ctx), p.options.Host

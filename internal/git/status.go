@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -41,12 +42,12 @@ func (s *status) listed(changes []push.Change, spec pathspec) (tracked, untracke
 	holdsAny, holdsTracked, collapsed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, c := range changes {
 		for dir := path.Dir(c.Path); dir != "/"; dir = path.Dir(dir) {
-			holdsAny[dir], holdsTracked[dir] = true, holdsTracked[dir] || c.Tracked()
+			holdsAny[dir], holdsTracked[dir] = true, holdsTracked[dir] || c.Tracked() || c.Guessed
 		}
 	}
 	for _, c := range changes {
 		switch {
-		case !spec.wants(c):
+		case !spec.wants(c), c.Guessed:
 		case c.Dir && (c.IsNew() || c.Deleted) && holdsTracked[c.Path]:
 		case c.Tracked():
 			tracked = append(tracked, c)
@@ -70,15 +71,21 @@ func (s *status) run(r *run) error {
 		return err
 	}
 	tracked, untracked := s.listed(changes, spec)
+	waiting := matching(changes, spec, isGuess)
 	credit := slices.ContainsFunc(changes, r.foreign)
 	if credit {
 		creditDirs(untracked, changes)
 	}
 	if s.short || s.porcelain || s.zero {
-		s.printShort(r, slices.Concat(tracked, untracked))
+		gone, arrived := halves(waiting)
+		if s.untracked == "no" {
+			arrived = nil
+		}
+		s.printShort(r, slices.Concat(inPathOrder(tracked, gone), inPathOrder(untracked, arrived)))
+		r.noteGuesses(changes, spec, "cannot be pushed yet")
 		r.noteAuthors(slices.Concat(tracked, untracked))
 	} else {
-		printLong(r, tracked, untracked, credit)
+		printLong(r, tracked, waiting, untracked, credit)
 	}
 	if r.WasCut() || slices.ContainsFunc(tracked, r.Unfinished) {
 		r.Note("the last push was cut short; 'git push' finishes it")
@@ -181,7 +188,7 @@ func (s *status) printShort(r *run, changes []push.Change) {
 	}
 }
 
-func printLong(r *run, tracked, untracked []push.Change, credit bool) {
+func printLong(r *run, tracked, waiting, untracked []push.Change, credit bool) {
 	remarks := func(c push.Change) string {
 		if credit {
 			return byline(c.Authors) + remark(c)
@@ -192,16 +199,14 @@ func printLong(r *run, tracked, untracked []push.Change, credit bool) {
 	if len(tracked) > 0 {
 		r.Out.Print("Changes to be pushed:\n  (use \"git diff\" to review, \"git restore <file>...\" to discard, \"git push\" to send)\n")
 		for _, c := range tracked {
-			label, name := "modified:", r.shown(c.Path, c.Dir)
-			switch {
-			case c.IsNew():
-				label = "new file:"
-			case c.Deleted:
-				label = "deleted:"
-			case c.Placed():
-				label, name = "renamed:", r.shown(c.OldPath, c.Dir)+" -> "+name
-			}
-			r.Out.Printf("\t%-12s%s%s\n", label, name, remarks(c))
+			r.Out.Printf("\t%-12s%s%s\n", kind(c), r.bothNames(c), remarks(c))
+		}
+		r.Out.Byte('\n')
+	}
+	if len(waiting) > 0 {
+		r.Out.Print("Possible moves, which wait to be added:\n  (use \"git add <new>...\" if it is a move, \"git rm <old>...\" if the old file is deleted)\n")
+		for _, c := range waiting {
+			r.Out.Printf("\t%-12s%s%s\n", kind(c), r.bothNames(c), remarks(c))
 		}
 		r.Out.Byte('\n')
 	}
@@ -212,9 +217,25 @@ func printLong(r *run, tracked, untracked []push.Change, credit bool) {
 		}
 		r.Out.Byte('\n')
 	}
-	if len(tracked)+len(untracked) == 0 {
+	if len(tracked)+len(waiting)+len(untracked) == 0 {
 		r.Out.Println("nothing to commit, working tree clean")
 	}
+}
+
+func kind(c push.Change) string {
+	switch {
+	case c.IsNew():
+		return "new file:"
+	case c.Deleted:
+		return "deleted:"
+	case c.Placed():
+		return "renamed:"
+	}
+	return "modified:"
+}
+
+func inPathOrder(some, more []push.Change) []push.Change {
+	return slices.SortedStableFunc(slices.Values(slices.Concat(some, more)), func(a, b push.Change) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 func remark(c push.Change) string {

@@ -88,7 +88,8 @@ func (v *send) run(r *run) error {
 	if done > 0 && !v.dry && r.AfterPush != "" {
 		r.Note("%s", r.AfterPush)
 	}
-	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Dir || !r.owns(c) }); len(left) > 0 && len(r.Args) == 0 {
+	r.noteGuesses(changes, spec, "not pushed")
+	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Guessed || c.Dir || !r.owns(c) }); len(left) > 0 && len(r.Args) == 0 {
 		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}
 	if r.noteUnmounted(); err != nil {
@@ -158,7 +159,9 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 }
 
 func (r *run) whyHeld(o push.Outcome, by push.Change) string {
-	if by.Path == o.Path {
+	if by.Guessed {
+		return "it cannot go without " + r.bothNames(by) + ", which waits for 'git add'"
+	} else if by.Path == o.Path {
 		return "it has a change" + byline(by.Authors) + " that is not pushed"
 	}
 	return "it cannot go without " + r.credited(by) + "; name that too"
@@ -196,6 +199,7 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
 	}
 	r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.IsNew() || c.Lost }))
+	r.noteGuesses(matching(changes, nil, func(c push.Change) bool { return !c.Dir }), spec, "passed over")
 	outcomes, err := r.merge(changes, spec, side)
 	_, failed, conflicts := r.report(outcomes, quiet)
 	switch {

@@ -102,6 +102,9 @@ func (w *Workspace) land(ctx context.Context, allowed func(push.Change) bool) (h
 		return nil, err
 	}
 	defer unlock()
+	if err := w.folder.tree.Recover(); err != nil {
+		return nil, err
+	}
 	drafts := w.folder.drafts
 	w.Tree = w.folder.tree.OnDisk()
 	// What no status shows, such as a hook under .git, must not reach the disk.

@@ -40,10 +40,13 @@ type Change struct {
 	Elsewhere bool
 	// FirstName is the source's name for the file as the change began, where OldPath may end in another.
 	FirstName string
+	// Guessed says that a worktree takes the file, or a directory above it, for a moved one
+	// only because it looks like one that is gone. Neither half is pushed until it is added.
+	Guessed bool
 }
 
 // Tracked reports whether a push sends the change.
-func (c Change) Tracked() bool { return !c.IsNew() || c.Added }
+func (c Change) Tracked() bool { return !c.Guessed && (!c.IsNew() || c.Added) }
 
 // Writers is the change's authors, with the unnamed one spelled out, so that it counts in a union.
 func (c Change) Writers() draft.Authors { return cmp.Or(c.Authors, draft.Authors(draft.Unnamed)) }

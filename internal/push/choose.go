@@ -88,7 +88,7 @@ func linksOf(changes []Change) links {
 	return l
 }
 
-// holders has, for each change that is not allowed or that depends on one, the change that is not.
+// holders has, for each change that may not be sent or that depends on one, the change that may not.
 func (l links) holders(changes []Change, allowed func(Change) bool) map[*Change]*Change {
 	holders := map[*Change]*Change{}
 	var hold func(c, by *Change)
@@ -102,7 +102,7 @@ func (l links) holders(changes []Change, allowed func(Change) bool) map[*Change]
 		}
 	}
 	for i, c := range changes {
-		if !allowed(c) {
+		if !allowed(c) || c.Guessed {
 			hold(&changes[i], &changes[i])
 		}
 	}

@@ -36,6 +36,7 @@ type Discarded struct {
 	Draft   draft.Draft `json:"draft"`
 	Path    string      `json:"path"`
 	OldPath string      `json:"oldPath,omitempty"`
+	Guessed bool        `json:"guessed,omitempty"`
 	// Twins are the drafts that only mirrored it.
 	Twins []draft.Draft `json:"twins,omitempty"`
 	// Objects has the object that holds each blob of the draft.
@@ -47,7 +48,9 @@ type Discarded struct {
 func (d Discarded) sound() bool { return path.IsAbs(d.Path) && d.Draft.ID != "" }
 
 // Change is the change that was discarded.
-func (d Discarded) Change() Change { return Change{Draft: d.Draft, Path: d.Path, OldPath: d.OldPath} }
+func (d Discarded) Change() Change {
+	return Change{Draft: d.Draft, Path: d.Path, OldPath: d.OldPath, Guessed: d.Guessed}
+}
 
 // Read returns the bytes of one of the draft's blobs, or [ErrNotKept].
 func (d Discarded) Read(blob draft.Blob) ([]byte, error) {

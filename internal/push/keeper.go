@@ -62,7 +62,7 @@ func (k *Keeper) ID() string {
 }
 
 func (k *Keeper) write(s Snapshot) (err error) {
-	d := Discarded{Draft: s.Draft, Path: s.Path, OldPath: s.OldPath, Twins: s.Twins, Objects: map[draft.Blob]draft.Blob{}}
+	d := Discarded{Draft: s.Draft, Path: s.Path, OldPath: s.OldPath, Guessed: s.Guessed, Twins: s.Twins, Objects: map[draft.Blob]draft.Blob{}}
 	for blob, data := range s.Bytes {
 		if d.Objects[blob], err = k.objects.put(data); err != nil {
 			return err

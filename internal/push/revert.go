@@ -68,7 +68,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	for _, c := range earlier {
 		known[c.ID] = true
 	}
-	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !c.IsNew() || known[c.ID] || !made[c.Path] }), true)
+	return outcomes, r.Tree.Mark(slices.DeleteFunc(changes, func(c Change) bool { return !c.IsNew() && !c.Guessed || known[c.ID] || !made[c.Path] }), true)
 }
 
 type reverter struct {

@@ -79,8 +79,8 @@ func (t *Tree) withAuthors(c push.Change, was credit) push.Change {
 }
 
 // attribute gives each change its authors: those of its part on disk, and those of the drafts over that.
-func (t *Tree) attribute(changes []push.Change, drafts []push.Change) error {
-	if len(drafts) == 0 {
+func (t *Tree) attribute(changes []push.Change, s *scan) error {
+	if len(s.drafts) == 0 {
 		stored, err := t.readCredits()
 		for i, c := range changes {
 			if was, ok := stored[c.ID]; ok {
@@ -89,7 +89,7 @@ func (t *Tree) attribute(changes []push.Change, drafts []push.Change) error {
 		}
 		return err
 	}
-	onDisk, err := t.OnDisk().Changes()
+	onDisk, err := t.OnDisk().changesOf(s.beneath)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (t *Tree) attribute(changes []push.Change, drafts []push.Change) error {
 		byID[c.ID] = c.Writers()
 		byDiskPath[c.Path] = c.Writers()
 	}
-	for _, d := range drafts {
+	for _, d := range s.drafts {
 		byPath[d.Path] = byPath[d.Path].With(d.Writers())
 		if d.Deleted || d.Placed() && !d.IsNew() {
 			byPath[d.OldPath] = byPath[d.OldPath].With(d.Writers())
@@ -171,7 +171,7 @@ func (t *Tree) forgetAuthors() error {
 	return t.writeCredits(live)
 }
 
-// Land runs write, which writes some of the drafts to disk, and notes whose they were.
+// Land runs write, which writes some of the drafts to disk, and notes whose they were and what they moved.
 func (t *Tree) Land(drafts []push.Change, write func() error) error {
 	shown, err := t.Changes()
 	if err != nil {
@@ -185,12 +185,16 @@ func (t *Tree) Land(drafts []push.Change, write func() error) error {
 	for _, d := range drafts {
 		landing[d.Path], landing[d.OldPath] = true, true
 	}
+	var moves []push.Change
 	for _, c := range shown {
+		if landing[c.Path] && !c.IsNew() && c.Placed() && c.Added {
+			moves = append(moves, c)
+		}
 		if landing[c.Path] || c.IsNew() && c.Authors != "" && !t.hasDraft(c.Path) {
 			before = append(before, c)
 		}
 	}
-	return t.keepingAuthors(before, write)
+	return t.keepingAuthors(before, func() error { return errors.Join(write(), t.Mark(moves, true), t.set.Flush()) })
 }
 
 func (t *Tree) hasDraft(name string) bool {

@@ -52,6 +52,9 @@ func (t *Tree) BringBack(s push.Snapshot) error {
 	}
 	name, err := t.Locate(s.ID, "")
 	switch {
+	case s.Guessed && !s.Deleted && name != s.Path: // It was left as an untracked file.
+		s.ID, s.Added = newID(s.Path), false
+		return t.makeAgain(files, s)
 	case s.Deleted && vfs.IsMissing(err):
 		return nil
 	case err != nil:

@@ -31,7 +31,7 @@ func TestVersion1Opens(t *testing.T) {
 		"http://127.0.0.1 1185 S 14b9",
 		`b2f8 /a.mdx "# S/a" -> /a.mdx edited=true deleted=false tracked=true`,
 		`f99b /c.mdx "# S/c" -> /c.mdx edited=false deleted=true tracked=true`,
-		`14aa /b.mdx "# S/b" -> /d/moved.mdx edited=false deleted=false tracked=true`,
+		`14aa /b.mdx "# S/b" -> /d/moved.mdx edited=false deleted=false tracked=false`,
 		`new:  "" -> /n.mdx edited=true deleted=false tracked=true`,
 		`new:  "" -> /s.txt edited=true deleted=false tracked=false`,
 	}

@@ -14,22 +14,39 @@ import (
 )
 
 // findMoves takes a missing file and an untracked one with the same or much the same content for a move.
+// Added files have their turn first, and may be taken even for a file that was called deleted.
 func (s *scan) findMoves() error {
-	for _, find := range []func() error{s.findExactMoves, s.findEditedMoves} {
-		if len(s.missing()) == 0 {
-			break
+	for _, added := range []bool{true, false} {
+		for _, find := range []func([]draft.Draft, []string) error{s.findExactMoves, s.findEditedMoves} {
+			missing := slices.DeleteFunc(s.missing(), func(r draft.Draft) bool { return r.Deleted && !added })
+			if len(missing) == 0 {
+				break
+			}
+			if err := find(missing, s.arrivals(added)); err != nil {
+				return err
+			}
+			s.findMovedDirs()
 		}
-		if err := find(); err != nil {
-			return err
-		}
-		s.findMovedDirs()
 	}
 	return nil
 }
 
-// arrivals lists the untracked files, sorted, but for an editor's backup of a deleted one.
-func (s *scan) arrivals() []string {
-	return slices.DeleteFunc(s.untracked(), func(name string) bool { return s.disk[name].IsDir() || push.IsLitter(name) })
+// guess is claim for a file that only looks like a record's. It needs no confirming if it has been added.
+func (s *scan) guess(r draft.Draft, name string) {
+	if s.at[r.ID] != "" {
+		return
+	}
+	s.claim(r, name)
+	if s.at[r.ID] != "" && !s.isAdded(name) {
+		s.guessed[r.ID] = true
+	}
+}
+
+// arrivals lists the new files that are added, or else those that are not. They are sorted, and without an editor's backups.
+func (s *scan) arrivals(added bool) []string {
+	return slices.DeleteFunc(s.untracked(), func(name string) bool {
+		return s.disk[name].IsDir() || push.IsLitter(name) || s.isAdded(name) != added
+	})
 }
 
 // extensionsFor lists those that a record's file can have after a move.
@@ -41,16 +58,16 @@ func extensionsFor(r draft.Draft) []string {
 }
 
 // findExactMoves pairs equal files: first those of one name, and then those of one extension.
-func (s *scan) findExactMoves() error {
+func (s *scan) findExactMoves(missing []draft.Draft, arrivals []string) error {
 	type likeness struct {
 		blob            draft.Blob
 		name, extension string
 	}
-	missing, sizes, waiting := s.missing(), map[int64]bool{}, map[likeness][]string{}
+	sizes, waiting := map[int64]bool{}, map[likeness][]string{}
 	for _, r := range missing {
 		sizes[r.Size] = true
 	}
-	for _, name := range s.arrivals() {
+	for _, name := range arrivals {
 		if !sizes[s.disk[name].Size()] {
 			continue
 		}
@@ -64,7 +81,7 @@ func (s *scan) findExactMoves() error {
 	}
 	claimFirst := func(r draft.Draft, key likeness) {
 		for ; s.at[r.ID] == "" && len(waiting[key]) > 0; waiting[key] = waiting[key][1:] {
-			s.claim(r, waiting[key][0])
+			s.guess(r, waiting[key][0])
 		}
 	}
 	for _, r := range missing {
@@ -80,10 +97,7 @@ func (s *scan) findExactMoves() error {
 
 // findMovedDirs gives a missing folder the untracked directory that most of its found children are in.
 func (s *scan) findMovedDirs() {
-	children := map[string][]draft.Draft{}
-	for _, r := range s.records {
-		children[r.Origin.Parent] = append(children[r.Origin.Parent], r)
-	}
+	children := s.children()
 	for _, dir := range slices.Backward(s.missing()) {
 		votes, found := map[string]int{}, 0
 		for _, child := range children[dir.ID] {
@@ -93,8 +107,8 @@ func (s *scan) findMovedDirs() {
 			}
 		}
 		for name, count := range votes {
-			if 2*count > found && !s.isTwin(dir) {
-				s.claim(dir, name)
+			if 2*count > found && !s.isTwin(dir) && (!dir.Deleted || s.isAdded(name)) {
+				s.guess(dir, name)
 			}
 		}
 	}
@@ -110,13 +124,13 @@ const (
 )
 
 // findEditedMoves pairs files that share more than half of their text.
-func (s *scan) findEditedMoves() error {
-	missing := slices.DeleteFunc(s.missing(), func(r draft.Draft) bool { return r.Dir || r.Size > maxCompared })
+func (s *scan) findEditedMoves(missing []draft.Draft, arrivals []string) error {
+	missing = slices.DeleteFunc(missing, func(r draft.Draft) bool { return r.Dir || r.Size > maxCompared })
 	if len(missing) == 0 {
 		return nil
 	}
 	index := lineIndex{maphash.MakeSeed(), map[uint64][]string{}}
-	for _, name := range s.arrivals() {
+	for _, name := range arrivals {
 		if s.disk[name].Size() > maxCompared {
 			continue
 		}
@@ -139,7 +153,7 @@ func (s *scan) findEditedMoves() error {
 				best = name
 			}
 		}
-		s.claim(r, best)
+		s.guess(r, best)
 	}
 	return nil
 }

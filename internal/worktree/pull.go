@@ -11,6 +11,7 @@ import (
 	"slices"
 	"syscall"
 
+	"lx/internal/atomicfile"
 	"lx/internal/push"
 	"lx/internal/screen"
 	"lx/kb"
@@ -26,6 +27,7 @@ type puller struct {
 	push.Pull
 	ctx    context.Context
 	root   *os.Root
+	folder atomicfile.Folder
 	remote map[string]*remoteFile
 	// local has the changes made here, by id.
 	local map[string]push.Change
@@ -49,7 +51,7 @@ type unrecorded struct {
 
 // Pull implements push.Tree.
 func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
-	if err := cmp.Or(t.remote.WithContext(t.ctx).ForgetListings(), t.set.Refresh()); err != nil {
+	if err := cmp.Or(t.remote.WithContext(t.ctx).ForgetListings(), t.set.Refresh(), t.Recover()); err != nil {
 		return nil, err
 	}
 	remote := t.remote.WithContext(t.ctx)
@@ -125,6 +127,7 @@ func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err er
 		p.taken[push.Folded(name)] = name
 	}
 	p.root, err = os.OpenRoot(t.Dir)
+	p.folder = t.folder(p.root, writer)
 	return p, err
 }
 
@@ -143,6 +146,13 @@ func (p *puller) needsReading(file *remoteFile) bool {
 func (p *puller) held(id string) bool {
 	c, changed := p.local[id]
 	return changed && !p.Wanted(c)
+}
+
+// mayBeAnother reports whether a file has text of its own, or a name, and is only guessed to be the source's.
+// A pull leaves it alone. If the source has it at that very place, an earlier pull put it there.
+func (p *puller) mayBeAnother(file *remoteFile) bool {
+	c := p.local[file.id]
+	return c.Guessed && !c.Dir && !c.Deleted && c.Place != file.origin
 }
 
 // keep keeps a file's change, if it has one and the pull may overrule that.
@@ -199,20 +209,24 @@ func (p *puller) isGone(r draft.Draft) bool {
 // dropGone removes the files, or else the directories, that the source has deleted. What was edited
 // here stays, and so does what was moved: that may be a copy, made to be kept.
 func (p *puller) dropGone(dirs bool) {
+	waited := map[string]bool{}
+	for id, name := range p.at {
+		waited[id] = p.waits(name)
+	}
 	for _, r := range slices.Backward(p.records) {
 		if r.Dir != dirs || p.remote[r.ID] != nil || !p.isGone(r) || p.held(r.ID) {
 			continue
 		}
 		name := p.at[r.ID]
 		outcome := push.Outcome{Action: push.Delete, Path: name, Dir: r.Dir}
-		if err := p.keep(r.ID, name != "" && p.Side == push.Theirs); err != nil {
+		if err := p.keep(r.ID, name != "" && p.Side == push.Theirs && !waited[r.ID]); err != nil {
 			p.note(push.Outcome{Path: name, Dir: r.Dir, Err: err})
 			continue
 		}
 		switch {
 		case name == "":
 			outcome = push.Outcome{}
-		case !r.Dir && (p.local[r.ID].Content != "" || p.movedHere(name)) && p.Side != push.Theirs:
+		case !r.Dir && (p.local[r.ID].Content != "" || p.movedHere(name)) && p.Side != push.Theirs, !r.Dir && waited[r.ID]:
 			outcome.Err = push.ErrKeptAsNew
 		case p.root.Remove("."+name) != nil: // A directory stays for its untracked files.
 			outcome = push.Outcome{}
@@ -238,7 +252,7 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 	if !known && lexiang.ViewOnly(file.err) {
 		return push.Outcome{Action: push.Omit, Path: file.path}
 	}
-	if p.held(file.id) || !known && p.passes(file) || file.err != nil && !file.dir && !known {
+	if p.held(file.id) || p.mayBeAnother(file) || !known && p.passes(file) || file.err != nil && !file.dir && !known {
 		return outcome
 	}
 	changed := file.fetched && draft.BlobOf(file.data) != r.Base
@@ -248,6 +262,9 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		return outcome
 	}
 	r.ID, r.Dir, r.Origin, r.Place = file.id, file.dir, file.origin, local.Place
+	if local.Placed() {
+		r.Added = local.Added
+	}
 	var err error
 	switch absent := p.at[file.id] == ""; {
 	case known && absent && (!changed || p.Side == push.Ours):
@@ -255,6 +272,7 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		if outcome.Action = push.Create; known && p.Side == push.Neither {
 			outcome.Err = &push.Conflict{Reason: "deleted here, but changed at the source; it is back, so delete it again if you mean to"}
 		}
+		r.Deleted = false
 		err = p.create(file, &r)
 	default:
 		err = p.relocate(file, &r, was.Origin, &outcome)

@@ -83,7 +83,7 @@ func (p *puller) create(file *remoteFile, r *draft.Draft) error {
 	if file.dir {
 		err = p.root.MkdirAll("."+name, 0o777)
 	} else {
-		r.Modified, err = p.writeBase(name, file, 0o644, atomicfile.Bytes)
+		r.Modified, err = p.createBase(name, file)
 	}
 	if err != nil {
 		return err
@@ -91,11 +91,19 @@ func (p *puller) create(file *remoteFile, r *draft.Draft) error {
 	return p.arrived(file.id, name)
 }
 
-// writeBase gives the file a time in the past that follows from its content, so that any edit or swap changes the time.
-func (p *puller) writeBase(name string, file *remoteFile, mode fs.FileMode, content func([]byte) atomicfile.Content) (time.Time, error) {
-	if err := atomicfile.Replace(p.root, "."+name, writer, mode, content(file.data)); err != nil {
+// createBase writes a file, unless the same is there as an untracked one.
+func (p *puller) createBase(name string, file *remoteFile) (time.Time, error) {
+	if p.disk[name] != nil {
+		return time.Time{}, nil
+	}
+	if err := p.folder.Create("."+name, 0o666, atomicfile.Bytes(file.data)); err != nil {
 		return time.Time{}, err
 	}
+	return p.backdate(name, file)
+}
+
+// backdate gives the file a time in the past that follows from its content, so that any edit or swap changes the time.
+func (p *puller) backdate(name string, file *remoteFile) (time.Time, error) {
 	when := time.Unix(min(file.stamp.Unix(), time.Now().Unix()-3), int64(crc32.ChecksumIEEE(file.data)%1e9))
 	_ = p.root.Chtimes("."+name, when, when) // Without it the file is read each time.
 	info, err := p.root.Lstat("." + name)
@@ -157,7 +165,9 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 	p.unsynced[path.Dir(name)] = true
 	if draft.BlobOf(ours) == r.Base {
 		outcome.Action = cmp.Or(outcome.Action, push.Edit)
-		r.Modified, err = p.writeBase(name, file, mode, atomicfile.Synced)
+		if err = p.folder.Rewrite("."+name, ours, file.data, mode); err == nil {
+			r.Modified, err = p.backdate(name, file)
+		}
 		return err
 	}
 	if p.Side != push.Neither && draft.BlobOf(ours) != p.local[file.id].Content {
@@ -172,7 +182,7 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 		return conflict
 	}
 	outcome.Action, r.Modified = push.Merge, time.Time{}
-	return cmp.Or(atomicfile.Replace(p.root, "."+name, writer, mode, atomicfile.Synced(merged)), conflict)
+	return cmp.Or(p.folder.Rewrite("."+name, ours, merged, mode), conflict)
 }
 
 // sync makes the new files and their names durable.

@@ -28,6 +28,11 @@ type scan struct {
 	hashes map[string]draft.Blob
 	// at is where each of the source's files is now, by id, and owner the reverse.
 	at, owner map[string]string
+	// guessed has the ids of the files that were found only by their looks.
+	guessed map[string]bool
+	// drafts are the shell's, over the folder, and beneath is the scan without them if there are any.
+	drafts  []push.Change
+	beneath *scan
 }
 
 func newID(name string) string { return "new:" + name }
@@ -39,21 +44,101 @@ func (t *Tree) scan() (*scan, error) {
 	s := &scan{
 		files: t.Files(), set: t.set, records: slices.DeleteFunc(t.set.All(), draft.Draft.IsNew),
 		disk: map[string]fs.FileInfo{}, hashes: map[string]draft.Blob{}, at: map[string]string{}, owner: map[string]string{},
+		guessed: map[string]bool{},
 	}
 	slices.SortFunc(s.records, func(a, b draft.Draft) int { return cmp.Compare(a.OriginPath, b.OriginPath) })
 	if err := s.walk("/"); err != nil {
 		return nil, err
 	}
 	s.join(t.Root, "/")
-	for _, r := range s.records {
-		s.claim(r, r.OriginPath)
+	s.findInPlace()
+	if err := t.followDrafts(s); err != nil {
+		return nil, err
 	}
+	s.findChildrenOfPages()
 	s.followParents()
 	if err := s.findMoves(); err != nil {
 		return nil, err
 	}
 	s.findChildrenOfPages()
+	for _, r := range s.records {
+		if r.Placed() && !r.Added && s.at[r.ID] != "" && s.place(r) != (draft.Place{}) {
+			s.guessed[r.ID] = true // A pull has noticed the move, but nobody has confirmed it.
+		}
+	}
 	return s, nil
+}
+
+// findInPlace finds the files that are where their records say. Directories go
+// first, since a file that has moved with one is not the new file at its old path.
+func (s *scan) findInPlace() {
+	tried := map[string]bool{}
+	var find func(draft.Draft)
+	find = func(r draft.Draft) {
+		if tried[r.ID] {
+			return
+		}
+		tried[r.ID] = true
+		if parent, ok := s.set.Get(r.Origin.Parent); ok && !r.Placed() && parent.OriginPath != path.Dir(r.OriginPath) {
+			find(parent)
+			if dir := s.at[parent.ID]; dir != "" {
+				s.claim(r, vfs.Child(dir, path.Base(r.OriginPath)))
+			}
+		}
+		s.claim(r, r.OriginPath)
+	}
+	for _, r := range s.records {
+		find(r)
+	}
+}
+
+// followDrafts finds the files that mv has moved in the shell, which takes no guess.
+func (t *Tree) followDrafts(s *scan) (err error) {
+	if s.drafts, err = t.drafts(); err != nil || len(s.drafts) == 0 {
+		return err
+	}
+	if s.beneath, err = t.OnDisk().scan(); err != nil {
+		return err
+	}
+	for _, d := range s.drafts {
+		r, tracked := s.set.Get(s.beneath.owner[d.OldPath])
+		if tracked && d.Placed() && s.at[r.ID] == "" {
+			s.claim(r, d.Path)
+			s.guessed[r.ID] = s.at[r.ID] != "" && s.beneath.guessed[r.ID]
+		}
+	}
+	return nil
+}
+
+// waits reports whether a path is that of a guess, or below one.
+func (s *scan) waits(name string) bool {
+	for ; name != "/" && len(s.guessed) > 0; name = path.Dir(name) {
+		if id := s.owner[name]; s.guessed[id] || s.guessed[kb.EntryID(id)] && s.isAway(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAway reports whether a file is not where the source has it.
+func (s *scan) isAway(id string) bool {
+	r, known := s.set.Get(id)
+	return !known || s.at[id] != s.home(r)
+}
+
+// isAdded reports whether a path was added as a new file.
+func (s *scan) isAdded(name string) bool {
+	_, added := s.set.Get(newID(name))
+	return added
+}
+
+// children has the records of each directory's files, by its id.
+func (s *scan) children() map[string][]draft.Draft {
+	children := map[string][]draft.Draft{}
+	for _, r := range s.records {
+		children[r.Origin.Parent] = append(children[r.Origin.Parent], r)
+	}
+	return children
 }
 
 // walk passes over links and devices.
@@ -96,6 +181,9 @@ func (s *scan) followParents() {
 		if dir := s.at[cmp.Or(r.Place.Parent, r.Origin.Parent)]; dir != "" {
 			s.claim(r, vfs.Child(dir, path.Base(r.OriginPath)))
 			s.claim(r, vfs.Child(dir, norm.NFD.String(path.Base(r.OriginPath))))
+		}
+		if r.Placed() {
+			s.claim(r, s.home(r)) // It has been moved back.
 		}
 	}
 }
@@ -149,10 +237,14 @@ func (s *scan) idOf(name string) string { return cmp.Or(s.owner[name], newID(nam
 // home is where a record's file belongs, if its directory stays where that is now.
 func (s *scan) home(r draft.Draft) string {
 	name := path.Base(r.OriginPath)
-	if r.Placed() {
+	if r.Placed() || s.isTwin(r) && s.guessed[kb.EntryID(r.ID)] {
 		name = Portable(r.Origin.Name)
 	}
-	return vfs.Child(cmp.Or(s.at[r.Origin.Parent], path.Dir(r.OriginPath)), name)
+	dir := s.at[r.Origin.Parent]
+	if parent, known := s.set.Get(r.Origin.Parent); dir == "" && known && r.Placed() {
+		dir = parent.OriginPath
+	}
+	return vfs.Child(cmp.Or(dir, path.Dir(r.OriginPath)), name)
 }
 
 // placeOf is the source's name for a path. Some disks decompose accents, which nobody types.
@@ -179,15 +271,20 @@ func (s *scan) place(r draft.Draft) draft.Place {
 func (s *scan) changeOf(r draft.Draft) (c push.Change, err error) {
 	at := s.at[r.ID]
 	c = push.Change{Draft: r, Path: at, OldPath: at}
-	if c.Mode, c.Place = nil, (draft.Place{}); s.isTwin(r) {
+	c.Mode, c.Place, c.Deleted = nil, draft.Place{}, false
+	if s.isTwin(r) {
 		return c, nil
 	}
 	if at == "" {
 		c.Deleted, c.Path, c.OldPath = true, s.home(r), s.home(r)
+		c.Guessed = s.waits(path.Dir(c.Path))
 		return c, nil
 	}
-	if c.Place = s.place(r); c.Placed() {
-		c.OldPath = s.home(r)
+	c.Place, c.Guessed = s.place(r), s.waits(at)
+	if c.Placed() {
+		c.OldPath, c.Added = s.home(r), !s.guessed[r.ID]
+	} else if s.guessed[r.ID] {
+		c.Added = false
 	}
 	if info := s.disk[at]; !r.Dir && (info.Size() != r.Size || !info.ModTime().Equal(r.Modified)) {
 		if c.Content, err = s.hash(at); c.Content == r.Base {
@@ -210,8 +307,8 @@ func (s *scan) changes() (changes []push.Change, err error) {
 		}
 	}
 	for _, name := range s.untracked() {
-		_, added := s.set.Get(newID(name))
-		c := push.Change{Path: name, Draft: draft.Draft{
+		added := s.isAdded(name)
+		c := push.Change{Path: name, Guessed: added && s.waits(name), Draft: draft.Draft{
 			ID: newID(name), Dir: s.disk[name].IsDir(), Added: added, Place: s.placeOf(name),
 		}}
 		if c.Dir {

@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +25,9 @@ import (
 // Tree is a worktree's changes, for one command.
 type Tree struct {
 	*Worktree
+	// Host lets a restore change the folder itself, where no draft is in the way.
+	Host bool
+
 	ctx    context.Context
 	set    *draft.Set
 	files  afero.Fs
@@ -83,11 +85,7 @@ func (t *Tree) changesOf(s *scan) ([]push.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := t.drafts()
-	if err != nil {
-		return nil, err
-	}
-	return changes, t.attribute(changes, drafts)
+	return changes, t.attribute(changes, s)
 }
 
 // Load implements push.Tree.
@@ -151,14 +149,18 @@ func keep(tx *draft.Tx, r draft.Draft) {
 	tx.Put(r)
 }
 
-// Mark implements push.Tree.
+// Mark implements push.Tree. To add a move or a deletion says that it is one, so that it is no longer guessed at.
 func (t *Tree) Mark(changes []push.Change, added bool) error {
 	return t.set.Update(func(tx *draft.Tx) error {
 		for _, c := range changes {
 			r, _ := t.set.Get(c.ID)
-			if r.ID, r.Added = c.ID, added; c.IsNew() && !added {
-				tx.Drop(c.ID)
-			} else {
+			r.ID, r.Added, r.Deleted = c.ID, added, added && c.Deleted
+			if !added {
+				tx.Drop(newID(c.Path))
+			} else if !c.IsNew() && !c.Deleted {
+				r.OriginPath, r.Place = c.Path, c.Place
+			}
+			if added || !c.IsNew() {
 				keep(tx, r)
 			}
 		}
@@ -166,78 +168,19 @@ func (t *Tree) Mark(changes []push.Change, added bool) error {
 	})
 }
 
-// Restore implements push.Tree. Directories go last and from the bottom up, so that paths hold until their turn.
-func (t *Tree) Restore(changes []push.Change) (err error) {
-	files, linkless := t.Files(), map[string]bool{"/": true}
-	for _, dirs := range []bool{false, true} {
-		for _, c := range slices.Backward(changes) {
-			if c.Dir != dirs {
-				continue
-			}
-			if link := linkIn(files, c.OldPath, linkless); link != "" {
-				err = errors.Join(err, fmt.Errorf("cannot restore %s: %s is a link now, and what it leads to would be overwritten", c.OldPath[1:], link[1:]))
-			} else {
-				err = errors.Join(err, t.restore(files, c))
-			}
-		}
-	}
-	return err
+// folder writes the user's files. Writers that may run at once need different names.
+func (t *Tree) folder(root *os.Root, writer string) atomicfile.Folder {
+	return atomicfile.Folder{Root: root, Writer: writer, Undo: t.meta("undo-" + writer)}
 }
 
-// linkIn returns the part of a path that is a link, if any. linkless has the paths already found to have none.
-func linkIn(files afero.Fs, name string, linkless map[string]bool) string {
-	if name == "" || linkless[name] {
-		return ""
-	} else if link := linkIn(files, path.Dir(name), linkless); link != "" {
-		return link
-	}
-	info, err := vfs.Lstat(files, name)
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return name
-	}
-	linkless[name] = err == nil
-	return ""
-}
-
-func (t *Tree) restore(files afero.Fs, c push.Change) error {
-	if c.Content != "" && c.Content != unread {
-		if now, _, err := t.read(c); err == nil && now.Content != c.Content {
-			return push.Overtaken(c)
-		}
-	}
-	if c.IsNew() {
-		if err := files.Remove(c.Path); err != nil && !c.Dir {
-			return err
-		}
-		return t.Mark([]push.Change{c}, false)
-	}
-	elsewhere := c.Placed() && push.Folded(c.Path) != push.Folded(c.OldPath)
-	if _, err := vfs.Lstat(files, c.OldPath); err == nil && elsewhere {
-		return fmt.Errorf("cannot restore %s: another file is there", c.OldPath[1:])
-	}
-	err := files.MkdirAll(path.Dir(c.OldPath), 0o755)
-	// An edited move is a guess: the file may be a new one, so it stays as untracked unless it was added.
-	if guessed := elsewhere && c.Content != "" && !c.Added; err == nil && c.Placed() && !guessed {
-		err = files.Rename(c.Path, c.OldPath)
-	}
-	if err == nil && c.Dir {
-		err = files.MkdirAll(c.OldPath, 0o755)
-	} else if err == nil && (c.Deleted || c.Content != "") {
-		var base []byte
-		if base, err = t.Before(c); err == nil {
-			err = afero.WriteFile(files, c.OldPath, base, 0o644)
-		}
-	}
+// Recover mends the files that a crash left half overwritten. The caller holds the lock on pushes.
+func (t *Tree) Recover() error {
+	root, err := os.OpenRoot(t.Dir)
 	if err != nil {
 		return err
 	}
-	return t.set.Update(func(tx *draft.Tx) error {
-		if r, ok := t.set.Get(c.ID); ok {
-			r.OriginPath, r.Place, r.Added = c.OldPath, draft.Place{}, false
-			keep(tx, r)
-		}
-		return nil
-	})
+	defer root.Close()
+	return errors.Join(t.folder(root, writer).Recover(), t.folder(root, "restore").Recover())
 }
 
 // refile gives a page on disk the ids of the copies that a push has made of its files.
@@ -279,7 +222,8 @@ func (t *Tree) Settle(job *push.Job, result push.Result) error {
 	}
 	return t.set.Update(func(tx *draft.Tx) (err error) {
 		r, _ := t.set.Get(job.ID)
-		switch r.Added = false; job.Action {
+		r.Added, r.Deleted = job.Action == push.Edit && job.Placed(), false // A move that is still to be sent stays added.
+		switch job.Action {
 		case push.Vacate:
 			return nil
 		case push.Delete:
@@ -309,8 +253,11 @@ func (t *Tree) Tidy() error {
 		}
 		var stale []push.Change
 		for _, r := range t.set.All() {
-			if name := r.ID[min(len(newID("")), len(r.ID)):]; r.IsNew() && (s.disk[name] == nil || s.owner[name] != "") {
-				stale = append(stale, push.Change{Draft: r})
+			name, isNew := strings.CutPrefix(r.ID, newID(""))
+			owner, tracked := t.set.Get(s.owner[name])
+			// A file that was added and then came to look like a move is that move's only confirmation.
+			if isNew && (s.disk[name] == nil || s.owner[name] != "" && (!tracked || owner.OriginPath == name)) {
+				stale = append(stale, push.Change{Draft: r, Path: name})
 			}
 		}
 		if err := t.Mark(stale, false); err != nil {

@@ -8,9 +8,11 @@
 // has: its ID, its Origin there (under the name that the shell shows), the
 // source's Stamp, and its Base, the bytes last pulled or pushed. OriginPath is
 // where it was last seen on disk, with Size and Modified as they were when it
-// held Base. Place is set for a move that a pull has noticed. A new file has a
-// record, with the id "new:PATH", only while it is added. ".lxworktree/pushes"
-// holds the journal and history of package push.
+// held Base. Place is set for a move that has been noticed, which is only a guess
+// unless Added is set too. Deleted says that the user has called the file deleted,
+// so that nothing is guessed to be it. A new file has a record, with the id
+// "new:PATH", only while it is added. ".lxworktree/pushes" holds the journal,
+// history and discards of package push, and authors.go describes one more file.
 package worktree
 
 import (
