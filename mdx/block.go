@@ -3,7 +3,8 @@
 //
 // To read a page, [Decode] the service's list, build the [Tree] and [Render]
 // it. To write one, [Merge] the edited text into the live tree and send the
-// operations of [Plan]. [Outline], [Links] and [FrontMatter] scan any Markdown.
+// operations of [Plan]. [Differences] lists what a text will lose on the way.
+// [Outline], [Scan] and [FrontMatter] read any Markdown with the same parser.
 // The dialect is described in docs/mdx.md.
 package mdx
 

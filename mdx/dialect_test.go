@@ -34,11 +34,11 @@ func TestParseReadsWhatPeopleWrite(t *testing.T) {
 		{"\uFEFF# T #\r\n\r\na  \r\nb\\\r\nc", "# T\n\na  \nb\nc\n"},
 		{"---\r\ntitle: x\r\n---\r\nT\n===\nU\n-\n###### V", "```\ntitle: x\n```\n\n# T\n\n## U\n\n##### V\n"},
 		{"**注意：**请看__这里__ _a_ ***b*** <EM>c</EM>", "**注意：**请看__这里__ *a* ***b*** *c*\n"},
-		{"* a\n\t+ b\nlazy\n\n* [X] **c**\n\n3) d\n3) e", "- a\n  - b\n    lazy\n\n- [x] **c**\n\n1. d\n2. e\n"},
+		{"* a\n\t+ b\nlazy\n\n* [X] **c**\n\n3) d\n3) e", "- a\n  - b\n    lazy\n\n- [x] **c**\n\n3) d\n3) e\n"},
 		{"1. a\n\n   ```go\n   \tx\n   ```\n\n\n    y", "1. a\n\n   ```go\n   \tx\n   ```\n\n   y\n"},
 		{"    code\n\n\tmore\n\n> a\n> > b", "```\ncode\n\nmore\n```\n\n> a\n>\n> > b\n"},
 		{"a | b\n:-|-:\n`x\\|y` | 2 | 3\n| 4", "| a | b |  |\n| --- | ---: | --- |\n| `x\\|y` | 2 | 3 |\n| 4 |  |  |\n"},
-		{"[a][R] [r] [b](<u v> 'T')[^1]\n\n[r]: u\n[x]: y\n[^1]: n", "[a](u) [r](u) [b](u&#32;v) (T)[^1]\n\n\\[x]: y\n\n[^1]: n\n"},
+		{"[a][R] [r] [b](<u v> 'T')[^1]\n\n[r]: u\n[x]: y\n[^1]: n", "[a](u) [r](u) [b](u&#32;v)[^1]\n\n\\[x]: y\n\n[^1]: n\n"},
 		{"<Tabs>\n    # T\n    <Link to=\"u\">x</Link>\n</Tabs>", "<Tabs>\n\n# T\n\n<Link to=\"u\">x</Link>\n</Tabs>\n"},
 		{"<Callout title=\"T\">\n# H\ntext</Callout>", "<callout>\n    T\n\n    # H\n\n    text\n</callout>\n"},
 		{"<details><summary>S</summary>x</details>", "<details>\n    <summary>S</summary>\n\n    x\n</details>\n"},
@@ -75,7 +75,7 @@ func TestWhatCannotBeStored(t *testing.T) {
 
 func TestImportKeepsEveryWord(t *testing.T) {
 	got := render(mdx.Import([]byte("5. five\n   - sub\n\n[![alt](img)](page) [a][label]\n\n[label]: url")))
-	if want := "\\5. five\n\n- sub\n\n[alt](img)[ (page)](page) [a](url)\n\n\\[label]: url\n"; got != want {
+	if want := "5. five\n   - sub\n\n[alt](img)[ (page)](page) [a](url)\n\n\\[label]: url\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

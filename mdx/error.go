@@ -21,7 +21,7 @@ func (e *Error) Error() string {
 
 // fail notes an error at the place in a line where near stands.
 func (p *parser) fail(line int, near, message string) {
-	if !p.lenient && (p.err == nil || line < p.err.Line) {
+	if !p.lenient && p.scan == nil && (p.err == nil || line < p.err.Line) {
 		p.err, p.errNear = &Error{Line: line, Message: message}, near
 	}
 }

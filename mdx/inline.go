@@ -3,38 +3,57 @@ package mdx
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // inlineParser reads the text of one block. It cuts the source into pieces.
 // When markup closes, its style goes onto the pieces since its opener; an
 // opener that never closes stays as text.
 type inlineParser struct {
-	src     string
-	plain   bool // read escapes and line breaks only
-	lenient bool // keep as text what would lose words as markup
-	defs    definitions
-	onLink  func(l foundLink)
+	plain    bool // read escapes, formulas and line breaks only
+	asRead   bool // as for a parser
+	lenient  bool // keep as text what would lose words as markup
+	standard bool // follow CommonMark where the dialect departs from it
+	scanning bool // gather links, anchors and footnotes, and drop any tag that is closed
+	noting   bool // gather notes
+	defs     definitions
 
-	pieces  []piece
-	openers []opener
-	ticks   backticks
-	start   int // of the text that is in no piece yet
+	src       string
+	pieces    []piece
+	runs      Text // room to join them in
+	openers   []opener
+	ticks     backticks
+	hasBreaks bool
+	start     int // of the text that is in no piece yet
+	// Emphasis cannot reach into a link, but a bracket is known to start one only
+	// at its end. So a text with such links is read again, with their starts known.
+	crossedLinks []int
+	linkStarts   map[int]bool
+	// unclosed has the ends of comments that the rest of the text is known to lack.
+	unclosed []string
+
+	links              []foundLink
+	notes              []note
+	anchors, footnotes []string
+	keptUnseen         bool // the text holds something that a reader would not see
 }
 
-// foundLink is a link, an image or a mention of an entry.
-type foundLink struct {
-	kind   LinkKind
-	url    string
-	text   []piece
-	offset int
+// note is a [Difference] at an offset in a text.
+type note struct {
+	offset  int
+	message string
+}
+
+func (p *inlineParser) differ(offset int, format string, parts ...string) {
+	if p.noting {
+		p.notes = append(p.notes, note{offset, describe(format, parts)})
+	}
 }
 
 type piece struct {
-	text  string
-	marks marks
-	rare  *Span // a mention, or a link and colours
+	text   string
+	marks  marks
+	breaks bool  // a new line starts here
+	rare   *Span // a mention, or a link and colours
 }
 
 type marks uint8
@@ -54,17 +73,17 @@ type opener struct {
 	run      int // length of a run of delimiters
 	canClose bool
 	attrs    attrList
+	// Of a bracket: emphasis has closed across it; it is known to start a link; a link has closed inside it.
+	crossed, isLink, spent bool
+	items                  int // that an <ol> has had
 }
 
-// These bound how often a piece is styled, which keeps parsing linear.
-const (
-	maxOpeners    = 32
-	maxDelimiters = 4 // in a run; more are text, such as a masked password
-)
+// maxOpeners bounds how often a piece is styled, which keeps parsing linear.
+const maxOpeners = 32
 
 func isMarkup(b byte) bool {
 	switch b {
-	case '\\', '`', '*', '_', '~', '[', ']', '<', '&':
+	case '\\', '`', '*', '_', '~', '[', ']', '<', '&', '$', '{':
 		return true
 	}
 	return false
@@ -72,13 +91,33 @@ func isMarkup(b byte) bool {
 
 func (p *inlineParser) parse(src string) Text {
 	p.read(src)
-	return p.spans()
+	runs := p.joinRuns()
+	return append(make(Text, 0, len(runs)), runs...)
 }
 
 // read cuts src into styled pieces.
 func (p *inlineParser) read(src string) {
-	p.src, p.start, p.ticks = src, 0, backticks{}
-	p.pieces, p.openers = p.pieces[:0], p.openers[:0]
+	p.linkStarts = nil
+	p.readOnce(src)
+	if len(p.crossedLinks) > 0 {
+		p.linkStarts = map[int]bool{}
+		for _, offset := range p.crossedLinks {
+			p.linkStarts[offset] = true
+		}
+		p.readOnce(src)
+	}
+	for _, o := range p.openers {
+		p.leaveOpen(o)
+	}
+	if p.hasBreaks {
+		p.breakLines()
+	}
+}
+
+func (p *inlineParser) readOnce(src string) {
+	p.src, p.start, p.ticks, p.keptUnseen, p.hasBreaks = src, 0, backticks{}, false, false
+	p.pieces, p.openers, p.crossedLinks, p.unclosed = p.pieces[:0], p.openers[:0], p.crossedLinks[:0], p.unclosed[:0]
+	p.links, p.notes, p.anchors, p.footnotes = p.links[:0], p.notes[:0], p.anchors[:0], p.footnotes[:0]
 	for i := 0; i < len(src); {
 		if isMarkup(src[i]) {
 			i += p.markup(i)
@@ -92,7 +131,12 @@ func (p *inlineParser) read(src string) {
 // markup handles the byte at i, and returns how many bytes it dealt with.
 func (p *inlineParser) markup(i int) int {
 	switch b := p.src[i]; {
-	case b == '\\':
+	case b == '\\' || b == '$':
+		if size := formulaAt(p.src, i); size > 0 {
+			return size
+		} else if b == '$' {
+			return runLength(p.src[i:])
+		}
 		return p.escape(i)
 	case b == '&':
 		if text, size := readEntity(p.src[i:]); size > 0 {
@@ -103,12 +147,14 @@ func (p *inlineParser) markup(i int) int {
 		return p.angle(i)
 	case p.plain:
 		return 1
+	case b == '{':
+		return p.brace(i)
 	case b == '`':
 		return p.codeSpan(i)
 	case b == '[' && i > p.start && p.src[i-1] == '!':
-		return p.open(i-1, 2, opener{name: "!["}) - 1
+		return p.openBracket(i-1, "![") - 1
 	case b == '[':
-		return p.open(i, 1, opener{name: "["})
+		return p.openBracket(i, "[")
 	case b == ']':
 		return p.closeBracket(i)
 	}
@@ -127,6 +173,7 @@ func (p *inlineParser) add(i, size int, next piece) int {
 func (p *inlineParser) open(i, size int, o opener) int {
 	p.add(i, size, piece{text: p.src[i : i+size]})
 	if len(p.openers) == maxOpeners {
+		p.leaveOpen(p.openers[0])
 		p.openers = slices.Delete(p.openers, 0, 1)
 	}
 	o.piece, o.offset = len(p.pieces)-1, i+size
@@ -174,19 +221,17 @@ func (p *inlineParser) escape(i int) int {
 	switch {
 	case rest == "":
 		return 1
-	case rest[0] == '\n' || (i == 0 || p.src[i-1] == '\n') && startsNumbered(rest):
+	case rest[0] == '\n' || !p.standard && (i == 0 || p.src[i-1] == '\n') && startsNumbered(rest):
 		return p.add(i, 1, piece{})
 	case !isPunct(rest[0]):
 		return 1
 	}
 	n := 1
-	if isDelimiter(rest[0]) && p.lastOpener(func(o *opener) bool { return o.name == rest[:1] }) < 0 {
+	if isDelimiter(rest[0]) && !p.standard && p.lastOpener(func(o *opener) bool { return o.name == rest[:1] }) < 0 {
 		n = runLength(rest)
 	}
 	return p.add(i, 1+n, piece{text: rest[:n]})
 }
-
-func isDelimiter(b byte) bool { return b == '*' || b == '_' || b == '~' }
 
 func startsNumbered(s string) bool {
 	digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
@@ -207,109 +252,6 @@ func (p *inlineParser) codeSpan(i int) int {
 
 func isPadded(code string) bool {
 	return strings.HasPrefix(code, " ") && strings.HasSuffix(code, " ") && strings.Trim(code, " ") != ""
-}
-
-// flanking tells what the run of n delimiters at s[i] can do. Unlike in
-// CommonMark, only ASCII punctuation beside ASCII letters stops emphasis, so
-// **注意：**请 is bold; and the single * in a*b is never markup.
-func flanking(s string, i, n int) (canOpen, canClose bool) {
-	before, after := ' ', ' '
-	if i > 0 {
-		before, _ = utf8.DecodeLastRuneInString(s[:i])
-	}
-	if i+n < len(s) {
-		after, _ = utf8.DecodeRuneInString(s[i+n:])
-	}
-	ascii := func(r rune, is func(byte) bool) bool { return r < utf8.RuneSelf && is(byte(r)) }
-	if n > maxDelimiters || s[i] == '~' && n != 2 || n == 1 && ascii(before, isAlnum) && ascii(after, isAlnum) {
-		return false, false
-	}
-	faces := func(inner, outer rune) bool {
-		inWord := s[i] == '_' && (unicode.IsLetter(outer) || unicode.IsDigit(outer))
-		return !unicode.IsSpace(inner) && !inWord && (!ascii(inner, isPunct) || !ascii(outer, isAlnum))
-	}
-	return faces(after, before), faces(before, after)
-}
-
-func (p *inlineParser) delimiter(i int) int {
-	run := runLength(p.src[i:])
-	canOpen, canClose := flanking(p.src, i, run)
-	name, left := p.src[i:i+1], run
-	for canClose && left > 0 {
-		at := p.lastOpener(func(o *opener) bool {
-			// CommonMark's rule of three tells *a**b**c* from *a*, *b*, *c*.
-			clash := (canOpen || o.canClose) && (o.run+run)%3 == 0 && run%3 != 0
-			return o.name == name && !clash
-		})
-		if at < 0 {
-			break
-		}
-		left -= p.closeEmphasis(at, i+run-left, left)
-	}
-	if canOpen && left > 0 {
-		p.open(i+run-left, left, opener{name: name, run: run, canClose: canClose})
-	}
-	return run
-}
-
-// closeEmphasis pairs delimiters at i with an opener's, and returns how many.
-func (p *inlineParser) closeEmphasis(at, i, available int) int {
-	o := p.openers[at]
-	unused := p.pieces[o.piece].text
-	n, m := min(len(unused), available, 2), italicMark
-	if o.name == "~" {
-		m = strikeMark
-	} else if n == 2 {
-		m = boldMark
-	}
-	p.add(i, n, piece{})
-	p.style(o.piece, m, Style{})
-	p.pieces[o.piece].text = unused[n:]
-	if len(unused) == n {
-		p.openers = slices.Delete(p.openers, at, at+1)
-	}
-	return n
-}
-
-func (p *inlineParser) closeBracket(i int) int {
-	at := p.lastOpener(func(o *opener) bool { return o.name == "[" || o.name == "![" })
-	if at < 0 {
-		return 1
-	}
-	o := p.openers[at]
-	t, size, ok := p.defs.linkTail(p.src[o.offset:i], p.src[i+1:])
-	if !ok {
-		p.openers = slices.Delete(p.openers, at, at+1)
-		return 1
-	}
-	var last piece
-	if o.offset == i {
-		last.text = t.url
-	}
-	p.add(i, 1+size, last)
-	p.openers = p.openers[:at]
-	kind := ImageLink
-	if o.name == "[" {
-		kind = TextLink
-		p.openers = slices.DeleteFunc(p.openers, func(o opener) bool { return o.name == "[" })
-	}
-	p.closeLink(o, kind, t.url)
-	if t.title != "" {
-		p.pieces = append(p.pieces, piece{text: " (" + t.title + ")"})
-	}
-	return 1 + size
-}
-
-func (p *inlineParser) closeLink(o opener, kind LinkKind, url string) {
-	offset := o.offset - len(p.pieces[o.piece].text)
-	p.pieces[o.piece].text = ""
-	inner := p.pieces[o.piece+1:]
-	p.found(foundLink{kind, url, inner, offset})
-	isOtherLink := func(p piece) bool { return p.rare != nil && p.rare.Style.Link != "" }
-	if slices.ContainsFunc(inner, isOtherLink) { // an image in a link has two targets
-		p.pieces = append(p.pieces, piece{text: " (" + url + ")"})
-	}
-	p.style(o.piece, 0, Style{Link: url})
 }
 
 func joinPieces(pieces []piece) string {
@@ -335,10 +277,10 @@ func (piece piece) style() Style {
 
 func (piece piece) isElement() bool { return piece.rare != nil && piece.rare.Kind != Run }
 
-// spans joins the pieces into runs.
-func (p *inlineParser) spans() Text {
+// joinRuns joins the pieces into runs, which last until the next text is read.
+func (p *inlineParser) joinRuns() Text {
 	pieces := slices.DeleteFunc(p.pieces, func(p piece) bool { return p.text == "" && !p.isElement() })
-	text := make(Text, 0, min(len(pieces), 8))
+	text := p.runs[:0]
 	for len(pieces) > 0 {
 		n := 1
 		if first := pieces[0]; first.isElement() {
@@ -352,5 +294,6 @@ func (p *inlineParser) spans() Text {
 		}
 		pieces = pieces[n:]
 	}
+	p.runs = text
 	return text
 }

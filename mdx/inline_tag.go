@@ -3,34 +3,107 @@ package mdx
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
-// angle reads an autolink or a tag. A styling tag counts only once it is
-// closed, so Vec<B> is text.
+const keptAsText = "%s is stored as text"
+
+// angle reads an autolink, a comment or a tag. A styling tag counts only once
+// it is closed, so Vec<B> is text.
 func (p *inlineParser) angle(i int) int {
-	if url, ok := autolink(p.src[i:]); ok && !p.plain {
-		p.found(foundLink{TextLink, url, []piece{{text: url}}, i})
-		return p.add(i, len(url)+2, piece{text: url, rare: &Span{Style: Style{Link: url}}})
-	}
-	t, ok := inlineTag(p.src[i:])
-	switch {
-	case ok && t.name == "br" && !t.closing && len(t.attrs) == 0:
+	rest := p.src[i:]
+	t, isTag := anyTag(rest)
+	if isTag && t.name == "br" && !t.closing && (len(t.attrs) == 0 || p.asRead) {
 		return p.add(i, t.size, piece{text: "\n"})
-	case !ok || p.plain:
-		return 1
-	case t.closing:
-		return p.closeTag(i, t)
-	case t.selfClosing:
-		return p.element(i, t)
-	case p.losesWords(t):
+	} else if p.plain {
 		return 1
 	}
-	return p.open(i, t.size, opener{name: t.name, attrs: t.attrs})
+	if text, url := autolink(rest, p.standard); url != "" {
+		p.found(TextLink, url, []piece{{text: text}}, i)
+		return p.add(i, len(text)+2, piece{text: text, rare: &Span{Style: Style{Link: url}}})
+	}
+	if isTag {
+		return p.tag(i, t)
+	}
+	if size := p.comment(i, "<!--", "-->"); size > 0 {
+		return size
+	}
+	if len(rest) > 2 && (rest[1] == '?' || rest[1] == '!' && (isLetter(rest[2]) || rest[2] == '[')) {
+		p.differ(i, keptAsText, rest[:min(len(rest), 12)])
+	}
+	return 1
+}
+
+// comment reads the comment at i, if there is one, and returns its size.
+func (p *inlineParser) comment(i int, opener, closer string) int {
+	if !strings.HasPrefix(p.src[i:], opener) || slices.Contains(p.unclosed, closer) {
+		return 0
+	}
+	end := strings.Index(p.src[i+2:], closer)
+	if end < 0 {
+		p.unclosed = append(p.unclosed, closer)
+		return 0
+	}
+	if !p.asRead {
+		p.keptUnseen = true
+		return 0
+	}
+	size := 2 + end + len(closer)
+	p.differ(i, "the comment %s is dropped, as a page has no hidden text", p.src[i:i+size])
+	return p.add(i, size, piece{})
+}
+
+// brace reads a comment of MDX. A scan also finds the anchors {#id} and {/* #id */}.
+func (p *inlineParser) brace(i int) int {
+	if p.scanning {
+		const longest = 200
+		inner := p.src[i+1 : min(i+longest, len(p.src))]
+		inner = trimLeft(strings.TrimPrefix(strings.TrimPrefix(inner, "/*"), ":"))
+		if end := strings.IndexAny(inner, " *}\n"); end > 1 && inner[0] == '#' && strings.Contains(inner, "}") {
+			p.anchors = append(p.anchors, inner[1:end])
+		}
+	}
+	return max(p.comment(i, "{/*", "*/}"), 1)
+}
+
+func (p *inlineParser) tag(i int, t tag) int {
+	name, _ := cutName(strings.TrimPrefix(p.src[i+1:], "/"))
+	isKnown := isInlineTag(name)
+	if p.scanning && t.anchor() != "" {
+		p.anchors = append(p.anchors, t.anchor())
+	}
+	size := 0
+	switch {
+	case !isKnown && !p.scanning:
+	case !p.asRead && !isDialectInline(t.name):
+		p.keptUnseen = true
+	case t.closing:
+		size = p.closeTag(i, t)
+	case t.name == "img":
+		size = p.image(i, t)
+	case t.selfClosing:
+		size = p.element(i, t)
+	case p.losesWords(t):
+		p.keptUnseen = p.keptUnseen || t.name != "link"
+	default:
+		size = p.open(i, t.size, opener{name: t.name, attrs: t.attrs})
+	}
+	if size > 0 {
+		return size
+	}
+	p.differ(i, keptAsText, p.src[i:i+t.size])
+	if p.lenient || len(t.attrs) == 0 {
+		return 1
+	}
+	return t.size // What its attributes hold is no markup.
 }
 
 // losesWords is true of a tag that is better kept as text: one with attributes
 // that are not just looks, or on import one that a search for a word would find.
 func (p *inlineParser) losesWords(t tag) bool {
+	if p.scanning || p.asRead && t.name != "link" {
+		return false
+	}
 	if p.lenient && (t.name == "strong" || t.name == "code" || t.name == "mark") {
 		return true
 	}
@@ -45,21 +118,47 @@ func (p *inlineParser) losesWords(t tag) bool {
 	})
 }
 
-func (p *inlineParser) found(l foundLink) {
-	if p.onLink != nil {
-		p.onLink(l)
+// leaveOpen is told of an opener that stays as text.
+func (p *inlineParser) leaveOpen(o opener) {
+	if !isLetter(o.name[0]) {
+		return
 	}
+	source := p.pieces[o.piece].text
+	p.differ(o.offset-len(source), "%s is never closed, so it is stored as text", source)
+	if url := o.attrs.get("href"); url != "" {
+		p.found(TextLink, url, nil, o.offset-len(source))
+	}
+}
+
+func (p *inlineParser) image(i int, t tag) int {
+	url := t.attrs.get("src")
+	if url == "" {
+		return 0
+	}
+	p.add(i, t.size, piece{text: p.src[i : i+t.size]})
+	o := opener{piece: len(p.pieces) - 1, offset: i + t.size}
+	text := t.attrs.get("alt")
+	if !p.scanning {
+		text = cmp.Or(text, url)
+	}
+	p.pieces = append(p.pieces, piece{text: text})
+	p.closeLink(o, ImageLink, url)
+	return t.size
 }
 
 func (p *inlineParser) closeTag(i int, t tag) int {
 	at := p.lastOpener(func(o *opener) bool { return o.name == t.name })
 	if at < 0 {
-		return 1
+		return 0
 	}
 	o := p.openers[at]
 	p.openers = slices.Delete(p.openers, at, at+1)
 	p.add(i, t.size, piece{})
 	if url := o.attrs.get("href"); url != "" {
+		if !p.scanning && !slices.ContainsFunc(p.pieces[o.piece+1:], func(p piece) bool { return p.text != "" }) {
+			p.pieces = append(p.pieces, piece{text: url})
+			p.differ(i, "a link needs a text, so its address %s is shown", url)
+		}
 		p.closeLink(o, TextLink, url)
 		return t.size
 	}
@@ -68,27 +167,71 @@ func (p *inlineParser) closeTag(i int, t tag) int {
 		m |= underlineMark
 	}
 	p.pieces[o.piece].text = ""
-	p.style(o.piece, m, Style{Color: o.attrs.get("color"), Background: o.attrs.get("background")})
+	if id := cmp.Or(o.attrs.get("id"), o.attrs.get("name")); id != "" {
+		p.keptUnseen = true
+		p.differ(i, "the anchor %s is dropped", id)
+	}
+	if t.name == "p" || isHTMLBlock(t.name) {
+		p.setApart(o, i)
+	}
+	color := o.attrs.get("color")
+	if t.name == "font" && (len(color) != len("#RRGGBB") || color[0] != '#') {
+		color = ""
+	}
+	p.style(o.piece, m, Style{Color: color, Background: o.attrs.get("background")})
 	return t.size
+}
+
+// setApart gives lines of their own to a block of HTML within a text, such as
+// a list in a table's cell. It has just closed, with the tag at i.
+func (p *inlineParser) setApart(o opener, i int) {
+	p.differ(i, "<%s> within a text becomes a line of it", o.name)
+	if at := p.lastOpener(func(o *opener) bool { return o.name == "ol" || o.name == "ul" }); o.name == "li" && at >= 0 && p.openers[at].name == "ol" {
+		list := &p.openers[at]
+		p.pieces[o.piece].text = numberMarker(cmp.Or(list.attrs.count("start"), 1)+list.items) + " "
+		list.items++
+	}
+	p.pieces[o.piece].breaks, p.pieces[len(p.pieces)-1].breaks = true, true
+	p.hasBreaks = true
+}
+
+// breakLines puts one line break wherever a piece asks for one between two texts.
+func (p *inlineParser) breakLines() {
+	started, wanted := false, false
+	for i := range p.pieces {
+		piece := &p.pieces[i]
+		wanted = wanted || piece.breaks
+		if wanted && !piece.isElement() {
+			piece.text = trimLeftSpace(piece.text)
+		}
+		if piece.text == "" {
+			started = started || piece.isElement()
+			continue
+		}
+		if wanted && started {
+			piece.text = "\n" + piece.text
+		}
+		started, wanted = !strings.HasSuffix(piece.text, "\n"), false
+	}
 }
 
 func tagMark(name string) marks {
 	switch name {
 	case "b", "strong", "mark":
 		return boldMark
-	case "i", "em":
+	case "i", "em", "var", "cite", "dfn":
 		return italicMark
-	case "u":
+	case "u", "ins":
 		return underlineMark
-	case "s", "del":
+	case "s", "del", "strike":
 		return strikeMark
-	case "code":
+	case "code", "kbd", "tt", "samp":
 		return codeMark
 	}
 	return 0
 }
 
-// element reads a mention, or an element of an unknown kind.
+// element reads a mention, or an element of an unknown kind. It returns 0 for any other tag.
 func (p *inlineParser) element(i int, t tag) int {
 	var s Span
 	switch {
@@ -98,10 +241,13 @@ func (p *inlineParser) element(i int, t tag) int {
 		s = Span{Kind: SpanKind("mention_" + t.attrs[0].name), Content: t.attrs[0].value, Time: t.attrs.get("time")}
 	}
 	if s.Kind == Run || s.Kind.known() != (t.name == "mention") {
-		return 1
+		if url := t.attrs.get("href"); url != "" {
+			p.found(TextLink, url, nil, i)
+		}
+		return 0
 	}
 	if s.Kind == MentionEntry {
-		p.found(foundLink{EntryMention, s.Content, nil, i})
+		p.found(EntryMention, s.Content, nil, i)
 	}
 	return p.add(i, t.size, piece{rare: &s})
 }

@@ -23,13 +23,22 @@ func cutLine(s string) (line, rest string) {
 	return line, rest
 }
 
-func isBlank(b byte) bool { return b == ' ' || b == '\t' }
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-func isAlnum(b byte) bool { return isDigit(b) || 'a' <= b|0x20 && b|0x20 <= 'z' }
-func isPunct(b byte) bool { return ' ' < b && b < 0x7f && !isAlnum(b) }
+func isBlank(b byte) bool  { return b == ' ' || b == '\t' }
+func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
+func isWhite(b byte) bool  { return isBlank(b) || b == '\n' }
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+func isAlnum(b byte) bool  { return isDigit(b) || isLetter(b) }
+func isPunct(b byte) bool  { return ' ' < b && b < 0x7f && !isAlnum(b) }
 
 func trimLeft(s string) string {
 	for s != "" && isBlank(s[0]) {
+		s = s[1:]
+	}
+	return s
+}
+
+func trimLeftSpace(s string) string {
+	for s != "" && isWhite(s[0]) {
 		s = s[1:]
 	}
 	return s
@@ -84,6 +93,9 @@ func dedent(line string, width int) (string, bool) {
 // cutQuote removes the mark of a quote.
 func cutQuote(s string) (string, bool) {
 	rest, ok := strings.CutPrefix(s, ">")
+	if ok && strings.HasPrefix(rest, "\t") {
+		return "  " + rest[1:], true // The mark and its space take half of the tab.
+	}
 	return strings.TrimPrefix(rest, " "), ok
 }
 
@@ -156,6 +168,8 @@ type listMarker struct {
 
 // maxListStart keeps "2024. A good year" a paragraph: a list stores no number.
 const maxListStart = 999
+
+func numberMarker(n int) string { return strconv.Itoa(n) + "." }
 
 func cutListMarker(s string) (listMarker, bool) {
 	n := 0
@@ -254,6 +268,13 @@ func delimiterRow(s string) []string {
 	return cells
 }
 
+// startsElement reports whether a line would be read as anything but text, even after a tag.
+func startsElement(s string) bool {
+	_, _, isImage := imageLine(s)
+	t, isTag := blockTag(s)
+	return isImage || isTag && (!t.html || !t.closing) || rawCloser(s) != ""
+}
+
 // startsBlock reports whether a line would be read as anything but text.
 func startsBlock(s string, inParagraph bool) bool {
 	if s == "" || !isPunct(s[0]) && !isDigit(s[0]) {
@@ -264,14 +285,8 @@ func startsBlock(s string, inParagraph bool) bool {
 	}
 	level, _ := atxHeading(s)
 	_, _, isFence := openingFence(s)
-	_, _, isImage := imageLine(s)
-	_, isTag := blockTag(s)
-	if s[0] == '>' || level > 0 || isFence || isImage || isTag || isRule(s) {
+	if s[0] == '>' || level > 0 || isFence || isRule(s) || startsElement(s) {
 		return true
 	}
-	if inParagraph {
-		return underlineLevel(s) > 0 || delimiterRow(s) != nil
-	}
-	_, _, isDefinition := definition(s)
-	return isDefinition
+	return inParagraph && (underlineLevel(s) > 0 || delimiterRow(s) != nil)
 }

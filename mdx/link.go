@@ -5,59 +5,95 @@ import "strings"
 // target is where a link leads.
 type target struct {
 	url, title string
-	used       bool // a definition that some link refers to
+	definition *definition // that it comes from, if any
 }
 
-// definitions are a page's `[label]: url` lines, by label.
-type definitions map[string]*target
+// definition is a `[label]: url "title"`.
+type definition struct {
+	target
+	label, source string
+	line          int
+	used          bool
+	block         *Block // the paragraph that keeps it, if one does
+	inText        bool   // it is kept in an item's text
+}
+
+// definitions are a page's, by the key of their labels.
+type definitions map[string]*definition
 
 const (
 	maxLabel      = 999 // bytes, as in CommonMark
 	maxURLNesting = 32  // parentheses
 )
 
+// labelKey is the same for labels that differ only in case or spacing.
 func labelKey(label string) string {
-	return strings.ToLower(strings.Join(strings.Fields(label), " "))
+	return strings.ReplaceAll(strings.ToLower(strings.Join(strings.Fields(label), " ")), "ß", "ss")
 }
 
 // add keeps the first definition of a label.
-func (d definitions) add(label string, t *target) {
-	if key := labelKey(label); d[key] == nil {
-		d[key] = t
+func (defs definitions) add(d *definition) {
+	if key := labelKey(d.label); defs[key] == nil {
+		defs[key] = d
 	}
 }
 
 // cutLabel reads [label].
 func cutLabel(s string) (label, rest string, ok bool) {
-	if s, ok = strings.CutPrefix(s, "["); !ok {
+	if !strings.HasPrefix(s, "[") {
 		return "", "", false
 	}
-	end := strings.IndexAny(s[:min(len(s), maxLabel)], "[]")
-	if end < 0 || s[end] != ']' {
+	label, _, ok = cutDelimited(s[:min(len(s), maxLabel+2)], ']')
+	if !ok {
 		return "", "", false
 	}
-	return s[:end], s[end+1:], true
+	return label, s[len(label)+2:], true
 }
 
-// definition reads a line of the form `[label]: url "title"`. A footnote is none.
-func definition(s string) (label string, t *target, ok bool) {
+// readDefinition reads the definition that opens a paragraph, and returns its
+// size with the end of its last line, or 0. A footnote is none.
+func readDefinition(s string) (d *definition, size int) {
 	label, rest, ok := cutLabel(s)
-	if !ok || trim(label) == "" || label[0] == '^' || !strings.HasPrefix(rest, ":") {
-		return "", nil, false
+	if !ok || trimLeftSpace(label) == "" || label[0] == '^' || !strings.HasPrefix(rest, ":") {
+		return nil, 0
 	}
-	found, rest, ok := cutTarget(rest[1:])
-	return label, &found, ok && rest == "" && found.url != ""
+	rest = trimLeftSpace(rest[1:])
+	url, afterURL, ok := cutURL(rest)
+	if !ok || len(afterURL) == len(rest) {
+		return nil, 0
+	}
+	title, rest, ok := cutTitle(afterURL)
+	if !ok || !endsLine(rest) {
+		title, rest = "", afterURL
+	}
+	if !endsLine(rest) {
+		return nil, 0
+	}
+	d = &definition{label: label, source: s[:len(s)-len(rest)]}
+	d.target = target{unescape(url, true), title, d}
+	_, rest, _ = strings.Cut(rest, "\n")
+	return d, len(s) - len(rest)
+}
+
+func endsLine(s string) bool {
+	s = trimLeft(s)
+	return s == "" || s[0] == '\n'
+}
+
+// mayBeProse is true of `[Note]: important`, which has the form of a definition but no address.
+func (d *definition) mayBeProse() bool {
+	return d.title == "" && d.url != "" && !strings.ContainsAny(strings.TrimRight(d.url, ".:"), "/.#:")
 }
 
 // linkTail reads what follows the ] of a link with this text: a target in
 // parentheses, a label, or nothing. It returns the bytes that it took.
-func (d definitions) linkTail(text, s string) (t target, size int, ok bool) {
+func (defs definitions) linkTail(text, s string) (t target, size int, ok bool) {
 	if strings.HasPrefix(s, "(") {
 		if t, rest, ok := cutTarget(s[1:]); ok && strings.HasPrefix(rest, ")") {
 			return t, len(s) - len(rest) + 1, true
 		}
 	}
-	if len(d) == 0 {
+	if len(defs) == 0 {
 		return t, 0, false
 	}
 	label, rest, ok := cutLabel(s)
@@ -70,29 +106,35 @@ func (d definitions) linkTail(text, s string) (t target, size int, ok bool) {
 	if len(label) > maxLabel {
 		return t, 0, false
 	}
-	found := d[labelKey(label)]
+	found := defs[labelKey(label)]
 	if found == nil {
 		return t, 0, false
 	}
-	found.used = true
-	return *found, size, true
+	return found.target, size, true
 }
 
 // cutTarget reads a URL, an optional title, and the white space around them.
 func cutTarget(s string) (t target, rest string, ok bool) {
-	const space = " \t\n"
-	url, rest, ok := cutURL(strings.TrimLeft(s, space))
+	url, rest, ok := cutURL(trimLeftSpace(s))
 	t.url = unescape(url, true)
-	s = strings.TrimLeft(rest, space)
-	if !ok || s == "" || len(s) == len(rest) {
-		return t, s, ok
+	if title, afterTitle, hasTitle := cutTitle(rest); ok && hasTitle {
+		t.title, rest = title, afterTitle
 	}
-	if kind := strings.IndexByte(`"'(`, s[0]); kind >= 0 {
-		title, rest, ok := cutDelimited(s, `"')`[kind])
-		t.title = unescape(title, true)
-		return t, strings.TrimLeft(rest, space), ok
+	return t, trimLeftSpace(rest), ok
+}
+
+// cutTitle reads white space, and then a title in quotes or parentheses.
+func cutTitle(s string) (title, rest string, ok bool) {
+	quoted := trimLeftSpace(s)
+	if quoted == "" || len(quoted) == len(s) {
+		return "", "", false
 	}
-	return t, s, true
+	kind := strings.IndexByte(`"'(`, quoted[0])
+	if kind < 0 {
+		return "", "", false
+	}
+	title, rest, ok = cutDelimited(quoted, `"')`[kind])
+	return unescape(title, true), rest, ok
 }
 
 // cutDelimited reads from the delimiter that s starts with to the closing one.
@@ -112,7 +154,8 @@ func cutDelimited(s string, closing byte) (inside, rest string, ok bool) {
 
 func cutURL(s string) (url, rest string, ok bool) {
 	if strings.HasPrefix(s, "<") {
-		return cutDelimited(s, '>')
+		url, rest, ok = cutDelimited(s, '>')
+		return url, rest, ok && !strings.Contains(url, "\n")
 	}
 	depth, i := 0, 0
 	for ; i < len(s) && s[i] > ' ' && depth <= maxURLNesting && (s[i] != ')' || depth > 0); i++ {
@@ -137,13 +180,33 @@ func escapeURL(url string) string {
 	})
 }
 
-// autolink reads <scheme://address> or <mailto:address>. CommonMark takes any
-// scheme, which would make a link of <T::Item>.
-func autolink(s string) (url string, ok bool) {
-	scheme, rest := cutName(s[1:])
-	if scheme == "" || !strings.HasPrefix(rest, "://") && (scheme != "mailto" || !strings.HasPrefix(rest, ":")) {
-		return "", false
+// autolink reads <scheme://address>, <mailto:address> or <name@host>, and returns
+// its text and its target. Only with anyScheme, as in CommonMark, is <Self::Item> one too.
+func autolink(s string, anyScheme bool) (text, url string) {
+	end := 1 + strings.IndexAny(s[1:], "<> \t\r\n")
+	if s[end] != '>' {
+		return "", ""
 	}
-	end := 1 + strings.IndexAny(s[1:], "<> \t\r\n`\\")
-	return s[1:max(end, 1)], s[end] == '>'
+	text = s[1:end]
+	if name, host, ok := strings.Cut(text, "@"); ok && isMadeOf(name, ".!#$%&'*+/=?^_`{|}~-") && isMadeOf(host, ".-") {
+		return text, "mailto:" + text
+	}
+	scheme, rest, ok := strings.Cut(text, ":")
+	if !ok || !isMadeOf(scheme, "+.-_") {
+		return "", ""
+	}
+	if strings.HasPrefix(rest, "//") || strings.EqualFold(scheme, "mailto") || scheme == "tel" || anyScheme && len(scheme) > 1 && isLetter(scheme[0]) {
+		return text, text
+	}
+	return "", ""
+}
+
+// isMadeOf reports whether s is one or more ASCII letters, digits and marks.
+func isMadeOf(s, marks string) bool {
+	for i := range len(s) {
+		if !isAlnum(s[i]) && strings.IndexByte(marks, s[i]) < 0 {
+			return false
+		}
+	}
+	return s != ""
 }

@@ -6,21 +6,20 @@ import (
 	"unicode/utf8"
 )
 
-// Parse reads MDX or Markdown. What blocks cannot hold is an [*Error].
-func Parse(src []byte) ([]*Block, error) { return new(parser).parseStrictly(src) }
+// Parse reads MDX or Markdown. What blocks cannot hold is an [*Error], or else
+// is stored as near as can be to what a reader sees: see [Differences].
+func Parse(src []byte) ([]*Block, error) { return (&parser{asRead: true}).parseStrictly(string(src)) }
 
-// ParseLinkingImages is like [Parse], but an image that is no file of the page becomes a link.
+// ParseLinkingImages is like [Parse], but an image that is no file of the page
+// becomes a link. The blocks share the memory of src, which must never change.
 func ParseLinkingImages(src []byte) ([]*Block, error) {
-	return (&parser{linkImages: true}).parseStrictly(src)
+	return (&parser{asRead: true, linkImages: true}).parseStrictly(borrowed(src))
 }
 
-func (p *parser) parseStrictly(src []byte) ([]*Block, error) {
-	blocks := p.parse(string(src))
+func (p *parser) parseStrictly(src string) ([]*Block, error) {
+	blocks := p.parse(src)
 	if p.err != nil {
 		return nil, p.locatedError()
-	}
-	if len(p.defined) > 0 {
-		blocks = p.withoutDefinitions(blocks)
 	}
 	return blocks, nil
 }
@@ -39,68 +38,85 @@ const maxDepth = 256
 // It is not goldmark because that has no JSX, cannot keep a*b or **注意：**请
 // as they are, and adds over half a millisecond to every start of lx.
 type parser struct {
-	lenient    bool
+	// asRead leaves out what a reader does not see, such as comments, definitions
+	// and the tags of HTML. Otherwise those stay as text, for a search or a merge.
+	asRead     bool
+	lenient    bool // never fail
 	linkImages bool
 	src        string
 	err        *Error // the first in the text
 	errNear    string
 
-	scan *scanner // if set, it gets the headings and texts, and the tree is left incomplete
+	// With either of these the tree is left incomplete.
+	scan        *scanner // gets the headings and texts
+	noting      bool     // gather differences
+	differences []Difference
 
-	line       int
-	offset     int // of the line
-	stack      []frame
-	matched    int // frames that the current line continues
-	tags       int // frames that are tags
-	components int // unknown tags that are open, and let their content be indented
-	ticks      backticks
+	line                  int
+	offset, lineEnd, next int  // where the line starts and ends, and the next one starts
+	afterTag              bool // a tag stands earlier on the line, so the rest is no Markdown block
+	stack                 []frame
+	matched               int // frames that the current line continues
+	tags                  int // frames that are tags
+	components            int // unknown tags that are open, and let their content be indented
+	ticks                 backticks
+	lists                 map[*Block]numbering // by parent
+	lastClosers           map[string]int       // the offset of the last of each in the source
 
 	// At most one leaf is open.
-	paragraph       []string
-	paragraphLine   int
-	paragraphOffset int
-	code            *codeBlock
-	table           *pipeTable
+	paragraph paragraph
+	code      *codeBlock
+	table     *pipeTable
+	raw       *rawBlock
 
-	texts   []pendingText
-	defs    definitions
-	defined map[*Block]*target // the paragraphs that hold definitions
+	inline    inlineParser
+	mayDefine bool // the source may have definitions, for which texts must wait
+	texts     []pendingText
+	defs      definitions
+	defined   []*definition
 }
 
 // frame is an open container.
 type frame struct {
-	block     *Block // takes the children
-	tag       tag
-	quote     bool
-	indent    int  // of an item's content
-	wantsText bool // a first paragraph is the block's own text
-	line      int
-	titled    bool  // a toggle that has had its summary
-	rowStarts []int // in a table
-}
-
-// pendingText is a text that waits until all link definitions are known.
-type pendingText struct {
-	block *Block
-	src   string
-	line  int
+	block        *Block // takes the children
+	tag          tag
+	quote        bool
+	indent       int   // of an item's content
+	wantsText    bool  // a first paragraph is the block's own text
+	line, offset int   // of the line that opens it
+	titled       bool  // a toggle that has had its summary
+	rowStarts    []int // in a table
+	number       int   // of the next item in an <ol>
+	heading      int   // the scanner's index of an HTML heading
 }
 
 func (p *parser) parse(src string) []*Block {
-	if !strings.Contains(src, "\n") {
-		src = strings.ReplaceAll(src, "\r", "\n") // Only then is a lone CR the end of a line.
-	}
-	p.src = strings.TrimPrefix(src, byteOrderMark)
+	p.src = withoutLoneCRs(strings.TrimPrefix(src, byteOrderMark))
 	if !utf8.ValidString(p.src) {
 		p.failEncoding()
 		p.src = strings.ToValidUTF8(p.src, "\uFFFD")
 	}
+	p.inline = inlineParser{asRead: p.asRead, lenient: p.lenient, noting: p.noting}
+	p.mayDefine = strings.Contains(p.src, "]:")
 	root := p.structure()
-	p.resolveTexts()
+	for _, text := range p.texts {
+		p.resolveText(text)
+	}
+	if p.asRead {
+		p.settleDefinitions(root)
+	}
 	return root.Children
 }
 
-// structure finds the blocks, and leaves their texts pending.
+// withoutLoneCRs takes a CR for the end of a line only in a text that has no LF.
+func withoutLoneCRs(src string) string {
+	if strings.Contains(src, "\n") {
+		return src
+	}
+	return strings.ReplaceAll(src, "\r", "\n")
+}
+
+// structure finds the blocks, and leaves pending the texts that may need a definition.
 func (p *parser) structure() *Block {
 	root, rest := &Block{}, p.src
 	p.stack, p.matched = []frame{{block: root}}, 1
@@ -108,11 +124,13 @@ func (p *parser) structure() *Block {
 		source := strings.TrimSuffix(strings.ReplaceAll(body, "\r\n", "\n"), "\n")
 		root.Children = []*Block{{Type: Code, Text: Plain(source), Line: 1}}
 		p.line, rest = strings.Count(rest[:end], "\n"), rest[end:]
+		p.differ(1, "front matter becomes a code block")
 	}
 	for rest != "" {
 		var line string
 		p.line, p.offset = p.line+1, len(p.src)-len(rest)
 		line, rest = cutLine(rest)
+		p.lineEnd, p.next = p.offset+len(line), len(p.src)-len(rest)
 		p.readLine(line)
 	}
 	p.matched, p.offset = 1, len(p.src)
@@ -122,11 +140,22 @@ func (p *parser) structure() *Block {
 
 func (p *parser) readLine(line string) {
 	line = p.continueContainers(line)
-	if p.code != nil && p.matched == len(p.stack) && p.continueCode(line) {
+	continues := p.matched == len(p.stack)
+	if p.code != nil && continues && p.continueCode(line) || p.continueFormula(line) {
 		return
 	}
-	for p.ticks = (backticks{}); ; {
-		line = p.openContainers(line)
+	p.ticks, p.afterTag = backticks{}, false
+	for inRaw := p.raw != nil && continues; ; {
+		if !inRaw {
+			line = p.openContainers(line)
+		}
+		if inRaw || p.startRaw(line) {
+			line, inRaw, p.afterTag = p.continueRaw(line), false, true
+			if line == "" {
+				return
+			}
+			continue
+		}
 		at, closing := p.findClosingTag(line)
 		if at < 0 {
 			p.leaf(line)
@@ -134,9 +163,10 @@ func (p *parser) readLine(line string) {
 		}
 		if text := trimRight(line[:at]); text != "" {
 			p.leaf(trimLeft(text))
+			p.paragraph.formulaLines = 0
 		}
 		p.closeTag(closing.name)
-		line = trimLeft(line[at+closing.size:])
+		line, p.afterTag = trimLeft(line[at+closing.size:]), true
 	}
 }
 
@@ -166,7 +196,13 @@ func (p *parser) isCodeIndent(indent int) bool {
 }
 
 // inParagraph reports whether the line stands level with an open paragraph.
-func (p *parser) inParagraph() bool { return len(p.paragraph) > 0 && p.matched == len(p.stack) }
+func (p *parser) inParagraph() bool { return len(p.paragraph.lines) > 0 && p.matched == len(p.stack) }
+
+// onlyTags reports whether the line stands where Markdown's marks start no
+// block, so that <td>>5000</td> keeps its sign.
+func (p *parser) onlyTags() bool {
+	return p.afterTag || p.stack[p.matched-1].block.Type.level() > 0 && p.stack[p.matched-1].tag.html
+}
 
 // openContainers opens the containers that start the line, and returns the rest.
 func (p *parser) openContainers(line string) string {
@@ -180,7 +216,7 @@ func (p *parser) openContainers(line string) string {
 		isItem = isItem && p.startsItem(marker) && !isRule(s)
 		t, isTag := blockTag(s)
 		switch {
-		case !isQuote && !isItem && (!isTag || t.closing):
+		case !isQuote && !isItem && (!isTag || t.closing), !isTag && p.onlyTags():
 			return line
 		case p.matched > maxDepth:
 			p.fail(p.line, s, fmt.Sprintf("blocks are nested more than %d deep", maxDepth))
@@ -191,7 +227,7 @@ func (p *parser) openContainers(line string) string {
 		case isItem:
 			line = p.openItem(marker, indent)
 		case p.openTag(t):
-			line = trimLeft(s[t.size:])
+			line, p.afterTag = trimLeft(s[t.size:]), true
 		default:
 			return line
 		}
@@ -204,11 +240,12 @@ func (p *parser) leaf(line string) {
 	switch {
 	case s == "":
 		p.closeUnmatched()
-	case !p.isCodeIndent(indent):
+	case p.afterTag || !p.isCodeIndent(indent):
 		if !p.startLeaf(s, indent) {
 			p.textLine(s)
+			p.paragraph.formulaLines, p.paragraph.formulaIndent = displayLines(s, p.src[p.next:]), indent
 		}
-	case len(p.paragraph) > 0:
+	case len(p.paragraph.lines) > 0:
 		p.textLine(s)
 	default:
 		p.startCode("", "", codeIndent)
@@ -218,20 +255,20 @@ func (p *parser) leaf(line string) {
 
 // startLeaf starts a block other than a paragraph, if s is one.
 func (p *parser) startLeaf(s string, indent int) bool {
-	if !isPunct(s[0]) {
+	caption, fileID, isImage := imageLine(s)
+	if !isPunct(s[0]) || p.onlyTags() && !isImage && s[0] != '<' {
 		return false
 	}
-	if level := underlineLevel(s); level > 0 && p.inParagraph() {
-		text := trimRight(strings.Join(p.paragraph, "\n"))
-		p.paragraph = p.paragraph[:0]
-		p.addHeading(level, text, p.paragraphLine, p.paragraphOffset)
-	} else if level, text := atxHeading(s); level > 0 {
+	if level := underlineLevel(s); level > 0 && p.inParagraph() && p.endUnderlined(level) {
+		return true
+	}
+	if level, text := atxHeading(s); level > 0 {
 		p.addHeading(level, text, p.line, p.offset)
 	} else if marker, info, ok := openingFence(s); ok {
 		p.startCode(marker, info, indent)
 	} else if name := trimRight(s); name == "<mermaid>" || name == "<plantuml>" {
 		p.startCode("</"+name[1:], strings.Trim(name, "<>"), indent)
-	} else if caption, fileID, ok := imageLine(s); ok {
+	} else if isImage {
 		p.add(&Block{Type: Image, Text: Plain(caption), Attrs: Attrs{FileID: fileID}})
 		if p.scan != nil {
 			p.scan.text(s, p.line)
@@ -239,42 +276,15 @@ func (p *parser) startLeaf(s string, indent int) bool {
 	} else if isRule(s) {
 		p.add(&Block{Type: Divider})
 	} else {
-		return p.inParagraph() && p.startTable(s) || p.addDefinition(s)
+		return p.inParagraph() && p.startTable(s)
 	}
 	return true
-}
-
-func (p *parser) addHeading(level int, text string, line, offset int) {
-	b := p.add(&Block{Type: [...]Type{Heading1, Heading2, Heading3, Heading4, Heading5, Heading5}[level-1]})
-	b.Line = line
-	if p.scan != nil {
-		p.scan.heading(Heading{Level: level, Text: text, Line: line, Start: offset, Body: p.offset}, len(p.stack))
-	}
-	p.setText(b, text, line)
-}
-
-func (p *parser) textLine(s string) {
-	if p.table != nil && p.matched == len(p.stack) && strings.Contains(s, "|") {
-		p.addRow(splitRow(s), p.line)
-		return
-	}
-	if s[0] == '<' {
-		p.noteTag(s)
-	}
-	if len(p.paragraph) == 0 {
-		p.closeUnmatched()
-		p.paragraphLine, p.paragraphOffset = p.line, p.offset
-	}
-	if p.lenient {
-		s = trimRight(s)
-	}
-	p.paragraph = append(p.paragraph, s)
 }
 
 func (p *parser) top() *frame { return &p.stack[len(p.stack)-1] }
 
 func (p *parser) push(f frame) {
-	f.line = p.line
+	f.line, f.offset = p.line, p.offset
 	p.stack = append(p.stack, f)
 	p.matched = len(p.stack)
 }
@@ -282,25 +292,36 @@ func (p *parser) push(f frame) {
 // add appends a block to the innermost container that the line continues.
 func (p *parser) add(b *Block) *Block {
 	p.closeUnmatched()
-	f := p.top()
-	b.Line, f.wantsText = p.line, false
-	f.block.Children = append(f.block.Children, b)
+	b.Line, p.top().wantsText = p.line, false
+	p.adopt(b)
 	return b
+}
+
+// adopt appends a block to the innermost container. If no tree is wanted, only the last child is kept.
+func (p *parser) adopt(b *Block) {
+	parent := p.top().block
+	if (p.scan != nil || p.noting) && len(p.stack) == 1 {
+		parent.Children = parent.Children[:0]
+	}
+	parent.Children = append(parent.Children, b)
 }
 
 // closeUnmatched ends the open leaf, and the containers that the line has left.
 func (p *parser) closeUnmatched() {
 	switch {
-	case len(p.paragraph) > 0:
-		p.addParagraph(strings.Join(p.paragraph, "\n"), p.paragraphLine)
-		p.paragraph = p.paragraph[:0]
+	case len(p.paragraph.lines) > 0:
+		if text, line := p.takeParagraph(); text != "" {
+			p.addParagraph(text, line)
+		}
+	case p.raw != nil:
+		p.endRaw()
 	case p.code != nil:
 		p.endCode()
 	case p.table != nil:
 		p.endTable()
 	}
 	for len(p.stack) > p.matched {
-		if f := p.top(); f.tag.name != "" {
+		if f := p.top(); f.tag.name != "" && !f.tag.html {
 			p.fail(f.line, "<", fmt.Sprintf("<%s> is never closed; add </%[1]s>, or write \\<%[1]s> for text", f.tag.name))
 		}
 		p.pop()

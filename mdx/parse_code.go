@@ -8,6 +8,8 @@ type codeBlock struct {
 	marker string // what closes it; empty if it is indented
 	indent int
 	lines  []string
+	// Offsets: of its first line, the end of its last line of code, and the line after the block.
+	start, end, next int
 }
 
 func (p *parser) startCode(marker, info string, indent int) {
@@ -15,30 +17,43 @@ func (p *parser) startCode(marker, info string, indent int) {
 	if b.Type != Mermaid && b.Type != PlantUML {
 		b.Type, b.Language = Code, strings.TrimPrefix(info, `\`)
 	}
-	p.code = &codeBlock{block: p.add(b), marker: marker, indent: indent}
+	p.code = &codeBlock{block: p.add(b), marker: marker, indent: indent, start: p.offset, next: p.next}
+	if p.scan != nil && marker == "" {
+		p.scan.continueFootnote("")
+	}
 }
 
 // continueCode reports whether the line belongs to the open code block.
 func (p *parser) continueCode(line string) bool {
 	c := p.code
 	content, indented := dedent(line, c.indent)
-	indent, s := cutIndent(content)
-	switch {
-	case c.marker == "" && !indented && s != "":
+	indent, s := cutIndent(line)
+	if p.stack[p.matched-1].tag.name != "" || p.components > 0 {
+		indent, _ = cutIndent(content) // Indent is free here, so it counts from the fence.
+	}
+	if c.marker == "" && !indented && s != "" {
 		p.endCode()
 		return false
+	}
+	c.next = p.next
+	switch {
 	case c.marker != "" && indent < codeIndent && closesFence(s, c.marker):
 		p.endCode()
-	case p.scan == nil:
-		c.lines = append(c.lines, content)
+	case p.scan != nil && c.marker == "":
+		p.scan.continueFootnote(line)
+	case p.scan == nil && !p.noting:
+		c.lines, c.end = append(c.lines, content), p.lineEnd
 	}
 	return true
 }
 
 func (p *parser) endCode() {
-	lines := p.code.lines
-	for p.code.marker == "" && len(lines) > 0 && trim(lines[len(lines)-1]) == "" {
-		lines = lines[:len(lines)-1]
+	c := p.code
+	for c.marker == "" && len(c.lines) > 0 && trim(c.lines[len(c.lines)-1]) == "" {
+		c.lines = c.lines[:len(c.lines)-1]
 	}
-	p.code.block.Text, p.code = Plain(strings.Join(lines, "\n")), nil
+	if p.scan != nil {
+		p.scan.code = append(p.scan.code, Range{c.start, c.next})
+	}
+	c.block.Text, p.code = Plain(p.joinLines(c.lines, c.end)), nil
 }

@@ -15,12 +15,12 @@ func (p *parser) startTable(s string) bool {
 	if aligns == nil {
 		return false
 	}
-	last := len(p.paragraph) - 1
-	header := splitRow(p.paragraph[last])
+	last := len(p.paragraph.lines) - 1
+	header := splitRow(p.paragraph.lines[last])
 	if len(header) != len(aligns) {
 		return false
 	}
-	p.paragraph = p.paragraph[:last]
+	p.paragraph.lines = p.paragraph.lines[:last]
 	table := p.add(&Block{Type: Table, Attrs: Attrs{HeaderRow: !isEmptyRow(header)}})
 	table.Line--
 	p.table = &pipeTable{block: table, aligns: aligns}
@@ -35,10 +35,13 @@ func (p *parser) addRow(texts []string, line int) {
 		}
 		return
 	}
+	if len(texts) > len(p.table.aligns) {
+		p.differ(line, "this row has more cells than the header, so the table is widened; write \\| for a | in a cell")
+	}
 	row := make([]*Block, len(texts))
 	for i, text := range texts {
 		paragraph := &Block{Type: Paragraph, Line: line}
-		p.setText(paragraph, text, line)
+		p.setText(pendingText{block: paragraph, src: text, line: line, inCell: true})
 		row[i] = &Block{Type: TableCell, Children: []*Block{paragraph}, Line: line}
 	}
 	p.table.rows = append(p.table.rows, row)
@@ -73,7 +76,7 @@ func (p *parser) layOut(t *Block, rows [][]*Block) bool {
 	for _, row := range rows {
 		t.Columns = max(t.Columns, len(row))
 	}
-	if isGrid(t) {
+	if isGrid(t) && !hidesContent(t) {
 		return true
 	}
 	budget := maxPaddingRatio * len(t.Children)

@@ -2,14 +2,15 @@ package mdx
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
 
 // openTag handles an opening or self-closing tag, or reports that it is text.
 func (p *parser) openTag(t tag) bool {
-	if Type(t.name).isFenced() {
+	if t.html {
+		return p.openHTML(t)
+	} else if Type(t.name).isFenced() {
 		return false // a leaf
 	}
 	b := tagBlock(t)
@@ -34,17 +35,38 @@ func (p *parser) openTag(t tag) bool {
 	case t.name == "summary":
 		f.wantsText = f.block.Type == Toggle && len(siblings) == 0 && !p.top().titled
 		p.top().titled = true
+	case t.name == "p" && p.top().tag.name != "":
+		f.wantsText, f.heading, p.top().wantsText = p.top().wantsText, p.top().heading, false
 	case t.name == "indent" && len(siblings) > 0:
 		f.block = siblings[len(siblings)-1]
 	}
+	p.noteIndentedCell(t.name)
 	if t.name == "tr" || t.name == "th" {
 		p.noteRow(t.name)
 	}
-	p.push(f)
-	if p.tags++; t.selfClosing {
-		p.closeTag(t.name)
-	}
+	p.pushTag(f)
 	return true
+}
+
+func (p *parser) noteIndentedCell(name string) {
+	if name != "td" || !p.noting || !strings.HasPrefix(p.src[p.offset:], tagIndent) {
+		return
+	}
+	if before := p.src[:p.offset]; strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n") {
+		p.differ(p.line, "this is a cell, though CommonMark would take an indented tag after a blank line for code")
+	}
+}
+
+func (p *parser) pushTag(f frame) {
+	if p.scan != nil {
+		p.scan.tag(f.tag)
+	}
+	p.endList()
+	p.push(f)
+	p.tags++
+	if f.tag.selfClosing {
+		p.closeTag(f.tag.name)
+	}
 }
 
 // tagBlock returns the block that a tag makes, or nil if it only groups others.
@@ -103,10 +125,13 @@ func (p *parser) noteRow(name string) {
 
 // noteTag looks at a line of text that starts like a tag.
 func (p *parser) noteTag(s string) {
-	if t, ok := blockTag(s); ok && t.closing {
+	if t, ok := blockTag(s); ok && t.closing && !t.html {
 		p.fail(p.line, s, fmt.Sprintf("</%s> closes nothing; write \\</%[1]s> for text", t.name))
 	}
 	s = trimRight(s)
+	if p.noting && len(p.paragraph.lines) == 0 {
+		p.noteHTMLStart(s)
+	}
 	name, closing := strings.CutPrefix(s[1:], "/")
 	switch {
 	case len(name) < 3 || name[0] < 'A' || name[0] > 'Z' || !strings.HasSuffix(s, ">"):
@@ -114,6 +139,18 @@ func (p *parser) noteTag(s string) {
 		p.components = max(p.components-1, 0)
 	case !strings.HasSuffix(s, "/>") && !strings.Contains(s, "</"):
 		p.components++
+	}
+}
+
+// noteHTMLStart looks at the first line of a paragraph, where CommonMark may start a block of raw HTML.
+func (p *parser) noteHTMLStart(s string) {
+	name, _ := cutName(strings.TrimPrefix(s[1:], "/"))
+	t, isTag := anyTag(s)
+	next, _ := cutLine(p.src[p.next:])
+	if isTag && t.size == len(s) && isInlineTag(name) && strings.ContainsAny(next, "*_`[\\") {
+		p.differ(p.line, "the lines right below %s are read as Markdown", s)
+	} else if !isTag && (isHTMLBlock(htmlName(name)) || rawCloser(s) != "") {
+		p.differ(p.line, keptAsText, s)
 	}
 }
 
@@ -126,12 +163,12 @@ func (p *parser) openTagIndex(name string) int {
 }
 
 func (p *parser) findClosingTag(line string) (int, tag) {
-	if _, _, isFence := openingFence(trimLeft(line)); p.tags == 0 || isFence {
+	if _, _, isFence := openingFence(trimLeft(line)); p.tags == 0 || isFence && !p.afterTag {
 		return -1, tag{}
 	}
-	return closingBlockTag(line, &p.ticks, func(name string) bool {
-		i := p.openTagIndex(name)
-		return i > 0 && (i < p.matched || len(p.paragraph) > 0)
+	return closingBlockTag(line, &p.ticks, func(t tag) bool {
+		i := p.openTagIndex(t.name)
+		return i > 0 && (i < p.matched || len(p.paragraph.lines) > 0)
 	})
 }
 
@@ -142,8 +179,16 @@ func (p *parser) closeTag(name string) {
 	}
 	p.matched = i + 1
 	p.closeUnmatched()
+	isHTML := p.noting && (p.top().tag.html || name == "table" || name == "p")
 	p.pop()
 	p.matched = i
+	p.endList()
+	if !isHTML || p.tags > 0 {
+		return
+	}
+	if next, _ := cutLine(p.src[p.next:]); trim(next) != "" && trimLeft(next)[0] != '<' {
+		p.differ(p.line+1, "the lines right below </%s> are read as Markdown", name)
+	}
 }
 
 // finishTag completes a block now that its children are known.
@@ -151,6 +196,8 @@ func (p *parser) finishTag(f *frame) {
 	switch b := f.block; f.tag.name {
 	case "table":
 		p.finishTable(f)
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		p.finishHeading(f)
 	case "columns":
 		b.Columns = len(b.Children)
 	case "callout", "details", "column", "td", "th":
@@ -167,18 +214,33 @@ func (p *parser) finishTable(f *frame) {
 		return
 	}
 	var rows [][]*Block
+	var strays []*Block
 	start := 0
 	for _, end := range append(f.rowStarts, len(t.Children)) {
-		if row := slices.Clone(t.Children[start:end]); len(row) > 0 {
-			rows, start = append(rows, row), end
-		}
-	}
-	for _, row := range rows {
-		for i, b := range row {
-			if b.Type != TableCell { // such as a caption
-				row[i] = &Block{Type: TableCell, Children: []*Block{b}, Line: b.Line}
+		var row []*Block
+		for _, b := range t.Children[start:end] {
+			if b.Type == TableCell {
+				row = append(row, b)
+			} else {
+				strays = append(strays, b)
 			}
 		}
+		if len(row) > 0 {
+			rows = append(rows, row)
+		}
+		start = end
 	}
 	p.layOut(t, rows)
+
+	// What is in no cell, such as a caption, stands above the table, as in a browser.
+	parent := p.stack[len(p.stack)-2].block
+	if last := len(parent.Children) - 1; last >= 0 && parent.Children[last] == t {
+		parent.Children = append(parent.Children[:last], strays...)
+		if len(rows) > 0 {
+			parent.Children = append(parent.Children, t)
+		}
+	}
+	for _, b := range strays {
+		b.Line = t.Line
+	}
 }

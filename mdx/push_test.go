@@ -137,7 +137,7 @@ func TestMerge(t *testing.T) {
 		"moved, edited":  {"- a\n- b\n- c", "- c\n- a\n- b", "- a\n- b\n- y", "- y\n- a\n- b\n"},
 		"both add":       {"- a", "- a\n- x\n- s", "- a\n- y", "- a\n- y\n- x\n- s\n"},
 		"both add alike": {"- a", "- a\n- x\n- s", "- a\n- s", "- a\n- x\n- s\n"},
-		"both empty it":  {"<callout>\n- a\n- b\n</callout>", "<callout>- a</callout>", "<callout>- b</callout>", "<callout>\n    <p />\n</callout>\n"},
+		"both empty it":  {"<callout>\n- a\n- b\n</callout>", "<callout>\n- a</callout>", "<callout>\n- b</callout>", "<callout>\n    <p />\n</callout>\n"},
 
 		"same block":   {"t\n\na", "t\n\nx", "t\n\ny", "line 3: changed on both sides\n<<<<<<< ours\nx\n=======\ny\n>>>>>>> theirs\n"},
 		"they deleted": {"t\n\na", "t\n\nx", "t", "line 3: we changed it, they deleted it\n<<<<<<< ours\nx\n=======\n>>>>>>> theirs\n"},

@@ -17,7 +17,9 @@ func readEntity(s string) (text string, size int) {
 	if end < 3 || end == len(s) || s[end] != ';' {
 		return "", 0
 	}
-	if text = html.UnescapeString(s[:end+1]); utf8.RuneCountInString(text) > 2 {
+	const longestNumber = len("&#1234567")
+	text = html.UnescapeString(s[:end+1])
+	if s[1] == '#' && (end > longestNumber || strings.EqualFold(s[:end], "&#x")) || utf8.RuneCountInString(text) > 2 {
 		return "", 0
 	}
 	return text, end + 1

@@ -2,6 +2,7 @@ package mdx
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -56,26 +57,57 @@ func (r *renderer) nested(prefix string, write func()) {
 }
 
 func (r *renderer) blocks(blocks []*Block) {
-	number := 0
+	number, lastMarker := 0, ""
 	for i, b := range blocks {
-		if i > 0 && (b.Type != blocks[i-1].Type || !isTight(blocks[i-1])) {
+		marker, rest := ownNumber(b, number)
+		inRun := marker != "" && lastMarker != "" && endsTightly(blocks[i-1])
+		if i > 0 && !inRun && (b.Type != blocks[i-1].Type || !isTight(blocks[i-1])) {
 			r.line()
 		}
-		if number++; b.Type != Numbered {
+		number, lastMarker = number+1, marker
+		if b.Type != Numbered {
 			number = 0
 		}
-		if b.Type.isItem() {
-			r.item(b, number)
-		} else {
+		switch {
+		case marker != "":
+			r.item(rest, marker)
+		case b.Type == Numbered:
+			r.item(b, numberMarker(number))
+		case b.Type.isItem():
+			r.item(b, "-")
+		default:
 			r.block(b)
 		}
 	}
 }
 
-// isTight is true of an item that the next one follows with no blank line.
-func isTight(b *Block) bool {
-	return b.Type.isItem() && (len(b.Children) == 0 || b.Children[len(b.Children)-1].Type.isItem())
+// ownNumber splits a paragraph such as "3. Start" into its number and an item
+// with the rest, if that item would be read as the paragraph again. It follows
+// a list that has counted to after.
+func ownNumber(b *Block, after int) (marker string, item *Block) {
+	if b.Type != Paragraph || len(b.Text) == 0 || b.Text[0].Content != "" && !isDigit(b.Text[0].Content[0]) {
+		return "", nil
+	}
+	text := slices.Clone(b.shownText())
+	if len(text) == 0 || text[0].Kind != Run || text[0].Style != (Style{}) || text[0].Content == "" {
+		return "", nil
+	}
+	m, ok := cutListMarker(text[0].Content)
+	if !ok || m.number < 0 || m.number == 1 || m.number > maxListStart || after > 0 && (m.number == after+1 || strings.HasSuffix(m.text, ".")) {
+		return "", nil
+	}
+	rest, spaced := strings.CutPrefix(m.rest, " ")
+	if isBare := rest == "" && len(text) == 1; spaced == isBare || m.rest != "" && !spaced {
+		return "", nil
+	}
+	text[0].Content = rest
+	return m.text, &Block{Type: Numbered, Text: text, Attrs: b.Attrs, Children: b.Children}
 }
+
+// isTight is true of an item that the next one follows with no blank line.
+func isTight(b *Block) bool { return b.Type.isItem() && endsTightly(b) }
+
+func endsTightly(b *Block) bool { return len(b.Children) == 0 || lastChild(b).Type.isItem() }
 
 func (r *renderer) block(b *Block) {
 	switch {
@@ -87,7 +119,7 @@ func (r *renderer) block(b *Block) {
 		r.cell("td", b)
 	case b.Type == Toggle:
 		r.element("details", nil, func() {
-			r.line("<summary>", r.text(b, place{oneLine: true, startsLine: true}), "</summary>")
+			r.line("<summary>", r.text(b, place{oneLine: true, afterTag: true}), "</summary>")
 			r.line()
 			r.blocks(b.shownChildren())
 		})
@@ -194,23 +226,21 @@ func suffixAttrs(b *Block) string {
 	return "{" + strings.ReplaceAll(attrs[1:], "{", "&#123;") + "}"
 }
 
-func (r *renderer) item(b *Block, number int) {
-	marker, text := "- ", r.text(b, place{startsLine: true})
+func (r *renderer) item(b *Block, marker string) {
+	text := r.text(b, place{startsLine: true})
 	switch {
-	case b.Type == Numbered:
-		marker = strconv.Itoa(number) + ". "
 	case b.Type == Task && b.Done:
 		text = spaced("[x]", text)
 	case b.Type == Task:
 		text = spaced("[ ]", text)
 	}
 	first, rest, more := strings.Cut(orEmptyParagraph(text), "\n")
-	r.line(marker, first)
-	r.nested("            "[:len(marker)], func() {
+	r.line(marker, " ", first)
+	r.nested("            "[:len(marker)+1], func() {
 		if more {
 			r.lines(rest)
 		}
-		if len(b.Children) > 0 && !b.Children[0].Type.isItem() {
+		if len(b.Children) > 0 && (text == "" || !b.Children[0].Type.isItem()) {
 			r.line()
 		}
 		r.blocks(b.Children)

@@ -10,12 +10,20 @@ func (w *textWriter) literal(s string) {
 		w.write(strings.ReplaceAll(s, "\r", "&#13;"))
 		return
 	}
-	for i := range len(s) {
-		if s[i] == '\r' {
-			w.write("&#13;")
+	has := func(b byte) bool { return strings.IndexByte(w.escaped, b) >= 0 }
+	for i := 0; i < len(s); i++ {
+		if (s[i] == '$' || s[i] == '\\') && !has('$') {
+			if size := formulaAt(s, i); size > 0 {
+				w.write(strings.ReplaceAll(s[i:i+size], "\r", "&#13;"))
+				i += size - 1
+				continue
+			}
+		}
+		if s[i] == '\r' || s[i] == ']' && has(']') && has('[') { // A pair \[ and \] could make a formula.
+			w.write(characterReference(rune(s[i])))
 			continue
 		}
-		if isPunct(s[i]) && strings.IndexByte(w.escaped, s[i]) >= 0 && (w.always || couldBeMarkup(s, i)) {
+		if isPunct(s[i]) && has(s[i]) && (w.always || couldBeMarkup(s, i)) {
 			w.buf = append(w.buf, '\\')
 		}
 		w.buf = append(w.buf, s[i])
@@ -33,10 +41,12 @@ func couldBeMarkup(s string, i int) bool {
 	case '!':
 		return last
 	case '<':
-		_, isLink := autolink(s[i:])
+		_, url := autolink(s[i:], false)
 		inline, isInline := inlineTag(s[i:])
 		block, isBlock := blockTag(s[i:])
-		return isLink || isInline && !inline.closing || isBlock && block.closing
+		return url != "" || isInline && !inline.closing || isBlock && block.closing && !block.html || strings.HasPrefix(s[i:], "<!--")
+	case '{':
+		return strings.HasPrefix(s[i:], "{/*")
 	case '*', '_', '~':
 		if i > 0 && s[i-1] == s[i] {
 			return false
@@ -59,40 +69,92 @@ func (w *textWriter) guard(s string) string {
 			s = s[:end] + characterReference(rune(s[end]))
 		} else if at := closingHashes(s); at < len(s) && w.of.level() > 0 {
 			s = s[:at] + `\` + s[at:]
-		} else if w.startsLine && (len(s)-len(strings.TrimRight(s, `\`)))%2 == 1 {
+		} else if w.afterTag && (len(s)-len(strings.TrimRight(s, `\`)))%2 == 1 {
 			s += `\` // a closing tag follows
 		}
 	}
+	s = w.guardLines(s)
+	if (w.startsLine || w.afterTag) && s[0] == '[' && (startsDefinition(s) || w.hasAttrs && startsDefinition(s+" {}")) {
+		return `\` + s
+	}
+	return s
+}
+
+func startsDefinition(s string) bool {
+	_, size := readDefinition(s)
+	return size > 0
+}
+
+func (w *textWriter) guardLines(s string) string {
 	if !strings.Contains(s, "\n") {
 		return w.guardLine(s, true)
 	}
-	lines := visibleLines(s)
-	for i, line := range lines {
-		lines[i] = w.guardLine(line, i == 0)
+	var lines []string
+	for s != "" {
+		line, rest := w.cutFormula(s, len(lines) == 0)
+		if line == "" {
+			line, rest = cutVisibleLine(s)
+			line = w.guardLine(line, len(lines) == 0)
+		}
+		lines, s = append(lines, line), rest
 	}
 	return strings.Join(lines, "\n")
 }
 
-// visibleLines splits s into lines, but writes <br> around a blank one, which
-// would end the paragraph.
-func visibleLines(s string) []string {
-	var lines []string
-	parts := strings.Split(s, "\n")
-	for start, i := 0, 1; i <= len(parts); i++ {
-		if i == len(parts) || trimLeft(parts[i-1]) != "" && trimLeft(parts[i]) != "" {
-			lines, start = append(lines, strings.Join(parts[start:i], "<br>")), i
-		}
+// cutFormula splits off the lines of a formula that s starts with, which need no guard.
+func (w *textWriter) cutFormula(s string, first bool) (formula, rest string) {
+	line, rest, _ := strings.Cut(s, "\n")
+	n := displayLines(line, rest)
+	if n == 0 || w.guardStart(line, first) != line || first && line[0] == '[' {
+		return "", s
 	}
-	return lines
+	more := false
+	for range n {
+		_, rest, more = strings.Cut(rest, "\n")
+	}
+	if next, _, _ := strings.Cut(rest, "\n"); more && trimLeft(next) == "" {
+		return "", s
+	}
+	return strings.TrimSuffix(s[:len(s)-len(rest)], "\n"), rest
 }
 
+// cutVisibleLine splits off a line, but writes <br> around a blank one, which
+// would end the paragraph.
+func cutVisibleLine(s string) (line, rest string) {
+	last, rest, more := strings.Cut(s, "\n")
+	for more {
+		next, after, evenMore := strings.Cut(rest, "\n")
+		if trimLeft(last) != "" && trimLeft(next) != "" {
+			return strings.ReplaceAll(s[:len(s)-len(rest)-1], "\n", "<br>"), rest
+		}
+		last, rest, more = next, after, evenMore
+	}
+	return strings.ReplaceAll(s, "\n", "<br>"), ""
+}
+
+// guardLine also keeps a line from opening a formula that a later block would close.
 func (w *textWriter) guardLine(line string, first bool) string {
+	line = w.guardStart(line, first)
+	if !w.startsLine {
+		return line
+	}
+	if displayCloser(line) == `\]` {
+		line = "&#91;" + line[2:]
+	}
+	if displayCloser(line) == "$$" {
+		line = strings.Replace(line, "$$", `\$$`, 1)
+	}
+	return line
+}
+
+func (w *textWriter) guardStart(line string, first bool) string {
 	if r, size := utf8.DecodeRuneInString(line); isBlank(line[0]) || r == '\uFEFF' {
 		return characterReference(r) + line[size:]
 	}
 	_, _, isTaskBox := cutTaskBox(line)
 	joinsMarker := first && w.of.isItem() && (isTaskBox || line[0] == '-' && isRule("-"+line))
-	if w.startsLine && (joinsMarker || startsBlock(line, !first) || w.hasAttrs && startsBlock(line+" {}", !first)) {
+	if w.afterTag && startsElement(line) ||
+		w.startsLine && (joinsMarker || startsBlock(line, !first) || w.hasAttrs && startsBlock(line+" {}", !first)) {
 		return `\` + line
 	}
 	return line

@@ -20,6 +20,22 @@ func isGrid(t *Block) bool {
 	return true
 }
 
+// hidesContent reports whether a span in a grid covers a cell that is not empty.
+func hidesContent(t *Block) bool {
+	budget := maxPaddingRatio * len(t.Children)
+	for i, cell := range t.Children {
+		width := max(cell.Columns, 1)
+		for place := 1; place < width*max(cell.Rows, 1); place++ {
+			covered := t.Children[i+place/width*t.Columns+place%width]
+			budget--
+			if p := soleParagraph(covered); budget < 0 || p == nil || len(p.shownText()) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // soleParagraph returns the paragraph of a cell that holds nothing else, or nil.
 func soleParagraph(cell *Block) *Block {
 	if c := cell.shownChildren(); len(c) == 1 && c[0].Type == Paragraph && len(c[0].Children) == 0 {
@@ -36,7 +52,7 @@ func (r *renderer) table(t *Block) {
 		return
 	}
 	var attrs attrList
-	if !isGrid(t) {
+	if !isGrid(t) || hidesContent(t) {
 		attrs = attrList{{"rows", strconv.Itoa(t.Rows)}, {"columns", strconv.Itoa(t.Columns)}}
 		if t.HeaderRow {
 			attrs = append(attrs, attr{"header", "true"})
@@ -87,7 +103,7 @@ func (r *renderer) cell(name string, cell *Block) {
 	shown := cell.shownAttrs()
 	attrs := attrList{{"align", shown.Align}, countAttr("rowspan", shown.Rows), countAttr("colspan", shown.Columns)}
 	if p := soleParagraph(cell); p != nil {
-		r.line("<", name, attrs.String(), ">", r.text(p, place{oneLine: true, startsLine: true}), "</", name, ">")
+		r.line("<", name, attrs.String(), ">", r.text(p, place{oneLine: true, afterTag: true}), "</", name, ">")
 	} else {
 		r.container(name, attrs, cell.Children)
 	}

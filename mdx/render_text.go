@@ -12,6 +12,7 @@ type place struct {
 	of         Type
 	oneLine    bool
 	startsLine bool // where a block could start
+	afterTag   bool // between two tags, where only another could start a block
 	hasAttrs   bool // braces follow
 }
 
@@ -32,10 +33,11 @@ type spelling struct {
 }
 
 // escapable is in the order in which escapes are given up.
-const escapable = "_*][<&~\\`!"
+// Unless $ is escaped, a formula is written with no escape in it.
+const escapable = "$_*][<&~\\`!{"
 
 func (w *textWriter) render(t Text, at place) string {
-	w.place, w.parser.plain = at, at.of == Task
+	w.place, w.parser.plain, w.parser.asRead = at, at.of == Task, true
 	switch {
 	case len(t) == 0:
 		return ""
@@ -48,7 +50,7 @@ func (w *textWriter) render(t Text, at place) string {
 		w.spelling, w.buf = s, w.buf[:0]
 		w.spans(styled, 0)
 		candidate := w.guard(string(w.buf))
-		ok := !hasClosingBlockTag(candidate) && slices.Equal(w.parser.parse(candidate), t)
+		ok := !hasClosingBlockTag(candidate) && w.readsAs(candidate, t)
 		if ok || s.always {
 			out = candidate
 		}
@@ -61,6 +63,11 @@ func (w *textWriter) render(t Text, at place) string {
 		}
 	}
 	return out
+}
+
+func (w *textWriter) readsAs(written string, t Text) bool {
+	w.parser.read(written)
+	return len(w.parser.links) == 0 && slices.Equal(w.parser.joinRuns(), t) // The links gathered are images.
 }
 
 // escapeLeast reports whether s works, and then tries it with fewer escapes.
@@ -90,7 +97,7 @@ func hasMarkup(s string) bool {
 func escapableIn(t Text) string {
 	text := t.String()
 	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(text, r) {
+		if strings.ContainsRune(text, r) || r == '$' && strings.Contains(text, `\`) {
 			return r
 		}
 		return -1
@@ -102,7 +109,7 @@ func hasClosingBlockTag(text string) bool {
 		return false
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		if at, _ := closingBlockTag(line, &backticks{}, func(string) bool { return true }); at >= 0 {
+		if at, _ := closingBlockTag(line, &backticks{}, func(t tag) bool { return !t.html }); at >= 0 {
 			return true
 		}
 	}
@@ -193,11 +200,11 @@ func (w *textWriter) spans(t Text, open layer) {
 }
 
 func isAutolink(s *Span) bool {
-	if s.Style != (Style{Link: s.Content}) {
+	if s.Style != (Style{Link: s.Style.Link}) || s.Style.Link != s.Content || strings.ContainsAny(s.Content, "`\\") {
 		return false
 	}
-	url, ok := autolink("<" + s.Content + ">")
-	return ok && url == s.Content
+	_, url := autolink("<"+s.Content+">", false)
+	return url != "" && url == s.Content
 }
 
 func (w *textWriter) markup(l layer, t Text) (before, after string) {

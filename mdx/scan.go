@@ -2,6 +2,7 @@ package mdx
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -12,9 +13,11 @@ type LinkKind int
 
 // The kinds of link.
 const (
-	TextLink     LinkKind = iota // inline, by reference, <url> or <a href>
-	ImageLink                    // the target is a URL, a path or a file id
-	EntryMention                 // the target is an entry id
+	TextLink      LinkKind = iota // inline, by reference, <url> or <a href>
+	ImageLink                     // the target is a URL, a path or a file id
+	EntryMention                  // the target is an entry id
+	WikiLink                      // [[Page#Heading|text]]; the target is a page's name
+	TemplatedLink                 // the target has a part such as {{ base }} that a site fills in
 )
 
 // Link is one link of a page.
@@ -25,56 +28,103 @@ type Link struct {
 }
 
 // Heading is a heading and its section. The section reaches to the next heading
-// of the same or a higher level, but never out of a quote, item or tag.
+// of the same or a higher level, but never out of a quote, item, tag or ::: block.
 type Heading struct {
-	Level int    // 1 to 6
-	Text  string // without markup
-	Line  int
+	Level  int    // 1 to 6
+	Text   string // as a reader sees it
+	Source string // as it is written, without the marks that make it a heading
+	ID     string // an anchor that is given to it by name
+	Line   int
 	// Byte offsets: the heading's first line, the line after its last, and the
 	// end of the section.
 	Start, Body, End int
+	// SharesLine is true of an HTML heading that has other elements on its line.
+	SharesLine bool
 }
 
-// Outline returns the headings of any Markdown or MDX, in order.
+// Range is a stretch of a text, in bytes.
+type Range struct{ Start, End int }
+
+// Definition is a link's definition or a footnote.
+type Definition struct {
+	Label  string // in the form in which labels are compared; a footnote's starts with ^
+	Source string // its lines, without the marks of any quote or item that holds it
+	Used   bool
+}
+
+// References is what a page refers to, and what can be referred to in it.
+type References struct {
+	// Links are those outside code and comments, in order. One by reference has the line where it is used.
+	Links []Link
+	// Anchors are the names given by {#id}, {/* #id */}, id= and name=.
+	Anchors     []string
+	Definitions []Definition
+	Headings    []Heading
+}
+
+// Outline returns the headings of any Markdown or MDX, in order, as [Parse] finds them.
 func Outline(src []byte) []Heading {
-	var s scanner
-	p := s.read(borrowed(src))
-	bom := len(src) - len(p.src)
-	inline := inlineParser{defs: p.defs}
-	for i := range s.headings {
-		h := &s.headings[i]
-		_, rest := cutLine(p.src[h.Body:])
-		h.Start, h.Body = h.Start+bom, len(src)-len(rest)
-		h.End = max(h.End+bom, h.Body)
-		if h.Text, _ = cutSuffixAttrs(h.Text, Heading1); hasMarkup(h.Text) {
-			h.Text = inline.parse(h.Text).String()
-		}
-		h.Text = strings.Clone(strings.ReplaceAll(h.Text, "\n", " ")) // let the source go
-	}
-	return s.headings
+	headings, _ := Layout(src)
+	return headings
 }
 
-// Links returns the links, images and entry mentions outside code, in order.
-// A link by reference has the line where it is used.
-func Links(src []byte) []Link {
-	s := scanner{keepTexts: true}
-	inline := inlineParser{defs: s.read(string(src)).defs}
-	var found []foundLink
-	var links []Link
-	inline.onLink = func(l foundLink) {
-		found = append(found, foundLink{l.kind, l.url, []piece{{text: joinPieces(l.text)}}, l.offset})
-	}
+// Layout returns the [Outline], and the lines of each block of code.
+func Layout(src []byte) (headings []Heading, code []Range) {
+	var s scanner
+	s.read(borrowed(src))
+	return s.headings, s.code
+}
+
+// Links returns the links of [Scan].
+func Links(src []byte) []Link { return scan(src, false).Links }
+
+// Scan reads any Markdown or MDX as [Parse] does, for its references.
+func Scan(src []byte) References { return scan(src, true) }
+
+func scan(src []byte, all bool) (r References) {
+	s := scanner{keepTexts: true, skipHeadings: !all}
+	p := s.read(borrowed(src))
+	inline := inlineParser{asRead: true, scanning: true, defs: p.defs}
+	footnotes := map[string]bool{}
 	for _, text := range s.texts {
-		found = found[:0]
 		inline.read(text.src)
-		slices.SortStableFunc(found, func(a, b foundLink) int { return a.offset - b.offset })
-		line, counted := text.line, 0
-		for _, l := range found {
-			line, counted = line+strings.Count(text.src[counted:l.offset], "\n"), l.offset
-			links = append(links, Link{l.kind, l.url, strings.ReplaceAll(l.text[0].text, "\n", " "), line})
+		slices.SortStableFunc(inline.links, func(a, b foundLink) int { return a.offset - b.offset })
+		lines := lineCounter{text: text.src, line: text.line}
+		for _, l := range inline.links {
+			if isTemplated(l.url) {
+				l.kind = TemplatedLink
+			}
+			r.Links = append(r.Links, Link{l.kind, strings.Clone(l.url), ownLine(l.text), lines.at(l.offset)})
+		}
+		s.anchors = append(s.anchors, inline.anchors...)
+		for _, label := range inline.footnotes {
+			footnotes[labelKey(label)] = true
 		}
 	}
-	return links
+	if !all {
+		return r
+	}
+	for _, anchor := range s.anchors {
+		r.Anchors = append(r.Anchors, strings.Clone(anchor))
+	}
+	for _, d := range p.defined {
+		r.Definitions = append(r.Definitions, Definition{strings.Clone(labelKey(d.label)), strings.Clone(d.source), d.used})
+	}
+	for _, f := range s.footnotes {
+		label := strings.Clone(labelKey(f.label))
+		r.Definitions = append(r.Definitions, Definition{label, strings.Clone(strings.Join(f.lines, "\n")), footnotes[label]})
+	}
+	r.Headings = s.headings
+	return r
+}
+
+// ownLine is text on one line, in memory of its own, so that the source can go.
+func ownLine(text string) string { return strings.Clone(strings.ReplaceAll(text, "\n", " ")) }
+
+// VisibleText returns what a reader sees of a line of Markdown.
+func VisibleText(source string) string {
+	inline := inlineParser{asRead: true, scanning: true}
+	return trim(inline.parse(source).String())
 }
 
 // FrontMatter returns the YAML between the --- lines at the start of a text,
@@ -91,64 +141,50 @@ func FrontMatter(src []byte) (yaml []byte, end int) {
 	return []byte(body), end + len(src) - len(text)
 }
 
-// borrowed is src with no copy, for a caller that keeps no part of it.
-func borrowed(src []byte) string { return unsafe.String(unsafe.SliceData(src), len(src)) }
-
-// scanner takes from the parser's pass over the lines only what it needs.
-type scanner struct {
-	keepTexts bool
-	texts     []pendingText
-	headings  []Heading
-	open      []section
-}
-
-// section is a heading whose end is not known yet.
-type section struct{ heading, depth int }
-
-func (s *scanner) read(src string) *parser {
-	p := &parser{lenient: true, scan: s, src: strings.TrimPrefix(src, byteOrderMark)}
-	p.structure()
-	s.endSections(0, 1, len(p.src))
-	return p
-}
-
-func (s *scanner) text(src string, line int) {
-	if s.keepTexts && (strings.Contains(src, "[") || strings.Contains(src, "<")) {
-		s.texts = append(s.texts, pendingText{src: src, line: line})
-	}
-}
-
-func (s *scanner) heading(h Heading, depth int) {
-	s.endSections(depth, h.Level, h.Start)
-	s.open = append(s.open, section{len(s.headings), depth})
-	s.headings = append(s.headings, h)
-}
-
-// endSections ends the open sections that are at least this deep and this low.
-func (s *scanner) endSections(depth, level, offset int) {
-	for len(s.open) > 0 {
-		last := s.open[len(s.open)-1]
-		h := &s.headings[last.heading]
-		if last.depth < depth || h.Level < level {
-			return
-		}
-		h.End, s.open = offset, s.open[:len(s.open)-1]
-	}
-}
-
-// frontMatter returns the YAML at the start of s and the offset after its
-// closing line, or 0. A rule that a blank line follows opens none.
+// frontMatter returns the YAML at the start of s and the offset after its closing
+// line, or 0. A rule opens none if a blank line follows, or text that has no key.
 func frontMatter(s string) (body string, end int) {
 	first, start := cutLine(s)
 	if second, _ := cutLine(start); trimRight(first) != "---" || trim(second) == "" {
 		return "", 0
 	}
+	hasKey, hasText := false, false
 	for rest := start; rest != ""; {
 		line, next := cutLine(rest)
-		if line = trimRight(line); line == "---" || line == "..." {
+		if trimmed := trimRight(line); trimmed == "---" || trimmed == "..." {
+			if hasText && !hasKey {
+				break
+			}
 			return strings.TrimSuffix(start, rest), len(s) - len(next)
 		}
+		hasKey = hasKey || strings.Contains(line, ":")
+		hasText = hasText || line != "" && line[0] != '#'
 		rest = next
 	}
 	return "", 0
+}
+
+// borrowed is src with no copy, for as long as src does not change.
+func borrowed(src []byte) string { return unsafe.String(unsafe.SliceData(src), len(src)) }
+
+// finishHeadings reads the headings' texts, and counts their offsets from before any byte order mark.
+func (s *scanner) finishHeadings(defs definitions, skipped int) {
+	inline := inlineParser{asRead: true, scanning: true, defs: defs}
+	for i := range s.headings {
+		h := &s.headings[i]
+		h.Start, h.Body, h.End = h.Start+skipped, h.Body+skipped, max(h.End, h.Body)+skipped
+		h.Source = ownLine(h.Source)
+		h.Text, _ = cutSuffixAttrs(h.Source, Heading1)
+		if hasMarkup(h.Text) {
+			h.Text = ownLine(trim(inline.parse(h.Text).String()))
+			if len(inline.anchors) > 0 {
+				h.ID = cmp.Or(h.ID, inline.anchors[0])
+			}
+		}
+		h.ID = strings.Clone(h.ID)
+	}
+	for i := range s.code {
+		s.code[i].Start += skipped
+		s.code[i].End += skipped
+	}
 }

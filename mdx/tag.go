@@ -6,12 +6,21 @@ import (
 	"strings"
 )
 
-// tag is an HTML or JSX tag that the dialect knows. Any other is plain text.
+// tag is an HTML or JSX tag.
 type tag struct {
 	name                 string // in lower case
 	attrs                attrList
 	closing, selfClosing bool
-	size                 int // in bytes
+	html                 bool // one of HTML's blocks, which is read but never written
+	size                 int  // in bytes
+}
+
+// anchor is the name by which a link can lead to the element, if it has one.
+func (t tag) anchor() string {
+	if t.name == "a" && t.attrs.get("name") != "" {
+		return t.attrs.get("name")
+	}
+	return t.attrs.get("id")
 }
 
 type attr struct{ name, value string }
@@ -53,25 +62,50 @@ func countAttr(name string, n int) attr {
 	return attr{name, strconv.Itoa(n)}
 }
 
+// htmlName is a tag's name in lower case, or "" for a component such as <Header>.
+func htmlName(name string) string {
+	if lower := strings.ToLower(name); lower == name || strings.ToUpper(name) == name {
+		return lower
+	}
+	return ""
+}
+
 func blockTag(s string) (tag, bool) {
-	return readTag(s, func(name string) bool {
+	t, ok := readTag(s, func(name string) bool {
 		switch strings.ToLower(name) {
 		case "callout", "details", "summary", "columns", "column", "indent", "block", "task", "mermaid", "plantuml",
 			"table", "thead", "tbody", "tfoot", "tr", "th", "td", "image", "attachment", "video":
 			return true
 		}
-		return name == "p" // <P> is more often a type parameter
+		return name == "p" || isHTMLBlock(htmlName(name)) // <P> is more often a type parameter
 	})
+	t.html = ok && isHTMLBlock(t.name)
+	return t, ok
 }
 
-func inlineTag(s string) (tag, bool) {
-	return readTag(s, func(name string) bool {
-		switch strings.ToLower(name) {
-		case "b", "strong", "mark", "i", "em", "u", "s", "del", "code", "span", "a", "link", "br", "mention", "inline":
-			return true
-		}
-		return false
-	})
+// isDialectInline is true of the tags within a line that every reading knows.
+func isDialectInline(name string) bool {
+	switch name {
+	case "b", "strong", "mark", "i", "em", "u", "s", "del", "code", "span", "a", "link", "br", "mention", "inline":
+		return true
+	}
+	return false
+}
+
+func isInlineTag(name string) bool {
+	switch html := htmlName(name); html {
+	case "img", "kbd", "tt", "samp", "var", "cite", "dfn", "ins", "strike", "font", "small", "big", "abbr", "nobr", "time",
+		"picture", "ul", "ol", "li":
+		return true
+	default:
+		return name == "p" || isWrapper(html) || isDialectInline(strings.ToLower(name))
+	}
+}
+
+func inlineTag(s string) (tag, bool) { return readTag(s, isInlineTag) }
+
+func anyTag(s string) (tag, bool) {
+	return readTag(s, func(name string) bool { return name != "" && isLetter(name[0]) })
 }
 
 func readTag(s string, known func(name string) bool) (t tag, ok bool) {
@@ -86,7 +120,7 @@ func readTag(s string, known func(name string) bool) (t tag, ok bool) {
 	}
 	t.name = strings.ToLower(name)
 	t.attrs, rest = cutAttrs(rest)
-	rest, t.selfClosing = strings.CutPrefix(trimLeft(rest), "/")
+	rest, t.selfClosing = strings.CutPrefix(trimLeftSpace(rest), "/")
 	rest, ok = strings.CutPrefix(rest, ">")
 	t.size = len(s) - len(rest)
 	return t, ok
@@ -100,13 +134,13 @@ func cutName(s string) (name, rest string) {
 	return s[:n], s[n:]
 }
 
-// cutAttrs reads attributes, each after a blank, for as long as there are any.
+// cutAttrs reads attributes, each after white space, for as long as there are any.
 func cutAttrs(s string) (attrs attrList, rest string) {
-	for len(attrs) < maxAttrs && s != "" && isBlank(s[0]) {
-		name, rest := cutName(trimLeft(s))
+	for len(attrs) < maxAttrs && s != "" && isWhite(s[0]) {
+		name, rest := cutAttrName(trimLeftSpace(s))
 		value, ok := "true", name != ""
-		if ok && strings.HasPrefix(rest, "=") {
-			value, rest, ok = cutAttrValue(rest[1:])
+		if assigned, hasValue := strings.CutPrefix(trimLeftSpace(rest), "="); ok && hasValue {
+			value, rest, ok = cutAttrValue(trimLeftSpace(assigned))
 		}
 		if !ok {
 			break
@@ -116,6 +150,14 @@ func cutAttrs(s string) (attrs attrList, rest string) {
 	return attrs, s
 }
 
+func cutAttrName(s string) (name, rest string) {
+	n := 0
+	for n < len(s) && (isLetter(s[n]) || s[n] == '_' || s[n] == ':' || n > 0 && (isDigit(s[n]) || s[n] == '-' || s[n] == '.')) {
+		n++
+	}
+	return s[:n], s[n:]
+}
+
 func cutAttrValue(s string) (value, rest string, ok bool) {
 	switch {
 	case s == "":
@@ -123,12 +165,35 @@ func cutAttrValue(s string) (value, rest string, ok bool) {
 	case s[0] == '"' || s[0] == '\'':
 		return strings.Cut(s[1:], s[:1])
 	case s[0] == '{':
-		value, rest = cutName(s[1:])
-		rest, ok = strings.CutPrefix(rest, "}")
-		return value, rest, ok
+		return cutExpression(s)
 	}
-	value, rest = cutName(s)
-	return value, rest, value != ""
+	end := strings.IndexAny(s, " \t\n\"'=<>`")
+	if end > 0 && strings.IndexByte(s[:end], '/') == end-1 {
+		end-- // That of />.
+	}
+	return s[:max(end, 0)], s[max(end, 0):], end > 0
+}
+
+// cutExpression reads a value of JSX. Only a number or a truth value loses its braces.
+func cutExpression(s string) (value, rest string, ok bool) {
+	const longest = 256
+	depth := 0
+	for i := range min(len(s), longest) {
+		switch s[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		if inner := s[1:i]; inner == "true" || inner == "false" || strings.Trim(inner, "0123456789.") == "" {
+			return inner, s[i+1:], true
+		}
+		return s[:i+1], s[i+1:], true
+	}
+	return "", "", false
 }
 
 // cutSuffixAttrs splits `text {color="red"}`. Braces that hold anything but the
@@ -155,7 +220,8 @@ func cutSuffixAttrs(s string, t Type) (text string, attrs attrList) {
 
 // closingBlockTag finds, outside code spans, the first closing tag in a line
 // that wanted accepts. It returns the tag's offset, or -1.
-func closingBlockTag(line string, ticks *backticks, wanted func(name string) bool) (int, tag) {
+func closingBlockTag(line string, ticks *backticks, wanted func(tag) bool) (int, tag) {
+	var opened map[string]int // elements of HTML that are within the line's text
 	for i := 0; i < len(line); i++ {
 		switch line[i] {
 		case '\\':
@@ -164,7 +230,15 @@ func closingBlockTag(line string, ticks *backticks, wanted func(name string) boo
 			run, size := ticks.span(line[i:])
 			i += max(run, size) - 1
 		case '<':
-			if t, ok := blockTag(line[i:]); ok && t.closing && wanted(t.name) {
+			switch t, ok := blockTag(line[i:]); {
+			case !ok || !t.closing && !t.html:
+			case !t.closing && opened == nil:
+				opened = map[string]int{t.name: 1}
+			case !t.closing:
+				opened[t.name]++
+			case opened[t.name] > 0:
+				opened[t.name]--
+			case wanted(t):
 				return i, t
 			}
 		}

@@ -3,62 +3,76 @@ package pages
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode"
 
 	"lx/mdx"
 	"lx/vfs"
 )
 
-// slugs yields each heading's index with its anchors, folded, and numbered where they repeat.
+// slugOf is the anchor that GitHub and most sites make of a heading's text.
+func slugOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// slugs yields each heading's index with its anchor, which is numbered where it repeats.
 func slugs(headings []mdx.Heading) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		seen := map[string]int{}
 		for i, h := range headings {
-			slug := folded(h.Text)
-			if seen[slug]++; seen[slug] > 1 {
-				slug += strconv.Itoa(seen[slug] - 1)
+			slug := slugOf(withoutTags(withoutID(h)))
+			seen[slug]++
+			if seen[slug] > 1 {
+				slug += "-" + strconv.Itoa(seen[slug]-1)
 			}
-			if !yield(i, slug) || strings.ContainsAny(h.Text, "<{") && !yield(i, folded(markup().ReplaceAllString(h.Text, ""))) {
+			if !yield(i, slug) {
 				return
 			}
 		}
 	}
 }
 
-// anchoredAt returns the indexes of the headings that an anchor may mean. Folding makes Step 1-1 and Step 11 alike.
-func anchoredAt(headings []mdx.Heading, anchor string) (found []int) {
-	anchor = folded(anchor)
+// anchoredAt returns the indexes of the headings that an anchor may mean. Unless
+// exact, it is the first of them, as in a browser, and letters and digits will do.
+func anchoredAt(headings []mdx.Heading, anchor string, exact bool) (found []int) {
+	if named := slices.IndexFunc(headings, func(h mdx.Heading) bool { return h.ID == anchor }); named >= 0 && anchor != "" {
+		return []int{named}
+	}
+	alike := -1
 	for i, slug := range slugs(headings) {
-		if slug == anchor || anchor != "" && folded(headings[i].Text) == anchor {
+		if anchor != "" && (slug == anchor || slugOf(withoutID(headings[i])) == anchor) {
 			found = append(found, i)
+		} else if alike < 0 && folded(anchor) != "" && (folded(slug) == folded(anchor) || folded(headings[i].ID) == folded(anchor)) {
+			alike = i
 		}
 	}
-	return slices.Compact(found)
+	if !exact && len(found) == 0 && alike >= 0 {
+		return []int{alike}
+	} else if !exact {
+		return found[:min(len(found), 1)]
+	}
+	return found
 }
-
-var namedAnchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\{ ?#|(?:id|name)=["']?)([^\s"'}>]+)`) })
 
 // anchorsOf returns a page's anchors, folded: those of its headings, and those given by name.
 func anchorsOf(text []byte) map[string]bool {
-	anchors := map[string]bool{}
-	for _, slug := range slugs(mdx.Outline(text)) {
-		anchors[slug] = true
+	anchors, page := map[string]bool{}, mdx.Scan(text)
+	for i, slug := range slugs(page.Headings) {
+		anchors[folded(slug)] = true
+		anchors[folded(page.Headings[i].Text)] = true
 	}
-	for _, opening := range []string{"{#", "{ #", "id=", "name="} {
-		for rest := text; ; rest = rest[1:] {
-			at := bytes.Index(rest, []byte(opening))
-			if at < 0 {
-				break
-			}
-			rest = rest[at:]
-			if match := namedAnchor().FindSubmatch(rest); match != nil {
-				anchors[folded(string(match[1]))] = true
-			}
-		}
+	for _, name := range page.Anchors {
+		anchors[folded(name)] = true
 	}
 	return anchors
 }

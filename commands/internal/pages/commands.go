@@ -29,7 +29,7 @@ var Commands = []*command.Command{
 	},
 	{
 		Name: "links", Usage: "[--broken] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
-		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web are not checked.",
+		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web and templated links are not checked.",
 		New:     command.New[links],
 	},
 	{
@@ -52,11 +52,12 @@ Use grep or rg to find every match. The status is 1 if nothing is found.`,
 	},
 	{
 		Name: "section", Usage: "[--replace|--append|--delete] PAGE HEADING|PAGE:LINE [TEXT]", Summary: "print or edit one section of a page",
-		Details: `HEADING is a heading's text or anchor, '## Text' to fix its level, or 'Parent > Text'.
+		Details: `HEADING is a heading's text, source line or anchor, '## Text' to fix its level, or 'Parent > Text'.
 PAGE#ANCHOR, as links prints it, needs none. A section takes in its subsections.
-To print, a part of the text will do, and several pages can be given.
+An edit needs it exactly. To print, a part will do, and several pages can be given.
 New text that opens with a heading of the same or a higher level replaces the
-heading too; otherwise the heading stays. Every other byte is kept.`,
+heading too; otherwise the heading stays. Every other byte is kept, and so are
+the link definitions and footnotes that the page still uses.`,
 		New: command.New[section],
 	},
 }

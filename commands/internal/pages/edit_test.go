@@ -38,7 +38,7 @@ func TestEdits(t *testing.T) {
 		{"section|-r|p|B|new", "<div\n a>\n\n## B\n\n<div>\nb\n</div>\n\n</div>\n\nz\n", "<div\n a>\n\n## B\n\nnew\n\n</div>\n\nz\n"},
 		{"section|-r|p|B|new", "<X>\n## B\n```\n</X>\n```\n<X />\n<X>b</X>\n</X>\n", "<X>\n## B\nnew\n</X>\n"},
 		{"section|-a|p|B|new", ":::note\n## B\nb\n:::\n\nz\n", ":::note\n## B\nb\n\nnew\n:::\n\nz\n"},
-		{"section|-d|p|B", "<!--\n## B\nb\n-->\n\nz\n", "<!--\n-->\n\nz\n"},
+		{"section|-d|p|B", "## B\n<!--\n## C\n-->\n<pre>\n# c\n</pre>\n\n<h2>D</h2>\n", "<h2>D</h2>\n"},
 		{"section|-d|p|B", "# A\n## B\n<X>\n### C\n</X>\nb\n## D\n", "# A\n## D\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},

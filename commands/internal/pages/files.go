@@ -41,6 +41,8 @@ type file struct {
 	// held says that text is the whole file already.
 	held bool
 	text []byte
+	// size is in bytes as saved, once each has read the file.
+	size int
 	err  error
 }
 
@@ -119,7 +121,7 @@ func batches(view *vfs.View, files iter.Seq[file]) iter.Seq[[]file] {
 	}
 }
 
-// each runs work on the files' texts concurrently, and yields the results in
+// each runs work on the files' cleaned texts concurrently, and yields the results in
 // order. work must not keep the text. A file that cannot be read fails the command.
 func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], work func(*vfs.View, *file, []byte) Result) iter.Seq2[*file, Result] {
 	scratches := sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -130,7 +132,8 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 		for i := range batch {
 			var text []byte
 			if text, batch[i].err = batch[i].read(view, scratch); batch[i].err == nil {
-				results[i] = work(view, &batch[i], text)
+				batch[i].size = len(text)
+				results[i] = work(view, &batch[i], cleaned(text))
 			}
 		}
 		return results

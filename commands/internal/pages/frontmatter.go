@@ -6,6 +6,8 @@ import (
 	"errors"
 
 	"go.yaml.in/yaml/v3"
+
+	"lx/mdx"
 )
 
 // mappingAsJSON converts YAML with its keys in order, and its dates as written. Empty YAML gives nil.
@@ -81,16 +83,13 @@ func (w *jsonWriter) text(value string) {
 
 // leadingCode returns the code block that opens a page, if it is what importing
 // makes of front matter, and the offset after it.
-func leadingCode(text []byte) (code []byte, end int) {
-	first, rest, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte("\n"))
-	language := bytes.TrimLeft(first, "`")
-	fence := first[:len(first)-len(language)]
-	if language = bytes.TrimSpace(language); len(fence) < 3 || len(language) > 0 && string(language) != "yaml" {
+func leadingCode(text []byte, code []mdx.Range) (body []byte, end int) {
+	if len(code) == 0 || code[0].Start > 0 {
 		return nil, 0
 	}
-	code, after, closed := bytes.Cut(rest, append([]byte("\n"), fence...))
-	if !closed {
+	fence, lines, _ := bytes.Cut(bytes.TrimSpace(text[:code[0].End]), []byte("\n"))
+	if language := string(bytes.Trim(fence, "` ")); language != "" && language != "yaml" {
 		return nil, 0
 	}
-	return code, len(text) - len(after)
+	return lines[:max(bytes.LastIndexByte(lines, '\n'), 0)], code[0].End
 }

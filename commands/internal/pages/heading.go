@@ -1,11 +1,11 @@
 package pages
 
 import (
+	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 
 	"lx/commands/command"
 	"lx/mdx"
@@ -14,79 +14,146 @@ import (
 // trailSeparator joins a heading to those above it.
 const trailSeparator = " > "
 
-// trails returns, for each heading, the texts of those that hold it and then its own.
-func trails(headings []mdx.Heading) [][]string {
-	all := make([][]string, len(headings))
+// pathsOf returns, for each heading, the indexes of those that hold it and then its own.
+func pathsOf(headings []mdx.Heading) [][]int {
+	all := make([][]int, len(headings))
 	var open []int
 	for i, h := range headings {
 		for len(open) > 0 && headings[open[len(open)-1]].End <= h.Start {
 			open = open[:len(open)-1]
 		}
 		open = append(open, i)
-		all[i] = make([]string, len(open))
-		for depth, above := range open {
-			all[i][depth] = headings[above].Text
-		}
+		all[i] = slices.Clone(open)
 	}
 	return all
 }
 
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>|\{ ?#[^}]*\}`) })
+// trailOf returns the texts of the headings on a path.
+func trailOf(headings []mdx.Heading, path []int) []string {
+	trail := make([]string, len(path))
+	for depth, i := range path {
+		trail[depth] = headings[i].Text
+	}
+	return trail
+}
 
-// withoutTags is a heading as a site would show it. One with no closing tag, such as Vec<T>, is all text.
+// withoutTags is a heading as a site would show it. The import of a page keeps some tags as text.
 func withoutTags(heading string) string {
 	if !strings.Contains(heading, "</") {
 		return heading
 	}
-	return markup().ReplaceAllString(heading, "")
+	return mdx.VisibleText(heading)
 }
 
 // withoutBadge drops an element that ends a heading, such as <span>New in 2.0</span>.
 func withoutBadge(heading string) string {
 	if closing := strings.LastIndex(heading, "</"); closing >= 0 && strings.HasSuffix(heading, ">") {
 		if opening := strings.LastIndex(heading[:closing], "<"+heading[closing+2:len(heading)-1]); opening > 0 {
-			return heading[:opening]
+			return strings.TrimSuffix(heading[:opening], `\`)
 		}
 	}
 	return heading
 }
 
-// headingNamed returns the one heading that typed names, or, if inPart, that it is a part of.
-func headingNamed(headings []mdx.Heading, typed string, inPart bool) (mdx.Heading, error) {
-	alike := func(heading, typed string) bool { return folded(typed) != "" && folded(heading) == folded(typed) }
-	// Each way of matching is tried only if the stricter ones find nothing.
-	ways := []func(heading, typed string) bool{
-		func(heading, typed string) bool { return heading == typed },
-		alike,
-		func(heading, typed string) bool {
-			return alike(withoutTags(heading), typed) || alike(withoutBadge(heading), typed)
-		},
+// withoutID is a heading's text without a {#id} at its end.
+func withoutID(h mdx.Heading) string {
+	if brace := strings.LastIndexByte(h.Text, '{'); h.ID != "" && brace > 0 && strings.Contains(h.Text[brace:], "#"+h.ID) {
+		return strings.TrimSpace(h.Text[:brace])
 	}
-	if inPart {
-		ways = append(ways, func(heading, typed string) bool {
-			return folded(typed) != "" && strings.Contains(folded(withoutTags(heading)), folded(typed))
-		})
+	return h.Text
+}
+
+// shortName is a heading's text without any badge or id.
+func shortName(h mdx.Heading) string {
+	if bare := withoutBadge(h.Source); bare != h.Source {
+		return mdx.VisibleText(bare)
 	}
+	return withoutID(h)
+}
+
+// A match is one way in which typed can name a heading.
+type match func(h mdx.Heading, typed string) bool
+
+func isExactly(h mdx.Heading, typed string) bool {
+	return typed == h.Source || oneLine(typed) == oneLine(h.Text) || typed == withoutID(h) || typed == withoutTags(h.Text)
+}
+
+// isAnchorOf takes a word for an anchor only if it cannot be a mistaken text, as 110 would be for "1.10".
+func isAnchorOf(h mdx.Heading, typed string) bool {
+	text := withoutID(h)
+	return typed != "" && (typed == h.ID || typed == slugOf(text) && (strings.Contains(text, " ") || strings.EqualFold(typed, text)))
+}
+
+func isAlike(h mdx.Heading, typed string) bool {
+	typed = loosely(typed)
+	return typed != "" && (typed == loosely(withoutTags(h.Text)) || typed == loosely(shortName(h)))
+}
+
+func holds(h mdx.Heading, typed string) bool {
+	return loosely(typed) != "" && strings.Contains(loosely(withoutTags(h.Text)), loosely(typed))
+}
+
+// loosely drops case, spaces and punctuation, but not the signs, or what parts the digits of a number.
+func loosely(text string) string {
+	var kept []rune
+	runes := []rune(text)
+	for i, r := range runes {
+		partsDigits := i > 0 && i+1 < len(runes) && unicode.IsDigit(runes[i-1]) && unicode.IsDigit(runes[i+1])
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.Sm, r) || r == '#' || partsDigits {
+			kept = append(kept, unicode.ToLower(r))
+		}
+	}
+	return string(kept)
+}
+
+// headingNamed returns the one heading of a page that typed names: by its text,
+// its line in the source or its anchor. Unless exact, a likeness or a part will do.
+func headingNamed(page []byte, headings []mdx.Heading, typed string, exact bool) (mdx.Heading, error) {
+	typed = strings.TrimSpace(strings.TrimPrefix(typed, byteOrderMark))
 	level, text := cutLevel(typed)
-	all := trails(headings)
-	for _, matches := range ways {
-		var found []int
-		for i, trail := range all {
-			if (level == 0 || level == headings[i].Level) && trailMatches(trail, text, matches) {
+	paths := pathsOf(headings)
+	where := func(matches func(i int) bool) (found []int) {
+		for i := range headings {
+			if matches(i) {
 				found = append(found, i)
 			}
 		}
-		if len(found) == 1 {
-			return headings[found[0]], nil
-		} else if len(found) > 1 {
-			return mdx.Heading{}, severalMatch(headings, found, typed)
-		}
+		return found
 	}
-	return mdx.Heading{}, fmt.Errorf("none of its %d headings is %s%s", len(headings), command.Quote(typed), listHeadings(headings, byLikeness(headings, text)))
+	by := func(matches match) []int {
+		return where(func(i int) bool {
+			return (level == 0 || level == headings[i].Level) && pathMatches(headings, paths[i], text, matches)
+		})
+	}
+	// Each way is tried only if the stricter ones find nothing.
+	found := by(isExactly)
+	if len(found) == 0 {
+		found = where(func(i int) bool { return string(bytes.TrimSpace(page[headings[i].Start:headings[i].Body])) == typed })
+	}
+	if anchor, ok := strings.CutPrefix(typed, "#"); len(found) == 0 && ok && level == 0 {
+		text = unescapePath(anchor)
+		found = anchoredAt(headings, text, exact)
+	}
+	if len(found) == 0 {
+		found = by(isAnchorOf)
+	}
+	if len(found) == 0 && !exact {
+		found = by(isAlike)
+	}
+	if len(found) == 0 && !exact {
+		found = by(holds)
+	}
+	return theOne(headings, found, typed)
 }
 
-func severalMatch(headings []mdx.Heading, found []int, typed string) error {
-	return fmt.Errorf("%d headings match %s; pick one as PAGE:LINE%s", len(found), command.Quote(typed), listHeadings(headings, found))
+func theOne(headings []mdx.Heading, found []int, typed string) (mdx.Heading, error) {
+	switch len(found) {
+	case 0:
+		return mdx.Heading{}, fmt.Errorf("none of its %d headings is %s%s", len(headings), command.Quote(typed), listHeadings(headings, byLikeness(headings, typed)))
+	case 1:
+		return headings[found[0]], nil
+	}
+	return mdx.Heading{}, fmt.Errorf("%d headings match %s; pick one as PAGE:LINE%s", len(found), command.Quote(typed), listHeadings(headings, found))
 }
 
 func cutLevel(typed string) (level int, text string) {
@@ -96,33 +163,37 @@ func cutLevel(typed string) (level int, text string) {
 	return 0, strings.TrimSpace(typed)
 }
 
-// trailMatches reports whether typed names a trail's last heading, alone or after some of those above it.
-func trailMatches(trail []string, typed string, matches func(heading, typed string) bool) bool {
-	last := len(trail) - 1
-	if matches(trail[last], typed) {
+// pathMatches reports whether typed names the last heading of a path, alone or after some of those above it.
+func pathMatches(headings []mdx.Heading, path []int, typed string, matches match) bool {
+	last := headings[path[len(path)-1]]
+	if matches(last, typed) {
 		return true
 	}
-	parts := strings.Split(typed, trailSeparator)
-	if !matches(trail[last], parts[len(parts)-1]) {
-		return false
-	}
-	parts = parts[:len(parts)-1]
-	for _, above := range trail[:last] {
-		if len(parts) > 0 && matches(above, parts[0]) {
-			parts = parts[1:]
+	// The separator may be a part of a heading too, as in "Limits > Amount > 5000".
+	for at := range len(typed) {
+		if !strings.HasPrefix(typed[at:], trailSeparator) || !matches(last, typed[at+len(trailSeparator):]) {
+			continue
+		}
+		for above := 1; above < len(path); above++ {
+			if pathMatches(headings, path[:above], typed[:at], matches) {
+				return true
+			}
 		}
 	}
-	return len(parts) == 0
+	return false
 }
 
-// byLikeness returns the headings' indexes. If they are too many to list, those that share most pairs of letters with typed come first.
+// byLikeness returns the headings' indexes. Those that share most pairs of letters with typed come first.
 func byLikeness(headings []mdx.Heading, typed string) []int {
 	order, shared, letters := make([]int, len(headings)), make([]int, len(headings)), []rune(folded(typed))
 	const mostLetters = 64
 	letters = letters[:min(len(letters), mostLetters)]
 	for i, h := range headings {
 		order[i] = i
-		for heading, at := folded(h.Text), 1; len(headings) > maxListed && at < len(letters); at++ {
+		if holds(h, typed) {
+			shared[i] = mostLetters
+		}
+		for heading, at := folded(h.Text), 1; at < len(letters); at++ {
 			if strings.Contains(heading, string(letters[at-1:at+1])) {
 				shared[i]++
 			}
@@ -134,9 +205,9 @@ func byLikeness(headings []mdx.Heading, typed string) []int {
 
 func listHeadings(headings []mdx.Heading, chosen []int) string {
 	var list strings.Builder
-	all := trails(headings)
+	paths := pathsOf(headings)
 	for _, i := range chosen[:min(len(chosen), maxListed)] {
-		fmt.Fprintf(&list, "\n  %d: %s", headings[i].Line, oneLine(withoutTags(strings.Join(all[i], trailSeparator))))
+		fmt.Fprintf(&list, "\n  %d: %s", headings[i].Line, oneLine(withoutTags(strings.Join(trailOf(headings, paths[i]), trailSeparator))))
 	}
 	if len(chosen) > maxListed {
 		list.WriteString("\n  ... 'outline' lists them all")

@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/plural"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -40,6 +41,8 @@ type link struct {
 	Anchor string `json:"anchor,omitempty"`
 	// Broken says what is missing.
 	Broken string `json:"broken,omitempty"`
+	// Templated marks a target that a site's generator has yet to fill in.
+	Templated bool `json:"templated,omitempty"`
 
 	err error
 }
@@ -50,10 +53,19 @@ func (l *links) Run(_ context.Context, c *command.Call) error {
 		return command.Exit(1)
 	}
 	pages.markdown = true
+	templated := 0
 	for _, found := range each(c, pages.files, l.read) {
 		for _, one := range found {
-			l.print(c, one)
+			if one.Templated {
+				templated++
+			}
+			if !one.Templated || !l.back && !l.broken {
+				l.print(c, one)
+			}
 		}
+	}
+	if templated > 0 {
+		c.Note("could not follow %s", plural.Count(templated, "templated link", "templated links"))
 	}
 	return nil
 }
@@ -91,12 +103,12 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 }
 
 // mentions is what a page must hold to link to l.page: its id, or the longest
-// run of letters, digits and hyphens in its name, plain or escaped. A page that stands
+// run of letters and digits in its name, plain or escaped. A page that stands
 // for a directory can be reached as "..", so then there is no such text.
 func (l *links) mentions(view *vfs.View) vfs.Query {
 	stem := stemOf(l.page)
 	hasChildren := exists(view, strings.TrimSuffix(l.page, path.Ext(l.page)))
-	runs := strings.FieldsFunc(stem, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	runs := strings.FieldsFunc(stem, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if hasChildren || len(runs) == 0 || slices.Contains(indexNames(), path.Base(l.page)) {
 		return vfs.Query{}
 	}
@@ -115,15 +127,16 @@ func (l *links) read(view *vfs.View, f *file, text []byte) (found []link) {
 	}
 	for _, written := range mdx.Links(text) {
 		ref := parseReference(written)
-		if l.back && !l.mayLeadBack(ref) {
+		templated := written.Kind == mdx.TemplatedLink
+		if l.back && !templated && !l.mayLeadBack(ref) {
 			continue
 		}
-		one := link{Path: f.path, Line: written.Line, Text: oneLine(written.Text), Target: strings.Clone(written.Target), Anchor: ref.anchor}
+		one := link{Path: f.path, Line: written.Line, Text: oneLine(written.Text), Target: written.Target, Anchor: ref.anchor, Templated: templated}
 		one.To, one.Broken, one.err = l.resolver.resolve(view, from, ref)
 		if l.broken && one.To != "" && one.Anchor != "" {
 			one.Broken, one.err = l.resolver.checkAnchor(view, one.To, one.Anchor, from, text)
 		}
-		if one.err != nil || (!l.back || one.To == l.page) && (!l.broken || one.Broken != "") {
+		if one.err != nil || templated || (!l.back || one.To == l.page) && (!l.broken || one.Broken != "") {
 			found = append(found, one)
 		}
 	}

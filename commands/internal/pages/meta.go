@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -77,6 +78,7 @@ func describe(view *vfs.View, f *file, text []byte) description {
 		d.err = d.addEntry(view, f.path)
 	}
 	if f.path == "-" || f.entry != nil && isMarkdown(f.path) {
+		d.Bytes = new(f.size)
 		d.err = cmp.Or(d.addText(text), d.err)
 	}
 	if d.Title == "" && f.path != "-" {
@@ -104,12 +106,14 @@ func (d *description) addEntry(view *vfs.View, name string) error {
 }
 
 func (d *description) addText(text []byte) (err error) {
-	d.Bytes, d.Lines = new(len(text)), new(lineCount(text))
+	d.Lines = new(lineCount(text))
 	if front, end := mdx.FrontMatter(text); end > 0 {
 		if d.FrontMatter, err = mappingAsJSON(front); err != nil {
 			err = fmt.Errorf("front matter: %w", err)
 		}
-	} else if block, end := leadingCode(text); end > 0 {
+	} else if bytes.HasPrefix(text, []byte("```")) {
+		_, code := mdx.Layout(text)
+		block, _ := leadingCode(text, code)
 		d.FrontMatter, _ = mappingAsJSON(block) // It may be just code.
 	}
 	var named struct{ Title string }
@@ -118,7 +122,7 @@ func (d *description) addText(text []byte) (err error) {
 	}
 	if d.Title == "" {
 		if headings := mdx.Outline(text); len(headings) > 0 && headings[0].Level == 1 {
-			d.Title = headings[0].Text
+			d.Title = withoutID(headings[0])
 		}
 	}
 	return err

@@ -37,6 +37,8 @@ type passage struct {
 	// body is where the text after any heading starts.
 	body  int
 	trail []string
+	// name is the last heading of the trail, without any badge.
+	name  string
 	share float64
 	score float64
 }
@@ -44,35 +46,44 @@ type passage struct {
 // passagesOf cuts a page at its headings, and long sections at their paragraphs.
 func passagesOf(name string, text []byte) (all []passage) {
 	var headings []mdx.Heading
+	var code []mdx.Range
 	start := 0
 	if isMarkdown(name) || name == "-" {
-		headings = mdx.Outline(text)
-		if _, start = mdx.FrontMatter(text); start == 0 && len(headings) > 0 {
-			_, start = leadingCode(text[:headings[0].Start])
+		headings, code = mdx.Layout(text)
+		_, start = mdx.FrontMatter(text)
+		if start == 0 && len(headings) > 0 {
+			_, start = leadingCode(text, code)
 		}
-		all = appendPassages(all, text, passage{span: span{0, start}, share: frontMatterShare})
+		all = appendPassages(all, text, code, passage{span: span{0, start}, share: frontMatterShare})
 	}
 	next := passage{span: span{start, len(text)}, body: start, share: 1}
-	for i, trail := range trails(headings) {
-		next.end = headings[i].Start
-		all = appendPassages(all, text, next)
-		next = passage{span: span{headings[i].Start, len(text)}, body: headings[i].Body, trail: trail, share: 1}
+	for i, path := range pathsOf(headings) {
+		h := headings[i]
+		if h.SharesLine {
+			h.Body = h.Start
+		}
+		next.end = h.Start
+		all = appendPassages(all, text, code, next)
+		next = passage{span: span{h.Start, len(text)}, body: h.Body, trail: trailOf(headings, path), name: shortName(h), share: 1}
 	}
-	return appendPassages(all, text, next)
+	return appendPassages(all, text, code, next)
 }
 
-func appendPassages(all []passage, text []byte, whole passage) []passage {
+func inCode(code []mdx.Range, offset int) bool {
+	after, _ := slices.BinarySearchFunc(code, offset, func(r mdx.Range, offset int) int { return r.End - offset - 1 })
+	return after < len(code) && code[after].Start <= offset
+}
+
+func appendPassages(all []passage, text []byte, code []mdx.Range, whole passage) []passage {
 	if whole.start >= whole.end || len(bytes.TrimSpace(text[whole.start:whole.end])) == 0 {
 		return all
 	}
-	part, fenced := whole, false
+	part := whole
 	part.end = whole.body
 	for line := range boundedLines(text[whole.body:whole.end]) {
 		part.end += len(line)
-		line = bytes.TrimSpace(line)
-		fenced = fenced != isFence(line)
 		size := part.end - part.start
-		if (size > passageSize && len(line) == 0 && !fenced || size > 2*passageSize) && whole.end-part.end > passageSize/4 {
+		if (size > passageSize && len(bytes.TrimSpace(line)) == 0 && !inCode(code, part.end) || size > 2*passageSize) && whole.end-part.end > passageSize/4 {
 			all = append(all, part)
 			part.start, part.body = part.end, part.end
 		}
@@ -166,7 +177,7 @@ func (s scorer) score(p *passage, named termSet, counts []float64, headingTerms 
 			for i := range found.all {
 				counts[i] += headingBonus
 			}
-			_, fit := s.fit([]byte(withoutBadge(heading)))
+			_, fit := s.fit([]byte(p.name))
 			exactness = exactHeadingShare * fit * s.worth.sum(found)
 		}
 	}

@@ -59,12 +59,65 @@ func rowMark(line string) string {
 }
 
 // deleteSection takes the blank lines before the section too, or those after it if it opens the page.
-func deleteSection(text []byte, h mdx.Heading) []byte {
+// It leaves kept, which is empty or opens with a blank line, in its place.
+func deleteSection(text []byte, h mdx.Heading, kept string) []byte {
 	before := bytes.TrimRight(text[:h.Start], "\r\n")
 	if len(bytes.TrimPrefix(before, []byte(byteOrderMark))) == 0 || h.Level == 0 {
-		return slices.Concat(text[:h.Start], text[h.End:])
+		if kept != "" {
+			kept = withLineEnds(strings.TrimLeft(kept, "\n")+"\n\n", text, h.Start)
+		}
+		return slices.Concat(text[:h.Start], []byte(kept), text[h.End:])
 	}
-	return splice(text, h, span{len(before), h.Start + withoutBlankEnds(text[h.Start:h.End]).end}, "")
+	return splice(text, h, span{len(before), h.Start + withoutBlankEnds(text[h.Start:h.End]).end}, kept)
+}
+
+// keepingDefinitions makes a cut in the section h. It gives cut those of the
+// section's link definitions and footnotes that the page uses afterwards, to put back.
+func keepingDefinitions(text []byte, h mdx.Heading, cut func(definitions string) []byte) (edited []byte, labels []string) {
+	edited = cut("")
+	if !bytes.Contains(text[h.Start:h.End], []byte("]:")) {
+		return edited, nil
+	}
+	defined := map[string]bool{}
+	for _, d := range mdx.Scan(edited).Definitions {
+		defined[d.Label] = true
+	}
+	var lost []mdx.Definition
+	for _, d := range mdx.Scan(text).Definitions {
+		if !defined[d.Label] {
+			lost, defined[d.Label] = append(lost, d), true
+		}
+	}
+	// A footnote that goes may have been the only user of another definition.
+	const mostRounds = 8
+	for round := 0; len(lost) > 0; round++ {
+		trial, used := cut(definitionLines(lost)), map[string]bool{}
+		for _, d := range mdx.Scan(trial).Definitions {
+			used[d.Label] = used[d.Label] || d.Used
+		}
+		before := len(lost)
+		lost = slices.DeleteFunc(lost, func(d mdx.Definition) bool { return !used[d.Label] && round < mostRounds })
+		if len(lost) == before {
+			edited = trial
+			break
+		}
+	}
+	for _, d := range lost {
+		labels = append(labels, "["+d.Label+"]")
+	}
+	return edited, labels
+}
+
+// definitionLines writes definitions after a blank line. A footnote gets another, or it would take in the next line.
+func definitionLines(definitions []mdx.Definition) string {
+	var lines strings.Builder
+	for i, d := range definitions {
+		if i == 0 || strings.HasPrefix(d.Label, "^") || strings.HasPrefix(definitions[i-1].Label, "^") {
+			lines.WriteByte('\n')
+		}
+		lines.WriteString("\n" + strings.TrimRight(d.Source, " \t\n"))
+	}
+	return lines.String()
 }
 
 // splice puts replacement in the place of old, which is a part of the section h.

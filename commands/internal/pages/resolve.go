@@ -1,11 +1,13 @@
 package pages
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,12 +21,22 @@ type reference struct {
 	entry string
 	// file is a path, or empty with an anchor in the same page.
 	file, anchor string
+	// byName says that file is a page's name, which may lie in any directory.
+	byName bool
 }
 
 func parseReference(l mdx.Link) reference {
-	target := strings.Clone(l.Target)
+	target := l.Target
 	scheme, _, hasScheme := strings.Cut(target, ":")
 	switch {
+	case l.Kind == mdx.TemplatedLink:
+		return reference{}
+	case l.Kind == mdx.WikiLink:
+		name, anchor, _ := strings.Cut(target, "#")
+		if strings.HasPrefix(anchor, "^") {
+			anchor = "" // It names a block.
+		}
+		return reference{file: strings.TrimSpace(name), anchor: anchor[strings.LastIndexByte(anchor, '#')+1:], byName: true}
 	case l.Kind == mdx.EntryMention, hasScheme && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")):
 		return reference{entry: target}
 	case hasScheme && !strings.ContainsAny(scheme, "/#?."), strings.HasPrefix(target, "//"):
@@ -81,6 +93,8 @@ func (m *memo[Value]) get(key string, compute func() (Value, error)) (Value, err
 type resolver struct {
 	files, entries memo[string]
 	anchors        memo[map[string]bool]
+	// named has the files of each mount by their wikiKey.
+	named memo[map[string][]string]
 }
 
 // resolve returns the absolute path that a link in the page from leads to, or
@@ -102,19 +116,69 @@ func (r *resolver) resolve(view *vfs.View, from string, ref reference) (to, brok
 	case ref.file == "":
 		return from, "", nil
 	}
-	for _, base := range basesOf(ref.file, path.Dir(from)) {
+	for _, base := range basesOf(ref.file, from) {
 		name := path.Join(base, ref.file)
 		if to, err = r.files.get(name, func() (string, error) { return findPage(view, name) }); to != "" || err != nil {
 			return to, "", err
 		}
 	}
+	if ref.byName {
+		to, err = r.findByName(view, from, ref.file)
+	}
+	if to != "" || err != nil {
+		return to, "", err
+	}
 	return "", "no such file", nil
+}
+
+// wikiKey is a path as a wiki compares it: with no page's extension, no case, and hyphens for spaces.
+func wikiKey(name string) string {
+	if isMarkdown(name) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return strings.ReplaceAll(strings.ToLower(name), " ", "-")
+}
+
+// findByName returns the file in the mount of the page from whose path ends with name. Of several it takes the nearest.
+func (r *resolver) findByName(view *vfs.View, from, name string) (nearest string, err error) {
+	_, point, _ := view.Mounted(from)
+	files, err := r.named.get(point, func() (map[string][]string, error) {
+		files := map[string][]string{}
+		var failed error
+		for f := range (tree{roots: []string{point}, unread: true}).files(view) {
+			key := wikiKey(path.Base(f.path))
+			files[key], failed = append(files[key], f.path), cmp.Or(failed, f.err)
+		}
+		return files, failed
+	})
+	ending, fewest := wikiKey(path.Join("/", name)), 0
+	for _, candidate := range files[path.Base(ending)] {
+		steps := stepsBetween(from, candidate)
+		if strings.HasSuffix(wikiKey(candidate), ending) && (nearest == "" || steps < fewest) {
+			nearest, fewest, err = candidate, steps, nil
+		}
+	}
+	return nearest, err
+}
+
+// stepsBetween counts the directories to climb and descend from one file to another.
+func stepsBetween(a, b string) int {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	return strings.Count(a[shared:], "/") + strings.Count(b[shared:], "/")
 }
 
 // basesOf returns the directories that a path may start from. A site's root
 // can be any directory above the page, so /a.md is looked for in each.
-func basesOf(target, dir string) []string {
-	if !path.IsAbs(target) {
+// A site also serves a/b.md as a/b/, from where ../c/ is a/c.md.
+func basesOf(target, from string) []string {
+	dir := path.Dir(from)
+	isServed := strings.HasSuffix(target, "/") || path.Ext(target) == ""
+	if !path.IsAbs(target) && isServed && !slices.Contains(indexNames(), path.Base(from)) {
+		return []string{dir, path.Join(dir, stemOf(from))}
+	} else if !path.IsAbs(target) {
 		return []string{dir}
 	}
 	bases := []string{"/"}

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,16 +99,25 @@ func (s *section) edit(c *command.Call, at place, operands []string) error {
 		return err
 	}
 	rewrite(c, at.path, func(text []byte) ([]byte, error) {
-		switch h, err := s.find(text, at); {
+		h, err := s.find(text, at)
+		switch {
 		case err != nil:
 			return nil, err
+		case h.SharesLine:
+			return nil, fmt.Errorf("line %d holds more than its heading, so the section has no lines of its own; use edit", h.Line)
 		case s.change == appending:
 			return appendToSection(text, h, added), nil
-		case s.change == deleting:
-			return deleteSection(text, h), nil
-		default:
-			return replaceSection(text, h, added), nil
 		}
+		edited, kept := keepingDefinitions(text, h, func(definitions string) []byte {
+			if s.change == deleting {
+				return deleteSection(text, h, definitions)
+			}
+			return replaceSection(text, h, strings.TrimRight(added, "\r\n")+definitions)
+		})
+		if len(kept) > 0 {
+			c.Note("%s: kept %s, which the page still uses", at.path, oneLine(strings.Join(kept, ", ")))
+		}
+		return edited, nil
 	})
 	return nil
 }
@@ -134,6 +142,7 @@ func (s *section) print(c *command.Call, at place, labelled bool) {
 	text, err := page.read(c.FS, new(bytes.Buffer))
 	var h mdx.Heading
 	if err == nil {
+		text = cleaned(text)
 		h, err = s.find(text, at)
 	}
 	if err != nil {
@@ -151,27 +160,24 @@ func (s *section) print(c *command.Call, at place, labelled bool) {
 		if s.numbered {
 			c.Out.Printf("%d:", number)
 		}
-		if c.Out.Bytes(line); line[len(line)-1] != '\n' {
-			c.Out.Byte('\n')
-		}
+		c.Out.Bytes(line)
 		number++
 	}
 }
 
 // find returns the one section that is meant.
 func (s *section) find(text []byte, at place) (mdx.Heading, error) {
-	headings := sectionsOf(text)
+	headings, exact := mdx.Outline(text), s.change != noChange
 	switch {
 	case at.line > 0:
 		return sectionAt(text, headings, at.line)
-	case at.anchor != "":
-		if found := anchoredAt(headings, at.anchor); len(found) > 1 && s.change != noChange {
-			return mdx.Heading{}, severalMatch(headings, found, "#"+at.anchor)
-		} else if len(found) > 0 {
-			return headings[found[0]], nil
-		}
+	case at.anchor == "":
+		return headingNamed(text, headings, s.heading, exact)
 	}
-	return headingNamed(headings, cmp.Or(at.anchor, s.heading), s.change == noChange)
+	if found := anchoredAt(headings, at.anchor, exact); len(found) > 0 {
+		return theOne(headings, found, "#"+at.anchor)
+	}
+	return headingNamed(text, headings, at.anchor, exact)
 }
 
 // sectionAt returns the smallest section that holds a line. Front matter, and

@@ -3,6 +3,7 @@ package pages
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,6 +12,22 @@ import (
 )
 
 const byteOrderMark = "\ufeff"
+
+// cleaned is text with no byte order mark, and with LF at the end of every line. It copies only what it changes.
+func cleaned(text []byte) []byte {
+	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
+	if bytes.IndexByte(text, '\r') >= 0 {
+		lineEnd := "\r\n"
+		if bytes.IndexByte(text, '\n') < 0 {
+			lineEnd = "\r"
+		}
+		text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
+	}
+	if len(text) > 0 && text[len(text)-1] != '\n' {
+		return append(slices.Clip(bytes.TrimSuffix(text, []byte("\r"))), '\n')
+	}
+	return text
+}
 
 // lineAt is the number of the line that holds an offset.
 func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }

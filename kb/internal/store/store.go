@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	headerStart = "lx-cache 2 "
+	headerStart = "lx-cache 3 "
 	// restingLog is the most log that Close leaves for the next process to read.
 	restingLog = 128 << 10
 	// workingLog is the least log that is compacted while a process is still filling it.

@@ -1,0 +1,128 @@
+package mdx
+
+import (
+	"slices"
+	"strings"
+)
+
+// foundLink is a link, an image or a mention of an entry.
+type foundLink struct {
+	kind      LinkKind
+	url, text string
+	offset    int
+}
+
+// found records a link. Only a scan wants them all, with their texts.
+func (p *inlineParser) found(kind LinkKind, url string, text []piece, offset int) {
+	if p.scanning {
+		p.links = append(p.links, foundLink{kind, url, joinPieces(text), offset})
+	} else if kind == ImageLink {
+		p.links = append(p.links, foundLink{kind: kind, offset: offset})
+	}
+}
+
+func (p *inlineParser) openBracket(i int, name string) int {
+	return p.open(i, len(name), opener{name: name, isLink: p.linkStarts[i+len(name)]})
+}
+
+func (p *inlineParser) closeBracket(i int) int {
+	at := p.lastOpener(func(o *opener) bool { return o.name == "[" || o.name == "![" })
+	if at < 0 {
+		return 1
+	}
+	o := p.openers[at]
+	t, size, ok := p.defs.linkTail(p.src[o.offset:i], p.src[i+1:])
+	if !ok || o.spent {
+		if p.scanning {
+			p.scanBrackets(o, i)
+		} else if label := p.src[o.offset:i]; p.noting && len(label) < maxLabel && strings.HasPrefix(label, "^") && isMadeOf(label[1:], "_") {
+			p.differ(i, "a page has no footnotes, so [%s] is stored as text", label)
+		}
+		p.openers = slices.Delete(p.openers, at, at+1)
+		return 1
+	}
+	if o.crossed {
+		p.crossedLinks = append(p.crossedLinks, o.offset)
+	}
+	if t.definition != nil && !p.standard {
+		t.definition.used = true
+	}
+	var last piece
+	if o.offset == i && !p.scanning {
+		last.text = t.url
+		p.differ(i, "a link needs a text, so its address %s is shown", t.url)
+	}
+	p.add(i, 1+size, last)
+	for _, inner := range p.openers[at+1:] {
+		p.leaveOpen(inner)
+	}
+	p.openers = p.openers[:at]
+	kind := ImageLink
+	if o.name == "[" {
+		kind = TextLink
+		for k := range p.openers { // A link holds no other.
+			p.openers[k].spent = p.openers[k].name == "["
+		}
+	}
+	p.closeLink(o, kind, t.url)
+	if t.title != "" && p.asRead {
+		p.differ(i, `a link has no title, so "%s" is dropped`, t.title)
+	} else if t.title != "" {
+		p.pieces, p.keptUnseen = append(p.pieces, piece{text: " (" + t.title + ")"}), true
+	}
+	return 1 + size
+}
+
+func (p *inlineParser) closeLink(o opener, kind LinkKind, url string) {
+	offset := o.offset - len(p.pieces[o.piece].text)
+	p.pieces[o.piece].text = ""
+	inner := p.pieces[o.piece+1:]
+	for kind == ImageLink && len(p.links) > 0 && p.links[len(p.links)-1].offset > offset {
+		p.links = p.links[:len(p.links)-1] // An image's description is only text.
+	}
+	p.found(kind, url, inner, offset)
+	if kind == ImageLink {
+		p.differ(offset, "the image %s becomes a link, as the service shows only images uploaded to it", url)
+	}
+	isOtherLink := func(p piece) bool { return p.rare != nil && p.rare.Style.Link != "" }
+	if slices.ContainsFunc(inner, isOtherLink) && !p.scanning { // an image in a link has two targets
+		p.pieces = append(p.pieces, piece{text: " (" + url + ")"})
+		p.differ(offset, "a link holds no other, so %s follows in parentheses", url)
+	}
+	p.style(o.piece, 0, Style{Link: url})
+}
+
+// scanBrackets looks at brackets, closed at i, that make no link in a page of
+// the service, for what a site makes of them.
+func (p *inlineParser) scanBrackets(o opener, i int) {
+	const longestTarget = 500
+	inner, after := p.src[o.offset:i], p.src[i+1:min(i+longestTarget, len(p.src))]
+	isDoubled := strings.HasSuffix(p.src[:o.offset], "[[") && strings.HasPrefix(after, "]")
+	switch {
+	case len(inner) > maxLabel || inner == "":
+	case strings.HasPrefix(after, "("):
+		if url, _, ok := strings.Cut(after[1:], ")"); ok && isTemplated(url) {
+			p.links = append(p.links, foundLink{TextLink, url, inner, o.offset - len(o.name)})
+		}
+	case inner[0] == '^':
+		if startsLine := o.offset == 1 || p.src[o.offset-2] == '\n'; !startsLine || !strings.HasPrefix(after, ":") {
+			p.footnotes = append(p.footnotes, inner)
+		}
+	case isDoubled && !strings.HasPrefix(after, "](") && trim(inner) == inner && !strings.ContainsAny(inner, "[]\n`"):
+		page, text, aliased := strings.Cut(strings.ReplaceAll(inner, `\|`, "|"), "|")
+		if !aliased {
+			text = page
+		}
+		p.links = append(p.links, foundLink{WikiLink, trim(page), trim(text), o.offset - len("[[")})
+	}
+}
+
+// isTemplated reports whether a site's generator has yet to fill in a part of a link's target.
+func isTemplated(url string) bool {
+	for _, mark := range []string{"{{", "{%", "${", "<%"} {
+		if strings.Contains(url, mark) {
+			return true
+		}
+	}
+	return strings.HasPrefix(url, "{") && strings.HasSuffix(url, "}")
+}
