@@ -27,7 +27,7 @@ func (m *merger) reportHomeless(e *entity) {
 func (m *merger) reportDeleted(e *entity) {
 	for {
 		up := parentOf(e.base)
-		if (up.ours == nil) != (e.ours == nil) || (up.theirs == nil) != (e.theirs == nil) {
+		if up == nil || (up.ours == nil) != (e.ours == nil) || (up.theirs == nil) != (e.theirs == nil) {
 			break
 		}
 		e = up
@@ -40,23 +40,62 @@ func (m *merger) reportDeleted(e *entity) {
 }
 
 func (m *merger) report(e *entity, reason string) {
-	if e.conflicted {
-		return
-	}
 	show := func(n *node) string {
-		if n == nil {
-			return ""
+		if n != nil && n.isSection() && e.ours != nil && e.theirs != nil {
+			return string(Render([]*Block{n.Block})) // The section below it is not in dispute.
 		}
-		return string(Render([]*Block{n.Block}))
+		return n.text()
 	}
-	e.conflicted = true
-	m.conflicts = append(m.conflicts, Conflict{e.line(), reason, show(e.ours), show(e.theirs)})
+	if !e.conflicted {
+		e.conflicted = true
+		m.conflicts = append(m.conflicts, Conflict{e.line(), reason, show(e.ours), show(e.theirs)})
+	}
+}
+
+// reportDoubts reports the edits that the other side has left without a sure place.
+func (m *merger) reportDoubts(doubts []doubt) {
+	for _, d := range doubts {
+		e := d.at
+		if e.conflicted {
+			continue
+		}
+		reason := "we edited here, and they moved, replaced or repeated it"
+		if d.editor == theirSide {
+			reason = "they edited here, and we moved, replaced or repeated it"
+		}
+		e.conflicted = true
+		m.conflicts = append(m.conflicts, Conflict{e.line(), reason, e.ours.withRow().text(), e.theirs.withRow().text()})
+	}
+}
+
+// withRow widens a cell, or its text, to the row, without which it says little.
+func (n *node) withRow() *node {
+	if n != nil && n.fillsCell() {
+		n = n.parent
+	}
+	if n != nil && n.parent.isLine() {
+		n = n.parent
+	}
+	return n
+}
+
+// text is the MDX of a node, or empty for nil.
+func (n *node) text() string {
+	if n == nil {
+		return ""
+	}
+	return string(Render(n.blocks()))
 }
 
 // line finds the block, or the nearest to where it was, in our text.
 func (e *entity) line() int {
-	if e.ours != nil {
+	switch {
+	case e.ours != nil && e.ours.isLine():
+		return max(e.ours.kids[0].Line, 1)
+	case e.ours != nil:
 		return max(e.ours.Line, 1)
+	case e.base == nil:
+		return parentOf(e.theirs).line()
 	}
 	siblings := e.base.parent.kids
 	for _, n := range siblings[e.base.index:] {

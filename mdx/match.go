@@ -4,13 +4,20 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 )
 
-// matcher finds which blocks of two versions are the same block. Text carries
-// no ids, so it goes by content and place, from the surest sign to the weakest.
+// matcher guesses which blocks of two versions are the same block. It goes by
+// content and place, from the surest sign to the weakest, and looks within a
+// parent before it looks elsewhere. A [witness] says which guesses can be trusted.
 type matcher struct {
-	seed    maphash.Seed
-	surplus map[uint64]int // how many more of a subtree the old version has
+	seed maphash.Seed
+	// How often each version has a subtree, and a block's own content.
+	subtrees, contents tally
+	// columns pairs the columns of each changed table, by its node in the new version.
+	columns map[*node][]pair
+	// loose has the nodes that were paired across parents on little evidence, only so that a push can move them.
+	loose []*node
 }
 
 // How alike two blocks must be to count as one that was edited.
@@ -20,67 +27,171 @@ const (
 )
 
 // match sets the twins of the nodes in two trees.
-func match(seed maphash.Seed, before, after *node) {
-	olds, news := before.descendants(), after.descendants()
-	m := matcher{seed, map[uint64]int{}}
-	for _, n := range olds {
+func match(seed maphash.Seed, before, after *node) *matcher {
+	for n := range before.walk {
 		n.twin = nil
-		m.surplus[n.deep]++
 	}
-	for _, n := range news {
-		m.surplus[n.deep]--
+	m := &matcher{seed: seed, columns: map[*node][]pair{}}
+	if before.deep == after.deep {
+		m.join(before, after)
+		return m
 	}
+	olds, news := before.descendants(), after.descendants()
+	own := func(n *node) uint64 { return n.own }
+	m.subtrees, m.contents = count(olds, news, deepOf), count(olds, news, own)
 	m.join(before, after)
 
 	movable := func(n *node) bool { return n.free() && !n.Type.isSlot() }
+	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
+		return n.deep, (movable(n) || n.isLine()) && m.subtrees.onceEach(n.deep)
+	})
 	olds, news = filtered(olds, movable), filtered(news, movable)
-	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.deep, true })
-	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 })
+	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 && m.contents.onceEach(n.own) })
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return m.kindKey(n), n.FileID != "" || !n.Type.Known() })
-	m.joinAlike(filtered(olds, movable), filtered(news, movable))
+	rare := func(n *node) bool {
+		return n.free() && !n.fillsCell() && (len(n.Text) == 0 || !m.contents.inBoth(n.own))
+	}
+	m.joinAlike(filtered(olds, rare), filtered(news, rare), m.mayHaveMoved)
 	m.joinByPlace(after)
+
+	// A repeated block has moved to another parent only if nothing else explains it.
+	rest := filtered(news, (*node).free)
+	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.deep, true })
 	// A quote cannot be made anew, so any old one is better than none.
-	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, n.Type == Quote })
+	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 || n.Type == Quote })
+	m.loose = filtered(rest, func(n *node) bool { return !n.free() && n.twin.parent != n.parent.twin })
 	m.joinByPlace(after)
+	return m
 }
+
+// mayHaveMoved is false if b lacks a number that a has: it is likely to be another made from the same template.
+func (m *matcher) mayHaveMoved(a, b *node) bool {
+	words := b.wordSet(m.seed)
+	for word := range wordsOf(a.Text) {
+		if _, kept := slices.BinarySearch(words, maphash.String(m.seed, word)); !kept && hasDigit(word) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
+
+func anyPair(_, _ *node) bool { return true }
 
 func (m *matcher) kindKey(n *node) uint64 { return maphash.Comparable(m.seed, n.kind()) }
 
 // join makes twins of two nodes, and of those children that stayed or were edited.
 func (m *matcher) join(a, b *node) {
 	a.twin, b.twin = b, a
-	if a.deep != b.deep && a.Type == Table && isGrid(a.Block) && isGrid(b.Block) {
-		m.joinCells(a, b)
-		return
+	switch {
+	case a.isLine() && a.parent.Type != Table: // A column's cells are paired through their rows.
+	case a.isLine() && a.parent.twin == b.parent && m.columns[b.parent] != nil:
+		for _, column := range m.columns[b.parent] {
+			m.join(a.kids[column.a], b.kids[column.b])
+		}
+	case a.deep == b.deep || a.Type == TableCell && len(a.kids) == 1 && len(b.kids) == 1 && a.kids[0].kind() == b.kids[0].kind():
+		for i, kid := range a.kids {
+			if kid.free() && b.kids[i].free() {
+				m.join(kid, b.kids[i])
+			}
+		}
+	default:
+		if a.hasRows() && b.hasRows() {
+			m.columns[b] = m.matchColumns(a, b)
+		}
+		m.joinKids(a, b)
 	}
-	olds, news := filtered(a.kids, (*node).free), filtered(b.kids, (*node).free)
-	if a.Type == TableCell && len(olds) == 1 && len(news) == 1 && olds[0].kind() == news[0].kind() {
-		m.join(olds[0], news[0])
-		return
+}
+
+func (m *matcher) joinKids(a, b *node) {
+	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) { return n.deep, true })
+	m.joinUnique(a.kids, b.kids, (*node).title)
+	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) {
+		return n.deep ^ maphash.String(m.seed, n.ID), n.ID != ""
+	})
+	eachFreeGap(a, b, func(olds, news []*node) {
+		same := filtered(align(mapped(olds, deepOf), mapped(news, deepOf), dearChange), func(p pair) bool {
+			return olds[p.a].deep == news[p.b].deep
+		})
+		for _, p := range same {
+			m.join(olds[p.a], news[p.b])
+		}
+		eachGap(olds, news, same, m.joinEdited)
+	})
+}
+
+// title is the hash of what a reader knows a node by: its own text, or for a
+// row or column its first cell that is more than a serial number.
+func (n *node) title() (uint64, bool) {
+	if !n.isLine() {
+		return n.own, len(n.Text) > 0
 	}
-	deep := func(n *node) uint64 { return n.deep }
-	same := common(mapped(olds, deep), mapped(news, deep))
-	for _, p := range same {
-		m.join(olds[p.a], news[p.b])
+	for part := range n.walk {
+		text := part.Text.String()
+		if len(text) > 3 || strings.Trim(text, "0123456789.") != "" {
+			return part.own, true
+		}
 	}
-	eachGap(olds, news, same, m.joinEdited)
+	return 0, false
+}
+
+// eachFreeGap calls visit with the unpaired children between those that kept their order.
+func eachFreeGap(a, b *node, visit func(olds, news []*node)) {
+	steady := steadyKids(a, b, func(n *node) *node { return n.twin })
+	eachGap(a.kids, b.kids, steady, func(olds, news []*node) {
+		visit(filtered(olds, (*node).free), filtered(news, (*node).free))
+	})
 }
 
 // joinEdited pairs the blocks that differ between two that stayed.
 func (m *matcher) joinEdited(olds, news []*node) {
-	changed := func(n *node) bool { return m.surplus[n.deep] != 0 || n.Type.isSlot() } // the others moved
+	changed := func(n *node) bool { return !m.subtrees.onceEach(n.deep) || n.Type.isSlot() && !n.isLine() } // the others moved
 	olds, news = filtered(olds, changed), filtered(news, changed)
 	inStep := slices.EqualFunc(olds, news, func(a, b *node) bool {
-		return a.kind() == b.kind() && likeness(a.wordSet(m.seed), b.wordSet(m.seed)) >= alikeInPlace
+		return a.kind() == b.kind() && !m.keptApart(a, b) && likeness(a.wordSet(m.seed), b.wordSet(m.seed)) >= alikeInPlace
 	})
 	if !inStep {
 		// A block whose own text is as it was is that block, wherever its children have gone.
-		m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 })
-		m.joinAlike(olds, news)
+		m.joinUnique(olds, news, (*node).title)
+		staying := func(n *node) bool { return n.free() && !m.keptApart(n, nil) }
+		m.joinAlike(filtered(olds, staying), filtered(news, staying), anyPair)
 		return
 	}
 	for i := range olds {
 		m.join(olds[i], news[i])
+	}
+}
+
+// keptApart reports whether a or b has a text that one other block has in the other version.
+func (m *matcher) keptApart(a, b *node) bool {
+	elsewhere := func(n *node) bool { return n != nil && len(n.Text) > 0 && m.contents.onceEach(n.own) }
+	return (b == nil || a.own != b.own) && (elsewhere(a) || elsewhere(b))
+}
+
+// joinUnique pairs free nodes whose key each list has once.
+func (m *matcher) joinUnique(olds, news []*node, key func(*node) (uint64, bool)) {
+	holders := func(nodes []*node, wanted func(uint64) bool) map[uint64]*node {
+		sole := map[uint64]*node{}
+		for _, n := range nodes {
+			if k, ok := key(n); ok && wanted(k) {
+				if _, seen := sole[k]; seen {
+					n = nil
+				}
+				sole[k] = n
+			}
+		}
+		return sole
+	}
+	if !slices.ContainsFunc(olds, (*node).free) || !slices.ContainsFunc(news, (*node).free) {
+		return
+	}
+	inOld := holders(olds, func(uint64) bool { return true })
+	inNew := holders(news, func(k uint64) bool { return inOld[k] != nil && inOld[k].free() })
+	for _, b := range news {
+		if k, ok := key(b); ok && inNew[k] == b && b.free() {
+			m.join(inOld[k], b)
+		}
 	}
 }
 
@@ -102,7 +213,7 @@ func (m *matcher) joinEqual(olds, news []*node, key func(*node) (uint64, bool)) 
 }
 
 // joinAlike pairs nodes that share many words, the most alike first.
-func (m *matcher) joinAlike(olds, news []*node) {
+func (m *matcher) joinAlike(olds, news []*node, allowed func(a, b *node) bool) {
 	type candidate struct {
 		pair
 		likeness float64
@@ -118,7 +229,7 @@ func (m *matcher) joinAlike(olds, news []*node) {
 		return cmp.Or(cmp.Compare(y.likeness, x.likeness), distance(x)-distance(y), x.a-y.a, x.b-y.b)
 	})
 	for _, c := range candidates {
-		if a, b := olds[c.a], news[c.b]; a.free() && b.free() {
+		if a, b := olds[c.a], news[c.b]; a.free() && b.free() && allowed(a, b) {
 			m.join(a, b)
 		}
 	}
@@ -166,58 +277,50 @@ func steadyKids(a, b *node, counterpart func(*node) *node) []pair {
 
 // joinByPlace takes a block that stands where one of its kind went for a rewrite.
 func (m *matcher) joinByPlace(b *node) {
-	if a := b.twin; a != nil && a.deep != b.deep && (a.Type != Table || !isGrid(a.Block) || !isGrid(b.Block)) {
-		steady := steadyKids(a, b, func(n *node) *node { return n.twin })
-		eachGap(a.kids, b.kids, steady, func(olds, news []*node) {
-			olds, news = filtered(olds, (*node).free), filtered(news, (*node).free)
-			for _, p := range common(mapped(olds, m.kindKey), mapped(news, m.kindKey)) {
-				m.join(olds[p.a], news[p.b])
-			}
-		})
+	if a := b.twin; a != nil && a.deep != b.deep && !a.isLine() {
+		m.joinRest(a, b)
 	}
 	for _, kid := range b.kids {
 		m.joinByPlace(kid)
 	}
 }
 
-// joinCells pairs cells by matching rows and columns, so that an edit follows
-// its row when another is added, removed or moved.
-func (m *matcher) joinCells(a, b *node) {
-	rows := m.matchLines(a.tableLines(false), b.tableLines(false))
-	columns := m.matchLines(a.tableLines(true), b.tableLines(true))
-	for _, row := range rows {
-		for _, column := range columns {
-			m.join(a.kids[row.a*a.Columns+column.a], b.kids[row.b*b.Columns+column.b])
+// joinRest pairs the children that are still free: by their place, or else as equals that moved.
+func (m *matcher) joinRest(a, b *node) {
+	eachFreeGap(a, b, func(olds, news []*node) {
+		for _, p := range common(mapped(olds, m.kindKey), mapped(news, m.kindKey)) {
+			m.join(olds[p.a], news[p.b])
 		}
-	}
+	})
+	m.joinEqual(a.kids, b.kids, func(n *node) (uint64, bool) { return n.deep, true })
 }
 
-// tableLines returns the cells of a table by row, or by column.
-func (n *node) tableLines(columns bool) [][]*node {
-	if !columns {
-		return slices.Collect(slices.Chunk(n.kids, n.Columns))
+// matchColumns pairs the columns of two tables. The result is not nil.
+func (m *matcher) matchColumns(a, b *node) []pair {
+	before, after := m.byColumn(a), m.byColumn(b)
+	if a.HeaderRow && b.HeaderRow {
+		m.joinUnique(before.kids, after.kids, func(n *node) (uint64, bool) { return n.kids[0].kids[0].deep, true })
 	}
-	lines := make([][]*node, n.Columns)
-	for i, cell := range n.kids {
-		lines[i%n.Columns] = append(lines[i%n.Columns], cell)
-	}
-	return lines
-}
-
-// matchLines matches rows or columns as if each were a paragraph.
-func (m *matcher) matchLines(olds, news [][]*node) []pair {
-	asPage := func(lines [][]*node) *node {
-		return newTree(m.seed, mapped(lines, func(cells []*node) *Block {
-			return &Block{Type: Paragraph, Text: Plain(sample(cells...))}
-		}))
-	}
-	before, after := asPage(olds), asPage(news)
-	match(m.seed, before, after)
-	var pairs []pair
-	for _, line := range after.kids {
-		if !line.free() {
-			pairs = append(pairs, pair{line.twin.index, line.index})
+	m.joinUnique(before.kids, after.kids, func(n *node) (uint64, bool) { return n.deep, true })
+	eachFreeGap(before, after, m.joinEdited)
+	m.joinAlike(before.kids, after.kids, anyPair)
+	m.joinRest(before, after)
+	pairs := []pair{}
+	for _, column := range after.kids {
+		if !column.free() {
+			pairs = append(pairs, pair{column.twin.index, column.index})
 		}
 	}
 	return pairs
+}
+
+// byColumn returns a node that holds the columns of a table.
+func (m *matcher) byColumn(table *node) *node {
+	columns := make([][]*node, table.Columns)
+	for i := range columns {
+		columns[i] = mapped(table.kids, func(row *node) *node { return row.kids[i] })
+	}
+	holder := &node{Block: &tableLine}
+	holder.adopt(m.seed, tableLines(m.seed, columns))
+	return holder
 }

@@ -3,6 +3,7 @@ package mdx
 import (
 	"cmp"
 	"hash/maphash"
+	"math"
 	"slices"
 )
 
@@ -10,9 +11,26 @@ import (
 // theirs, the live tree. The result has the live ids and every live field that
 // MDX does not show, no id on new blocks, and the lines of ours. It is nil if
 // there are conflicts.
+//
+// The invariant: an edit of either side, be it a change, an addition, a deletion
+// or a move, is applied only where its block and its context agree on the other
+// side, and otherwise it is a conflict. The context is the headings above the
+// block, the items or containers around it, and its row and column. Equal text
+// alone does not make two blocks the same, and nor does an equal id.
 func Merge(base, ours, theirs []*Block) ([]*Block, []Conflict) {
-	return newMerger(base, ours, theirs).merge()
+	m := newMerger(base, ours, theirs)
+	return m.merge(m.doubts())
 }
+
+// side is one of the two edited versions.
+type side bool
+
+const (
+	ourSide   side = true
+	theirSide side = false
+)
+
+func (s side) other() side { return !s }
 
 // entity is one block through the three versions. Any of them may lack it.
 type entity struct {
@@ -22,12 +40,29 @@ type entity struct {
 	parent     *entity
 	weMoved    bool // it is new in ours, or has a new place there
 	theyMoved  bool
-	revived    bool // one side deleted it, and the other has won
+	settled    bool // a winner has set kept and parent
 	conflicted bool
 	merged     *Block
+	children   []*entity
+}
+
+func (e *entity) on(s side) *node {
+	if s == ourSide {
+		return e.ours
+	}
+	return e.theirs
+}
+
+func (e *entity) set(s side, n *node) {
+	if s == ourSide {
+		e.ours = n
+	} else {
+		e.theirs = n
+	}
 }
 
 type merger struct {
+	matches   map[side]*matcher
 	seed      maphash.Seed
 	root      *entity
 	entities  []*entity
@@ -36,14 +71,16 @@ type merger struct {
 }
 
 func newMerger(base, ours, theirs []*Block) *merger {
-	m := &merger{seed: maphash.MakeSeed(), elements: map[Span]Span{}}
+	m := &merger{seed: maphash.MakeSeed(), elements: map[Span]Span{}, matches: map[side]*matcher{}}
 	m.root = &entity{base: newTree(m.seed, base), ours: newTree(m.seed, ours), theirs: newTree(m.seed, theirs), kept: true}
 	m.root.base.entity, m.root.ours.entity, m.root.theirs.entity = m.root, m.root, m.root
 	for _, n := range m.root.base.descendants() {
 		m.add(n, &entity{base: n})
 	}
-	m.attach(m.root.ours, func(e *entity, n *node) { e.ours = n })
-	m.attach(m.root.theirs, func(e *entity, n *node) { e.theirs = n })
+	m.attach(ourSide)
+	m.attach(theirSide)
+	m.dropLoosePairs(ourSide)
+	m.dropLoosePairs(theirSide)
 	m.unifyAdditions(m.root)
 	for _, e := range m.entities {
 		m.unifyAdditions(e)
@@ -59,34 +96,64 @@ func (m *merger) add(n *node, e *entity) {
 }
 
 // attach ties the nodes of one side to the entities of the base, or to new ones.
-func (m *merger) attach(side *node, set func(*entity, *node)) {
-	match(m.seed, m.root.base, side)
-	for _, n := range side.descendants() {
+func (m *merger) attach(s side) {
+	m.matches[s] = match(m.seed, m.root.base, m.root.on(s))
+	for _, n := range m.root.on(s).descendants() {
 		if n.free() {
 			m.add(n, &entity{})
 		} else {
 			n.entity = n.twin.entity
 		}
-		set(n.entity, n)
+		n.entity.set(s, n)
+	}
+}
+
+// dropLoosePairs takes a repeated block for a copy, not a move, if the other side has deleted the one that it was paired with.
+func (m *merger) dropLoosePairs(s side) {
+	for _, n := range m.matches[s].loose {
+		if n.entity.base != nil && n.entity.on(s.other()) == nil {
+			m.separate(n, s)
+		}
+	}
+}
+
+// separate takes a subtree of one side for new, and what it was paired with for deleted there.
+func (m *merger) separate(top *node, s side) {
+	for n := range top.walk {
+		if n.entity.base != nil || n.entity.on(s.other()) != nil {
+			n.entity.set(s, nil)
+			m.add(n, &entity{})
+			n.entity.set(s, n)
+		}
 	}
 }
 
 // unifyAdditions takes equal children that both sides added at one place as one.
 // They are later in m.entities than e, so their own children follow in turn.
 func (m *merger) unifyAdditions(e *entity) {
-	if e.ours == nil || e.theirs == nil {
+	if e.ours == nil || e.theirs == nil || len(e.ours.kids) == 0 {
 		return
 	}
+	m.unifyBy(e, deepOf, func(_, _ *node) bool { return true })
+	// One side may have gone on to write more in a section that both have added.
+	m.unifyBy(e, func(n *node) uint64 { return n.own }, func(a, b *node) bool {
+		return a.isSection() && (holdsAll(a, b) || holdsAll(b, a))
+	})
+}
+
+func (m *merger) unifyBy(e *entity, key func(*node) uint64, same func(ours, theirs *node) bool) {
 	type addition struct {
 		after *entity
-		deep  uint64
+		key   uint64
 	}
 	eachAddition := func(parent *node, visit func(addition, *node)) {
 		var after *entity
 		for _, kid := range parent.kids {
-			if k := kid.entity; k.base == nil {
-				visit(addition{after, kid.deep}, kid)
-			} else if k.ours != nil && k.theirs != nil {
+			k := kid.entity
+			shared := k.ours != nil && k.theirs != nil
+			if k.base == nil && !shared {
+				visit(addition{after, key(kid)}, kid)
+			} else if k.base != nil && shared {
 				after = k
 			}
 		}
@@ -94,22 +161,37 @@ func (m *merger) unifyAdditions(e *entity) {
 	waiting := map[addition][]*node{}
 	eachAddition(e.theirs, func(a addition, n *node) { waiting[a] = append(waiting[a], n) })
 	eachAddition(e.ours, func(a addition, n *node) {
-		if same := waiting[a]; len(same) > 0 {
-			same[0].entity.theirs = nil
-			same[0].entity, n.entity.theirs, waiting[a] = n.entity, same[0], same[1:]
+		if theirs := waiting[a]; len(theirs) > 0 && same(n, theirs[0]) {
+			theirs[0].entity.theirs = nil
+			theirs[0].entity, n.entity.theirs, waiting[a] = n.entity, theirs[0], theirs[1:]
 		}
 	})
 }
 
-func (m *merger) merge() ([]*Block, []Conflict) {
+// holdsAll reports whether a holds, in order, a block equal to each that b holds.
+func holdsAll(a, b *node) bool {
+	missing := b.descendants()
+	for n := range a.walk {
+		if len(missing) > 0 && n.own == missing[0].own {
+			missing = missing[1:]
+		}
+	}
+	return len(missing) == 0
+}
+
+// merge builds the page. The doubts are conflicts, unless there are plainer ones to show.
+func (m *merger) merge(doubts []doubt) ([]*Block, []Conflict) {
 	for _, e := range m.entities {
 		m.decide(e)
 	}
-	page := m.build(m.root).Children
+	page := m.build(nil, m.root)[0].Children
 	for _, e := range m.entities {
 		if e.kept && e.merged == nil {
 			m.reportHomeless(e)
 		}
+	}
+	if len(m.conflicts) == 0 {
+		m.reportDoubts(doubts)
 	}
 	if len(m.conflicts) > 0 {
 		slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return a.Line - b.Line })
@@ -128,8 +210,7 @@ func parentOf(n *node) *entity {
 // decide settles whether a block stays, and under which parent.
 func (m *merger) decide(e *entity) {
 	was, ours, theirs := parentOf(e.base), parentOf(e.ours), parentOf(e.theirs)
-	if e.revived {
-		e.kept, e.parent = true, cmp.Or(ours, theirs)
+	if e.settled {
 		return
 	}
 	if e.base != nil && (e.ours == nil || e.theirs == nil) {
@@ -152,28 +233,56 @@ func (m *merger) decide(e *entity) {
 	}
 }
 
-func (m *merger) build(e *entity) *Block {
+// build appends the merged blocks of e to a list: its own, and those of its section or row.
+func (m *merger) build(list []*Block, e *entity) []*Block {
+	n := cmp.Or(e.ours, e.theirs)
+	e.children = m.order(e)
+	if n.isLine() {
+		e.merged = &tableLine
+		return m.buildAll(list, e.children)
+	}
 	b := m.ownFields(e)
 	e.merged, b.Children = b, nil
-	children := m.order(e)
-	for _, child := range children {
-		b.Children = append(b.Children, m.build(child))
+	list = append(list, b)
+	if n.isSection() {
+		return m.buildAll(list, e.children)
 	}
+	b.Children = m.buildAll(nil, e.children)
 	wasEmpty := e.theirs != nil && len(e.theirs.Children) == 0
 	switch {
 	case b.Type.hasSlots():
-		m.fitSlots(e, children)
+		m.fitSlots(e)
 	case wasEmpty && Equal([]*Block{b}, []*Block{e.theirs.Block}):
 		b.Children = nil // the empty paragraph that it reads as is not there
 	case len(b.Children) == 0:
 		b.Children = b.shownChildren()
 	}
-	return b
+	return list
 }
 
-// order lists the children of e: theirs as they stand, with each that we added
-// or moved after the block that it follows in ours.
+func (m *merger) buildAll(list []*Block, entities []*entity) []*Block {
+	for _, e := range entities {
+		list = m.build(list, e)
+	}
+	return list
+}
+
+// order lists the children of e so that none falls under a heading that the other side put there.
 func (m *merger) order(e *entity) []*entity {
+	rank := func(k *entity) int {
+		if level := cmp.Or(k.ours, k.theirs).sectionLevel(); level > 0 {
+			return -level
+		}
+		return math.MinInt
+	}
+	list := m.interleave(e)
+	slices.SortStableFunc(list, func(a, b *entity) int { return cmp.Compare(rank(a), rank(b)) })
+	return list
+}
+
+// interleave lists their children of e as they stand, with each that we added
+// or moved after the block that it follows in ours.
+func (m *merger) interleave(e *entity) []*entity {
 	ours, theirs := e.members(e.ours), e.members(e.theirs)
 	if len(ours) == 0 || len(theirs) == 0 {
 		return append(ours, theirs...)
@@ -206,7 +315,7 @@ func (m *merger) order(e *entity) []*entity {
 }
 
 func (e *entity) placedByUs() bool {
-	return e.weMoved && (!e.theyMoved || parentOf(e.theirs) != e.parent)
+	return parentOf(e.theirs) != e.parent || e.weMoved && !e.theyMoved
 }
 
 // members lists the children that e has on one side and keeps.
@@ -253,35 +362,4 @@ func (m *merger) checkMoves(e *entity, ours, theirs []*entity) {
 			m.report(k, "moved on both sides")
 		}
 	}
-}
-
-// fitSlots checks the merged cells or columns, which only one side may rearrange.
-func (m *merger) fitSlots(e *entity, slots []*entity) {
-	if e.ours == nil || e.theirs == nil || e.base == nil {
-		return
-	}
-	base, ours, theirs := e.base.kidEntities(), e.ours.kidEntities(), e.theirs.kidEntities()
-	switch {
-	case slices.Equal(ours, base) || slices.Equal(ours, theirs):
-	case !slices.Equal(theirs, base):
-		m.report(e, "reshaped on both sides")
-	case e.merged.Type == ColumnList:
-		e.merged.Columns = len(slots)
-	default:
-		e.merged.ColumnWidths = movedWidths(e.theirs.Block, e.merged.Columns, slots)
-	}
-}
-
-// movedWidths lets each column of a reshaped table keep its width.
-func movedWidths(live *Block, columns int, cells []*entity) []float64 {
-	if live.Columns <= 0 || len(live.ColumnWidths) != live.Columns || columns <= 0 || columns > len(cells) {
-		return nil
-	}
-	widths := slices.Repeat(live.ColumnWidths[live.Columns-1:], columns)
-	for i, cell := range cells {
-		if cell.theirs != nil {
-			widths[i%columns] = live.ColumnWidths[cell.theirs.index%live.Columns]
-		}
-	}
-	return widths
 }

@@ -19,7 +19,7 @@ func (m *merger) ownFields(e *entity) *Block {
 		return &b
 	}
 	ours := e.ours.Block
-	if b.Line = ours.Line; e.ours.own == e.theirs.own || e.ours.own == e.base.own {
+	if b.Line = ours.Line; e.ours.own == e.theirs.own || e.base != nil && e.ours.own == e.base.own {
 		return &b
 	}
 	b.takeChangedAttrs(ours)

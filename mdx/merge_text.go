@@ -2,16 +2,17 @@ package mdx
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 )
 
 // MergeText merges two edits of a text by block, as [Merge] does. A top-level
 // block that only one side changed keeps that side's spelling.
 func MergeText(base, ours, theirs []byte) ([]byte, []Conflict) {
-	return mergeText(base, ours, theirs, func(*merger) {})
+	return mergeText(base, ours, theirs, (*merger).doubts)
 }
 
-func mergeText(base, ours, theirs []byte, prepare func(*merger)) ([]byte, []Conflict) {
+func mergeText(base, ours, theirs []byte, prepare func(*merger) []doubt) ([]byte, []Conflict) {
 	switch {
 	case bytes.Equal(base, ours):
 		return theirs, nil
@@ -20,8 +21,7 @@ func mergeText(base, ours, theirs []byte, prepare func(*merger)) ([]byte, []Conf
 	}
 	b, o, t := readSource(base), readSource(ours), readSource(theirs)
 	m := newMerger(b.blocks, o.blocks, t.blocks)
-	prepare(m)
-	page, conflicts := m.merge()
+	page, conflicts := m.merge(prepare(m))
 	if conflicts != nil {
 		return nil, conflicts
 	}
@@ -31,7 +31,7 @@ func mergeText(base, ours, theirs []byte, prepare func(*merger)) ([]byte, []Conf
 
 	// Writing a block afresh would lose whatever in it blocks cannot hold.
 	canRender := o.storable && t.storable
-	text, rendered := splice(m.order(m.root), b, o, t)
+	text, rendered := splice(topLevel(nil, m.root), b, o, t)
 	switch {
 	case (canRender || !rendered) && Equal(readSource([]byte(text)).blocks, page):
 	case canRender:
@@ -51,16 +51,19 @@ func mergeText(base, ours, theirs []byte, prepare func(*merger)) ([]byte, []Conf
 // source is a text cut into its top-level blocks.
 type source struct {
 	blocks   []*Block
-	chunks   []chunk
+	chunks   map[*Block]chunk
 	storable bool
 }
 
 // chunk is the lines of one block, and the blank lines after them.
-type chunk struct{ text, gap string }
+type chunk struct {
+	text, gap string
+	next      *Block
+}
 
 func readSource(text []byte) source {
 	var p parser
-	s := source{blocks: p.parse(string(text))}
+	s := source{blocks: p.parse(string(text)), chunks: map[*Block]chunk{}}
 	s.storable = p.err == nil
 	lines := strings.SplitAfter(strings.TrimPrefix(string(text), byteOrderMark), "\n")
 	for i, b := range s.blocks {
@@ -76,17 +79,33 @@ func readSource(text []byte) source {
 			end--
 		}
 		body := strings.TrimSuffix(strings.Join(lines[start:end], ""), "\n") + "\n"
-		s.chunks = append(s.chunks, chunk{body, strings.Join(lines[end:next], "")})
+		c := chunk{text: body, gap: strings.Join(lines[end:next], "")}
+		if i+1 < len(s.blocks) {
+			c.next = s.blocks[i+1]
+		}
+		s.chunks[b] = c
 	}
 	return s
 }
 
 // chunkOf returns the chunk of a node, if it is a top-level block.
 func (s source) chunkOf(n *node) (chunk, bool) {
-	if n == nil || n.parent.parent != nil {
+	if n == nil {
 		return chunk{}, false
 	}
-	return s.chunks[n.index], true
+	c, ok := s.chunks[n.Block]
+	return c, ok
+}
+
+// topLevel appends the merged blocks of e that only headings stand above.
+func topLevel(list []*entity, e *entity) []*entity {
+	for _, child := range e.children {
+		list = append(list, child)
+		if cmp.Or(child.ours, child.theirs).isSection() {
+			list = topLevel(list, child)
+		}
+	}
+	return list
 }
 
 // splice writes the merged blocks, from the sources where one has them as they
@@ -117,11 +136,10 @@ func splice(page []*entity, base, ours, theirs source) (text string, rendered bo
 }
 
 func gapBetween(a, b *entity, ours, theirs source) string {
-	neighbours := func(a, b *node) bool { return b != nil && b.parent == a.parent && b.index == a.index+1 }
-	if c, ok := ours.chunkOf(a.ours); ok && neighbours(a.ours, b.ours) {
+	if c, ok := ours.chunkOf(a.ours); ok && b.ours != nil && c.next == b.ours.Block {
 		return c.gap
 	}
-	if c, ok := theirs.chunkOf(a.theirs); ok && neighbours(a.theirs, b.theirs) {
+	if c, ok := theirs.chunkOf(a.theirs); ok && b.theirs != nil && c.next == b.theirs.Block {
 		return c.gap
 	}
 	if a.merged.Type == b.merged.Type && isTight(a.merged) {

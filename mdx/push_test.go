@@ -130,8 +130,8 @@ func TestMerge(t *testing.T) {
 	done := strings.Replace(table, "a | open", "a | done", 1)
 	for name, c := range map[string]struct{ base, ours, theirs, want string }{
 		"other item":     {"- a\n- b", "- x\n- b", "- a\n- y", "- x\n- y\n"},
-		"child":          {"- a\n  - b", "- x\n  - b", "- a\n  - y", "- x\n  - y\n"},
-		"other cell":     {table, done, strings.Replace(table, "| a", "| z", 1), strings.Replace(done, "| a", "| z", 1)},
+		"child":          {"- a\n  - b", "- a x\n  - b", "- a\n  - y", "- a x\n  - y\n"},
+		"other cell":     {table, done, strings.Replace(table, "| a", "| a z", 1), strings.Replace(done, "| a", "| a z", 1)},
 		"row and cell":   {table, table + "| c | d |", done, done + "| c | d |\n"},
 		"sorted rows":    {table, "k|v\n-|-\nb|open\na|open", done, "| k | v |\n| --- | --- |\n| b | open |\n| a | done |\n"},
 		"moved, edited":  {"- a\n- b\n- c", "- c\n- a\n- b", "- a\n- b\n- y", "- y\n- a\n- b\n"},

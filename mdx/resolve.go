@@ -1,30 +1,114 @@
 package mdx
 
-// Resolve is [MergeText] with one side winning where both changed a block, or
-// one changed what the other deleted. Conflicts of other kinds remain.
+import "cmp"
+
+// Resolve is [MergeText] with one side winning each conflict. A winning edit
+// that has no sure place on the other side brings its context back with it, and
+// never goes to a block that only looks the same. Conflicts over a table's shape
+// or the order of blocks remain.
 func Resolve(base, ours, theirs []byte, oursWin bool) ([]byte, []Conflict) {
-	return mergeText(base, ours, theirs, func(m *merger) {
-		for _, e := range m.entities {
-			if oursWin {
-				e.favour(e.ours, e.theirs)
-			} else {
-				e.favour(e.theirs, e.ours)
-			}
-		}
+	return mergeText(base, ours, theirs, func(m *merger) []doubt {
+		m.favour(side(oursWin))
+		return nil
 	})
 }
 
-// favour makes the loser's change of a block look like no change.
-func (e *entity) favour(winner, loser *node) {
-	switch {
-	case e.base == nil || winner != nil && winner.own == e.base.own:
-	case loser != nil:
-		e.base.own = loser.own
-	case winner != nil && !winner.Type.isSlot():
-		for _, n := range append(winner.descendants(), winner) {
-			if k := n.entity; k.base != nil && (k.ours == nil || k.theirs == nil) {
-				k.revived, k.weMoved = true, k.ours != nil
-			}
+func (m *merger) favour(winner side) {
+	var misplaced []*entity
+	for _, d := range m.doubts() {
+		e, other := d.at, d.editor.other()
+		switch {
+		case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
+		case e.base == nil || parentOf(e.on(d.editor)) != parentOf(e.base):
+			misplaced = append(misplaced, e)
+		case e.base.Type == TableCell:
+			m.report(e, reshapedByBoth)
+		case e.on(other) != nil:
+			m.separate(e.on(other), other)
 		}
 	}
+	m.separateBorrowed(winner.other())
+	for _, e := range misplaced {
+		if e.base != nil || parentOf(cmp.Or(e.ours, e.theirs)).base != nil { // Else its context has become new with it.
+			e.placeAs(winner)
+		}
+	}
+	for _, e := range m.entities {
+		e.favour(winner)
+	}
+	// What the loser put into a block that the winner deleted goes with it.
+	for n := range m.root.on(winner.other()).walk {
+		if e := n.entity; e != m.root && !e.settled && parentOf(n).isDropped(winner) && parentOf(n) != parentOf(e.base) {
+			e.settle(e.on(winner))
+		}
+	}
+}
+
+// separateBorrowed undoes the loser's pairs that would leave a hole: in a new
+// row, or in what the loser deleted and the winner may bring back.
+func (m *merger) separateBorrowed(loser side) {
+	for _, n := range m.root.on(loser).descendants() {
+		was := n.entity.base
+		if was == nil {
+			continue
+		}
+		inNewRow := n.fillsCell() && parentOf(n).base == nil
+		fromDeleted := parentOf(was).on(loser) == nil
+		if inNewRow || fromDeleted {
+			m.separate(n, loser)
+		}
+	}
+}
+
+// settle keeps a block where n stands, or drops it if n is nil.
+func (e *entity) settle(n *node) {
+	e.settled, e.kept, e.parent = true, n != nil, parentOf(n)
+}
+
+func (e *entity) isDropped(winner side) bool {
+	return e.settled && !e.kept || !e.settled && e.base != nil && e.on(winner) == nil
+}
+
+// placeAs keeps a block where the winner has it, or drops it if the winner has not.
+func (e *entity) placeAs(winner side) {
+	if e.on(winner) == nil {
+		e.settle(nil)
+		return
+	}
+	for n := range e.on(winner).walk {
+		if n.entity == e || n.entity.on(winner.other()) == nil {
+			n.entity.settle(n)
+		}
+	}
+}
+
+// favour settles what the two sides did to one block of the base.
+func (e *entity) favour(s side) {
+	if e.base == nil || e.settled {
+		return
+	}
+	winner, loser := e.on(s), e.on(s.other())
+	moved := winner != nil && parentOf(winner) != parentOf(e.base)
+	switch {
+	case winner == nil:
+		e.settle(nil)
+	case loser != nil:
+		if winner.own != e.base.own {
+			e.base.own = loser.own // The loser's change now looks like none.
+		}
+		if moved {
+			e.settle(winner)
+		}
+	case (moved || winner.deep != e.base.deep) && winner.Type != TableCell:
+		e.placeAs(s)
+	}
+}
+
+// changedByBoth reports whether each side changed or deleted the block itself, and not alike.
+func (e *entity) changedByBoth() bool {
+	if e.base == nil || e.ours != nil && e.theirs != nil && e.ours.own == e.theirs.own {
+		return false
+	}
+	changed := func(n *node) bool { return n == nil || n.own != e.base.own }
+	return changed(e.ours) && changed(e.theirs)
 }

@@ -68,6 +68,26 @@ func anchors(a, b []uint64) []pair {
 	return longestRising(pairs)
 }
 
+// tally counts keys in an old and a new version.
+type tally map[uint64][2]int32
+
+func count[T any](olds, news []T, key func(T) uint64) tally {
+	t := tally{}
+	for version, list := range [][]T{olds, news} {
+		for _, item := range list {
+			k := key(item)
+			counts := t[k]
+			counts[version]++
+			t[k] = counts
+		}
+	}
+	return t
+}
+
+func (t tally) onceEach(key uint64) bool { return t[key] == [2]int32{1, 1} }
+
+func (t tally) inBoth(key uint64) bool { return t[key][0] > 0 && t[key][1] > 0 }
+
 // eachGap calls visit with the stretches of a and b between the pairs.
 func eachGap[T any](a, b []T, pairs []pair, visit func(a, b []T)) {
 	var from pair

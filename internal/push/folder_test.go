@@ -111,7 +111,7 @@ func TestAFolderGetsTheSameConflictCheck(t *testing.T) {
 func TestAWinningSideTakesOnlyTheBlocksInDispute(t *testing.T) {
 	for _, c := range []struct{ base, ours, theirs, oursWin, theirsWin string }{
 		{"a x\n", "a y\n", "a z\n\nmore\n", "a y\n\nmore\n", "a z\n\nmore\n"},
-		{"# T\n\n- a x\n  - b\n", "# U\n", "# T\n\n- a z\n  - b\n\nend\n", "# U\n\nend\n", "# U\n\n- a z\n  - b\n\nend\n"},
+		{"# T\n\n- a x\n  - b\n", "# T U\n", "# T\n\n- a z\n  - b\n\nend\n", "# T U\n\nend\n", "# T U\n\n- a z\n  - b\n\nend\n"},
 		{"a x\n\n# T\n", "a y\n\n# T\n", "# U\n", "a y\n\n# U\n", "# U\n"},
 	} {
 		for side, want := range map[push.Side]string{push.Ours: c.oursWin, push.Theirs: c.theirsWin} {

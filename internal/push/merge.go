@@ -33,7 +33,8 @@ var ErrMarked = &Conflict{Reason: "changed on both sides; both versions are now 
 // IsBinary reports whether data is not text.
 func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 
-// MergeFile joins two edits of a file: Markdown by block, and other text by line.
+// MergeFile joins two edits of a file: Markdown by block, and other text by
+// line. What neither side changed keeps its bytes. A [*Conflict] shows both versions.
 func MergeFile(name string, base, ours, theirs []byte) ([]byte, error) {
 	switch {
 	case bytes.Equal(base, theirs) || bytes.Equal(ours, theirs):
@@ -46,7 +47,7 @@ func MergeFile(name string, base, ours, theirs []byte) ([]byte, error) {
 	var merged []byte
 	var conflicts []mdx.Conflict
 	if _, isPage := PageTitle(name); isPage {
-		merged, conflicts = mdx.MergeText(base, ours, theirs)
+		merged, conflicts = mergePage(name, base, ours, theirs)
 	} else {
 		merged, conflicts = mergeLines(base, ours, theirs, Neither)
 	}
@@ -54,6 +55,20 @@ func MergeFile(name string, base, ours, theirs []byte) ([]byte, error) {
 		return nil, conflictOf(conflicts)
 	}
 	return merged, nil
+}
+
+// mergePage merges by block. A block that both sides edited, such as a table,
+// is then written afresh, so a merge by line is better if it gives the same page.
+func mergePage(name string, base, ours, theirs []byte) ([]byte, []mdx.Conflict) {
+	byBlock, conflicts := mdx.MergeText(base, ours, theirs)
+	if conflicts != nil {
+		return nil, conflicts
+	}
+	byLine, conflicts := mergeLines(base, ours, theirs, Neither)
+	if conflicts == nil && !bytes.Equal(byLine, byBlock) && samePage(name, byLine, byBlock) {
+		return byLine, nil
+	}
+	return byBlock, nil
 }
 
 func conflictOf(conflicts []mdx.Conflict) *Conflict {

@@ -20,13 +20,44 @@ func (e *edits) take(region *linediff.Span) bool {
 	if e.taken == len(e.Changes) {
 		return false
 	}
-	next := e.Changes[e.taken].Old
+	if !grow(region, e.Changes[e.taken].Old) {
+		return false
+	}
+	e.taken++
+	return true
+}
+
+func grow(region *linediff.Span, next linediff.Span) bool {
 	if next.Start >= region.End && next.Start != region.Start {
 		return false
 	}
 	region.End = max(region.End, next.End)
-	e.taken++
 	return true
+}
+
+// compareLines prefers changes in place to the shifts that equal lines allow.
+func compareLines(base, edited []byte) linediff.Diff {
+	d := linediff.Compare(context.Background(), base, edited, linediff.Options{Horizon: len(base)}) // An added record then starts at its first line of its own.
+	if d.Old.Len() != d.New.Len() {
+		return d
+	}
+	budget := 0
+	for _, change := range d.Changes {
+		budget += change.Old.Len()
+	}
+	var inPlace []linediff.Change
+	for i := range d.Old.Len() {
+		if bytes.Equal(d.Old.Line(i), d.New.Line(i)) {
+			continue
+		}
+		if len(inPlace) == budget {
+			return d
+		}
+		line := linediff.Span{Start: i, End: i + 1}
+		inPlace = append(inPlace, linediff.Change{Old: line, New: line})
+	}
+	d.Changes = inPlace
+	return d
 }
 
 // version is the region as this side has it. It consumes the changes taken.
@@ -63,16 +94,25 @@ func ended(text []byte) []byte {
 }
 
 // mergeLines merges three ways by line. Conflicts that no side wins are marked in the result.
+// It keeps the invariant of [mdx.Merge]: a change whose context the other side
+// has disturbed falls into one region with that context, and so is a conflict.
 func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts []mdx.Conflict) {
-	a := &edits{Diff: linediff.Compare(context.Background(), base, ours, linediff.Options{})}
-	b := &edits{Diff: linediff.Compare(context.Background(), base, theirs, linediff.Options{})}
+	a, b := &edits{Diff: compareLines(base, ours)}, &edits{Diff: compareLines(base, theirs)}
+	disputed := disputedSpans(a.Diff, b.Diff)
 	at := 0
 	for len(a.Changes)+len(b.Changes) > 0 {
 		start := min(a.nextStart(), b.nextStart())
+		if len(disputed) > 0 {
+			start = min(start, disputed[0].Start)
+		}
 		region := linediff.Span{Start: start, End: start}
 		for grown := true; grown; {
 			grown = a.take(&region) || b.take(&region)
+			if len(disputed) > 0 && grow(&region, disputed[0]) {
+				grown, disputed = true, disputed[1:]
+			}
 		}
+		region.End = min(region.End, a.Old.Len())
 		merged, at = ended(appendLines(merged, a.Old, at, start)), region.End
 		line := 0
 		if a.taken > 0 {

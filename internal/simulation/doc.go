@@ -1,0 +1,10 @@
+// Package simulation holds only tests. They check, on seeded random histories,
+// that an edit lands where it was meant or stays a draft.
+//
+// The pages are made from a template, so most of their lines are repeated. Each
+// section, list item and row has a number, by which the tests know it wherever
+// it goes; to lx that is just one more word. The tests read a page as a set of
+// facts, such as "the owner of section 12 is TBD", with no help from lx's merge.
+//
+// LX_HISTORIES sets how many histories run, and LX_HISTORY the one seed to run and print.
+package simulation
