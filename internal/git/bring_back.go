@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 
 	"lx/commands/command"
@@ -55,7 +56,12 @@ func (r *run) plan(d discard, items []push.Discarded, changes []push.Change, all
 	ready []push.Discarded, replaced []push.Change, refused []push.Outcome,
 ) {
 	byID, byPath := map[string]push.Change{}, map[string]push.Change{}
+	// below has, for a directory, another author's change in it, which nothing may come to hide.
+	below := map[string]push.Change{}
 	for _, c := range changes {
+		for dir := path.Dir(c.Path); dir != "/" && !allowed(c); dir = path.Dir(dir) {
+			below[dir] = c
+		}
 		byID[c.ID] = c
 		if !c.Deleted && !c.Dir {
 			byPath[c.Path] = c
@@ -83,6 +89,9 @@ func (r *run) plan(d discard, items []push.Discarded, changes []push.Change, all
 		}
 		if i := slices.IndexFunc(inTheWay, func(other push.Change) bool { return !allowed(other) }); i >= 0 {
 			err = &push.Held{By: inTheWay[i]}
+		}
+		if other, hides := below[c.Path]; hides && c.Placed() && !(c.IsNew() && c.Dir) && other.ID != c.ID {
+			err = &push.Held{By: other}
 		}
 		if err != nil {
 			refused = append(refused, c.Outcome(push.Edit, err))

@@ -3,14 +3,9 @@ package git
 import (
 	"cmp"
 	"errors"
-	"path"
-	"slices"
-	"strings"
 
 	"lx/commands/option"
 	"lx/internal/push"
-	"lx/kb"
-	"lx/vfs"
 )
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.
@@ -34,22 +29,6 @@ func (r *run) discard(operands []string, withAdded bool) error {
 		return err
 	}
 	return r.DropMessages(changes, matching(rest, nil, push.Change.Tracked))
-}
-
-// withoutHeld leaves out the changes whose discarding would bring back a directory that another author has deleted.
-func (r *run) withoutHeld(changes, all []push.Change, spec pathspec) []push.Change {
-	allowed := r.allowed(spec)
-	deleted := matching(all, nil, func(c push.Change) bool { return c.Deleted && !allowed(c) })
-	return slices.DeleteFunc(changes, func(c push.Change) bool {
-		for _, other := range deleted {
-			dir, _ := strings.CutSuffix(other.Path, kb.PageSuffix)
-			if !c.IsNew() && c.OldPath != dir && (other.Dir || dir != other.Path) && vfs.Within(c.OldPath, dir) {
-				r.Failf("%s cannot be restored without %s; name that too", r.shown(c.OldPath, c.Dir), r.credited(other))
-				return true
-			}
-		}
-		return false
-	})
 }
 
 func (r *run) unstage(operands []string) error {
@@ -178,80 +157,4 @@ func (v *reset) run(r *run) error {
 		return nil
 	}
 	return r.unstage(operands)
-}
-
-type clean struct{ force, dry, dirs, quiet bool }
-
-func (v *clean) flags(set *option.Set) {
-	set.Bool(&v.force, "-f, --force", "remove them")
-	set.Bool(&v.dry, "-n, --dry-run", "only say what would be removed")
-	set.Bool(&v.dirs, "-d", "untracked directories too")
-	set.Bool(&v.quiet, "-q, --quiet", "say nothing")
-	set.Ignore("-x", "")
-}
-
-func (v *clean) run(r *run) error {
-	if !v.force && !v.dry {
-		return r.fatal("refusing to clean without -f or -n")
-	}
-	v.dirs = v.dirs || len(r.Args) > 0
-	if len(r.Args) == 0 {
-		r.Args = []string{MountPoint + r.dir() + "/."}
-	}
-	changes, spec, err := r.changes(r.Args)
-	if err != nil {
-		return err
-	}
-	_, untracked := new(status).listed(changes, spec)
-	tops := map[string]bool{}
-	for _, c := range untracked {
-		tops[c.Path] = v.dirs || !c.Dir
-	}
-	removed := r.within(spec, matching(changes, spec, func(c push.Change) bool { return c.IsNew() && !c.Added && inAny(c.Path, tops) }))
-	r.noteGuesses(changes, spec, "left")
-	removed = withoutOccupied(removed, changes)
-	v.print(r, removed)
-	if v.dry {
-		return nil
-	}
-	return r.Keeper(r.verb()).Discard(removed)
-}
-
-// inAny reports whether a path, or a directory above it, is in a set.
-func inAny(name string, set map[string]bool) bool {
-	for ; name != "/"; name = path.Dir(name) {
-		if set[name] {
-			return true
-		}
-	}
-	return false
-}
-
-// withoutOccupied leaves out the directories that hold a change which stays.
-func withoutOccupied(removed, all []push.Change) []push.Change {
-	going, occupied := map[string]bool{}, map[string]bool{}
-	for _, c := range removed {
-		going[c.ID] = true
-	}
-	for _, c := range all {
-		for dir := path.Dir(c.Path); dir != "/" && !going[c.ID]; dir = path.Dir(dir) {
-			occupied[dir] = true
-		}
-	}
-	return slices.DeleteFunc(removed, func(c push.Change) bool { return c.Dir && occupied[c.Path] })
-}
-
-// print lists what is removed, but for the files in a directory that goes whole.
-func (v *clean) print(r *run, removed []push.Change) {
-	listed := map[string]bool{}
-	for _, c := range removed {
-		switch {
-		case inAny(c.Path, listed):
-		case v.dry:
-			r.Out.Println("Would remove " + r.shown(c.Path, c.Dir))
-		case !v.quiet:
-			r.Out.Println("Removing " + r.shown(c.Path, c.Dir))
-		}
-		listed[c.Path] = true
-	}
 }

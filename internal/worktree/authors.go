@@ -99,6 +99,9 @@ func (t *Tree) attribute(changes []push.Change, s *scan) error {
 		byDiskPath[c.Path] = c.Writers()
 	}
 	for _, d := range s.drafts {
+		if id := s.beneath.owner[d.OldPath]; id != "" && !d.IsNew() {
+			byID[id] = byID[id].With(d.Writers())
+		}
 		byPath[d.Path] = byPath[d.Path].With(d.Writers())
 		if d.Deleted || d.Placed() && !d.IsNew() {
 			byPath[d.OldPath] = byPath[d.OldPath].With(d.Writers())
@@ -173,7 +176,11 @@ func (t *Tree) forgetAuthors() error {
 
 // Land runs write, which writes some of the drafts to disk, and notes whose they were and what they moved.
 func (t *Tree) Land(drafts []push.Change, write func() error) error {
-	shown, err := t.Changes()
+	s, err := t.scan()
+	if err != nil {
+		return err
+	}
+	shown, err := t.changesOf(s)
 	if err != nil {
 		return err
 	}
@@ -181,16 +188,17 @@ func (t *Tree) Land(drafts []push.Change, write func() error) error {
 	if err != nil {
 		return err
 	}
-	landing := map[string]bool{}
+	landing, landingIDs := map[string]bool{}, map[string]bool{}
 	for _, d := range drafts {
 		landing[d.Path], landing[d.OldPath] = true, true
+		landingIDs[cmp.Or(s.beneath, s).owner[d.OldPath]] = true
 	}
 	var moves []push.Change
 	for _, c := range shown {
 		if landing[c.Path] && !c.IsNew() && c.Placed() && c.Added {
 			moves = append(moves, c)
 		}
-		if landing[c.Path] || c.IsNew() && c.Authors != "" && !t.hasDraft(c.Path) {
+		if landing[c.Path] || landingIDs[c.ID] || c.IsNew() && c.Authors != "" && !t.hasDraft(c.Path) {
 			before = append(before, c)
 		}
 	}
