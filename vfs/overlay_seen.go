@@ -16,6 +16,8 @@ type Role struct {
 	Direct bool
 	// Program, on a mount, tells one process of the host from another.
 	Program string
+	// Guard, unless nil, may refuse to let a draft be removed or replaced by a move. No other writer can come between.
+	Guard func(draft.Draft) error
 }
 
 // roleTaker is a file system that tells roles apart.

@@ -264,6 +264,9 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 
 // keepIfOthers hands on a draft that is about to be destroyed, if another author has had a hand in its content.
 func (o *Overlay) keepIfOthers(name string, d draft.Draft) error {
+	if o.role.Guard != nil {
+		return o.role.Guard(d)
+	}
 	if o.Keep == nil || o.role.Direct || d.Content == "" || d.Authors.Only(o.author) && !d.InDoubt() {
 		return nil
 	}
@@ -273,6 +276,9 @@ func (o *Overlay) keepIfOthers(name string, d draft.Draft) error {
 // absorb turns a new file into an edit of n.
 func (o *Overlay) absorb(tx *draft.Tx, n node, file draft.Draft) error {
 	data, err := o.drafts.Read(file.Content)
+	if err == nil && o.role.Guard != nil {
+		err = o.role.Guard(n.Draft)
+	}
 	if err != nil {
 		return err
 	}

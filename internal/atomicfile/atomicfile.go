@@ -55,19 +55,6 @@ func Fill(name string, content Content) error {
 	return about(name, err)
 }
 
-// Replace replaces one of the user's own files by a new one with the given mode.
-func Replace(root *os.Root, name, writer string, mode fs.FileMode, content Content) error {
-	temporary := temporaryFor(name, writer)
-	err := fill(root, temporary, 0o600, func(file *os.File) error { return cmp.Or(file.Chmod(mode), content(file)) })
-	if err == nil {
-		err = root.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = root.Remove(temporary)
-	}
-	return about(name, err)
-}
-
 // tree is what [os.Root] and the whole host have in common.
 type tree interface {
 	OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error)

@@ -63,8 +63,11 @@ func (v *commit) run(r *run) error {
 	if earlier := r.Message(); earlier != "" && !v.amend {
 		whole += "\n\n" + earlier
 	}
+	if err := r.SetMessage(whole); err != nil {
+		return err
+	}
 	if !v.quiet {
 		r.Out.Printf("[main %s] %s\n %s; 'git push' sends them\n", pendingID, subject(message), plural.Count(len(changes), "change", "changes"))
 	}
-	return r.SetMessage(whole)
+	return nil
 }

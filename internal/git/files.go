@@ -26,7 +26,17 @@ func (v *remove) flags(set *option.Set) {
 	set.Bool(&v.quiet, "-q, --quiet", "say nothing")
 }
 
+// guardedFiles returns the files for a verb that is about to list the changes, and then destroy only those.
+func (r *run) guardedFiles() (afero.Fs, error) {
+	repos := r.repos()
+	return repos[len(repos)-1].Tree.(*push.Drafts).Guarded()
+}
+
 func (v *remove) run(r *run) error {
+	files, err := r.guardedFiles()
+	if err != nil {
+		return err
+	}
 	changes, spec, err := r.changes(r.Args)
 	if err != nil {
 		return err
@@ -47,7 +57,7 @@ func (v *remove) run(r *run) error {
 	}
 	// A page can go only after its children, whose directory sorts before it.
 	slices.SortFunc(spec, func(a, b pattern) int { return cmp.Compare(a.path, b.path) })
-	files, spared := r.Tree.Files(), sparedPaths(inside, r.allowed(spec))
+	spared := sparedPaths(inside, r.allowed(spec))
 	for _, p := range spec {
 		_, err := vfs.Lstat(files, p.path)
 		switch {
@@ -136,6 +146,10 @@ func (v *move) run(r *run) error {
 	} else if len(spec) < 2 {
 		return command.Usagef("give a source and a destination")
 	}
+	files, err := r.guardedFiles()
+	if err != nil {
+		return err
+	}
 	changes, err := r.Tree.Changes()
 	if err != nil {
 		return err
@@ -143,7 +157,7 @@ func (v *move) run(r *run) error {
 	allowed := r.allowed(spec)
 	others := matching(changes, nil, func(c push.Change) bool { return !allowed(c) })
 	keeper := r.Keeper(r.verb())
-	files, last := r.Tree.Files(), spec[len(spec)-1]
+	last := spec[len(spec)-1]
 	info, err := files.Stat(last.path)
 	into := err == nil && info.IsDir()
 	if !into && (len(spec) > 2 || strings.HasSuffix(last.typed, "/")) {

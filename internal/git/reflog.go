@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -64,10 +63,12 @@ func (r *run) findDiscard(ref string) (*discard, error) {
 		at = slices.IndexFunc(all, func(d discard) bool { return strings.HasPrefix(d.ID, ref) })
 	}
 	switch {
+	case err != nil && isOrdinal:
+		return nil, err
 	case at >= 0 && at < len(all):
 		return &all[at], nil
 	case isOrdinal:
-		return nil, cmp.Or(err, r.fatal("%s is not in 'git reflog'", command.Quote(ref)))
+		return nil, r.fatal("%s is not in 'git reflog'", command.Quote(ref))
 	}
 	return nil, nil
 }

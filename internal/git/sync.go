@@ -58,6 +58,7 @@ func (v *send) run(r *run) error {
 	}
 	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss}
 	r.within(spec, matching(changes, spec, push.Change.Tracked))
+	stays := slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
 	var held []push.Outcome
 	switch count := len(push.Outgoing(changes, request)); {
 	case v.dry:
@@ -82,6 +83,8 @@ func (v *send) run(r *run) error {
 		r.Out.Printf("Would push %s.\n", plural.Count(done, "change", "changes"))
 	case done > 0:
 		r.Out.Printf("Pushed %s.\n", plural.Count(done, "change", "changes"))
+	case failed == 0 && err == nil && stays:
+		r.Out.Println("Nothing to push.")
 	case failed == 0 && err == nil:
 		r.Out.Println("Everything up-to-date")
 	}

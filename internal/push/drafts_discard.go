@@ -2,10 +2,13 @@ package push
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 	"syscall"
+
+	"github.com/spf13/afero"
 
 	"lx/kb"
 	"lx/vfs"
@@ -26,6 +29,23 @@ func (t *Drafts) drop(c Change, pull Pull) error {
 		return err
 	}
 	return t.Restore([]Change{c})
+}
+
+// Guarded returns the files, in which no draft can be destroyed that is written from now on.
+func (t *Drafts) Guarded() (afero.Fs, error) {
+	if err := t.set.Refresh(); err != nil {
+		return nil, err
+	}
+	known := map[string]draft.Draft{}
+	for _, d := range t.set.All() {
+		known[d.ID] = d
+	}
+	return t.bound().As(vfs.Role{Direct: true, Guard: func(d draft.Draft) error {
+		if was := known[d.ID]; d.Content != "" && (d.Content != was.Content || d.Authors != was.Authors) {
+			return fmt.Errorf("it %w", errOvertaken)
+		}
+		return nil
+	}}), nil
 }
 
 // Snapshot implements Tree.

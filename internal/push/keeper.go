@@ -104,7 +104,7 @@ func (k *Keeper) finish() error {
 	if k.record.file == "" {
 		return nil
 	}
-	if err := k.objects.sync(k.record.file); err != nil && !isFull(err) {
+	if err := k.objects.sync(k.record.file); err != nil && !IsFull(err) {
 		return err
 	}
 	if err := cmp.Or(k.objects.evict(), k.repo.expireOld()); err != nil {
@@ -121,7 +121,7 @@ func (k *Keeper) try(changes []Change) (kept, noRoom []Change, err error) {
 			err = k.write(s)
 		}
 		switch {
-		case isFull(err):
+		case IsFull(err):
 			noRoom = append(noRoom, s.Change)
 			continue
 		case errors.Is(err, ErrNotKept):

@@ -180,6 +180,16 @@ func TestADraftThatIsJoinedAfterItWasListedIsNotDiscarded(t *testing.T) {
 	}
 }
 
+func TestADraftThatIsJoinedAfterItWasListedIsNotRemovedOrReplaced(t *testing.T) {
+	b := newBench(t)
+	b.writeAs("ann", "/new", []byte("ann"))
+	files := must(b.Tree.(*push.Drafts).Guarded())
+	b.writeAs("bob", "/a.bin", []byte("bob"))
+	if files.Remove("/a.bin") == nil || files.Rename("/new", "/a.bin") == nil || files.Remove("/new") != nil {
+		t.Error(must(b.Tree.Changes()))
+	}
+}
+
 // beforeJob runs something before each job of a push.
 type beforeJob struct {
 	push.Target

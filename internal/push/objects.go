@@ -35,7 +35,8 @@ func blocksOf(size int64) int64 { return size/blockSize + 1 }
 // errNoRoom says that the disk or the cap has no room for a copy.
 var errNoRoom = errors.New("no room")
 
-func isFull(err error) bool {
+// IsFull reports whether an error is for want of room.
+func IsFull(err error) bool {
 	return errors.Is(err, errNoRoom) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"syscall"
 
 	"lx/internal/atomicfile"
 	"lx/internal/push"
@@ -95,7 +94,8 @@ func (p *puller) bring(remote *kb.FS, batch []*remoteFile) error {
 	}
 	for _, file := range batch {
 		outcome := p.update(file)
-		if file.data = nil; errors.Is(outcome.Err, syscall.ENOSPC) || errors.Is(outcome.Err, syscall.EDQUOT) {
+		file.data = nil
+		if push.IsFull(outcome.Err) {
 			return fmt.Errorf("stopped at %s: %s", screen.Inert(outcome.Path[1:]), vfs.Reason(outcome.Err))
 		}
 		p.note(outcome)

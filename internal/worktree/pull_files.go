@@ -21,7 +21,7 @@ import (
 	"lx/vfs/draft"
 )
 
-// writer names the temporary files of pulls, which take turns.
+// writer names the temporary files of pulls and pushes, which take turns.
 const writer = "pull"
 
 // directory returns the path of one of the source's directories, which it makes again if it was deleted here.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/afero"
 
@@ -31,6 +30,9 @@ func (t *Tree) Restore(changes []push.Change) error {
 	}
 	return err
 }
+
+// restoreWriter names the temporary files of a restore, which does not wait for a push.
+const restoreWriter = "restore"
 
 type restorer struct {
 	*Tree
@@ -190,18 +192,14 @@ func (r *restorer) writeBase(c push.Change, old []byte) error {
 	} else if old == nil || !r.onDisk(c.OldPath) {
 		return afero.WriteFile(r.files, c.OldPath, base, 0o644)
 	}
+	err = r.rewrite(restoreWriter, c.OldPath, old, base)
+	if !push.IsFull(err) {
+		return err
+	}
 	root, err := os.OpenRoot(r.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	info, err := root.Lstat("." + c.OldPath)
-	if err != nil {
-		return err
-	}
-	err = r.folder(root, "restore").Rewrite("."+c.OldPath, old, base, info.Mode().Perm())
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return root.WriteFile("."+c.OldPath, base, 0) // Only the room that it has itself is left.
-	}
-	return err
+	return root.WriteFile("."+c.OldPath, base, 0) // Only the room that it has itself is left.
 }

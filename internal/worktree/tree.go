@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/internal/atomicfile"
-	"lx/internal/home"
 	"lx/internal/push"
 	"lx/kb"
 	"lx/vfs"
@@ -36,6 +34,8 @@ type Tree struct {
 	overlay *vfs.Overlay
 	// shown is the tree with those drafts, if this one is without.
 	shown *Tree
+	// rewriting makes the jobs of a push take turns with its one temporary file.
+	rewriting sync.Mutex
 	// located is one scan, for the many lookups of a revert.
 	located func() (*scan, error)
 }
@@ -180,7 +180,7 @@ func (t *Tree) Recover() error {
 		return err
 	}
 	defer root.Close()
-	return errors.Join(t.folder(root, writer).Recover(), t.folder(root, "restore").Recover())
+	return errors.Join(t.folder(root, writer).Recover(), t.folder(root, restoreWriter).Recover())
 }
 
 // refile gives a page on disk the ids of the copies that a push has made of its files.
@@ -192,6 +192,13 @@ func (t *Tree) refile(name string, refiled push.Refiled) error {
 	if err != nil {
 		return err
 	}
+	return t.rewrite(writer, name, text, refiled.Apply(text))
+}
+
+// rewrite puts data in a file of the folder itself, if that still holds old.
+func (t *Tree) rewrite(writer, name string, old, data []byte) error {
+	t.rewriting.Lock()
+	defer t.rewriting.Unlock()
 	root, err := os.OpenRoot(t.Dir)
 	if err != nil {
 		return err
@@ -201,14 +208,13 @@ func (t *Tree) refile(name string, refiled push.Refiled) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Replace(root, "."+name, home.Key(name), info.Mode().Perm(), atomicfile.Synced(refiled.Apply(text)))
+	return t.folder(root, writer).Rewrite("."+name, old, data, info.Mode().Perm())
 }
 
 // replaceUnedited gives a page on disk the values that the server has filled in.
 // Otherwise the next edit of such a block would conflict with them.
 func (t *Tree) replaceUnedited(name string, pushed, stored []byte) bool {
-	text, err := vfs.ReadFile(t.Files(), name)
-	return err == nil && bytes.Equal(text, pushed) && afero.WriteFile(t.Files(), name, stored, 0o644) == nil
+	return t.rewrite(writer, name, pushed, stored) == nil
 }
 
 // Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
