@@ -55,6 +55,7 @@ type parser struct {
 	line                  int
 	offset, lineEnd, next int  // where the line starts and ends, and the next one starts
 	afterTag              bool // a tag stands earlier on the line, so the rest is no Markdown block
+	beforeTag             bool // a closing tag follows the text that is being read
 	stack                 []frame
 	matched               int // frames that the current line continues
 	tags                  int // frames that are tags
@@ -162,11 +163,15 @@ func (p *parser) readLine(line string) {
 			return
 		}
 		if text := trimRight(line[:at]); text != "" {
+			p.beforeTag = true
 			p.leaf(trimLeft(text))
-			p.paragraph.formulaLines = 0
+			p.beforeTag = false
 		}
 		p.closeTag(closing.name)
 		line, p.afterTag = trimLeft(line[at+closing.size:]), true
+		if line == "" {
+			p.noteLineBelow(closing)
+		}
 	}
 }
 
@@ -243,7 +248,7 @@ func (p *parser) leaf(line string) {
 	case p.afterTag || !p.isCodeIndent(indent):
 		if !p.startLeaf(s, indent) {
 			p.textLine(s)
-			p.paragraph.formulaLines, p.paragraph.formulaIndent = displayLines(s, p.src[p.next:]), indent
+			p.paragraph.formulaLines, p.paragraph.formulaIndent = displayLines(s, p.following()), indent
 		}
 	case len(p.paragraph.lines) > 0:
 		p.textLine(s)
@@ -279,6 +284,14 @@ func (p *parser) startLeaf(s string, indent int) bool {
 		return p.inParagraph() && p.startTable(s)
 	}
 	return true
+}
+
+// following is the lines that may go on with the text that is being read.
+func (p *parser) following() string {
+	if p.beforeTag {
+		return ""
+	}
+	return p.src[p.next:]
 }
 
 func (p *parser) top() *frame { return &p.stack[len(p.stack)-1] }

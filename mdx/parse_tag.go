@@ -48,15 +48,6 @@ func (p *parser) openTag(t tag) bool {
 	return true
 }
 
-func (p *parser) noteIndentedCell(name string) {
-	if name != "td" || !p.noting || !strings.HasPrefix(p.src[p.offset:], tagIndent) {
-		return
-	}
-	if before := p.src[:p.offset]; strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n") {
-		p.differ(p.line, "this is a cell, though CommonMark would take an indented tag after a blank line for code")
-	}
-}
-
 func (p *parser) pushTag(f frame) {
 	if p.scan != nil {
 		p.scan.tag(f.tag)
@@ -142,18 +133,6 @@ func (p *parser) noteTag(s string) {
 	}
 }
 
-// noteHTMLStart looks at the first line of a paragraph, where CommonMark may start a block of raw HTML.
-func (p *parser) noteHTMLStart(s string) {
-	name, _ := cutName(strings.TrimPrefix(s[1:], "/"))
-	t, isTag := anyTag(s)
-	next, _ := cutLine(p.src[p.next:])
-	if isTag && t.size == len(s) && isInlineTag(name) && strings.ContainsAny(next, "*_`[\\") {
-		p.differ(p.line, "the lines right below %s are read as Markdown", s)
-	} else if !isTag && (isHTMLBlock(htmlName(name)) || rawCloser(s) != "") {
-		p.differ(p.line, keptAsText, s)
-	}
-}
-
 func (p *parser) openTagIndex(name string) int {
 	i := len(p.stack) - 1
 	for i > 0 && p.stack[i].tag.name != name {
@@ -179,16 +158,9 @@ func (p *parser) closeTag(name string) {
 	}
 	p.matched = i + 1
 	p.closeUnmatched()
-	isHTML := p.noting && (p.top().tag.html || name == "table" || name == "p")
 	p.pop()
 	p.matched = i
 	p.endList()
-	if !isHTML || p.tags > 0 {
-		return
-	}
-	if next, _ := cutLine(p.src[p.next:]); trim(next) != "" && trimLeft(next)[0] != '<' {
-		p.differ(p.line+1, "the lines right below </%s> are read as Markdown", name)
-	}
 }
 
 // finishTag completes a block now that its children are known.

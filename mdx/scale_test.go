@@ -16,6 +16,8 @@ func BenchmarkAwkwardText(b *testing.B) {
 	for _, unit := range []string{
 		"word ", "*a ", "*a* ", "*", "_a*", "[", "[a](", "[a](b \"", "[a](<", "![[]()", "`a``", "\\`", "<b>", "<b a=\"", "&", "\\", "<a://",
 		">", "- ", "- a\n", "a\n", "<td>", "<td>`</td>", "|a", "a|b\n-|-\n", "[a]: b\n", "# a\n", "\t",
+		"$a ", "$$\n", "$$a", "\\(a", "\\[\n", "\\[a\\]", "<!--", "a<!--", "{/*", "<!---->", "<pre>\n", "<div>a</div>", "<h2>a</h2>", "<li>a", "<a b={",
+		"*[*](a)", "[[a]]", "[^a]: b\n", "[a]:\n", "[a]: b\n'\n", "3. a\n", "<a b='", "$$a\n\n", "<div>\n# a\n", "a$$\n$", "x<li>a</li>", "[a]",
 	} {
 		for _, size := range []int{1e5, 1e6} {
 			src := []byte(strings.Repeat(unit, size/len(unit)))
@@ -24,7 +26,8 @@ func BenchmarkAwkwardText(b *testing.B) {
 				for b.Loop() {
 					mdx.Render(mdx.Import(src))
 					mdx.Render([]*mdx.Block{{Type: mdx.Paragraph, Text: mdx.Plain(string(src))}})
-					mdx.Links(src)
+					mdx.Scan(src)
+					mdx.Differences(nil, src)
 				}
 			})
 		}

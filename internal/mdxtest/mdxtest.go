@@ -60,7 +60,9 @@ const (
 	ordinary = "the|server|timeout|max_conn|Vec<T>|{x}|a*b|超时|配置|注意：|R&D|C:\\temp|50%|(see)|backup"
 	hostile  = "*~**~***~_~__~`~``~```~[~]~](~)~(~![~!~<~>~\\~&~&amp;~&#32;~#~# ~- ~-~--~---~===~+ ~1. ~2) ~|~|-|~:~ ~ ~  ~\t~\n~\n~\r~" +
 		"<b>~</b>~<br>~</td>~<td>~<callout>~</callout>~</details>~<p />~<Tabs>~<mention staff=\"x\" />~<http://a.b>~[ ] ~[x]: y~" +
-		" {color=\"red\"}~ {due=\"x\"}~\"~'~a~b~1~中~，~\u3000~\uFEFF~mermaid~![a](b)"
+		" {color=\"red\"}~ {due=\"x\"}~\"~'~a~b~1~中~，~\u3000~\uFEFF~mermaid~![a](b)~" +
+		"$~$~$$~$$\n~\n$$~\\(~\\)~\\[~\\]~\\hat{y}_{i}~^~3. ~0.~<!--~-->~{/*~*/}~<div>~</div>~<h2>~</h2>~<pre>~</pre>~<hr>~<li>~</li>~" +
+		"<img src=x>~<kbd>~</kbd>~<X a=\"*\">~<a@b.c>~[x]:~@"
 )
 
 func (g *Generator) words() string {

@@ -86,6 +86,10 @@ func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error
 		return reconcileMarked(name, base, ours, theirs)
 	}
 	merged, err := MergeFile(name, base, ours, theirs)
+	if _, isPage := PageTitle(name); isPage && err != nil {
+		newBase, newOurs := respelled(base, ours, theirs)
+		merged, err = MergeFile(name, newBase, newOurs, theirs)
+	}
 	if err == nil {
 		return merged, nil
 	} else if errors.Is(err, errBothEdited) {

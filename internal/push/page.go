@@ -152,7 +152,12 @@ func (w *remoteJob) readPage(id string, under *intent) (v versions, err error) {
 	if err != nil {
 		return v, goneIfMissing(err)
 	}
-	return versions{base: parseBase(w.Original), ours: ours, live: live, before: renderAs(live, w.Original)}, nil
+	before := renderAs(live, w.Original)
+	base, text := respelled(w.Original, w.Data, before)
+	if !bytes.Equal(text, w.Data) {
+		ours, err = mdx.ParseLinkingImages(text)
+	}
+	return versions{base: parseBase(base), ours: ours, live: live, before: before}, err
 }
 
 // planPage returns the intent that turns the live page into the wanted one, and the result that it should have.
