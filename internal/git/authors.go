@@ -26,6 +26,15 @@ func (r *run) allowed(spec pathspec) func(push.Change) bool {
 	return func(c push.Change) bool { return r.owns(c) || spec.names(c) }
 }
 
+// stillAllowed leaves what was listed as another's, although a worktree's folder holds only our part of it.
+func stillAllowed(listed []push.Change, allowed func(push.Change) bool) func(push.Change) bool {
+	left := map[string]bool{}
+	for _, c := range listed {
+		left[c.ID] = !allowed(c)
+	}
+	return func(c push.Change) bool { return allowed(c) && !left[c.ID] }
+}
+
 // within returns the changes that a verb may touch, and says which it leaves.
 func (r *run) within(spec pathspec, changes []push.Change) (touched []push.Change) {
 	allowed := r.allowed(spec)

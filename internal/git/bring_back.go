@@ -90,7 +90,7 @@ func (r *run) plan(d discard, items []push.Discarded, changes []push.Change, all
 		if i := slices.IndexFunc(inTheWay, func(other push.Change) bool { return !allowed(other) }); i >= 0 {
 			err = &push.Held{By: inTheWay[i]}
 		}
-		if other, hides := below[c.Path]; hides && c.Placed() && !(c.IsNew() && c.Dir) && other.ID != c.ID {
+		if other, hides := below[c.Path]; hides && c.Placed() && (!c.IsNew() || !c.Dir) && other.ID != c.ID {
 			err = &push.Held{By: other}
 		}
 		if err != nil {

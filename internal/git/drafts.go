@@ -13,8 +13,12 @@ func OfDrafts(ctx context.Context, s *source.Source) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	discards, err := s.DiscardsDir()
+	if err != nil {
+		return nil, err
+	}
 	target, refusal := s.Target()
-	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, Dir: dir}
+	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, Dir: dir, DiscardsDir: discards}
 	return &Workspace{Repo: repo, Remote: s.Label, Refusal: refusal, AfterPush: afterPush(s)}, nil
 }
 

@@ -76,9 +76,10 @@ func newDesk(t *testing.T, kind string) *desk {
 		t.Setenv("LX_MCP_URL", listener.URL+"/mcp")
 		d.published = func() string { return strings.Join(server.Snapshot(), "\n") }
 	}
-	if kind == "space" {
+	switch kind {
+	case "space":
 		options.Path, options.Spaces = "", []string{"s"}
-	} else if kind == "worktree" {
+	case "worktree":
 		must(git.Clone(t.Context(), options, "s", dir, nil))
 	}
 	d.Session = must(session.Open(context.WithoutCancel(t.Context()), session.Options{Source: options, Limits: shell.DefaultLimits()}))

@@ -69,6 +69,7 @@ func (v *send) run(r *run) error {
 		err = r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote))
 		if err == nil && r.InWorktree() {
 			held, err = r.land(r.ctx, request.Allowed)
+			request.Allowed = stillAllowed(changes, request.Allowed)
 		}
 		if err != nil {
 			return err

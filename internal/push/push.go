@@ -28,6 +28,8 @@ type Repo struct {
 	Target Target
 	// Dir holds the journal, the history and the discards.
 	Dir string
+	// DiscardsDir, unless empty, holds the discards in its place, for a Dir that ends with the process.
+	DiscardsDir string
 	// Author is who acts, or empty for the unnamed author. Each has a message of their own.
 	Author draft.Author
 	// Host says that a person on the host acts, for all authors.

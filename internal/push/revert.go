@@ -87,8 +87,10 @@ func (v *reverter) undo(item Item) Outcome {
 	if err == nil {
 		outcome.Path = name
 	}
-	switch other, isOthers := v.others[outcome.Path]; {
-	case isOthers && !(item.Dir && item.Action == Delete && other.IsNew()):
+	other, isOthers := v.others[outcome.Path]
+	madeAgain := item.Dir && item.Action == Delete && other.IsNew() // Such a directory is only used.
+	switch {
+	case isOthers && !madeAgain:
 		outcome.Err = &Held{other}
 	case item.Action == Delete && (err == nil || vfs.IsMissing(err)):
 		outcome.Action = Create

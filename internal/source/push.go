@@ -26,8 +26,11 @@ func (s *Source) PushDir() (string, error) {
 	if s.scratch != nil {
 		return s.scratch()
 	}
-	return s.StateDir("pushes")
+	return s.DiscardsDir()
 }
+
+// DiscardsDir is the directory of what has been discarded, which lasts as drafts do.
+func (s *Source) DiscardsDir() (string, error) { return s.StateDir("pushes") }
 
 // keepPushesUntilClose is for a source that forgets what was pushed when the process ends, as the history must too.
 func (s *Source) keepPushesUntilClose() {

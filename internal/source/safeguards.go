@@ -25,7 +25,7 @@ func (s *Source) safeguards() vfs.Safeguards {
 
 // keep puts a draft where 'git reflog' lists it.
 func (s *Source) keep(name string, by draft.Author, d draft.Draft) error {
-	dir, err := s.PushDir()
+	dir, err := s.DiscardsDir()
 	if err != nil {
 		return err
 	}
