@@ -1,7 +1,10 @@
 package mdx_test
 
 import (
+	"cmp"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,5 +98,70 @@ func TestManualShowsRenderedText(t *testing.T) {
 	}
 	if examples == 0 {
 		t.Error("no example found")
+	}
+}
+
+func TestFormulasAreVerbatim(t *testing.T) {
+	for _, text := range []string{
+		`$\hat{y}_{i} = \bar{x}_{i}$`, `so $a*b + c *d*$ and $\{x\}$`, `$$a \\ b_1 \, c_2 &amp; \%$$`, `\(a_1 \\ \{b\}\)`, `\(n\)`, `\[x^2 \| y\]`, `H$_2$O and CO$_2$`,
+		`$ \alpha_{1} \_ $`, "$$\n\\begin{matrix}\n  a \\\\\n+ b\n- c\n> d\n=\n\n1. e\n\\end{matrix}\n$$", "So:\n\\[\na_{1}\n- b_{2}\n\\]\nholds.", "x $$\n* a\n$$ y",
+	} {
+		for _, prefix := range []string{"", "> "} {
+			written := strings.ReplaceAll(prefix+strings.ReplaceAll(text, "\n", "\n"+prefix)+"\n", "> \n", ">\n")
+			page := parse(t, written)
+			last := slices.Collect(mdx.All(page))[len(prefix)/2:]
+			if len(last) != 1 || !slices.Equal(last[0].Text, mdx.Plain(text)) || render(page) != written {
+				t.Errorf("%q is stored as %s and reads back as %q", written, wire(page), render(page))
+			}
+			if found := mdx.Differences(nil, []byte(written)); found != nil {
+				t.Errorf("%q has the differences %v", written, found)
+			}
+		}
+	}
+}
+
+func TestWhatAReaderSeesIsKept(t *testing.T) {
+	for _, c := range [][2]string{
+		{"From $5 to **more** than $6, $A or *$B*", ""},
+		{`file\(s\) \[optional\] \[1\]`, "file(s) [optional] [1]"},
+		{"Keep *.md and [*.csv](u)", ""},
+		{"1. a\n2. b\n\nWait.\n\n3. c\n   - d\n4. e", ""},
+		{"0. a\n\n1. b", ""},
+		{"1. a\n\n<!-- -->\n\n1. b", "1. a\n\n<p />\n\n1. b"},
+		{"<div>\n\n1. a\n\n</div>\n<div>\n\n1. b\n\n</div>", "1. a\n\n<p />\n\n1. b"},
+		{"<ol start=3><li>a</li><li><p>b</p></li></ol><ul><li>- c</li></ul>", "3. a\n4. b\n\n- \\- c"},
+		{"<table><caption>Rates</caption><colgroup><col></colgroup><tr><th># 1</th></tr><tr><td>>5</td></tr><tr><td>- 2</td></tr></table>", "Rates\n\n| # 1 |\n| --- |\n| >5 |\n| - 2 |"},
+		{"<details><summary>1. Why</summary>x</details>", "<details>\n    <summary>1. Why</summary>\n\n    x\n</details>"},
+		{"<H2 align=\"center\">1. T</H2>\n<pre><code class=\"language-sh\">\n# a &lt; *b*\n</code></pre>", "## 1. T {align=\"center\"}\n\n```sh\n# a < *b*\n```"},
+		{"a <!-- b --> <kbd>c</kbd> <a\nhref=u title='t'>d</a>\n\n<!--\n\n# e\n-->", "a  `c` [d](u)"},
+		{"| a<ol><li>b</li><li>c</li></ol> |\n|-|", "| a<br>1. b<br>2. c |\n| --- |"},
+		{"[a]\n\n[a]:\n  u\n  'title'\n[spare]: https://example.com\n\n[Note]: important", "[a](u)\n\n\\[Note]: important"},
+		{"<div> is a tag, and <!-- opens a comment", "\\<div> is a tag, and <!-- opens a comment"},
+	} {
+		if got, want := render(parse(t, c[0])), cmp.Or(c[1], c[0])+"\n"; got != want {
+			t.Errorf("%q\n got %q\nwant %q", c[0], got, want)
+		}
+	}
+}
+
+func TestASpanHidesNoCell(t *testing.T) {
+	table := parse(t, "<table><tr><td colspan=2>a</td><td>b</td></tr><tr><td colspan=2>c</td><td>d</td></tr></table>")[0]
+	if table.Columns != 3 || table.Children[2].Children[0].Text.String() != "b" {
+		t.Errorf("got %s", render([]*mdx.Block{table}))
+	}
+}
+
+func TestDifferencesOfAnEdit(t *testing.T) {
+	const base = "###### Six\n\n1. a\n2. b\n"
+	for text, want := range map[string]string{
+		"New.\n\n" + base:                  "[]",
+		base + "\n![a](b.png)\n":           "[line 6: the image b.png becomes a link, as the service shows only images uploaded to it]",
+		"###### Six\n\n2. b\n":             "[line 3: a list can only start at 1, so the number 2. is kept as text]",
+		"###### Six\n\n1. a\n2. c\n2. b\n": "[line 5: the list counts on, so the number 2. becomes 3.]",
+		base + "\n[a]: /\x1b\n<!--\x1b-->": "[line 7: the comment <!-- --> is dropped, as a page has no hidden text]",
+	} {
+		if got := fmt.Sprint(mdx.Differences([]byte(base), []byte(text))); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
 	}
 }

@@ -117,6 +117,9 @@ func isBracketFormula(before string, bracket byte, body string) bool {
 // displayCloser returns what closes the formula that a line opens and leaves open, or "".
 func displayCloser(line string) string {
 	line = trimRight(line)
+	if line == "" || line[0] != '$' && line[0] != '\\' && line[len(line)-1] != '$' {
+		return ""
+	}
 	if rest, ok := strings.CutPrefix(line, `\[`); ok && !strings.Contains(rest, "]") && (rest == "" || isBlank(rest[0]) || rest[0] == '\\') {
 		return `\]`
 	}

@@ -81,13 +81,9 @@ type opener struct {
 // maxOpeners bounds how often a piece is styled, which keeps parsing linear.
 const maxOpeners = 32
 
-func isMarkup(b byte) bool {
-	switch b {
-	case '\\', '`', '*', '_', '~', '[', ']', '<', '&', '$', '{':
-		return true
-	}
-	return false
-}
+var markupBytes = [256]bool{'\\': true, '`': true, '*': true, '_': true, '~': true, '[': true, ']': true, '<': true, '&': true, '$': true, '{': true}
+
+func isMarkup(b byte) bool { return markupBytes[b] }
 
 func (p *inlineParser) parse(src string) Text {
 	p.read(src)

@@ -92,7 +92,7 @@ func (p *inlineParser) tag(i int, t tag) int {
 		return size
 	}
 	p.differ(i, keptAsText, p.src[i:i+t.size])
-	if p.lenient || len(t.attrs) == 0 {
+	if len(t.attrs) == 0 {
 		return 1
 	}
 	return t.size // What its attributes hold is no markup.

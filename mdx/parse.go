@@ -227,7 +227,7 @@ func (p *parser) openContainers(line string) string {
 			p.fail(p.line, s, fmt.Sprintf("blocks are nested more than %d deep", maxDepth))
 			return line
 		case isQuote:
-			p.push(frame{block: p.add(&Block{Type: Quote}), quote: true})
+			p.push(frame{block: p.addNew(Quote), quote: true})
 			line = rest
 		case isItem:
 			line = p.openItem(marker, indent)
@@ -279,7 +279,7 @@ func (p *parser) startLeaf(s string, indent int) bool {
 			p.scan.text(s, p.line)
 		}
 	} else if isRule(s) {
-		p.add(&Block{Type: Divider})
+		p.addNew(Divider)
 	} else {
 		return p.inParagraph() && p.startTable(s)
 	}
@@ -308,6 +308,20 @@ func (p *parser) add(b *Block) *Block {
 	b.Line, p.top().wantsText = p.line, false
 	p.adopt(b)
 	return b
+}
+
+// addNew adds an empty block. A scan needs only the latest at each depth, and uses it again.
+func (p *parser) addNew(t Type) *Block {
+	if p.scan == nil {
+		return p.add(&Block{Type: t})
+	}
+	p.closeUnmatched()
+	for len(p.scan.spares) < len(p.stack) {
+		p.scan.spares = append(p.scan.spares, &Block{})
+	}
+	b := p.scan.spares[len(p.stack)-1]
+	b.Type, b.Children = t, b.Children[:0]
+	return p.add(b)
 }
 
 // adopt appends a block to the innermost container. If no tree is wanted, only the last child is kept.

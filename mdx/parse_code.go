@@ -13,11 +13,11 @@ type codeBlock struct {
 }
 
 func (p *parser) startCode(marker, info string, indent int) {
-	b := &Block{Type: Type(info)}
+	b := p.addNew(Type(info))
 	if b.Type != Mermaid && b.Type != PlantUML {
 		b.Type, b.Language = Code, strings.TrimPrefix(info, `\`)
 	}
-	p.code = &codeBlock{block: p.add(b), marker: marker, indent: indent, start: p.offset, next: p.next}
+	p.code = &codeBlock{block: b, marker: marker, indent: indent, start: p.offset, next: p.next}
 	if p.scan != nil && marker == "" {
 		p.scan.continueFootnote("")
 	}

@@ -70,12 +70,12 @@ func (p *parser) openHTML(t tag) bool {
 	f := frame{block: p.top().block, tag: t}
 	switch t.name {
 	case "hr":
-		p.add(&Block{Type: Divider})
+		p.addNew(Divider)
 		return true
 	case "col":
 		return true
 	case "blockquote":
-		f.block = p.add(&Block{Type: Quote})
+		f.block = p.addNew(Quote)
 	case "ol":
 		f.number = 1
 		if start, err := strconv.Atoi(t.attrs.get("start")); err == nil {
@@ -109,7 +109,7 @@ func alignOf(t tag) string {
 func (p *parser) addHTMLItem(t tag) *Block {
 	list := p.top()
 	if list.tag.name != "ol" {
-		return p.add(&Block{Type: Bulleted})
+		return p.addNew(Bulleted)
 	}
 	number := list.number
 	if value, err := strconv.Atoi(t.attrs.get("value")); err == nil {

@@ -38,7 +38,7 @@ func (p *parser) openItem(m listMarker, indent int) string {
 	case m.number >= 0:
 		f.block = p.addNumbered(m)
 	default:
-		f.block = p.add(&Block{Type: Bulleted})
+		f.block = p.addNew(Bulleted)
 	}
 	p.push(f)
 	return line
@@ -47,6 +47,9 @@ func (p *parser) openItem(m listMarker, indent int) string {
 // addNumbered adds an item. The service stores no number and counts from 1, so
 // an item that it would count wrongly is a paragraph that opens with its number.
 func (p *parser) addNumbered(m listMarker) *Block {
+	if p.scan != nil {
+		return p.addNew(Numbered)
+	}
 	p.closeUnmatched()
 	parent, delimiter := p.top().block, m.text[len(m.text)-1]
 	list := p.lists[parent]
@@ -59,7 +62,7 @@ func (p *parser) addNumbered(m listMarker) *Block {
 		}
 	case m.number == 1:
 		if follows {
-			p.add(&Block{Type: Paragraph})
+			p.addNew(Paragraph)
 			p.differ(p.line, "an empty paragraph is added, so that this list starts at 1")
 		}
 		list = numbering{next: 1}
@@ -67,7 +70,7 @@ func (p *parser) addNumbered(m listMarker) *Block {
 		p.differ(p.line, "a list can only start at 1, so the number %s is kept as text", m.text)
 		return p.add(&Block{Type: Paragraph, Text: Plain(m.text)})
 	}
-	list.last, list.delimiter = p.add(&Block{Type: Numbered}), delimiter
+	list.last, list.delimiter = p.addNew(Numbered), delimiter
 	list.next++
 	if p.lists == nil {
 		p.lists = map[*Block]numbering{}

@@ -104,7 +104,7 @@ func (p *parser) endUnderlined(level int) bool {
 }
 
 func (p *parser) addHeading(level int, text string, line, offset int) {
-	b := p.add(&Block{Type: p.headingType(level, line)})
+	b := p.addNew(p.headingType(level, line))
 	b.Line = line
 	if p.scan != nil {
 		p.startSection(Heading{Level: level, Source: text, Line: line, Start: offset, Body: p.next})
@@ -130,8 +130,8 @@ func (p *parser) addParagraph(text string, line int) {
 		}
 	case f.wantsText:
 	case p.scan != nil:
-		if len(p.lists) > 0 {
-			p.adopt(&p.scan.paragraph) // It ends a list.
+		if last := lastChild(b); last != nil && last.Type == Numbered {
+			last.Type = Paragraph // All that matters is that the list has ended.
 		}
 	default:
 		b = &Block{Type: Paragraph, Line: line}

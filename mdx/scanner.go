@@ -22,7 +22,7 @@ type scanner struct {
 	inFootnote bool
 	// lastAnchor is an <a id> that stands alone in the latest paragraph, which names a heading after it.
 	lastAnchor string
-	paragraph  Block // stands for every paragraph
+	spares     []*Block // by depth
 }
 
 // section is a heading whose end is not known yet.

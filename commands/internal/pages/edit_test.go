@@ -40,6 +40,19 @@ func TestEdits(t *testing.T) {
 		{"section|-a|p|B|new", ":::note\n## B\nb\n:::\n\nz\n", ":::note\n## B\nb\n\nnew\n:::\n\nz\n"},
 		{"section|-d|p|B", "## B\n<!--\n## C\n-->\n<pre>\n# c\n</pre>\n\n<h2>D</h2>\n", "<h2>D</h2>\n"},
 		{"section|-d|p|B", "# A\n## B\n<X>\n### C\n</X>\nb\n## D\n", "# A\n## D\n"},
+		{"section|-r|p|B|new", "## B\n\nb\n\n<div align=center>\n<h2>D</h2>\n</div>\n", "## B\n\nnew\n\n<div align=center>\n<h2>D</h2>\n</div>\n"},
+		{"section|-r|p|<h2 id=x>B</h2>|new", "<h2 id=x>B</h2>\n\nb\n", "<h2 id=x>B</h2>\n\nnew\n"},
+		{"section|-r|p|## **B** {#x}|new", "## **B** {#x}\nb\n", "## **B** {#x}\nnew\n"},
+		{"section|-r|p|B|new", "## B {#x}\nb\n", "## B {#x}\nnew\n"},
+		{"section|-r|p#x|new", "## B {/* #x */}\nb\n", "## B {/* #x */}\nnew\n"},
+		{"section|-r|p|whats-new|new", "## What's new?\nb\n", "## What's new?\nnew\n"},
+		{"section|-d|p|A > n > 5", "# A\n## n < 5\n## n > 5\n", "# A\n## n < 5\n"},
+		{"section|-d|p|B", "[a] b[^n]\n\n## B\n\n[c][^o]\n\n[a]:\n  /a\n[c]: /c\n[d]: /d\n[e]: /e\n\n[^n]: [d]\n\n    More.\n\n[^o]: [e]\n",
+			"[a] b[^n]\n\n[a]:\n/a\n[d]: /d\n\n[^n]: [d]\n\n    More.\n"},
+		{"section|-d|p|B", "## B\n\n[a]: /a\n\n## D\n[a]\n", "[a]: /a\n\n## D\n[a]\n"},
+		{"section|-r|p|B|[b]", "[a]\n## B\n\n[a]: /a\n[b]: /b\n[c]: /c\n", "[a]\n## B\n\n[b]\n\n[a]: /a\n[b]: /b\n"},
+		{"section|-r|p|B|[a]: /new", "[a]\n## B\n\n[a]: /a\n", "[a]\n## B\n\n[a]: /new\n"},
+		{"section|-r|p|B|", "[a]\n## B\n\nb\n\n[a]: /a\n", "[a]\n## B\n\n[a]: /a\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
 	} {
@@ -57,6 +70,21 @@ func TestUnclearEditsAreRefused(t *testing.T) {
 	for _, flags := range []string{"-ad", "-dr", "-ra", "-db"} {
 		if got := bench(oracle.Files{"p": text}).Run(t, "new", "section", flags, "p", "B"); got.Status == 0 || got.Files["p"] != text {
 			t.Errorf("section %s gave status %d and %q", flags, got.Status, got.Files["p"])
+		}
+	}
+}
+
+func TestAnEditTakesNoLookalike(t *testing.T) {
+	const text = "## v1.1.10\n## 金额 > 5000\n## C++\n## 1.10\n## Set up\n<h2>A</h2><p>a</p>\n"
+	for _, operands := range []string{"p|v1.11.0", "p#v1.11.0", "p|金额 < 5000", "p|c", "p|C#", "p|110", "p|setup", "p#setup", "p|A"} {
+		got := bench(oracle.Files{"p": text}).Run(t, "", strings.Split("section|-d|"+operands, "|")...)
+		if got.Status == 0 || got.Files["p"] != text {
+			t.Errorf("%s gave status %d and %q", operands, got.Status, got.Files["p"])
+		}
+	}
+	for _, typed := range []string{"v1.11.0", "金额 < 5000"} {
+		if got := bench(oracle.Files{"p": text}).Run(t, "", "section", "p", typed); got.Status == 0 {
+			t.Errorf("%s printed %q", typed, got.Stdout)
 		}
 	}
 }

@@ -50,7 +50,7 @@ func site() oracle.Files {
 	}
 }
 
-// Each command line is split at |. Every case is run on the files as Windows saves them too.
+// Each command line is split at |.
 func TestReading(t *testing.T) {
 	for _, test := range []struct{ line, stdin, want string }{
 		{"outline|-L2|guide.md", "", "7-26: # Guide\n11-21: ## Setup\n22-26: ## Use\n"},
@@ -83,19 +83,58 @@ func TestReading(t *testing.T) {
 		{"search|-l|readme", "", "sub/README.md\n"},
 		{"search|-f|c++|-", "C is old.\n\n# New\n\nC++ is less so.\n", "-:5: [New]\nC++ is less so.\n\n"},
 	} {
-		for _, save := range []func(string) string{strings.Clone, asWindowsSaves} {
+		var clean string
+		for i, save := range []func(string) string{strings.Clone, asWindowsSaves, withoutFinalNewline} {
 			files := site()
 			for name, text := range files {
 				files[name] = save(text)
 			}
 			result := bench(files).Run(t, save(test.stdin), strings.Split(test.line, "|")...)
-			got := strings.NewReplacer("\r", "", byteOrderMark, "").Replace(result.Stdout)
+			got := result.Stdout
+			if i == 0 {
+				clean = got
+			} else if got != clean {
+				t.Errorf("%s: %q, but for a clean page %q", test.line, got, clean)
+			}
 			if strings.HasPrefix(test.line, "outline") {
 				got = withoutSizes(got)
 			}
 			if got != test.want || result.Status != 0 {
 				t.Errorf("%s: status %d, %s\ngot  %q\nwant %q", test.line, result.Status, result.Stderr, got, test.want)
 			}
+		}
+	}
+}
+
+func withoutFinalNewline(text string) string { return strings.TrimSuffix(text, "\n") }
+
+func TestFormsOfLinks(t *testing.T) {
+	files := oracle.Files{
+		"a/dates.md":     "## Spring {#s}\n## Fall {/* #f */}\n<h2 id=\"w\">Winter</h2>\n\n`<a id=\"code\">`\n",
+		"b/Due Dates.md": "# Soon\n",
+		"a/p.md": `[1](../dates/#s) [2](dates.md#f) <a class="x"
+  href="dates.md#w">3</a> [4](dates.md#code) <img width=9 src="gone.png">
+[[due dates#Soon|5]] [[Gone]] [6] <!-- [no](no.md) --> {/* [no](no.md) */}
+[7]({{ site.url }}/x) [8](${base}/y) <a href={url}>9</a>
+
+<!--
+
+[no](no.md)
+-->
+
+[6]:
+  dates.md
+`,
+	}
+	for line, want := range map[string]string{
+		"links|a/p.md": "a/p.md:1: a/dates.md#s\na/p.md:1: a/dates.md#f\na/p.md:1: a/dates.md#w\na/p.md:2: a/dates.md#code\na/p.md:2: gone.png (no such file)\n" +
+			"a/p.md:3: b/Due Dates.md#Soon\na/p.md:3: Gone (no such file)\na/p.md:3: a/dates.md\na/p.md:4: {{ site.url }}/x\na/p.md:4: ${base}/y\na/p.md:4: {url}\n",
+		"links|--broken":              "a/p.md:2: dates.md#code (no such heading)\na/p.md:2: gone.png (no such file)\na/p.md:3: Gone (no such file)\n",
+		"links|--back|b/Due Dates.md": "a/p.md:3: b/Due Dates.md#Soon\n",
+	} {
+		result := bench(files).Run(t, "", strings.Split(line, "|")...)
+		if result.Stdout != want || !strings.Contains(result.Notes, "could not follow 3 templated links") {
+			t.Errorf("%s: got %q %s", line, result.Stdout, result.Stderr)
 		}
 	}
 }
