@@ -67,9 +67,14 @@ func match(seed maphash.Seed, before, after *node) *matcher {
 // mayHaveMoved is false if b lacks a number that a has: it is likely to be another made from the same template.
 func (m *matcher) mayHaveMoved(a, b *node) bool {
 	words := b.wordSet(m.seed)
-	for word := range wordsOf(a.Text) {
-		if _, kept := slices.BinarySearch(words, maphash.String(m.seed, word)); !kept && hasDigit(word) {
-			return false
+	for part := range a.walk {
+		for word := range wordsOf(part.Text) {
+			if _, kept := slices.BinarySearch(words, maphash.String(m.seed, word)); !kept && hasDigit(word) {
+				return false
+			}
+		}
+		if len(a.Text) > 0 {
+			break // Its own text names it.
 		}
 	}
 	return true
@@ -110,6 +115,7 @@ func (m *matcher) joinKids(a, b *node) {
 	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) {
 		return n.deep ^ maphash.String(m.seed, n.ID), n.ID != ""
 	})
+	m.joinExtended(filtered(a.kids, m.isChanged), filtered(b.kids, m.isChanged))
 	eachFreeGap(a, b, func(olds, news []*node) {
 		same := filtered(align(mapped(olds, deepOf), mapped(news, deepOf), dearChange), func(p pair) bool {
 			return olds[p.a].deep == news[p.b].deep
@@ -121,19 +127,43 @@ func (m *matcher) joinKids(a, b *node) {
 	})
 }
 
-// title is the hash of what a reader knows a node by: its own text, or for a
-// row or column its first cell that is more than a serial number.
-func (n *node) title() (uint64, bool) {
-	if !n.isLine() {
-		return n.own, len(n.Text) > 0
+// isChanged is true of a free node whose title the other version lacks.
+func (m *matcher) isChanged(n *node) bool {
+	return n.free() && n.titled() != nil && !m.contents.inBoth(n.titled().own)
+}
+
+// joinExtended pairs nodes whose title has only gained words, wherever among their siblings they stand.
+func (m *matcher) joinExtended(olds, news []*node) {
+	if len(olds) == 0 || len(news) == 0 {
+		return
 	}
-	for part := range n.walk {
-		text := part.Text.String()
-		if len(text) > 3 || strings.Trim(text, "0123456789.") != "" {
-			return part.own, true
+	holders := map[string]*node{} // nil if several hold the word
+	for _, a := range olds {
+		for word := range wordsOf(a.titled().Text) {
+			if holder, seen := holders[word]; seen && holder != a {
+				holders[word] = nil
+			} else {
+				holders[word] = a
+			}
 		}
 	}
-	return 0, false
+	heirs := map[*node][]*node{}
+	for _, b := range news {
+		var tried *node
+		for word := range wordsOf(b.titled().Text) {
+			if a := holders[word]; a != nil && tried == nil && a.kind() == b.kind() {
+				tried = a
+			}
+		}
+		if tried != nil && hasAllWords(b.titled().Text, tried.titled().Text) {
+			heirs[tried] = append(heirs[tried], b)
+		}
+	}
+	for _, a := range olds {
+		if len(heirs[a]) == 1 && a.free() && heirs[a][0].free() {
+			m.join(a, heirs[a][0])
+		}
+	}
 }
 
 // eachFreeGap calls visit with the unpaired children between those that kept their order.

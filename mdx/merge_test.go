@@ -27,6 +27,7 @@ func TestAnEditKeepsToItsContext(t *testing.T) {
 		"longer heading":      {"# A;tbd;# B;tbd", "# A;tbd;# B;red", "# A;tbd;# B (old);tbd", "# A;tbd;# B (old);red"},
 		"two longer headings": {"# B;tbd", "# B;red", "# B east;tbd;# B west;tbd", conflict},
 		"renamed section":     {"# B;" + notes + ";tbd", "# B;" + notes + ";red", "# C;" + notes + ";tbd", "# C;" + notes + ";red"},
+		"sole one replaced":   {"# B;Status: open;Owner: tbd;Reviewer: none;- user 1", "# B;Status: open;Owner: red;Reviewer: none;- user 1", "# C;Status: open;Owner: tbd;Reviewer: none;- user 2", conflict},
 		"section before":      {"# B;tbd", "# B;red", "# A;tbd;# B;tbd", "# A;tbd;# B;red"},
 		"copied section":      {"# B;tbd", "# B;red", "# B;tbd;# B;tbd", conflict},
 		"filled, then copied": {"# B;tbd", "# B;red", "# B;blue;# C;tbd", conflict},

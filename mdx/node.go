@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -122,6 +123,31 @@ func (n *node) fillsCell() bool { return n.parent.Type == TableCell && len(n.par
 
 func (n *node) hasRows() bool { return len(n.kids) > 0 && n.kids[0].isLine() }
 
+// titled returns the block whose text a reader knows a node by, if any: the node
+// itself, or in a row or column the first that is more than a serial number.
+func (n *node) titled() *node {
+	if len(n.Text) > 0 {
+		return n
+	}
+	if !n.isLine() {
+		return nil
+	}
+	for part := range n.walk {
+		text := part.Text.String()
+		if len(text) > 3 || strings.Trim(text, "0123456789.") != "" {
+			return part
+		}
+	}
+	return nil
+}
+
+func (n *node) title() (hash uint64, ok bool) {
+	if part := n.titled(); part != nil {
+		return part.own, true
+	}
+	return 0, false
+}
+
 // blocks returns what a node stands for: a heading with its section, or a row as a table.
 func (n *node) blocks() []*Block {
 	if n.isLine() {
@@ -209,6 +235,17 @@ func wordsOf(t Text) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// hasAllWords reports whether a text has the words of another, in their order and in any case.
+func hasAllWords(t, other Text) bool {
+	missing := slices.Collect(wordsOf(other))
+	for word := range wordsOf(t) {
+		if len(missing) > 0 && strings.EqualFold(word, missing[0]) {
+			missing = missing[1:]
+		}
+	}
+	return len(missing) == 0
 }
 
 // wordSet returns the sorted hashes of the first words in and below a node.

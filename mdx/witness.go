@@ -1,9 +1,6 @@
 package mdx
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // witness says whether a block of the base is surely the one that the matcher
 // has paired it with on one side. It is asked only where the other side edited.
@@ -98,17 +95,13 @@ func (w *witness) sureColumns(table *node) []bool {
 // isReworded reports whether a text still names the same thing: it has only
 // gained words, or it keeps most of those that nothing else on the page has.
 func (w *witness) isReworded(was, now *node) bool {
-	olds, news := slices.Collect(wordsOf(was.Text)), slices.Collect(wordsOf(now.Text))
-	missing := olds
-	present := map[string]bool{}
-	for _, word := range news {
-		present[word] = true
-		if len(missing) > 0 && strings.EqualFold(word, missing[0]) {
-			missing = missing[1:]
-		}
-	}
-	if len(missing) == 0 {
+	olds := slices.Collect(wordsOf(was.Text))
+	if hasAllWords(now.Text, was.Text) {
 		return len(olds) > 0 || was.Text.String() == now.Text.String()
+	}
+	present := map[string]bool{}
+	for word := range wordsOf(now.Text) {
+		present[word] = true
 	}
 	if w.wordCounts == nil {
 		w.wordCounts = map[string]int{}
@@ -135,20 +128,21 @@ func (w *witness) isReworded(was, now *node) bool {
 // telling is how many bytes of text are too many to be the same by chance, as a status or a team may be.
 const telling = 24
 
-// keepsOwnContent reports whether most of the text that only was has on the page, and a telling amount, is still inside.
+// keepsOwnContent reports whether the text that only was has on the page is still inside: most of
+// it if one of its blocks is telling, and else nearly all, since a template's short lines add up too.
 func (w *witness) keepsOwnContent(was *node, inside func(*node) bool) bool {
 	contents := w.matches[w.side].contents
-	kept, lost := 0, 0
+	kept, lost, longest := 0, 0, 0
 	for n := range was.walk {
 		if n == was || contents[n.own][0] != 1 || len(n.Text) == 0 {
 			continue
 		}
 		size := len(n.Text.String())
 		if now := n.entity.on(w.side); now != nil && contents.onceEach(n.own) && now.own == n.own && inside(now) {
-			kept += size
+			kept, longest = kept+size, max(longest, size)
 		} else {
 			lost += size
 		}
 	}
-	return kept >= telling && kept >= lost
+	return longest >= telling && kept >= lost || kept >= telling && kept >= 10*lost
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -43,6 +44,8 @@ type Account struct {
 	Usual bool
 	// OnCall, unless nil, runs after each call of a back end that Connect gives.
 	OnCall func(context.Context, lexiang.CallInfo)
+	// Transport, unless nil, stands in for the network.
+	Transport http.RoundTripper
 }
 
 // ErrNoLogin is the failure of a command that needs the server, when there is no token to send.
@@ -101,7 +104,7 @@ func (a Account) Connect() (*lexiang.Backend, error) {
 	if !a.CanConnect() {
 		return nil, ErrNoLogin
 	}
-	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall})
+	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall, Transport: a.Transport})
 	if err != nil {
 		return nil, err
 	}

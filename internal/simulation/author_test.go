@@ -48,7 +48,7 @@ func (a *author) make(k kind) page {
 		p = append(p, a.make(item)...)
 	}
 	if a.IntN(3) == 0 {
-		p = append(p, "", "<callout>", "    Note: none", "</callout>")
+		p = append(p, "", callout, "    Note: none", "</callout>")
 	}
 	p = append(p, "", tableHead, tableRule)
 	for range 1 + a.IntN(3) {

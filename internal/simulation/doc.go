@@ -6,5 +6,6 @@
 // it goes; to lx that is just one more word. The tests read a page as a set of
 // facts, such as "the owner of section 12 is TBD", with no help from lx's merge.
 //
-// LX_HISTORIES sets how many histories run, and LX_HISTORY the one seed to run and print.
+// LX_HISTORIES sets how many histories run, and LX_FIRST_HISTORY the first seed. A
+// history that runs alone is printed. With TMPDIR in memory they run much faster.
 package simulation

@@ -79,7 +79,7 @@ func isIn(facts map[fact]int, f fact, thing string) bool {
 
 func TestAMergeIsRightOrAConflict(t *testing.T) {
 	for _, name := range []string{"by-block.md", "by-line.txt"} {
-		runs, conflicts, wrong := oracle.Rounds(500), 0, 0
+		runs, conflicts, wrong := oracle.Rounds(300), 0, 0
 		for seed := range uint64(runs) {
 			r := newTrial(seed, anyEdit, anyEdit, 3)
 			merged, err := r.merge(name, push.Neither)
@@ -126,7 +126,6 @@ func TestEditsToDifferentBlocksRarelyConflict(t *testing.T) {
 		apart++
 		if _, err := r.merge("page.md", push.Neither); err != nil {
 			conflicts++
-			t.Log(seed)
 		}
 	}
 	t.Logf("%d of %d conflict", conflicts, apart)

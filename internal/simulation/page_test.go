@@ -54,9 +54,10 @@ var (
 )
 
 // frame has the lines of the template that say nothing.
-var frame = []string{"", "### Risks", "<callout>", "</callout>", tableHead, tableRule}
+var frame = []string{"", "### Risks", callout, "</callout>", tableHead, tableRule}
 
 const (
+	callout   = `<callout icon="1f4a1" color="#E0F0FF">`
 	tableHead = "| name | access | team |"
 	tableRule = "| --- | --- | --- |"
 )

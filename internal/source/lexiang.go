@@ -21,7 +21,7 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 		s.Label = "nothing"
 		return nil, err
 	}
-	user.OnCall = options.OnCall
+	user.OnCall, user.Transport = options.OnCall, options.Transport
 	if s.Lexiang, err = user.Connect(); err != nil {
 		return nil, err
 	}

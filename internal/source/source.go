@@ -40,6 +40,8 @@ type Options struct {
 	Memory *vfs.Quota `json:"-"`
 	// OnCall runs after each remote call, with the caller's context.
 	OnCall func(context.Context, lexiang.CallInfo) `json:"-"`
+	// Transport, unless nil, carries the calls to Lexiang in place of the network.
+	Transport http.RoundTripper `json:"-"`
 	// DemoTransport, unless nil, reaches a copy of the demo that other processes share.
 	DemoTransport http.RoundTripper `json:"-"`
 }
