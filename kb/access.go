@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"time"
+
+	"lx/kb/internal/store"
 )
 
 // A source can take away access to a page and leave its listing and its edit
@@ -20,17 +22,18 @@ const (
 
 // dueForCheck reports whether the cache has a current copy of a file to which access may have been lost.
 func (f *file) dueForCheck() bool {
-	fsys, row := f.dir.fs, f.row()
-	if fsys.options.Offline {
-		return false
-	}
+	fsys, cache := f.dir.fs, f.dir.cache
 	oldest := fsys.reading.now.Add(-max(recheckAfter, fsys.options.MaxAge))
-	text, wanted, ok := f.dir.cache.Text(row.ID, row.Version)
-	if !ok || !fsys.current(text.Stamp, wanted) || fsys.since(text.Fetched, oldest) {
+	recent := store.Period{Since: oldest.Unix() + 1, Until: fsys.reading.usable.Until}
+	if _, isRecent := cache.Linked(f.dir.listing, f.index, recent); isRecent || fsys.options.Offline {
+		return false // The index answers for most files, at little cost.
+	}
+	row := f.row()
+	if checked, _ := datedNote(cache, checkedNote+row.ID); fsys.since(checked, oldest) {
 		return false
 	}
-	checked, _ := datedNote(f.dir.cache, checkedNote+row.ID)
-	return !fsys.since(checked, oldest)
+	text, wanted, ok := cache.Text(row.ID, row.Version)
+	return ok && fsys.current(text.Stamp, wanted) && !fsys.since(text.Fetched, oldest)
 }
 
 // contentByName is content for a file that was asked for by name.
