@@ -41,7 +41,12 @@ func (f *FS) contentByName(file *file) ([]byte, error) {
 	if !file.dueForCheck() {
 		return f.content(file)
 	}
-	return fetch(f, "check "+file.ID(), func() ([]byte, error) { return f.checkAccess(file) })
+	return fetch(f, "check "+file.ID(), func() ([]byte, error) {
+		if !file.dueForCheck() {
+			return f.content(file) // Another goroutine has just checked it.
+		}
+		return f.checkAccess(file)
+	})
 }
 
 // checkAccess reads a file again. A copy that proves right is left in place, so that it stays in the index.

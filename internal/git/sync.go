@@ -144,6 +144,7 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 		}
 		if done++; !quiet {
 			r.Out.Printf("%-10s%s\n", label(o.Action), name)
+			r.listDifferences(o)
 		}
 	}
 	r.Out.Flush()
@@ -169,6 +170,13 @@ func (r *run) whyHeld(o push.Outcome, by push.Change) string {
 		return "it has a change" + byline(by.Authors) + " that is not pushed"
 	}
 	return "it cannot go without " + r.credited(by) + "; name that too"
+}
+
+// listDifferences says under a page's name what will not read back as it is written.
+func (r *run) listDifferences(o push.Outcome) {
+	for _, difference := range o.Differences {
+		r.Out.Printf("    %s\n", r.safe(difference.String()))
+	}
 }
 
 type pull struct {

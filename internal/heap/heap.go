@@ -5,7 +5,8 @@ package heap
 
 import (
 	"runtime"
-	"runtime/debug"
+
+	"lx/internal/collector"
 )
 
 func init() {
@@ -19,9 +20,9 @@ var ballast []byte //nolint:unused // Being held is its whole job.
 // spaceOutCollections lets a short run end before the collector first starts,
 // and keeps it from running all the time in a long run with a small heap.
 func spaceOutCollections() {
-	usual := debug.SetGCPercent(500)
+	usual := collector.SetPercent(500)
 	runtime.AddCleanup(new([32]byte), func(percent int) {
 		ballast = make([]byte, 8<<20)
-		debug.SetGCPercent(percent)
+		collector.SetPercent(percent)
 	}, usual)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/kb"
+	"lx/mdx"
 	"lx/vfs/draft"
 )
 
@@ -176,6 +177,8 @@ type Result struct {
 	Idle bool
 	// Note is a remark for the user.
 	Note string
+	// Differences lists what reads back differently from how a page is written.
+	Differences []mdx.Difference
 }
 
 // Target is a source that can be changed.
@@ -192,6 +195,7 @@ type Outcome struct {
 	Path, OldPath string
 	Dir           bool
 	Note          string
+	Differences   []mdx.Difference
 	// Err is why the action was not done. It may be a [*Conflict].
 	Err error
 }

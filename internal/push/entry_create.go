@@ -8,7 +8,6 @@ import (
 
 	"lx/kb"
 	"lx/kb/lexiang"
-	"lx/mdx"
 	"lx/vfs/draft"
 )
 
@@ -134,8 +133,7 @@ func (w *remoteJob) seedSteps() ([]step, error) {
 	if err != nil {
 		return nil, err
 	}
-	blocks, _ = mdx.Merge(nil, blocks, nil)
-	if blocks, err = mdx.Fit(nil, blocks); err != nil {
+	if blocks, err = w.fit(nil, blocks); err != nil {
 		return nil, err
 	}
 	steps, err := plan(nil, blocks)

@@ -112,6 +112,18 @@ func alike(sent, live *mdx.Block) bool {
 	return sent.Type == live.Type && sameWords(sent.Text, live.Text)
 }
 
+// alikeThroughout allows for a colleague's edit since: the shape must be the same, and most of the texts.
 func alikeThroughout(sent, live *mdx.Block) bool {
-	return alike(sent, live) && slices.EqualFunc(sent.Children, live.Children, alikeThroughout)
+	texts, changed := 0, 0
+	var sameShape func(sent, live *mdx.Block) bool
+	sameShape = func(sent, live *mdx.Block) bool {
+		if len(sent.Text) > 0 {
+			texts++
+		}
+		if !sameWords(sent.Text, live.Text) {
+			changed++
+		}
+		return sent.Type == live.Type && slices.EqualFunc(sent.Children, live.Children, sameShape)
+	}
+	return sameShape(sent, live) && (changed == 0 || 3*changed <= texts)
 }

@@ -2,6 +2,7 @@ package push
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -14,8 +15,8 @@ const pieceSize = 64 << 10
 // encode is jsonLine, a piece at a time: an intent holds its page four times
 // over, and encoding/json would need several times that.
 func (in intent) encode(out *bufio.Writer) error {
-	before, content, goal, start := in.Before, in.Content, in.Goal, in.Start
-	in.Before, in.Content, in.Goal, in.Start = nil, nil, "", nil
+	before, content, goal, start, steps := in.Before, in.Content, in.Goal, in.Start, in.Steps
+	in.Before, in.Content, in.Goal, in.Start, in.Steps = nil, nil, "", nil, nil
 	head, err := json.Marshal(in)
 	if err != nil {
 		return err
@@ -33,9 +34,18 @@ func (in intent) encode(out *bufio.Writer) error {
 		put(out, quoted[1:len(quoted)-1])
 		goal = goal[end:]
 	}
-	put(out, []byte(`","start":[`))
-	for i, block := range start {
-		encoded, err := json.Marshal(block)
+	put(out, []byte(`"`))
+	if err := cmp.Or(writeList(out, "start", start), writeList(out, "steps", steps)); err != nil {
+		return err
+	}
+	put(out, []byte("}\n"))
+	return out.Flush()
+}
+
+func writeList[T any](out *bufio.Writer, member string, items []T) error {
+	fmt.Fprintf(out, `,%q:[`, member)
+	for i, item := range items {
+		encoded, err := json.Marshal(item)
 		if err != nil {
 			return err
 		} else if i > 0 {
@@ -43,8 +53,8 @@ func (in intent) encode(out *bufio.Writer) error {
 		}
 		put(out, encoded)
 	}
-	put(out, []byte("]}\n"))
-	return out.Flush()
+	put(out, []byte("]"))
+	return nil
 }
 
 func writeBase64(out *bufio.Writer, member string, data []byte) {

@@ -10,8 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"lx/internal/collector"
 	"lx/kb"
 	"lx/kb/lexiang"
+	"lx/mdx"
 	"lx/vfs/draft"
 )
 
@@ -60,12 +62,18 @@ func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
 	if job.Action == Vacate {
 		return Result{Idle: true}, w.vacate()
 	}
+	if job.isLarge() {
+		defer collector.Sooner()()
+	}
 	for range maxAttempts {
 		if result, err = w.do(); !lexiang.OutcomeUnknown(err) || ctx.Err() != nil {
 			break
 		}
 	}
 	w.forget()
+	if w.isPage && err == nil {
+		result.Differences = w.differences()
+	}
 	return result, err
 }
 
@@ -75,6 +83,9 @@ type remoteJob struct {
 	*Job
 	ctx     context.Context
 	entryID string
+	// isPage says that the job's text has been read as a page, and fitted has the values in it that were adjusted.
+	isPage bool
+	fitted []mdx.Difference
 }
 
 // forget outdates the cache, even after a failure: a conflict has shown it to be stale.

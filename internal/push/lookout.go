@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -108,26 +107,33 @@ func (s step) doomsUntouched(was, is index) bool {
 }
 
 func (l *lookout) blocksAreAsRead(call step) (bool, error) {
-	var changed atomic.Bool
+	live, err := l.readBlocks(l.in.Progress.Entry, call.Blocks)
+	if err != nil {
+		return false, unlessMissing(err)
+	}
+	for i, b := range live {
+		was := l.start[call.Blocks[i].ID]
+		if slices.Contains(l.in.Trail.Made, was.ID) {
+			b.Attrs = was.Attrs // They may be the service's defaults.
+		}
+		if !sameOwn(b, was) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// readBlocks reads some blocks of a page at once, without their children.
+func (w *remoteJob) readBlocks(page string, which []mdx.Flat) ([]*mdx.Block, error) {
+	live := make([]*mdx.Block, len(which))
 	var reads errgroup.Group
-	for _, b := range call.Blocks {
-		reads.Go(func() error {
-			live, err := l.backend.Block(l.ctx, l.in.Progress.Entry, b.ID)
-			if err != nil {
-				changed.Store(true)
-				return unlessMissing(err)
-			}
-			if was := l.start[b.ID]; slices.Contains(l.in.Trail.Made, b.ID) {
-				live.Attrs = was.Attrs // They may be the service's defaults.
-			}
-			if !sameOwn(live, l.start[b.ID]) {
-				changed.Store(true)
-			}
-			return nil
+	for i, b := range which {
+		reads.Go(func() (err error) {
+			live[i], err = w.backend.Block(w.ctx, page, b.ID)
+			return err
 		})
 	}
-	err := reads.Wait()
-	return !changed.Load(), err
+	return live, reads.Wait()
 }
 
 // unlessMissing drops the error that says something is gone, which is a change like any other.

@@ -56,14 +56,14 @@ func deletionOf(lost []string) string {
 	return "delete what lx cannot make again: " + list
 }
 
-// checkPageLoss stops a job whose text, ours, would turn the page live into wanted at a loss.
-func (j *Job) checkPageLoss(ours, live, wanted []*mdx.Block) error {
+// checkPageLoss stops a job that would turn the page live into wanted at a loss.
+func (j *Job) checkPageLoss(live, wanted []*mdx.Block) error {
 	if j.AcceptLoss {
 		return nil
 	}
 	lost := irreplaceable(live, wanted)
 	switch {
-	case !isBlankPage(ours) && !isBlankPage(wanted), isBlankPage(live), mdx.Equal(live, wanted):
+	case !isBlank(j.Data) && !isBlankPage(wanted), isBlankPage(live), mdx.Equal(live, wanted):
 		return j.checkDeleted(lost)
 	case len(lost) > 0:
 		return lossError("empty the page, and " + deletionOf(lost))

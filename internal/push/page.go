@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"lx/internal/plural"
 	"lx/kb/lexiang"
@@ -18,6 +19,7 @@ const blockOverhead = 128
 
 // parse reads the job's text, and refuses a page that grows too large.
 func (w *remoteJob) parse() (blocks []*mdx.Block, err error) {
+	w.isPage = true
 	size, grows := len(w.Data), len(w.Data) > len(w.Original)
 	if size <= lexiang.DefaultMaxReplyBytes || !grows {
 		blocks, err = mdx.ParseLinkingImages(w.Data)
@@ -48,8 +50,12 @@ func samePage(name string, a, b []byte) bool {
 // versions are the three trees of a merge.
 type versions struct {
 	base, ours, live []*mdx.Block
+	// head and tail count the blocks at the ends of live that stay as they are, and that base and ours leave out.
+	head, tail int
 	// original is the draft's own base.
 	original []*mdx.Block
+	// readAt is when live was read.
+	readAt time.Time
 	// before is the live page without what this job has written so far.
 	before []byte
 	// conflicts are those of a draft edited since, with what the earlier attempt had merged in.
@@ -68,7 +74,20 @@ func (v versions) merge() ([]*mdx.Block, []mdx.Conflict) {
 	if v.conflicts != nil {
 		return nil, v.conflicts
 	}
-	return mdx.Merge(v.base, v.ours, v.live)
+	end := len(v.live) - v.tail
+	merged, conflicts := mergeBlocks(v.base, v.ours, v.live[v.head:end])
+	if conflicts != nil {
+		return nil, conflicts
+	}
+	return slices.Concat(v.live[:v.head], merged, v.live[end:]), nil
+}
+
+// mergeBlocks is mdx.Merge, but makes no copy of a page that is all new.
+func mergeBlocks(base, ours, live []*mdx.Block) ([]*mdx.Block, []mdx.Conflict) {
+	if len(base) == 0 && len(live) == 0 {
+		return ours, nil
+	}
+	return mdx.Merge(base, ours, live)
 }
 
 // maxSetbacks is how often others may change what a job is about to delete before it stops.
@@ -85,7 +104,6 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 		if err != nil {
 			return result, err
 		}
-		readAt := w.Now()
 		wanted, conflicts := v.merge()
 		if retreat := v.retreat(conflicts != nil); retreat != nil && setbacks <= maxSetbacks {
 			if w.Dry {
@@ -110,18 +128,18 @@ func (w *remoteJob) writePage(id string, under *intent) (result Result, err erro
 		case setbacks >= maxSetbacks:
 			return v.halfway(), errRestless
 		}
-		next.readAt = readAt
+		isRepeat := v.seen != nil && !v.seen.confirmed
 		if err := w.send(next, under == nil); err != nil {
 			return result, err
 		}
 		under, seeded = next, next.Steps[0].seeds()
-		if next.Progress.Done == 0 || v.seen != nil && !v.seen.confirmed {
+		if next.Progress.Done == 0 || isRepeat {
 			setbacks++
 		}
 		if next.halted || seeded {
 			continue
 		}
-		seen, err := w.observe(next)
+		seen, err := w.readBack(next)
 		if err != nil {
 			return result, goneIfMissing(err)
 		}
@@ -140,34 +158,40 @@ func goneIfMissing(err error) error {
 }
 
 func (w *remoteJob) readPage(id string, under *intent) (v versions, err error) {
-	ours, err := w.parse()
-	if err != nil {
-		return v, err
-	}
 	if under != nil {
-		v, err = w.resume(ours, under)
+		v, err = w.resume(under)
 		return v, goneIfMissing(err)
 	}
 	live, err := w.backend.Blocks(w.ctx, id)
 	if err != nil {
 		return v, goneIfMissing(err)
 	}
-	before := renderAs(live, w.Original)
+	readAt, before := w.Now(), renderAs(live, w.Original)
+	ours, err := w.parse()
 	base, text := respelled(w.Original, w.Data, before)
-	if !bytes.Equal(text, w.Data) {
+	if err == nil && !bytes.Equal(text, w.Data) {
 		ours, err = mdx.ParseLinkingImages(text)
 	}
-	return versions{base: parseBase(base), ours: ours, live: live, before: before}, err
+	if err != nil {
+		return v, err
+	}
+	if w.isLarge() && bytes.Equal(before, base) {
+		v = editedPart(ours, live)
+	} else {
+		v = versions{base: parseBase(base), ours: ours, live: live}
+	}
+	v.before, v.readAt = before, readAt
+	return v, nil
 }
 
 // planPage returns the intent that turns the live page into the wanted one, and the result that it should have.
 func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *intent, result Result, err error) {
-	wanted, err := mdx.Fit(v.live, merged)
+	wanted, err := w.fit(v.live, merged)
 	if err != nil {
 		return nil, result, err
 	}
 	steps, err := plan(v.live, wanted)
-	if err := cmp.Or(err, w.checkPageLoss(v.ours, v.live, wanted)); err != nil {
+	if err := cmp.Or(err, w.checkPageLoss(v.live, wanted)); err != nil {
 		return nil, result, err
 	}
 	goal := renderAs(wanted, w.Data)
@@ -179,7 +203,7 @@ func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *
 		result = w.withStoredValues(result, wanted, v.seen)
 	}
 	next = &intent{Base: w.Base, Before: v.before, Content: w.Data, Goal: string(goal), Start: mdx.Flatten("", v.live), Steps: steps, Trail: v.trail}
-	next.Progress.Entry = id
+	next.Progress.Entry, next.readAt = id, v.readAt
 	if v.resumed != nil {
 		next.Place, next.Parent = v.resumed.Place, v.resumed.Parent
 	}

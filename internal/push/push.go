@@ -200,7 +200,8 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.failed[c], p.cut = err != nil, p.cut || isUnfinished(err)
-	if outcome := c.Outcome(action, err); err != nil || !result.Idle {
+	if outcome := c.Outcome(action, err); err != nil || !result.Idle || len(result.Differences) > 0 {
+		outcome.Differences = result.Differences
 		if outcome.Note = result.Note; result.Name != "" && result.Name != c.Place.Name && action == Create {
 			outcome.OldPath, outcome.Path = c.Path, path.Join(path.Dir(c.Path), result.Name)
 		}

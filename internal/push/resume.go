@@ -40,6 +40,18 @@ func (w *remoteJob) observe(in *intent) (seen *sighting, err error) {
 	return seen, nil
 }
 
+// readBack is observe for an intent that has just been sent whole. One call's updates of a large page are first looked for alone.
+func (w *remoteJob) readBack(in *intent) (*sighting, error) {
+	if w.isLarge() && len(in.Steps) == 1 && in.Steps[0].updates() {
+		if live, err := w.readBlocks(in.Progress.Entry, in.Steps[0].Blocks); err == nil {
+			if seen := in.sight(live); seen.confirmed {
+				return seen, nil
+			}
+		}
+	}
+	return w.observe(in)
+}
+
 // wasOnce reports whether a page is as it was before one of the confirmed steps.
 func (in *intent) wasOnce(live []*mdx.Block) bool {
 	page := treeOf(in.Start)
@@ -54,14 +66,14 @@ func (in *intent) wasOnce(live []*mdx.Block) bool {
 
 // resume finds how far an earlier attempt came. The page as that left it is the
 // base of a new merge, so nothing is sent twice, and what others have changed since is kept.
-func (w *remoteJob) resume(ours []*mdx.Block, under *intent) (v versions, err error) {
+func (w *remoteJob) resume(under *intent) (v versions, err error) {
 	seen, err := w.observe(under)
 	if errors.Is(err, fs.ErrNotExist) && !w.Dry {
 		return v, errors.Join(errGone, w.journal.drop())
 	} else if err != nil {
 		return v, err
 	}
-	v = versions{base: seen.written(under), live: seen.live, before: under.Before, resumed: under, seen: seen}
+	v = versions{base: seen.written(under), live: seen.live, before: under.Before, resumed: under, seen: seen, readAt: w.Now()}
 	v.original, v.trail, v.pending = parseBase(w.Original), under.trailAfter(seen.shown), under.Steps[under.Progress.Done:]
 	if seen.arrived {
 		v.pending = under.Steps[len(under.sent()):]
@@ -69,8 +81,11 @@ func (w *remoteJob) resume(ours []*mdx.Block, under *intent) (v versions, err er
 	if before, conflicts := mdx.Merge(v.base, parseBase(under.Before), v.live); conflicts == nil {
 		v.before = mdx.Render(before)
 	}
-	v.ours, v.conflicts = mdx.Merge(parseBase(under.Content), ours, parseBase([]byte(under.Goal)))
-	return v, nil
+	v.ours, err = w.parse()
+	if err == nil && string(under.Content) != under.Goal {
+		v.ours, v.conflicts = mdx.Merge(parseBase(under.Content), v.ours, parseBase([]byte(under.Goal)))
+	}
+	return v, err
 }
 
 // retreat returns the intent that takes a resumed job's new blocks back, if that is called for:

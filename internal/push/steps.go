@@ -65,6 +65,7 @@ func (s step) markdown() string { return strings.Repeat("> "+quoteSeed+"\n\n", l
 // plan returns the calls that turn live into wanted, in which it marks the files to copy. If that
 // needs new quotes, it returns only the step that makes them, having checked that the rest can follow.
 func plan(live, wanted []*mdx.Block) ([]step, error) {
+	live, wanted = withoutSharedEnds(live, wanted)
 	quotes, line := 0, 0
 	for b := range mdx.All(wanted) {
 		if b.Type == mdx.Quote && b.ID == "" {

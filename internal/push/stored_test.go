@@ -85,6 +85,16 @@ func TestOurNewBlockThatAColleagueHasEditedIsNotMadeAgain(t *testing.T) {
 	w.expect(w.Content(page), "ours, improved\n\nold\n")
 }
 
+func TestATableWhoseReplyWasLostIsKnownAfterAnEditOfIt(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	page := w.AddPage(w.root, "P", table)
+	w.write("/P.mdx", table+"| c | three |\n")
+	w.cutAt(calling(creating), true)
+	w.retype(page, "three", "THREE")
+	w.push()
+	w.expect(w.Content(page), table+"| c | THREE |\n")
+}
+
 // afterWrite has something happen once, between a write and the next call.
 func (w *world) afterWrite(happen func()) {
 	var written, done atomic.Bool

@@ -2,11 +2,16 @@ package push_test
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"lx/internal/mdxtest"
 	"lx/internal/push"
 	"lx/kb/emulator"
 	"lx/mdx"
@@ -177,4 +182,79 @@ func TestAnEditByIDDeletesNothingThatHasChanged(t *testing.T) {
 	_, err := target.EditBlocks(t.Context(), page, live, wanted, 0)
 	w.expectIn(fmt.Sprint(err), "someone has just changed")
 	w.expect(w.Content(page), "ONE\n\nend\n")
+}
+
+func wordCounts(text string) map[string]int {
+	counts := map[string]int{}
+	for _, word := range regexp.MustCompile(`w[0-9]+`).FindAllString(text, -1) {
+		counts[word]++
+	}
+	return counts
+}
+
+// addWord is a colleague's edit of one of the given blocks. It reports whether that is still there.
+func (w *world) addWord(page, id string) (found bool) {
+	w.EditBlocks(page, func(blocks []*mdx.Block) []*mdx.Block {
+		for b := range mdx.All(blocks) {
+			if b.ID == id {
+				b.Text, found = append(b.Text, mdx.Span{Content: " THEIRS"}), true
+			}
+		}
+		return blocks
+	})
+	return found
+}
+
+func TestRandomEditsDuringAPushLoseAndRepeatNothing(t *testing.T) {
+	t.Parallel()
+	for seed := range seedCount(150) {
+		g, dice := mdxtest.New(seed), rand.New(rand.NewPCG(seed, 1))
+		w := newWorld(t, emulator.Options{})
+		page := w.AddBlocks(w.root, "P", complete(g.Page(6)))
+		texts := slices.DeleteFunc(mdx.Flatten("", w.Blocks(page)), func(b mdx.Flat) bool { return !b.Type.HasElements() })
+		base, ours := w.Content(page), string(mdx.Render(complete(g.Edit(w.Blocks(page), 5))))
+		w.write("/P.mdx", ours)
+		n, edited := 2+dice.IntN(8), false
+		w.hook(func(call emulator.Call) emulator.Fault {
+			inTheLastRoundTrip := call.Tool == "block_update_blocks" || call.Tool == "block_delete_block_children"
+			if call.N == n && !inTheLastRoundTrip && len(texts) > 0 {
+				edited = w.addWord(page, texts[dice.IntN(len(texts))].ID)
+			}
+			return emulator.Fault{}
+		})
+		failed := w.ask(push.Request{AcceptLoss: true})
+		got, had, wanted := wordCounts(w.Content(page)), wordCounts(base), wordCounts(ours)
+		if edited && strings.Count(w.Content(page), "THEIRS") != 1 || failed != "" && (!edited || !strings.Contains(failed, "both sides")) {
+			t.Errorf("seed %d: %s%s", seed, failed, w.Content(page))
+		}
+		if failed == "" && !maps.Equal(got, wanted) {
+			t.Errorf("seed %d: got\n%s\nwant\n%s", seed, w.Content(page), ours)
+		}
+		for word, count := range got {
+			if count > max(had[word], wanted[word]) {
+				t.Errorf("seed %d: %s is repeated after %s", seed, word, failed)
+			}
+		}
+	}
+}
+
+func TestRandomEditsOfALargePageReachTheServer(t *testing.T) {
+	t.Parallel()
+	ballast := mdx.Import([]byte(strings.Repeat("ballast", 40_000)))
+	for seed := range seedCount(20) {
+		g, w := mdxtest.New(seed), newWorld(t, emulator.Options{})
+		parts := [][]*mdx.Block{complete(g.Page(6)), ballast, complete(g.Page(3))}
+		page := w.AddBlocks(w.root, "P", slices.Concat(parts[seed%2:]...))
+		live := w.Blocks(page)
+		at := slices.IndexFunc(live, func(b *mdx.Block) bool { return strings.HasPrefix(b.Text.String(), "ballastballast") })
+		parts = [][]*mdx.Block{live[:at], live[at : at+1], live[at+1:]}
+		if edited := 2 * int(seed/2%2); len(parts[edited]) > 0 {
+			parts[edited] = complete(g.Edit(parts[edited], 1+int(seed%3)))
+		}
+		want := string(mdx.Render(slices.Concat(parts...)))
+		w.write("/P.mdx", want)
+		if failed := w.ask(push.Request{AcceptLoss: true}); failed != "" || w.Content(page) != want {
+			t.Errorf("seed %d: %s%s", seed, failed, strings.ReplaceAll(w.Content(page), "ballast", ""))
+		}
+	}
 }
