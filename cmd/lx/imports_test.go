@@ -12,7 +12,7 @@ import (
 )
 
 // leaves are the small packages that any other may import. They import only each other.
-const leaves = `internal/atomicfile internal/growing internal/home internal/jsonrpc internal/linediff internal/mapped
+const leaves = `internal/atomicfile internal/collector internal/growing internal/home internal/jsonrpc internal/linediff internal/mapped
 	internal/nearest internal/plural internal/quoting internal/rising internal/screen`
 
 // sources open a knowledge base and write to it. They know nothing of scripts.

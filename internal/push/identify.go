@@ -61,17 +61,18 @@ func (in *intent) identify(live index) (known map[string]bool) {
 			continue
 		}
 		if i < in.Progress.Done && s.Verb == verbCreate { // Later steps may have moved and filled these blocks.
-			in.claim(treeOf(s.Blocks), live.children(s.Parent), known, alike)
+			in.claim(treeOf(s.Blocks), live.children(s.Parent), known)
 		} else {
-			in.claim(treeOf(s.Blocks), in.appended(i, live, known), known, alikeThroughout)
+			sent := treeOf(s.Blocks)
+			in.adopt(sent, findAppended(sent, in.runsAtTheEnd(i, live, known)), known)
 		}
 		in.useRealIDs()
 	}
 	return known
 }
 
-// appended returns the unknown blocks that stand where step i would have put its own.
-func (in *intent) appended(i int, live index, known map[string]bool) (found []*mdx.Block) {
+// runsAtTheEnd returns the runs of unknown blocks that stand where step i would have put its own.
+func (in *intent) runsAtTheEnd(i int, live index, known map[string]bool) (found [][]*mdx.Block) {
 	parent, last := in.Steps[i].Parent, ""
 	before, _ := simulate(treeOf(in.Start), in.Steps[:i]) // Without it, only the end of the page is looked at.
 	if siblings := indexOf(before).children(parent); len(siblings) > 0 {
@@ -85,26 +86,76 @@ func (in *intent) appended(i int, live index, known map[string]bool) (found []*m
 			continue
 		}
 		if follows == last {
-			found = append(found, run...)
+			found = append(found, run)
 		}
 		follows, run = b.ID, nil
 	}
-	return append(found, run...)
+	return append(found, run)
 }
 
-// claim takes for each sent block the first candidate that matches, and so on for their children.
-func (in *intent) claim(sent, candidates []*mdx.Block, known map[string]bool, matches func(sent, live *mdx.Block) bool) {
-	for _, b := range sent {
-		i := slices.IndexFunc(candidates, func(c *mdx.Block) bool { return !known[c.ID] && matches(b, c) })
-		if known[b.ID] || i < 0 {
-			continue
+// findAppended returns the blocks of one call, all or none. To take a colleague's
+// blocks for ours would lose an edit, so one in a section of theirs never counts.
+func findAppended(sent []*mdx.Block, runs [][]*mdx.Block) []*mdx.Block {
+	for _, run := range runs {
+		for at := 0; at+len(sent) <= len(run); at++ {
+			if slices.EqualFunc(sent, run[at:at+len(sent)], alikeThroughout) {
+				return run[at : at+len(sent)]
+			}
+			if isHeading(run[at]) && !isHeading(sent[0]) {
+				break
+			}
 		}
-		if in.Progress.IDs == nil {
-			in.Progress.IDs = map[string]string{}
+		if slightlyEdited(sent, run) {
+			return run
 		}
-		in.Progress.IDs[b.ID], known[candidates[i].ID] = candidates[i].ID, true
-		in.claim(b.Children, candidates[i].Children, known, matches)
 	}
+	return nil
+}
+
+// slightlyEdited reports whether live has the shape and headings of sent, and two thirds of its texts.
+func slightlyEdited(sent, live []*mdx.Block) bool {
+	texts, changed := 0, 0
+	var sameShape func(sent, live *mdx.Block) bool
+	sameShape = func(sent, live *mdx.Block) bool {
+		if len(sent.Text) > 0 {
+			texts++
+		}
+		if !alike(sent, live) {
+			changed++
+		}
+		return sent.Type == live.Type && (!isHeading(sent) || alike(sent, live)) && slices.EqualFunc(sent.Children, live.Children, sameShape)
+	}
+	return slices.EqualFunc(sent, live, sameShape) && 3*changed <= texts
+}
+
+func isHeading(b *mdx.Block) bool {
+	return slices.Contains([]mdx.Type{mdx.Heading1, mdx.Heading2, mdx.Heading3, mdx.Heading4, mdx.Heading5}, b.Type)
+}
+
+// adopt takes blocks of the same shape for the sent ones.
+func (in *intent) adopt(sent, live []*mdx.Block, known map[string]bool) {
+	for i, b := range live {
+		in.learnID(sent[i], b, known)
+		in.adopt(sent[i].Children, b.Children, known)
+	}
+}
+
+// claim takes for each sent block the first candidate that is alike, and so on for their children.
+func (in *intent) claim(sent, candidates []*mdx.Block, known map[string]bool) {
+	for _, b := range sent {
+		i := slices.IndexFunc(candidates, func(c *mdx.Block) bool { return !known[c.ID] && alike(b, c) })
+		if !known[b.ID] && i >= 0 {
+			in.learnID(b, candidates[i], known)
+			in.claim(b.Children, candidates[i].Children, known)
+		}
+	}
+}
+
+func (in *intent) learnID(sent, live *mdx.Block, known map[string]bool) {
+	if in.Progress.IDs == nil {
+		in.Progress.IDs = map[string]string{}
+	}
+	in.Progress.IDs[sent.ID], known[live.ID] = live.ID, true
 }
 
 // alike ignores attributes, which the service may fill in.
@@ -112,18 +163,6 @@ func alike(sent, live *mdx.Block) bool {
 	return sent.Type == live.Type && sameWords(sent.Text, live.Text)
 }
 
-// alikeThroughout allows for a colleague's edit since: the shape must be the same, and most of the texts.
 func alikeThroughout(sent, live *mdx.Block) bool {
-	texts, changed := 0, 0
-	var sameShape func(sent, live *mdx.Block) bool
-	sameShape = func(sent, live *mdx.Block) bool {
-		if len(sent.Text) > 0 {
-			texts++
-		}
-		if !sameWords(sent.Text, live.Text) {
-			changed++
-		}
-		return sent.Type == live.Type && slices.EqualFunc(sent.Children, live.Children, sameShape)
-	}
-	return sameShape(sent, live) && (changed == 0 || 3*changed <= texts)
+	return alike(sent, live) && slices.EqualFunc(sent.Children, live.Children, alikeThroughout)
 }

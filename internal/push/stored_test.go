@@ -95,6 +95,21 @@ func TestATableWhoseReplyWasLostIsKnownAfterAnEditOfIt(t *testing.T) {
 	w.expect(w.Content(page), table+"| c | THREE |\n")
 }
 
+func TestAColleaguesNewSectionDoesNotPassForOurLostCall(t *testing.T) {
+	const base, theirs = "# A\n\ntext\n", "# Theirs\n\nOwner: TBD\n\nDue: TBD\n\nRisk: TBD\n"
+	for _, ours := range []string{"Owner: TBD\n", strings.Replace(theirs, "Theirs", "Ours", 1)} {
+		w := newWorld(t, emulator.Options{})
+		page := w.AddPage(w.root, "P", base)
+		w.write("/P.mdx", base+"\n"+ours)
+		w.cutAt(calling(creating), false)
+		w.EditBlocks(page, func(blocks []*mdx.Block) []*mdx.Block { return append(blocks, mdx.Import([]byte(theirs))...) })
+		w.push()
+		if got := w.Content(page); !strings.Contains(got, theirs) || strings.Count(got, "Owner") != 2 {
+			t.Error(got)
+		}
+	}
+}
+
 // afterWrite has something happen once, between a write and the next call.
 func (w *world) afterWrite(happen func()) {
 	var written, done atomic.Bool
