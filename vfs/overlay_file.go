@@ -199,8 +199,8 @@ func (o *Overlay) save(live *liveFile) error {
 func (o *overlayState) unsavedInfo(live *liveFile) (info Info, unsaved bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	live.content.mu.Lock()
-	defer live.content.mu.Unlock()
+	live.mu.Lock()
+	defer live.mu.Unlock()
 	return Info{FileSize: int64(len(live.data)), Modified: live.modified}, live.changes != live.saved || live.failure != nil
 }
 

@@ -76,7 +76,8 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 	if known && len(w.text) > 0 {
 		merged, ok := o.merge(w.name, seen, w.text, current)
 		// To write again what one wrote before may be meant to undo the others' change.
-		if ok && !(own.Last.Written && bytes.Equal(seen, w.text)) {
+		repeats := own.Last.Written && bytes.Equal(seen, w.text)
+		if ok && !repeats {
 			return merged, o.doubtOlderCopy(tx, d, w, own.Changes, seen)
 		} else if !w.unheeded {
 			return nil, ErrChanged
@@ -192,7 +193,7 @@ func (o *Overlay) rememberRemoved(tx *draft.Tx, n *node) error {
 	}
 	text, err := o.drafts.Read(n.Content)
 	if err != nil || o.role.Direct || len(text) == 0 || o.hasSeen(own, n.Draft, n.Content, text) {
-		return nil //nolint:nilerr // A draft that cannot be read must still be removable.
+		return nil // A draft that cannot be read must still be removable.
 	}
 	seen, _, err := o.lastSeen(own, n.Draft)
 	if err == nil {
