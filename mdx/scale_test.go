@@ -59,3 +59,29 @@ func BenchmarkDecodeAndRender(b *testing.B) {
 		mdx.Render(decode(b, list))
 	}
 }
+
+// BenchmarkMergeOfTemplates edits many equal blocks on both sides. The MB/s should be about the same at both sizes.
+func BenchmarkMergeOfTemplates(b *testing.B) {
+	for name, unit := range map[string]string{
+		"items": "- p\n- q\n", "sections": "## S #\n\np\n\nq\n\n", "equal sections": "## S\n\np\n\nq\n\n",
+		"records": "S #\n\np\n\nq\n\n", "rows": "| r # | p | q |\n",
+	} {
+		for _, size := range []int{2e3, 2e4} {
+			var text strings.Builder
+			text.WriteString("| a | b | c |\n| - | - | - |\n")
+			for i := range size {
+				text.WriteString(strings.ReplaceAll(unit, " #", fmt.Sprint(" ", i)))
+			}
+			base := parse(b, text.String())
+			ours, theirs := parse(b, strings.ReplaceAll(text.String(), "p", "x")), parse(b, strings.Replace(text.String(), "q", "y", size/2))
+			b.Run(fmt.Sprintf("%s/%d", name, size), func(b *testing.B) {
+				b.SetBytes(int64(text.Len()))
+				for b.Loop() {
+					if _, conflicts := mdx.Merge(base, ours, theirs); conflicts != nil {
+						b.Fatal(conflicts[0])
+					}
+				}
+			})
+		}
+	}
+}

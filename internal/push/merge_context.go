@@ -2,7 +2,6 @@ package push
 
 import (
 	"bytes"
-	"hash/maphash"
 	"slices"
 	"sort"
 	"unicode"
@@ -18,108 +17,13 @@ import (
 // tellingLine is the length from which a line without an equal needs no context.
 const tellingLine = 24
 
-// outline is the structure of a text.
-type outline struct {
-	linediff.Text
-	seed maphash.Seed
-	// counts has how often each line occurs, by its hash.
-	counts map[uint64]int32
-	// parents has, for each line, the one that it stands under, or -1.
-	parents []int32
-}
-
-func newOutline(text linediff.Text) *outline {
-	o := &outline{Text: text, seed: maphash.MakeSeed(), counts: map[uint64]int32{}, parents: make([]int32, text.Len())}
-	last := -1
-	for i := range text.Len() {
-		o.parents[i] = int32(last)
-		if !isBlankLine(text.Line(i)) {
-			o.counts[o.hash(text.Line(i))]++
-			o.parents[i], last = int32(o.holder(last, text.Line(i))), i
-		}
-	}
-	return o
-}
-
-func (o *outline) hash(line []byte) uint64 {
-	return maphash.Bytes(o.seed, bytes.TrimRight(line, "\r\n"))
-}
-
-func (o *outline) count(line []byte) int32 { return o.counts[o.hash(line)] }
-
-func (o *outline) parent(i int) int { return int(o.parents[i]) }
-
-// holder finds what a line would stand under if it followed line i.
-func (o *outline) holder(i int, line []byte) int {
-	for i >= 0 && (isBlankLine(o.Line(i)) || depth(o.Line(i)) >= depth(line)) {
-		i = o.parent(i)
-	}
-	return i
-}
-
-func isBlankLine(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
-
-// depth is a line's indentation, or below 0 for a heading. A single # is as likely to start a comment.
-func depth(line []byte) int {
-	const deepestHeading = 6
-	level := len(line) - len(bytes.TrimLeft(line, "#"))
-	switch {
-	case level >= 2 && level <= deepestHeading:
-		return level - deepestHeading - 1
-	case bytes.HasPrefix(line, []byte("[")) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("]")):
-		return -1
-	}
-	return len(line) - len(bytes.TrimLeft(line, " \t"))
-}
-
 // contextCheck judges one side's changes against what the other side did.
 type contextCheck struct {
 	*baseOutline
 	other linediff.Diff
 	now   *outline // of the other side's text
-}
-
-// baseOutline adds to the outline of the base what tells its equal lines apart.
-type baseOutline struct {
-	*outline
-	// labels has the lines that have no equal, in order.
-	labels  []int
-	labelAt map[uint64]int // by its hash
-	// siblings counts the equal lines under one parent.
-	siblings map[[2]uint64]int32
-}
-
-func newBaseOutline(text linediff.Text) *baseOutline {
-	b := &baseOutline{outline: newOutline(text), labelAt: map[uint64]int{}, siblings: map[[2]uint64]int32{}}
-	for i := range text.Len() {
-		if n := b.count(text.Line(i)); n == 1 {
-			b.labels = append(b.labels, i)
-			b.labelAt[b.hash(text.Line(i))] = i
-		} else if n > 1 {
-			b.siblings[b.siblingKey(i)]++
-		}
-	}
-	return b
-}
-
-func (b *baseOutline) siblingKey(i int) [2]uint64 {
-	return [2]uint64{uint64(b.parent(i) + 1), b.hash(b.Line(i))}
-}
-
-// labelsAround returns the last label before a line, or -1, and the first after it, or the end.
-func (b *baseOutline) labelsAround(i int) (before, after int) {
-	before, after = -1, b.Len()
-	at, isLabel := slices.BinarySearch(b.labels, i)
-	if at > 0 {
-		before = b.labels[at-1]
-	}
-	if isLabel {
-		at++
-	}
-	if at < len(b.labels) {
-		after = b.labels[at]
-	}
-	return before, after
+	// resizes has the other side's changes that add or remove lines.
+	resizes []linediff.Change
 }
 
 // disputedSpans lists, in order, the spans of the base that hold a change of one
@@ -128,7 +32,8 @@ func disputedSpans(ours, theirs linediff.Diff) (spans []linediff.Span) {
 	base := newBaseOutline(ours.Old)
 	diffs, outlines := [...]linediff.Diff{ours, theirs}, [...]*outline{newOutline(ours.New), newOutline(theirs.New)}
 	for i, mine := range diffs {
-		check := contextCheck{base, diffs[1-i], outlines[1-i]}
+		resizes := slices.DeleteFunc(slices.Clone(diffs[1-i].Changes), func(c linediff.Change) bool { return c.Old.Len() == c.New.Len() })
+		check := contextCheck{base, diffs[1-i], outlines[1-i], resizes}
 		for _, change := range mine.Changes {
 			spans = append(spans, check.disputedMoves(change, outlines[i])...)
 			spans = append(spans, check.disputedPlaces(change, mine.New)...)
@@ -223,21 +128,19 @@ func (c contextCheck) disputeAmongEquals(line, parent int) (from, to int, disput
 			return min(i, line), max(i, line), true
 		}
 	}
-	for _, change := range c.other.Changes[c.changeFrom(label+1):] {
-		if change.Old.Start > next || change.Old.Start == next && change.Old.Len() > 0 {
-			break
-		}
-		startsRecord := change.Old.Len() == 0 && change.Old.Start > line && c.startsRecord(change.New, parent)
-		if change.Old.Len() != change.New.Len() && !startsRecord {
-			return min(line, change.Old.Start), max(line, change.Old.Start), true
-		}
+	rest := c.resizes[changeFrom(c.resizes, label+1):]
+	if len(rest) == 0 {
+		return 0, 0, false
 	}
-	return 0, 0, false
+	old := rest[0].Old
+	isBeyond := old.Start > next || old.Start == next && old.Len() > 0
+	endsStretch := old.Len() == 0 && old.Start > line && c.startsRecord(rest[0].New, parent)
+	return min(line, old.Start), max(line, old.Start), !isBeyond && !endsStretch
 }
 
 // addsBetween reports whether the other side has added lines after a line and before a place.
 func (c contextCheck) addsBetween(line, place int) bool {
-	for _, change := range c.other.Changes[c.changeFrom(line):] {
+	for _, change := range c.other.Changes[changeFrom(c.other.Changes, line):] {
 		if change.Old.End > place || change.Old.Start == place { // What starts at the place is a conflict anyway.
 			break
 		}
@@ -276,15 +179,15 @@ func firstText(text linediff.Text, span linediff.Span) int {
 }
 
 func (c contextCheck) madeByBoth(change linediff.Change, edited linediff.Text) bool {
-	rest := c.other.Changes[c.changeFrom(change.Old.Start):]
+	rest := c.other.Changes[changeFrom(c.other.Changes, change.Old.Start):]
 	return len(rest) > 0 && rest[0].Old == change.Old && bytes.Equal(
 		appendLines(nil, edited, change.New.Start, change.New.End), appendLines(nil, c.other.New, rest[0].New.Start, rest[0].New.End))
 }
 
-// changeFrom is the index of the other side's first change that touches a line or comes after it.
-func (c contextCheck) changeFrom(line int) int {
-	return sort.Search(len(c.other.Changes), func(i int) bool {
-		old := c.other.Changes[i].Old
+// changeFrom is the index of the first change that touches a line or comes after it.
+func changeFrom(changes []linediff.Change, line int) int {
+	return sort.Search(len(changes), func(i int) bool {
+		old := changes[i].Old
 		return old.End > line || old.Start >= line
 	})
 }

@@ -43,8 +43,12 @@ func (l *ledger) note(who string, saw, made page) {
 			l.added[f] = who
 		}
 	}
-	for f := range before {
-		if after[f] == 0 && l.removed[f] != colleague {
+	for f, n := range before {
+		switch {
+		case after[f] >= n || l.removed[f] == colleague:
+		case after[f] > 0: // They changed one of two copies, and either may be the one that stays.
+			l.waived[f] = true
+		default:
 			l.removed[f] = who
 			delete(l.waived, f)
 		}
