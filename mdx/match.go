@@ -45,6 +45,7 @@ func match(seed maphash.Seed, before, after *node) *matcher {
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
 		return n.deep, (movable(n) || n.isLine()) && m.subtrees.onceEach(n.deep)
 	})
+	m.joinMovedRows(olds, news)
 	olds, news = filtered(olds, movable), filtered(news, movable)
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 && m.contents.onceEach(n.own) })
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return m.kindKey(n), n.FileID != "" || !n.Type.Known() })
@@ -125,6 +126,17 @@ func (m *matcher) joinKids(a, b *node) {
 		}
 		eachGap(olds, news, same, m.joinEdited)
 	})
+}
+
+// joinMovedRows pairs the rows that have gone to another table and been edited, by their titles.
+func (m *matcher) joinMovedRows(olds, news []*node) {
+	isFreeRow := func(n *node) bool { return n.isLine() && n.free() }
+	olds, news = filtered(olds, isFreeRow), filtered(news, isFreeRow)
+	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
+		title, ok := n.title()
+		return title, ok && m.contents.onceEach(title)
+	})
+	m.joinExtended(filtered(olds, m.isChanged), filtered(news, m.isChanged))
 }
 
 // isChanged is true of a free node whose title the other version lacks.

@@ -19,7 +19,7 @@ func (m *merger) favour(winner side) {
 		e, other := d.at, d.editor.other()
 		switch {
 		case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
-		case e.base == nil || parentOf(e.on(d.editor)) != parentOf(e.base):
+		case e.base == nil || parentOf(e.on(d.editor)) != parentOf(e.base), d.editor == winner && m.isOnlyMoved(e, other):
 			misplaced = append(misplaced, e)
 		case e.base.Type == TableCell:
 			m.report(e, reshapedByBoth)
@@ -42,6 +42,17 @@ func (m *merger) favour(winner side) {
 			e.settle(e.on(winner))
 		}
 	}
+}
+
+// isOnlyMoved reports whether one side has a section or item under its old name, or a
+// longer one, with no namesake beside it. To bring the winner's back as well would double it.
+func (m *merger) isOnlyMoved(e *entity, s side) bool {
+	was, now := e.base, e.on(s)
+	if now == nil || len(was.kids) == 0 || len(was.Text) == 0 || !hasAllWords(now.Text, was.Text) {
+		return false
+	}
+	counts := m.matches[s].contents[was.own]
+	return counts[0] == 1 && counts[1] <= 1 && !hasNamesake(now, func(n *node) bool { return hasAllWords(n.Text, was.Text) })
 }
 
 // separateBorrowed undoes the loser's pairs that would leave a hole: in a new

@@ -122,19 +122,18 @@ func (f *family) isSame(was, now *node) bool {
 	if name == nil { // It differs from a sibling only by what it lacks.
 		return was.own == now.own && f.samePlace(was, now)
 	}
-	return !slices.ContainsFunc(name, lost) && !f.hasNamesake(was, now) || f.keepsOwnContent(was, inside)
-}
-
-// hasNamesake reports whether a new sibling next to now could as well be what was has become.
-func (f *family) hasNamesake(was, now *node) bool {
-	near := f.now.kids[max(now.index-1, 0):min(now.index+2, len(f.now.kids))]
-	name, _ := f.name(was)
-	return slices.ContainsFunc(near, func(n *node) bool {
-		if n.entity.base != nil {
-			return false
-		}
+	hasName := func(n *node) bool {
 		parts, _ := f.nameParts(n)
 		return slices.EqualFunc(name, parts[:min(len(name), len(parts))], f.isReworded)
+	}
+	return !slices.ContainsFunc(name, lost) && !hasNamesake(now, hasName) || f.keepsOwnContent(was, inside)
+}
+
+// hasNamesake reports whether a new sibling next to n has the name too.
+func hasNamesake(n *node, hasName func(*node) bool) bool {
+	siblings := n.parent.kids
+	return slices.ContainsFunc(siblings[max(n.index-1, 0):min(n.index+2, len(siblings))], func(near *node) bool {
+		return near.entity.base == nil && hasName(near)
 	})
 }
 

@@ -114,17 +114,22 @@ func (h *history) finish(d *document) {
 	h.check(d, true)
 }
 
+// pushPage accepts a loss, since two deletions may together empty a page.
 func (h *history) pushPage(d *document) bool {
 	status, _ := h.run(h.ctx, reviewer, "git status --short "+d.path, "")
-	return status == "" || h.do(reviewer, "git push "+d.path)
+	return status == "" || h.do(reviewer, "git push --accept-loss "+d.path)
 }
 
 func (h *history) check(d *document, pushed bool) {
 	live, draft := h.live(d), h.live(d)
+	keptApart := ""
 	if !pushed {
 		draft = h.read(reviewer, d)
+		if said, _ := h.run(h.ctx, reviewer, "git push -n "+d.path+" 2>&1", ""); strings.Contains(said, "written whole") {
+			keptApart = said
+		}
 	}
-	found := d.check(live, draft)
+	found := d.check(live, draft, keptApart)
 	if d.halfPushed && !pushed { // Until its push is finished, a page may have blocks that are not yet in their places.
 		found = slices.DeleteFunc(found, func(v violation) bool { return v.kind == strangeText || v.kind == doubledText })
 	} else if !d.reordered && !d.mayRepeat {

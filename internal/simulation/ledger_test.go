@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // violation is a broken promise. Its kind is one of a few, so that they can be counted.
@@ -70,13 +71,11 @@ func (l *ledger) discard(live page, writers ...string) {
 	}
 }
 
-// overrule waives what the server and a draft differ in, but for what the draft adds.
-func (l *ledger) overrule(live, draft page) {
-	for _, f := range without(live.facts(), draft.facts()) {
-		l.waived[f] = true
-	}
-	for _, f := range without(draft.facts(), live.facts()) {
-		if l.removed[f] != "" {
+// overrule waives what a draft lacks, and what it has although someone removed it.
+func (l *ledger) overrule(draft page) {
+	kept := draft.facts()
+	for f := range l.added {
+		if kept[f] == 0 || l.removed[f] != "" {
 			l.waived[f] = true
 		}
 	}
@@ -94,7 +93,8 @@ func (l *ledger) isTidy(p page) bool {
 }
 
 // check compares the server's page, and the page as the writers see it, with what was acknowledged.
-func (l *ledger) check(live, draft page) (found []violation) {
+// A draft that was written whole over another's keeps what it lacks apart, as the push has shown.
+func (l *ledger) check(live, draft page, keptApart string) (found []violation) {
 	onServer, inDraft := live.facts(), draft.facts()
 	fail := func(kind string, f fact) {
 		found = append(found, violation{kind, fmt.Sprintf("%q, added by %q, removed by %q", f, l.added[f], l.removed[f])})
@@ -112,17 +112,27 @@ func (l *ledger) check(live, draft page) (found []violation) {
 		switch remover := l.removed[f]; {
 		case l.waived[f]:
 		case remover != "":
-			if onServer[f] > 0 && (remover == colleague || inDraft[f] > 0) {
+			if onServer[f] > 0 && (remover == colleague || inDraft[f] > 0 && keptApart == "") {
 				fail(undoneEdit, f)
 			}
 		case onServer[f] > 0:
 		case author == colleague:
 			fail(undoneEdit, f)
+		case isShown(f, keptApart):
 		case inDraft[f] == 0:
 			fail(lostEdit, f)
 		}
 	}
 	return found
+}
+
+// isShown reports whether a piece of a page has the word or the thing that a writer added.
+func isShown(f fact, piece string) bool {
+	marks := []string{strings.TrimSuffix(f.thing, " risks"), f.field}
+	if strings.HasPrefix(f.value, "w") {
+		marks = []string{f.value}
+	}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(piece, mark) })
 }
 
 // reordered finds two sections, or two things of one section, that two pages have in opposite orders.

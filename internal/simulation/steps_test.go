@@ -155,6 +155,9 @@ func (h *history) colleagueEdits(_ string, d *document) {
 	} else {
 		d.arranged = made
 	}
+	if d.halfPushed { // New blocks wait at the end of the page.
+		d.arranged = nil
+	}
 	h.tell("the colleague makes %q of %q in %s, with ids %d", without(made.facts(), saw.facts()), without(saw.facts(), made.facts()), d.path, ids)
 	d.note(colleague, saw, made)
 	h.store(d.id, made, ids)
@@ -249,7 +252,7 @@ func (h *history) pickSideOf(who string, d *document, draft page) {
 	d.mayStray = d.mayStray || d.halfPushed
 	side := pick(h.author, "ours", "theirs")
 	if side == "ours" {
-		d.overrule(h.live(d), draft)
+		d.overrule(draft)
 	} else {
 		d.discard(h.live(d), writers...)
 		d.mayRepeat = true
