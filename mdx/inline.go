@@ -221,6 +221,8 @@ func (p *inlineParser) escape(i int) int {
 		return p.add(i, 1, piece{})
 	case !isPunct(rest[0]):
 		return 1
+	case rest[0] == '{':
+		p.scanAnchor(i + 1) // MDX needs a backslash before {#id}.
 	}
 	n := 1
 	if isDelimiter(rest[0]) && !p.standard && p.lastOpener(func(o *opener) bool { return o.name == rest[:1] }) < 0 {

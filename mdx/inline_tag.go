@@ -53,17 +53,23 @@ func (p *inlineParser) comment(i int, opener, closer string) int {
 	return p.add(i, size, piece{})
 }
 
-// brace reads a comment of MDX. A scan also finds the anchors {#id} and {/* #id */}.
+// brace reads a comment of MDX.
 func (p *inlineParser) brace(i int) int {
-	if p.scanning {
-		const longest = 200
-		inner := p.src[i+1 : min(i+longest, len(p.src))]
-		inner = trimLeft(strings.TrimPrefix(strings.TrimPrefix(inner, "/*"), ":"))
-		if end := strings.IndexAny(inner, " *}\n"); end > 1 && inner[0] == '#' && strings.Contains(inner, "}") {
-			p.anchors = append(p.anchors, inner[1:end])
-		}
-	}
+	p.scanAnchor(i)
 	return max(p.comment(i, "{/*", "*/}"), 1)
+}
+
+// scanAnchor finds the anchor that {#id} or {/* #id */} gives, if the brace at i starts one.
+func (p *inlineParser) scanAnchor(i int) {
+	if !p.scanning {
+		return
+	}
+	const longest = 200
+	inner := p.src[i+1 : min(i+longest, len(p.src))]
+	inner = trimLeft(strings.TrimPrefix(strings.TrimPrefix(inner, "/*"), ":"))
+	if end := strings.IndexAny(inner, " *}\n"); end > 1 && inner[0] == '#' && strings.Contains(inner, "}") {
+		p.anchors = append(p.anchors, inner[1:end])
+	}
 }
 
 func (p *inlineParser) tag(i int, t tag) int {

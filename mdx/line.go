@@ -90,13 +90,15 @@ func dedent(line string, width int) (string, bool) {
 	return line, column >= width
 }
 
-// cutQuote removes the mark of a quote.
-func cutQuote(s string) (string, bool) {
+// cutQuote removes the mark of a quote. With its space that takes half of a tab
+// after it, unless the tab belongs to verbatim text.
+func cutQuote(s string, verbatim bool) (string, bool) {
 	rest, ok := strings.CutPrefix(s, ">")
-	if ok && strings.HasPrefix(rest, "\t") {
-		return "  " + rest[1:], true // The mark and its space take half of the tab.
+	content, spaced := strings.CutPrefix(rest, " ")
+	if ok && strings.HasPrefix(content, "\t") && (!spaced || !verbatim) {
+		return "  " + content[1:], true
 	}
-	return strings.TrimPrefix(rest, " "), ok
+	return content, ok
 }
 
 func openingFence(s string) (marker, info string, ok bool) {

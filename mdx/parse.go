@@ -134,7 +134,7 @@ func (p *parser) structure() *Block {
 		p.lineEnd, p.next = p.offset+len(line), len(p.src)-len(rest)
 		p.readLine(line)
 	}
-	p.matched, p.offset = 1, len(p.src)
+	p.matched, p.offset, p.lineEnd, p.next = 1, len(p.src), len(p.src), len(p.src)
 	p.closeUnmatched()
 	return root
 }
@@ -181,7 +181,7 @@ func (p *parser) continueContainers(line string) string {
 		rest, ok := line, true
 		if f := &p.stack[p.matched]; f.quote {
 			indent, s := cutIndent(line)
-			rest, ok = cutQuote(s)
+			rest, ok = cutQuote(s, p.code != nil || p.raw != nil || p.paragraph.formulaLines > 0)
 			ok = ok && !p.isCodeIndent(indent)
 		} else if f.indent > 0 {
 			rest, ok = dedent(line, f.indent)
@@ -216,7 +216,7 @@ func (p *parser) openContainers(line string) string {
 		if s == "" || p.isCodeIndent(indent) || !isPunct(s[0]) && !isDigit(s[0]) {
 			return line
 		}
-		rest, isQuote := cutQuote(s)
+		rest, isQuote := cutQuote(s, false)
 		marker, isItem := cutListMarker(s)
 		isItem = isItem && p.startsItem(marker) && !isRule(s)
 		t, isTag := blockTag(s)

@@ -8,8 +8,9 @@ import (
 // paragraph is the lines of text that the parser is gathering.
 type paragraph struct {
 	lines        []string
-	line, offset int // of the first
-	end          int // the offset after the last
+	line, offset int  // of the first
+	end          int  // the offset after the last
+	afterTag     bool // it starts on the line of a tag, and so with no definition
 	// formulaLines counts the coming lines that belong to a formula, which has this indent.
 	formulaLines, formulaIndent int
 }
@@ -36,7 +37,7 @@ func (p *parser) textLine(s string) {
 	}
 	if len(p.paragraph.lines) == 0 {
 		p.closeUnmatched()
-		p.paragraph.line, p.paragraph.offset = p.line, p.offset
+		p.paragraph.line, p.paragraph.offset, p.paragraph.afterTag = p.line, p.offset, p.afterTag
 	}
 	if p.scan != nil {
 		p.scan.textLine(s, p.offset, len(p.paragraph.lines) == 0)
@@ -82,7 +83,7 @@ func (p *parser) takeParagraph() (text string, line int) {
 	p.paragraph.lines, p.paragraph.formulaLines = p.paragraph.lines[:0], 0
 	for {
 		d, size := readDefinition(text)
-		if size == 0 || !p.addDefinition(d, line) {
+		if size == 0 || p.paragraph.afterTag || !p.addDefinition(d, line) {
 			return text, line
 		}
 		text, line = text[size:], line+strings.Count(text[:size], "\n")

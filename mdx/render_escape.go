@@ -74,7 +74,7 @@ func (w *textWriter) guard(s string) string {
 		}
 	}
 	s = w.guardLines(s)
-	if (w.startsLine || w.afterTag) && s[0] == '[' && (startsDefinition(s) || w.hasAttrs && startsDefinition(s+" {}")) {
+	if w.startsLine && s[0] == '[' && (startsDefinition(s) || w.hasAttrs && startsDefinition(s+" {}")) {
 		return `\` + s
 	}
 	return s

@@ -2,6 +2,9 @@ package mdx_test
 
 import (
 	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"lx/internal/mdxtest"
@@ -49,4 +52,30 @@ func FuzzParse(f *testing.F) {
 		}
 		checkRoundTrip(t, mdx.Import(src))
 	})
+}
+
+// Whatever is typed, its blocks survive being written back, and a scan finds the headings that a push stores.
+func TestScanAndParseAgree(t *testing.T) {
+	parts := strings.Split("\n|\n|\n\n|\n\n|a|b c| |    |# |## |===|---|- |1. |3. |> |```|$$|$|\\[|\\]|\\|*|**|_|`|[|]|](u)|[a]: /u|[^a]: |<!--|-->|{/*|*/}|"+
+		"<h2>|</h2>|<pre>|</pre>|<div>|</div>|<ol>|</ol>|<li>|</li>|<p>|</p>|<p />|<table><tr><td>|</td></tr></table>|<caption>|<indent>|</indent>|<a href=u>|</a>|<img src=u>", "|")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 * seeds {
+		var src []byte
+		for range random.IntN(14) {
+			src = append(src, parts[random.IntN(len(parts))]...)
+		}
+		scanned := mdx.Scan(src).Headings
+		mdx.Differences(nil, src)
+		page, err := mdx.ParseLinkingImages(src)
+		if err != nil {
+			continue
+		}
+		stored := slices.DeleteFunc(slices.Collect(mdx.All(page)), func(b *mdx.Block) bool { return b.Type != mdx.Heading1 && b.Type != mdx.Heading2 })
+		if len(stored) != len(scanned) {
+			t.Errorf("%q has %d headings, but a scan finds %d", src, len(stored), len(scanned))
+		}
+		if again, err := mdx.Parse(mdx.Render(page)); err != nil || !mdx.Equal(again, page) {
+			t.Errorf("%q is written back as %q, which reads differently (%v)", src, mdx.Render(page), err)
+		}
+	}
 }

@@ -41,9 +41,12 @@ func NewRequest(content []*mdx.Block) Request {
 	return request
 }
 
+// IsMDX reports whether text is read as MDX.
+func (s Syntax) IsMDX(text []byte) bool { return s == MDX || s == Auto && !meantAsBlocks(text) }
+
 // Parse reads content as new blocks. For Blocks, first gives the ids of the first level in order, if it is not nil.
 func Parse(text []byte, syntax Syntax, first []string) ([]*mdx.Block, error) {
-	if syntax == MDX || syntax == Auto && !meantAsBlocks(text) {
+	if syntax.IsMDX(text) {
 		return mdx.Parse(text)
 	}
 	request, err := decode(bytes.TrimSpace(text))

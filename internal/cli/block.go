@@ -157,6 +157,11 @@ func (c *content) read() (parsed []*mdx.Block, err error) {
 	if parsed, err = blocks.Parse(text, c.syntax, c.first); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if c.syntax.IsMDX(text) {
+		for _, difference := range mdx.Differences(nil, text) {
+			note("%s: %s", name, difference)
+		}
+	}
 	return parsed, nil
 }
 

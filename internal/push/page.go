@@ -44,7 +44,7 @@ func parseBase(text []byte) []*mdx.Block {
 // samePage reports whether two texts are one page in different spellings.
 func samePage(name string, a, b []byte) bool {
 	_, isPage := PageTitle(name)
-	return isPage && mdx.Equal(parseBase(a), parseBase(b))
+	return isPage && mdx.Equal(mdx.Import(a), mdx.Import(b)) // In a folder, comments count too.
 }
 
 // versions are the three trees of a merge.

@@ -103,6 +103,8 @@ func (s *section) edit(c *command.Call, at place, operands []string) error {
 		switch {
 		case err != nil:
 			return nil, err
+		case bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")):
+			return nil, errors.New("its lines end in CR alone; change them to LF first, as tr '\\r' '\\n' does")
 		case h.SharesLine:
 			return nil, fmt.Errorf("line %d holds more than its heading, so the section has no lines of its own; use edit", h.Line)
 		case s.change == appending:
