@@ -15,16 +15,13 @@ func Resolve(base, ours, theirs []byte, oursWin bool) ([]byte, []Conflict) {
 
 func (m *merger) favour(winner side) {
 	var misplaced []*entity
-	for _, d := range m.doubts() {
-		e, other := d.at, d.editor.other()
-		switch {
-		case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
-		case e.base == nil || parentOf(e.on(d.editor)) != parentOf(e.base), d.editor == winner && m.isOnlyMoved(e, other):
-			misplaced = append(misplaced, e)
-		case e.base.Type == TableCell:
-			m.report(e, reshapedByBoth)
-		case e.on(other) != nil:
-			m.separate(e.on(other), other)
+	doubts := m.doubts()
+	// The loser's come first: what they doubt of the winner's is no longer the block of the base.
+	for _, editor := range []side{winner.other(), winner} {
+		for _, d := range filtered(doubts, func(d doubt) bool { return d.editor == editor }) {
+			if !m.separateDoubted(d, winner) {
+				misplaced = append(misplaced, d.at)
+			}
 		}
 	}
 	m.separateBorrowed(winner.other())
@@ -44,15 +41,34 @@ func (m *merger) favour(winner side) {
 	}
 }
 
-// isOnlyMoved reports whether one side has a section or item under its old name, or a
+// separateDoubted makes two blocks of a doubtful pair, so that the usual rules
+// settle them. It reports false if only the block's place is in dispute.
+func (m *merger) separateDoubted(d doubt, winner side) bool {
+	e, other := d.at, d.editor.other()
+	switch {
+	case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
+	case e.base == nil:
+		return false
+	case d.editor == winner && (parentOf(e.on(winner)) != parentOf(e.base) || m.isOnlyMoved(e, other)):
+		return false
+	case e.base.Type == TableCell:
+		m.report(e, reshapedByBoth)
+	case e.on(other) != nil:
+		m.separate(e.on(other), other)
+	}
+	return true
+}
+
+// isOnlyMoved reports whether one side has a section, item or row under its old name, or a
 // longer one, with no namesake beside it. To bring the winner's back as well would double it.
 func (m *merger) isOnlyMoved(e *entity, s side) bool {
-	was, now := e.base, e.on(s)
-	if now == nil || len(was.kids) == 0 || len(was.Text) == 0 || !hasAllWords(now.Text, was.Text) {
+	name, now := e.base.titled(), e.on(s)
+	hasName := func(n *node) bool { return n.titled() != nil && hasAllWords(n.titled().Text, name.Text) }
+	if now == nil || name == nil || len(e.base.kids) == 0 || !hasName(now) || now.isLine() && len(now.kids) != len(e.base.kids) {
 		return false
 	}
-	counts := m.matches[s].contents[was.own]
-	return counts[0] == 1 && counts[1] <= 1 && !hasNamesake(now, func(n *node) bool { return hasAllWords(n.Text, was.Text) })
+	counts := m.matches[s].contents[name.own]
+	return counts[0] == 1 && counts[1] <= 1 && !hasNamesake(now, hasName)
 }
 
 // separateBorrowed undoes the loser's pairs that would leave a hole: in a new
