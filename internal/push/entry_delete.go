@@ -62,6 +62,11 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result Result, err error) {
 			result.Before, err = w.download(entry)
 		}
 		result.NotKept = size > maxKept
+		if entry.Type == "video" {
+			lost = []string{"a video"}
+		} else if result.NotKept {
+			lost = []string{fmt.Sprintf("a file of more than the %d MiB that the history keeps", maxKept>>20)}
+		}
 	default:
 		result.NotKept, lost = true, []string{fmt.Sprintf("an entry of type %q", entry.Type)}
 	}

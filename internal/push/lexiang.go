@@ -28,6 +28,7 @@ const (
 var (
 	errLagging  = errors.New("the server does not show the writes yet; the draft is kept, so push again in a while")
 	errRestless = errors.New("others keep changing it; the draft is kept, so push again in a while")
+	errRevised  = errors.New("others keep revising it; the draft is kept, so push again in a while")
 	errReadOnly = errors.New("the service makes this text itself, so it cannot be changed; 'git restore' it")
 )
 
@@ -66,7 +67,8 @@ func (l *Lexiang) Do(ctx context.Context, job *Job) (result Result, err error) {
 		defer collector.Sooner()()
 	}
 	for range maxAttempts {
-		if result, err = w.do(); !lexiang.OutcomeUnknown(err) || ctx.Err() != nil {
+		result, err = w.do()
+		if !lexiang.OutcomeUnknown(err) && !errors.Is(err, errRevised) || ctx.Err() != nil {
 			break
 		}
 	}
@@ -222,7 +224,13 @@ func (w *remoteJob) revise(entry kb.Entry, under *intent) (result Result, err er
 	if err := w.journal.begin(sent, false); err != nil {
 		return result, err
 	}
-	if _, err := w.backend.Client().UploadRevision(w.ctx, entry, entry.FileName(), result.After); err != nil {
+	unchanged := func() error {
+		if same, err := w.holds(entry, result.Before); same || err != nil {
+			return err
+		}
+		return cmp.Or(w.journal.drop(), errRevised)
+	}
+	if _, err := w.backend.Client().UploadRevisionIf(w.ctx, entry, entry.FileName(), result.After, unchanged); err != nil {
 		return result, err
 	}
 	return result, w.confirm(func() (bool, error) { return w.holds(entry, result.After) })

@@ -26,6 +26,7 @@ func precious(t *testing.T) (w *world, page string) {
 	w.AddEmbed(page, "child_page", "Minutes")
 	w.AddPage(w.root, "plain", "text\n")
 	w.AddFile(w.root, "data.csv", []byte("1\n"))
+	must(w.backend().Client().UploadFile(t.Context(), w.root, "talk.mp4", []byte("\x00mp4")))
 	w.AddEntry(w.root, "smartsheet", "Budget", "cells")
 	return w, page
 }
@@ -54,6 +55,7 @@ func TestALossStopsThePushUntilItIsAccepted(t *testing.T) {
 		{cut("<inline", "/>"), `an inline "equation" ("x^2")`},
 		{cut(`<block type="child_page"`, "/>"), `"child_page"`},
 		{remove("/P.mdx"), `"video"`},
+		{remove("/talk.mp4"), "a video"},
 		{remove("/Budget.txt"), `"smartsheet"`},
 		{func(w *world) { check(t, w.overlay.Rename("/plain.mdx", "/P.mdx")) }, `"video"`},
 	} {

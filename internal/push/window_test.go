@@ -184,6 +184,22 @@ func TestAnEditByIDDeletesNothingThatHasChanged(t *testing.T) {
 	w.expect(w.Content(page), "ONE\n\nend\n")
 }
 
+func TestARevisionMadeDuringAnUploadIsMerged(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	id := w.AddFile(w.root, "data.csv", []byte("1\n2\n3\n"))
+	entry := must(w.backend().Entry(t.Context(), id))
+	w.replace("/data.csv", "1", "ours")
+	var revised atomic.Bool
+	w.hook(func(call emulator.Call) emulator.Fault {
+		if call.Tool == "upload" && !revised.Swap(true) {
+			must(w.backend().Client().UploadRevision(t.Context(), entry, "data.csv", []byte("1\n2\ntheirs\n")))
+		}
+		return emulator.Fault{}
+	})
+	w.push()
+	w.expect(w.Content(id), "ours\n2\ntheirs\n")
+}
+
 func wordCounts(text string) map[string]int {
 	counts := map[string]int{}
 	for _, word := range regexp.MustCompile(`w[0-9]+`).FindAllString(text, -1) {

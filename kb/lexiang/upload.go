@@ -36,6 +36,8 @@ type Upload struct {
 	// Name includes an extension. Extension, if set, is what the service is told instead.
 	Name, Extension string
 	Content         *io.SectionReader
+	// lastCheck, unless nil, can call the upload off just before it takes effect.
+	lastCheck func() error
 }
 
 // SendFile sends an upload's bytes. Nothing changes until its session is given to [ToolCommitUpload].
@@ -56,6 +58,11 @@ func (c *Client) UploadRevision(ctx context.Context, file kb.Entry, name string,
 	return c.uploadEntry(ctx, Upload{ParentID: file.ID, FileID: file.Target, Name: name, Content: inMemory(content)})
 }
 
+// UploadRevisionIf is UploadRevision, unless check fails. That is called once the bytes are sent, and before they count.
+func (c *Client) UploadRevisionIf(ctx context.Context, file kb.Entry, name string, content []byte, check func() error) (kb.Entry, error) {
+	return c.uploadEntry(ctx, Upload{ParentID: file.ID, FileID: file.Target, Name: name, Content: inMemory(content), lastCheck: check})
+}
+
 // UploadToPage sends the bytes for an image or attachment block, and returns
 // the SessionID to create that block with. It changes nothing by itself.
 func (c *Client) UploadToPage(ctx context.Context, entryID, name string, content []byte) (sessionID string, err error) {
@@ -68,6 +75,9 @@ func inMemory(content []byte) *io.SectionReader {
 
 func (c *Client) uploadEntry(ctx context.Context, file Upload) (kb.Entry, error) {
 	sessionID, err := c.SendFile(ctx, file)
+	if err == nil && file.lastCheck != nil {
+		err = file.lastCheck()
+	}
 	if err != nil {
 		return kb.Entry{}, err
 	}
