@@ -102,7 +102,9 @@ func (v versions) retreat(conflicted bool) *intent {
 			steps = v.pending
 		}
 	} else if conflicted || replacesChanged {
-		steps = v.trail.retreat(v.base, v.live, v.pending)
+		removable := v.trail // Someone who has moved a new block has made it theirs too.
+		removable.Made = slices.DeleteFunc(slices.Clone(removable.Made), func(id string) bool { return v.seen.hasStrayed(id, base) })
+		steps = removable.retreat(v.base, v.live, v.pending)
 	}
 	if len(steps) == 0 {
 		return nil

@@ -21,6 +21,8 @@ type sighting struct {
 	confirmed, arrived bool
 	// behind says that it lacks a confirmed new block, and the last confirmed step.
 	behind bool
+	// unmoved has the blocks that are not where a sent move should have put them.
+	unmoved []string
 	// reworded counts our new blocks that have other words than were sent.
 	reworded int
 
@@ -111,6 +113,8 @@ func (s *sighting) find(call step, isConfirmed bool) (part step, whole bool) {
 		part.IDs = slices.DeleteFunc(slices.Clone(call.IDs), s.blocks.has)
 	case s.hasMove(call):
 		part.IDs = call.IDs
+	case s.blocks.has(call.After):
+		s.unmoved = append(s.unmoved, call.IDs...)
 	}
 	return part, len(part.Blocks) == len(call.Blocks) && len(part.IDs) == len(call.IDs)
 }
@@ -185,19 +189,28 @@ func (s *sighting) hasMove(call step) bool {
 		if b.Block == nil || b.parent.ID != call.Parent {
 			return false
 		}
-		previous := ""
-		for _, sibling := range slices.Backward(b.parent.Children[:b.at]) {
-			if s.known[sibling.ID] {
-				previous = sibling.ID
-				break
-			}
-		}
-		if previous != after {
+		if s.previous(b) != after {
 			return false
 		}
 		after = id
 	}
 	return true
+}
+
+// previous returns the id of the nearest sibling before a block that others have not added.
+func (s *sighting) previous(b position) string {
+	for _, sibling := range slices.Backward(b.parent.Children[:b.at]) {
+		if s.known[sibling.ID] {
+			return sibling.ID
+		}
+	}
+	return ""
+}
+
+// hasStrayed reports whether a block stands neither where a move was to put it, nor where it was before.
+func (s *sighting) hasStrayed(id string, written index) bool {
+	was, is := written[id], s.blocks[id]
+	return slices.Contains(s.unmoved, id) && was.Block != nil && is.Block != nil && (was.parent.ID != is.parent.ID || s.previous(was) != s.previous(is))
 }
 
 // written returns the page as the shown writes alone have left it.

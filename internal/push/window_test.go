@@ -134,6 +134,21 @@ func TestWhatAColleagueAddsToARebuiltBlockIsKept(t *testing.T) {
 	w.expect(w.Content(page), strings.NewReplacer("1f4a1", "1f600", "two\n", "two\n\n    three\n").Replace(callout))
 }
 
+func TestANewBlockThatAColleagueHasMovedStaysThere(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	page := w.AddPage(w.root, "P", "# A\n\n# B\n\n# C\n\nold text\n")
+	w.write("/P.mdx", "# A\n\nours\n\n# B\n\n# C\n\nnew text\n")
+	w.cutAt(calling("block_update_blocks"), false)
+	w.EditBlocks(page, func(blocks []*mdx.Block) []*mdx.Block {
+		blocks[1], blocks[2] = blocks[2], blocks[1]
+		return blocks
+	})
+	w.try()
+	if got := w.Content(page); !strings.HasPrefix(got, "# A\n\n# B\n\nours\n\n# C\n") || strings.Count(got, "ours") != 1 {
+		t.Error(got)
+	}
+}
+
 func TestALongPushOverwritesNoLaterEdit(t *testing.T) {
 	t.Parallel()
 	for _, size := range []int{60, 2500} { // The larger page is read again block by block.
