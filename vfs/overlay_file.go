@@ -222,9 +222,13 @@ type draftFile struct {
 }
 
 func (f *draftFile) didRead(n int, err error) (int, error) {
-	f.overlay.mu.Lock()
-	defer f.overlay.mu.Unlock()
-	f.live.wasRead = f.live.wasRead || n > 0 && !f.live.whole
+	o, live := f.overlay, f.live
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if n > 0 && !live.whole && !live.wasRead {
+		live.wasRead = true
+		o.noteText(live.node, live.old)
+	}
 	return n, err
 }
 

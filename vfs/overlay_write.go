@@ -54,10 +54,10 @@ type write struct {
 
 // put gives d the text of a write, and adds it to the transaction.
 func (o *Overlay) put(tx *draft.Tx, d draft.Draft, w write) (err error) {
-	was, note := d, o.Reads.Replaced
+	was := d
+	w.inPlace = w.inPlace || o.role.Direct
 	var text []byte
-	if w.inPlace || o.role.Direct {
-		note = o.Reads.Edited
+	if w.inPlace {
 		text, err = o.joinInPlace(tx, &d, w)
 	} else {
 		text, err = o.joinWhole(tx, &d, w)
@@ -78,20 +78,27 @@ func (o *Overlay) put(tx *draft.Tx, d draft.Draft, w write) (err error) {
 	} else {
 		tx.PutBy(o.author, d)
 	}
-	if len(w.text) == 0 && !w.inPlace {
-		return nil // Emptying is how a whole write begins, and the writer still holds what it read.
-	}
 	version := draftVersion(d.Content)
 	if !bytes.Equal(text, w.text) {
 		version.Content = ""
 	}
-	tx.OnSuccess(func() {
-		if o.role.Direct && w.hasOld {
-			o.Reads.Read(o.readers(), d.ID, readlog.Version{}, present(w.old))
-		}
-		note(o.readers(), d.ID, version, present(w.text))
-	})
+	tx.OnSuccess(func() { o.noteWritten(was, w, version) })
 	return nil
+}
+
+// noteWritten records the text of a write as what its writer now holds, if it does. was is the draft before it.
+func (o *Overlay) noteWritten(was draft.Draft, w write, version readlog.Version) {
+	if !w.inPlace {
+		if len(w.text) > 0 { // Emptying is how a whole write begins, and the writer still holds what it read.
+			o.Reads.Replaced(o.readers(), was.ID, version, w.text)
+		}
+		return
+	}
+	// An editor such as sed -i shows nobody the file, so a writer who was behind stays behind.
+	own, _ := o.memoryOf(was.ID)
+	if own != nil && own.Last.Same(readlog.Version{Content: string(was.Content), Sum: readlog.Sum(w.old)}) {
+		o.Reads.Edited(o.readers(), was.ID, version, present(w.text))
+	}
 }
 
 // joinInPlace returns the text of a write, with whatever others have written since it began.

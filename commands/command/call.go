@@ -32,6 +32,7 @@ type Call struct {
 	failure  int
 	reserved atomic.Int64
 	stdin    *Input
+	editing  string
 	endTurn  func()
 	hints    int
 }

@@ -10,7 +10,9 @@ import (
 // Open opens an operand: a file, or "-" for standard input. A directory opens
 // and then fails to read, as on Linux. Close it when done.
 func (c *Call) Open(name string) (*Input, error) {
-	if name != "-" {
+	if c.endTurn != nil && name == c.editing {
+		return c.OpenIn(c.FS.As(vfs.Role{Direct: true}), name, true)
+	} else if name != "-" {
 		return c.OpenIn(c.FS, name, true)
 	}
 	if c.stdin == nil {
@@ -41,9 +43,12 @@ func (c *Call) OpenIn(view *vfs.View, name string, flushes bool) (*Input, error)
 
 // TakeTurn keeps other editors from a file that the command is about to read and
 // rewrite. The turn lasts until the next one, EndTurn or the command's end.
+// Meanwhile, to Open that file does not count as the author's having seen it.
 func (c *Call) TakeTurn(name string) {
 	c.EndTurn()
-	c.endTurn = c.FS.TakeTurn(name)
+	if name != "-" {
+		c.editing, c.endTurn = name, c.FS.TakeTurn(name)
+	}
 }
 
 // EndTurn lets other editors go on.

@@ -6,13 +6,14 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/inplace"
+	"lx/vfs"
 )
 
 // rewrite replaces a file's text with what change makes of it, or leaves it as it was and fails.
 func rewrite(c *command.Call, name string, change func([]byte) ([]byte, error)) {
 	c.TakeTurn(name)
 	page := file{path: name}
-	text, err := page.read(c.FS, new(bytes.Buffer))
+	text, err := page.read(c.FS.As(vfs.Role{Direct: true}), new(bytes.Buffer))
 	var edited []byte
 	if err == nil {
 		text = bytes.Clone(text) // Lent bytes may not outlast the write.
