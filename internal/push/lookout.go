@@ -48,6 +48,24 @@ func (l *lookout) isClear() (bool, error) {
 	return true, nil
 }
 
+// maxRechecks keeps the reads from using up, time after time, the very call that a throttled write waits for.
+const maxRechecks = 5
+
+// recheck returns isClear for a call that is about to be tried again. If it is not, the intent halts.
+func (l *lookout) recheck() func() bool {
+	rechecks := 0
+	return func() bool {
+		rechecks++
+		if rechecks > maxRechecks {
+			return true
+		}
+		l.in.readAt = time.Time{}
+		isClear, err := l.isClear()
+		l.in.halted = err != nil || !isClear // The next read of the page meets the error again.
+		return !l.in.halted
+	}
+}
+
 func (l *lookout) touchesOldBlocks(call step) bool {
 	if call.adds() {
 		return false

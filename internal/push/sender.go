@@ -35,7 +35,10 @@ func (w *remoteJob) send(what *intent, first bool) error {
 		var made map[string]string
 		if err == nil {
 			what.halted = false
-			made, err = s.send(w.ctx, what.Steps[i])
+			made, err = s.send(lexiang.WithRecheck(w.ctx, look.recheck()), what.Steps[i])
+			if what.halted {
+				return nil
+			}
 		}
 		if err != nil && first && i == 0 && !lexiang.OutcomeUnknown(err) {
 			return errors.Join(err, w.journal.drop())

@@ -289,3 +289,21 @@ func TestRandomEditsOfALargePageReachTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAThrottledWriteLooksAgain(t *testing.T) {
+	const base = "start\n\none\n\nend\n"
+	for _, ours := range []string{"start\n\nuno\n\nend\n", "start\n\nend\n"} {
+		w := newWorld(t, emulator.Options{})
+		page := w.AddPage(w.root, "P", base)
+		w.write("/P.mdx", ours)
+		var refused atomic.Bool
+		w.hook(func(call emulator.Call) emulator.Fault {
+			if !call.Write || refused.Swap(true) {
+				return emulator.Fault{}
+			}
+			w.retype(page, "one", "ONE")
+			return emulator.Fault{Kind: emulator.TooManyCode}
+		})
+		w.expectMergedOrUntouched(page, w.try(), base, "")
+	}
+}

@@ -145,7 +145,18 @@ func (c *Client) retry(ctx context.Context, attempt func() *Error) *Error {
 		if err := c.config.Sleep(ctx, wait); err != nil {
 			return &Error{Kind: Canceled, cause: err}
 		}
+		if stillWanted, ok := ctx.Value(recheckKey{}).(func() bool); ok && !stillWanted() {
+			return &Error{Kind: Rejected, Message: "it was not sent again"}
+		}
 	}
+}
+
+type recheckKey struct{}
+
+// WithRecheck has the calls under ctx ask stillWanted before each further attempt,
+// since what a write was based on may have changed during the wait.
+func WithRecheck(ctx context.Context, stillWanted func() bool) context.Context {
+	return context.WithValue(ctx, recheckKey{}, stillWanted)
 }
 
 // patience is what one call has been through so far.
