@@ -49,7 +49,9 @@ func (m *merger) separateDoubted(d doubt, winner side) bool {
 	case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
 	case e.base == nil:
 		return false
-	case d.editor == winner && (parentOf(e.on(winner)) != parentOf(e.base) || m.isOnlyMoved(e, other)):
+	case d.editor == winner && (e.on(winner) == nil || m.isOnlyMoved(e, other)):
+		return false
+	case parentOf(e.on(d.editor)) != parentOf(e.base) && e.on(other) != nil && e.on(other).deep == e.base.deep:
 		return false
 	case e.base.Type == TableCell:
 		m.report(e, reshapedByBoth)
@@ -111,18 +113,19 @@ func (e *entity) placeAs(winner side) {
 
 // favour settles what the two sides did to one block of the base.
 func (e *entity) favour(s side) {
-	if e.base == nil || e.settled {
+	if e.base == nil {
 		return
 	}
 	winner, loser := e.on(s), e.on(s.other())
+	if winner != nil && loser != nil && winner.own != e.base.own {
+		e.base.own = loser.own // The loser's change now looks like none.
+	}
 	moved := winner != nil && parentOf(winner) != parentOf(e.base)
 	switch {
+	case e.settled:
 	case winner == nil:
 		e.settle(nil)
 	case loser != nil:
-		if winner.own != e.base.own {
-			e.base.own = loser.own // The loser's change now looks like none.
-		}
 		if moved {
 			e.settle(winner)
 		}
