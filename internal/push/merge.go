@@ -99,10 +99,12 @@ func Reconcile(name string, base, ours, theirs []byte, side Side) ([]byte, error
 		// Settling the blocks in dispute each way leaves two texts that differ only there.
 		ourWay, ourConflicts := mdx.Resolve(base, ours, theirs, true)
 		theirWay, theirConflicts := mdx.Resolve(base, ours, theirs, false)
-		if ourConflicts == nil && theirConflicts == nil {
-			if merged, err := side.pick(ourWay, theirWay); err == nil {
-				return merged, nil
-			}
+		switch {
+		case side == Ours && ourConflicts == nil:
+			return ourWay, nil
+		case side == Theirs && theirConflicts == nil:
+			return theirWay, nil
+		case ourConflicts == nil && theirConflicts == nil:
 			return MarkDifferences(ourWay, theirWay), ErrMarked
 		}
 	}

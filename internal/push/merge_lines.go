@@ -93,13 +93,79 @@ func ended(text []byte) []byte {
 	return text
 }
 
+// stretch is some lines of the base that at least one side has changed.
+type stretch struct {
+	linediff.Span
+	ours, theirs           []byte
+	weChanged, theyChanged bool
+	// line is where it starts in ours, from 1, if we changed it.
+	line int
+}
+
+func (s stretch) inDispute() bool {
+	return s.weChanged && s.theyChanged && !bytes.Equal(s.ours, s.theirs)
+}
+
 // mergeLines merges three ways by line. Conflicts that no side wins are marked in the result.
-// It keeps the invariant of [mdx.Merge]: a change whose context the other side
-// has disturbed falls into one region with that context, and so is a conflict.
 func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts []mdx.Conflict) {
+	text, stretches := changedStretches(base, ours, theirs)
+	if side != Neither {
+		disputeHalfMoves(text, stretches, side)
+	}
+	at := 0
+	for _, s := range stretches {
+		merged, at = ended(appendLines(merged, text, at, s.Start)), s.End
+		switch {
+		case s.inDispute() && side == Neither:
+			merged = appendMarked(merged, s.ours, s.theirs)
+			conflicts = append(conflicts, mdx.Conflict{Line: s.line, Reason: "changed on both sides", Ours: string(ended(s.ours)), Theirs: string(ended(s.theirs))})
+		case !s.weChanged || s.inDispute() && side == Theirs:
+			merged = append(merged, s.theirs...)
+		default:
+			merged = append(merged, s.ours...)
+		}
+	}
+	return appendLines(merged, text, at, text.Len()), conflicts
+}
+
+// disputeHalfMoves lets the winner also win where the loser took a line from,
+// if the loser put it in a place that it loses. The line would otherwise be nowhere.
+func disputeHalfMoves(base linediff.Text, stretches []stretch, winner Side) {
+	// gained counts how many more of each line the loser has in a stretch than the base.
+	gained := func(s stretch) map[string]int {
+		lost, _ := winner.pick(s.theirs, s.ours)
+		counts := map[string]int{}
+		for line := range bytes.Lines(lost) {
+			counts[string(bytes.TrimSpace(line))]++
+		}
+		for i := s.Start; i < s.End; i++ {
+			counts[string(bytes.TrimSpace(base.Line(i)))]--
+		}
+		delete(counts, "")
+		return counts
+	}
+	homeless := map[string]bool{}
+	for _, s := range stretches {
+		if s.inDispute() {
+			for line, count := range gained(s) {
+				homeless[line] = homeless[line] || count > 0
+			}
+		}
+	}
+	for i, s := range stretches {
+		for line, count := range gained(s) {
+			if count < 0 && homeless[line] {
+				stretches[i].weChanged, stretches[i].theyChanged = true, true
+			}
+		}
+	}
+}
+
+// changedStretches keeps the invariant of [mdx.Merge]: a change whose context the
+// other side has disturbed falls into one stretch with that context, and so is a conflict.
+func changedStretches(base, ours, theirs []byte) (_ linediff.Text, stretches []stretch) {
 	a, b := &edits{Diff: compareLines(base, ours)}, &edits{Diff: compareLines(base, theirs)}
 	disputed := disputedSpans(a.Diff, b.Diff)
-	at := 0
 	for len(a.Changes)+len(b.Changes) > 0 {
 		start := min(a.nextStart(), b.nextStart())
 		if len(disputed) > 0 {
@@ -113,23 +179,13 @@ func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts 
 			}
 		}
 		region.End = min(region.End, a.Old.Len())
-		merged, at = ended(appendLines(merged, a.Old, at, start)), region.End
-		line := 0
+		s := stretch{Span: region}
 		if a.taken > 0 {
-			line = a.Changes[0].New.Start + 1
+			s.line = a.Changes[0].New.Start + 1
 		}
-		our, weChanged := a.version(region)
-		their, theyChanged := b.version(region)
-		switch {
-		case !theyChanged || bytes.Equal(our, their) || weChanged && side == Ours:
-			merged = append(merged, our...)
-		case !weChanged || side == Theirs:
-			merged = append(merged, their...)
-		default:
-			conflict := mdx.Conflict{Line: line, Reason: "changed on both sides", Ours: string(ended(our)), Theirs: string(ended(their))}
-			merged = appendMarked(merged, our, their)
-			conflicts = append(conflicts, conflict)
-		}
+		s.ours, s.weChanged = a.version(region)
+		s.theirs, s.theyChanged = b.version(region)
+		stretches = append(stretches, s)
 	}
-	return appendLines(merged, a.Old, at, a.Old.Len()), conflicts
+	return a.Old, stretches
 }

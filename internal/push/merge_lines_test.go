@@ -41,3 +41,12 @@ func TestATableThatBothEditKeepsItsSpelling(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestALineThatLosesItsNewPlaceKeepsItsOld(t *testing.T) {
+	const base = "first line\nsecond line\nthird line\nfourth line\nthe line that moves\nlast line\n"
+	const ours = "our first line\nthe line that moves\nsecond line\nthird line\nfourth line\nlast line\n"
+	const theirs = "their first line\nsecond line\nthird line\nfourth line\nthe line that moves\nlast line\n"
+	if got, err := push.Reconcile("a.txt", []byte(base), []byte(ours), []byte(theirs), push.Theirs); err != nil || string(got) != theirs {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
