@@ -20,6 +20,8 @@ import (
 	"strings"
 )
 
+const mainPackage = "./cmd/lx"
+
 func main() {
 	version := flag.String("version", "", "the version that the binaries report (default: the one in the source)")
 	out := flag.String("out", "dist", "the directory to write to")
@@ -64,13 +66,7 @@ func build(version, system, processor string) (name string, archive []byte, err 
 		return "", nil, err
 	}
 	defer os.RemoveAll(stage)
-	ldflags := "-s -w"
-	if version != "" {
-		ldflags += " -X lx/internal/cli.release=" + version
-	}
-	compile := exec.Command("go", "build", "-ldflags", ldflags, "-trimpath", "-o", stage, "./cmd/lx")
-	compile.Env, compile.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
-	if err := errors.Join(compile.Run(), addManual(stage)); err != nil {
+	if err := fill(stage, version, system, processor); err != nil {
 		return "", nil, err
 	}
 	extension, pack := ".tar.gz", packTar
@@ -82,17 +78,42 @@ func build(version, system, processor string) (name string, archive []byte, err 
 	return "lx-" + system + "-" + processor + extension, packed.Bytes(), err
 }
 
-func addManual(stage string) error {
-	for _, name := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md"} {
-		text, err := os.ReadFile(name)
+// fill puts into stage all that an archive holds.
+func fill(stage, version, system, processor string) error {
+	ldflags := "-s -w"
+	if version != "" {
+		ldflags += " -X lx/internal/cli.release=" + version
+	}
+	return errors.Join(
+		goCommand(system, processor, "build", "-ldflags", ldflags, "-trimpath", "-o", stage, mainPackage).Run(),
+		copyFiles(stage, ".", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "NOTICE"),
+		os.CopyFS(filepath.Join(stage, "docs"), os.DirFS("docs")),
+		addLicenses(stage, system, processor),
+	)
+}
+
+// goCommand runs the go tool for a static binary on the given system.
+func goCommand(system, processor string, args ...string) *exec.Cmd {
+	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
+func copyFiles(to, from string, names ...string) error {
+	if err := os.MkdirAll(to, 0o755); err != nil {
+		return err
+	}
+	for _, name := range names {
+		text, err := os.ReadFile(filepath.Join(from, name))
 		if err == nil {
-			err = os.WriteFile(filepath.Join(stage, name), text, 0o644)
+			err = os.WriteFile(filepath.Join(to, name), text, 0o644)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return os.CopyFS(filepath.Join(stage, "docs"), os.DirFS("docs"))
+	return nil
 }
 
 func packTar(w io.Writer, files fs.FS) error {
