@@ -3,17 +3,18 @@
 //	d := linediff.Compare(ctx, old, edited, linediff.Options{Horizon: 3})
 //	linediff.Unified{Context: 3}.Write(w, d)
 //
-// Of the many shortest edits it aims for the one that GNU diff prints: lines
-// that cannot help to align the texts are set aside, Myers's search aligns the rest,
-// and runs of changes then slide together and towards the end.
+// The edits come from github.com/sergi/go-diff. It is slow on long texts and cannot be
+// cancelled, so it gets them in pieces, without the lines that only one text has.
+// The cuts lie on a shortest edit, unless the texts are so long and so unlike
+// that finding one would take many seconds. No result depends on the clock.
 package linediff
 
 import (
 	"bytes"
 	"context"
 	"hash/maphash"
+	"math"
 	"math/bits"
-	"slices"
 )
 
 // BytesPerLine bounds the memory that Compare needs for each line of either text.
@@ -67,9 +68,9 @@ type Options struct {
 	// Key, if set, appends to buffer what counts of a line.
 	Key func(buffer, line []byte) []byte
 	// Horizon is how far changes may slide into the lines that both texts begin
-	// and end with. GNU uses the number of context lines.
+	// and end with.
 	Horizon int
-	// Minimal gives up the shortcuts that can make the edit longer.
+	// Minimal finds a shortest edit however long that takes.
 	Minimal bool
 }
 
@@ -79,18 +80,30 @@ func Compare(ctx context.Context, old, edited []byte, options Options) Diff {
 	head, tail := d.commonEnds(options.Horizon)
 	classes := newClassifier(d.Old.Len()+d.New.Len()-2*(head+tail), options.Key)
 	a, b := classes.sides(&d, head, tail)
-	count := len(classes.lines)
-	align(ctx, a, b, a.worthAligning(b, count, options.Minimal), b.worthAligning(a, count, options.Minimal), options.Minimal)
-	a.slide(b)
-	b.slide(a)
-	for i, j := 0, 0; i < len(a.ids) || j < len(b.ids); {
-		endA, endB := a.runEnd(i), b.runEnd(j)
-		if endA > i || endB > j {
-			d.Changes = append(d.Changes, Change{Old: Span{head + i, head + endA}, New: Span{head + j, head + endB}})
-		}
-		i, j = endA+1, endB+1
+	oldEnd, newEnd := head+len(a), head+len(b)
+
+	m := matcher{ctx: ctx, maxBand: bandLimit(max(len(a), len(b))), byID: make([]uint64, len(classes.lines)), oldAt: head, newAt: head}
+	if options.Minimal {
+		m.maxBand = math.MaxInt
 	}
+	m.match(m.shared(placed(a, head), placed(b, head)))
+	m.changeUpTo(oldEnd, newEnd)
+
+	d.Changes = shifter{
+		sameOld: func(i, j int) bool { return a[i-head] == a[j-head] },
+		sameNew: func(i, j int) bool { return b[i-head] == b[j-head] },
+		oldEnd:  oldEnd,
+	}.shift(m.changes)
 	return d
+}
+
+// placed gives each id its place in the text, counting from first.
+func placed(ids []int32, first int) []line {
+	lines := make([]line, len(ids))
+	for i, id := range ids {
+		lines[i] = line{id, int32(first + i)}
+	}
+	return lines
 }
 
 // commonEnds counts the identical lines at each end that need no closer look.
@@ -122,29 +135,29 @@ func newClassifier(lines int, key func(buffer, line []byte) []byte) *classifier 
 	return &classifier{key: key, seed: maphash.MakeSeed(), slots: make([]uint64, 1<<bits.Len(uint(lines+lines/4))), lines: make([][]byte, 0, lines/2)}
 }
 
-func newSide(count int) *side {
-	return &side{ids: make([]int32, count), changed: slices.Repeat([]bool{true}, count)}
-}
-
 // sides numbers the lines between head and tail.
-func (c *classifier) sides(d *Diff, head, tail int) (a, b *side) {
-	a, b = newSide(d.Old.Len()-head-tail), newSide(d.New.Len()-head-tail)
+func (c *classifier) sides(d *Diff, head, tail int) (a, b []int32) {
+	a, b = make([]int32, d.Old.Len()-head-tail), make([]int32, d.New.Len()-head-tail)
 	// places has, for each number, its line in the old text, or -1 if it has several.
-	places := make([]int32, 0, len(a.ids))
-	for i := range a.ids {
-		if a.ids[i] = c.number(d.Old.Line(head + i)); int(a.ids[i]) == len(places) {
+	places := make([]int32, 0, len(a))
+	for i := range a {
+		a[i] = c.number(d.Old.Line(head + i))
+		if int(a[i]) == len(places) {
 			places = append(places, int32(i))
 		} else {
-			places[a.ids[i]] = -1
+			places[a[i]] = -1
 		}
 	}
 	// Most new lines follow on from the one before, as in the old text, and need no look-up.
-	for j, i := 0, 0; j < len(b.ids); j, i = j+1, i+1 {
+	for j, i := 0, 0; j < len(b); j, i = j+1, i+1 {
 		line := d.New.Line(head + j)
-		if i < len(a.ids) && bytes.Equal(line, d.Old.Line(head+i)) {
-			b.ids[j] = a.ids[i]
-		} else if b.ids[j] = c.number(line); int(b.ids[j]) < len(places) && places[b.ids[j]] >= 0 {
-			i = int(places[b.ids[j]])
+		if i < len(a) && bytes.Equal(line, d.Old.Line(head+i)) {
+			b[j] = a[i]
+			continue
+		}
+		b[j] = c.number(line)
+		if int(b[j]) < len(places) && places[b[j]] >= 0 {
+			i = int(places[b[j]])
 		}
 	}
 	return a, b
@@ -164,7 +177,8 @@ func (c *classifier) number(line []byte) int32 {
 			return id
 		}
 	}
-	if c.lines = append(c.lines, line); c.key != nil {
+	c.lines = append(c.lines, line)
+	if c.key != nil {
 		c.keys = line[len(line):]
 	}
 	c.slots[at] = hash>>32<<32 | uint64(len(c.lines))

@@ -2,12 +2,14 @@ package diff
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"lx/internal/oracle"
+	"lx/internal/screen"
 )
 
 var bench = oracle.Bench{Commands: Commands, Files: oracle.Files{
@@ -20,13 +22,60 @@ var bench = oracle.Bench{Commands: Commands, Files: oracle.Files{
 
 func TestDiffFormats(t *testing.T) {
 	for _, flags := range []string{
-		"--normal", "-u", "-U0", "-U1 -p", "-c", "-C1 -F^t", "-p", "-u -1", "-y", "-y -W40", "-yt -W41", "-y -W3", "-y --left-column", "-y --suppress-common-lines", "-yB", "-e", "-n", "-q", "-qw", "-s",
+		"--normal", "-u", "-U0", "-U1 -p", "-c", "-C1 -F^t", "-p", "-u -1", "-e", "-n", "-q", "-qw", "-s",
 		"-i", "-w", "-b", "-Z", "-E", "-B", "-wB", "-uB", "-U1 -I^$ -Ine", "--strip-trailing-cr", "-t", "-T", "-uT", "-u --suppress-blank-empty", "-DX", "-u -c", "-Ux", "-d",
-		"--color=always", "-u --color=always", "-c --color=always", "-y --color=always",
+		"--color=always", "-u --color=always", "-c --color=always",
 		"--unchanged-line-format= --old-line-format=-%3dn:%L --new-line-format=+%l%c'\\012'", "--changed-group-format=%df-%dL%(n=1?:s)%%%> --unchanged-group-format=",
+		"--changed-group-format=%(n=N?%(1=n?a%c':'b:c%c')'):%<)d%(N=0?e:)",
 	} {
 		for _, files := range []string{"a b", "c d", "empty c", "a a"} {
 			bench.Compare(t, "", strings.Fields("diff -Lx -Ly "+flags+" "+files)...)
+		}
+	}
+}
+
+func TestSideBySide(t *testing.T) {
+	words := func(text string) (rows [][]string) {
+		for row := range strings.SplitSeq(screen.Unstyled(text), "\n") {
+			rows = append(rows, strings.Fields(row))
+		}
+		return rows
+	}
+	for _, flags := range []string{"-y", "-yt", "-y --left-column", "-y --suppress-common-lines", "-yB", "-y --color=always"} {
+		for _, files := range []string{"c d", "d c", "empty c", "a a", "-w a b", "-w b a"} {
+			args := strings.Fields("diff " + flags + " " + files)
+			got, want := bench.Run(t, "", args...), bench.Real(t, "", args...)
+			if got.Status != want.Status || !slices.EqualFunc(words(got.Stdout), words(want.Stdout), slices.Equal) {
+				t.Errorf("%s: got\n%s\nwant\n%s", args, got.Stdout, want.Stdout)
+			}
+		}
+	}
+}
+
+func TestSideBySideFitsAndLinesUp(t *testing.T) {
+	b := oracle.Bench{Commands: Commands, Files: oracle.Files{
+		"l": "a\tb\r\n" + strings.Repeat("网", 80) + "\n\n", "r": strings.Repeat("x", 150) + "\n\ty\n中\n",
+	}}
+	for width := gutter; width < 140; width++ {
+		marks := map[int]int{}
+		for row := range strings.Lines(b.Run(t, "", "diff", []string{"-y", "-yt"}[width%2], fmt.Sprint("-W", width), "l", "r").Stdout) {
+			column := 0
+			for _, r := range strings.TrimSuffix(row, "\n") {
+				switch r {
+				case '\t':
+					column += 8 - column%8
+					continue
+				case '|':
+					marks[column]++
+				}
+				column += screen.RuneWidth(r)
+			}
+			if column > width || strings.Contains(row, "\r") {
+				t.Errorf("-W%d: %q does not fit", width, row)
+			}
+		}
+		if !slices.Equal(slices.Collect(maps.Values(marks)), []int{3}) {
+			t.Errorf("-W%d: the marks are in columns %v", width, marks)
 		}
 	}
 }
@@ -62,6 +111,9 @@ func randomPair(r *rand.Rand) (old, edited string) {
 	return old, strings.Join(lines, "") + []string{"", "", "", "end"}[r.IntN(4)]
 }
 
+// changedLines counts the deleted and added lines of a diff in the normal format.
+func changedLines(diff string) int { return strings.Count(diff, "\n<") + strings.Count(diff, "\n>") }
+
 func TestRandomEdits(t *testing.T) {
 	const pairs = 400
 	r := rand.New(rand.NewPCG(3, 4))
@@ -70,8 +122,11 @@ func TestRandomEdits(t *testing.T) {
 		b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": old, "new": edited}}
 		args := []string{"diff", []string{"--normal", "-u", "-c", "-U0", "-C1"}[i%5], "-Lold", "-Lnew", "old", "new"}
 		got, want := b.Run(t, "", args...).Stdout, b.Real(t, "", args...).Stdout
-		if got != want {
-			t.Errorf("%q to %q: got\n%swant\n%s", old, edited, got, want)
+		if i%5 == 0 && changedLines(got) > changedLines(want) {
+			t.Errorf("%q to %q: got\n%swhich is longer than\n%s", old, edited, got, want)
+		}
+		if applied := b.Real(t, got, "patch", "old"); applied.Files["old"] != edited {
+			t.Fatalf("GNU patch does not apply\n%s\n%v", got, applied)
 		}
 		if forth, back := b.Run(t, got, "patch", "old"), b.Run(t, got, "patch", "-R", "new"); forth.Files["old"] != edited || back.Files["new"] != old {
 			t.Fatalf("%s\ndoes not round-trip: %v, %v", got, forth, back)
@@ -83,20 +138,3 @@ func TestRandomEdits(t *testing.T) {
 	}
 }
 
-// Texts of few distinct lines have many shortest edits. The longest are past the point where the search gives up.
-func TestTiesBreakAsInGNU(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 6))
-	text := func(lines, distinct int) string {
-		var b strings.Builder
-		for range lines {
-			fmt.Fprintln(&b, r.IntN(distinct))
-		}
-		return b.String()
-	}
-	for i := range 100 {
-		b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": text(r.IntN(80), 2+i%7), "new": text(r.IntN(80), 2+i%7)}}
-		b.Compare(t, "", "diff", []string{"--normal", "-d"}[i%2], "old", "new")
-	}
-	b := oracle.Bench{Commands: Commands, Files: oracle.Files{"old": text(9000, 50), "new": text(8000, 50)}}
-	b.Compare(t, "", "diff", "old", "new")
-}
