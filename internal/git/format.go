@@ -163,17 +163,21 @@ func (c compared) title() string {
 // graphWidth is the longest row of signs in --stat.
 const graphWidth = 40
 
+// bar draws a sign for each changed line. If the file with most changes
+// would not fit, a sign stands for several lines, and a remainder gets one too.
+func (c compared) bar(most int) string {
+	linesPerSign := max((most+graphWidth-1)/graphWidth, 1)
+	signs := func(lines int) int { return (lines + linesPerSign - 1) / linesPerSign }
+	deleted := min(signs(c.deleted), graphWidth-min(c.added, 1))
+	added := min(signs(c.added), graphWidth-deleted)
+	return strings.Repeat("+", added) + strings.Repeat("-", deleted)
+}
+
 func (f *format) printCounts(r *run, files []compared) {
 	added, deleted, most, width := 0, 0, 0, 0
 	for _, c := range files {
 		added, deleted = added+c.added, deleted+c.deleted
 		most, width = max(most, c.added+c.deleted), max(width, runewidth.StringWidth(c.title()))
-	}
-	signs := func(sign string, n int) string {
-		if most > graphWidth && n > 0 {
-			n = 1 + n*(graphWidth-1)/most
-		}
-		return strings.Repeat(sign, n)
 	}
 	for _, c := range files {
 		switch name := runewidth.FillRight(c.title(), width); {
@@ -184,7 +188,7 @@ func (f *format) printCounts(r *run, files []compared) {
 		case f.stat && c.binary:
 			r.Out.Printf(" %s | Bin\n", name)
 		case f.stat:
-			row := fmt.Sprintf(" %s | %*d %s", name, len(strconv.Itoa(most)), c.added+c.deleted, signs("+", c.added)+signs("-", c.deleted))
+			row := fmt.Sprintf(" %s | %*d %s", name, len(strconv.Itoa(most)), c.added+c.deleted, c.bar(most))
 			r.Out.Println(strings.TrimSuffix(row, " "))
 		}
 	}

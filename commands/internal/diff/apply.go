@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -25,26 +26,50 @@ type application struct {
 	rejects           []hunk
 }
 
+// applyAll puts each hunk where it fits best, and rejects those that fit nowhere.
 func (a *application) applyAll(f *filePatch) {
-	for i := range f.hunks {
-		a.call.Checkpoint()
-		if f.hunks[i].cut {
-			a.say(endsMidLine)
+	turnedAlready := f.backwards != a.reversed
+	if !a.force && !turnedAlready && len(f.hunks) > 0 && a.fitsBetterReversed(f.hunks[0]) {
+		problem := "Reversed (or previously applied) patch detected!"
+		if f.backwards {
+			problem = "Unreversed patch detected!"
 		}
-		at, fuzz := a.place(f, i)
-		h := f.hunks[i]
-		before, _ := h.context()
-		if at < 0 || at+before < a.copied || f.old.absent && a.input.Len() > 0 {
+		a.inexact = true
+		if a.mayReverse(problem) {
+			f.reverse()
+		} else {
+			a.skipping = true
+		}
+	}
+	for i, h := range f.hunks {
+		if a.skipping {
 			a.reject(h, i+1)
 			continue
 		}
-		if a.offset = at - h.old.Start; a.offset != 0 || fuzz > 0 {
-			a.inexact = true
-			a.tell("Hunk #%d succeeded at %d%s.\n", i+1, at+1+a.growth, describeFit(fuzz, a.offset))
+		place, found := a.find(h)
+		// A patch that creates a file has no place in one that has text.
+		if !found || f.old.absent && a.input.Len() > 0 {
+			a.reject(h, i+1)
+			continue
 		}
-		a.apply(h, at)
+		a.offset = place.start - h.old.Start
+		if place.fuzz > 0 || a.offset != 0 {
+			a.inexact = true
+			a.tell("Hunk #%d succeeded at %d%s.\n", i+1, place.start+1+a.growth, describeFit(place.fuzz, a.offset))
+		}
+		a.apply(h, place.start)
 	}
 	a.copyUpTo(a.input.Len())
+}
+
+// fitsBetterReversed spots a hunk that is applied already. Fuzz alone could find it a place a second time.
+func (a *application) fitsBetterReversed(h hunk) bool {
+	forward, fitsForward := a.find(h)
+	if fitsForward && forward.fuzz == 0 {
+		return false
+	}
+	backward, fitsBackward := a.find(h.reversed())
+	return fitsBackward && (!fitsForward || backward.fuzz < forward.fuzz)
 }
 
 func describeFit(fuzz, offset int) (text string) {
@@ -57,64 +82,60 @@ func describeFit(fuzz, offset int) (text string) {
 	return text
 }
 
-// place finds where a hunk goes, or -1. The first may show that the whole patch is the wrong way round.
-func (a *application) place(f *filePatch, index int) (at, fuzz int) {
-	h := f.hunks[index]
+// placement is the input line at which a hunk starts, and the fuzz that it needs there.
+type placement struct{ start, fuzz int }
+
+// find returns the place that needs least fuzz, and of those the nearest to where the hunk should be.
+func (a *application) find(h hunk) (placement, bool) {
+	old := h.without('+')
 	before, after := h.context()
-	for ; fuzz <= min(a.maxFuzz, max(before, after)) && !a.skipping; fuzz++ {
-		if at = a.locate(h, fuzz); at >= 0 {
-			return at, fuzz
+	context := max(before, after)
+	for fuzz := range min(a.maxFuzz, context) + 1 {
+		a.call.Checkpoint()
+		// Fuzz takes from the longer context first, so that it can make up for a lopsided hunk.
+		keptBefore, keptAfter := min(before, context-fuzz), min(after, context-fuzz)
+		skipped := before - keptBefore
+		want := old[skipped : len(old)-(after-keptAfter)]
+
+		// The hunk's context may overlap the hunk before it; its changes may not.
+		first, last := max(a.copied-before, 0), a.input.Len()-skipped-len(want)
+		// diff only gives less context at one end where the file ends there.
+		if keptBefore < keptAfter && h.old.Start == 0 {
+			last = min(last, 0)
+		} else if keptBefore > keptAfter && !h.short {
+			first = max(first, last)
 		}
-		if index > 0 || a.force || f.backwards != a.reversed {
-			continue
-		}
-		if at = a.locate(h.reversed(), fuzz); at >= 0 {
-			problem := "Reversed (or previously applied) patch detected!"
-			if a.reversed {
-				problem = "Unreversed patch detected!"
-			}
-			if a.inexact, a.skipping = true, !a.mayReverse(problem); !a.skipping {
-				f.reverse()
-				return at, fuzz
+		for start := range outwards(h.old.Start+a.offset, first, last) {
+			if a.hasLines(start+skipped, want) {
+				return placement{start, fuzz}, true
 			}
 		}
 	}
-	return -1, 0
+	return placement{}, false
 }
 
-// locate searches outwards from where the hunk is expected, letting fuzz lines
-// of context differ at each end. Less context at one end ties it to that end of the file.
-func (a *application) locate(h hunk, fuzz int) int {
-	want, guess := h.without('+'), h.old.Start+a.offset
-	if len(want) == 0 {
-		return max(guess, 0)
-	}
-	before, after := h.context()
-	spareBefore, spareAfter := fuzz+before-max(before, after), fuzz+after-max(before, after)
-	lowest, highest := max(a.copied-before+max(spareBefore, 0), 0), a.input.Len()-len(want)+max(spareAfter, 0)
-	if spareBefore < 0 && h.old.Start == 0 {
-		highest = min(highest, 0)
-	} else if spareAfter < 0 {
-		lowest = max(lowest, highest)
-	}
-	fits := func(at int) bool {
-		for i := max(spareBefore, 0); i < len(want)-max(spareAfter, 0); i++ {
-			if !a.sameLine(a.input.Line(at+i), want[i]) {
-				return false
+// outwards yields the numbers from first to last, those nearest to centre first.
+func outwards(centre, first, last int) iter.Seq[int] {
+	centre = max(first, min(centre, last))
+	return func(yield func(int) bool) {
+		for distance := range max(last-centre, centre-first) + 1 {
+			if centre+distance <= last && !yield(centre+distance) {
+				return
+			}
+			if distance > 0 && centre-distance >= first && !yield(centre-distance) {
+				return
 			}
 		}
-		return true
 	}
-	guess = max(min(guess, highest), lowest)
-	for distance := 0; lowest <= highest && (guess+distance <= highest || guess-distance >= lowest); distance++ {
-		if at := guess + distance; at <= highest && fits(at) {
-			return at
-		}
-		if at := guess - distance; at >= lowest && fits(at) {
-			return at
+}
+
+func (a *application) hasLines(start int, want []string) bool {
+	for i, line := range want {
+		if !a.sameLine(a.input.Line(start+i), line) {
+			return false
 		}
 	}
-	return -1
+	return true
 }
 
 func (a *application) sameLine(line []byte, want string) bool {

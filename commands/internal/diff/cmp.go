@@ -22,7 +22,7 @@ type byteComparer struct {
 
 func (b *byteComparer) Flags(set *option.Set) {
 	b.limit = math.MaxInt
-	set.Bool(&b.showBytes, "-b, -c, --print-bytes", "print the bytes that differ")
+	set.Bool(&b.showBytes, "-b, -c, --print-bytes", "show each side's byte too")
 	set.Value("-i, --ignore-initial=SKIP", "skip SKIP bytes of both files, or SKIP1:SKIP2", func(value string) error {
 		first, second, found := strings.Cut(value, ":")
 		if !found {
@@ -31,7 +31,7 @@ func (b *byteComparer) Flags(set *option.Set) {
 		return b.setSkips([]string{first, second})
 	})
 	set.Bool(&b.listAll, "-l, --verbose", "list every byte that differs")
-	set.Value("-n, --bytes=LIMIT", "compare at most LIMIT bytes", func(value string) (err error) {
+	set.Value("-n, --bytes=LIMIT", "stop after LIMIT bytes", func(value string) (err error) {
 		b.limit, err = filter.ParseSize(value, "--bytes value")
 		return err
 	})

@@ -5,39 +5,50 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
-	"lx/commands/internal/filter"
 	"lx/internal/linediff"
 	"lx/internal/screen"
 )
 
+// gutter is the columns between the two texts: a mark, with a space on each side.
+const gutter = 3
+
 // columns prints the rows of diff -y.
 type columns struct {
-	*layout
 	out *command.Output
-	// half is the width of each text, and rightStart where the second begins.
-	half, rightStart int
+	// half is the width of each text.
+	half, tabSize int
+	useTabs       bool
 }
 
 func (d *diff) printSideBySide(result linediff.Diff) {
-	const gutter = 3
-	c, step := columns{layout: &d.layout, out: d.call.Out, rightStart: d.width}, d.layout.tabSize
-	if d.expandTabs {
-		step = 1
+	c := columns{out: d.call.Out, tabSize: d.layout.tabSize}
+	rightStart := max((d.width+gutter)/2, gutter)
+	// Tabs in the right text only line up if it starts at a tab stop.
+	if stop := rightStart - rightStart%c.tabSize; stop > gutter && !d.expandTabs {
+		rightStart, c.useTabs = stop, true
 	}
-	offset := (d.width + step + gutter) / (2 * step) * step
-	if c.half = max(0, min(offset-gutter, d.width-offset)); c.half > 0 {
-		c.rightStart = offset
+	c.half = rightStart - gutter
+
+	lineOf := func(text linediff.Text, span linediff.Span, i int) []byte {
+		if i >= span.Len() {
+			return nil
+		}
+		return text.Line(span.Start + i)
 	}
+	colors := map[byte]string{'<': d.palette.Deleted, '>': d.palette.Added}
 	eachGroup(result, func(group linediff.Change, common bool) {
-		for i := 0; i < max(group.Old.Len(), group.New.Len()) && (!common || !d.suppressCommon); i++ {
-			var left, right []byte
-			if i < group.Old.Len() {
-				left = result.Old.Line(group.Old.Start + i)
+		if common && d.suppressCommon {
+			return
+		}
+		for i := range max(group.Old.Len(), group.New.Len()) {
+			left, right := lineOf(result.Old, group.Old, i), lineOf(result.New, group.New, i)
+			if common && d.leftColumn {
+				right = nil
 			}
-			if i < group.New.Len() && (!common || !d.leftColumn || left == nil) {
-				right = result.New.Line(group.New.Start + i)
+			if left != nil || right != nil {
+				mark := separator(left, right, common)
+				c.printRow(left, mark, right, colors[mark])
 			}
-			c.row(left, separator(left, right, common), right)
 		}
 	})
 }
@@ -60,69 +71,58 @@ func separator(left, right []byte, common bool) byte {
 	return marks[4]
 }
 
-func (c *columns) row(left []byte, mark byte, right []byte) {
-	color := ""
-	switch mark {
-	case '<':
-		color = c.palette.Deleted
-	case '>':
-		color = c.palette.Added
-	}
+func (c columns) printRow(left []byte, mark byte, right []byte, color string) {
 	if color != "" {
 		c.out.Print("\x1b[" + color + "m")
-		defer c.out.Print("\x1b[0m")
 	}
-	column := c.cell(left, 0)
+	column := c.printText(left)
 	if mark != ' ' {
-		column = c.pad(column, (c.half+c.rightStart-1)/2) + 1
+		c.moveTo(column, c.half+1)
 		c.out.Byte(mark)
+		column = c.half + 2
 	}
-	if len(right) > 0 && right[0] != '\n' {
-		c.cell(right, c.pad(column, c.rightStart))
+	if len(bytes.TrimRight(right, "\r\n")) > 0 {
+		c.moveTo(column, c.half+gutter)
+		c.printText(right)
+	}
+	if color != "" {
+		c.out.Print(screen.Reset)
 	}
 	if bytes.HasSuffix(left, newline) || bytes.HasSuffix(right, newline) {
 		c.out.Byte('\n')
 	}
 }
 
-func (c *columns) pad(from, to int) int {
-	for !c.expandTabs && from+c.tabSize-from%c.tabSize <= to {
-		c.out.Byte('\t')
-		from += c.tabSize - from%c.tabSize
+// printText prints as much of a line as fits in its half, and returns the width of that.
+// It leaves out the line's end, since a carriage return would send the row back to its start.
+func (c columns) printText(line []byte) (width int) {
+	for rest := bytes.TrimRight(line, "\r\n"); len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		end := width + max(screen.RuneWidth(r), 0)
+		if r == '\t' {
+			end = c.nextStop(width)
+		}
+		if end > c.half {
+			break
+		}
+		if r == '\t' {
+			c.moveTo(width, end)
+		} else {
+			c.out.Bytes(rest[:size])
+		}
+		width, rest = end, rest[size:]
 	}
-	filter.Repeat(c.out, ' ', to-from)
-	return to
+	return width
 }
 
-// cell prints as much of a line as fits, and returns the width that it took.
-func (c *columns) cell(line []byte, indent int) (printed int) {
-	for printed < min(len(line), c.half) && filter.IsPrint(line[printed]) {
-		printed++
+func (c columns) nextStop(column int) int { return column - column%c.tabSize + c.tabSize }
+
+// moveTo prints the blanks from one column up to another.
+func (c columns) moveTo(column, target int) {
+	for ; c.useTabs && c.nextStop(column) <= target; column = c.nextStop(column) {
+		c.out.Byte('\t')
 	}
-	c.out.Bytes(line[:printed])
-	wanted := printed
-	for char := range bytes.SplitSeq(bytes.TrimSuffix(line[printed:], newline), nil) {
-		switch r, size := utf8.DecodeRune(char); {
-		case r == '\t':
-			stop := wanted + c.tabSize - wanted%c.tabSize
-			if wanted == printed && (c.expandTabs || stop < c.half) {
-				printed = c.pad(printed, min(stop, c.half))
-			}
-			wanted = stop
-		case r == '\r':
-			c.out.Byte('\r')
-			c.pad(0, indent)
-			wanted, printed = 0, 0
-		case r == utf8.RuneError && size == 1:
-			if wanted < c.half {
-				c.out.Bytes(char)
-			}
-		default:
-			if wanted += max(screen.RuneWidth(r), 0); wanted <= c.half {
-				printed = wanted
-				c.out.Bytes(char)
-			}
-		}
+	for range target - column {
+		c.out.Byte(' ')
 	}
-	return printed
 }

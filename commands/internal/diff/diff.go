@@ -17,6 +17,9 @@ import (
 
 var newline = []byte{'\n'}
 
+// defaultContext is how many unchanged lines surround a hunk.
+const defaultContext = 3
+
 type style uint8
 
 const (
@@ -104,10 +107,10 @@ func (d *diff) Flags(set *option.Set) {
 	set.String(&d.fromFile, "--from-file=FILE", "compare FILE with each operand")
 	set.String(&d.toFile, "--to-file=FILE", "compare each operand with FILE")
 	d.equivalence.declare(set)
-	set.Bool(&d.ignoreBlank, "-B, --ignore-blank-lines", "ignore changes of blank lines alone")
-	set.Strings(&d.ignoredPatterns, "-I, --ignore-matching-lines=RE", "ignore changes whose lines all match RE")
+	set.Bool(&d.ignoreBlank, "-B, --ignore-blank-lines", "hide a change that has only blank lines")
+	set.Strings(&d.ignoredPatterns, "-I, --ignore-matching-lines=RE", "hide a change if RE matches each of its lines")
 	set.Bool(&d.stripCR, "--strip-trailing-cr", "drop a carriage return before each newline")
-	set.Bool(&d.text, "-a, --text", "treat every file as text")
+	set.Bool(&d.text, "-a, --text", "compare binary files line by line too")
 	set.Bool(&d.minimal, "-d, --minimal", "find the fewest changes")
 	set.Count(&d.horizon, "--horizon-lines=NUM", "let changes slide NUM lines into the common start and end", "horizon length")
 	set.Ignore("-H, --speed-large-files, --binary", "")
@@ -162,7 +165,7 @@ func (d *diff) settle() (err error) {
 	if d.style != styleUnified && d.style != styleContext {
 		d.context = 0
 	} else if d.context < 0 {
-		d.context = 3
+		d.context = defaultContext
 	}
 	if d.color == "always" || d.color == "auto" && d.call.Terminal.Color {
 		d.palette = linediff.Colors()

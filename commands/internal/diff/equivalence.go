@@ -19,9 +19,9 @@ type equivalence struct {
 func (e *equivalence) declare(set *option.Set) {
 	set.Bool(&e.foldCase, "-i, --ignore-case", "ignore the case of ASCII letters")
 	set.Bool(&e.expandedTabs, "-E, --ignore-tab-expansion", "take tabs as the spaces that they stand for")
-	set.Bool(&e.trailingSpace, "-Z, --ignore-trailing-space", "ignore white space at the end of a line")
-	set.Bool(&e.spaceChange, "-b, --ignore-space-change", "ignore changes in the amount of white space")
-	set.Bool(&e.noWS, "-w, --ignore-all-space", "ignore all white space")
+	set.Bool(&e.trailingSpace, "-Z, --ignore-trailing-space", "let lines differ in their trailing blanks")
+	set.Bool(&e.spaceChange, "-b, --ignore-space-change", "let any run of blanks match any other")
+	set.Bool(&e.noWS, "-w, --ignore-all-space", "compare lines with their blanks taken out")
 }
 
 func (e *equivalence) trimsLines() bool { return e.trailingSpace || e.spaceChange || e.noWS }

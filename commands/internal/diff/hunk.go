@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +19,8 @@ type hunk struct {
 	old, new linediff.Span
 	lines    []hunkLine
 	heading  string
-	// cut says that its last line, of context, had no newline and was dropped.
-	cut bool
+	// short says that the patch ended before the last lines of its context.
+	short bool
 }
 
 func (h hunk) reversed() hunk {
@@ -111,46 +109,57 @@ func (r *patchReader) takeText(markWidth int) string {
 	return text
 }
 
-func (r *patchReader) unifiedHunk() (h hunk, err error) {
-	ranges, heading, closed := strings.Cut(r.peek(0)[len("@@ -"):], "@")
-	oldRange, newRange, _ := strings.Cut(ranges, "+")
-	oldFirst, oldLeft, oldOK := parsePair(strings.TrimSpace(oldRange))
-	newFirst, newLeft, newOK := parsePair(strings.TrimSpace(newRange))
-	if !closed || !oldOK || !newOK {
+// parseUnifiedRange reads "LINE,COUNT", or "LINE" for a count of one.
+func parseUnifiedRange(text string) (linediff.Span, bool) {
+	first, count, ok := parsePair(text)
+	if count < 0 {
+		count = 1
+	}
+	return spanAt(first, count), ok
+}
+
+// parseUnifiedHeader reads "@@ -OLD +NEW @@ HEADING".
+func parseUnifiedHeader(line string) (h hunk, ok bool) {
+	ranges, heading, closed := strings.Cut(strings.TrimPrefix(line, "@@ -"), "@@")
+	oldText, newText, _ := strings.Cut(ranges, "+")
+	old, oldOK := parseUnifiedRange(strings.TrimSpace(oldText))
+	added, newOK := parseUnifiedRange(strings.TrimSpace(newText))
+	return hunk{old: old, new: added, heading: strings.TrimRight(heading, "\r\n")}, closed && oldOK && newOK
+}
+
+func (r *patchReader) unifiedHunk() (hunk, error) {
+	h, ok := parseUnifiedHeader(r.peek(0))
+	if !ok {
 		return h, r.malformed()
 	}
-	oldLeft, newLeft = max(oldLeft, -oldLeft), max(newLeft, -newLeft) // No count means 1.
-	h = hunk{old: spanAt(oldFirst, oldLeft), new: spanAt(newFirst, newLeft), heading: strings.TrimRight(strings.TrimPrefix(heading, "@"), "\r\n")}
-	for r.at++; oldLeft > 0 || newLeft > 0; {
-		line := r.peek(0)
-		h.cut = line == "" && r.cut
-		if line == "" && newLeft > 3 {
-			return h, errors.New("unexpected end of file in patch")
+	r.at++
+	oldLeft, newLeft := h.old.Len(), h.new.Len()
+	for oldLeft+newLeft > 0 && r.peek(0) != "" {
+		mark := r.peek(0)[0]
+		if mark == '\n' {
+			mark = ' ' // An empty line of context, as --suppress-blank-empty and many editors leave it.
 		}
-		mark, width := cmp.Or(line, "\n")[0], 1
-		if mark == '\n' || mark == '\t' { // The space was lost in an editor or the mail.
-			mark, width = ' ', 0
-		}
-		if mark != '+' {
+		if mark == ' ' || mark == '-' {
 			oldLeft--
 		}
-		if mark != '-' {
+		if mark == ' ' || mark == '+' {
 			newLeft--
 		}
-		if oldLeft < 0 || newLeft < 0 || strings.IndexByte(" +-", mark) < 0 {
+		if !strings.ContainsRune(" -+", rune(mark)) || oldLeft < 0 || newLeft < 0 {
 			return h, r.malformed()
 		}
-		text := "\n" // Blank lines at the end of a patch are often chopped.
-		if line != "" {
-			text = r.takeText(width)
-		}
-		h.lines = append(h.lines, hunkLine{mark, text})
+		h.lines = append(h.lines, hunkLine{mark, r.takeText(1)})
 	}
-	if before, _ := h.context(); before == len(h.lines) {
-		r.at--
+	// Trimming a patch's text takes empty lines of context off its end. Any other loss is an error.
+	h.short = oldLeft+newLeft > 0
+	if h.short && (oldLeft != newLeft || oldLeft > defaultContext || r.cut) {
 		return h, r.malformed()
 	}
-	r.cut = r.cut && !h.cut
+	if before, _ := h.context(); before == len(h.lines) {
+		return h, r.malformed() // It changes nothing.
+	}
+	h.old.End -= oldLeft
+	h.new.End -= newLeft
 	return h, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +60,7 @@ func (d *diff) printMerged(result linediff.Diff) {
 		if common {
 			format = *cmp.Or(d.group[kindUnchanged], new("%="))
 		}
-		groupPrinter{d, result, group}.expand(format, "", true)
+		groupPrinter{d, result, group}.printGroup(format)
 	})
 }
 
@@ -69,44 +70,64 @@ type groupPrinter struct {
 	change linediff.Change
 }
 
-// expand goes through a group format as far as stop, and returns what follows that.
-func (g groupPrinter) expand(format, stop string, printing bool) string {
-	for format != "" && format[:1] != stop {
-		text, rest := cutDirective(format, g.number)
-		switch directive := format[:min(2, len(format))]; directive {
-		case "%<", "%>", "%=":
-			if text, rest = "", format[2:]; printing {
-				g.printLines(strings.IndexByte("<>=", directive[1]))
-			}
-		case "%(":
-			if holds, branches, ok := g.condition(format[2:]); ok {
-				text, rest = "", g.expand(g.expand(branches, ":", printing && holds), ")", printing && !holds)
-			}
-		}
-		if format = rest; printing {
+func (g groupPrinter) printGroup(format string) {
+	for format != "" {
+		if kind := slices.Index([]string{"%<", "%>", "%="}, format[:min(2, len(format))]); kind >= 0 {
+			g.printLines(kind)
+			format = format[2:]
+		} else if chosen, rest, ok := g.cutChoice(format); ok {
+			g.printGroup(chosen)
+			format = rest
+		} else {
+			var text string
+			text, format = cutDirective(format, g.number)
 			g.call.Out.Print(text)
 		}
 	}
-	return strings.TrimPrefix(format, stop)
 }
 
-// condition reads "A=B?".
-func (g groupPrinter) condition(format string) (holds bool, rest string, ok bool) {
-	test, rest, _ := strings.Cut(format, "?")
-	var values []int
-	for operand := range strings.SplitSeq(test, "=") {
-		value, err := strconv.Atoi(operand)
-		if ok = err == nil; !ok && len(operand) == 1 {
-			value, ok = g.number(operand[0])
-		}
-		if values = append(values, value); !ok {
-			break
+// cutChoice reads the %(A=B?THEN:ELSE) that starts a format, and returns the branch that applies.
+func (g groupPrinter) cutChoice(format string) (chosen, rest string, ok bool) {
+	rest, ok = strings.CutPrefix(format, "%(")
+	if !ok {
+		return "", "", false
+	}
+	g.call.Checkpoint()
+	test, rest, _ := strings.Cut(rest, "?")
+	left, right, _ := strings.Cut(test, "=")
+	a, leftOK := g.operand(left)
+	b, rightOK := g.operand(right)
+	chosen, rest, _ = g.cutBranch(rest, ':')
+	otherwise, rest, closed := g.cutBranch(rest, ')')
+	if a != b {
+		chosen = otherwise
+	}
+	return chosen, rest, leftOK && rightOK && closed
+}
+
+// cutBranch is strings.Cut, but passes over directives and nested choices.
+func (g groupPrinter) cutBranch(format string, end byte) (branch, rest string, found bool) {
+	depth := 0
+	for rest = format; rest != ""; _, rest = cutDirective(rest, g.number) {
+		switch {
+		case depth == 0 && rest[0] == end:
+			return format[:len(format)-len(rest)], rest[1:], true
+		case strings.HasPrefix(rest, "%("):
+			depth++
+		case depth > 0 && rest[0] == ')':
+			depth--
 		}
 	}
-	if !ok || len(values) != 2 {
-		return false, "", false
+	return format, "", false
+}
+
+// operand is the value of a decimal constant, or of a letter that number knows.
+func (g groupPrinter) operand(text string) (int, bool) {
+	value, err := strconv.Atoi(text)
+	if err != nil && len(text) == 1 {
+		return g.number(text[0])
 	}
-	return values[0] == values[1], rest, true
+	return value, err == nil
 }
 
 func (g groupPrinter) number(letter byte) (int, bool) {

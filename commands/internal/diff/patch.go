@@ -41,7 +41,7 @@ func (p *patch) Flags(set *option.Set) {
 	p.strip, p.maxFuzz, p.backupInexact = -1, 2, true
 	set.Count(&p.strip, "-p, --strip=NUM", "drop NUM leading parts of each name; by default, all but the last", "strip count")
 	set.Count(&p.maxFuzz, "-F, --fuzz=LINES", "let LINES of context differ at each end of a hunk (2)", "fuzz factor")
-	set.Bool(&p.looseSpace, "-l, --ignore-whitespace", "ignore changes in the amount of white space")
+	set.Bool(&p.looseSpace, "-l, --ignore-whitespace", "let any run of blanks match any other")
 	set.Bool(&p.reversed, "-R, --reverse", "undo the patch")
 	set.Bool(&p.forward, "-N, --forward", "skip a patch that seems to be applied already")
 	set.Bool(&p.batch, "-t, --batch", "undo a patch that seems to be applied already")
@@ -108,7 +108,12 @@ func (p *patch) applyAll() error {
 	p.call.Reserve(len(text) + linediff.BytesPerLine*strings.Count(text, "\n"))
 	reader := patchReader{lines: slices.Collect(strings.Lines(text)), keepCR: p.binary, named: p.target != ""}
 	if last := len(reader.lines) - 1; last >= 0 && !strings.HasSuffix(text, "\n") && reader.lines[last][0] != '\\' {
-		reader.lines, reader.cut = reader.lines[:last], true
+		// Context that is cut short merely fails to match, but half of a change must not be applied.
+		if reader.lines[last][0] == ' ' {
+			reader.lines[last] += "\n"
+		} else {
+			reader.lines, reader.cut = reader.lines[:last], true
+		}
 	}
 	found := text == ""
 	for f := reader.next(); f != nil && err == nil; f = reader.next() {

@@ -37,8 +37,32 @@ func TestPatch(t *testing.T) {
 	for _, flags := range []string{"", "-p0", "-p5", "-b", "-b -z.old", "-o out", "-o -", "f p", "-i p", "-i nope", "-d d", "-d nope", "-r rej d/g"} {
 		bench.Compare(t, change, strings.Fields("patch "+flags)...)
 	}
-	for _, text := range []string{"2c2\n< 2\n---\n> two\n8a9\n> 9\n", "@@ -1,2 +1,2 @@\n 1\nwhat\n", "@@ -1,9 +1,9 @@\n-1\n+one\n", "@@ -1,3 +1,3 @@\n-1\n+one\n 2\n", "@@ -1 +1 @@\n-1\n+one", "@@ -1,2 +1,2 @@\n-1\n+one\n 2", "@@ -1,2 +1 @@\n 1\n-2", "@@\n-1\n+one\n"} {
+	for _, text := range []string{"2c2\n< 2\n---\n> two\n8a9\n> 9\n", "@@ -1,2 +1,2 @@\n 1\nwhat\n", "@@ -1,9 +1,9 @@\n-1\n+one\n", "@@ -1 +1 @@\n-1\n+one", "@@ -1,2 +1 @@\n 1\n-2", "@@\n-1\n+one\n"} {
 		bench.Compare(t, text, "patch", "f")
+	}
+}
+
+func TestPatchThatEndsEarly(t *testing.T) {
+	const old = "1\n2\n3\n4\n5\n\n\n8\n"
+	const start = "@@ -1,7 +1,7 @@\n 1\n 2\n 3\n-4\n"
+	bench := oracle.Bench{Commands: Commands, Files: oracle.Files{"f": old}}
+	for rest, applies := range map[string]bool{"+four\n 5\n": true, "+four\n 5": true, "+four\n": true, "+fo": false, "": false, "+four\n-5": false} {
+		want, status := old, 2
+		if applies {
+			want, status = strings.Replace(old, "4", "four", 1), 0
+		}
+		if got := bench.Run(t, start+rest, "patch", "f"); got.Files["f"] != want || got.Status != status {
+			t.Errorf("ending in %q: %v, leaving %q", rest, got, got.Files["f"])
+		}
+	}
+}
+
+func TestAnAdditionIsNotAppliedTwice(t *testing.T) {
+	const applied = "a\nb\n\nnew\n\nc\nd\n\n\ne\nf\n"
+	bench := oracle.Bench{Commands: Commands, Files: oracle.Files{"f": applied}}
+	got := bench.Run(t, "@@ -1,6 +1,7 @@\n a\n b\n \n+new\n \n c\n d\n", "patch", "-N", "f")
+	if got.Files["f"] != applied || !strings.Contains(got.Stdout, "previously applied") {
+		t.Errorf("%v, leaving %q", got, got.Files["f"])
 	}
 }
 

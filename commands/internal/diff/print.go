@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"lx/commands/internal/filter"
 	"lx/commands/option"
@@ -183,20 +184,24 @@ func (d *diff) printContextHalf(color, loneMark string, text linediff.Text, rest
 	d.printLines(color, "  ", text, rest)
 }
 
-// headingFinder returns a function that is asked about lines in rising order.
+// headingWidth is how many bytes of a line head a hunk.
+const headingWidth = 40
+
+// headingFinder returns a function that gives the nearest line, before the given
+// one, that -F or -p matches. It must be asked about the hunks in order.
 func (d *diff) headingFinder(text linediff.Text) func(line int) string {
-	const longest = 40
-	searched, heading := 0, ""
+	heading, next := "", 0
 	return func(line int) string {
-		for i := line - 1; i >= searched && d.headings != nil; i-- {
-			if candidate := bytes.TrimSuffix(text.Line(i), newline); d.matches(d.headings, candidate) {
-				candidate = bytes.TrimLeft(candidate, whiteSpace)
-				heading = string(bytes.TrimRight(candidate[:min(len(candidate), longest)], whiteSpace))
-				break
+		for ; d.headings != nil && next < line; next++ {
+			if candidate := bytes.TrimSuffix(text.Line(next), newline); d.matches(d.headings, candidate) {
+				heading = string(bytes.TrimSpace(candidate))
 			}
 		}
-		searched = line
-		return heading
+		end := min(len(heading), headingWidth)
+		for end > 0 && end < len(heading) && !utf8.RuneStart(heading[end]) {
+			end--
+		}
+		return strings.TrimRight(heading[:end], " \t")
 	}
 }
 

@@ -25,8 +25,8 @@ type traversal struct {
 
 func (t *traversal) declare(set *option.Set) {
 	set.Bool(&t.recursive, "-r, --recursive", "compare subdirectories too")
-	set.Bool(&t.newFiles, "-N, --new-file", "treat an absent file as empty")
-	set.Bool(&t.newFilesOneWay, "-P, --unidirectional-new-file", "treat an absent first file as empty")
+	set.Bool(&t.newFiles, "-N, --new-file", "show a file that one side lacks as added or deleted")
+	set.Bool(&t.newFilesOneWay, "-P, --unidirectional-new-file", "like -N, for added files only")
 	set.Strings(&t.exclusions, "-x, --exclude=GLOB", "leave out names that match GLOB")
 	set.Strings(&t.exclusionFiles, "-X, --exclude-from=FILE", "leave out names that match a line of FILE")
 	set.String(&t.startAt, "-S, --starting-file=NAME", "start a directory at NAME")
