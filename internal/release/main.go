@@ -66,7 +66,12 @@ func build(version, system, processor string) (name string, archive []byte, err 
 		return "", nil, err
 	}
 	defer os.RemoveAll(stage)
-	if err := fill(stage, version, system, processor); err != nil {
+	ldflags := "-s -w"
+	if version != "" {
+		ldflags += " -X lx/internal/cli.release=" + version
+	}
+	compile := goCommand(system, processor, "build", "-ldflags", ldflags, "-trimpath", "-o", stage, mainPackage)
+	if err := errors.Join(compile.Run(), addDocuments(stage, system, processor)); err != nil {
 		return "", nil, err
 	}
 	extension, pack := ".tar.gz", packTar
@@ -78,14 +83,9 @@ func build(version, system, processor string) (name string, archive []byte, err 
 	return "lx-" + system + "-" + processor + extension, packed.Bytes(), err
 }
 
-// fill puts into stage all that an archive holds.
-func fill(stage, version, system, processor string) error {
-	ldflags := "-s -w"
-	if version != "" {
-		ldflags += " -X lx/internal/cli.release=" + version
-	}
+// addDocuments puts into stage all that an archive holds besides the binary.
+func addDocuments(stage, system, processor string) error {
 	return errors.Join(
-		goCommand(system, processor, "build", "-ldflags", ldflags, "-trimpath", "-o", stage, mainPackage).Run(),
 		copyFiles(stage, ".", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "NOTICE"),
 		os.CopyFS(filepath.Join(stage, "docs"), os.DirFS("docs")),
 		addLicenses(stage, system, processor),

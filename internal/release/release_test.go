@@ -6,6 +6,7 @@ import (
 	"debug/buildinfo"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -17,7 +18,7 @@ func TestArchiveHasTheLicenseOfAllThatIsLinked(t *testing.T) {
 	t.Chdir("../..")
 	stage := t.TempDir()
 	var packed bytes.Buffer
-	if err := fill(stage, "", runtime.GOOS, runtime.GOARCH); err != nil {
+	if err := addDocuments(stage, runtime.GOOS, runtime.GOARCH); err != nil {
 		t.Fatal(err)
 	}
 	if err := packZip(&packed, os.DirFS(stage)); err != nil {
@@ -27,11 +28,12 @@ func TestArchiveHasTheLicenseOfAllThatIsLinked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	binaries, _ := filepath.Glob(filepath.Join(stage, "lx*"))
-	if len(binaries) != 1 {
-		t.Fatalf("the binaries are %q", binaries)
+	// A release's flags would compile everything afresh, and link the same modules.
+	binary := filepath.Join(t.TempDir(), "lx")
+	if output, err := exec.Command("go", "build", "-o", binary, mainPackage).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
-	info, err := buildinfo.ReadFile(binaries[0])
+	info, err := buildinfo.ReadFile(binary)
 	if err != nil || len(info.Deps) == 0 {
 		t.Fatalf("no modules in the binary: %v", err)
 	}
