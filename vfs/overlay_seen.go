@@ -14,6 +14,8 @@ type Role struct {
 	// Direct is for a search, whose reads show nobody a whole file, and for git,
 	// which writes just what it means to. Its reads are not noted, and its writes are not merged.
 	Direct bool
+	// Glimpse is for a command such as head, whose user may have missed a change in what it reads.
+	Glimpse bool
 	// Program, on a mount, tells one process of the host from another.
 	Program string
 	// Guard, unless nil, may refuse to let a draft be removed or replaced by a move. No other writer can come between.
@@ -103,16 +105,21 @@ func present(text []byte) []byte {
 	return text
 }
 
+func (o *Overlay) noteRead(id string, version readlog.Version, text []byte) {
+	version.Glimpsed = o.role.Glimpse
+	o.Reads.Read(o.readers(), id, version, text)
+}
+
 // noteText records that a file has been read as text.
 func (o *Overlay) noteText(n node, text []byte) {
 	switch {
 	case !o.notesReads():
 	case n.Content != "":
-		o.Reads.Read(o.readers(), n.ID, draftVersion(n.Content), present(text))
+		o.noteRead(n.ID, draftVersion(n.Content), present(text))
 	case len(text) > readlog.MaxText:
-		o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), nil)
+		o.noteRead(n.ID, sourceVersion(n.baseInfo), nil)
 	default:
-		o.Reads.Read(o.readers(), n.ID, readlog.Version{}, present(text))
+		o.noteRead(n.ID, readlog.Version{}, present(text))
 	}
 }
 
@@ -134,7 +141,7 @@ func (o *Overlay) noteOpened(n node, file afero.File) {
 			text = nil // It is changing, so its time will tell.
 		}
 	}
-	o.Reads.Read(o.readers(), n.ID, sourceVersion(n.baseInfo), text)
+	o.noteRead(n.ID, sourceVersion(n.baseInfo), text)
 }
 
 // lendUntouched is Lend when there are no drafts. Noting the read takes no second lookup.

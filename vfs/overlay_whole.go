@@ -162,7 +162,11 @@ func (o *Overlay) doubtOlderCopy(tx *draft.Tx, d *draft.Draft, w write, changes 
 		if !hasTo {
 			to = seen
 		}
-		if !hasFrom || !resembles(w.text, from) || !isNearer(o.ctx, w.text, from, to) || !isNearer(o.ctx, seen, to, from) {
+		if !hasFrom || !resembles(w.text, from) || !isNearer(o.ctx, seen, to, from) {
+			continue
+		}
+		// A text that rewrites the changed lines is as near to one as to the other. That is fine if its writer saw them.
+		if !isNearer(o.ctx, w.text, from, to) && (!change.To.Glimpsed || isNearer(o.ctx, w.text, to, from)) {
 			continue
 		}
 		if merged, ok := o.merge(w.name, from, w.text, to); !ok || !o.same(w.name, merged, w.text) {

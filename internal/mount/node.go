@@ -29,6 +29,8 @@ type node struct {
 	cached uint64
 	// version rises when the file is seen to change, which outdates open readers' copies.
 	version uint64
+	// saved is the last save through this mount.
+	saved save
 }
 
 var _ interface {
@@ -89,7 +91,7 @@ func heldSize(info os.FileInfo) (size int64, ok bool) {
 
 // describe tells the kernel about the file. A size that is not known stays as it was.
 func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool) {
-	modified := info.ModTime()
+	modified := n.steadyTime(info, size)
 	n.state.Lock()
 	defer n.state.Unlock()
 	if known && (size != n.size || !modified.Equal(n.modified)) {
@@ -140,6 +142,7 @@ func (n *node) Setattr(ctx context.Context, open fs.FileHandle, in *fuse.SetAttr
 		err = n.truncate(view, open, int64(size))
 	} else if modified, ok := in.GetMTime(); ok {
 		err = view.Chtimes(name, modified, modified)
+		n.setSaved(save{})
 	}
 	if mode, ok := in.GetMode(); ok && err == nil {
 		// Editors set the mode that a file already has, which should leave no draft.

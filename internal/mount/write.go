@@ -92,6 +92,9 @@ func (h *writeHandle) Flush(context.Context) syscall.Errno {
 	err := h.file.Sync()
 	h.node.written() // The draft may have been merged with another writer's.
 	h.node.reconcile(0, -1)
+	if err == nil && !h.appends {
+		h.node.rememberSave()
+	}
 	return h.node.errno(err)
 }
 

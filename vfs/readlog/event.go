@@ -22,7 +22,7 @@ const (
 
 // event is one line, of these fields with tabs between them: the id and the
 // reader, in Go's quotes; the hour, in Unix seconds; the kind; the version's Sum, Size, Modified
-// and Content; the letters c, u and w for its Copied, Unpushed and Written; and the detail.
+// and Content; the letters c, u, w and g for its Copied, Unpushed, Written and Glimpsed; and the detail.
 type event struct {
 	id string
 	// reader is empty for what concerns every reader.
@@ -53,9 +53,9 @@ func (e event) appendTo(line []byte) []byte {
 	number(v.Size)
 	number(v.Modified)
 	text(v.Content)
-	for i, set := range [...]bool{v.Copied, v.Unpushed, v.Written} {
+	for i, set := range [...]bool{v.Copied, v.Unpushed, v.Written, v.Glimpsed} {
 		if set {
-			line = append(line, "cuw"[i])
+			line = append(line, "cuwg"[i])
 		}
 	}
 	return append(append(append(line, '\t'), e.detail...), '\n')
@@ -82,7 +82,7 @@ func parseEvent(line string) (e event, ok bool) {
 	e = event{id: text(fields[0]), reader: text(fields[1]), time: number(fields[2]), kind: kind(fields[3]), detail: fields[9]}
 	e.version = Version{
 		Sum: fields[4], Size: number(fields[5]), Modified: number(fields[6]), Content: fields[7],
-		Copied: has("c"), Unpushed: has("u"), Written: has("w"),
+		Copied: has("c"), Unpushed: has("u"), Written: has("w"), Glimpsed: has("g"),
 	}
 	return e, ok
 }
@@ -99,6 +99,7 @@ func extend(events []event, e event) []event {
 	switch last := &events[at]; {
 	case e.kind == read && last.kind != appended && last.version.Sum != "" && last.version.Sum == e.version.Sum:
 		last.version.Unpushed, last.version.Content = e.version.Unpushed, e.version.Content
+		last.version.Glimpsed = last.version.Glimpsed && e.version.Glimpsed
 	case e.kind == last.kind && (e.kind == edited || e.kind == replaced):
 		*last = e
 	case e.kind == appended && last.kind == appended && last.detail == e.version.Content:
@@ -172,8 +173,13 @@ func (m *Memory) learn(e event) {
 		return
 	case e.kind == read && !same:
 		m.Changes = append(m.Changes[max(len(m.Changes)-maxChanges+1, 0):], Change{m.Last, e.version})
-	case e.kind == read && e.version.Sum == "":
+	case e.kind == read && (e.version.Sum == "" || e.version.Glimpsed):
+		m.Last.Unpushed, m.Last.Content = e.version.Unpushed, e.version.Content
 		return // The earlier look may have told more.
+	case e.kind == read:
+		for i := range m.Changes { // The whole file has shown what came of each.
+			m.Changes[i].To.Glimpsed = false
+		}
 	case e.kind == replaced:
 		// With no text to judge by, a change has put this write in doubt, and once is enough.
 		m.Changes = slices.DeleteFunc(m.Changes, func(c Change) bool { return !c.From.Copied })

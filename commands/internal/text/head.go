@@ -11,7 +11,7 @@ import (
 )
 
 var headCommand = command.Command{
-	Name: "head", Usage: "[OPTION]... [FILE]...", Summary: "print the first 10 lines of each file",
+	Name: "head", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "print the first 10 lines of each file",
 	Details: sizeDetails + " A first argument of -NUM means -n NUM.", New: command.New[head],
 }
 
