@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,8 +12,8 @@ const unmatchedBracket = "Unmatched [, [^, [:, [., or [="
 // posixParser reads Basic, Extended, Awk and Emacs, with glibc's messages.
 type posixParser struct {
 	*parser
-	// closedGroups has a bit for each of the groups that \1 to \9 can refer to.
-	closedGroups uint16
+	// referable is the groups that a back-reference may name here.
+	referable []int
 }
 
 func (p *posixParser) extended() bool {
@@ -29,16 +30,17 @@ func (p *posixParser) operator(escaped string) string {
 	return escaped
 }
 
-// alternation lets no branch refer to a group of another.
 func (p *posixParser) alternation() *node {
-	outer := p.closedGroups
-	branches := []*node{p.branch()}
-	for p.accept(p.operator(`\|`)) {
-		earlier := p.closedGroups
-		p.closedGroups = outer
+	var branches []*node
+	// A branch cannot refer to the groups of its siblings, so they are set aside until the last has ended.
+	var aside []int
+	outer := len(p.referable)
+	for more := true; more; more = p.accept(p.operator(`\|`)) {
 		branches = append(branches, p.branch())
-		p.closedGroups |= earlier
+		aside = append(aside, p.referable[outer:]...)
+		p.referable = p.referable[:outer]
 	}
+	p.referable = append(p.referable, aside...)
 	return alternate(branches...)
 }
 
@@ -154,7 +156,7 @@ func (p *posixParser) group(start int) *node {
 	if !p.accept(p.operator(`\)`)) {
 		return p.fail(start, `Unmatched ( or \(`)
 	}
-	p.closedGroups |= 1 << (group.index - p.firstGroup)
+	p.referable = append(p.referable, group.index)
 	return group
 }
 
@@ -169,7 +171,7 @@ func (p *posixParser) escape(start int) *node {
 	switch {
 	case '1' <= r && r <= '9' && p.options.Syntax != Awk:
 		index := p.firstGroup + digitValue(r)
-		if p.closedGroups>>digitValue(r)&1 == 0 {
+		if !slices.Contains(p.referable, index) {
 			return p.fail(start, "Invalid back reference")
 		}
 		return &node{kind: nodeBackref, index: index, folded: p.flags.fold}

@@ -56,20 +56,4 @@ func withSignOfC(n float64) float64 {
 	return n
 }
 
-// power squares its way to a whole exponent, to round as gawk does.
-func power(base, exponent float64) float64 {
-	whole := toInt(exponent)
-	if float64(whole) != exponent {
-		return withSignOfC(math.Pow(base, exponent))
-	}
-	result := 1.0
-	for n := max(whole, -whole); n > 0; n, base = n/2, base*base {
-		if n%2 == 1 {
-			result *= base
-		}
-	}
-	if whole < 0 {
-		return 1 / result
-	}
-	return result
-}
+func power(base, exponent float64) float64 { return withSignOfC(math.Pow(base, exponent)) }

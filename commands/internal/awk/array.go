@@ -65,7 +65,7 @@ type array struct {
 	sparse map[int]*cell
 	named  table
 	count  int
-	// allNamed says that the first key was text. Then gawk hashes numbers as text too.
+	// allNamed says that the first key was text. Then numbers go in named too, and keep their turn.
 	allNamed bool
 	settled  bool
 	// census is the last count of memory that saw the array.
@@ -139,7 +139,7 @@ func (a *array) reset(n int) []cell {
 	return dense[1:]
 }
 
-// keys lists the subscripts in gawk's order: text as it hashes, then numbers ascending.
+// keys lists the subscripts of named in the order in which they were added, then the numbers ascending.
 func (a *array) keys() []key {
 	keys := a.named.appendKeys(make([]key, 0, a.count))
 	for i := range a.dense {

@@ -155,3 +155,14 @@ func FuzzProgram(f *testing.F) {
 		}
 	})
 }
+
+func TestKeysComeAsAdded(t *testing.T) {
+	for program, want := range map[string]string{
+		`a["z"]; a[7]; a["b"]; a[2]; delete a["z"]; a["z"]`: "7 b 2 z ",
+		`a[900]; a["z"]; a[2]; a["b"]`:                      "z b 2 900 ",
+	} {
+		if got := bench.Run(t, "", "awk", "BEGIN { "+program+`; for (k in a) printf "%s ", k }`); got.Stdout != want {
+			t.Errorf("%s: %s", program, got)
+		}
+	}
+}

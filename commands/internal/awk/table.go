@@ -16,9 +16,8 @@ type table struct {
 	// slots is probed linearly. It is at most half full, and its length is a power of two.
 	slots []slot
 	seed  maphash.Seed
-	// count is the elements that are present, and level how often gawk's table would have grown.
+	// count is the elements that are present.
 	count int
-	level uint8
 }
 
 type namedCell struct {
@@ -26,8 +25,6 @@ type namedCell struct {
 	name  string
 	hash  uint32
 	loose bool
-	// level is the table's when the element was added.
-	level uint8
 }
 
 // slot has an element's position counted from 1, or 0 if it is free.
@@ -60,11 +57,9 @@ func (t *table) add(name string, loose bool) *cell {
 	if len(t.elements) == len(t.slots)/2 {
 		t.rebuild()
 	}
-	if t.count++; int(t.level)+1 < len(chainCounts) && t.count/int(chainCounts[t.level]) > 2 {
-		t.level++
-	}
+	t.count++
 	hash := t.hash(name)
-	t.elements = append(t.elements, namedCell{name: strings.Clone(name), hash: hash, loose: loose, level: t.level})
+	t.elements = append(t.elements, namedCell{name: strings.Clone(name), hash: hash, loose: loose})
 	*t.probe(name, hash) = slot{hash, uint32(len(t.elements))}
 	return &t.elements[len(t.elements)-1].cell
 }
@@ -83,57 +78,11 @@ func (t *table) rebuild() {
 	}
 }
 
-// chainCounts is the sizes of table that explain the orders that gawk prints.
-var chainCounts = [...]uint32{13, 127, 1021, 8191, 16381, 32749, 65497, 131101, 262147, 524309, 1048583}
-
-// appendKeys replays the insertions into a chained table like gawk's, and reads that out.
-// No program should lean on the order, but people compare outputs.
 func (t *table) appendKeys(keys []key) []key {
-	if t.slots == nil {
-		return keys
-	}
-	// Chains hold positions counted from 1, and end with 0.
-	next, hashes := make([]int, len(t.elements)+1), make([]uint32, len(t.elements)+1)
-	level, buckets := uint8(0), make([]int, chainCounts[0])
-	push := func(position int) {
-		bucket := &buckets[hashes[position]%chainCounts[level]]
-		next[position], *bucket = *bucket, position
-	}
-	walk := func(buckets []int, visit func(position int)) {
-		for _, position := range buckets {
-			for position != 0 {
-				following := next[position]
-				visit(position)
-				position = following
-			}
+	for i := range t.elements {
+		if element := &t.elements[i]; element.kind != kindAbsent {
+			keys = append(keys, key{text: element.name, index: textKey(element.name).index, loose: element.loose})
 		}
 	}
-	growTo := func(wanted uint8) {
-		for level < wanted {
-			old := buckets
-			level, buckets = level+1, make([]int, chainCounts[level+1])
-			walk(old, push)
-		}
-	}
-	for i, element := range t.elements {
-		if !isRemoved(element) {
-			growTo(element.level)
-			hashes[i+1] = sdbm(element.name)
-			push(i + 1)
-		}
-	}
-	growTo(t.level)
-	walk(buckets, func(position int) {
-		k := textKey(t.elements[position-1].name)
-		k.loose = t.elements[position-1].loose
-		keys = append(keys, k)
-	})
 	return keys
-}
-
-func sdbm(s string) (hash uint32) {
-	for i := range len(s) {
-		hash = hash*65599 + uint32(int8(s[i]))
-	}
-	return hash
 }

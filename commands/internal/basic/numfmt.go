@@ -86,10 +86,10 @@ func unitSize(target *int64) func(string) error {
 			text = "1" + text
 		}
 		size, _, err := (&scaler{from: "auto"}).read(text)
-		if err != nil || size.Sign() <= 0 || !size.IsInt() {
+		if err != nil || size.Sign() <= 0 || !size.IsInt() || !size.Num().IsInt64() {
 			return fmt.Errorf("invalid unit size: %s", filter.Quote(text))
 		}
-		*target, _ = size.Int64()
+		*target = size.Num().Int64()
 		return nil
 	}
 }

@@ -11,23 +11,17 @@ import (
 
 const powerLetters = "KMGTPEZY"
 
-// scaler is numfmt's arithmetic. It takes GNU's steps in long doubles, so that it rounds the same way.
+// scaler is numfmt's arithmetic, in exact fractions.
 type scaler struct {
 	from, to, round  string
 	fromUnit, toUnit int64
 }
 
-func long(n int64) *big.Float { return cformat.NewLong(n).Float }
-
-func power(base int64, exponent int) *big.Float {
-	result := long(1)
-	for range exponent {
-		result.Mul(result, long(base))
-	}
-	return result
+func power(base int64, exponent int) *big.Rat {
+	return new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(base), big.NewInt(int64(exponent)), nil))
 }
 
-func below(value *big.Float, limit *big.Float) bool { return new(big.Float).Abs(value).Cmp(limit) < 0 }
+func below(value, limit *big.Rat) bool { return new(big.Rat).Abs(value).Cmp(limit) < 0 }
 
 func unitBase(unit string) int64 {
 	if strings.HasPrefix(unit, "iec") {
@@ -37,7 +31,7 @@ func unitBase(unit string) int64 {
 }
 
 // read parses a number with its suffix, and says how many decimals it showed.
-func (s *scaler) read(text string) (value *big.Float, decimals int, err error) {
+func (s *scaler) read(text string) (value *big.Rat, decimals int, err error) {
 	unsigned, negative := strings.CutPrefix(text, "-")
 	whole := unsigned[:cformat.DigitsLength(unsigned, 10)]
 	suffix, hasPoint := strings.CutPrefix(unsigned[len(whole):], ".")
@@ -45,9 +39,10 @@ func (s *scaler) read(text string) (value *big.Float, decimals int, err error) {
 	if hasPoint && fraction == "" || whole+fraction == "" {
 		return nil, 0, fmt.Errorf("invalid number: %s", filter.Quote(text))
 	}
-	value, _ = long(0).SetString("0" + whole)
-	part, _ := long(0).SetString("0" + fraction)
-	if value.Add(value, part.Quo(part, power(10, len(fraction)))); negative {
+	digits, _ := new(big.Int).SetString(whole+fraction, 10)
+	value = new(big.Rat).SetInt(digits)
+	value.Quo(value, power(10, len(fraction)))
+	if negative {
 		value.Neg(value)
 	}
 	if suffix = strings.TrimLeft(suffix[len(fraction):], " \t"); suffix == "" && s.from != "iec-i" {
@@ -75,7 +70,7 @@ func (s *scaler) rescale(text string, spec cformat.Spec) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value.Mul(value, long(s.fromUnit)).Quo(value, long(s.toUnit))
+	value.Mul(value, big.NewRat(s.fromUnit, s.toUnit))
 	suffix := ""
 	switch {
 	case !below(value, power(1000, len(powerLetters)+1)):
@@ -91,48 +86,49 @@ func (s *scaler) rescale(text string, spec cformat.Spec) (string, error) {
 		}
 		s.roundTo(value, spec.Precision)
 	}
-	return string(spec.AppendLong(nil, cformat.Long{Float: value})) + suffix, nil
+	// Four bits hold a digit, so every digit that is printed is right.
+	printable := new(big.Float).SetPrec(uint(value.Num().BitLen() + 4*spec.Precision + 4)).SetRat(value)
+	return string(spec.AppendLong(nil, cformat.Long{Float: printable})) + suffix, nil
 }
 
-// shrink divides value until a suffix can stand for the rest, and settles the precision.
-func (s *scaler) shrink(value *big.Float, spec *cformat.Spec) (suffix string) {
-	base, exponent := long(unitBase(s.to)), 0
-	reduce := func() {
+// shrink divides value down to the largest unit that it fills, and returns that unit's suffix.
+// Unless the format says otherwise, a number under ten keeps one decimal.
+func (s *scaler) shrink(value *big.Rat, spec *cformat.Spec) (suffix string) {
+	base, ten := big.NewRat(unitBase(s.to), 1), big.NewRat(10, 1)
+	exponent := 0
+	decimals := func() int {
+		if spec.Precision < 0 && exponent > 0 && below(value, ten) {
+			return 1
+		}
+		return max(spec.Precision, 0)
+	}
+	// Rounding up can fill the next unit.
+	for range 2 {
 		for ; !below(value, base) && exponent < len(powerLetters); exponent++ {
 			value.Quo(value, base)
 		}
+		s.roundTo(value, decimals())
 	}
-	reduce()
-	decimals := min(3*exponent, spec.Precision)
-	if spec.Precision < 0 {
-		if decimals = 0; below(value, long(10)) {
-			decimals = 1
-		}
-	}
-	s.roundTo(value, decimals)
-	reduce()
-	if spec.Precision < 0 {
-		if spec.Precision = 0; exponent > 0 && below(value, long(10)) {
-			spec.Precision = 1
-		}
-	}
+	spec.Precision = decimals()
 	if exponent == 0 {
 		return ""
 	}
-	if suffix = powerLetters[exponent-1 : exponent]; s.to == "iec-i" {
+	suffix = powerLetters[exponent-1 : exponent]
+	if s.to == "iec-i" {
 		suffix += "i"
 	}
 	return suffix
 }
 
-func (s *scaler) roundTo(value *big.Float, decimals int) {
+func (s *scaler) roundTo(value *big.Rat, decimals int) {
 	scale, sign := power(10, decimals), int64(value.Sign())
-	if value.Mul(value, scale); s.round == "nearest" {
-		value.Add(value, big.NewFloat(0.5*float64(sign)))
+	value.Mul(value, scale)
+	if s.round == "nearest" {
+		value.Add(value, big.NewRat(sign, 2))
 	}
-	whole, accuracy := value.Int(nil)
+	whole := new(big.Int).Quo(value.Num(), value.Denom())
 	away := s.round == "from-zero" || s.round == "up" && sign > 0 || s.round == "down" && sign < 0
-	if away && accuracy != big.Exact {
+	if away && !value.IsInt() {
 		whole.Add(whole, big.NewInt(sign))
 	}
 	value.SetInt(whole).Quo(value, scale)

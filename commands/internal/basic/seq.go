@@ -189,23 +189,32 @@ func (s *seq) printIntegers(out *command.Output, first, step, last bound) bool {
 }
 
 func (s *seq) printFloats(out *command.Output, first, step, last bound) {
-	var previous string
-	for i, value := int64(1), first.Long; ; i++ {
-		text := string(s.format.spec.AppendLong(nil, value))
-		past := value.Cmp(last.Float) == step.Sign()
-		// A value that rounding took past the end still counts if it prints as the end.
-		if past {
-			if shown, _, _ := cformat.ScanLong(text); shown.Cmp(last.Float) != 0 || text == previous {
-				return
-			}
-		}
-		if i > 1 {
+	value := new(big.Float).SetPrec(max(first.Prec(), step.Prec(), last.Prec())).Set(first.Float)
+	var text []byte
+	for i, steps := int64(0), countSteps(first, step, last); i <= steps; i++ {
+		if i > 0 {
 			out.Print(s.separator)
+			value.SetInt64(i).Mul(value, step.Float).Add(value, first.Float)
 		}
-		if out.Print(s.format.prefix + text + s.format.suffix); past {
-			return
-		}
-		previous, value = text, cformat.NewLong(i)
-		value.SetPrec(max(first.Prec(), last.Prec())).Mul(value.Float, step.Float).Add(value.Float, first.Float)
+		text = s.format.spec.AppendLong(append(text[:0], s.format.prefix...), cformat.Long{Float: value})
+		out.Bytes(append(text, s.format.suffix...))
 	}
+}
+
+// countSteps works in decimal fractions, in which three steps of 0.1 reach 0.3 exactly.
+func countSteps(first, step, last bound) int64 {
+	if first.IsInf() || last.IsInf() {
+		return math.MaxInt64
+	}
+	exact := func(b bound) *big.Rat {
+		fraction, _ := new(big.Rat).SetString(b.Text('g', -1))
+		return fraction
+	}
+	ratio := exact(last)
+	ratio.Sub(ratio, exact(first)).Quo(ratio, exact(step))
+	steps := new(big.Int).Quo(ratio.Num(), ratio.Denom())
+	if !steps.IsInt64() {
+		return math.MaxInt64
+	}
+	return steps.Int64()
 }

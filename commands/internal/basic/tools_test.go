@@ -4,6 +4,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,8 +124,15 @@ func TestNumfmt(t *testing.T) {
 		args := strings.Fields("numfmt --invalid=warn " + oracle.OneOf(random, "", "--to=si", "--to=iec", "--to=iec-i") + " " + oracle.OneOf(random, "", "--from=auto", "--from=si", "--from=iec", "--from=iec-i") + " " +
 			oracle.OneOf(random, "", "", "--round=up", "--round=down", "--round=nearest", "--round=towards-zero") + " " +
 			oracle.OneOf(random, "", "", "--format=%.2f", "--format=<%8f>", "--format=%-8.1f|", "--format=%06f", "--suffix=B", "--padding=7", "--from-unit=512", "--to-unit=Ki") + " --")
+		numbers := []string{"0", "5", "999", "1000", "1100", "1023", "1536", "9999", "999999", "-1500", "2K", "1.5Mi", "3G", "1x", "", "123456789012"}
+		// GNU does not hold to --round for a fraction that gets no suffix under --to.
+		if !strings.HasPrefix(args[2], "--to=") {
+			numbers = append(numbers, "1.5", "12.345")
+		} else if slices.Contains(args, "--to-unit=Ki") {
+			continue
+		}
 		for range 8 {
-			args = append(args, oracle.OneOf(random, "0", "5", "999", "1000", "1100", "1023", "1536", "9999", "999999", "-1500", "1.5", "12.345", "2K", "1.5Mi", "3G", "1x", "", "123456789012"))
+			args = append(args, oracle.OneOf(random, numbers...))
 		}
 		bench.Compare(t, "", args...)
 	}
@@ -176,5 +184,13 @@ func TestYesEndsWithItsReader(t *testing.T) {
 	}
 	if reader.Close(); <-status != command.StatusBrokenPipe {
 		t.Error("yes did not end as on a broken pipe")
+	}
+}
+
+func TestNumfmtRoundsSmallNumbersAsAsked(t *testing.T) {
+	for flags, want := range map[string]string{"--round=down": "12\n", "--round=up": "13\n", "--format=%.2f": "12.35\n"} {
+		if got := bench.Run(t, "", "numfmt", "--to=si", flags, "12.345"); got.Stdout != want {
+			t.Errorf("%s: %s", flags, got)
+		}
 	}
 }

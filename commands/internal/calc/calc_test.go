@@ -2,6 +2,7 @@ package calc
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -66,11 +67,19 @@ func TestGeneratedArithmetic(t *testing.T) {
 func TestMathLibrary(t *testing.T) {
 	for _, scale := range strings.Fields("6 10 20 50") {
 		for _, call := range strings.Fields("e( l( s( c( a( j(0, j(-3,") {
-			program := "scale=" + scale + "\n"
+			// The true digits are those that GNU gets when it is asked for many more.
+			ours, finer := "scale="+scale+"\n", ""
 			for _, x := range strings.Fields("0 1 -1 2 .5 10 .01 3.14159 -7.25 100") {
-				program += call + x + ")\n"
+				ours += call + x + ")\n"
+				more := "+20"
+				if x == "0" || call == "l(" && x[0] == '-' {
+					more = "" // The answer is exact, or there is none.
+				}
+				finer += fmt.Sprintf("scale=%s%s; v=%s%s); scale=%[1]s; v/1\n", scale, more, call, x)
 			}
-			bench.Compare(t, program, "bc", "-l")
+			if got, want := bench.Run(t, ours, "bc", "-l"), bench.Real(t, finer, "bc", "-l"); got.Stdout != want.Stdout {
+				t.Errorf("%s\nreal: %s\nours: %s", ours, want, got)
+			}
 		}
 	}
 }

@@ -21,6 +21,8 @@ type calculator struct {
 	functions map[string]*function
 	// depth is the nesting of the calls that are running, and callBase is ibase as the innermost found it.
 	depth, callBase int
+	// turn is 2π, and logTwo is ln 2.
+	turn, logTwo constant
 }
 
 // binding is what a name means now. A call hides the old meanings of its locals until it returns.

@@ -1,5 +1,10 @@
 package calc
 
+import (
+	"math"
+	"math/big"
+)
+
 // guardDigits is the extra precision with which series are summed.
 const guardDigits = 12
 
@@ -49,18 +54,47 @@ func (m *calculator) exp(x decimal, scale int) decimal {
 	return result.rescaled(scale)
 }
 
+// log writes x as 2ⁿ×near, where near is close to 1, and adds the logarithms of the two.
 func (m *calculator) log(x decimal, scale int) decimal {
-	one := whole(1)
-	if x.sign() <= 0 { // As in GNU bc, a huge negative number stands for the error.
-		return one.sub(whole(10).pow(scale, 0)).rescaled(scale)
+	if x.sign() <= 0 { // There is no answer, and bc prints this.
+		return whole(1).sub(whole(10).pow(scale, 0)).rescaled(scale)
 	}
-	working, factor := scale+guardDigits+x.scale, 2
-	for ; x.cmp(whole(2)) >= 0 || x.add(x).cmp(one) <= 0; factor *= 2 {
-		m.call.Checkpoint()
-		x = x.sqrt(working)
+	working := scale + guardDigits
+	n := binaryExponent(x)
+	power := whole(2).pow(max(n, -n), 0)
+	near := x.mul(power, working)
+	if n > 0 {
+		near = x.div(power, working)
 	}
-	y := x.sub(one).div(x.add(one), working)
-	return m.oddSeries(y, y.mul(y, working), working).mul(whole(factor), working).rescaled(scale)
+	logTwo := m.logTwo.to(working, func() decimal { return m.logNearOne(whole(2), working) })
+	return m.logNearOne(near, working).add(logTwo.mul(whole(n), working)).rescaled(scale)
+}
+
+// binaryExponent is the n for which 2ⁿ is nearest to a positive x.
+func binaryExponent(x decimal) int {
+	var mantissa big.Float
+	exponent := new(big.Float).SetInt(x.int()).MantExp(&mantissa)
+	fraction, _ := mantissa.Float64()
+	return int(math.Round(float64(exponent) + math.Log2(fraction) - float64(x.scale)*math.Log2(10)))
+}
+
+// logNearOne uses ln x = 2 artanh((x-1)/(x+1)).
+func (m *calculator) logNearOne(x decimal, scale int) decimal {
+	z := x.sub(whole(1)).div(x.add(whole(1)), scale)
+	return m.oddSeries(z, z.mul(z, scale), scale).mul(whole(2), scale)
+}
+
+// constant keeps a number that is costly to work out.
+type constant struct {
+	value decimal
+	scale int
+}
+
+func (c *constant) to(scale int, compute func() decimal) decimal {
+	if c.scale < scale {
+		c.value, c.scale = compute(), scale
+	}
+	return c.value.rescaled(scale)
 }
 
 func (m *calculator) atan(x decimal, scale int) decimal {
@@ -71,22 +105,30 @@ func (m *calculator) atan(x decimal, scale int) decimal {
 	return m.oddSeries(x, x.mul(x, working).neg(), working).mul(whole(factor), working).rescaled(scale)
 }
 
-// sin and cos work with only as many extra digits as GNU bc's, so that their last digit is the same.
 func (m *calculator) sin(x decimal, scale int) decimal {
-	if x.sign() < 0 {
-		return m.sin(x.neg(), scale).neg()
-	}
-	quarterPi, working := m.atan(whole(1), scale+scale/10+2), scale+2
-	turns := x.div(quarterPi, 0).add(whole(2)).div(whole(4), 0)
-	if x = x.sub(turns.mul(whole(4), 0).mul(quarterPi, 0)); turns.int().Bit(0) == 1 {
-		x = x.neg()
-	}
-	return m.series(x, x.neg().mul(x, working), working, func(i int) int { return 2 * i * (2*i + 1) }).rescaled(scale)
+	working := scale + guardDigits
+	x = m.withinOneTurn(x, working)
+	return settled(m.series(x, x.mul(x, working).neg(), working, func(i int) int { return 2 * i * (2*i + 1) }), scale)
 }
 
 func (m *calculator) cos(x decimal, scale int) decimal {
-	working := scale + scale/5
-	return m.sin(x.add(m.atan(whole(1), working).mul(whole(2), 0)), working).rescaled(scale)
+	working := scale + guardDigits
+	x = m.withinOneTurn(x, working)
+	return settled(m.series(whole(1), x.mul(x, working).neg(), working, func(i int) int { return 2 * i * (2*i - 1) }), scale)
+}
+
+// withinOneTurn takes whole turns off an angle. Each digit in their number costs a digit of π.
+func (m *calculator) withinOneTurn(x decimal, scale int) decimal {
+	working := scale + x.rescaled(0).length()
+	turn := m.turn.to(working, func() decimal { return m.atan(whole(1), working+1).mul(whole(8), working) })
+	return x.sub(x.div(turn, 0).mul(turn, working)).rescaled(scale)
+}
+
+// settled cuts a sum to scale, after rounding off the digits that its own errors reach. So the sine of π/2 is 1.
+func settled(sum decimal, scale int) decimal {
+	const trusted = guardDigits * 2 / 3
+	nudge := whole(sum.sign()).div(whole(10).pow(scale+trusted, 0), scale+trusted)
+	return sum.add(nudge).rescaled(scale)
 }
 
 func (m *calculator) bessel(order int, x decimal, scale int) decimal {

@@ -131,17 +131,22 @@ func (r *reading) relativeItem() bool {
 	return true
 }
 
+// weekdayItem reads a day of the week, perhaps counted, as in "third monday".
 func (r *reading) weekdayItem() bool {
-	if strings.HasPrefix(r.kinds, "oW") || strings.HasPrefix(r.kinds, "uW") {
-		r.weeks = r.take(r.kinds[:1])[0].value
-	}
-	day := r.take("W")
-	if day != nil {
-		r.weekday = day[0].value
+	for _, form := range [...]string{"W", "oW", "uW"} {
+		tokens := r.take(form)
+		if tokens == nil {
+			continue
+		}
+		if len(tokens) == 2 {
+			r.weeks = tokens[0].value
+		}
+		r.weekday = tokens[len(tokens)-1].value
 		r.weekdays++
 		r.take(",")
+		return true
 	}
-	return day != nil
+	return false
 }
 
 func (r *reading) timeItem() bool {
@@ -167,24 +172,25 @@ func (r *reading) timeItem() bool {
 	return true
 }
 
-// offset reads +hh, +hhmm or +hh:mm.
+// offset reads a correction to the zone, of at most a day: +HH, +HHMM or +HH:MM.
 func (r *reading) offset() bool {
-	taken := r.take("s")
-	if taken == nil {
+	signed := r.take("s")
+	if signed == nil {
 		return false
 	}
-	number := taken[0]
-	minutes := number.value * 60
-	if after := r.take(":u"); after != nil {
-		if number.negative {
-			after[1].value = -after[1].value
-		}
-		minutes += after[1].value
+	number := signed[0]
+	hours, minutes := max(number.value, -number.value), 0
+	if colon := r.take(":u"); colon != nil {
+		minutes = colon[1].value
 	} else if number.digits > 2 {
-		minutes = number.value/100*60 + number.value%100
+		hours, minutes = hours/100, hours%100
+	}
+	minutes += 60 * hours
+	r.malformed = r.malformed || minutes > 24*60
+	if number.negative {
+		minutes = -minutes
 	}
 	r.minutesEast += minutes
-	r.malformed = r.malformed || max(minutes, -minutes) > 24*60
 	return true
 }
 
@@ -200,26 +206,27 @@ func (r *reading) zoneItem() bool {
 	return true
 }
 
-// numberItem reads a bare number as a year, YYYYMMDD, hh or hhmm.
+// numberItem reads a number that stands alone: YYYYMMDD, the year of a date that lacks one, HHMM or HH.
 func (r *reading) numberItem() bool {
 	taken := r.take("u")
 	if taken == nil {
 		return false
 	}
 	switch number := taken[0]; {
-	case r.dates > 0 && !r.yearSeen && !r.relativeSeen && (r.times > 0 || number.digits > 2):
-		r.setYear(number)
-	case number.digits > 4:
+	case number.digits == len("YYYYMMDD"):
+		r.year, r.month, r.day = number.value/10000, number.value/100%100, number.value%100
+		r.yearSeen = true
 		r.dates++
-		r.month, r.day = number.value/100%100, number.value%100
-		r.setYear(token{value: number.value / 10000, digits: number.digits - 4})
-		r.take("T")
-	case number.digits > 2:
-		r.times++
-		r.hour, r.minute = number.value/100, number.value%100
-	default:
-		r.times++
+	case r.dates > 0 && !r.yearSeen && (r.times > 0 || number.digits > len("HH")):
+		r.setYear(number)
+	case number.digits <= len("HH"):
 		r.hour = number.value
+		r.times++
+	case number.digits <= len("HHMM"):
+		r.hour, r.minute = number.value/100, number.value%100
+		r.times++
+	default:
+		return false
 	}
 	return true
 }

@@ -157,22 +157,33 @@ func lookUpUnit(word string) (unit span, ok bool) {
 	return unit, unit != span{}
 }
 
-// zoneWords gives each abbreviation that GNU date knows, with its minutes east.
-const zoneWords = " utc=0 ut=0 gmt=0 z=0 wet=0 west=60 bst=60 art=-180 brt=-180 brst=-120 nst=-210 ndt=-150 ast=-240 adt=-180" +
-	" clt=-240 clst=-180 est=-300 edt=-240 cst=-360 cdt=-300 mst=-420 mdt=-360 pst=-480 pdt=-420 akst=-540 akdt=-480" +
-	" hst=-600 hast=-600 hadt=-540 sst=-720 wat=60 cet=60 cest=120 met=60 mez=60 mest=120 mesz=120 eet=120 eest=180" +
-	" cat=120 sast=120 eat=180 msk=180 msd=240 ist=330 sgt=480 kst=540 jst=540 gst=600 nzst=720 nzdt=780 "
-
 func lookUpZoneWord(word string, now time.Time) token {
-	for months := 0; months < 12 && !strings.Contains(zoneWords, " "+word+"=0"); months += 3 {
+	minutes, known := commonZone(word)
+	universal := known && minutes == 0
+	for months := 0; months < 12 && !universal; months += 3 {
 		if name, seconds := now.AddDate(0, months, 0).Zone(); strings.EqualFold(word, name) {
 			return token{kind: kindZone, value: seconds / 60, localName: name}
 		}
 	}
-	if _, entry, known := strings.Cut(zoneWords, " "+word+"="); known {
-		entry, _, _ = strings.Cut(entry, " ")
-		minutes, _ := strconv.Atoi(entry)
-		return token{kind: kindZone, value: minutes}
+	if !known {
+		return token{kind: kindUnknown}
 	}
-	return token{kind: kindUnknown}
+	return token{kind: kindZone, value: minutes}
+}
+
+// commonZone knows the zone names of mail headers (RFC 5322), and others that are widely written.
+func commonZone(word string) (minutesEast int, ok bool) {
+	for _, zone := range [...]struct {
+		hours float64
+		names string
+	}{
+		{-10, "hst"}, {-9, "akst"}, {-8, "pst akdt"}, {-7, "mst pdt"}, {-6, "cst mdt"}, {-5, "est cdt"}, {-4, "edt"},
+		{0, "z ut utc gmt wet"}, {1, "cet bst west"}, {2, "eet cest sast"}, {3, "msk eest"},
+		{5.5, "ist"}, {8, "sgt"}, {9, "jst kst"}, {12, "nzst"}, {13, "nzdt"},
+	} {
+		if slices.Contains(strings.Fields(zone.names), word) {
+			return int(zone.hours * 60), true
+		}
+	}
+	return 0, false
 }

@@ -133,23 +133,17 @@ func (t odType) appendValue(dst []byte, n uint64) []byte {
 	return appendFloat(dst, n, t.size)
 }
 
-// appendFloat is %g with the fewest digits that read back the same.
+// appendFloat writes the fewest digits that read back as the same number.
 func appendFloat(dst []byte, bits uint64, size int) []byte {
-	value, least, normal := math.Float64frombits(bits), 15, 0x1p-1022
+	value := math.Float64frombits(bits)
 	if size == 4 {
-		value, least, normal = float64(math.Float32frombits(uint32(bits))), 6, 0x1p-126
+		value = float64(math.Float32frombits(uint32(bits)))
 	}
-	if math.IsNaN(value) {
-		return append(dst, "-nan"[1-bits>>(8*size-1):]...)
-	} else if math.Abs(value) < normal {
-		least = 1
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		spec := cformat.Spec{Verb: 'g', Precision: -1}
+		return spec.AppendFloat(dst, value)
 	}
-	for spec := (cformat.Spec{Verb: 'g', Precision: least}); ; spec.Precision++ {
-		text := spec.AppendFloat(dst, value)
-		if read, _ := strconv.ParseFloat(string(text[len(dst):]), 8*size); read == value {
-			return text
-		}
-	}
+	return strconv.AppendFloat(dst, value, 'g', -1, 8*size)
 }
 
 func (o *od) Run(_ context.Context, c *command.Call) error {
@@ -195,24 +189,26 @@ func (o *od) address(offset int) []byte {
 	return nil
 }
 
-// printRow spreads each type's values over the same columns, so that they line up.
+// printRow prints a line for each type. All spread their values over the same columns, so that they line up.
 func (o *od) printRow(out *command.Output, offset int, row []byte, columns int) {
-	value := make([]byte, 0, 32)
-	for line, t := range o.types {
-		if line == 0 {
-			out.Bytes(o.address(offset))
+	address := o.address(offset)
+	var scratch [32]byte
+	for i, t := range o.types {
+		if i == 0 {
+			out.Bytes(address)
 		} else {
-			filter.Repeat(out, ' ', len(o.address(0)))
+			filter.Repeat(out, ' ', len(address))
 		}
-		fields, width := o.width/t.size, t.columns()
-		spare, left := columns-width*fields, fields
-		for at := 0; at < len(row); at, left = at+t.size, left-1 {
-			value = t.appendValue(value[:0], unsigned(row[at:], t.size, o.bigEndian))
-			filter.Repeat(out, ' ', spare*left/fields-spare*(left-1)/fields+width-len(value))
+		used := 0
+		for at := 0; at < len(row); at += t.size {
+			value := t.appendValue(scratch[:0], unsigned(row[at:min(at+t.size, len(row))], t.size, o.bigEndian))
+			end := (columns*(at+t.size) + o.width - 1) / o.width
+			filter.Repeat(out, ' ', end-used-len(value))
 			out.Bytes(value)
+			used = end
 		}
 		if t.showsText {
-			filter.Repeat(out, ' ', left*width+spare*left/fields)
+			filter.Repeat(out, ' ', columns-used)
 			out.Print("  >")
 			for _, b := range row {
 				out.Byte(printableOrDot(b))

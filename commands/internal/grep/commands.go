@@ -13,7 +13,7 @@ var Commands = []*command.Command{
 		Name: "grep", Glimpses: true, Aliases: []string{"egrep", "fgrep"}, Usage: "[OPTION]... PATTERNS [FILE]...",
 		Summary: "print lines that match patterns", Failure: 2, New: command.New[grep],
 		Details: "egrep is grep -E, and fgrep is grep -F. With no FILE, -r searches the working directory.\n" +
-			"The status is 0 if a line is selected, 1 if none is, and 2 if a file could not be read.",
+			"A match gives status 0, no match 1, and a file that cannot be read 2.",
 	},
 	rgCommand(),
 }

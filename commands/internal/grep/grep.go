@@ -47,15 +47,15 @@ func (g *grep) patternFlags(set *option.Set) {
 	syntax := func(s regex.Syntax, spec, help string) {
 		set.Func(spec, help, func() { g.syntaxes = append(g.syntaxes, s) })
 	}
-	syntax(regex.Extended, "-E, --extended-regexp", "PATTERNS are extended regular expressions")
-	syntax(regex.Fixed, "-F, --fixed-strings, --fixed-regexp", "PATTERNS are plain strings")
-	syntax(regex.Basic, "-G, --basic-regexp", "PATTERNS are basic regular expressions (the default)")
-	syntax(regex.Perl, "-P, --perl-regexp", "PATTERNS is a Perl regular expression")
+	syntax(regex.Extended, "-E, --extended-regexp", "let + ? | ( ) { } work without a backslash")
+	syntax(regex.Fixed, "-F, --fixed-strings, --fixed-regexp", "give no character a special meaning")
+	syntax(regex.Basic, "-G, --basic-regexp", "let + ? | ( ) { } work only after a backslash (the default)")
+	syntax(regex.Perl, "-P, --perl-regexp", "use Perl's syntax")
 	g.patterns.flags(set)
 	set.Bool(&g.options.IgnoreCase, "-i, -y, --ignore-case", "match either case")
 	option.Choice(set, &g.options.IgnoreCase, false, "--no-ignore-case", "undo -i")
-	set.Bool(&g.options.Word, "-w, --word-regexp", "match only whole words")
-	set.Bool(&g.options.Whole, "-x, --line-regexp", "match only whole lines")
+	set.Bool(&g.options.Word, "-w, --word-regexp", "a match may not start or end inside a word")
+	set.Bool(&g.options.Whole, "-x, --line-regexp", "a match must fill its line")
 	set.Bool(&g.invert, "-v, --invert-match", "select the lines that do not match")
 	set.Bool(&g.options.NullData, "-z, --null-data", "lines end with NUL")
 	set.Value("-m, --max-count=NUM", "stop a file after NUM selected lines", func(value string) (err error) {
@@ -68,15 +68,15 @@ func (g *grep) patternFlags(set *option.Set) {
 }
 
 func (g *grep) outputFlags(set *option.Set) {
-	set.Bool(&g.count, "-c, --count", "print only a count of selected lines for each file")
-	option.Choice(set, &g.report, reportMatching, "-l, --files-with-matches", "print only names of files with a selected line")
-	option.Choice(set, &g.report, reportLacking, "-L, --files-without-match", "print only names of files with none")
+	set.Bool(&g.count, "-c, --count", "say how many lines each file has that match")
+	option.Choice(set, &g.report, reportMatching, "-l, --files-with-matches", "just name each file that has a match")
+	option.Choice(set, &g.report, reportLacking, "-L, --files-without-match", "just name each file that has none")
 	set.Bool(&g.onlyMatching, "-o, --only-matching", "print only the matches, one a line")
 	set.Bool(&g.quiet, "-q, --quiet, --silent", "print nothing, and stop at the first match")
 	set.Bool(&g.silent, "-s, --no-messages", "say nothing about files that cannot be read")
 	set.Bool(&g.offsets, "-b, --byte-offset", "print each line's byte offset")
 	set.Bool(&g.numbered, "-n, --line-number", "print line numbers")
-	option.Choice(set, &g.naming, always, "-H, --with-filename", "print the file name on each line")
+	option.Choice(set, &g.naming, always, "-H, --with-filename", "start each line with its file's name")
 	option.Choice(set, &g.naming, never, "-h, --no-filename", "print no file names on lines")
 	set.String(&g.label, "--label=LABEL", "call standard input LABEL")
 	set.Bool(&g.tabs, "-T, --initial-tab", "line up the text with a tab")

@@ -31,9 +31,9 @@ func (f *nameFilter) flags(set *option.Set) {
 			return nil
 		}
 	}
-	set.Value("--include=GLOB", "search only files whose name matches GLOB", add(false))
+	set.Value("--include=GLOB", "leave out every file that GLOB does not name", add(false))
 	set.Value("--exclude=GLOB", "skip files whose name matches GLOB", add(true))
-	set.Value("--exclude-from=FILE", "skip files that match a glob in FILE", func(name string) error {
+	set.Value("--exclude-from=FILE", "take globs for --exclude from FILE", func(name string) error {
 		f.files = append(f.files, nameRule{list: name, listed: true, excludes: true})
 		return nil
 	})

@@ -95,8 +95,8 @@ func (r *rg) patternFlags(f rgFlags) {
 	f.Func("-i, --ignore-case", "match either case", func() { o.IgnoreCase, o.SmartCase = true, false })
 	f.Func("-S, --smart-case", "match either case if the pattern is lower case", func() { o.IgnoreCase, o.SmartCase = false, true })
 	f.Func("-s, --case-sensitive", "match case (the default)", func() { o.IgnoreCase, o.SmartCase = false, false })
-	f.Func("-w, --word-regexp", "match only whole words", func() { o.Word, o.Whole = true, false })
-	f.Func("-x, --line-regexp", "match only whole lines", func() { o.Word, o.Whole = false, true })
+	f.Func("-w, --word-regexp", "a match may not start or end inside a word", func() { o.Word, o.Whole = true, false })
+	f.Func("-x, --line-regexp", "a match must fill its line", func() { o.Word, o.Whole = false, true })
 	f.toggle(&r.fixed, "-F, --fixed-strings", "--no-fixed-strings", "patterns are plain strings")
 	f.toggle(&r.invert, "-v, --invert-match", "--no-invert-match", "select the lines that do not match")
 	f.toggle(&r.multiline, "-U, --multiline", "--no-multiline", "let a match span lines")
@@ -170,10 +170,10 @@ func (r *rg) ignoreFlags(f rgFlags) {
 }
 
 func (r *rg) reportFlags(f rgFlags) {
-	option.Choice(f.Set, &r.mode, modeCount, "-c, --count", "print only a count of selected lines for each file")
+	option.Choice(f.Set, &r.mode, modeCount, "-c, --count", "say how many lines each file has that match")
 	option.Choice(f.Set, &r.mode, modeCountMatches, "--count-matches", "print only a count of matches for each file")
 	option.Choice(f.Set, &r.mode, modeMatching, "-l, --files-with-matches", "print only names of files with a match")
-	option.Choice(f.Set, &r.mode, modeLacking, "--files-without-match", "print only names of files with none")
+	option.Choice(f.Set, &r.mode, modeLacking, "--files-without-match", "just name each file that has none")
 	option.Choice(f.Set, &r.mode, modeJSON, "--json", "print results as lines of JSON")
 	f.Func("--no-json", "", func() {
 		if r.mode == modeJSON {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// chunkSize is how much of a file is judged to be text or binary at a time, as in GNU grep.
-	chunkSize = 96 << 10
+	// chunkSize is how much of a file is judged to be text or binary at a time.
+	chunkSize = 128 << 10
 	spillSize = 64 << 10
 )
 

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,7 +17,6 @@ import (
 // These bounds are those of the real file.
 const (
 	encodingSample = 64 << 10
-	scriptSample   = 8 << 10
 	markupSample   = 4 << 10
 	longLine       = 300
 	csvLines       = 10
@@ -111,20 +108,11 @@ func isCSV(data []byte) bool {
 	return lines > 2
 }
 
-// pythonMarks is the lines that make the real file call any text Python, even a page that only quotes some.
-var pythonMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:\s*def +[_a-zA-Z](?s:.*)\([a-zA-Z*_, ]*\):$|from\s+[\w.]+\s+import|import [_a-zA-Z]+ as ` +
-		`|class [_a-zA-Z]+(?:\(.*\))? *:[ \t]*(?:pass)?$|\s*try:(?s:.*)^\s*(?:except.*|finally):$)`)
-})
-
 func script(text string) (kind, mime string) {
 	first, _, _ := strings.Cut(text, "\n")
 	line, ok := strings.CutPrefix(first, "#!")
 	words := strings.Fields(line)
 	if !ok || len(words) == 0 {
-		if pythonMarks().MatchString(text[:min(len(text), scriptSample)]) {
-			return "Python", "text/x-script.python"
-		}
 		return "", ""
 	}
 	viaEnv := path.Base(words[0]) == "env" && len(words) > 1

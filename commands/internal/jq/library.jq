@@ -1,7 +1,7 @@
 # The builtins whose gojq versions would build or walk an object themselves, and
 # those that gojq lacks. A definition can use only those above it. _lx_NAME is
 # written in Go; one that is also a builtin is listed in natives.go. A program's
-# _NAME is __NAME here.
+# _NAME is __NAME here. Where jq's manual defines a builtin, as it does map, that is the definition.
 
 def _lx_descend: ., (_lx_children | _lx_descend);
 def _lx_update($edit; target; f): (path(target) as $p | _lx_write($edit; $p; [first(_lx_read($edit; $p) | f)]) | empty), _lx_edited($edit);
@@ -11,35 +11,36 @@ def _lx_last(f): last(f);
 def _lx_location: {file: "<top-level>", line: 1};
 
 def env: $ENV;
-def recurse: ..;
+def recurse: _lx_descend;
 def map(f): [.[] | f];
 def map_values(f): .[] |= f;
 def add(f): [f] | add;
-def any(f): any(.[]; f);
-def any: any(.[]; .);
-def all(f): all(.[]; f);
-def all: all(.[]; .);
-def del(f): delpaths([path(f)]);
-def paths: path(.[]? | ..);
-def paths(f): path(.[]? | .. | select(f));
+def any(f): isempty(.[] | select(f)) | not;
+def any: any(.);
+def all(f): isempty(.[] | select(f | not));
+def all: all(.);
+def del(f): [path(f)] as $unwanted | delpaths($unwanted);
+def paths: path(_lx_children | ..);
+def paths(f): path(_lx_children | .. | select(f));
 def leaf_paths: paths(scalars);
 def recurse_down: ..;
-def scalars_or_empty: select(type != "array" and type != "object" or length == 0);
-def pick(f): . as $whole | reduce path(f) as $p (null; setpath($p; $whole | getpath($p)));
+def scalars_or_empty: if _lx_is_container and length > 0 then empty else . end;
+def pick(f): [path(f) as $at | [$at, getpath($at)]] | reduce .[] as [$at, $value] (null; setpath($at; $value));
 def inside($whole): . as $part | $whole | contains($part);
-def with_entries(f): [to_entries[] | f] | from_entries;
-def walk(f): def visit: (if type == "object" then .[] |= visit elif type == "array" then [.[] | visit] end) | f; visit;
-def reverse: def backwards: [.[range(length - 1; -1; -1)]]; if type == "string" then explode | backwards | implode else backwards end;
+def with_entries(f): to_entries | map(f) | from_entries;
+def walk(f): def visit: if _lx_is_array then map(visit) elif _lx_is_container then map_values(visit) else . end | f; visit;
+def _lx_gojq_reverse: reverse;
+def reverse: if type == "string" then explode | _lx_gojq_reverse | implode elif length == 0 then [] else _lx_gojq_reverse end;
 def _lx_gojq_indices($part): indices($part);
 def indices($part): if type == "string" and ($part | type) == "string" then _lx_offsets($part) else _lx_gojq_indices($part) end;
-def index($part): indices($part)[0];
-def rindex($part): indices($part)[-1];
-def __nwise($n): def rest: if length <= $n then . else .[:$n], (.[$n:] | rest) end; rest;
+def index($part): indices($part) | first;
+def rindex($part): indices($part) | last;
+def __nwise($n): range(0; [length, 1] | max; $n) as $from | .[$from:$from + $n];
 def ascii: [.] | implode;
-def toarray: if type == "array" then . else [.] end;
+def toarray: arrays // [.];
 def ltrimstr($s): if type == "string" and ($s | type) == "string" and startswith($s) then .[($s | length):] end;
 def rtrimstr($s): if type == "string" and ($s | type) == "string" and $s != "" and endswith($s) then .[:-($s | length)] end;
-def debug(message): (message | debug | empty), .;
+def debug(message): [message | debug] as $printed | .;
 def halt_error: halt_error(5);
 def INDEX(rows; key): [rows | {key: (key | tostring), value: .}] | from_entries;
 def INDEX(key): INDEX(.[]; key);

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,225 +9,179 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
+	"lx/internal/screen"
 )
 
 var fmtCommand = command.Command{Name: "fmt", Usage: "[OPTION]... [FILE]...", Summary: "fill paragraphs to an even width", New: command.New[filler]}
 
+// filler puts as many words on each line as fit, so it never holds more than one line of input.
 type filler struct {
 	crown, tagged, splitOnly, uniform bool
-	// typedPrefix is as given, and prefix is that without the spaces around it.
-	typedPrefix, prefix string
-	out                 *command.Output
-	paragraph
-	// usesTabs says that the file has had a tab, so that output may too.
-	usesTabs bool
-	column   int
+	prefix                            string
+	width, goal                       int
+	out                               *command.Output
+
+	// lines counts the input lines of the paragraph so far, and margin starts its next output line.
+	lines  int
+	margin margin
+	// column is where the output stands, and gap how many spaces the next word needs before it.
+	column, gap int
 }
 
-// margin is the start of an input line.
+// margin is what comes before the words of a line: the prefix, and the blanks around it.
 type margin struct {
-	// prefixAt is the column of the prefix, and textAt that of what follows it.
-	prefixAt, textAt int
-	text             []byte
-	ended            bool
-	// fills says that the line has the prefix and some text.
-	fills bool
+	text  string
+	width int
+}
+
+// proseLine is a line of input. It has no words if it is blank or lacks the prefix.
+type proseLine struct {
+	margin margin
+	words  string
 }
 
 func (f *filler) Flags(set *option.Set) {
-	f.width, f.goal = -1, -1
 	set.Bool(&f.crown, "-c, --crown-margin", "keep the indents of the first two lines")
-	set.String(&f.typedPrefix, "-p, --prefix=TEXT", "fill only the lines that start with TEXT")
+	set.String(&f.prefix, "-p, --prefix=TEXT", "fill only the lines that start with TEXT")
 	set.Bool(&f.splitOnly, "-s, --split-only", "break long lines, and join none")
 	set.Bool(&f.tagged, "-t, --tagged-paragraph", "like -c, but the first line's indent must differ")
 	set.Bool(&f.uniform, "-u, --uniform-spacing", "put one space between words, and two after a sentence")
+	f.width, f.goal = -1, -1
 	filter.Int(set, &f.width, 0, "-w, --width=N", "fill to at most N columns, not 75", "invalid width")
 	filter.Int(set, &f.width, 0, "-NUM", "", "invalid width")
-	filter.Int(set, &f.goal, 0, "-g, --goal=N", "aim for N columns, not 93% of the width", "invalid width")
-}
-
-func (f *filler) settleWidths() error {
-	const usual, widest = 75, maxHeldBytes / 2
-	typed := f.width >= 0
-	if !typed {
-		f.width = usual
-	}
-	switch {
-	case f.width > widest || f.goal > f.width:
-		return fmt.Errorf("invalid width: %s: Numerical result out of range", filter.Quote(fmt.Sprint(max(f.width, f.goal))))
-	case f.goal < 0:
-		f.goal = f.width * 187 / 200
-	case !typed:
-		f.width = f.goal + 10
-	}
-	return nil
+	filter.Int(set, &f.goal, 0, "-g, --goal=N", "end a line once it has N columns", "invalid width")
 }
 
 func (f *filler) Run(_ context.Context, c *command.Call) error {
-	if err := f.settleWidths(); err != nil {
-		return err
+	switch {
+	case f.width < 0 && f.goal < 0:
+		f.width, f.goal = 75, 75
+	case f.width < 0:
+		f.width = f.goal + 10
+	case f.goal < 0:
+		f.goal = f.width
 	}
-	f.out, f.prefix = c.Out, strings.Trim(f.typedPrefix, " ")
+	if f.goal > f.width {
+		return fmt.Errorf("the goal of %d is more than the width of %d", f.goal, f.width)
+	}
+	f.out, f.prefix = c.Out, strings.Trim(f.prefix, " ")
 	for in := range c.InputsFailing(c.Args, "cannot open %q for reading: %v", "%s: %v") {
-		f.usesTabs, f.otherIndent = false, 0
-		for line := f.readLine(in); line.ended || line.textAt > 0 || len(line.text) > 0; {
-			if line.fills {
-				line = f.fillParagraph(in, line)
-			} else {
-				f.copyLine(line)
-				line = f.readLine(in)
-			}
-		}
+		f.fillFile(in)
 	}
 	return nil
 }
 
-func (f *filler) readLine(in *command.Input) (m margin) {
-	text, end := filter.Chomp(in.Line('\n'), '\n')
-	text, m.textAt = f.skipSpace(text, 0)
-	unindented := strings.TrimLeft(f.typedPrefix, " ")
-	leading := len(f.typedPrefix) - len(unindented)
-	if m.prefixAt = m.textAt; f.prefix == "" {
-		m.prefixAt = min(leading, m.textAt)
+func (f *filler) fillFile(in *command.Input) {
+	// A line waits for the one after it, whose margin it may need under -c and -t.
+	var waiting proseLine
+	for text := range in.Lines('\n') {
+		line := f.parse(string(text))
+		f.fill(waiting, line)
+		waiting = line
+		if line.words != "" {
+			continue
+		}
+		if f.prefix == "" {
+			text = nil
+		}
+		f.out.Line(text)
 	}
-	matched := 0
-	for matched < min(len(f.prefix), len(text)) && text[matched] == f.prefix[matched] {
-		matched++
-	}
-	if m.text, m.textAt = text[matched:], m.textAt+matched; matched == len(f.prefix) {
-		m.text, m.textAt = f.skipSpace(m.text, m.textAt)
-	}
-	m.ended = len(end) > 0
-	m.fills = len(m.text) > 0 && m.prefixAt >= leading && m.textAt >= m.prefixAt+len(unindented)
-	return m
+	f.fill(waiting, proseLine{})
 }
 
-func (f *filler) skipSpace(text []byte, column int) ([]byte, int) {
-	for ; len(text) > 0 && (text[0] == ' ' || text[0] == '\t'); text = text[1:] {
-		if text[0] == ' ' {
-			column++
-		} else {
-			column, f.usesTabs = nextTab(column), true
-		}
+func (f *filler) parse(text string) proseLine {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(text, " \t"), f.prefix)
+	if !ok {
+		return proseLine{}
 	}
-	return text, column
+	rest = strings.TrimLeft(rest, " \t")
+	start := text[:len(text)-len(rest)]
+	return proseLine{margin{start, columnAfter(0, start)}, strings.TrimRight(rest, " \t\r")}
 }
 
-// copyLine prints a line that is not filled, without the blanks at the end of one that has no text.
-func (f *filler) copyLine(line margin) {
-	if f.column = 0; line.textAt > line.prefixAt || len(line.text) > 0 {
-		f.pad(line.prefixAt)
-		f.print(f.prefix[:min(len(f.prefix), line.textAt-line.prefixAt)])
-		if len(line.text) > 0 {
-			f.pad(line.textAt)
-		} else if line.textAt >= line.prefixAt+len(f.prefix) {
-			line.ended = true
+// fill prints the words of a line, and ends the paragraph unless the next line belongs to it.
+func (f *filler) fill(line, next proseLine) {
+	if line.words == "" {
+		return
+	}
+	f.lines++
+	continues := f.joins(line, next)
+	if f.lines == 1 {
+		f.margin = line.margin
+		f.startLine()
+		if continues {
+			f.margin = next.margin
 		}
 	}
-	if f.out.Bytes(line.text); line.ended {
+	inputColumn := line.margin.width
+	for rest := line.words; rest != ""; {
+		end := strings.IndexAny(rest, " \t")
+		if end < 0 {
+			end = len(rest)
+		}
+		word, after := rest[:end], strings.TrimLeft(rest[end:], " \t")
+		wordEnd := inputColumn + f.printWord(word)
+		inputColumn = columnAfter(wordEnd, rest[end:len(rest)-len(after)])
+		f.gap = f.gapAfter(word, inputColumn-wordEnd)
+		rest = after
+	}
+	if !continues {
 		f.out.Byte('\n')
+		f.lines = 0
 	}
 }
 
-// fillParagraph prints the paragraph that starts at first, and returns the line after it.
-func (f *filler) fillParagraph(in *command.Input, first margin) margin {
-	f.prefixAt, f.firstIndent, f.lastLength = first.prefixAt, first.textAt, 0
-	f.addWords(first)
-	line := f.readLine(in)
-	continues := func() bool { return line.fills && line.prefixAt == f.prefixAt }
-	f.setOtherIndent(continues(), line.textAt)
-	for !f.splitOnly && continues() && line.textAt == f.otherIndent {
-		f.addWords(line)
-		line = f.readLine(in)
-	}
-	last := &f.words[len(f.words)-1]
-	last.period, last.endsSentence = true, true
-	f.chooseBreaks()
-	f.printLines(len(f.words))
-	return line
-}
-
-func (f *filler) setOtherIndent(continues bool, indent int) {
-	const taggedIndent = 3
+func (f *filler) joins(line, next proseLine) bool {
+	aligned := line.margin.width == next.margin.width
 	switch {
-	case f.splitOnly || !f.crown && !f.tagged || f.crown && !continues:
-		f.otherIndent = f.firstIndent
-	case continues && (f.crown || indent != f.firstIndent):
-		f.otherIndent = indent
-	case f.otherIndent != f.firstIndent:
-	case f.firstIndent == 0:
-		f.otherIndent = taggedIndent
-	default:
-		f.otherIndent = 0
+	case next.words == "" || f.splitOnly:
+		return false
+	case f.lines == 1 && f.crown:
+		return true
+	case f.lines == 1 && f.tagged:
+		return !aligned
 	}
+	return aligned
 }
 
-func (f *filler) addWords(line margin) {
-	// The words outlast the input's buffer, and share one copy of it.
-	kept := string(line.text)
-	for text, column := line.text, line.textAt; len(text) > 0; {
-		size := 1
-		for size < len(text) && (text[size] > ' ' || text[size] < '\t' || '\r' < text[size] && text[size] < ' ') {
-			size++
-		}
-		if f.heldBytes+size > maxHeldBytes {
-			f.printPart(column)
-		}
-		w, end := newWord(kept[len(kept)-len(text):][:size]), column+size
-		text, column = f.skipSpace(text[size:], end)
-		w.space = column - end
-		w.endsSentence = len(text) == 0 && !line.ended || w.period && (len(text) == 0 || w.space > 1)
-		if len(text) == 0 || f.uniform {
-			if w.space = 1; w.endsSentence {
-				w.space = 2
-			}
-		}
-		if len(f.words) == maxHeldWords {
-			f.printPart(column)
-		}
-		f.words, f.heldBytes = append(f.words, w), f.heldBytes+size
-	}
+func (f *filler) startLine() {
+	f.out.Print(f.margin.text)
+	f.column, f.gap = f.margin.width, 0
 }
 
-// printPart prints the start of a very long paragraph.
-func (f *filler) printPart(column int) {
-	if f.setOtherIndent(true, column); len(f.words) > 0 {
-		f.chooseBreaks()
-		f.printLines(f.bestSplit())
-	}
-}
-
-// printLines prints and drops the words before end.
-func (f *filler) printLines(end int) {
-	for start := 0; start < end; start = f.words[start].nextLine {
-		f.column = 0
-		f.pad(f.prefixAt)
-		f.print(f.prefix)
-		f.pad(f.indent(start))
-		space := 0
-		for _, w := range f.words[start:f.words[start].nextLine] {
-			f.pad(f.column + space)
-			f.print(w.text)
-			space, f.heldBytes = w.space, f.heldBytes-len(w.text)
-		}
-		f.lastLength = f.column
+// printWord returns the word's width.
+func (f *filler) printWord(word string) int {
+	width := screen.Width(word)
+	if f.gap > 0 && (f.column >= f.goal || f.column+f.gap+width > f.width) {
 		f.out.Byte('\n')
+		f.startLine()
 	}
-	f.words = f.words[:copy(f.words, f.words[end:])]
+	filter.Repeat(f.out, ' ', f.gap)
+	f.out.Print(word)
+	f.column += f.gap + width
+	return width
 }
 
-func (f *filler) print(text string) {
-	f.out.Print(text)
-	f.column += len(text)
+// gapAfter is the spaces to print after a word that had typed of them, or none because it ended its line.
+func (f *filler) gapAfter(word string, typed int) int {
+	if typed == 1 || typed > 1 && !f.uniform {
+		return typed
+	}
+	bare := cmp.Or(strings.TrimRight(word, `)]'"`), word)
+	if strings.ContainsAny(bare[len(bare)-1:], ".?!") {
+		return 2
+	}
+	return 1
 }
 
-// pad moves on to a column.
-func (f *filler) pad(target int) {
-	if lastStop := target - target%tabWidth; f.usesTabs && f.column+1 < lastStop {
-		for ; f.column < lastStop; f.column = nextTab(f.column) {
-			f.out.Byte('\t')
+// columnAfter is where text ends if it starts at a column.
+func columnAfter(column int, text string) int {
+	for _, r := range text {
+		if r == '\t' {
+			column += tabWidth - column%tabWidth
+		} else {
+			column += screen.RuneWidth(r)
 		}
 	}
-	filter.Repeat(f.out, ' ', target-f.column)
-	f.column = max(f.column, target)
+	return column
 }

@@ -28,9 +28,7 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "nl", Pieces: sections, Choices: []string{"|-ba|-bn|-bp^a", "|-ha -ft", "|-nln|-nrz", "|-w2|-s:␣|-l2", "|-v-2 -i3|-p|-d@", operands}},
 		generator{Name: "fold", Choices: []string{"-w1|-w5|-9|-w20", "|-s", "|-b", operands}},
 		generator{Name: "expand", Pieces: blanks, Choices: []string{stops, "|-i", operands}},
-		generator{Name: "unexpand", Pieces: blanks, Choices: []string{stops, "|-a|--first-only", operands}},
-		generator{Name: "fmt", Pieces: prose, Most: 100, Choices: []string{"|-w20|-30|-w40 -g25|-g30|-w5", "|-c|-t|-s", "|-u", "||-p#|-p␣#␣", operands}},
-		generator{Name: "fmt", Pieces: prose[:13], Most: 4000, Choices: []string{"|-w40"}},
+		generator{Name: "unexpand", Pieces: blanks, Choices: []string{stops, "--first-only", operands}},
 		generator{Name: "column", Pieces: cells, Shape: ended, Choices: []string{"-t", "|-s,|-s,␣", "|-o:", "||-N A,B|-N A,B -d|-l2", "||-R2|-H1|-O2,1|-L", "|a b"}},
 		generator{Name: "column", Pieces: cells[:11], Shape: ended, Most: 60, Choices: []string{"|-x", "|-c40|-c200"}},
 	)
@@ -39,7 +37,7 @@ func TestGenerated(t *testing.T) {
 func TestTable(t *testing.T) {
 	bench := oracle.Bench{Commands: Commands, Files: oracle.Files{"a": "1\n2\t网\n\n4", "b": "x\n", "d/": ""}, RealNames: map[string]string{"bat": "batcat"}}
 	filtertest.Table(t, bench, "id name\n1 \"网\"\n2\n",
-		"paste a no", `paste -d\ a`, "nl -bx", "nl -w0", "nl no a", "fold -w0", "expand -t0", "expand -t3,2", "expand -tx", "fmt -w9999", "fmt no",
+		"paste a no", `paste -d\ a`, "nl -bx", "nl -w0", "nl no a", "fold -w0", "expand -t0", "expand -t3,2", "expand -tx", "fmt -w10 -g20", "fmt no",
 		"column -J -N ID,Name", "column -J", "column -N a", "column -t -N a,b -R b -H a", "column -t -H no",
 		"bat", "bat a b", "bat -n a", "bat -pp --paging=never -l md a", "bat -r 2:3 a", "bat -r :1 -r 4: a b", "bat -r 2:+1 a", "bat --line-range=2 a",
 		"bat --style=numbers a", "bat --decorations=always -n b b", "bat --decorations=always --style=header b", "bat no a", "bat --nosuch",

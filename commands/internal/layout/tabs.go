@@ -134,13 +134,6 @@ func (e *expand) Run(_ context.Context, c *command.Call) error {
 type unexpand struct {
 	tabStops
 	all, onlyLeading bool
-
-	line      tabLine
-	afterText bool
-	// spaces are held until it is known whether they reach a stop. loneAtStop says that
-	// the first reached one by itself, and so becomes a tab only if more blanks follow.
-	spaces     int
-	loneAtStop bool
 }
 
 func (u *unexpand) Flags(set *option.Set) {
@@ -155,48 +148,37 @@ func (u *unexpand) Flags(set *option.Set) {
 
 func (u *unexpand) Run(_ context.Context, c *command.Call) error {
 	u.onlyLeading = u.onlyLeading || !u.all
+	var line tabLine
+	// spaces are held until it is known whether they reach a stop.
+	spaces, afterText := 0, false
 	for in := range c.Inputs(c.Args) {
 		for block := range filter.Blocks(in) {
 			for _, b := range block {
-				if (b == ' ' || b == '\t') && !u.line.finished && u.takeBlank(c.Out, b) {
-					continue
+				stop, converts := 0, false
+				if (b == ' ' || b == '\t') && !line.finished {
+					stop, converts = u.after(line.column)
 				}
-				u.release(c.Out)
-				u.line.pass(b, u.onlyLeading)
-				u.afterText = b != '\n'
-				c.Out.Byte(b)
+				switch {
+				case !converts:
+					filter.Repeat(c.Out, ' ', spaces)
+					c.Out.Byte(b)
+					line.pass(b, u.onlyLeading)
+					spaces = 0
+				case b == ' ' && line.column+1 < stop:
+					line.column++
+					spaces++
+				default:
+					// A single space between words stays one.
+					if !afterText {
+						b = '\t'
+					}
+					c.Out.Byte(b)
+					line.column, spaces = stop, 0
+				}
+				afterText = !filter.IsBlank(b) && b != '\n'
 			}
 		}
 	}
-	u.release(c.Out)
+	filter.Repeat(c.Out, ' ', spaces)
 	return nil
-}
-
-// takeBlank holds a blank or prints it as a tab, unless it is past the last stop.
-func (u *unexpand) takeBlank(out *command.Output, b byte) bool {
-	stop, ok := u.after(u.line.column)
-	if !ok {
-		u.line.finished = true
-		return false
-	}
-	if u.line.column++; b == ' ' && (u.line.column < stop || u.afterText) {
-		u.spaces, u.loneAtStop = u.spaces+1, u.loneAtStop || u.line.column == stop
-	} else {
-		if u.loneAtStop {
-			out.Byte('\t')
-		}
-		out.Byte('\t')
-		u.line.column, u.spaces, u.loneAtStop = stop, 0, false
-	}
-	u.afterText = false
-	return true
-}
-
-func (u *unexpand) release(out *command.Output) {
-	if u.spaces > 1 && u.loneAtStop {
-		out.Byte('\t')
-		u.spaces--
-	}
-	filter.Repeat(out, ' ', u.spaces)
-	u.spaces, u.loneAtStop = 0, false
 }

@@ -36,7 +36,7 @@ func (e *eza) Flags(set *option.Set) {
 	set.Value("-L, --level=DEPTH", "with -R or -T, go only DEPTH directories deep", e.tree.setLevels)
 	set.Func("-a, --all", "list names that start with a dot; twice, also . and ..", func() { e.hidden = min(e.hidden+1, showAll) })
 	option.Choice(set, &e.hidden, showAlmostAll, "-A, --almost-all", "")
-	set.Bool(&e.dirsAsFiles, "-d, --list-dirs", "list directories themselves, not their contents")
+	set.Bool(&e.dirsAsFiles, "-d, --list-dirs", "show a directory as one entry, without opening it")
 	set.Bool(&e.tree.dirsOnly, "-D, --only-dirs", "list directories only")
 	set.Bool(&e.filesOnly, "-f, --only-files", "list files only")
 	set.Strings(&e.tree.excluded, "-I, --ignore-glob=GLOBS", "leave out names that match GLOBS, separated by |")

@@ -2,6 +2,7 @@ package list
 
 import (
 	"lx/commands/command"
+	"lx/commands/internal/filter"
 )
 
 const (
@@ -76,35 +77,32 @@ func (g grid) columns(cells []cell) {
 	}
 }
 
-// try lays the cells out in count columns.
+// try measures count columns, each with the gap after it. They fit if the line's last place stays free.
 func (g grid) try(cells []cell, count int) (widths []int, fits bool) {
+	rows := (len(cells) + count - 1) / count
 	widths = make([]int, count)
-	rows, total := (len(cells)+count-1)/count, count*minColumn
+	total := -gap
 	for i, c := range cells {
 		column := i / rows
 		if g.layout == across {
 			column = i % count
 		}
-		if column < count-1 {
-			c.width += gap
+		if growth := c.width + gap - widths[column]; growth > 0 {
+			widths[column] += growth
+			total += growth
 		}
-		before := max(widths[column], minColumn)
-		widths[column] = max(before, c.width)
-		if total += widths[column] - before; c.width > before && total >= g.width {
+		if total >= g.width {
 			return widths, false
 		}
 	}
 	return widths, true
 }
 
+// pad moves from one column to another, with a tab for each stop on the way.
 func (g grid) pad(from, to int) {
-	for from < to {
-		if g.tabSize > 0 && to/g.tabSize > (from+1)/g.tabSize {
-			g.out.Byte('\t')
-			from += g.tabSize - from%g.tabSize
-		} else {
-			g.out.Byte(' ')
-			from++
-		}
+	if g.tabSize > 0 && from/g.tabSize < to/g.tabSize {
+		filter.Repeat(g.out, '\t', to/g.tabSize-from/g.tabSize)
+		from = to - to%g.tabSize
 	}
+	filter.Repeat(g.out, ' ', to-from)
 }

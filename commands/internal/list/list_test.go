@@ -57,9 +57,9 @@ func TestLsFlagsAtRandom(t *testing.T) {
 	bench := oracle.Bench{Commands: Commands}.OnDisk(t, folder)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range oracle.Rounds(200) {
-		flags := oracle.Pick(random, 1+random.IntN(5), "-1|-C|-x|-m|-go|-go|-A|-B|-F|-p|-Q|-b|-q|-N|-r|-S|-t|-v|-X|-s|-h|-w 30|-w 47|-T 4|-T0|"+
+		flags := oracle.Pick(random, 1+random.IntN(5), "-1|-C|-x|-m|-go|-go|-A|-B|-F|-p|-Q|-b|-q|-N|-r|-S|-t|-v|-X|-s|-h|-w 30|-w 47|"+
 			"-I *.md|--hide=c*|--file-type|--quoting-style=shell|--quoting-style=shell-escape|--quoting-style=shell-always|--quoting-style=c-maybe")
-		bench.Compare(t, "", oracle.Words("ls"+flags+oracle.Pick(random, 1, "flat|flat|flat/a.txt flat/two␣words empty|-R docs/api/v1 产品/会议"))...)
+		bench.Compare(t, "", oracle.Words("ls -T0"+flags+oracle.Pick(random, 1, "flat|flat|flat/a.txt flat/two␣words empty|-R docs/api/v1 产品/会议"))...)
 	}
 }
 
@@ -132,7 +132,7 @@ func TestTerminalGetsColumnsAndNoControlCodes(t *testing.T) {
 	if err := (oracle.Files{"a b": "", "e\x1b[2J": "", "plain": "", "网关文档": ""}).WriteTo(memory); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := runOnTerminal(t, memory, &lsCommand, "ls"), "'a b'\t\t  plain\n'e'$'\\033''[2J'   网关文档\n"; got != want {
+	if got, want := runOnTerminal(t, memory, &lsCommand, "ls"), "'a b'\t\t  plain\n'e'$'\\033''[2J'\t  网关文档\n"; got != want {
 		t.Errorf("ls gave %q, want %q", got, want)
 	}
 	if got := runOnTerminal(t, memory, &treeCommand, "tree"); strings.Contains(got, "\x1b") {

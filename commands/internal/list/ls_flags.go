@@ -100,7 +100,7 @@ func (l *ls) selectionFlags(set *option.Set) {
 	set.Func("-B, --ignore-backups", "leave out names that end in ~", func() { l.ignored = append(l.ignored, "*~", ".*~") })
 	set.Strings(&l.ignored, "-I, --ignore=PATTERN", "leave out names that match PATTERN")
 	set.Strings(&l.hiddenPatterns, "--hide=PATTERN", "like -I, unless -a or -A is given")
-	set.Bool(&l.dirsAsFiles, "-d, --directory", "list directories themselves, not their contents")
+	set.Bool(&l.dirsAsFiles, "-d, --directory", "show a directory as one entry, without opening it")
 	set.Bool(&l.recursive, "-R, --recursive", "list subdirectories too")
 	option.Choice(set, &l.follow, followOperands, "-H, --dereference-command-line", "follow links that are operands")
 	option.Choice(set, &l.follow, followOperandDirs, "--dereference-command-line-symlink-to-dir", "")
@@ -141,7 +141,7 @@ func (l *ls) columnFlags(set *option.Set) {
 	meta.UnitFlags(set, "--block-size=SIZE", &l.sizeUnit, &l.blockUnit)
 	set.Ignore("-k, --kibibytes", "")
 	set.String(&l.timeStyle, "--time-style=STYLE", "full-iso, long-iso, iso, locale or +FORMAT")
-	set.Func("--full-time", "like -l --time-style=full-iso", func() { l.layout, l.timeStyle = long, "full-iso" })
+	set.Func("--full-time", "a long listing with exact times", func() { l.layout, l.timeStyle = long, "full-iso" })
 }
 
 func (l *ls) nameFlags(set *option.Set) {
@@ -166,11 +166,11 @@ func (l *ls) nameFlags(set *option.Set) {
 }
 
 func (l *ls) orderFlags(set *option.Set) {
-	option.Choice(set, &l.key, bySize, "-S", "sort by size, largest first")
-	option.Choice(set, &l.key, newestFirst, "-t", "sort by time, newest first")
+	option.Choice(set, &l.key, bySize, "-S", "put the biggest first")
+	option.Choice(set, &l.key, newestFirst, "-t", "put the latest change first")
 	option.Choice(set, &l.key, byVersion, "-v", "sort by the numbers within names")
 	option.Choice(set, &l.key, byExtension, "-X", "sort by extension")
-	option.Choice(set, &l.key, unsorted, "-U", "do not sort")
+	option.Choice(set, &l.key, unsorted, "-U", "keep the order in which names come")
 	set.Func("-f", "like -aU, without -l, -s and colour", func() {
 		if l.hidden, l.key, l.blocks, l.color = showAll, unsorted, false, never; l.layout == long {
 			l.layout = 0

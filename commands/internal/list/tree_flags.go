@@ -90,7 +90,7 @@ func (t *tree) detailFlags(set *option.Set) {
 func (t *tree) orderFlags(set *option.Set) {
 	option.Choice(set, &t.key, byNumbers, "-v", "sort by the numbers within names")
 	option.Choice(set, &t.key, oldestFirst, "-t, -c", "sort by time, oldest first")
-	option.Choice(set, &t.key, unsorted, "-U", "do not sort")
+	option.Choice(set, &t.key, unsorted, "-U", "keep the order in which names come")
 	set.Value("--sort=WORD", "name, version, size, mtime or ctime", func(value string) error {
 		return choose(&t.key, "--sort", value, "name version size mtime ctime", byName, byNumbers, bySize, oldestFirst, oldestFirst)
 	})

@@ -78,29 +78,31 @@ func (t *tree) details(r *row) (all []detail) {
 	return all
 }
 
-// sizeDetail rounds to the nearest, where ls rounds up.
 func (t *tree) sizeDetail(size int64, unknown bool) detail {
-	shown := detail{"size", strconv.FormatInt(size, 10), 11, true}
+	d := detail{key: "size", value: strconv.FormatInt(size, 10), width: 11, numeric: !t.human}
+	if t.human {
+		d.value, d.width = t.shortSize(size), 4
+	}
 	if unknown {
-		shown.value, shown.numeric = "?", false
+		d.value, d.numeric = "?", false
 	}
-	if !t.human || t.format == asXML {
-		return shown
-	}
-	shown.width, shown.numeric = 4, false
-	base, prefixes := int64(1024), "KMGTPE"
+	return d
+}
+
+// shortSize writes a size in the largest unit that it fills, with a decimal if it is under ten of them.
+func (t *tree) shortSize(size int64) string {
+	base, units := 1024.0, "KMGTPE"
 	if t.si {
-		base, prefixes = 1000, "kMGTPE"
+		base, units = 1000, "kMGTPE"
 	}
-	for ; size >= base*base; size /= base {
-		prefixes = prefixes[1:]
+	amount, unit := float64(size), ""
+	for i := 0; amount >= base; i++ {
+		amount, unit = amount/base, units[i:i+1]
 	}
-	if scaled := float64(float32(size) / float32(base)); scaled >= 10 {
-		shown.value = fmt.Sprintf("%.0f%c", scaled, prefixes[0])
-	} else if scaled >= 1 {
-		shown.value = fmt.Sprintf("%.1f%c", scaled, prefixes[0])
+	if unit != "" && amount < 10 {
+		return fmt.Sprintf("%.1f%s", amount, unit)
 	}
-	return shown
+	return fmt.Sprintf("%.0f%s", amount, unit)
 }
 
 func (t *tree) shownName(r *row) string {

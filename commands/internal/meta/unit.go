@@ -40,7 +40,7 @@ func UnitFlags(set *option.Set, blockSpec string, targets ...*Unit) {
 			*target = unit
 		}
 	}
-	set.Func("-h, --human-readable", "print sizes like 1K and 234M", func() { use(Human(1024)) })
+	set.Func("-h, --human-readable", "shorten sizes with K, M and G", func() { use(Human(1024)) })
 	set.Func("--si", "like -h, in powers of 1000", func() { use(Human(1000)) })
 	set.Value(blockSpec, "print sizes in units of SIZE, such as M", func(value string) error {
 		size, err := filter.ParseSize(value, "")

@@ -33,6 +33,8 @@ type selector struct {
 	first, last address
 	negated     bool
 	state       rangeState
+	// openedAt is the line on which the range last started.
+	openedAt int
 }
 
 func (p *parser) selector() (s selector) {
@@ -106,45 +108,47 @@ func (s *selector) reset() {
 	}
 }
 
+// selects reports whether the current line is one of the selector's, and keeps track of its range.
 func (m *machine) selects(s *selector) bool {
-	switch {
-	case s.last.kind == always:
-		return m.isAt(&s.first)
-	case s.state == rangeOpen:
-		return m.continuesRange(s)
-	case s.first.kind == atLine:
-		// A range still opens when its first line was read by n or N.
-		if s.state == rangeClosed || m.line < s.first.line {
+	if s.last.kind == always {
+		return m.matches(&s.first)
+	}
+	opens := s.state != rangeOpen
+	if opens {
+		if !m.opens(s) {
 			return false
 		}
-	case !m.isAt(&s.first):
-		return false
+		s.state, s.openedAt = rangeOpen, m.line
 	}
-	s.state = rangeOpen
+	var ends bool
 	switch last := &s.last; last.kind {
-	case atMatch:
-		return true
 	case atLine:
-		return m.continuesRange(s) || m.isAt(&s.first)
+		ends = m.line >= last.line
 	case afterCount:
-		last.line = m.line + last.step
+		ends = m.line >= s.openedAt+last.step
 	case atMultiple:
-		if last.line = m.line; last.step > 0 {
-			last.line += last.step - m.line%last.step
-		}
+		ends = last.step == 0 || m.line/last.step > s.openedAt/last.step
+	case atMatch:
+		ends = !opens && m.matches(last)
+	default:
+		ends = m.matches(last)
 	}
-	return m.continuesRange(s)
-}
-
-func (m *machine) continuesRange(s *selector) bool {
-	passed := s.last.kind == atLine && m.line > s.last.line
-	if passed || m.isAt(&s.last) {
+	if ends {
 		s.state = rangeClosed
 	}
-	return !passed
+	// Commands such as n and d can carry the input past the line that was to be the last.
+	return opens || s.last.kind != atLine || m.line <= s.last.line
 }
 
-func (m *machine) isAt(a *address) bool {
+// opens reports whether a range starts here. One whose first line never reached this command starts late.
+func (m *machine) opens(s *selector) bool {
+	if s.first.kind == atLine && m.line > s.first.line {
+		return s.state == rangeUnopened && (s.last.kind != atLine || m.line <= s.last.line)
+	}
+	return m.matches(&s.first)
+}
+
+func (m *machine) matches(a *address) bool {
 	switch a.kind {
 	case atLine:
 		return m.line == a.line
@@ -152,16 +156,12 @@ func (m *machine) isAt(a *address) bool {
 		return m.line >= a.line && (m.line-a.line)%a.step == 0
 	case atLastLine:
 		return m.atLastLine()
-	case afterCount, atMultiple:
-		return m.line >= a.line
-	case atMatch:
-		re := m.use(a.regex)
-		if re == nil {
-			return false
-		}
-		matched, err := re.Match(m.pattern.text)
-		m.fail(err)
-		return matched
 	}
-	return true
+	re := m.use(a.regex)
+	if re == nil {
+		return false
+	}
+	matched, err := re.Match(m.pattern.text)
+	m.fail(err)
+	return matched
 }

@@ -31,8 +31,7 @@ type parser struct {
 	scanner
 	code   []instruction
 	blocks []openBlock
-	// pending is the text of an a, i or c that goes on in the next piece.
-	pending   string
+	// continues says that the text of an a, i or c goes on in the next piece.
 	continues bool
 }
 
@@ -195,36 +194,37 @@ func (p *parser) fileName() string {
 	return name
 }
 
+// startText reads what follows a, i or c. A backslash before the text keeps its leading blanks.
 func (p *parser) startText(in *instruction) {
 	p.skip(blanks)
-	p.pending = ""
+	hasBackslash := p.accept('\\')
 	switch {
-	case p.accept('\\'):
-		if p.continues = p.peek() == end; p.continues {
-			return
-		}
-		if !p.accept('\n') {
-			p.pending = string([]byte{byte(p.next())})
-		}
-	case p.peek() == end || p.posix:
-		p.next()
+	case !hasBackslash && (p.posix || p.peek() == end):
 		p.fail("expected \\ after `a', `c' or `i'")
+	case p.peek() == end:
+		p.continues = true
+	default:
+		if hasBackslash {
+			p.accept('\n')
+		}
+		p.readText(in)
 	}
-	p.readText(in)
 }
 
-// readText reads to the first newline that is not escaped.
+// readText adds lines to an instruction's text, up to one that does not end in a backslash.
 func (p *parser) readText(in *instruction) {
-	start := p.pos
-	p.continues = false
-	for p.until("\\\n"); p.accept('\\'); p.until("\\\n") {
-		p.continues = p.next() == end
+	for {
+		line := p.until("\n")
+		backslashes := len(line) - len(strings.TrimRight(line, `\`))
+		p.continues = backslashes%2 == 1
+		if p.continues {
+			line = line[:len(line)-1]
+		}
+		in.text = append(append(in.text, unescape(line)...), '\n')
+		if !p.accept('\n') || !p.continues {
+			return
+		}
 	}
-	if p.pending += p.text[start:p.pos]; p.continues {
-		p.pending = p.pending[:len(p.pending)-1]
-	}
-	p.pending += "\n"
-	in.text = unescape(p.pending)
 }
 
 // regex compiles a pattern. The empty one, which stands for the last one used, is nil.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"lx/commands/internal/filter"
 )
@@ -87,28 +88,26 @@ func (s *scanner) number() int {
 	return min(n, math.MaxInt/4)
 }
 
-// delimited reads up to and past the delimiter, and unescapes that alone.
+// delimited reads up to a delimiter on the same line, and takes the backslash off each escaped one.
 func (s *scanner) delimited(delimiter int, isRegex bool) (string, bool) {
-	if delimiter >= 0x80 {
+	if delimiter >= utf8.RuneSelf {
 		s.fail("delimiter character is not a single-byte character")
 	}
-	var text []byte
+	var text strings.Builder
 	for s.peek() != end && s.peek() != '\n' {
+		start := s.pos
 		switch char := s.next(); {
 		case char == delimiter:
-			return string(text), true
-		case char == '\\' && s.peek() != end:
-			if char = s.next(); char != '\n' && (char != delimiter || !isRegex && char == '&') {
-				text = append(text, '\\')
-			}
-			text = append(text, byte(char))
+			return text.String(), true
 		case char == '[' && isRegex:
-			start := s.pos - 1
 			s.skipBracket()
-			text = append(text, s.text[start:s.pos]...)
-		default:
-			text = append(text, byte(char))
+		case char == '\\':
+			// In a replacement a bare & would stand for the match.
+			if s.next() == delimiter && (isRegex || delimiter != '&') {
+				start++
+			}
 		}
+		text.WriteString(s.text[start:s.pos])
 	}
 	return "", false
 }

@@ -23,12 +23,11 @@ type comm struct {
 	counts    [3]int64
 }
 
-// commSide is an input with its current line and the one before.
+// commSide is an input with its current line.
 type commSide struct {
-	in             *command.Input
-	line, previous []byte
-	lines          int
-	ended          bool
+	in    *command.Input
+	line  []byte
+	ended bool
 }
 
 func (m *comm) Flags(set *option.Set) {
@@ -66,15 +65,13 @@ func (m *comm) Run(_ context.Context, c *command.Call) error {
 	})
 }
 
-// advance reads a line. At the end it checks the last two again, since an unpaired one may have come since.
 func (m *comm) advance(c *command.Call, index int, side *commSide) error {
 	next := side.in.Line(m.terminator)
-	if side.ended = len(next) == 0; !side.ended {
-		text, _ := filter.Chomp(next, m.terminator)
-		side.previous, side.line = side.line, append(side.previous[:0], text...)
-		side.lines++
-	}
-	if side.lines > 1 && m.checks(index) && bytes.Compare(side.previous, side.line) > 0 {
+	side.ended = len(next) == 0
+	next, _ = filter.Chomp(next, m.terminator)
+	misplaced := !side.ended && m.checks(index) && bytes.Compare(next, side.line) < 0
+	side.line = append(side.line[:0], next...)
+	if misplaced {
 		return m.outOfOrder(c, index, fmt.Errorf("file %d is not in sorted order", index+1))
 	}
 	return nil

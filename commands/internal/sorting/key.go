@@ -33,22 +33,18 @@ func (m *modifiers) switches() [len(modifierLetters)]*bool {
 	return [...]*bool{&m.dictionary, &m.fold, &m.general, &m.human, &m.printableOnly, &m.month, &m.numeric, &m.randomized, &m.reverse, &m.version}
 }
 
+// check refuses a key that is to be read in two ways: as a number, as a month, or as text.
 func (m *modifiers) check() error {
-	orders, letters := 0, ""
-	for _, chosen := range [...]bool{m.numeric, m.general, m.human, m.month, m.version || m.randomized || m.dictionary || m.printableOnly} {
-		if chosen {
-			orders++
-		}
-	}
-	if orders <= 1 {
-		return nil
-	}
+	var given string
 	for i, on := range m.switches() {
-		if *on && on != &m.reverse {
-			letters += modifierLetters[i : i+1]
+		if letter := modifierLetters[i : i+1]; *on && letter != "f" && letter != "r" {
+			given += letter
 		}
 	}
-	return fmt.Errorf("options '-%s' are incompatible", letters)
+	if len(given) > 1 && strings.ContainsAny(given, "ghMn") {
+		return fmt.Errorf("options '-%s' are incompatible", given)
+	}
+	return nil
 }
 
 // key is a part of a line. Fields and startChar count from 0. An endChar of 0 is the end of its field.

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -25,7 +27,7 @@ type shuf struct {
 	low, high, most      int
 	output, source       string
 	terminator           byte
-	dice                 dice
+	random               *rand.Rand
 }
 
 const unlimited = math.MaxInt
@@ -49,19 +51,33 @@ func (s *shuf) Flags(set *option.Set) {
 		return err
 	})
 	set.String(&s.output, "-o, --output=FILE", "write to FILE, which may be the input")
-	set.String(&s.source, "--random-source=FILE", "take random bytes from FILE")
+	set.String(&s.source, "--random-source=FILE", "let the start of FILE decide the order")
 	set.Bool(&s.repeat, "-r, --repeat", "let a line be chosen again")
 	filter.Terminator(set, &s.terminator)
 }
 
 func (s *shuf) Run(ctx context.Context, c *command.Call) error {
-	if s.source == "" {
-		return s.shuffle(ctx, c)
+	s.random = rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	if s.source != "" {
+		if err := filter.Read(c, s.source, s.seed); err != nil {
+			return err
+		}
 	}
-	return filter.Read(c, s.source, func(in *command.Input) error {
-		s.dice.source = in
-		return s.shuffle(ctx, c)
-	})
+	return s.shuffle(ctx, c)
+}
+
+// seed makes the order depend only on the start of a source, which may be endless.
+func (s *shuf) seed(in *command.Input) error {
+	const seedBytes = 4096
+	start, err := io.ReadAll(io.LimitReader(in, seedBytes))
+	if err != nil {
+		return filter.Named(in.Name, err)
+	}
+	if len(start) == 0 {
+		return fmt.Errorf("%s: end of file", filter.Quote(in.Name))
+	}
+	s.random = rand.New(rand.NewChaCha8(sha256.Sum256(start)))
+	return nil
 }
 
 func (s *shuf) shuffle(ctx context.Context, c *command.Call) error {
@@ -76,17 +92,12 @@ func (s *shuf) shuffle(ctx context.Context, c *command.Call) error {
 		s.most = min(s.most, count)
 		chosen = s.choose(c, count)
 	}
-	if s.dice.err != nil {
-		return s.dice.err
-	}
 	return filter.WriteFile(ctx, c, s.output, filter.Replace, func(out *command.Output) error {
 		for i := range s.most {
-			if !s.repeat {
-				out.Bytes(line(chosen[i]))
-			} else if index := s.dice.roll(count); s.dice.err == nil {
-				out.Bytes(line(index))
+			if s.repeat {
+				out.Bytes(line(s.random.IntN(count)))
 			} else {
-				return s.dice.err
+				out.Bytes(line(chosen[i]))
 			}
 			out.Byte(s.terminator)
 		}
@@ -120,23 +131,21 @@ func (s *shuf) lines(c *command.Call) (count int, line func(int) []byte, err err
 	return len(held), func(i int) []byte { return held[i] }, err
 }
 
+// sample holds at most size lines, and gives every line the same chance to be among them.
 func (s *shuf) sample(c *command.Call, in *command.Input, size int) (held [][]byte) {
-	for seen := 0; ; seen++ {
-		place := seen
-		if seen >= size {
-			place = s.dice.roll(seen + 1)
-		}
-		line := in.Line(s.terminator)
-		if len(line) == 0 {
-			return held
-		}
-		if line, _ = filter.Chomp(line, s.terminator); seen < size {
-			c.Reserve(len(line) + 2*recordCost)
+	seen := 0
+	for line := range in.Lines(s.terminator) {
+		seen++
+		if len(held) < size {
+			c.Reserve(len(line) + recordCost)
 			held = append(held, bytes.Clone(line))
-		} else if place < size {
-			held[place] = bytes.Clone(line)
+		} else if i := s.random.IntN(seen); i < size {
+			c.Release(len(held[i]))
+			c.Reserve(len(line))
+			held[i] = bytes.Clone(line)
 		}
 	}
+	return held
 }
 
 // choose returns the start of a shuffle of count indexes. Those beyond it are held only once moved.
@@ -151,43 +160,11 @@ func (s *shuf) choose(c *command.Call, count int) []int {
 		order[i] = i
 	}
 	for i := range s.most {
-		if other := i + s.dice.roll(count-i); other < size {
+		if other := i + s.random.IntN(count-i); other < size {
 			order[i], order[other] = order[other], order[i]
 		} else {
 			order[i], moved[other] = cmp.Or(moved[other], other+1)-1, order[i]+1
 		}
 	}
 	return order
-}
-
-// dice gives random numbers. From a source they are the ones that GNU draws from the same bytes.
-type dice struct {
-	source *command.Input
-	// value is uniform up to limit: what earlier rolls left unused.
-	value, limit uint64
-	err          error
-}
-
-// roll returns a number below sides.
-func (d *dice) roll(sides int) int {
-	if d.source == nil {
-		return rand.IntN(sides)
-	}
-	for n := uint64(sides); ; {
-		for d.limit < n-1 {
-			next := d.source.Peek(1)
-			if len(next) == 0 {
-				d.err = fmt.Errorf("%s: end of file", filter.Quote(d.source.Name))
-				return 0
-			}
-			d.value, d.limit = d.value<<8|uint64(next[0]), d.limit<<8|0xff
-			d.source.Discard(1)
-		}
-		excess, result := d.limit-(n-1), d.value%n
-		if d.value <= d.limit-excess%n {
-			d.value, d.limit = d.value/n, excess/n
-			return int(result)
-		}
-		d.value, d.limit = result, excess%n-1
-	}
 }

@@ -40,11 +40,9 @@ func TestGenerated(t *testing.T) {
 		generator{Name: "join", Pieces: fields, Shape: sortLines, Choices: []string{
 			"|-a1|-a1 -a2|-v2|-v1 -v2", "|-t,|-t ∅", "|-e NA", "|-o auto|-o 0,2.2,1.1|-o 1.2 2.1", "|-i|-j2|-1 2|--header", "|--check-order|--nocheck-order", "a b",
 		}},
-		generator{Name: "shuf", Most: 200, Choices: []string{"--random-source=a", "|-n3|-n0|-rn5", "|b|-i1-20|-e x y z|-i5-900 -n4"}},
-		generator{Name: "tsort", Pieces: []string{"a ", "b ", "c\n", "d ", "e\t", "网 "}, Most: 20},
 		generator{Name: "fzf", Pieces: paths, Most: 120, Choices: []string{
 			"-f", "a|au|auth|ath|Au|a/t|'th|^a|md$|^api$|!u|a␣!^t|网|t␣u|v2|e|∅|!'ah", "|-e|-i|+i|--tac|--tiebreak=index|+x",
-		}},
+		}, Unordered: true},
 	)
 }
 

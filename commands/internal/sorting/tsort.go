@@ -21,8 +21,8 @@ type node struct {
 	name       string
 	waitsFor   int
 	successors []*node
-	// leadsTo is the next node on a path that is being followed backwards.
-	leadsTo *node
+	// follows is one of the nodes that it waits for, while a loop is being looked for.
+	follows *node
 	queued  bool
 }
 
@@ -67,7 +67,7 @@ func readGraph(c *command.Call, in *command.Input) ([]*node, error) {
 	if first != nil {
 		return nil, fmt.Errorf("%s: input contains an odd number of tokens", in.Name)
 	}
-	return slices.SortedFunc(maps.Values(named), func(a, b *node) int { return strings.Compare(a.name, b.name) }), nil
+	return slices.SortedFunc(maps.Values(named), byName), nil
 }
 
 func printReady(out *command.Output, nodes []*node) {
@@ -83,31 +83,33 @@ func printReady(out *command.Output, nodes []*node) {
 	}
 }
 
-// breakLoop walks back from the first node until it meets itself, names the loop, and drops its last edge.
+// breakLoop reports a loop among nodes that all wait for another, and drops one of its pairs.
 func breakLoop(c *command.Call, nodes []*node) {
+	c.Checkpoint()
 	for _, n := range nodes {
-		n.leadsTo = nil
+		for _, next := range n.successors {
+			next.follows = n
+		}
 	}
-	head := nodes[0]
-	for i := 1; ; i++ {
-		c.Checkpoint()
-		n := nodes[i%len(nodes)]
-		edge := len(n.successors) - 1
-		for edge >= 0 && n.successors[edge] != head {
-			edge--
-		}
-		if edge < 0 {
-			continue
-		} else if n.leadsTo == nil {
-			n.leadsTo, head = head, n
-			continue
-		}
-		head.waitsFor--
-		n.successors = slices.Delete(n.successors, edge, edge+1)
-		for ; head != n; head = head.leadsTo {
-			c.Warnf("%s", head.name)
-		}
+	// Going back as many steps as there are nodes must end inside a loop.
+	start := nodes[0]
+	for range nodes {
+		start = start.follows
+	}
+	loop := []*node{start}
+	for n := start.follows; n != start; n = n.follows {
+		loop = append(loop, n)
+	}
+	slices.Reverse(loop)
+	first := slices.MinFunc(loop, byName)
+	at := slices.Index(loop, first)
+	for _, n := range slices.Concat(loop[at:], loop[:at]) {
 		c.Warnf("%s", n.name)
-		return
 	}
+	last := first.follows
+	pair := slices.Index(last.successors, first)
+	last.successors = slices.Delete(last.successors, pair, pair+1)
+	first.waitsFor--
 }
+
+func byName(a, b *node) int { return strings.Compare(a.name, b.name) }

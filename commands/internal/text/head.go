@@ -11,14 +11,14 @@ import (
 )
 
 var headCommand = command.Command{
-	Name: "head", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "print the first 10 lines of each file",
+	Name: "head", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "show how each file starts: 10 lines by default",
 	Details: sizeDetails + " A first argument of -NUM means -n NUM.", New: command.New[head],
 }
 
 type head struct{ excerpt }
 
 func (h *head) Flags(set *option.Set) {
-	h.declare(set, '-', "print the first NUM bytes; with -NUM, all but the last NUM", "print the first NUM lines; with -NUM, all but the last NUM")
+	h.declare(set, '-', "stop after NUM bytes, or with -NUM that many before the end", "stop after NUM lines, or with -NUM that many before the end")
 }
 
 // Prepare rewrites the old form, such as -5 or -2kq.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
@@ -34,24 +33,19 @@ func (p *pieceNames) declare(set *option.Set, digits, short, long, kind string) 
 	})
 }
 
-// start settles the length of the suffix. pieces is 0 if their number is not known.
+// start settles the length of the suffixes. pieces is 0 unless their number is known.
 func (p *pieceNames) start(pieces int) error {
-	const longest = 255
-	p.widens = p.length == 0 && p.from == "" && pieces == 0
-	last := max(pieces-1, 0)
-	if p.number < pieces {
-		last += p.number
+	p.digits = cmp.Or(p.digits, "abcdefghijklmnopqrstuvwxyz")
+	highest := p.number + max(pieces-1, 0)
+	needed := len(strconv.FormatInt(int64(highest), len(p.digits)))
+	if p.length == 0 {
+		p.length, p.widens = 2, pieces == 0 && p.from == ""
+		if pieces > 0 {
+			p.length = max(p.length, needed)
+		}
 	}
-	needed := len(strconv.FormatInt(int64(last), len(p.digits)))
-	switch p.length = cmp.Or(p.length, max(needed, 2)); {
-	case p.length < needed:
+	if p.length < needed {
 		return fmt.Errorf("the suffix length needs to be at least %d", needed)
-	case p.length > longest:
-		return fmt.Errorf("a suffix of %d characters is too long for a file name", p.length)
-	case strings.Contains(p.ending, "/"):
-		return command.Usagef("invalid suffix %s, contains directory separator", filter.Quote(p.ending))
-	case len(strings.TrimLeft(p.from, "0")) > p.length:
-		return command.Usagef("numerical suffix start value is too large for the suffix length")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,22 +46,37 @@ func (c setChar) is(b byte) bool { return c == setChar{value: b} }
 const maxRepeat = 1 << 20
 
 func parseByteSet(text string) (set byteSet, err error) {
-	chars := set.unescape(text)
-	for len(chars) > 0 && err == nil {
-		used := 0
-		if len(chars) > 2 && chars[0].is('[') {
-			used, err = set.addBracket(chars)
-		}
-		switch {
-		case used > 0 || err != nil:
-		case len(chars) > 2 && chars[1].is('-'):
-			used, err = 3, set.addRange(chars[0].value, chars[2].value)
-		default:
-			used, set.bytes = 1, append(set.bytes, chars[0].value)
+	for chars := set.unescape(text); len(chars) > 0; {
+		used, err := set.addItem(chars)
+		if err != nil {
+			return set, err
 		}
 		chars = chars[used:]
 	}
-	return set, err
+	return set, nil
+}
+
+// addItem adds what chars start with: [:class:], [=c=], [c*n], a range or one character.
+func (s *byteSet) addItem(chars []setChar) (used int, err error) {
+	if len(chars) > 3 && chars[0].is('[') {
+		if mark := chars[1]; mark.is(':') || mark.is('=') {
+			for end := 3; end < len(chars); end++ {
+				if chars[end-1] == mark && chars[end].is(']') {
+					return end + 1, s.addNamed(mark.value, charsText(chars[2:end-1]))
+				}
+			}
+		}
+		if chars[2].is('*') {
+			if length := slices.Index(chars[3:], setChar{value: ']'}); length >= 0 {
+				return length + len("[c*]"), s.addRepeat(chars[1].value, charsText(chars[3:3+length]))
+			}
+		}
+	}
+	if len(chars) > 2 && chars[1].is('-') {
+		return 3, s.addRange(chars[0].value, chars[2].value)
+	}
+	s.bytes = append(s.bytes, chars[0].value)
+	return 1, nil
 }
 
 func (s *byteSet) unescape(text string) []setChar {
@@ -93,25 +109,6 @@ func (s *byteSet) addRange(first, last byte) error {
 		s.bytes = append(s.bytes, byte(b))
 	}
 	return nil
-}
-
-// addBracket reads [:NAME:], [=c=] or [c*N]. It uses nothing if chars starts with none of them.
-func (s *byteSet) addBracket(chars []setChar) (used int, err error) {
-	if mark := chars[1].value; chars[1].is(':') || chars[1].is('=') {
-		for end := 2; end+1 < len(chars); end++ {
-			if !chars[end].is(mark) || !chars[end+1].is(']') {
-				continue
-			}
-			if err = s.addNamed(mark, charsText(chars[2:end])); err == nil {
-				return end + 2, nil
-			}
-			if used, repeatErr := s.addRepeat(chars); used > 0 && repeatErr == nil {
-				return used, nil
-			}
-			return 0, err
-		}
-	}
-	return s.addRepeat(chars)
 }
 
 func charsText(chars []setChar) string {
@@ -156,32 +153,23 @@ func classRanges(name string) string {
 	return ""
 }
 
-func (s *byteSet) addRepeat(chars []setChar) (used int, err error) {
-	end := 3
-	for end < len(chars) && !chars[end].escaped && !chars[end].is(']') {
-		end++
-	}
-	if !chars[2].is('*') || end == len(chars) || chars[end].escaped {
-		return 0, nil
-	}
-	digits, base := charsText(chars[3:end]), 10
-	if strings.HasPrefix(digits, "0") {
+// addRepeat adds [char*count]. A count that starts with 0 is octal, and none, or zero, fills the set.
+func (s *byteSet) addRepeat(char byte, count string) error {
+	base := 10
+	if strings.HasPrefix(count, "0") {
 		base = 8
 	}
-	count, err := strconv.ParseUint("0"+digits, base, 64)
-	if err != nil {
-		return 0, fmt.Errorf("invalid repeat count %s in [c*n] construct", filter.Quote(digits))
+	n, err := strconv.ParseUint(cmp.Or(count, "0"), base, 64)
+	switch {
+	case err != nil:
+		return fmt.Errorf("invalid repeat count %s in [c*n] construct", filter.Quote(count))
+	case n > maxRepeat || len(s.bytes) > maxRepeat:
+		return errors.New("too many characters in set")
+	case n == 0:
+		s.fills = append(s.fills, fillAt{char, len(s.bytes)})
 	}
-	if count > maxRepeat || len(s.bytes) > maxRepeat {
-		return 0, errors.New("too many characters in set")
-	}
-	if count == 0 {
-		s.fills = append(s.fills, fillAt{chars[1].value, len(s.bytes)})
-	}
-	for range count {
-		s.bytes = append(s.bytes, chars[1].value)
-	}
-	return end + 1, nil
+	s.bytes = append(s.bytes, bytes.Repeat([]byte{char}, int(n))...)
+	return nil
 }
 
 // fill repeats the character of [c*] until the set has the given size.

@@ -109,7 +109,7 @@ func (p *process) pipeStatuses() *vars.Variable {
 func (p *process) Assigned(name, value string) error {
 	switch name {
 	case "RANDOM":
-		p.random = generator{state: uint32(atoi(value)), seeded: true}
+		p.random = generator{rand.New(rand.NewPCG(uint64(atoi(value)), 0))}
 	case "SECONDS":
 		p.started = time.Now().Add(-time.Duration(atoi(value)) * time.Second)
 	case "OPTIND":
@@ -122,25 +122,13 @@ func (p *process) Assigned(name, value string) error {
 	return nil
 }
 
-// generator is the source of RANDOM. Once seeded it gives the numbers that
-// bash does: Park and Miller's, folded to 15 bits, never one twice running.
-type generator struct {
-	state  uint32
-	last   int
-	seeded bool
-}
+// generator is the source of RANDOM. Once seeded it repeats itself, though not with bash's numbers.
+type generator struct{ seeded *rand.Rand }
 
 func (g *generator) next() int {
-	const modulus, zeroSeed = 1<<31 - 1, 123459876
-	if !g.seeded {
-		g.state, g.seeded = rand.Uint32N(modulus), true
+	const limit = 32768
+	if g.seeded == nil {
+		return rand.IntN(limit)
 	}
-	for previous := g.last; g.last == previous; {
-		if g.state == 0 {
-			g.state = zeroSeed
-		}
-		g.state = uint32(uint64(g.state) * 16807 % modulus)
-		g.last = int(g.state>>16^g.state) & 0x7fff
-	}
-	return g.last
+	return g.seeded.IntN(limit)
 }

@@ -21,7 +21,7 @@ import (
 // witnesses has, for each rule, a script and what bash prints for it.
 var witnesses = map[string]struct{ script, want string }{
 	"arithmetic":    {`x=1+2; (($x*2 == 5)) && echo pasted`, "pasted\n"},
-	"arrays":        {`declare -A m=([a]=1 [b]=2); echo "${!m[@]}"`, "b a\n"},
+	"arrays":        {`declare -A m=([b]=1 [a]=2); echo "${!m[@]}"`, "b a\n"},
 	"assignments":   {`declare -i n=1; n+=2; echo "$n"`, "3\n"},
 	"builtins":      {`read -t 1 x <<<a; printf '%s %.1f\n' "$x" 2`, "a 2.0\n"},
 	"bytes":         {"x='a\r\n'; echo \"${#x}\"\n", "3\n"},

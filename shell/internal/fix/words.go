@@ -34,7 +34,7 @@ func quotedNeedsCorrection(part syntax.WordPart) bool {
 		return false
 	case *syntax.ParamExp:
 		// Rule operators: & in ${x/a/&}, ${x@Q}, and extended patterns.
-		// Rule arrays: keys come in bash's order.
+		// Rule arrays: keys come in the order in which they were added.
 		return !word.IsPlain(part) || isInterpreters(part.Param.Value)
 	}
 	// Rule substitutions: $(...) is a subshell of ours, and does not inherit set -e.

@@ -171,40 +171,12 @@ func (v *Variable) Values() []string {
 // Keys returns the subscripts of Values.
 func (v *Variable) Keys() []string {
 	if v.Kind() == Associative {
-		return v.keysInBashOrder()
+		return v.keysAsAdded()
 	}
 	if v.Kind() == Scalar {
 		return []string{"0"}[:v.Len()]
 	}
 	return v.list.keys()
-}
-
-// keysInBashOrder lists keys as bash's hash table does, so that even a script
-// that forgets to sort prints the same: by bucket, the newest first.
-func (v *Variable) keysInBashOrder() []string {
-	buckets := uint32(1024)
-	for len(v.table) > int(buckets)*2 {
-		buckets *= 4
-	}
-	type placed struct {
-		key    string
-		bucket uint32
-		order  int
-	}
-	all := make([]placed, 0, len(v.table))
-	for key, found := range v.table {
-		hash := uint32(2166136261) // FNV-1 over signed bytes
-		for i := range len(key) {
-			hash = hash*16777619 ^ uint32(int8(key[i]))
-		}
-		all = append(all, placed{key, hash % buckets, found.order})
-	}
-	slices.SortFunc(all, func(a, b placed) int { return cmp.Or(cmp.Compare(a.bucket, b.bucket), b.order-a.order) })
-	keys := make([]string, len(all))
-	for i := range all {
-		keys[i] = all[i].key
-	}
-	return keys
 }
 
 // Set assigns a scalar, or element 0 of an array.
@@ -283,4 +255,22 @@ func (v *Variable) copyFor(owner *Store) *Variable {
 	clone.owner = owner
 	clone.list, clone.table = v.list.clone(), maps.Clone(v.table)
 	return &clone
+}
+
+// keysAsAdded lists an associative array's keys in the order in which they were added.
+func (v *Variable) keysAsAdded() []string {
+	type numbered struct {
+		key   string
+		order int
+	}
+	all := make([]numbered, 0, len(v.table))
+	for key, entry := range v.table {
+		all = append(all, numbered{key, entry.order})
+	}
+	slices.SortFunc(all, func(a, b numbered) int { return cmp.Compare(a.order, b.order) })
+	keys := make([]string, len(all))
+	for i := range all {
+		keys[i] = all[i].key
+	}
+	return keys
 }

@@ -34,9 +34,17 @@ func QuoteIfNeeded(text string) string {
 	return text
 }
 
+// hasSyntax reports whether set -x quotes a word. The test finds the same set by asking bash about each character.
 func hasSyntax(text string) bool {
-	return strings.ContainsAny(text, " \t\n'\"\\|&;()<>!{}*[?]^$`") ||
-		strings.HasPrefix(text, "~") || strings.HasPrefix(text, "#")
+	for i := range len(text) {
+		switch char := text[i]; {
+		case strings.IndexByte("\t\n !\"$&'()*;<>?[\\]^`{|}", char) >= 0,
+			char == '#' && i == 0,
+			char == '~' && (i == 0 || text[i-1] == '=' || text[i-1] == ':'):
+			return true
+		}
+	}
+	return false
 }
 
 func doubleQuote(text string) string {

@@ -91,8 +91,8 @@ BEGIN { print "a" ~ "(" }
 BEGIN { print "before"; print /(/ }
 NF { x = $2; print typeof($1), typeof(x), typeof($9), typeof(u), typeof(1), typeof(""), typeof(ARGV), isarray(ARGV), isarray(x) }
 # Arrays
-{ for (i = 1; i <= NF; i++) n[$i]++ } END { for (k in n) print k, n[k] }
-BEGIN { for (i = 0; i < 3000; i++) a["k" i * 7 "网"]; for (k in a) h = (h * 31 + substr(k, 2)) % 1000003; print h }
+{ for (i = 1; i <= NF; i++) n[$i]++ } END { PROCINFO["sorted_in"] = "@ind_str_asc"; for (k in n) print k, n[k] }
+BEGIN { PROCINFO["sorted_in"] = "@ind_str_asc"; for (i = 0; i < 3000; i++) a["k" i * 7 "网"]; for (k in a) h = (h * 31 + substr(k, 2)) % 1000003; print h }
 BEGIN { a[10]; a[2]; a["x"]; a[1000]; a[0]; a["01"]; for (k in a) print k, (k < 9); print (1 in a), ("2" in a), length(a); delete a[2]; delete a["y"]; print length(a); delete a; print length(a) }
 BEGIN { a[1, "b"] = 1; print ((1, "b") in a); for (k in a) print split(k, p, SUBSEP), p[2]; SUBSEP = ":"; b[1, 2]; for (k in b) print k; print !(1 in b), 1 in b == 0 }
 BEGIN { for (i = 1; i <= 500; i++) { q[i] = i; delete q[i - 3] }; for (k in q) print k, q[k]; for (k in q) delete q[k]; print length(q) }
@@ -156,6 +156,6 @@ BEGIN { for (i = 0; i < 2000; i++) { a["k" i % 37] += i; if (i % 3 == 0) delete 
 BEGIN { for (i = 0; i < 900; i++) { a[i % 2] = a[i % 2] i; if (i == 800) a[2] = a[0] "z" }; a[3] = a[2] "y"; a[2] = a[2] "x"; for (i = 0; i < 4; i++) print a[i] }
 BEGIN { for (i = 0; i < 300; i++) { s = s (i % 3 ? "网" : i); t = substr(s, 1, 70); n += length(s) * length(t); u = u substr(s, i, 1) }; print n, u }
 BEGIN { split("网 a-b b x", w); for (i = 1; i <= 4; i++) { s = "a-b 网关 b"; print s ~ w[i], match(s, w[i]), RLENGTH, gsub(w[i], "<&>", s), s } }
-BEGIN { for (i = 0; i < 60000; i++) a["k" i]; for (k in a) if (n++ < 5) print k }
+BEGIN { PROCINFO["sorted_in"] = "@ind_str_asc"; for (i = 0; i < 60000; i++) a["k" i]; for (k in a) if (n++ < 5) print k }
 /\d/ || $0 ~ "\\z"
-BEGIN { for (i = 0; i < 900; i++) { a["w" i * 7 % 500]; if (i % 3) delete a["w" i * 11 % 500]; if (i == 700) for (k in a) delete a[k]; if (i % 99 == 0) for (k in a) printf "%s ", k } }
+BEGIN { PROCINFO["sorted_in"] = "@ind_str_asc"; for (i = 0; i < 900; i++) { a["w" i * 7 % 500]; if (i % 3) delete a["w" i * 11 % 500]; if (i == 700) for (k in a) delete a[k]; if (i % 99 == 0) for (k in a) printf "%s ", k } }

@@ -42,6 +42,8 @@ type Generator struct {
 	Most   int
 	// Shape, if set, changes each input.
 	Shape func(string) string
+	// Unordered compares output as sorted lines.
+	Unordered bool
 }
 
 // Generate compares seeded cases from each generator.
@@ -55,7 +57,7 @@ func Generate(t *testing.T, commands []*command.Command, generators ...Generator
 				for _, list := range g.Choices {
 					line += oracle.Pick(random, 1, list)
 				}
-				bench := oracle.Bench{Commands: commands, Files: oracle.Files{"a": g.text(random), "b": g.text(random)}}
+				bench := oracle.Bench{Commands: commands, Unordered: g.Unordered, Files: oracle.Files{"a": g.text(random), "b": g.text(random)}}
 				// With no input the real tool would be given /dev/null, and not a pipe.
 				stdin := g.text(random)
 				for stdin == "" {

@@ -44,7 +44,7 @@ type Query struct {
 	scorer
 }
 
-// Parse reads a query. An empty one matches every line.
+// Parse reads a query: words that must all match, where a lone | joins alternatives.
 func Parse(query string, options Options) *Query {
 	q := new(Query)
 	if options.Plain {
@@ -53,18 +53,16 @@ func Parse(query string, options Options) *Query {
 		}
 		return q
 	}
-	joins := false
-	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(query, `\ `, "\t"), func(r rune) bool { return r == ' ' }) {
-		if word == "|" && len(q.groups) > 0 && !joins {
-			joins = true
-			continue
-		}
-		if t := options.parseTerm(strings.ReplaceAll(word, "\t", " ")); len(t.text) > 0 {
-			if !joins {
-				q.groups = append(q.groups, nil)
-			}
-			last := len(q.groups) - 1
-			q.groups[last], joins = append(q.groups[last], t), false
+	// No argument holds a NUL, so it can stand for an escaped space meanwhile.
+	words := strings.Fields(strings.ReplaceAll(query, `\ `, "\x00"))
+	for i, word := range words {
+		t := options.parseTerm(strings.ReplaceAll(word, "\x00", " "))
+		switch last := len(q.groups) - 1; {
+		case len(t.text) == 0, word == "|" && last >= 0:
+		case last >= 0 && words[i-1] == "|":
+			q.groups[last] = append(q.groups[last], t)
+		default:
+			q.groups = append(q.groups, []term{t})
 		}
 	}
 	return q
@@ -88,18 +86,21 @@ func unaccented(r rune) rune {
 	return r
 }
 
+// parseTerm reads a word with its operators: !, ' and ^ before it, and $ after.
 func (o Options) parseTerm(word string) term {
 	text, negated := strings.CutPrefix(word, "!")
-	atStart, atEnd := false, false
-	if text != "$" {
-		text, atEnd = strings.CutSuffix(text, "$")
-	}
 	text, quoted := strings.CutPrefix(text, "'")
+	var atStart, atEnd bool
 	if !quoted {
 		text, atStart = strings.CutPrefix(text, "^")
 	}
+	if text != "$" {
+		text, atEnd = strings.CutSuffix(text, "$")
+	}
 	t := o.newTerm(word, text)
-	t.negated, t.atStart, t.atEnd, t.exact = negated, atStart, atEnd && !quoted, (o.Exact || negated) != quoted
+	t.negated, t.atStart, t.atEnd = negated, atStart, atEnd
+	// A quote asks for the opposite of what the word would be without it.
+	t.exact = atStart || atEnd || (o.Exact || negated) != quoted
 	return t
 }
 
