@@ -56,4 +56,9 @@ func withSignOfC(n float64) float64 {
 	return n
 }
 
-func power(base, exponent float64) float64 { return withSignOfC(math.Pow(base, exponent)) }
+func power(base, exponent float64) float64 {
+	if exponent == 2 { // by far the commonest
+		return base * base
+	}
+	return withSignOfC(math.Pow(base, exponent))
+}

@@ -217,6 +217,7 @@ func (r *reading) numberItem() bool {
 		r.year, r.month, r.day = number.value/10000, number.value/100%100, number.value%100
 		r.yearSeen = true
 		r.dates++
+		r.take("T")
 	case r.dates > 0 && !r.yearSeen && (r.times > 0 || number.digits > len("HH")):
 		r.setYear(number)
 	case number.digits <= len("HH"):

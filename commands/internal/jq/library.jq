@@ -28,7 +28,7 @@ def scalars_or_empty: if _lx_is_container and length > 0 then empty else . end;
 def pick(f): [path(f) as $at | [$at, getpath($at)]] | reduce .[] as [$at, $value] (null; setpath($at; $value));
 def inside($whole): . as $part | $whole | contains($part);
 def with_entries(f): to_entries | map(f) | from_entries;
-def walk(f): def visit: if _lx_is_array then map(visit) elif _lx_is_container then map_values(visit) else . end | f; visit;
+def walk(f): def visit: if _lx_is_container | not then . elif type == "array" then map(visit) else map_values(visit) end | f; visit;
 def _lx_gojq_reverse: reverse;
 def reverse: if type == "string" then explode | _lx_gojq_reverse | implode elif length == 0 then [] else _lx_gojq_reverse end;
 def _lx_gojq_indices($part): indices($part);
@@ -69,7 +69,7 @@ def match($re): _lx_unpack($re) as [$pattern, $flags] | match($pattern; $flags);
 def test($re): if ($re | type) == "array" then test($re[0]; $re[1]) else test($re; null) end;
 def capture($re; $flags): match($re; $flags) | _lx_named;
 def capture($re): match($re) | _lx_named;
-def scan($re; $flags): match($re; "g" + $flags) | if .captures == [] then .string else [.captures[].string] end;
+def scan($re; $flags): match($re; $flags + "g") | if .captures == [] then .string else .captures | map(.string) end;
 def scan($re): scan($re; null);
 def split($re; $flags): _lx_between($re; "g" + $flags);
 def splits($re; $flags): split($re; $flags)[];
@@ -81,7 +81,7 @@ def sub($re; replacement; $flags):
       range([$new[] | length] | max) as $n | [$kept[0], (range($new | length) as $i | "" + $new[$i][$n], $kept[$i + 1])] | add
     end;
 def sub($re; replacement): sub($re; replacement; null);
-def gsub($re; replacement; $flags): sub($re; replacement; "g" + $flags);
+def gsub($re; replacement; $flags): sub($re; replacement; $flags + "g");
 def gsub($re; replacement): sub($re; replacement; "g");
 
 def localtime: . + _lx_zone[0] | gmtime;
