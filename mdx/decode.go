@@ -7,9 +7,9 @@ import (
 )
 
 // Decode reads a JSON array of blocks. Any field may be missing, and a number
-// or boolean may come as a string.
+// or boolean may come as a string. The blocks keep no part of data.
 func Decode(data []byte) ([]Flat, error) {
-	c := &cursor{src: string(data)}
+	c := &cursor{src: borrowed(data)}
 	var list []Flat
 	for range c.items() {
 		list = append(list, c.block())
@@ -145,21 +145,21 @@ func (c *cursor) member(name string, fields []field, extra *string) {
 }
 
 func (c *cursor) elements() Text {
-	var text Text
+	c.spans = c.spans[:0]
 	for range c.items() {
-		text = append(text, Span{})
-		c.element(&text[len(text)-1])
+		c.spans = append(c.spans, Span{})
+		c.element(&c.spans[len(c.spans)-1])
 	}
-	return text
+	return append(Text(nil), c.spans...)
 }
 
 func (c *cursor) element(s *Span) {
 	var unknown SpanKind
 	known := false
 	for name := range c.members() {
-		kind := SpanKind(name)
-		if name == "text_run" {
-			kind = Run
+		kind := Run
+		if name != "text_run" {
+			kind = SpanKind(strings.Clone(name))
 		}
 		if isObject := c.peek() == '{'; isObject && kind.known() && !known {
 			s.Kind, known = kind, true

@@ -16,6 +16,8 @@ type cursor struct {
 	src string
 	pos int
 	err error
+	// spans is where a text is gathered, so that its own list has no room to spare.
+	spans Text
 }
 
 func (c *cursor) fail() {
@@ -163,12 +165,13 @@ func (c *cursor) checked(start int) string {
 }
 
 // scalar reads a string, number or boolean as text, and null as nothing.
+// It returns a copy, so that a block does not keep all of the JSON in memory.
 func (c *cursor) scalar() string {
 	if c.peek() == '"' {
-		return c.quoted()
+		return strings.Clone(c.quoted())
 	}
 	if value := c.raw(); value != "null" {
-		return value
+		return strings.Clone(value)
 	}
 	return ""
 }

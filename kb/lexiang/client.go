@@ -256,7 +256,8 @@ func (c *Client) exchange(ctx context.Context, req request, header http.Header) 
 	}
 	attempt, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	response, err := c.rpc.SendRequest(attempt, transport.JSONRPCRequest{
+	var large largeResult
+	response, err := c.rpc.SendRequest(withLargeResult(attempt, &large), transport.JSONRPCRequest{
 		JSONRPC: mcp.JSONRPC_VERSION,
 		ID:      mcp.NewRequestId(c.lastID.Add(1)),
 		Method:  string(req.method),
@@ -265,7 +266,7 @@ func (c *Client) exchange(ctx context.Context, req request, header http.Header) 
 	})
 	switch {
 	case err == nil && response.Error == nil:
-		return response.Result, nil
+		return large.restore(response.Result), nil
 	case err == nil:
 		return nil, serviceError(response.Error.Code, response.Error.Message)
 	case ctx.Err() != nil:

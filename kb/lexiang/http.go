@@ -74,7 +74,7 @@ func (r replyReader) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, serviceError(0, string(body))
 	}
 	whole := *response
-	whole.Body = io.NopCloser(bytes.NewReader(body))
+	whole.Body = io.NopCloser(bytes.NewReader(setResultAside(req.Context(), body)))
 	return &whole, nil
 }
 

@@ -68,11 +68,11 @@ func (s status) failure() *Error {
 func toolText(result []byte) ([]byte, *Error) {
 	var reply struct {
 		Content []struct {
-			Type string    `json:"type"`
-			Text textBytes `json:"text"`
+			Type string     `json:"type"`
+			Text sharedText `json:"text"`
 		} `json:"content"`
-		Structured json.RawMessage `json:"structuredContent"`
-		IsError    bool            `json:"isError"`
+		Structured sharedJSON `json:"structuredContent"`
+		IsError    bool       `json:"isError"`
 	}
 	if err := json.Unmarshal(result, &reply); err != nil {
 		return nil, malformed(err.Error())
