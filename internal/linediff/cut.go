@@ -27,29 +27,39 @@ func (m *matcher) cut(a, b []line) (i, j int) {
 	return passageCut(a, b)
 }
 
-// passageCut is for texts that repeat themselves. It cuts at a passage near the middle
-// of a, the longer text, and at its nearest copy in b. Failing that it halves both.
+// passageCut is for texts that repeat themselves. It cuts at a passage of a, the longer
+// text, and at a copy of it in b. Failing that it halves both.
 func passageCut(a, b []line) (i, j int) {
-	const passageLines, tries = 16, 32
-	sameID := func(x, y line) bool { return x.id == y.id }
-	reach := len(a) - len(b) + len(b)/8
-	for try := range tries {
-		i := len(a)/2 + try*passageLines
-		passage := a[i : i+passageLines]
-		standsAt := func(j int) bool {
-			return j >= 0 && j+passageLines <= len(b) && slices.EqualFunc(passage, b[j:j+passageLines], sameID)
-		}
-		expected := len(b)/2 + try*passageLines
-		for distance := range reach {
-			if standsAt(expected + distance) {
-				return i, expected + distance
+	const passageLines, tries = 16, 15
+	surplus := len(a) - len(b)
+	// A copy that deleting the surplus would bring into line costs nothing extra, so look there first.
+	for _, reach := range []int{surplus/2 + len(b)/256, surplus/2 + len(b)/4} {
+		for try := range tries {
+			// The passages lie on each side of the middle in turn, further and further out.
+			away := (try + 1) / 2 * len(a) / (tries + 1)
+			if try%2 == 1 {
+				away = -away
 			}
-			if standsAt(expected - distance) {
-				return i, expected - distance
+			i := len(a)/2 + away
+			if j, ok := nearestCopy(a[i:i+passageLines], b, i-surplus/2, reach); ok {
+				return i, j
 			}
 		}
 	}
 	return len(a) / 2, len(b) / 2
+}
+
+// nearestCopy finds a passage in a text, at most reach lines from where it is expected.
+func nearestCopy(passage, text []line, expected, reach int) (at int, ok bool) {
+	sameID := func(x, y line) bool { return x.id == y.id }
+	for distance := range reach + 1 {
+		for _, at := range [...]int{expected + distance, expected - distance} {
+			if at >= 0 && at+len(passage) <= len(text) && slices.EqualFunc(passage, text[at:at+len(passage)], sameID) {
+				return at, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // bestCut finds the place in b that a shortest edit pairs with the middle of a, the longer

@@ -125,9 +125,12 @@ func TestHugeMove(t *testing.T) {
 }
 
 func TestLongDeletionFromATextThatRepeats(t *testing.T) {
-	const period, deleted = 6000, 4500
+	const period, deleted, edits = 6000, 4500, 50
 	a := slices.Repeat(randomIDs(rand.New(rand.NewPCG(3, 3)), period, 1000), 10)
-	b := slices.Concat([]int{a[9]}, a[1:20_000], a[20_000+deleted:len(a)-1], []int{a[9]})
+	b := slices.Delete(slices.Clone(a), 20_000, 20_000+deleted)
+	for i := 0; i < len(b); i += len(b) / edits {
+		b[i] = a[9]
+	}
 	ids := func(numbers []int) (ids []int32) {
 		for _, n := range numbers {
 			ids = append(ids, int32(n))
@@ -137,8 +140,8 @@ func TestLongDeletionFromATextThatRepeats(t *testing.T) {
 	m := matcher{ctx: t.Context(), maxBand: deleted / 2, byID: make([]uint64, 1000)}
 	m.match(placed(ids(a), 0), placed(ids(b), 0))
 	m.changeUpTo(len(a), len(b))
-	if got := checkDiff(t, Diff{Split(numbered(a)), Split(numbered(b)), m.changes}); got > deleted+4 {
-		t.Errorf("%d lines changed, want %d", got, deleted+4)
+	if got := checkDiff(t, Diff{Split(numbered(a)), Split(numbered(b)), m.changes}); got > deleted+2*edits {
+		t.Errorf("%d lines changed, want %d", got, deleted+2*edits)
 	}
 }
 
