@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 // dated is a server whose replies show how far its clock is from this machine's.

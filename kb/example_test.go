@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 
 	"lx/kb"
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 	"lx/shell"
 	"lx/vfs"
 )

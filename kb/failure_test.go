@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestALossOfAccessOnceSeenIsSeenEverywhere(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 // The search of /kb consults the index before it enters a space and reads its feed.

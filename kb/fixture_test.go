@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 	"lx/shell"
 	"lx/vfs"
 	"lx/vfs/draft"

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 const everything = "grep -r word ."

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestEveryEntryHasOnePath(t *testing.T) {

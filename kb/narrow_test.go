@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 // library is a tree of short and long pages, in which each word is rare.

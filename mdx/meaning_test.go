@@ -13,7 +13,7 @@ import (
 	"testing"
 	"unicode"
 
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 	"lx/mdx"
 )
 

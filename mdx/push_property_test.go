@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"lx/internal/mdxtest"
-	"lx/internal/oracle"
+	"lx/internal/dev/mdxtest"
+	"lx/internal/dev/oracle"
 	"lx/mdx"
 )
 

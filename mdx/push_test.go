@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/mdxtest"
+	"lx/internal/dev/mdxtest"
 	"lx/mdx"
 )
 

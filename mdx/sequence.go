@@ -3,7 +3,7 @@ package mdx
 import (
 	"slices"
 
-	"lx/internal/rising"
+	"lx/internal/base/rising"
 )
 
 // pair is a position in each of two sequences.

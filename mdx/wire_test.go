@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/mdxtest"
+	"lx/internal/dev/mdxtest"
 	"lx/mdx"
 )
 

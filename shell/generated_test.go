@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 // grammar maps a symbol to its alternatives, which refer to symbols as <<name>>.

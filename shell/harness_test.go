@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/afero"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/shell"
 	"lx/vfs"
 )

@@ -3,7 +3,7 @@ package shell
 import (
 	"io"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 // guard keeps what a script prints from driving a terminal. Any other stream

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 )
 
 // isNearer reports whether fewer lines differ between text and a than between text and b.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

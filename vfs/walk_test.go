@@ -18,7 +18,7 @@ import (
 
 	"github.com/spf13/afero"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/afero"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/shell"
 	"lx/vfs"
 )

@@ -12,26 +12,20 @@ import (
 )
 
 // leaves are the small packages that any other may import. They import only each other.
-const leaves = `internal/atomicfile internal/collector internal/growing internal/home internal/jsonrpc internal/linediff internal/mapped
-	internal/nearest internal/plural internal/quoting internal/rising internal/screen`
-
-// sources open a knowledge base and write to it. They know nothing of scripts.
-const sources = "internal/account internal/demo internal/push internal/source internal/worktree"
+const leaves = "internal/base"
 
 // layers is the drawing in docs/architecture.md: what a folder may import,
 // besides its own subpackages and the leaves. The first row that holds a package applies.
 var layers = []struct{ folders, imports string }{
+	{"internal/base/regex", "vfs"},
 	{leaves, ""},
 	{"mdx vfs", ""},
-	{"internal/regex", "vfs"},
-	{"internal/pattern", "internal/regex"},
-	{"commands/internal/filter/filtertest", "commands internal/oracle"},
-	{"commands", "vfs mdx internal/pattern internal/regex"},
-	{"shell", "commands vfs internal/pattern internal/regex"},
+	{"commands/internal/filter/filtertest", "commands internal/dev/oracle"},
+	{"commands", "vfs mdx"},
+	{"shell", "commands vfs"},
 	{"kb", "vfs mdx"},
-	{sources, sources + " kb vfs mdx"},
 	{"internal", "internal shell commands kb vfs mdx"},
-	{"cmd/lx", "internal/cli internal/heap"},
+	{"cmd/lx", "internal/app/cli"},
 }
 
 // holder returns the one of folders that is pkg or lies above it, or "".

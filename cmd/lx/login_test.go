@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 func init() {

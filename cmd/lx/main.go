@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"lx/internal/cli"
-	_ "lx/internal/heap"
+	"lx/internal/app/cli"
+	_ "lx/internal/base/heap"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"lx/kb/emulator"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestMain(m *testing.M) {

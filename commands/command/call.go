@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"lx/internal/nearest"
+	"lx/internal/base/nearest"
 	"lx/vfs"
 )
 

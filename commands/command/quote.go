@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 // Quote writes a name in quotes that a shell reads back, as GNU's messages do.

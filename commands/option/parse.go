@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/internal/nearest"
+	"lx/internal/base/nearest"
 )
 
 // Error is a command line that getopt itself refuses.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestSpacesAcrossTeams(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 const listBlocks = "block_list_block_children"

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/kbtest"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestContract(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"lx/kb"
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestALessonThatNoLongerHoldsIsUnlearned(t *testing.T) {

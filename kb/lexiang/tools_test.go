@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 )
 
 func TestLaterToolsThatOnlyRead(t *testing.T) {

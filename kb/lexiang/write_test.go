@@ -9,8 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"lx/kb/emulator"
 	"lx/kb/lexiang"
+	"lx/kb/lexiang/emulator"
 	"lx/mdx"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 	"lx/vfs"
 )
 

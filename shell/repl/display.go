@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 	"lx/shell"
 )
 

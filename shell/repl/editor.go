@@ -10,7 +10,7 @@ import (
 
 	"github.com/chzyer/readline"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 // lineEditor leaves the keys, the buffer and the history to readline, but draws

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/internal/atomicfile"
+	"lx/internal/base/atomicfile"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 // continuation is the prompt of a command's later lines.

@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"lx/commands/command"
-	"lx/internal/plural"
-	"lx/internal/screen"
+	"lx/internal/base/plural"
+	"lx/internal/base/screen"
 	"lx/shell"
 	"lx/vfs"
 )

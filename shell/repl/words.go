@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 // typing is a reading of an unfinished command line. The real parser has no

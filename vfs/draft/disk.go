@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"lx/internal/atomicfile"
+	"lx/internal/base/atomicfile"
 )
 
 // OnDisk returns the set kept in the directory that locate names. That is first

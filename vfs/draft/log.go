@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"lx/internal/atomicfile"
+	"lx/internal/base/atomicfile"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"lx/internal/mapped"
+	"lx/internal/base/mapped"
 )
 
 // A table is the drafts as of some moment, as lines that are sorted by key. It

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"lx/internal/atomicfile"
+	"lx/internal/base/atomicfile"
 )
 
 const (

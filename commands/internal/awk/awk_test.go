@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

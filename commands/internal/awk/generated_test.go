@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 // grammar maps a letter after a tilde to what may replace it. The first choices do not recurse.

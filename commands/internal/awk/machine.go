@@ -9,7 +9,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/awk/syntax"
-	"lx/internal/growing"
+	"lx/internal/base/growing"
 )
 
 const defaultNumberFormat = "%.6g"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // maxCached bounds the caches of patterns and formats that a program builds as it runs.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 var bench = oracle.Bench{Commands: Commands, Files: oracle.Files{"full": "x\n", "empty": "", "dir/": ""}}

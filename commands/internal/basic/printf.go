@@ -11,7 +11,7 @@ import (
 	"lx/commands/internal/cformat"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 var printfCommand = command.Command{

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 // compareLines runs each line, whose arguments are separated by spaces. A ~ stands for a space inside one.

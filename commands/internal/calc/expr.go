@@ -11,7 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 var exprCommand = command.Command{

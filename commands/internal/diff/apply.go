@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"lx/internal/linediff"
-	"lx/internal/plural"
+	"lx/internal/base/linediff"
+	"lx/internal/base/plural"
 )
 
 // application is the hunks of one file's patch being applied, in order.

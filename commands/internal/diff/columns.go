@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
-	"lx/internal/linediff"
-	"lx/internal/screen"
+	"lx/internal/base/linediff"
+	"lx/internal/base/screen"
 )
 
 // gutter is the columns between the two texts: a mark, with a space on each side.

@@ -11,8 +11,8 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/glob"
 	"lx/commands/option"
-	"lx/internal/linediff"
-	"lx/internal/regex"
+	"lx/internal/base/linediff"
+	"lx/internal/base/regex"
 )
 
 var newline = []byte{'\n'}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
+	"lx/internal/dev/oracle"
 )
 
 var bench = oracle.Bench{Commands: Commands, Files: oracle.Files{
@@ -137,4 +137,3 @@ func TestRandomEdits(t *testing.T) {
 		}
 	}
 }
-

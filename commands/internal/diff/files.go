@@ -9,8 +9,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
-	"lx/internal/linediff"
-	"lx/internal/quoting"
+	"lx/internal/base/linediff"
+	"lx/internal/base/quoting"
 	"lx/vfs"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 )
 
 // hunkLine is a line with its newline, if any, marked ' ', '-' or '+'.

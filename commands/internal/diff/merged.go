@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"lx/commands/option"
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 )
 
 // The kinds of lines and of groups of lines. Only a group can be changed.

@@ -12,7 +12,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 	"lx/vfs"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const change = "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@ head\n 1\n-2\n+two\n 3\n"

@@ -12,8 +12,8 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/inplace"
-	"lx/internal/linediff"
-	"lx/internal/plural"
+	"lx/internal/base/linediff"
+	"lx/internal/base/plural"
 )
 
 // stripped applies -p to a name from the patch. It is empty if the name is of no use.

@@ -9,7 +9,7 @@ import (
 
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/linediff"
+	"lx/internal/base/linediff"
 )
 
 // layout is how lines are shown.

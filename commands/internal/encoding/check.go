@@ -8,7 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/internal/plural"
+	"lx/internal/base/plural"
 )
 
 // checker verifies a list of sums.

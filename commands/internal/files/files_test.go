@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

@@ -11,7 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/meta"
 	"lx/commands/option"
-	"lx/internal/plural"
+	"lx/internal/base/plural"
 	"lx/vfs"
 )
 

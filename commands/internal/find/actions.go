@@ -13,7 +13,7 @@ import (
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
 	"lx/commands/internal/meta"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 	"lx/vfs"
 )
 

@@ -12,7 +12,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/ignore"
 	"lx/commands/internal/meta"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // fdFilters says which files fd picks. They become a test, which runs as one of find's does.

@@ -8,7 +8,7 @@ import (
 
 	"lx/commands/internal/basic"
 	"lx/commands/internal/text"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const folder = `

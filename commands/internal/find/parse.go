@@ -10,8 +10,8 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/filter"
-	"lx/internal/nearest"
-	"lx/internal/regex"
+	"lx/internal/base/nearest"
+	"lx/internal/base/regex"
 )
 
 // maxNesting bounds parentheses and negations, which the parser recurses on.

@@ -15,7 +15,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/glob"
 	"lx/commands/internal/meta"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // bareTest returns the test that takes no argument, or nil if the word is not one.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 func TestXargs(t *testing.T) {

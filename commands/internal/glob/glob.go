@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/internal/pattern"
+	"lx/internal/base/pattern"
 )
 
 // Compile returns a test of whether the whole of a name matches text, in any case if fold is set.

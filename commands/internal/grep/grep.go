@@ -12,7 +12,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/vfs"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"lx/commands/command"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/vfs"
 )
 

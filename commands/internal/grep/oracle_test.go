@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const prose = "foo bar\nFoo_bar baz foo\n\n  ab abab a+b\n网关 超时，café CAFÉ\nx-1 x-22 (y)\r\naa\nb\n\tbar.foo\nlast foo"

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/vfs"
 )
 

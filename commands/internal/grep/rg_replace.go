@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // replacement is the text of rg -r.

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"lx/commands/command"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/vfs"
 )
 

@@ -10,7 +10,7 @@ import (
 	"lx/commands/internal/filter"
 	"lx/commands/internal/meta"
 	"lx/commands/option"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 	"lx/vfs"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const folder = `

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const sample = `{"z":1,"m":{"y":[3,1.50,{"q":null,"b":true}],"c":"Café <网关> 'x'\t"},"a":[{"n":"b","k":2},{"k":1,"n":"a"}],"e":{}}` + "\n"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // pattern is a compiled regex with its flags. lx's own engine has the look-around

@@ -11,7 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/clock"
-	"lx/internal/growing"
+	"lx/internal/base/growing"
 )
 
 // session is one run of a program over its inputs.

@@ -13,7 +13,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 var columnCommand = command.Command{

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
+	"lx/internal/dev/oracle"
 )
 
 func randomText(random *rand.Rand, pieces []string) (text string) {

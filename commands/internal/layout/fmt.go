@@ -9,7 +9,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 var fmtCommand = command.Command{Name: "fmt", Usage: "[OPTION]... [FILE]...", Summary: "fill paragraphs to an even width", New: command.New[filler]}

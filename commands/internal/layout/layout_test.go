@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"lx/commands/internal/filter/filtertest"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 type generator = filtertest.Generator

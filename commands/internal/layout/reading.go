@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 	"lx/mdx"
 )
 

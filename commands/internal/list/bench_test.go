@@ -13,7 +13,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/find"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

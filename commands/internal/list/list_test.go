@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

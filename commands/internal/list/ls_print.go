@@ -12,7 +12,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/internal/meta"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 // longColumns says what -l prints.

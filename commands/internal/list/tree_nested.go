@@ -7,7 +7,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/meta"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 // nesting is what JSON and XML share: indented lines, and directories that have to be closed.

@@ -8,8 +8,8 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/meta"
-	"lx/internal/plural"
-	"lx/internal/quoting"
+	"lx/internal/base/plural"
+	"lx/internal/base/quoting"
 )
 
 // treeLooks says what each row shows.

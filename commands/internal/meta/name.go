@@ -7,8 +7,8 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/cformat"
-	"lx/internal/quoting"
-	"lx/internal/screen"
+	"lx/internal/base/quoting"
+	"lx/internal/base/screen"
 )
 
 // Split cuts a path as dirname and basename do, with no cleaning.

@@ -18,7 +18,7 @@ import (
 	"lx/commands/internal/find"
 	"lx/commands/internal/inspect"
 	"lx/commands/internal/list"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

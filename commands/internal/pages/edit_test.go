@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/mdx"
 )
 

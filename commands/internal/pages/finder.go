@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // finder looks for a question's terms. It serves one goroutine.

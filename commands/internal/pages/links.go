@@ -10,7 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/internal/plural"
+	"lx/internal/base/plural"
 	"lx/mdx"
 	"lx/vfs"
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const guide = `---

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/vfs"
 )
 

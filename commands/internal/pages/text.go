@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 	"lx/mdx"
 )
 

@@ -1,6 +1,6 @@
 package sed
 
-import "lx/internal/regex"
+import "lx/internal/base/regex"
 
 type addressKind uint8
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"lx/commands/command"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // space is the pattern space or the hold space.

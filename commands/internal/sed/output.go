@@ -5,7 +5,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/filter"
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 )
 
 // queueEntrySize is what a waiting a, r or R counts against the memory limit.

@@ -3,7 +3,7 @@ package sed
 import (
 	"strings"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // instruction is one command of a script.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 const sample = "one two\nthree\n\nCafé 网关 three\nfive/5\r\nsix & seven\nlast"

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/internal/filter"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 // piece is part of a replacement: a change of case, a group, or else literal text.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 func TestShufRepeatsItselfForOneSource(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 )
 
 var (

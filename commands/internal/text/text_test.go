@@ -10,7 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/filter/filtertest"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 	"lx/vfs"
 )
 

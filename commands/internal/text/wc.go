@@ -11,7 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 	"lx/commands/option"
-	"lx/internal/screen"
+	"lx/internal/base/screen"
 )
 
 var wcCommand = command.Command{Name: "wc", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "count lines, words and bytes", New: command.New[wc]}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"lx/internal/atomicfile"
-	"lx/internal/mapped"
+	"lx/internal/base/atomicfile"
+	"lx/internal/base/mapped"
 )
 
 const blockSize = 4096

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"lx/internal/mapped"
+	"lx/internal/base/mapped"
 )
 
 // segmentTexts is the size at which a segment stops growing. It bounds the

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"lx/internal/atomicfile"
-	"lx/internal/mapped"
+	"lx/internal/base/atomicfile"
+	"lx/internal/base/mapped"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/internal/regex"
+	"lx/internal/base/regex"
 	"lx/shell/internal/fix"
 	"lx/shell/internal/stream"
 	"lx/shell/internal/vars"

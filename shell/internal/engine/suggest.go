@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
-	"lx/internal/nearest"
+	"lx/internal/base/nearest"
 )
 
 func (p *process) reportCannotRun(name string, err error) {

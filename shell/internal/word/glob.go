@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"lx/internal/pattern"
+	"lx/internal/base/pattern"
 )
 
 // UnreadableError says that a glob met a directory which exists but could not

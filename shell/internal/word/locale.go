@@ -3,7 +3,7 @@ package word
 import (
 	"unicode/utf8"
 
-	"lx/internal/pattern"
+	"lx/internal/base/pattern"
 )
 
 // CountsBytes reports whether the script has chosen the C locale, in which each byte is a character.

@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/internal/pattern"
+	"lx/internal/base/pattern"
 	"lx/shell/internal/vars"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/internal/pattern"
+	"lx/internal/base/pattern"
 )
 
 // Pattern expands a word to the source of a pattern.

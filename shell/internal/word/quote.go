@@ -3,7 +3,7 @@ package word
 import (
 	"strings"
 
-	"lx/internal/quoting"
+	"lx/internal/base/quoting"
 	"lx/shell/internal/vars"
 )
 

@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/internal/growing"
+	"lx/internal/base/growing"
 	"lx/shell/internal/vars"
 )
 

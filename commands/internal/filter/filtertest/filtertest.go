@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"lx/commands/command"
-	"lx/internal/oracle"
+	"lx/internal/dev/oracle"
 )
 
 // Words splits a command line at spaces. In a word, ␣ is a space, and ∅ is nothing.

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"lx/commands/command"
+	"lx/internal/app/session"
+	"lx/internal/app/source"
+	"lx/internal/edit/git"
+	"lx/shell"
+)
+
+// hostGit runs the shell's git for the user who typed it, so a push needs no leave.
+type hostGit struct {
+	*app
+	// drafts acts on the shell's drafts over a worktree, and not on the worktree.
+	drafts bool
+	stdout io.Writer
+}
+
+func (a *app) gitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "git [flags] VERB [ARG]...",
+		Short: "Review and push edits, or clone a space into a real folder",
+		Long: `Review and push edits, or clone a space into a real folder.
+
+Inside a worktree the verbs act on that folder. Elsewhere they act on the drafts
+that 'lx sh' has made of the source that the flags choose.
+
+` + git.Overview() + `
+'lx git VERB --help' lists the flags of one.`,
+		Example: "  lx git diff --space Handbook\n  lx git push\n  lx git clone Handbook ./handbook",
+	}
+	clone := &cobra.Command{
+		Use: "clone SPACE [PATH]", Short: "Copy a space into a new folder, to edit with any editor",
+		Example: "  lx git clone Handbook ./handbook", Args: cobra.RangeArgs(1, 2), ValidArgsFunction: offerFirst(a.cachedSpaces),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.clone(cmd.Context(), args[0], append(args, "")[1], nil)
+		},
+	}
+	clone.Flags().BoolVar(&a.Source.Demo, "demo", false, "clone a space of the bundled sample")
+	cmd.AddCommand(clone)
+	return a.withVerbs(cmd)
+}
+
+// withVerbs lets a command take the verbs of git.
+func (a *app) withVerbs(cmd *cobra.Command) *cobra.Command {
+	g := &hostGit{app: a, stdout: os.Stdout}
+	cmd.Args, cmd.DisableFlagParsing, cmd.ValidArgsFunction = cobra.ArbitraryArgs, true, completeGit
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cmd.Flags().AddFlagSet(cmd.InheritedFlags())
+		ours, theirs := splitFlags(cmd.Flags(), args)
+		if err := cmd.Flags().Parse(ours); err != nil {
+			return usageError(err.Error())
+		}
+		if len(theirs) == 0 || theirs[0] == "-h" || theirs[0] == "--help" {
+			return cmd.Help()
+		}
+		if at := slices.Index(theirs, "-n"); at > 0 && theirs[0] == "revert" {
+			theirs[at] = "--dry-run" // As it was in the Rust lx.
+		}
+		return g.run(cmd.Context(), theirs)
+	}
+	a.sourceFlags(cmd.Flags())
+	cmd.Flags().BoolVar(&g.drafts, "drafts", false, "in a worktree, act only on the drafts that 'lx sh' has made over it")
+	return cmd
+}
+
+// splitFlags takes lx's flags out of a git command line. Where a verb has one of the same name, as status has -s, it keeps that.
+func splitFlags(flags *pflag.FlagSet, args []string) (ours, theirs []string) {
+	verbTakesValue, hasVerb := map[string]bool{}, false
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		name, _, attached := strings.Cut(arg, "=")
+		flag := flags.Lookup(strings.TrimPrefix(name, "--"))
+		if len(name) == 2 && name[0] == '-' {
+			flag = flags.ShorthandLookup(name[1:])
+		}
+		takesValue, isVerbs := verbTakesValue[name]
+		switch {
+		case arg == "--":
+			return ours, append(theirs, args[i:]...)
+		case isVerbs && takesValue && !attached && i+1 < len(args):
+			theirs, i = append(theirs, arg, args[i+1]), i+1
+		case isVerbs || flag == nil || flag.Name == "help" || name[0] != '-':
+			theirs = append(theirs, arg)
+		case flag.NoOptDefVal == "" && !attached && i+1 < len(args):
+			ours, i = append(ours, arg, args[i+1]), i+1
+		default:
+			ours = append(ours, arg)
+		}
+		if verb := git.Verb(arg, nil); verb != nil && !hasVerb && slices.Contains(theirs, arg) {
+			hasVerb = true
+			for _, declared := range verb.Flags().Flags() {
+				for name := range declared.Names() {
+					verbTakesValue[name] = strings.Contains(declared.Spec, "=") && !strings.Contains(declared.Spec, "[")
+				}
+			}
+		}
+	}
+	return ours, theirs
+}
+
+func (g *hostGit) run(ctx context.Context, args []string) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	var s *session.Session
+	var land func(context.Context) error
+	var generation uint64
+	open := func(ctx context.Context) (*git.Workspace, error) {
+		if g.drafts {
+			return git.OfDrafts(ctx, s.Source)
+		}
+		w, err := git.Of(ctx, s.Source, g.Source)
+		if err == nil && w.InWorktree() {
+			err = s.Source.Overlay.Drafts().Refresh()
+			_, generation = s.Source.Overlay.Drafts().State()
+			land = w.Land
+		}
+		return w, err
+	}
+	options := g.Options
+	options.Limits.Timeout = 0
+	options.Shell = append(options.Shell, shell.Commands(git.Command(git.Options{Open: open, Write: source.WritePush, Host: true})))
+	s, err := session.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	script := shell.Script{Text: `git "$@"`, Stdin: os.Stdin, Stdout: g.stdout, Stderr: os.Stderr, Terminal: terminal()}
+	script.Args = mountedArgs(s.Source.Folder, args)
+	status := s.Run(ctx, script)
+	if land != nil {
+		if _, now := s.Source.Overlay.Drafts().State(); now != generation {
+			err = land(ctx) // The verb has edited the worktree.
+		}
+	}
+	if err = errors.Join(err, s.Close()); err != nil || status == 0 {
+		return err
+	}
+	return command.Exit(status)
+}
+
+// mountedArgs starts git where the user is in the mounted folder, and maps absolute paths into it.
+func mountedArgs(folder string, args []string) []string {
+	inside := func(name string) (string, bool) {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil {
+			name = resolved
+		}
+		rest, err := filepath.Rel(folder, name)
+		return path.Join(git.MountPoint, filepath.ToSlash(rest)), folder != "" && err == nil && filepath.IsLocal(rest)
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if mounted, ok := inside(arg); ok && filepath.IsAbs(arg) {
+			args[i] = mounted
+		} else if _, err := os.Lstat(arg); err == nil {
+			args[i] = filepath.ToSlash(arg)
+		}
+	}
+	if dir, err := os.Getwd(); err == nil {
+		if mounted, ok := inside(dir); ok {
+			return append([]string{"-C", mounted}, args...)
+		}
+	}
+	return args
+}
+
+// clone makes a worktree and fills it. If that is cut short, a pull in it goes on.
+func (a *app) clone(ctx context.Context, space, dir string, entries []string) error {
+	w, err := git.Clone(ctx, a.Source, space, dir, entries)
+	if err != nil {
+		return err
+	}
+	a.Source.Path, a.Source.Spaces, a.Source.Demo = w.Dir, nil, false
+	if err := (&hostGit{app: a, stdout: io.Discard}).run(ctx, []string{"pull"}); err != nil {
+		fmt.Fprintf(os.Stderr, "lx: the copy is not complete; run 'lx git pull' in %s to go on\n", w.Dir)
+		return err
+	}
+	fmt.Printf("Cloned the space %q into %s\n", w.SpaceName, w.Dir)
+	return nil
+}

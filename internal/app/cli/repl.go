@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"lx/commands/command"
+	"lx/internal/app/session"
+	"lx/internal/app/source"
+	"lx/internal/base/home"
+	"lx/internal/base/screen"
+	"lx/shell"
+	"lx/shell/repl"
+)
+
+// runREPL prompts a person. Only a time limit that they have set applies.
+func (a *app) runREPL(ctx context.Context, timed bool) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	var s *session.Session
+	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Drafts: func() int { return s.Source.DraftCount() }}
+	if name, err := home.State("history"); err == nil {
+		config.History, config.RustHistory = name, home.RustData("sh_history")
+	}
+	prompt := repl.New(config)
+	a.Confirm = prompt.Confirm
+	if a.Shell = append(a.Shell, prompt.Options()...); !timed {
+		a.Limits.Timeout = 0
+	}
+	s, err := a.openOrDemo(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "lx %s: /kb is %s. Type help for the commands, or exit.\n", version(), screen.Inert(s.Source.Label))
+	findDrafts(s.Source)
+	status := prompt.Run(ctx, watched{s})
+	fmt.Fprint(os.Stderr, s.DraftNote())
+	if err := s.Close(); err != nil || status == 0 {
+		return err
+	}
+	return command.Exit(status)
+}
+
+// openOrDemo opens the demo when no source is named and there are no credentials.
+func (a *app) openOrDemo(ctx context.Context) (*session.Session, error) {
+	s, err := session.Open(ctx, a.Options)
+	if err != nil || s.Source.Overlay != nil {
+		return s, err
+	}
+	if err := s.Close(); err != nil || len(a.Source.Spaces) > 0 {
+		return nil, errors.Join(err, source.ErrNone)
+	}
+	note("you are not logged in, so this is the demo; run 'lx login', or pass --path DIR")
+	a.Source.Demo = true
+	return session.Open(ctx, a.Options)
+}
+
+// findDrafts reads the saved drafts for the first prompt. With a new token that
+// takes a remote call, which the prompt does not wait long for.
+func findDrafts(s *source.Source) {
+	found := make(chan error, 1)
+	go func() { found <- s.Overlay.Drafts().Refresh() }()
+	select {
+	case <-found: // The first command that reads /kb reports any error.
+	case <-time.After(300 * time.Millisecond):
+	}
+}
+
+// watched is a session whose every run has the watchdog.
+type watched struct{ *session.Session }
+
+func (w watched) Run(ctx context.Context, script shell.Script) int {
+	return w.RunWatched(ctx, script, die)
+}

@@ -1,0 +1,77 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/kb"
+	"lx/kb/lexiang/account"
+	"lx/kb/lexiang/demo"
+	"lx/vfs"
+)
+
+func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, error) {
+	user, err := account.Resolve(options.Account)
+	if err != nil || !user.CanConnect() {
+		s.Label = "nothing"
+		return nil, err
+	}
+	user.OnCall, user.Transport = options.OnCall, options.Transport
+	if s.Lexiang, err = user.Connect(); err != nil {
+		return nil, err
+	}
+	s.Label = "Lexiang (a directory for each space)"
+	if len(options.Spaces) > 0 {
+		s.Label = "the Lexiang space " + strings.Join(options.Spaces, " and the space ")
+	}
+	s.Endpoint = account.Endpoint(user.URL)
+	identity := s.Lexiang.Identity
+	if options.Offline {
+		identity = func(context.Context) (string, error) {
+			return "", errors.New("nothing is cached for this token, and --offline is set")
+		}
+	}
+	s.key = untilKnown(func() (string, error) { return user.Key(ctx, identity) })
+	return s.mount(s.Lexiang, kb.Options{
+		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
+		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
+	}), nil
+}
+
+// untilKnown keeps find's first answer. A failure is kept only briefly: long
+// enough that one command does not wait for a dead server twice.
+func untilKnown(find func() (string, error)) func() (string, error) {
+	var mu sync.Mutex
+	var key string
+	var err error
+	var failed time.Time
+	return func() (string, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if key == "" && time.Since(failed) > time.Second {
+			if key, err = find(); err != nil {
+				err, failed = vfs.Unavailable(err), time.Now()
+			}
+		}
+		return key, err
+	}
+}
+
+func (s *Source) openDemo(options Options) (afero.Fs, error) {
+	backend, err := demo.Backend(options.DemoTransport)
+	if err != nil {
+		return nil, err
+	}
+	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
+	s.Endpoint = DemoEndpoint
+	s.keepPushesUntilClose()
+	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
+}
+
+// DemoEndpoint is the Endpoint of the demo.
+const DemoEndpoint = "demo"

@@ -1,0 +1,43 @@
+package source
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"lx/internal/edit/push"
+)
+
+// Target returns where one push of the source's drafts goes, or why none can be made.
+func (s *Source) Target() (push.Target, error) {
+	switch {
+	case s.Lexiang != nil && s.offline:
+		return nil, errors.New("the server cannot be called while --offline is set")
+	case s.Lexiang != nil:
+		return push.NewLexiang(s.Lexiang, s.KB), nil
+	case s.Folder != "":
+		return push.Folder{Dir: s.Folder}, nil
+	}
+	return nil, ErrNone
+}
+
+// PushDir is the directory of the journal and history of pushes.
+func (s *Source) PushDir() (string, error) {
+	if s.scratch != nil {
+		return s.scratch()
+	}
+	return s.DiscardsDir()
+}
+
+// DiscardsDir is the directory of what has been discarded, which lasts as drafts do.
+func (s *Source) DiscardsDir() (string, error) { return s.StateDir("pushes") }
+
+// keepPushesUntilClose is for a source that forgets what was pushed when the process ends, as the history must too.
+func (s *Source) keepPushesUntilClose() {
+	var dir string
+	s.scratch = sync.OnceValues(func() (_ string, err error) {
+		dir, err = os.MkdirTemp("", "lx-pushes-")
+		return dir, err
+	})
+	s.closers = append(s.closers, func() error { return os.RemoveAll(dir) })
+}

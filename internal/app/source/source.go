@@ -1,0 +1,194 @@
+// Package source opens what /kb shows, with its cache and its drafts.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"lx/internal/base/home"
+	"lx/internal/edit/worktree"
+	"lx/kb"
+	"lx/kb/lexiang"
+	"lx/kb/lexiang/account"
+	"lx/vfs"
+	"lx/vfs/draft"
+)
+
+// Options is what the command line says about the source. The MCP server sends it to its sessions as JSON.
+type Options struct {
+	Account account.Flags
+	Spaces  []string
+	Path    string
+	Demo    bool
+	// MCP is the address or command line of a server whose resources to mount.
+	MCP string
+
+	Write      Write
+	MaxAge     time.Duration
+	Offline    bool
+	CacheLimit int64
+	// DraftLimit bounds the bytes of the drafts. 0 stands for DefaultDraftLimit.
+	DraftLimit int64
+	// Memory, unless nil, bounds the files that are open for writing.
+	Memory *vfs.Quota `json:"-"`
+	// OnCall runs after each remote call, with the caller's context.
+	OnCall func(context.Context, lexiang.CallInfo) `json:"-"`
+	// Transport, unless nil, carries the calls to Lexiang in place of the network.
+	Transport http.RoundTripper `json:"-"`
+	// DemoTransport, unless nil, reaches a copy of the demo that other processes share.
+	DemoTransport http.RoundTripper `json:"-"`
+}
+
+// Source is an open source.
+type Source struct {
+	// Label says what is mounted, for people and agents.
+	Label string
+	Write Write
+	// Overlay is the source with its drafts. It is nil when there is no source.
+	Overlay *vfs.Overlay
+	// KB is set for a remote source, Lexiang for one that is Lexiang, and Folder for a host folder.
+	KB      *kb.FS
+	Lexiang *lexiang.Backend
+	Folder  string
+	// Endpoint says which server Lexiang is.
+	Endpoint string
+
+	// key names the source's directories. It can take a remote call.
+	key     func() (string, error)
+	closers []func() error
+	offline bool
+	// scratch, unless nil, names a directory that lasts as long as the process.
+	scratch func() (string, error)
+}
+
+// ErrNone is what reading /kb gives when no source is named and there are no credentials.
+var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx login', or pass --path DIR or --demo"))
+
+// Open makes no remote call. The calls that it arranges for later end with ctx.
+func Open(ctx context.Context, options Options) (s *Source, err error) {
+	s = &Source{Write: options.Write, offline: options.Offline, key: func() (string, error) { return "", ErrNone }}
+	if options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
+		options.Path = worktree.Find(".")
+	}
+	var base afero.Fs
+	switch {
+	case options.MCP != "":
+		base, err = s.openResources(options)
+	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
+		return nil, errors.New("--path cannot be used with --demo or --space")
+	case options.Path != "":
+		base, err = s.openFolder(ctx, options)
+	case options.Demo:
+		base, err = s.openDemo(options)
+	default:
+		base, err = s.openLexiang(ctx, options)
+	}
+	if err != nil || base == nil {
+		return s, err
+	}
+	drafts := draft.OnDisk(func() (string, error) { return s.StateDir("drafts") })
+	drafts.Limit = cmp.Or(options.DraftLimit, DefaultDraftLimit)
+	s.Overlay = vfs.NewOverlayOf(base, drafts, options.Memory)
+	s.Overlay.Safeguards = s.safeguards()
+	s.closers = append(s.closers, s.flushDrafts)
+	return s, nil
+}
+
+func fixedKey(parts ...string) func() (string, error) {
+	return func() (string, error) { return home.Key(parts...), nil }
+}
+
+func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, error) {
+	folder, err := filepath.Abs(options.Path)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	var host *vfs.Host
+	if err == nil {
+		host, err = vfs.OpenHost(folder)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--path %s: %s", options.Path, vfs.Reason(err))
+	}
+	s.Label, s.Folder, s.key = "the folder "+filepath.Base(folder), folder, fixedKey("folder", folder)
+	s.closers = append(s.closers, host.Close)
+	if w, err := worktree.Open(folder); err == nil {
+		s.Label = fmt.Sprintf("the worktree %s, a copy of the Lexiang space %q", filepath.Base(folder), w.SpaceName)
+		return s.mountWorktree(ctx, host, w, options), nil
+	}
+	return host, nil
+}
+
+func (s *Source) mount(backend kb.Backend, options kb.Options) afero.Fs {
+	s.KB = kb.New(backend, options)
+	s.closers = append(s.closers, s.KB.Close)
+	return s.KB
+}
+
+// CacheRoot holds a cache directory for each source.
+func CacheRoot() (string, error) { return home.Cache("sources") }
+
+// CacheDir is the directory of this source's cache.
+func (s *Source) CacheDir() (string, error) {
+	key, err := s.key()
+	if err != nil {
+		return "", err
+	}
+	root, err := CacheRoot()
+	return filepath.Join(root, key), err
+}
+
+// StateDir is a directory for what this source keeps for good, such as "drafts".
+func (s *Source) StateDir(name string) (string, error) {
+	key, err := s.key()
+	if err != nil {
+		return "", err
+	}
+	return home.State("sources", key, name)
+}
+
+// FS is what to mount at /kb.
+func (s *Source) FS() afero.Fs {
+	switch {
+	case s.Overlay == nil:
+		return missing{}
+	case s.Write == WriteNone:
+		return vfs.ReadOnly(s.Overlay)
+	}
+	return s.Overlay
+}
+
+// DraftCount is how many files differ from the source, as far as this process
+// has looked. It reads nothing.
+func (s *Source) DraftCount() int {
+	if s.Overlay == nil {
+		return 0
+	}
+	return CountDrafts(s.Overlay.Drafts())
+}
+
+// CountDrafts is how many files a set of drafts changes.
+func CountDrafts(drafts *draft.Set) int { return drafts.Totals().Files }
+
+// Flush makes the drafts survive a power cut. They survive the process without it.
+func (s *Source) Flush() error {
+	if s.Overlay == nil {
+		return nil
+	}
+	return s.flushDrafts()
+}
+
+// Close makes the drafts durable and tidies the cache.
+func (s *Source) Close() (err error) {
+	for _, closer := range s.closers {
+		err = errors.Join(err, closer())
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os/exec"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"lx/internal/app/session"
+	"lx/shell"
+)
+
+func library(sh *session.Session, script string) contestant {
+	return func(answer io.Writer) error {
+		sh.Run(context.Background(), shell.Script{Text: script, Stdout: answer})
+		return nil
+	}
+}
+
+func (s *setup) startServer(ctx context.Context) (*client.Client, error) {
+	server, err := client.NewStdioMCPClient(s.lx, nil, "mcp", "serve", "--max-age", keepWarm.String())
+	if err == nil {
+		_, err = server.Initialize(ctx, mcp.InitializeRequest{})
+	}
+	return server, err
+}
+
+// tool calls the server's bash tool, in the session that name gives.
+func tool(server *client.Client, script string, name func() string) contestant {
+	return func(answer io.Writer) error {
+		arguments := map[string]string{"command": script, "session": name()}
+		reply, err := server.CallTool(context.Background(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: arguments}})
+		if err != nil {
+			return err
+		}
+		var result struct{ Stdout string }
+		if err = json.Unmarshal(reply.RawStructuredContent, &result); err == nil {
+			_, err = io.WriteString(answer, result.Stdout)
+		}
+		return err
+	}
+}
+
+//go:embed just-bash.mjs
+var justBashDriver string
+
+// warmJustBash runs scripts in just-bash's library, which holds every page in memory, until ctx ends.
+func (s *setup) warmJustBash(ctx context.Context) func(script string) contestant {
+	absent := func(string) contestant { return nil }
+	program, err := exec.LookPath("just-bash")
+	if err != nil || s.copies > 1 {
+		return absent
+	}
+	node := exec.CommandContext(ctx, "node", "--input-type=module", "-e", justBashDriver, program, s.pages)
+	scripts, _ := node.StdinPipe() // These fail only after Start.
+	out, _ := node.StdoutPipe()
+	if node.Start() != nil {
+		return absent
+	}
+	answers := json.NewDecoder(bufio.NewReader(out))
+	return func(script string) contestant {
+		return func(answer io.Writer) error {
+			var stdout string
+			fmt.Fprintln(scripts, script)
+			err := answers.Decode(&stdout)
+			fmt.Fprint(answer, stdout)
+			return err
+		}
+	}
+}
+
+func reportInterfaces(s *setup) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	sh, err := session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+	if err != nil {
+		return err
+	}
+	defer sh.Close()
+	server, err := s.startServer(ctx)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	prompt, justBash, same := s.prompt(ctx), s.warmJustBash(ctx), func() string { return "bench" }
+	printTable("One script through each interface (ms)", "Script", "One-shot", "Prompt", "MCP tool", "Library", "just-bash's library, against the tool")
+	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l"} {
+		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), justBash(script))
+		s.agree(script, r[0], r[1:4]...)
+		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].String(), r[4].against(r[2]))
+	}
+	sessions := 0
+	fresh := s.race(tool(server, "echo hi", func() string { sessions++; return fmt.Sprint("new", sessions) }))
+	printRow(code("echo hi")+" in a new session each time", "", "", fresh[0].String(), "", "")
+	return nil
+}
+
+func reportRanking(s *setup) error {
+	printTable("Ranked search, against `rg -n deadlock` (ms)", "Script", "lx", "ripgrep")
+	for _, words := range []string{"deadlock", "悲观事务 锁超时", "async fn in traits", "how to use the file"} {
+		script := "search '" + words + "'"
+		r := s.race(s.oneShot(script).contestant(), native(s.pages, "rg -n deadlock ."))
+		printRow(code(script), r[0].String(), r[1].against(r[0]))
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+// Command bench runs lx and the installed peers side by side on a folder of
+// Markdown, checks that they agree, and prints the ratios as Markdown tables.
+//
+//	go run ./internal/dev/bench [-only search,text] [-copies 10] DIR
+//
+// lx reads the folder through the emulator, over HTTP. The peers (GNU's tools,
+// rg and just-bash, where they are on PATH) read the same pages from local disk.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// suite is one table of the report.
+type suite struct {
+	name string
+	run  func(*setup) error
+}
+
+var suites = []suite{
+	{"sync", reportSync},
+	{"search", reportSearch},
+	{"ranking", reportRanking},
+	{"shell", reportShell},
+	{"text", reportText},
+	{"folder", reportFolder},
+	{"interfaces", reportInterfaces},
+	{"mount", reportMount},
+}
+
+func main() {
+	var s setup
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, shell, text, folder, interfaces, mount")
+	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
+	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
+	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")
+	flag.DurationVar(&s.budget, "budget", time.Second, "about how long to spend on each contestant of a row")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(&s, flag.Arg(0), *only); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(s *setup, dir, only string) error {
+	defer s.close()
+	if err := s.open(dir); err != nil {
+		return err
+	}
+	for _, suite := range suites {
+		if only == "" || slices.Contains(strings.Split(only, ","), suite.name) {
+			if err := suite.run(s); err != nil {
+				return fmt.Errorf("%s: %w", suite.name, err)
+			}
+		}
+	}
+	if s.disagreements > 0 {
+		return fmt.Errorf("%d answers differ from those of GNU or ripgrep", s.disagreements)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package git
+
+import (
+	"slices"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/base/plural"
+	"lx/internal/edit/push"
+)
+
+type add struct{ all, update, dry, verbose, force bool }
+
+func (a *add) flags(set *option.Set) {
+	set.Bool(&a.all, "-A, --all", "with no PATH, add everything")
+	set.Bool(&a.update, "-u, --update", "add no new files")
+	set.Bool(&a.dry, "-n, --dry-run", "only say what would be added")
+	set.Bool(&a.verbose, "-v, --verbose", "say what is added")
+	set.Bool(&a.force, "-f, --force", "add editors' backups and swap files too")
+	set.Ignore("-N, --intent-to-add", "")
+	set.Refuse("-p, --patch", "a push sends whole files; edit the file to leave a part out")
+}
+
+func (a *add) run(r *run) error {
+	if len(r.Args) == 0 && !a.all && !a.update {
+		r.Warnf("nothing specified, nothing added; maybe you wanted 'git add .'")
+		return nil
+	}
+	all, spec, err := r.changes(r.Args)
+	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew() && !c.Guessed) }))
+	for i, c := range changes {
+		if isGuessedMove(c) && !spec.picks(c.Path) {
+			changes[i] = asDeletion(c)
+		}
+	}
+	if !a.force {
+		changes = r.withoutLitter(changes)
+	}
+	for _, c := range changes {
+		if (a.dry || a.verbose) && !c.Dir {
+			r.Out.Printf("add %s\n", command.Quote(c.Path[1:]))
+		}
+	}
+	if err != nil || a.dry {
+		return err
+	}
+	if err := r.Tree.Mark(changes, true); err != nil || !slices.ContainsFunc(all, isGuess) {
+		return err
+	}
+	all, err = r.Tree.Changes()
+	r.noteGuesses(all, spec, "cannot be pushed yet")
+	return err
+}
+
+// withoutLitter leaves out the new files that editors and file managers make, unless an operand names one.
+func (r *run) withoutLitter(changes []push.Change) []push.Change {
+	var litter []string
+	changes = slices.DeleteFunc(changes, func(c push.Change) bool {
+		names := func(operand string) bool { return r.FS.Abs(operand) == MountPoint+c.Path }
+		if !c.IsNew() || c.Dir || !push.IsLitter(c.Path) || slices.ContainsFunc(r.Args, names) {
+			return false
+		}
+		litter = append(litter, c.Path)
+		return true
+	})
+	if len(litter) > 0 {
+		r.Note("left out %s, such as %s; 'git add -f' takes those too", plural.Count(len(litter), "backup or swap file", "backup or swap files"), r.shown(litter[0], false))
+	}
+	return changes
+}

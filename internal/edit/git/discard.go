@@ -1,0 +1,160 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+
+	"lx/commands/option"
+	"lx/internal/edit/push"
+)
+
+// discard restores the changes that operands name, which leaves new files alone unless withAdded.
+func (r *run) discard(operands []string, withAdded bool) error {
+	all, spec, err := r.changes(operands)
+	if err != nil {
+		return err
+	}
+	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added }))
+	changes = r.withoutHeld(changes, all, spec)
+	for _, c := range changes {
+		if r.Unfinished(c) {
+			r.Note("a push had written part of %s, and that part stays", r.shown(c.Path, c.Dir))
+		}
+	}
+	if err := r.Keeper(r.verb()).Discard(changes); err != nil || !r.HasMessages() {
+		return err
+	}
+	rest, err := r.Tree.Changes()
+	if err != nil {
+		return err
+	}
+	return r.DropMessages(changes, matching(rest, nil, push.Change.Tracked))
+}
+
+func (r *run) unstage(operands []string) error {
+	changes, err := r.picked(operands, func(c push.Change) bool { return c.Added })
+	if err != nil {
+		return err
+	}
+	return r.Tree.Mark(changes, false)
+}
+
+// withoutHead drops a first operand that names the source as it is.
+func withoutHead(operands []string) []string {
+	if len(operands) > 0 && isHead(operands[0]) {
+		return operands[1:]
+	}
+	return operands
+}
+
+var errNoPast = errors.New("only the source as it is now can be restored, or an entry of 'git reflog'; 'git revert' undoes a push")
+
+// sides is the flags that pick a side of a conflict.
+type sides struct{ side push.Side }
+
+func (s *sides) flags(set *option.Set) {
+	option.Choice(set, &s.side, push.Ours, "--ours", "merge with the source, and keep our side of each conflict")
+	option.Choice(set, &s.side, push.Theirs, "--theirs", "merge with the source, and take its side of each conflict")
+	set.Ignore("-q, --quiet", "")
+}
+
+type restore struct {
+	sides
+	staged, worktree bool
+	source           string
+}
+
+func (v *restore) flags(set *option.Set) {
+	set.Bool(&v.staged, "-S, --staged", "only undo 'git add'")
+	set.Bool(&v.worktree, "-W, --worktree", "discard the changes, as is the default; with -S, added files too")
+	set.String(&v.source, "-s, --source=REF", "bring back what REF of 'git reflog' discarded; with no PATH, all of it")
+	v.sides.flags(set)
+}
+
+func (v *restore) run(r *run) error {
+	if v.source != "" && !isHead(v.source) {
+		from, err := r.findDiscard(v.source)
+		if from == nil {
+			return cmp.Or(err, errNoPast)
+		}
+		return r.bringBack(*from, r.Args)
+	}
+	switch {
+	case len(r.Args) == 0:
+		return r.fatal("you must specify path(s) to restore")
+	case v.side != push.Neither:
+		return r.pull(r.Args, v.side, false)
+	case v.staged && !v.worktree:
+		return r.unstage(r.Args)
+	}
+	return r.discard(r.Args, v.staged)
+}
+
+type checkout struct {
+	restore
+	force bool
+}
+
+func (v *checkout) flags(set *option.Set) {
+	v.sides.flags(set)
+	set.Bool(&v.force, "-f, --force", "with no PATH, discard every change")
+	set.Refuse("-b BRANCH", "there are no branches; edits stay here until 'git push'")
+}
+
+func (v *checkout) run(r *run) error {
+	r.Args = withoutHead(r.Args)
+	if len(r.Args) > 0 && !r.exists(r.Args[0]) {
+		if _, isOrdinal := cutOrdinal(r.Args[0]); isOrdinal || isRevision(r.Args[0]) {
+			v.source, r.Args = r.Args[0], r.Args[1:]
+		}
+	}
+	switch {
+	case len(r.Args) > 0 || v.source != "":
+		return v.restore.run(r)
+	case v.force:
+		return r.discard(nil, true)
+	}
+	return nil
+}
+
+type reset struct{ soft, hard bool }
+
+func (v *reset) flags(set *option.Set) {
+	set.Bool(&v.hard, "--hard", "discard every change, added files too")
+	set.Bool(&v.soft, "--soft", "only undo 'git commit'")
+	set.Ignore("--mixed", "")
+	set.Ignore("-q, --quiet", "")
+}
+
+func (v *reset) run(r *run) error {
+	if len(r.Args) > 0 {
+		if from, err := r.findDiscard(r.Args[0]); err != nil {
+			return err
+		} else if from != nil {
+			return errors.New("use 'git restore --source " + from.ID[:shortID] + "' to bring that back")
+		}
+	}
+	h, operands, err := r.history(r.Args, 1)
+	if err != nil {
+		return err
+	}
+	if len(h.named) > 0 && h.named[0] > h.firstPushed {
+		return errors.New("a push cannot be taken back; 'git revert' makes the changes that undo it")
+	}
+	if v.hard && len(operands) > 0 {
+		return r.fatal("cannot do a hard reset with paths; use 'git restore'")
+	}
+	if v.hard || len(h.named) > 0 && h.named[0] > 0 {
+		pending, err := r.pending()
+		if err := cmp.Or(err, r.DropMessages(pending, nil)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case v.hard:
+		return r.discard(nil, true)
+	case v.soft:
+		return nil
+	}
+	return r.unstage(operands)
+}

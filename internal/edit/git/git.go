@@ -1,0 +1,284 @@
+// Package git gives the verbs of git that people and agents know to the changes
+// of a knowledge base: in the shell as the command git, and on the host as lx git.
+//
+// There is no repository behind them. The "commits" are pushes, and there is no
+// index: a push sends every change but the new files that have not been added.
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/app/source"
+	"lx/internal/base/nearest"
+	"lx/internal/edit/push"
+	"lx/vfs/draft"
+)
+
+// MountPoint is where the command finds the tree in the shell's file system.
+const MountPoint = "/kb"
+
+const (
+	statusFatal = 128
+	statusUsage = 129
+)
+
+// Options says what the command acts on, and what it may do.
+type Options struct {
+	// Open is called once for each run.
+	Open  func(context.Context) (*Workspace, error)
+	Write source.Write
+	// Host lets the verbs act on every author's changes. A script's touch only its own, and those that it names.
+	Host bool
+	// Folder is the folder of the host that is mounted, if any. No message shows it to a script.
+	Folder string
+	// Confirm, unless nil, is asked before each push, and its yes stands in for WritePush.
+	Confirm func(ctx context.Context, question string) bool
+}
+
+// Workspace is what one run acts on.
+type Workspace struct {
+	*push.Repo
+	// Remote says where a push goes.
+	Remote string
+	// Refusal, unless nil, is why there can be no push or pull.
+	Refusal error
+	// folder is nil except in a worktree.
+	folder *folder
+	// AfterPush is a remark for a push that has sent something.
+	AfterPush string
+	// Close, unless nil, ends the run.
+	Close func() error
+}
+
+// run is one use of a verb.
+type run struct {
+	*command.Call
+	*Workspace
+	options *Options
+	ctx     context.Context
+}
+
+// action is the flags and work of one verb.
+type action interface {
+	flags(*option.Set)
+	run(*run) error
+}
+
+type verb struct {
+	name, usage, summary string
+	// writes says that the verb can change the tree.
+	writes bool
+	new    func() action
+}
+
+func fresh[T any, P interface {
+	*T
+	action
+}]() action {
+	return P(new(T))
+}
+
+func verbs() []verb {
+	return []verb{
+		{"status", "[OPTION]... [PATH]...", "list the changes that are not pushed", false, fresh[status]},
+		{"diff", "[OPTION]... [PUSH [PUSH]] [PATH]...", "show what a push would send", false, fresh[diff]},
+		{"add", "[OPTION]... PATH...", "let a push send new files", true, fresh[add]},
+		{"restore", "[OPTION]... PATH... | --source=REF [PATH]...", "discard changes, or bring discarded ones back", true, fresh[restore]},
+		{"checkout", "[OPTION]... [--] PATH...", "discard changes, or pick a side of a conflict", true, fresh[checkout]},
+		{"reset", "[OPTION]... [PATH]...", "undo add and commit; with --hard, discard every change", true, fresh[reset]},
+		{"clean", "-f|-n [-d] [PATH]...", "remove untracked files", true, fresh[clean]},
+		{"rm", "[OPTION]... PATH...", "delete files at the next push", true, fresh[remove]},
+		{"mv", "[OPTION]... SOURCE... DESTINATION", "move or rename files at the next push", true, fresh[move]},
+		{"commit", "-m MESSAGE", "give the next push a message", true, fresh[commit]},
+		{"push", "[OPTION]... [PATH]...", "send the changes, merged with what others have changed", true, fresh[send]},
+		{"pull", "[OPTION]... [PATH]...", "bring in what others have changed, and mark conflicts", true, fresh[pull]},
+		{"log", "[OPTION]... [PUSH] [PATH]...", "list the pushes made from here", false, fresh[log]},
+		{"show", "[OPTION]... [PUSH|REF] [PATH]... | HEAD:PATH | REF:PATH", "show a push, what was discarded, or a file without its changes", false, fresh[show]},
+		{"reflog", "[OPTION]... [PATH]...", "list what was discarded in the last 30 days", false, fresh[reflog]},
+		{"revert", "[OPTION]... PUSH...", "make the changes that undo a push", true, fresh[revert]},
+		{"remote", "[-v]", "say where a push goes", false, fresh[remote]},
+	}
+}
+
+// program runs an action as a command.
+type program struct {
+	action
+	verb    verb
+	options *Options
+}
+
+func (p program) Flags(set *option.Set) { p.flags(set) }
+
+func (p program) Run(ctx context.Context, c *command.Call) error {
+	if p.verb.writes && p.options.Write == source.WriteNone {
+		return errors.New("/kb is read-only, because lx was started with --write none")
+	}
+	return p.options.hidden(p.openAndRun(ctx, c))
+}
+
+func (p program) openAndRun(ctx context.Context, c *command.Call) error {
+	workspace, err := p.options.Open(ctx)
+	if err != nil {
+		return err
+	}
+	r := &run{Call: c, Workspace: workspace, options: p.options, ctx: ctx}
+	if r.InWorktree() {
+		r.folder.tree.Host = p.options.Host
+	}
+	var warning sync.Mutex
+	for _, repo := range r.repos() {
+		repo.Author, repo.Host = draft.AuthorOf(ctx), p.options.Host
+		repo.Warn = func(err error) {
+			warning.Lock()
+			defer warning.Unlock()
+			fmt.Fprintf(c.Stderr, "warning: %s\n", r.reason(err))
+		}
+	}
+	err = p.run(r)
+	if workspace.Close != nil {
+		if closing := workspace.Close(); err == nil {
+			return closing
+		}
+	}
+	return err
+}
+
+// Verb returns one verb as a command, or nil if there is none of that name.
+func Verb(name string, options *Options) *command.Command {
+	all := verbs()
+	i := slices.IndexFunc(all, func(v verb) bool { return v.name == name })
+	if i < 0 {
+		return nil
+	}
+	v := all[i]
+	return &command.Command{
+		Name: "git " + name, Usage: v.usage, Summary: v.summary, UsageFailure: statusUsage,
+		New: func() command.Program { return program{v.new(), v, options} },
+	}
+}
+
+// Overview lists the verbs.
+func Overview() string {
+	var text strings.Builder
+	for _, v := range verbs() {
+		fmt.Fprintf(&text, "  %-9s %s\n", v.name, v.summary)
+	}
+	return text.String()
+}
+
+// Command returns the shell's git.
+func Command(options Options) *command.Command {
+	return &command.Command{
+		Name: "git", Usage: "[-C DIR] VERB [ARG]...", Summary: "review, discard and push the edits made under /kb",
+		Subcommands: func() (all []*command.Command) {
+			for _, v := range verbs() {
+				all = append(all, Verb(v.name, &options))
+			}
+			return all
+		},
+		Details: Overview() + "\n'git VERB --help' lists the flags of one.", Parsing: command.OwnGrammar, UsageFailure: statusUsage,
+		New: func() command.Program {
+			return command.Func(func(ctx context.Context, c *command.Call) error { return dispatch(ctx, c, &options) })
+		},
+	}
+}
+
+func dispatch(ctx context.Context, c *command.Call, options *Options) error {
+	process, instead := c.Process, ""
+	set := option.Set{StopAtOperand: true}
+	set.Value("-C DIR", "", func(dir string) error {
+		process.FS = process.FS.WithDir(process.FS.Abs(dir))
+		return nil
+	})
+	set.Ignore("-c SETTING", "")
+	set.Ignore("-P, --no-pager, --no-optional-locks, --paginate", "")
+	option.Choice(&set, &instead, "version", "-v, --version", "")
+	option.Choice(&set, &instead, "help", "-h, --help", "")
+	args, err := set.Parse(c.Args)
+	if instead != "" {
+		args = append([]string{instead}, args...)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 0 || len(args) == 1 && args[0] == "help":
+		c.Out.Print(Command(*options).Help())
+		return nil
+	case args[0] == "version":
+		c.Out.Println("git (built into lx)")
+		return nil
+	case args[0] == "help":
+		args = []string{args[1], "--help"}
+	}
+	cmd := Verb(args[0], options)
+	if cmd == nil {
+		return unknownVerb(c, args[0])
+	}
+	return command.Exit(cmd.Invoke(ctx, process, append([]string{cmd.Name}, args[1:]...)))
+}
+
+func unknownVerb(c *command.Call, name string) error {
+	var names []string
+	for _, v := range verbs() {
+		names = append(names, v.name)
+	}
+	advice := "there are no branches, stashes or tags here, only changes and pushes"
+	switch name {
+	case "grep":
+		advice = "use grep -r or rg"
+	case "ls-files":
+		advice = "use find or rg --files"
+	case "blame", "annotate":
+		advice = "the source's own history is not available, but meta says when a page was edited"
+	case "config":
+		advice = "nothing needs setting: a push is made as the user who is logged in"
+	case "apply":
+		advice = "use patch -p1"
+	case "fetch", "merge", "rebase":
+		advice = "use 'git pull'"
+	case "clone", "init":
+		advice = MountPoint + " is ready to edit; 'lx git clone', on the host, makes a real folder"
+	default:
+		if near, ok := nearest.Name(name, names); ok {
+			advice = fmt.Sprintf("did you mean '%s'?", near)
+		}
+	}
+	return fmt.Errorf("%s is not a verb of this git; %s\nThe verbs are %s.", command.Quote(name), advice, strings.Join(names, ", "))
+}
+
+// verb is the name of the verb that runs.
+func (r *run) verb() string { return strings.TrimPrefix(r.Name, "git ") }
+
+// fatal ends a verb as git does.
+func (r *run) fatal(format string, args ...any) error {
+	for i, arg := range args {
+		if err, ok := arg.(error); ok {
+			args[i] = r.options.hidden(err)
+		}
+	}
+	r.Warnf(format, args...)
+	return command.Exit(statusFatal)
+}
+
+type remote struct{ verbose bool }
+
+func (v *remote) flags(set *option.Set) { set.Bool(&v.verbose, "-v, --verbose", "say what it is") }
+
+func (v *remote) run(r *run) error {
+	switch {
+	case len(r.Args) > 0:
+		return errors.New("the source is chosen when lx starts, and cannot be changed here")
+	case v.verbose:
+		r.Out.Printf("origin\t%s (fetch)\norigin\t%[1]s (push)\n", r.Remote)
+	default:
+		r.Out.Println("origin")
+	}
+	return nil
+}

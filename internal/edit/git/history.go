@@ -1,0 +1,337 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/edit/push"
+	"lx/vfs"
+)
+
+const (
+	shortID = 7
+	// pendingID stands for changes that are committed but not pushed.
+	pendingID = "unpushed"
+)
+
+func subject(message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return cmp.Or(first, "(no message)")
+}
+
+func isUpstream(name string) bool {
+	return slices.Contains([]string{"origin", "origin/main", "origin/master", "origin/HEAD", "@{u}", "@{upstream}"}, name)
+}
+
+func isHead(name string) bool {
+	return name == "HEAD" || name == "@" || name == "main" || name == "master" || isUpstream(name)
+}
+
+// cutAncestry splits HEAD~2^ into HEAD and 3.
+func cutAncestry(revision string) (name string, back int, ok bool) {
+	at := strings.IndexAny(revision+"~", "~^")
+	name, rest := revision[:at], revision[at:]
+	for rest != "" {
+		tail := strings.TrimLeft(rest[1:], "0123456789")
+		steps, err := strconv.Atoi(cmp.Or(rest[1:len(rest)-len(tail)], "1"))
+		if err != nil || rest[0] != '~' && rest[0] != '^' {
+			return "", 0, false
+		}
+		back, rest = back+min(steps, 1<<30), tail
+	}
+	return name, back, true
+}
+
+func isRevision(operand string) bool {
+	from, _, _ := strings.Cut(operand, "..")
+	name, _, ok := cutAncestry(from)
+	return ok && (isHead(name) || name == pendingID || len(name) >= 4 && strings.Trim(name, "0123456789abcdef") == "")
+}
+
+func (r *run) exists(operand string) bool {
+	name, inside := r.inTree(operand)
+	if !inside {
+		return false
+	}
+	_, err := vfs.Lstat(r.Tree.Files(), name)
+	return err == nil
+}
+
+// history is the pushes, newest first, after what is committed but not pushed.
+type history struct {
+	records     []push.Record
+	firstPushed int
+	// named has the places in records of the operands that name pushes. The one past the end is the time before any.
+	named []int
+}
+
+// history reads the history, and takes up to most operands that name pushes.
+func (r *run) history(operands []string, most int) (h history, rest []string, err error) {
+	if h.records, err = r.History(); err != nil {
+		r.Warnf("the history cannot be read: %s", r.reason(err))
+	}
+	if r.HasMessages() {
+		pending, err := r.pending()
+		if err != nil {
+			return h, nil, err
+		}
+		if message := r.MessageFor(pending); message != "" && len(pending) > 0 {
+			h.records, h.firstPushed = slices.Insert(h.records, 0, push.Record{ID: pendingID, Time: time.Now(), Message: message}), 1
+		}
+	}
+	for ; len(operands) > 0 && len(h.named) < most && isRevision(operands[0]) && !r.exists(operands[0]); operands = operands[1:] {
+		for revision := range strings.SplitSeq(strings.Replace(operands[0], "...", "..", 1), "..") {
+			at, ok := h.find(cmp.Or(revision, "HEAD"))
+			if !ok {
+				return h, nil, r.fatal("%s is not one of the pushes made from here; 'git log' lists them", command.Quote(revision))
+			}
+			h.named = append(h.named, at)
+		}
+	}
+	return h, operands, nil
+}
+
+func (h history) find(revision string) (at int, ok bool) {
+	name, back, ok := cutAncestry(revision)
+	if isUpstream(name) {
+		at = h.firstPushed
+	} else if !isHead(name) {
+		at = slices.IndexFunc(h.records, func(record push.Record) bool { return strings.HasPrefix(record.ID, name) })
+	}
+	return at + back, ok && at >= 0 && at+back <= len(h.records)
+}
+
+// filesOf returns what one record changed.
+func (r *run) filesOf(record push.Record, spec pathspec) (files []fileDiff, err error) {
+	if record.ID == pendingID {
+		changes, err := r.Tree.Changes()
+		return r.outgoing(changes, spec), err
+	}
+	items, err := record.Items()
+	if errors.Is(err, push.ErrDamaged) {
+		r.Failf("%v", err)
+		err = nil
+	}
+	for _, item := range items {
+		if item.Action != push.Vacate && spec.picks(item.Path, item.OldPath) {
+			files = append(files, pushedFile(item))
+		}
+	}
+	return combined(files), err
+}
+
+type log struct {
+	format
+	most, skip int
+	pretty     string
+	reverse    bool
+}
+
+const oneline = "%h %s"
+
+func (v *log) flags(set *option.Set) {
+	v.most = -1
+	set.Count(&v.most, "-n, --max-count=NUM", "list at most NUM", "count")
+	set.Count(&v.most, "-l, --limit=NUM", "", "count")
+	set.Count(&v.most, "-NUM", "the same as -n NUM", "count")
+	set.Count(&v.skip, "--skip=NUM", "leave out the newest NUM", "count")
+	set.Bool(&v.reverse, "--reverse", "oldest first")
+	set.Ignore("--all, --graph, --decorate, --no-decorate, --no-merges, --abbrev-commit, --follow", "")
+	v.styleFlags(set)
+}
+
+func (v *log) styleFlags(set *option.Set) {
+	option.Choice(set, &v.pretty, oneline, "--oneline", "one line for each push")
+	set.Value("--format, --pretty=FORMAT", "oneline, or a text with %H %h %s %b %B %ad %ai %as %at %n", func(text string) error {
+		switch v.pretty = strings.TrimPrefix(strings.TrimPrefix(text, "tformat:"), "format:"); {
+		case text == "oneline":
+			v.pretty = "%H %s"
+		case text == "medium" || text == "short" || text == "full":
+			v.pretty = ""
+		case text == "":
+			v.pretty = noHeader
+		case !strings.Contains(text, "%"):
+			return errors.New("invalid --pretty format: " + text)
+		}
+		return nil
+	})
+	v.format.flags(set)
+}
+
+const noHeader = "\x00"
+
+func (v *log) run(r *run) error {
+	h, operands, err := r.history(r.Args, 1)
+	if err != nil {
+		return err
+	}
+	records := h.records
+	if len(h.named) == 1 {
+		records = records[h.named[0]:]
+	} else if len(h.named) > 1 {
+		records = records[min(h.named[1], h.named[0]):h.named[0]]
+	}
+	if len(h.records) == 0 {
+		r.Note("nothing has been pushed from here yet; the source's own history is not available")
+	}
+	return v.list(r, records, operands)
+}
+
+func (v *log) list(r *run, records []push.Record, operands []string) error {
+	spec, err := r.pathspec(operands)
+	if err != nil {
+		return err
+	}
+	if len(spec) > 0 {
+		records = slices.DeleteFunc(records, func(record push.Record) bool {
+			files, failed := r.filesOf(record, spec)
+			err = cmp.Or(err, failed)
+			return len(files) == 0
+		})
+	}
+	if records = records[min(v.skip, len(records)):]; v.most >= 0 {
+		records = records[:min(v.most, len(records))]
+	}
+	if v.reverse {
+		slices.Reverse(records)
+	}
+	for i := 0; i < len(records) && err == nil; i++ {
+		if i > 0 && v.pretty == "" {
+			r.Out.Byte('\n')
+		}
+		err = v.printRecord(r, records[i], func() ([]fileDiff, error) { return r.filesOf(records[i], spec) })
+	}
+	return err
+}
+
+func (v *log) printRecord(r *run, record push.Record, list func() ([]fileDiff, error)) error {
+	id, date := record.ID, record.Time.UTC()
+	if id != pendingID {
+		id = id[:shortID]
+	}
+	_, body, _ := strings.Cut(record.Message, "\n")
+	fields := strings.NewReplacer(
+		"%H", record.ID, "%h", id, "%s", subject(record.Message), "%b", strings.TrimSpace(body), "%B", record.Message, "%n", "\n", "%%", "%",
+		"%ad", date.Format("Mon Jan 2 15:04:05 2006 -0700"), "%ai", date.Format("2006-01-02 15:04:05 -0700"), "%as", date.Format(time.DateOnly),
+		"%at", strconv.FormatInt(date.Unix(), 10), "%an", cmp.Or(string(record.Author), "user"), "%d", "",
+	)
+	switch v.pretty {
+	case noHeader:
+	case "":
+		r.Out.Print(fields.Replace("commit %H\nDate:   %ad\n\n"))
+		for line := range strings.Lines(cmp.Or(record.Message, subject(""))) {
+			r.Out.Println("    " + r.safe(strings.TrimSuffix(line, "\n")))
+		}
+	default:
+		r.Out.Println(r.safe(fields.Replace(v.pretty)))
+	}
+	if !v.asked() || v.silent {
+		return nil
+	}
+	if v.pretty == "" {
+		r.Out.Byte('\n')
+	}
+	files, err := list()
+	if err != nil {
+		return err
+	}
+	return v.print(r, files)
+}
+
+type show struct{ log }
+
+func (v *show) flags(set *option.Set) { v.styleFlags(set) }
+
+func (v *show) run(r *run) error {
+	if len(r.Args) > 0 {
+		ref, name, hasName := strings.Cut(r.Args[0], ":")
+		switch d, err := r.findDiscard(ref); {
+		case err != nil:
+			return err
+		case d != nil && hasName:
+			return showDiscardedFile(r, *d, r.fromTop(name))
+		case d != nil:
+			return v.showDiscard(r, *d, r.Args[1:])
+		}
+	}
+	if len(r.Args) == 1 {
+		if revision, name, ok := strings.Cut(r.Args[0], ":"); ok && (revision == "" || isRevision(revision)) {
+			return showFile(r, cmp.Or(revision, "HEAD"), name)
+		}
+	}
+	h, operands, err := r.history(r.Args, 1)
+	if err != nil {
+		return err
+	}
+	at := append(h.named, 0)[0]
+	if at == len(h.records) {
+		return r.fatal("there is no such push; 'git diff' shows what is not pushed")
+	}
+	v.most, v.patch = 1, v.patch || !v.asked()
+	return v.list(r, h.records[at:at+1], operands)
+}
+
+func (v *show) showDiscard(r *run, d discard, operands []string) error {
+	spec, err := r.pathspec(operands)
+	if err != nil {
+		return err
+	}
+	v.patch = v.patch || !v.asked()
+	return v.printRecord(r, d.Record, func() ([]fileDiff, error) { return discardedFiles(r.contents(d, spec)), nil })
+}
+
+// fromTop is the path in the tree for the PATH of REVISION:PATH.
+func (r *run) fromTop(name string) string {
+	if strings.HasPrefix(name, ".") {
+		name = r.dir() + "/" + name
+	}
+	return vfs.Clean(strings.TrimPrefix(name, MountPoint+"/"))
+}
+
+// showFile prints a file as it was before the changes and pushes that came after a revision.
+func showFile(r *run, revision, name string) error {
+	h, _, err := r.history([]string{revision}, 1)
+	if err != nil {
+		return err
+	}
+	name = r.fromTop(name)
+	files, err := r.since(h, append(h.named, 0)[0], -1, pathspec{{path: name}})
+	if err != nil {
+		return err
+	}
+	var data []byte
+	if i := slices.IndexFunc(files, func(f fileDiff) bool { return f.oldPath == name }); i >= 0 {
+		data, _, err = files[i].load()
+	} else if slices.ContainsFunc(files, func(f fileDiff) bool { return f.path == name }) {
+		return r.fatal("%s is not in %s", command.Quote(name[1:]), revision)
+	} else {
+		data, err = vfs.ReadFile(r.Tree.Files(), name)
+	}
+	if err != nil {
+		return r.fatal("%s: %v", command.Quote(name[1:]), err)
+	}
+	r.Out.Bytes(data)
+	return nil
+}
+
+// since returns what changed between two places in the history. The place -1 is the tree as it is.
+func (r *run) since(h history, from, to int, spec pathspec) (files []fileDiff, err error) {
+	records := h.records[min(max(to, h.firstPushed), from):from]
+	if to < 0 || to < h.firstPushed && from > to {
+		records = slices.Insert(slices.Clone(records), 0, push.Record{ID: pendingID})
+	}
+	for _, record := range slices.Backward(records) {
+		more, err := r.filesOf(record, spec)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	return combined(files), nil
+}

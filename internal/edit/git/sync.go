@@ -1,0 +1,272 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lx/commands/command"
+	"lx/commands/option"
+	"lx/internal/app/source"
+	"lx/internal/base/plural"
+	"lx/internal/edit/push"
+	"lx/vfs"
+)
+
+// withoutRemote drops the remote and branch that people name out of habit.
+func (r *run) withoutRemote(operands []string) []string {
+	if len(operands) > 0 && operands[0] == "origin" && !r.exists("origin") {
+		return withoutHead(operands[1:])
+	}
+	return operands
+}
+
+// leave gets permission to change the source, or the host's files.
+func (r *run) leave(question string) error {
+	switch {
+	case r.options.Confirm != nil:
+		if r.Out.Flush(); !r.options.Confirm(r.ctx, question) {
+			return errors.New("not confirmed, so nothing was changed")
+		}
+	case r.options.Write < source.WritePush:
+		return errors.New("this shell may only make drafts, which are kept; run 'lx " + r.Name + "' on the host, or start lx with --write push")
+	}
+	return nil
+}
+
+type send struct{ dry, quiet, acceptLoss bool }
+
+func (v *send) flags(set *option.Set) {
+	set.Bool(&v.dry, "-n, --dry-run", "check each change against the source, and write nothing")
+	set.Bool(&v.dry, "-d", "")
+	set.Bool(&v.acceptLoss, "--accept-loss", "also empty pages, and delete what no client can make again")
+	set.Bool(&v.quiet, "-q, --quiet", "say only what fails")
+	set.Ignore("-f, --force, --force-with-lease", "changes nothing: 'git pull -X ours' is how our side wins a conflict")
+	set.Ignore("-u, --set-upstream", "")
+	set.Ignore("-v, --verbose", "")
+}
+
+func (v *send) run(r *run) error {
+	if r.Refusal != nil {
+		return r.Refusal
+	}
+	changes, spec, err := r.changes(r.withoutRemote(r.Args))
+	if err != nil {
+		return err
+	}
+	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss}
+	r.within(spec, matching(changes, spec, push.Change.Tracked))
+	stays := slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
+	var held []push.Outcome
+	switch count := len(push.Outgoing(changes, request)); {
+	case v.dry:
+	case count == 0:
+		held = push.HeldOf(changes, request)
+		request.Wanted = func(push.Change) bool { return false } // No leave has been given for what has come since.
+	default:
+		err = r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote))
+		if err == nil && r.InWorktree() {
+			held, err = r.land(r.ctx, request.Allowed)
+			request.Allowed = stillAllowed(changes, request.Allowed)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	outcomes, err := r.Push(r.ctx, request)
+	outcomes = append(outcomes, slices.DeleteFunc(held, func(o push.Outcome) bool { return !spec.picks(o.Path) })...)
+	done, failed, conflicts := r.report(outcomes, v.quiet)
+	switch {
+	case v.quiet:
+	case done > 0 && v.dry:
+		r.Out.Printf("Would push %s.\n", plural.Count(done, "change", "changes"))
+	case done > 0:
+		r.Out.Printf("Pushed %s.\n", plural.Count(done, "change", "changes"))
+	case failed == 0 && err == nil && stays:
+		r.Out.Println("Nothing to push.")
+	case failed == 0 && err == nil:
+		r.Out.Println("Everything up-to-date")
+	}
+	if done > 0 && !v.dry && r.AfterPush != "" {
+		r.Note("%s", r.AfterPush)
+	}
+	r.noteGuesses(changes, spec, "not pushed")
+	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Guessed || c.Dir || !r.owns(c) }); len(left) > 0 && len(r.Args) == 0 {
+		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
+	}
+	if r.noteUnmounted(); err != nil {
+		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", vfs.Reason(err))
+	} else if failed > 0 {
+		r.Failf("%s not pushed, and kept here%s", plural.Count(failed, "change is", "changes are"), resolution(conflicts))
+	}
+	return nil
+}
+
+func resolution(conflicts int) string {
+	if conflicts == 0 {
+		return ""
+	}
+	return `. To resolve a conflict, do one of these and push again:
+  git pull                  put both versions in the file, for you to edit
+  git pull -X ours PATH     keep your side of each conflict
+  git pull -X theirs PATH   take their side, and keep your other edits
+  git restore PATH          discard all your changes to the file`
+}
+
+func label(action push.Action) string {
+	switch action {
+	case push.Create:
+		return "created:"
+	case push.Move:
+		return "renamed:"
+	case push.Delete:
+		return "deleted:"
+	case push.Merge:
+		return "merged:"
+	}
+	return "modified:"
+}
+
+// report prints what was done, and then what failed.
+func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflicts int) {
+	for _, o := range outcomes {
+		if o.Err != nil {
+			continue
+		}
+		name := r.shown(o.Path, o.Dir)
+		if o.OldPath != "" && o.OldPath != o.Path && (o.Action == push.Move || o.Action == push.Create) {
+			name = r.shown(o.OldPath, o.Dir) + " -> " + name
+		}
+		if o.Note != "" {
+			name += " (" + o.Note + ")"
+		}
+		if done++; !quiet {
+			r.Out.Printf("%-10s%s\n", label(o.Action), name)
+			r.listDifferences(o)
+		}
+	}
+	r.Out.Flush()
+	for _, o := range outcomes {
+		if conflict, ok := errors.AsType[*push.Conflict](o.Err); ok {
+			fmt.Fprintf(r.Stderr, "CONFLICT: %s: %s\n%s", r.shown(o.Path, o.Dir), o.Err, r.safe(conflict.Versions))
+			conflicts++
+		} else if held, ok := errors.AsType[*push.Held](o.Err); ok {
+			fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), r.whyHeld(o, held.By))
+		} else if o.Err != nil {
+			for reason := range strings.SplitSeq(r.reason(o.Err), "\n") {
+				fmt.Fprintf(r.Stderr, "error: %s: %s\n", r.shown(o.Path, o.Dir), reason)
+			}
+		}
+	}
+	return done, len(outcomes) - done, conflicts
+}
+
+func (r *run) whyHeld(o push.Outcome, by push.Change) string {
+	if by.Guessed {
+		return "it cannot go without " + r.bothNames(by) + ", which waits for 'git add'"
+	} else if by.Path == o.Path {
+		return "it has a change" + byline(by.Authors) + " that is not pushed"
+	}
+	return "it cannot go without " + r.credited(by) + "; name that too"
+}
+
+// listDifferences says under a page's name what will not read back as it is written.
+func (r *run) listDifferences(o push.Outcome) {
+	for _, difference := range o.Differences {
+		r.Out.Printf("    %s\n", r.safe(difference.String()))
+	}
+}
+
+type pull struct {
+	side  push.Side
+	quiet bool
+}
+
+func (v *pull) flags(set *option.Set) {
+	set.Value("-X, --strategy-option=SIDE", "let ours or theirs win each conflict", func(name string) error {
+		name, err := option.Match("-X", name, "ours", "theirs")
+		if v.side = push.Theirs; name == "ours" {
+			v.side = push.Ours
+		}
+		return err
+	})
+	set.Bool(&v.quiet, "-q, --quiet", "say only what fails")
+	set.Ignore("-r, --rebase, --no-rebase, --ff-only, --autostash, --no-edit", "")
+}
+
+func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side, v.quiet) }
+
+func (r *run) pull(operands []string, side push.Side, quiet bool) error {
+	changes, spec, err := r.changes(operands)
+	err = cmp.Or(r.Refusal, err)
+	if err == nil && r.InWorktree() {
+		err = r.leave("Pull from " + r.Remote + " into the folder?")
+	}
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(changes, r.Unfinished) {
+		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
+	}
+	r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.IsNew() || c.Lost }))
+	r.noteGuesses(matching(changes, nil, func(c push.Change) bool { return !c.Dir }), spec, "passed over")
+	outcomes, err := r.merge(changes, spec, side)
+	_, failed, conflicts := r.report(outcomes, quiet)
+	switch {
+	case err != nil:
+		return err
+	case conflicts > 0:
+		r.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", plural.Count(conflicts, "conflict", "conflicts"))
+	case failed > 0:
+		return command.Exit(1)
+	case len(outcomes) == 0 && !quiet:
+		r.Out.Println("Already up to date.")
+	}
+	return nil
+}
+
+func sideFlag(side push.Side) string {
+	switch side {
+	case push.Ours:
+		return " (ours)"
+	case push.Theirs:
+		return " (theirs)"
+	}
+	return ""
+}
+
+// merge settles the markers of an earlier pull, and then pulls.
+func (r *run) merge(changes []push.Change, spec pathspec, side push.Side) ([]push.Outcome, error) {
+	allowed := r.allowed(spec)
+	// A new file has nothing to merge, whoever wrote it.
+	wanted := func(c push.Change) bool {
+		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && !r.Unfinished(c)
+	}
+	pull := push.Pull{Side: side, Wanted: wanted, Keeper: r.Keeper(r.verb() + sideFlag(side))}
+	outcomes, err := r.PickSide(changes, pull)
+	if err == nil && r.InWorktree() {
+		_, err = r.land(r.ctx, allowed)
+	}
+	if err != nil {
+		return outcomes, err
+	}
+	unlock, err := r.Lock(r.ctx)
+	if err != nil {
+		return outcomes, err
+	}
+	defer unlock()
+	pulled, err := r.Tree.Pull(pull)
+	return append(outcomes, r.noteOmitted(pulled)...), err
+}
+
+// noteOmitted names the files that no pull can bring, and returns the other outcomes.
+func (r *run) noteOmitted(outcomes []push.Outcome) []push.Outcome {
+	return slices.DeleteFunc(outcomes, func(o push.Outcome) bool {
+		if o.Action == push.Omit {
+			r.Note("%s is left out, since you may view it but not download it", r.shown(o.Path, false))
+		}
+		return o.Action == push.Omit
+	})
+}

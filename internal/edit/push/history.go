@@ -1,0 +1,190 @@
+package push
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"lx/internal/base/atomicfile"
+	"lx/vfs/draft"
+)
+
+// # The history, version 2
+//
+// "history/NUMBER" is one push, numbered from 1 in eight digits. Its first line
+// is a [Record] as JSON, and each further line an [Item], in the order done. A
+// last line with no newline was cut short, and is ignored. The empty file "open"
+// says that the newest push was cut short, so its author's next one adds to its record.
+//
+// Version 1 had the files' bytes in its lines, where version 2 names objects.
+// Such a record is read as it is, and does not count towards the objects' cap.
+const historyVersion = 2
+
+// maxKept bounds a file whose bytes the history keeps.
+const maxKept = 32 << 20
+
+// Item is one action of a push.
+type Item struct {
+	Action Action `json:"action"`
+	// ID is the source's for the file after the action.
+	ID      string `json:"id"`
+	Scope   string `json:"scope,omitempty"`
+	Dir     bool   `json:"dir,omitempty"`
+	Path    string `json:"path"`
+	OldPath string `json:"oldPath,omitempty"`
+	// Origin is where a moved or deleted file was. In a folder, From is its path just before the action.
+	From   string      `json:"from,omitempty"`
+	Origin draft.Place `json:"origin,omitzero"`
+	// BeforeObject and AfterObject name the file's bytes, unless it had none. [Item.Loaded] puts them in Before and After.
+	BeforeObject draft.Blob `json:"beforeObject,omitempty"`
+	AfterObject  draft.Blob `json:"afterObject,omitempty"`
+	Before       []byte     `json:"before,omitempty"`
+	After        []byte     `json:"after,omitempty"`
+	NotKept      bool       `json:"notKept,omitempty"`
+
+	objects *objects
+}
+
+func (i Item) sound() bool { return path.IsAbs(i.Path) }
+
+// Loaded returns the item with its bytes, or else with NotKept.
+func (i Item) Loaded() Item {
+	load := func(name draft.Blob, into *[]byte) {
+		if name != "" {
+			data, err := i.objects.get(name)
+			*into, i.NotKept = data, i.NotKept || err != nil
+		}
+	}
+	load(i.BeforeObject, &i.Before)
+	load(i.AfterObject, &i.After)
+	return i
+}
+
+// WasCut reports whether the last push was cut short.
+func (r *Repo) WasCut() bool {
+	_, err := os.Stat(r.file("open"))
+	return err == nil
+}
+
+// History lists the pushes, newest first.
+func (r *Repo) History() ([]Record, error) { return r.records("history", historyVersion) }
+
+// Items reads what a push did. With [ErrDamaged] come the items that are sound.
+func (r Record) Items() ([]Item, error) {
+	items, err := linesOf[Item](r)
+	for i := range items {
+		items[i].objects = r.objects
+	}
+	return items, err
+}
+
+// recorder writes one push into the history. It makes no record of a push that does nothing.
+type recorder struct {
+	repo    *Repo
+	objects *objects
+	// sent is what the push sets out to send.
+	sent []Change
+
+	mu   sync.Mutex
+	name string
+	size int64
+	// failure is the first thing that could not be recorded. It stops no push, since the source has been changed by then.
+	failure error
+}
+
+func (h *recorder) open() error {
+	names, err := h.repo.recordFiles("history")
+	if err != nil {
+		return err
+	}
+	if len(names) > 0 && h.resumes(names[0]) {
+		data, err := wholeLines(names[0])
+		h.name, h.size = names[0], int64(len(data))
+		return err
+	}
+	number := 0
+	if len(names) > 0 {
+		number, _ = strconv.Atoi(filepath.Base(names[0]))
+	}
+	header, err := jsonLine(h.repo.newRecord(historyVersion, h.repo.MessageFor(h.sent)))
+	if err != nil {
+		return err
+	}
+	name := filepath.Join(h.repo.file("history"), fmt.Sprintf("%08d", number+1))
+	if err := atomicfile.Write(name, header); err != nil {
+		return err
+	}
+	h.name, h.size = name, int64(len(header))
+	return errors.Join(os.WriteFile(h.repo.file("open"), nil, 0o600), h.repo.DropMessages(h.sent, nil))
+}
+
+// resumes reports whether this push adds to the record of one that was cut short.
+func (h *recorder) resumes(name string) bool {
+	if !h.repo.WasCut() {
+		return false
+	}
+	record := h.repo.readRecord(name, historyVersion)
+	return record.Version == historyVersion && (h.repo.Host || record.Author == h.repo.namedAuthor())
+}
+
+func (h *recorder) add(job *Job, result Result) {
+	item := Item{
+		Action: job.Action, ID: cmp.Or(result.ID, job.ID), Scope: job.Scope, Dir: job.Dir, Path: job.Path, OldPath: job.OldPath,
+		Origin: job.Origin, NotKept: result.NotKept || max(len(result.Before), len(result.After)) > maxKept,
+	}
+	switch {
+	case job.Action == Create:
+		item.Path = path.Join(path.Dir(job.Path), result.Name)
+	case job.Action == Edit:
+	case path.IsAbs(job.ID):
+		item.From = job.ID
+	case job.FirstName != "" && job.Place.Name != job.FirstName:
+		// A push that was cut may have renamed it, or given it a namesake and so a tag.
+		item.OldPath = path.Join(path.Dir(job.OldPath), job.FirstName)
+	}
+	var unkept error
+	keep := func(data []byte) (name draft.Blob) {
+		if len(data) > 0 && !item.NotKept {
+			name, unkept = h.objects.put(data)
+			item.NotKept = unkept != nil
+		}
+		return name
+	}
+	item.BeforeObject = keep(result.Before)
+	item.AfterObject = keep(result.After)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failure = cmp.Or(h.failure, h.write(item), unkept)
+}
+
+func (h *recorder) write(item Item) error {
+	line, err := jsonLine(item)
+	if err == nil && h.name == "" {
+		err = h.open()
+	}
+	if err == nil {
+		err = atomicfile.AppendAt(h.name, h.size, line)
+	}
+	if err == nil {
+		h.size += int64(len(line))
+	}
+	return err
+}
+
+// finish makes the record durable, and closes it unless the push was cut.
+func (h *recorder) finish(cut bool) {
+	if h.name != "" {
+		h.failure = cmp.Or(h.failure, h.objects.sync(h.name), h.objects.evict(), h.repo.expireOld())
+	}
+	if !cut {
+		h.failure = cmp.Or(h.failure, removeIfThere(h.repo.file("open")))
+	}
+	if h.failure != nil {
+		h.repo.warn(withoutPath("the history has not kept all of this push, so a revert may leave some out", h.failure))
+	}
+}

@@ -1,0 +1,92 @@
+package push_test
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"lx/internal/edit/push"
+	"lx/kb/lexiang/emulator"
+	"lx/mdx"
+)
+
+// gallery has a page with two images and a file, whose copies will get other ids.
+func gallery(t *testing.T) (w *world, page string) {
+	w = newWorld(t, emulator.Options{})
+	var ids []any
+	for _, name := range []string{"one", "two", "three"} {
+		ids = append(ids, must(w.backend().Entry(t.Context(), w.AddFile(w.root, name, []byte("bytes of "+name)))).Target)
+	}
+	blocks := mdx.Import(fmt.Appendf(nil, "![old](%s)\n\n<callout>\n![old](%s)\n</callout>\n\n<attachment file-id=%q name=\"old.pdf\" />\n\nold end\n", ids...))
+	blocks[0].Width = 320
+	return w, w.AddBlocks(w.root, "P", blocks)
+}
+
+// media describes a page with the bytes of its files in place of their ids.
+func (w *world) media(page string) (text string) {
+	for b := range mdx.All(w.Blocks(page)) {
+		text += fmt.Sprintf("%s %s", b.Type, b.Text.String())
+		if b.FileID != "" {
+			text += fmt.Sprintf(": %s, %g", must(io.ReadAll(must(w.backend().Client().DownloadFile(w.t.Context(), b.FileID)))), b.Width)
+		}
+		text += "\n"
+	}
+	return text
+}
+
+func TestCaptionsAndFileNamesSurviveACutAtEveryCall(t *testing.T) {
+	t.Parallel()
+	var reached atomic.Bool
+	for n := 1; n == 1 || reached.Load(); n++ {
+		for _, after := range []bool{false, true} {
+			w, page := gallery(t)
+			before := w.media(page)
+			w.write("/P.mdx", strings.ReplaceAll(w.read("/P.mdx"), "old", "new"))
+			reached.Store(false)
+			w.cutAt(func(call emulator.Call) bool { return call.N == n && !reached.Swap(true) }, after)
+			w.push()
+			w.expect(w.media(page), strings.ReplaceAll(before, "old", "new"))
+			w.wait(time.Minute)
+			w.revert()
+			w.push()
+			w.expect(w.media(page), before)
+		}
+	}
+}
+
+func TestAFileThatCannotBeCopiedLeavesThePageAlone(t *testing.T) {
+	w, page := gallery(t)
+	before := w.Content(page)
+	w.write("/P.mdx", strings.ReplaceAll(w.read("/P.mdx"), "old", "new"))
+	w.Revoke(w.ID("Space/three"))
+	w.expectIn(w.try(), `line 7: the attachment "new.pdf" takes a copy of the file`)
+	if w.expect(w.Content(page), before); w.repo(t.Context()).Unfinished(w.changes()[0]) {
+		t.Error("the page counts as half written")
+	}
+}
+
+func TestBlocksByIDTakeUploadsAndCaptions(t *testing.T) {
+	w, page := gallery(t)
+	w.Configure(func(o *emulator.Options) { o.ReadLag = 2 * time.Second })
+	want, live := strings.Replace(w.media(page), "old", "new", 1)+"attachment up.txt: uploaded, 0\n", w.Blocks(page)
+	session := must(w.backend().Client().UploadToPage(t.Context(), page, "up.txt", []byte("uploaded")))
+	wanted := append(mdx.Clone(live), &mdx.Block{Type: mdx.Attachment, Attrs: mdx.Attrs{SessionID: session}})
+	wanted[0].Text = mdx.Plain("new")
+	target := push.NewLexiang(w.backend(), w.files)
+	target.Now, target.Sleep = w.now, w.sleep
+	after := must(target.EditBlocks(t.Context(), page, live, wanted, 0))
+	w.expect(string(mdx.Render(after)), w.Content(page))
+	w.expect(w.media(page), want)
+}
+
+func TestAPageTooLargeToReadBackIsRefused(t *testing.T) {
+	w := newWorld(t, emulator.Options{})
+	w.write("/N.mdx", strings.Repeat("word ", 14<<20))
+	w.addAll()
+	if w.expectIn(w.try(), "64 MiB"); w.Calls().Writes > 0 {
+		t.Error(w.Calls().Tools)
+	}
+}

@@ -1,0 +1,110 @@
+package push
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"lx/internal/base/home"
+	"lx/vfs/draft"
+)
+
+// Record is one push, or one verb's discarding of changes. It is the first line of its file.
+type Record struct {
+	Version int       `json:"version"`
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time"`
+	Message string    `json:"message,omitempty"`
+	// Author is empty for the unnamed one.
+	Author draft.Author `json:"author,omitempty"`
+	// Damaged says that the record cannot be read. It keeps its place, with an id of zeros.
+	Damaged bool `json:"-"`
+
+	file    string
+	objects *objects
+}
+
+const idLength = 40
+
+func (r *Repo) file(name string) string { return filepath.Join(r.Dir, name) }
+
+func (r *Repo) newRecord(version int, message string) Record {
+	id := (home.Key(rand.Text()) + home.Key(rand.Text()))[:idLength]
+	return Record{Version: version, ID: id, Time: time.Now(), Message: message, Author: r.namedAuthor()}
+}
+
+// recordFiles lists the records in a directory, newest first. Their names are numbers.
+func (r *Repo) recordFiles(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(r.file(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range slices.Backward(entries) {
+		if len(entry.Name()) >= 8 && strings.Trim(entry.Name(), "0123456789") == "" {
+			names = append(names, filepath.Join(r.file(dir), entry.Name()))
+		}
+	}
+	return names, err
+}
+
+// records reads the first lines of the records in a directory, newest first.
+func (r *Repo) records(dir string, version int) (records []Record, err error) {
+	names, err := r.recordFiles(dir)
+	for _, name := range names {
+		records = append(records, r.readRecord(name, version))
+	}
+	return records, err
+}
+
+func (r *Repo) readRecord(name string, version int) (record Record) {
+	var line []byte
+	file, err := os.Open(name)
+	if err == nil {
+		defer file.Close()
+		line, err = bufio.NewReader(file).ReadBytes('\n')
+	}
+	if err != nil || json.Unmarshal(line, &record) != nil || record.Version < 1 || record.Version > version || len(record.ID) != idLength {
+		record = Record{ID: strings.Repeat("0", idLength), Message: "(this record is damaged, or was written by a later lx)", Damaged: true}
+		if info, err := os.Stat(name); err == nil {
+			record.Time = info.ModTime()
+		}
+	}
+	record.file, record.objects = name, r.objects()
+	return record
+}
+
+func wholeLines(name string) ([]byte, error) {
+	data, err := os.ReadFile(name)
+	return data[:bytes.LastIndexByte(data, '\n')+1], err
+}
+
+// ErrDamaged matches the error for a record that cannot be read whole.
+var ErrDamaged = errors.New("damaged, or was written by a later lx")
+
+// linesOf decodes the lines of a record after its first. With [ErrDamaged] come those that are sound.
+func linesOf[T interface{ sound() bool }](r Record) (items []T, err error) {
+	damaged := fmt.Errorf("the record of %.7s is %w", r.ID, ErrDamaged)
+	if r.Damaged {
+		return nil, damaged
+	}
+	data, err := wholeLines(r.file)
+	_, data, _ = bytes.Cut(data, []byte("\n"))
+	for line := range bytes.Lines(data) {
+		var item T
+		if json.Unmarshal(line, &item) != nil || !item.sound() {
+			err = damaged
+			continue
+		}
+		items = append(items, item)
+	}
+	return items, err
+}

@@ -1,0 +1,197 @@
+package simulation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"lx/internal/app/session"
+	"lx/internal/dev/oracle"
+	"lx/kb"
+	"lx/kb/lexiang/emulator"
+)
+
+// document is one page of a history.
+type document struct {
+	*ledger
+	id, path string
+	// copies has what each writer has read, and will write back.
+	copies map[string]page
+	// arranged is the page as the colleague last left it, while its order must hold.
+	arranged  page
+	reordered bool
+	// halfPushed says that a push has written to the page, and may not have finished.
+	halfPushed bool
+}
+
+// history is one run of the simulation.
+type history struct {
+	*world
+	*author
+	ctx       context.Context
+	documents []*document
+	// scratch has who wrote each file that is not added.
+	scratch    map[string]string
+	violations []violation
+	// acknowledged counts the writers' edits that succeeded.
+	acknowledged int
+}
+
+func newHistory(ctx context.Context, seed uint64) *history {
+	h := &history{ctx: ctx, author: newAuthor(seed), scratch: map[string]string{}}
+	h.world = &world{
+		server: must(emulator.New(nil, emulator.Options{})), maxAge: pick(h.author, 0, kb.DefaultMaxAge), shells: map[string]*session.Session{},
+	}
+	_, root := h.server.AddSpace("s")
+	for _, name := range []string{"P", "Q"}[:1+h.IntN(2)] {
+		start := h.page(2 + h.IntN(2))
+		h.documents = append(h.documents, &document{
+			ledger: newLedger(start), id: h.server.AddPage(root, name, start.String()), path: "/kb/s/" + name + ".mdx", copies: map[string]page{},
+		})
+		h.tell("%s:\n%s", name, start)
+	}
+	return h
+}
+
+func (h *history) live(d *document) page { return pageOf(h.server.Content(d.id)) }
+
+func (h *history) do(who, script string) bool {
+	_, ok := h.run(h.ctx, who, script, "")
+	return ok
+}
+
+func (h *history) read(who string, d *document) page {
+	text, ok := h.run(h.ctx, who, "cat "+d.path, "")
+	if !ok {
+		h.fail(lostEdit, "%s cannot be read", d.path)
+	}
+	return pageOf(text)
+}
+
+func (h *history) fail(kind, format string, args ...any) {
+	h.violations = append(h.violations, violation{kind, fmt.Sprintf(format, args...)})
+}
+
+func (h *history) play() {
+	for range 8 + h.IntN(8) {
+		pick(h.author, steps...)(h, pick(h.author, writers...), pick(h.author, h.documents...))
+		time.Sleep(pick(h.author, time.Second, time.Second, time.Hour))
+	}
+	for _, d := range h.documents {
+		for _, who := range slices.Sorted(maps.Keys(d.copies)) {
+			h.writeBack(who, d)
+		}
+	}
+	time.Sleep(time.Hour)
+	for _, d := range h.documents {
+		h.finish(d)
+	}
+	h.checkScratch()
+	for who := range h.shells {
+		h.quit(who)
+	}
+}
+
+// finish pushes a page and checks it. If a conflict has kept it a draft, it picks a side and checks again.
+func (h *history) finish(d *document) {
+	pushed := h.pushPage(d)
+	h.check(d, pushed)
+	if pushed || len(h.violations) > 0 {
+		return
+	}
+	h.pickSide(reviewer, d)
+	if !h.pushPage(d) {
+		h.fail(stuckDraft, "%s, after a side was picked", d.path)
+	}
+	h.check(d, true)
+}
+
+// pushPage accepts a loss, since two deletions may together empty a page.
+func (h *history) pushPage(d *document) bool {
+	status, _ := h.run(h.ctx, reviewer, "git status --short "+d.path, "")
+	return status == "" || h.do(reviewer, "git push --accept-loss "+d.path)
+}
+
+func (h *history) check(d *document, pushed bool) {
+	live, draft := h.live(d), h.live(d)
+	keptApart := ""
+	if !pushed {
+		draft = h.read(reviewer, d)
+		if said, _ := h.run(h.ctx, reviewer, "git push -n "+d.path+" 2>&1", ""); strings.Contains(said, "written whole") {
+			keptApart = said
+		}
+	}
+	found := d.check(live, draft, keptApart)
+	if d.halfPushed && !pushed { // Until its push is finished, a page may have blocks that are not yet in their places.
+		found = slices.DeleteFunc(found, func(v violation) bool { return v.kind == strangeText || v.kind == doubledText })
+	} else if !d.reordered && !d.mayRepeat {
+		found = append(found, reordered(d.arranged, live)...)
+	}
+	if len(found) > 0 {
+		h.tell("%s on the server:\n%s\nas the writers see it:\n%s", d.path, live, draft)
+	}
+	h.violations = append(h.violations, found...)
+}
+
+func (h *history) checkScratch() {
+	published := strings.Join(h.server.Snapshot(), "\n")
+	for _, name := range slices.Sorted(maps.Keys(h.scratch)) {
+		if strings.Contains(published, name) {
+			h.fail(wrongPublish, "%s of %s", name, h.scratch[name])
+		} else if !h.do(reviewer, "test -s /kb/s/"+name) {
+			h.fail(lostEdit, "%s of %s", name, h.scratch[name])
+		}
+	}
+}
+
+// runHistory plays one history in a home of its own, on a clock that moves only when all wait.
+func runHistory(t *testing.T, seed uint64) (h *history) {
+	home := must(os.MkdirTemp("", "lx-history-"))
+	defer os.RemoveAll(home)
+	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "AppData", "LocalAppData"} {
+		t.Setenv(name, home)
+	}
+	now := time.Now()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(now)) // The times of files are real.
+		h = newHistory(t.Context(), seed)
+		h.play()
+		time.Sleep(time.Hour) // This lets the timers that are left run out.
+	})
+	return h
+}
+
+func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) {
+	first, _ := strconv.Atoi(os.Getenv("LX_FIRST_HISTORY"))
+	count, _ := strconv.Atoi(os.Getenv("LX_HISTORIES"))
+	count = cmp.Or(count, oracle.Rounds(50))
+	kinds, failed, edits := map[string]int{}, 0, 0
+	for seed := first; seed < first+count; seed++ {
+		h := runHistory(t, uint64(seed))
+		edits += h.acknowledged
+		if count == 1 {
+			t.Log(h.story.String(), h.violations)
+		}
+		if len(h.violations) == 0 {
+			continue
+		}
+		failed++
+		t.Errorf("history %d: %s: %s", seed, h.violations[0].kind, h.violations[0].detail)
+		seen := map[string]bool{}
+		for _, v := range h.violations {
+			if !seen[v.kind] {
+				seen[v.kind] = true
+				kinds[v.kind]++
+			}
+		}
+	}
+	t.Logf("%d of %d histories failed, with %d acknowledged edits in all: %v", failed, count, edits, kinds)
+}

@@ -1,0 +1,283 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"lx/kb/lexiang/emulator"
+)
+
+// steps are what can happen next, each as often as it is listed.
+var steps = []func(h *history, who string, d *document){
+	(*history).editInPlace, (*history).editInPlace, (*history).editInPlace, (*history).editInPlace,
+	(*history).keepCopy, (*history).keepCopy, (*history).appendEntry, (*history).editAtOnce,
+	(*history).colleagueEdits, (*history).colleagueEdits, (*history).colleagueEdits, (*history).colleagueEdits,
+	(*history).push, (*history).push, (*history).push, (*history).push,
+	(*history).pull, (*history).writeScratch, (*history).tidyUp,
+}
+
+// change applies a random edit to what a writer has read.
+func (h *history) change(d *document, saw page) page {
+	moves := len(h.moved)
+	made := pick(h.author, anyEdit...)(h.author, saw)
+	d.reordered = d.reordered || len(h.moved) > moves
+	return made
+}
+
+func (h *history) write(who string, d *document, saw, made page, script, input string) {
+	h.tell("%s makes %q of %q", who, without(made.facts(), saw.facts()), without(saw.facts(), made.facts()))
+	if _, ok := h.run(h.ctx, who, strings.ReplaceAll(script, "$page", d.path), input); ok {
+		d.note(who, saw, made)
+		h.acknowledged++
+	}
+}
+
+// editInPlace reads a page, and edits it with the command that suits the change.
+func (h *history) editInPlace(who string, d *document) {
+	if d.copies[who] != nil {
+		h.writeBack(who, d)
+		return
+	}
+	saw := h.read(who, d)
+	made := h.change(d, saw)
+	start, olds, news := difference(saw, made)
+	switch {
+	case len(olds) == 1 && len(news) == 1 && strings.Count(saw.String(), olds[0]) == 1:
+		h.write(who, d, saw, made, fmt.Sprintf("edit -- $page '%s' '%s'", olds[0], news[0]), "")
+	case len(olds) == 1 && len(news) == 1:
+		h.write(who, d, saw, made, fmt.Sprintf("sed -i '%ds/.*/%s/' $page", start+1, news[0]), "")
+	case len(olds) > 0 && len(news) == 0:
+		h.write(who, d, saw, made, fmt.Sprintf("sed -i %d,%dd $page", start+1, start+len(olds)), "")
+	case len(news) > 0 && len(olds) == 0 && start > 0:
+		h.write(who, d, saw, made, fmt.Sprintf("cat > /tmp/new && sed -i '%dr /tmp/new' $page", start), news.String())
+	default:
+		h.write(who, d, saw, made, "cat > $page", made.String())
+	}
+}
+
+// difference trims the lines that two pages start and end with.
+func difference(a, b page) (start int, olds, news page) {
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	olds, news = a[start:], b[start:]
+	for len(olds) > 0 && len(news) > 0 && olds[len(olds)-1] == news[len(news)-1] {
+		olds, news = olds[:len(olds)-1], news[:len(news)-1]
+	}
+	return start, olds, news
+}
+
+// keepCopy reads a page, for a later step to write back whole.
+func (h *history) keepCopy(who string, d *document) {
+	if d.copies[who] != nil {
+		h.writeBack(who, d)
+		return
+	}
+	d.copies[who] = h.read(who, d)
+}
+
+func (h *history) writeBack(who string, d *document) {
+	saw := d.copies[who]
+	delete(d.copies, who)
+	made := h.change(d, saw)
+	h.write(who, d, saw, made, pick(h.author, "cat > $page", "cat > $page", "cat > /tmp/copy && cp /tmp/copy $page"), made.String())
+}
+
+// appendEntry adds to a page without reading it.
+func (h *history) appendEntry(who string, d *document) {
+	if d.copies[who] != nil { // To write it back later would be to take the entry out knowingly.
+		return
+	}
+	entry := h.logEntry()
+	if _, ok := h.run(h.ctx, who, "cat >> "+d.path, entry.String()); !ok {
+		return
+	}
+	h.acknowledged++
+	made := h.read(reviewer, d)
+	if _, _, rest := difference(made, entry); len(rest) > 0 {
+		h.fail(lostEdit, "%q is not at the end of %s", entry, d.path)
+		return
+	}
+	d.note(who, made[:len(made)-len(entry)], made)
+}
+
+// editAtOnce has the writers each change another line of one page, at the same time.
+func (h *history) editAtOnce(_ string, d *document) {
+	free := slices.DeleteFunc(slices.Clone(writers), func(who string) bool { return d.copies[who] != nil })
+	var edits sync.WaitGroup
+	var noting sync.Mutex
+	views := map[string]page{}
+	for _, who := range free {
+		views[who] = h.read(who, d)
+	}
+	order := h.Perm(64)
+	for _, who := range free {
+		saw := views[who]
+		_, slots := saw.read()
+		slots = slices.DeleteFunc(slots, func(s slot) bool { return s.field != fieldName })
+		order = slices.DeleteFunc(order, func(i int) bool { return i >= len(slots) })
+		if len(order) == 0 || !slices.Equal(saw, views[free[0]]) {
+			continue
+		}
+		at := slots[order[0]]
+		order = order[1:]
+		made := saw.with(at, h.word())
+		edits.Go(func() {
+			if h.do(who, fmt.Sprintf("sed -i '%ds/.*/%s/' %s", at.line+1, made[at.line], d.path)) {
+				noting.Lock()
+				defer noting.Unlock()
+				d.note(who, saw, made)
+				h.acknowledged++
+			}
+		})
+	}
+	edits.Wait()
+}
+
+// colleagueEdits changes the page on the server. If that is half pushed, they only change what was in its place before.
+func (h *history) colleagueEdits(_ string, d *document) {
+	saw := h.live(d)
+	made, ids := pick(h.author, anyEdit...)(h.author, saw), pick(h.author, keepsIDs, keepsIDs, reusesIDs, renewsIDs)
+	if d.halfPushed {
+		ids = keepsIDs
+	}
+	if !d.isTidy(saw) {
+		_, slots := saw.read()
+		at := pick(h.author, slots...)
+		if at.field == fieldSection || d.added[at.fact] != colleague {
+			return
+		}
+		made = saw.with(at, h.word())
+	} else {
+		d.arranged = made
+	}
+	if d.halfPushed { // New blocks wait at the end of the page.
+		d.arranged = nil
+	}
+	h.tell("the colleague makes %q of %q in %s, with ids %d", without(made.facts(), saw.facts()), without(saw.facts(), made.facts()), d.path, ids)
+	d.note(colleague, saw, made)
+	h.store(d.id, made, ids)
+}
+
+// push sends a writer's own drafts, or a named one, and may meet trouble.
+func (h *history) push(who string, d *document) {
+	named := h.IntN(3) > 0
+	script := "git push"
+	if named {
+		script += " " + d.path
+	}
+	before := mapped(h.documents, h.live)
+	ctx, crash := context.WithCancel(h.ctx)
+	defer crash()
+	h.server.Configure(func(o *emulator.Options) { o.Hook = h.trouble(ctx, crash, d) })
+	_, ok := h.run(ctx, who, script, "")
+	h.server.Configure(func(o *emulator.Options) { o.Hook = nil })
+	if ctx.Err() != nil {
+		h.quit(who)
+	}
+	for i, each := range h.documents {
+		if each == d && named {
+			d.halfPushed = d.halfPushed && !ok
+			continue
+		}
+		for _, f := range without(h.live(each).facts(), before[i].facts()) {
+			if author := each.added[f]; author != who && slices.Contains(writers, author) && !each.waived[f] {
+				h.fail(wrongPublish, "%s pushed %q of %s", who, f, author)
+			}
+		}
+	}
+}
+
+// trouble is what happens during a push: nothing, a crash, failing calls, or the colleague's edit between two calls.
+func (h *history) trouble(ctx context.Context, crash func(), d *document) func(emulator.Call) emulator.Fault {
+	const crashes, fails, meddles = 0, 1, 2
+	what, countdown, after := h.IntN(5), 1+h.IntN(3), h.IntN(2) == 0
+	kind := pick(h.author, emulator.HTTPError, emulator.RPCError, emulator.ToolError, emulator.CutReply, emulator.Garbage, emulator.TooManyHTTP)
+	var mu sync.Mutex
+	return func(call emulator.Call) emulator.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		if ctx.Err() != nil {
+			return emulator.Fault{Kind: emulator.HTTPError}
+		}
+		for _, each := range h.documents {
+			if call.Write && strings.Contains(string(call.Args), each.id) {
+				each.halfPushed = true
+			}
+		}
+		// The service has no conditional write, so the colleague acts only before a read of their page.
+		readsPage := call.Tool == "block_list_block_children" && strings.Contains(string(call.Args), d.id)
+		if what == meddles && !readsPage || what != meddles && !call.Write {
+			return emulator.Fault{}
+		}
+		countdown--
+		switch {
+		case countdown != 0:
+		case what == crashes:
+			h.tell("a crash at %s, after it: %v", call.Tool, after)
+			crash()
+			return emulator.Fault{Kind: emulator.HTTPError, After: after}
+		case what == fails:
+			h.tell("fault %d at %s, after it: %v", kind, call.Tool, after)
+			return emulator.Fault{Kind: kind, After: after && kind != emulator.TooManyHTTP}
+		case what == meddles:
+			h.colleagueEdits("", d)
+		}
+		return emulator.Fault{}
+	}
+}
+
+func mapped[T, U any](list []T, f func(T) U) (out []U) {
+	for _, item := range list {
+		out = append(out, f(item))
+	}
+	return out
+}
+
+// pull merges the server's page into the draft, and picks a side if that conflicts.
+func (h *history) pull(who string, d *document) {
+	draft := h.read(reviewer, d)
+	if !h.do(who, "git pull "+d.path) {
+		h.pickSideOf(who, d, draft)
+	}
+}
+
+func (h *history) pickSide(who string, d *document) { h.pickSideOf(who, d, h.read(reviewer, d)) }
+
+func (h *history) pickSideOf(who string, d *document, draft page) {
+	d.mayStray = d.mayStray || d.halfPushed
+	side := pick(h.author, "ours", "theirs")
+	if side == "ours" {
+		d.overrule(draft)
+	} else {
+		d.discard(h.live(d), writers...)
+		d.mayRepeat = true
+	}
+	h.do(who, "git pull -X "+side+" "+d.path)
+}
+
+func (h *history) writeScratch(who string, _ *document) {
+	name := h.word() + ".txt"
+	if h.do(who, "echo private > /kb/s/"+name) {
+		h.scratch[name] = who
+	}
+}
+
+// tidyUp runs the verbs that act on everything, which must spare what others wrote.
+func (h *history) tidyUp(who string, _ *document) {
+	maps.DeleteFunc(h.scratch, func(_, author string) bool { return author == who })
+	// To discard a draft that is half pushed would leave the page so.
+	if h.IntN(2) == 0 || slices.ContainsFunc(h.documents, func(d *document) bool { return d.halfPushed }) {
+		h.do(who, "cd /kb && git add -A")
+		return
+	}
+	for _, d := range h.documents {
+		d.discard(h.live(d), who)
+		delete(d.copies, who)
+	}
+	h.do(who, "cd /kb && "+pick(h.author, "git reset --hard", "git restore .")+"; git clean -f")
+}

@@ -1,0 +1,183 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"lx/internal/app/session"
+	"lx/internal/app/skills"
+	"lx/internal/app/source"
+	"lx/internal/base/home"
+	"lx/kb/lexiang/account"
+	"lx/kb/lexiang/demo"
+	"lx/shell"
+	"lx/vfs/draft"
+)
+
+// The defaults of the lx command.
+const (
+	DefaultBudget      = 30_000
+	DefaultMaxSessions = 128
+	DefaultMaxIdle     = 30 * time.Minute
+)
+
+const maxSessionName = 128
+
+var errShutdown = errors.New("the server is shutting down")
+
+// Config says what a Server serves.
+type Config struct {
+	Source source.Options
+	Limits shell.Limits
+	// Budget is the most bytes of output in a result.
+	Budget      int
+	MaxSessions int
+	// MaxIdle is how long a session lasts with no call.
+	MaxIdle time.Duration
+	// Worker is the command line of a program that calls Work.
+	Worker  []string
+	Version string
+}
+
+// Server is an MCP server with one tool, bash.
+type Server struct {
+	mcp    *server.MCPServer
+	pool   *pool
+	limits shell.Limits
+	// author, unless Unnamed, writes for the calls that name no session.
+	author draft.Author
+	// salt keeps this server's connections from passing for an earlier one's.
+	salt string
+	// life ends the scripts when the server closes.
+	life context.Context
+	end  context.CancelFunc
+}
+
+// New checks the source, with no remote call, and starts the first session's process.
+func New(ctx context.Context, config Config) (*Server, error) {
+	if config.MaxSessions <= 0 || config.MaxIdle <= 0 {
+		return nil, errors.New("--max-sessions and --session-idle must be positive")
+	}
+	sample, err := session.Open(ctx, session.Options{Source: config.Source, Limits: config.Limits})
+	if err != nil {
+		return nil, err
+	}
+	tool := bashTool(sample, config.Budget)
+	if err := sample.Close(); err != nil {
+		return nil, err
+	}
+	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget}
+	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(account.TokenVariable))
+	// Only a push can make one copy of the demo differ from another.
+	var sharedDemo http.RoundTripper
+	if given.SharedDemo = config.Source.Demo && config.Source.Write == source.WritePush; given.SharedDemo {
+		if sharedDemo, err = demo.Server(); err != nil {
+			return nil, err
+		}
+	}
+	s := &Server{limits: config.Limits, author: draft.AuthorOf(ctx), salt: rand.Text()}
+	s.life, s.end = context.WithCancel(ctx)
+	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
+	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(),
+		server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
+	s.mcp.AddTool(tool, s.call)
+	return s, nil
+}
+
+// Close stops the scripts that are running, and ends every session.
+func (s *Server) Close() {
+	s.end()
+	s.pool.close()
+}
+
+func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	script, err := request.RequireString("command")
+	if err != nil {
+		return mcp.NewToolResultError(`lx: the argument "command" must be a string: the script to run`), nil
+	}
+	name, isText := cmp.Or[any](request.GetArguments()["session"], "").(string)
+	if !isText || len(name) > maxSessionName {
+		return mcp.NewToolResultErrorf(`lx: the argument "session" must be a string of at most %d bytes`, maxSessionName), nil
+	}
+	key, minted := sessionKey(ctx, name)
+	turn, err := s.pool.join(key, minted != "")
+	if err != nil {
+		return mcp.NewToolResultError("lx: " + err.Error()), nil
+	}
+	result, ok := s.run(draft.WithAuthor(ctx, s.authorOf(key)), request, turn, script)
+	for _, argument := range slices.Sorted(maps.Keys(request.GetArguments())) {
+		if argument != "command" && argument != "session" {
+			result.Remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)
+		}
+	}
+	result.Session = minted
+	reply := mcp.NewToolResultStructured(result, result.Text())
+	reply.IsError = !ok
+	return reply, nil
+}
+
+// run runs a call that is in its queue.
+func (s *Server) run(ctx context.Context, request mcp.CallToolRequest, place turn, script string) (result session.Result, ok bool) {
+	delivery := deliveryOf(ctx)
+	delivery.queued()
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer context.AfterFunc(s.life, func() { stop(errShutdown) })()
+	defer reportProgress(ctx, request)()
+	// Of a script that is too long, the shell needs only enough to say so.
+	result, ok = s.pool.run(running, place, script[:min(len(script), s.limits.MaxScript+1)])
+	if ctx.Err() != nil {
+		delivery.withdraw(errWithdrawn) // It does nothing if the transport has ended the call first.
+	}
+	if running.Err() != nil && result.Status == session.StatusInterrupted {
+		result.Remark("stopped: %v", context.Cause(running))
+		return result, false
+	}
+	return result, ok
+}
+
+// maxMessage is the size of a request with the longest script. JSON can take six bytes for one of the script's.
+func (s *Server) maxMessage() int { return 6*s.limits.MaxScript + 64<<10 }
+
+// sessionKey finds a call's session: the one that it names, else its
+// connection's, else a new one, whose name is returned too.
+func sessionKey(ctx context.Context, name string) (key, minted string) {
+	if name == "" {
+		if connection := server.ClientSessionFromContext(ctx); connection != nil && connection.SessionID() != "" {
+			return connectionKey(connection.SessionID()), ""
+		}
+		name = strings.ToLower(rand.Text()[:12])
+		minted = name
+	}
+	return namedKey + name, minted
+}
+
+const namedKey = "name "
+
+func connectionKey(id string) string { return "connection " + id }
+
+// authorOf returns who writes the drafts of a session.
+func (s *Server) authorOf(key string) draft.Author {
+	name, named := strings.CutPrefix(key, namedKey)
+	switch {
+	case named && CheckName(name) == nil:
+		return draft.Author(name)
+	case named: // A client may send any text, and git status will print it.
+		return draft.Author(url.QueryEscape(name))
+	case s.author != draft.Unnamed:
+		return s.author
+	}
+	return draft.Author("mcp-" + home.Key(s.salt, key)[:8]) // The connection's own id would let a reader into it.
+}

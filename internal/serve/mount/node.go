@@ -1,0 +1,170 @@
+//go:build linux || darwin
+
+package mount
+
+import (
+	"context"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fs"
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"lx/internal/app/source"
+	"lx/vfs"
+)
+
+// node is a file or a directory that the kernel knows.
+type node struct {
+	fs.Inode
+	*tree
+
+	state sync.Mutex
+	// size and modified are what the kernel was last told.
+	size     int64
+	modified time.Time
+	// cached is the hash of the bytes that the kernel may have kept, or 0.
+	cached uint64
+	// version rises when the file is seen to change, which outdates open readers' copies.
+	version uint64
+	// saved is the last save through this mount.
+	saved save
+}
+
+var _ interface {
+	fs.NodeGetattrer
+	fs.NodeSetattrer
+	fs.NodeReadlinker
+	fs.NodeStatfser
+	fs.NodeOpener
+	fs.NodeLookuper
+	fs.NodeOpendirHandler
+	fs.NodeCreater
+	fs.NodeMkdirer
+	fs.NodeUnlinker
+	fs.NodeRmdirer
+	fs.NodeRenamer
+} = (*node)(nil)
+
+// path is the node's name in the source. Once it is removed that is "", which names nothing.
+func (n *node) path() string {
+	if n.IsRoot() {
+		return "/"
+	}
+	name, parent := n.Parent()
+	if parent == nil {
+		return ""
+	}
+	return parent.Operations().(*node).pathOf(name)
+}
+
+func (n *node) pathOf(child string) string {
+	if dir := n.path(); dir != "" {
+		return vfs.Child(dir, child)
+	}
+	return ""
+}
+
+func typeOf(mode os.FileMode) uint32 {
+	switch {
+	case mode.IsDir():
+		return syscall.S_IFDIR
+	case mode&os.ModeSymlink != 0:
+		return syscall.S_IFLNK
+	}
+	return syscall.S_IFREG
+}
+
+// heldSize is a file's size, if that takes no remote call.
+func heldSize(info os.FileInfo) (size int64, ok bool) {
+	if _, lazy := info.(vfs.Sizer); !lazy || info.IsDir() {
+		return info.Size(), true
+	}
+	if holder, holds := info.(vfs.Holder); holds {
+		size, ok := holder.HeldSize()
+		return int64(size), ok
+	}
+	return 0, false
+}
+
+// describe tells the kernel about the file. A size that is not known stays as it was.
+func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool) {
+	modified := n.steadyTime(info, size)
+	n.state.Lock()
+	defer n.state.Unlock()
+	if known && (size != n.size || !modified.Equal(n.modified)) {
+		n.size, n.modified, n.cached = size, modified, 0
+		n.version++
+	}
+	out.Mode, out.Size, out.Nlink, out.Owner = typeOf(info.Mode())|uint32(info.Mode().Perm()), uint64(n.size), 1, n.owner
+	if n.source.Write == source.WriteNone {
+		out.Mode &^= 0o222
+	}
+	out.SetTimes(&modified, &modified, &modified)
+}
+
+// Getattr gives the true size, and so fetches a page that is not cached.
+func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut) syscall.Errno {
+	name, view := n.path(), n.view()
+	info, err := view.Lstat(name)
+	if file, ok := open.(interface{ stat() (os.FileInfo, error) }); ok && vfs.IsMissing(err) {
+		info, err = file.stat()
+	}
+	if err != nil {
+		return n.errno(err)
+	}
+	size, held := heldSize(info)
+	if !info.IsDir() {
+		n.pages.used(view, name, !held)
+	}
+	if !held {
+		if size, err = vfs.Size(info); err != nil {
+			return n.errno(vfs.Fail("stat", name, err))
+		}
+	}
+	n.describe(&out.Attr, info, size, true)
+	out.SetTimeout(trustFor)
+	return fs.OK
+}
+
+// Setattr is truncate, chmod, chown and utimes.
+func (n *node) Setattr(ctx context.Context, open fs.FileHandle, in *fuse.SetAttrIn, out *fuse.AttrOut) syscall.Errno {
+	uid, setsUser := in.GetUID()
+	gid, setsGroup := in.GetGID()
+	if setsUser && uid != n.owner.Uid || setsGroup && gid != n.owner.Gid {
+		return syscall.EPERM
+	}
+	var err error
+	name, view := n.path(), n.viewFor(ctx)
+	if size, ok := in.GetSize(); ok {
+		err = n.truncate(view, open, int64(size))
+	} else if modified, ok := in.GetMTime(); ok {
+		err = view.Chtimes(name, modified, modified)
+		n.setSaved(save{})
+	}
+	if mode, ok := in.GetMode(); ok && err == nil {
+		// Editors set the mode that a file already has, which should leave no draft.
+		if info, statErr := view.Stat(name); statErr != nil || info.Mode().Perm() != os.FileMode(mode).Perm() {
+			err = view.Chmod(name, os.FileMode(mode).Perm())
+		}
+	}
+	if err != nil {
+		return n.errno(err)
+	}
+	return n.Getattr(ctx, open, out)
+}
+
+// Readlink reads a link of a host folder.
+func (n *node) Readlink(context.Context) ([]byte, syscall.Errno) {
+	target, err := n.view().Readlink(n.path())
+	return []byte(target), n.errno(err)
+}
+
+// Statfs claims free space, since some editors will not save without any.
+func (n *node) Statfs(_ context.Context, out *fuse.StatfsOut) syscall.Errno {
+	const blockSize, blocks = 4096, 1 << 20
+	*out = fuse.StatfsOut{Bsize: blockSize, Frsize: blockSize, Blocks: blocks, Bfree: blocks, Bavail: blocks, Files: blocks, Ffree: blocks, NameLen: vfs.MaxName}
+	return fs.OK
+}
