@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"cmp"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,6 +31,8 @@ type liveFile struct {
 	saved int
 	// whole says that the file has been emptied, and not read through a handle, so its bytes need not come from old.
 	whole, wasRead bool
+	// overwritten counts the bytes from the start that have been written since the last save.
+	overwritten int64
 	// failure keeps a file whose write failed from replacing a good draft.
 	failure error
 }
@@ -179,6 +182,9 @@ func (o *Overlay) save(live *liveFile) error {
 		if live.removed || live.failure != nil || changes == live.saved {
 			return live.failure
 		}
+		// Some programs write over a file from its start, and only then cut off the rest.
+		live.whole = live.whole || len(live.old) > 0 && live.overwritten >= int64(len(text))
+		live.overwritten = 0
 		tx.OnSuccess(func() {
 			o.mu.Lock()
 			defer o.mu.Unlock()
@@ -246,21 +252,32 @@ func (f *draftFile) Truncate(size int64) error {
 	return f.contentFile.Truncate(size)
 }
 
-func (f *draftFile) wrote(n int, err error) (int, error) {
+// wrote takes note of a write of the bytes from start to end.
+func (f *draftFile) wrote(start, end int64, err error) {
+	f.overlay.mu.Lock()
+	defer f.overlay.mu.Unlock()
+	if start <= f.live.overwritten {
+		f.live.overwritten = max(f.live.overwritten, end)
+	}
 	if _, limited := cause(err).(*LimitError); limited { //nolint:errorlint // cause has unwrapped it.
-		f.overlay.mu.Lock()
-		defer f.overlay.mu.Unlock()
 		f.live.failure = syscall.ENOSPC
 	}
+}
+
+func (f *draftFile) Write(p []byte) (int, error) {
+	n, err := f.contentFile.Write(p)
+	end, _ := f.Seek(0, io.SeekCurrent)
+	f.wrote(end-int64(n), end, err)
 	return n, err
 }
 
-func (f *draftFile) Write(p []byte) (int, error)       { return f.wrote(f.contentFile.Write(p)) }
 func (f *draftFile) WriteString(s string) (int, error) { return f.Write([]byte(s)) }
 func (f *draftFile) Sync() error                       { return Fail("sync", f.name, f.overlay.save(f.live)) }
 
 func (f *draftFile) WriteAt(p []byte, at int64) (int, error) {
-	return f.wrote(f.contentFile.WriteAt(p, at))
+	n, err := f.contentFile.WriteAt(p, at)
+	f.wrote(at, at+int64(n), err)
+	return n, err
 }
 
 func (f *draftFile) Close() error {

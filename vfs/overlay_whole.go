@@ -113,7 +113,8 @@ func (o *Overlay) baseOnSource(tx *draft.Tx, d *draft.Draft, w write, own *readl
 			changes = append(changes, slices.DeleteFunc(all[reader].Changes, func(c readlog.Change) bool { return !c.From.Copied })...)
 		}
 		err = o.doubtOlderCopy(tx, d, w, changes, base)
-	case own.Last.Same(source):
+	case own.Last.Same(source), own.Last.Unpushed && d.Base != "":
+		// In the second case the writer saw a draft that was then removed. The source has none of that text yet.
 		err = o.doubtOlderCopy(tx, d, w, own.Changes, base)
 	default:
 		base, known = o.Reads.Text(own.Last)
@@ -165,8 +166,8 @@ func (o *Overlay) doubtOlderCopy(tx *draft.Tx, d *draft.Draft, w write, changes 
 		if !hasFrom || !resembles(w.text, from) || !isNearer(o.ctx, seen, to, from) {
 			continue
 		}
-		// A text that rewrites the changed lines is as near to one as to the other. That is fine if its writer saw them.
-		if !isNearer(o.ctx, w.text, from, to) && (!change.To.Glimpsed || isNearer(o.ctx, w.text, to, from)) {
+		// A text that is no nearer to the older copy rewrites the changed lines. That is fine if its writer saw them.
+		if !change.To.Glimpsed && !isNearer(o.ctx, w.text, from, to) {
 			continue
 		}
 		if merged, ok := o.merge(w.name, from, w.text, to); !ok || !o.same(w.name, merged, w.text) {

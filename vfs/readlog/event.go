@@ -1,6 +1,7 @@
 package readlog
 
 import (
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ type event struct {
 	time    int64
 	kind    kind
 	version Version
-	// detail is the name of the content that was appended to or pushed.
+	// detail is the name of the content that was appended to or pushed, or the authors of a discard as a URL's query.
 	detail string
 }
 
@@ -145,7 +146,7 @@ func replay(events []event) map[string]*Memory {
 	for _, e := range events {
 		if e.reader == "" {
 			for reader, memory := range memories {
-				if !memory.follow(e) {
+				if !memory.follow(e, reader) {
 					delete(memories, reader)
 				}
 			}
@@ -172,7 +173,7 @@ func (m *Memory) learn(e event) {
 		}
 		return
 	case e.kind == read && !same:
-		m.Changes = append(m.Changes[max(len(m.Changes)-maxChanges+1, 0):], Change{m.Last, e.version})
+		m.addChange(e.version)
 	case e.kind == read && (e.version.Sum == "" || e.version.Glimpsed):
 		m.Last.Unpushed, m.Last.Content = e.version.Unpushed, e.version.Content
 		return // The earlier look may have told more.
@@ -188,12 +189,16 @@ func (m *Memory) learn(e event) {
 }
 
 // follow applies an event that concerns every reader, and reports whether anything is still known.
-func (m *Memory) follow(e event) bool {
+func (m *Memory) follow(e event, reader string) bool {
 	switch {
 	case e.kind == forgotten:
 		return false
 	case !m.Last.Unpushed:
 	case e.kind == discarded:
+		if !e.names(reader) {
+			e.version.Glimpsed = true
+			m.addChange(e.version)
+		}
 		m.Last = e.version
 		return e.version.Sum != ""
 	case m.Last.Content == e.detail:
@@ -203,4 +208,15 @@ func (m *Memory) follow(e event) bool {
 		m.Last.Unpushed, m.Last.Content = false, ""
 	}
 	return true
+}
+
+// addChange records that someone else has turned the last version into another.
+func (m *Memory) addChange(to Version) {
+	m.Changes = append(m.Changes[max(len(m.Changes)-maxChanges+1, 0):], Change{m.Last, to})
+}
+
+// names reports whether a reader is one of a discard's authors, or a job or program of one.
+func (e event) names(reader string) bool {
+	query, _ := url.ParseQuery(e.detail)
+	return slices.ContainsFunc(query["author"], func(author string) bool { return strings.HasPrefix(reader+"/", author+"/") })
 }

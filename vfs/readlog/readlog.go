@@ -21,6 +21,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"hash/crc32"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -135,9 +136,10 @@ func (l *Log) Pushed(id, content string, text []byte) {
 	l.add([]string{""}, event{kind: pushed, id: id, detail: content}, text)
 }
 
-// Discarded notes that a draft is gone, so that whoever saw it now holds an edit of its base. That is nil if unknown.
-func (l *Log) Discarded(id string, base []byte) {
-	l.add([]string{""}, event{kind: discarded, id: id}, base)
+// Discarded notes that a draft is gone. base is nil if it is unknown. The authors who are named
+// may write its text again as an edit of their own. To any other reader it is a change not yet seen.
+func (l *Log) Discarded(id string, base []byte, authors ...string) {
+	l.add([]string{""}, event{kind: discarded, id: id, detail: url.Values{"author": authors}.Encode()}, base)
 }
 
 // Forget notes that a file is gone. In a folder, a later one may have its id.

@@ -98,7 +98,7 @@ func (s *section) edit(c *command.Call, at place, operands []string) error {
 	if err != nil {
 		return err
 	}
-	rewrite(c, at.path, func(text []byte) ([]byte, error) {
+	s.rewriteSeen(c, at, func(text []byte) ([]byte, error) {
 		h, err := s.find(text, at)
 		switch {
 		case err != nil:

@@ -295,7 +295,7 @@ func (t *Drafts) Restore(changes []Change) error {
 				continue
 			}
 			dropped[c.ID] = true
-			t.noteDiscarded(tx, c.Draft)
+			t.overlay.NoteDiscarded(tx, c.Draft)
 			tx.Drop(c.ID)
 			for _, id := range t.twinIDs(c.ID) {
 				if twin, ok := t.set.Get(id); ok && t.follows(twin) {
@@ -309,18 +309,6 @@ func (t *Drafts) Restore(changes []Change) error {
 		return nil
 	})
 	return cmp.Or(err, overtaken)
-}
-
-// noteDiscarded tells the log of reads that a draft's content is gone, and was not pushed.
-func (t *Drafts) noteDiscarded(tx *draft.Tx, d draft.Draft) {
-	if d.IsNew() || d.Dir {
-		return
-	}
-	var base []byte
-	if d.Base != "" {
-		base, _ = t.set.Read(d.Base) // Without it, the draft's readers are forgotten.
-	}
-	tx.OnSuccess(func() { t.overlay.Reads.Discarded(d.ID, base) })
 }
 
 // undelete brings back a directory and those above it, with the pages that they belong to.
