@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"lx/internal/base/linediff"
+	"lx/internal/dev/oracle"
 	"lx/mdx"
 )
 
@@ -22,7 +23,7 @@ type sample struct{ name, text string }
 func TestCommonMarkExamples(t *testing.T) {
 	spec, err := os.ReadFile("../testdata/interop/node_modules/commonmark-spec/spec.txt")
 	if err != nil {
-		t.Skip("commonmark-spec is not installed; run npm install in testdata/interop")
+		oracle.Missing(t, "commonmark-spec, which 'npm install' puts in testdata/interop,")
 	}
 	var samples []sample
 	for i, example := range regexp.MustCompile("(?ms)^`{32} example\n(.*?)^\\.$").FindAllSubmatch(spec, -1) {

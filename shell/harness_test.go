@@ -67,7 +67,7 @@ func findBash(t testing.TB) string {
 	t.Helper()
 	version, err := exec.Command("bash", "-c", "echo $BASH_VERSION $OSTYPE").Output()
 	if err != nil || !bytes.HasPrefix(version, []byte("5.2")) || !bytes.Contains(version, []byte("linux")) {
-		t.Skip("bash 5.2 for Linux is not installed")
+		oracle.Missing(t, "bash 5.2 for Linux")
 	}
 	return "bash"
 }

@@ -93,8 +93,9 @@ func TestRecordedCases(t *testing.T) {
 
 // Between the marks that TestRecordedCases leaves in a trace, no system call names a path, a process or a socket.
 func TestCasesTouchNothingOnTheHost(t *testing.T) {
+	oracle.Need(t, "strace")
 	if exec.Command("strace", "-o", os.DevNull, "true").Run() != nil {
-		t.Skip("strace does not work here")
+		t.Skip("this machine lets no process trace another")
 	}
 	trace := filepath.Join(t.TempDir(), "trace")
 	cmd := exec.Command("strace", "-f", "--seccomp-bpf", "-qq", "-e", "signal=none", "-e", "trace=%file,%network,execve,fork,vfork", "-o", trace, os.Args[0], "-test.run=^TestRecordedCases$")

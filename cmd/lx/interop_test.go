@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"lx/internal/dev/oracle"
 )
 
 // TestInterop runs lx against the official MCP client and test server.
@@ -14,7 +16,7 @@ func TestInterop(t *testing.T) {
 		_, err = os.Stat(filepath.Join(dir, "node_modules"))
 	}
 	if _, noNode := exec.LookPath("node"); err != nil || noNode != nil {
-		t.Skip("needs node, and 'npm install' in testdata/interop")
+		oracle.Missing(t, "node, or what 'npm install' puts in testdata/interop,")
 	}
 	runScripts(t, dir, "INTEROP="+dir)
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"lx/internal/dev/oracle"
 )
 
 func init() {
@@ -19,7 +21,10 @@ func TestMount(t *testing.T) {
 	probe := exec.Command("sh", "-c", "lx start --demo && lx stop")
 	probe.Env = append(probe.Environ(), "HOME="+t.TempDir(), "XDG_STATE_HOME=")
 	if out, err := probe.CombinedOutput(); err != nil && strings.Contains(strings.ToLower(string(out)), "fuse") {
+		oracle.Need(t, "fusermount3")
 		t.Skipf("FUSE cannot mount here: %s", out)
 	}
+	// Without these, the scripts pass over some of their lines.
+	t.Run("tools", func(t *testing.T) { oracle.Need(t, "rg", "vim") })
 	runScripts(t, "testdata/mount")
 }

@@ -98,7 +98,7 @@ func TestDateStrings(t *testing.T) {
 
 func TestDateZones(t *testing.T) {
 	if _, err := os.Stat("/usr/share/zoneinfo/Asia/Shanghai"); err != nil {
-		t.Skip("the time zone database is not installed")
+		oracle.Missing(t, "the time zone database")
 	}
 	for _, zone := range strings.Fields("Asia/Shanghai America/New_York Europe/London Australia/Sydney Asia/Kolkata Etc/GMT-8 CST-8 UTC+3 EST5EDT :Asia/Tokyo Europe/Belgrade") {
 		for _, text := range []string{"2025-01-14 09:15", "2025-07-14T09:15Z", `TZ="Europe/Paris" 2025-07-14 09:15`, "2025-03-09 02:30", "2025-03-01 +30 days", "1988-07-01 12:00", "2006-03-20 12:00 UTC",

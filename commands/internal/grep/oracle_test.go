@@ -87,7 +87,7 @@ func TestGrepFlagsAgreeWithGNU(t *testing.T) {
 func compareRg(t *testing.T, b oracle.Bench, args ...string) bool {
 	t.Helper()
 	if version, _ := exec.Command("rg", "--version").Output(); !strings.HasPrefix(string(version), "ripgrep 15") {
-		t.Skip("ripgrep 15 is not installed")
+		oracle.Missing(t, "ripgrep 15")
 	}
 	times := regexp.MustCompile(`[\d.]+ seconds|"elapsed\w*":\{.*?\}|"bytes_searched":\d+|\d+ bytes \w+`)
 	args = append([]string{"rg", "--sort=path"}, args...)

@@ -2,7 +2,6 @@ package oracle
 
 import (
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -14,9 +13,7 @@ import (
 // them links, modes and times.
 func (b Bench) OnDisk(t testing.TB, script string) Bench {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("the folder is made by GNU's tools")
-	}
+	Need(t, "bash")
 	b.Folder = t.TempDir()
 	setup := exec.CommandContext(t.Context(), "bash", "-ec", "umask 022; export TZ=UTC\n"+script)
 	setup.Dir = b.Folder

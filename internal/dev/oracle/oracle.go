@@ -3,7 +3,7 @@
 //	bench := oracle.Bench{Commands: text.Commands, Files: oracle.Files{"a": "b\na\n"}}
 //	bench.Compare(t, "", "sort", "-r", "a")
 //
-// A comparison is skipped where the real tool is absent.
+// A comparison is skipped where the real tool is absent, unless CI=true: see [Missing].
 package oracle
 
 import (
@@ -20,7 +20,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -128,9 +127,7 @@ func (b Bench) Real(t testing.TB, stdin string, args ...string) Result {
 	if real, ok := b.RealNames[name]; ok {
 		name = real
 	}
-	if _, err := exec.LookPath(name); err != nil || runtime.GOOS != "linux" {
-		t.Skipf("the real %s is not installed", name)
-	}
+	Need(t, name)
 	dir, err := os.MkdirTemp("", "oracle")
 	check(t, err)
 	defer os.RemoveAll(dir)
