@@ -195,7 +195,7 @@ func (m *Memory) follow(e event, reader string) bool {
 		return false
 	case !m.Last.Unpushed:
 	case e.kind == discarded:
-		if !e.names(reader) {
+		if !e.names(reader) && !m.Last.Same(e.version) {
 			e.version.Glimpsed = true
 			m.addChange(e.version)
 		}
