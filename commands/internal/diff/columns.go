@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"math"
 	"unicode/utf8"
 
 	"lx/commands/command"
@@ -9,25 +10,35 @@ import (
 	"lx/internal/base/screen"
 )
 
-// gutter is the columns between the two texts: a mark, with a space on each side.
+// gutter is the least room between the two texts: a mark, with a space on each side.
 const gutter = 3
 
 // columns prints the rows of diff -y.
 type columns struct {
 	out *command.Output
-	// half is the width of each text.
-	half, tabSize int
-	useTabs       bool
+	// half is the width of each text, and rightStart the column where the second begins.
+	half, rightStart int
+	tabSize          int
+	useTabs          bool
+}
+
+// fit shares a row between the two texts. Tabs in the right one only line up
+// if it starts at a tab stop, so it takes the stop nearest to an even split.
+func (c *columns) fit(width int) {
+	evenSplit := float64(width+gutter) / 2
+	c.rightStart = int(math.Round(evenSplit))
+	if c.useTabs {
+		c.rightStart = c.tabSize * int(math.Round(evenSplit/float64(c.tabSize)))
+	}
+	c.half = min(c.rightStart-gutter, width-c.rightStart)
+	if c.half <= 0 { // there is room for the marks only
+		c.half, c.rightStart = 0, width
+	}
 }
 
 func (d *diff) printSideBySide(result linediff.Diff) {
-	c := columns{out: d.call.Out, tabSize: d.layout.tabSize}
-	rightStart := max((d.width+gutter)/2, gutter)
-	// Tabs in the right text only line up if it starts at a tab stop.
-	if stop := rightStart - rightStart%c.tabSize; stop > gutter && !d.expandTabs {
-		rightStart, c.useTabs = stop, true
-	}
-	c.half = rightStart - gutter
+	c := columns{out: d.call.Out, tabSize: d.layout.tabSize, useTabs: !d.expandTabs}
+	c.fit(d.width)
 
 	lineOf := func(text linediff.Text, span linediff.Span, i int) []byte {
 		if i >= span.Len() {
@@ -77,12 +88,13 @@ func (c columns) printRow(left []byte, mark byte, right []byte, color string) {
 	}
 	column := c.printText(left)
 	if mark != ' ' {
-		c.moveTo(column, c.half+1)
+		middle := (c.half + c.rightStart - 1) / 2
+		c.moveTo(column, middle)
 		c.out.Byte(mark)
-		column = c.half + 2
+		column = middle + 1
 	}
 	if len(bytes.TrimRight(right, "\r\n")) > 0 {
-		c.moveTo(column, c.half+gutter)
+		c.moveTo(column, c.rightStart)
 		c.printText(right)
 	}
 	if color != "" {

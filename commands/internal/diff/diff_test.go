@@ -52,6 +52,13 @@ func TestSideBySide(t *testing.T) {
 	}
 }
 
+func TestSideBySideShowsAsMuchAsGNU(t *testing.T) {
+	b := oracle.Bench{Commands: Commands, Files: oracle.Files{"l": strings.Repeat("l", 99) + "\n", "r": strings.Repeat("r", 99) + "\n"}}
+	for width := 1; width < 140; width++ {
+		b.Compare(t, "", "diff", []string{"-y", "-yt", "-y"}[width%3], fmt.Sprint("-W", width), "l", "r")
+	}
+}
+
 func TestSideBySideFitsAndLinesUp(t *testing.T) {
 	b := oracle.Bench{Commands: Commands, Files: oracle.Files{
 		"l": "a\tb\r\n" + strings.Repeat("网", 80) + "\n\n", "r": strings.Repeat("x", 150) + "\n\ty\n中\n",
