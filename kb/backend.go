@@ -2,6 +2,7 @@ package kb
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -91,6 +92,9 @@ var ErrNotExtracted = vfs.ErrNotExtracted
 // ErrUnavailable matches errors that concern the whole source and not one
 // entry, such as a dead server or a refused token.
 var ErrUnavailable = vfs.ErrUnavailable
+
+// ErrViewOnly matches the error for an attachment that the user may view but not download.
+var ErrViewOnly = errors.New("the file may be viewed but not downloaded")
 
 // Changes is what a space admits to. It may miss things, so it only ever
 // invalidates the cache and never proves it fresh.

@@ -84,12 +84,6 @@ func OutcomeUnknown(err error) bool {
 	return ok && failure.OutcomeUnknown
 }
 
-// ViewOnly reports whether err is from a file that the user may view but not download.
-func ViewOnly(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Code == codeNoDownload
-}
-
 func (e *Error) Error() string {
 	problem, advice := e.explain()
 	if detail := e.detail(); detail != "" {
@@ -163,6 +157,8 @@ func (e *Error) Is(target error) bool {
 	switch target {
 	case kb.ErrUnavailable:
 		return e.unavailable
+	case kb.ErrViewOnly:
+		return e.Code == codeNoDownload
 	case fs.ErrNotExist:
 		return e.Kind == NotFound
 	case fs.ErrPermission:

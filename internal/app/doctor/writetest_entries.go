@@ -143,7 +143,7 @@ func (t *trial) download(fileID string, want []byte) error {
 	err := t.await(func() error {
 		body, err := t.client.DownloadFile(t.ctx, fileID)
 		if err != nil {
-			viewOnly = lexiang.ViewOnly(err)
+			viewOnly = errors.Is(err, kb.ErrViewOnly)
 			return err
 		}
 		defer body.Close()

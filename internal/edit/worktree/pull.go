@@ -14,7 +14,6 @@ import (
 	"lx/internal/base/screen"
 	"lx/internal/edit/push"
 	"lx/kb"
-	"lx/kb/lexiang"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -249,7 +248,7 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 	was, known := p.set.Get(file.id)
 	r, local := was, p.local[file.id]
 	outcome := push.Outcome{Path: cmp.Or(p.at[file.id], local.Path, file.path), Dir: file.dir, Err: file.err}
-	if !known && lexiang.ViewOnly(file.err) {
+	if !known && errors.Is(file.err, kb.ErrViewOnly) {
 		return push.Outcome{Action: push.Omit, Path: file.path}
 	}
 	if p.held(file.id) || p.mayBeAnother(file) || !known && p.passes(file) || file.err != nil && !file.dir && !known {
