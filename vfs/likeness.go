@@ -9,6 +9,32 @@ import (
 	"lx/internal/base/linediff"
 )
 
+// Update is a change that reached a file while a writer may have held a copy of it.
+type Update struct {
+	From, To []byte
+	// Glimpsed says that the writer may have missed the change, even in lines that it rewrites.
+	Glimpsed bool
+}
+
+// Undoes reports whether text looks made from the copy before an update, and lacks its change.
+// latest is the file that text replaces. If that lacks the change too, there is nothing left to undo.
+func (s Safeguards) Undoes(ctx context.Context, name string, text, latest []byte, u Update) bool {
+	if !resembles(text, u.From) || !isNearer(ctx, latest, u.To, u.From) {
+		return false
+	}
+	// A text that is no nearer to the older copy rewrites the changed lines. That is fine if its writer saw them.
+	if !u.Glimpsed && !isNearer(ctx, text, u.From, u.To) {
+		return false
+	}
+	merged, ok := s.merge(name, u.From, text, u.To)
+	return !ok || !s.same(name, merged, text)
+}
+
+// LooksMissedBy reports whether fewer words set text apart from the copy before the update than from the one after.
+func (u Update) LooksMissedBy(text []byte) bool {
+	return wordDistance(text, u.From) < wordDistance(text, u.To)
+}
+
 // isNearer reports whether fewer lines differ between text and a than between text and b.
 func isNearer(ctx context.Context, text, a, b []byte) bool {
 	return distance(ctx, text, a) < distance(ctx, text, b)
@@ -27,18 +53,31 @@ func distance(ctx context.Context, a, b []byte) (lines int) {
 
 // resembles reports whether text could be an edit of original: it has at least a third of its words.
 func resembles(text, original []byte) bool {
-	unmatched, total, kept := map[string]int{}, 0, 0
+	kept, lost, _ := compareWords(text, original)
+	return 3*kept >= kept+lost
+}
+
+func wordDistance(text, original []byte) int {
+	_, lost, added := compareWords(text, original)
+	return lost + added
+}
+
+// compareWords counts the words that text has kept of original, lost and added, in any order.
+func compareWords(text, original []byte) (kept, lost, added int) {
+	unmatched := map[string]int{}
 	eachWord(original, func(word []byte) {
 		unmatched[string(word)]++
-		total++
+		lost++
 	})
 	eachWord(text, func(word []byte) {
-		if unmatched[string(word)] > 0 {
-			unmatched[string(word)]--
-			kept++
+		if unmatched[string(word)] == 0 {
+			added++
+			return
 		}
+		unmatched[string(word)]--
+		kept++
 	})
-	return 3*kept >= total
+	return kept, lost - kept, added
 }
 
 // eachWord takes each Chinese character for a word, since no spaces part them.

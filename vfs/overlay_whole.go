@@ -163,14 +163,7 @@ func (o *Overlay) doubtOlderCopy(tx *draft.Tx, d *draft.Draft, w write, changes 
 		if !hasTo {
 			to = seen
 		}
-		if !hasFrom || !resembles(w.text, from) || !isNearer(o.ctx, seen, to, from) {
-			continue
-		}
-		// A text that is no nearer to the older copy rewrites the changed lines. That is fine if its writer saw them.
-		if !change.To.Glimpsed && !isNearer(o.ctx, w.text, from, to) {
-			continue
-		}
-		if merged, ok := o.merge(w.name, from, w.text, to); !ok || !o.same(w.name, merged, w.text) {
+		if hasFrom && o.Undoes(o.ctx, w.name, w.text, seen, Update{From: from, To: to, Glimpsed: change.To.Glimpsed}) {
 			return o.doubt(tx, d, w.name, present(from), seen)
 		}
 	}

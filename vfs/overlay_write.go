@@ -129,16 +129,16 @@ func (o *Overlay) joinInPlace(tx *draft.Tx, d *draft.Draft, w write) (text []byt
 	return w.text, o.doubt(tx, d, w.name, w.old, current)
 }
 
-func (o *Overlay) merge(name string, base, ours, theirs []byte) ([]byte, bool) {
-	if o.Merge == nil {
+func (s Safeguards) merge(name string, base, ours, theirs []byte) ([]byte, bool) {
+	if s.Merge == nil {
 		return nil, false
 	}
-	merged, err := o.Merge(name, base, ours, theirs)
+	merged, err := s.Merge(name, base, ours, theirs)
 	return merged, err == nil
 }
 
-func (o *Overlay) same(name string, a, b []byte) bool {
-	return bytes.Equal(a, b) || o.Same != nil && o.Same(name, a, b)
+func (s Safeguards) same(name string, a, b []byte) bool {
+	return bytes.Equal(a, b) || s.Same != nil && s.Same(name, a, b)
 }
 
 // doubt records that d lacks someone else's change. from is nil if it is not known.

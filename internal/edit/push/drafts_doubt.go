@@ -3,6 +3,7 @@ package push
 import (
 	"bytes"
 	"context"
+	"errors"
 	"strings"
 
 	"lx/internal/base/linediff"
@@ -14,39 +15,33 @@ import (
 // SameText reports whether two texts of a file differ at most in how they spell one page.
 func SameText(name string, a, b []byte) bool { return bytes.Equal(a, b) || samePage(name, a, b) }
 
-// versionsInDoubt returns a draft's text as it was written, and with the change that it may have undone.
-func (t *Drafts) versionsInDoubt(c Change) (ours, theirs []byte, err error) {
-	if theirs, err = t.set.Read(c.Doubt.To); err != nil || c.Deleted {
-		return nil, theirs, err
-	}
-	if ours, err = t.set.Read(c.Content); err != nil || c.Doubt.From == "" {
-		return ours, theirs, err
-	}
-	from, err := t.set.Read(c.Doubt.From)
-	if err != nil {
-		return nil, nil, err
-	}
-	if merged, err := Reconcile(c.Path, from, ours, theirs, Theirs); err == nil {
-		theirs = merged
-	}
-	return ours, theirs, nil
+// Doubter is a Tree whose changes can be in doubt.
+type Doubter interface {
+	// RefuseDoubt returns the conflict that keeps a change from being pushed, if it is in doubt. text is its content.
+	RefuseDoubt(c Change, text []byte) error
 }
 
-// refuseDoubt returns the conflict that keeps a change in doubt from being pushed.
-func (t *Drafts) refuseDoubt(c Change) error {
-	ours, theirs, err := t.versionsInDoubt(c)
-	switch {
-	case err != nil:
-		return err
-	case c.Deleted:
-		return errDeletedUnseen
+// Versions is a text in doubt as it was written, and with the change that it may have undone.
+type Versions struct{ Ours, Theirs []byte }
+
+// VersionsOf returns the versions of a text that lacks a change. from is nil if it is not known.
+func VersionsOf(name string, text, from, to []byte) Versions {
+	if from != nil {
+		if merged, err := Reconcile(name, from, text, to, Theirs); err == nil {
+			to = merged
+		}
 	}
+	return Versions{text, to}
+}
+
+// Conflict shows where the versions differ.
+func (v Versions) Conflict() *Conflict {
 	conflict := &Conflict{Reason: "it was written whole, and lacks a change by someone else that its writer may not have seen"}
-	if IsBinary(ours) || IsBinary(theirs) {
+	if IsBinary(v.Ours) || IsBinary(v.Theirs) {
 		return conflict
 	}
 	var versions strings.Builder
-	d := linediff.Compare(context.Background(), ours, theirs, linediff.Options{})
+	d := linediff.Compare(context.Background(), v.Ours, v.Theirs, linediff.Options{})
 	for _, change := range d.Changes {
 		versions.Write(appendMarked(nil, appendLines(nil, d.Old, change.Old.Start, change.Old.End), appendLines(nil, d.New, change.New.Start, change.New.End)))
 	}
@@ -54,25 +49,57 @@ func (t *Drafts) refuseDoubt(c Change) error {
 	return conflict
 }
 
+// Settle returns a side's version, or else both with [ErrMarked]. With any other error there is no result.
+func (v Versions) Settle(side Side) ([]byte, error) {
+	text, err := side.pick(v.Ours, v.Theirs)
+	switch {
+	case err == nil || IsBinary(v.Ours) || IsBinary(v.Theirs):
+		return text, err
+	case bytes.Equal(v.Ours, v.Theirs):
+		return v.Ours, nil
+	}
+	return MarkDifferences(v.Ours, v.Theirs), ErrMarked
+}
+
+func (t *Drafts) versionsInDoubt(c Change) (v Versions, err error) {
+	if v.Theirs, err = t.set.Read(c.Doubt.To); err != nil || c.Deleted {
+		return v, err
+	}
+	if v.Ours, err = t.set.Read(c.Content); err != nil || c.Doubt.From == "" {
+		return v, err
+	}
+	from, err := t.set.Read(c.Doubt.From)
+	return VersionsOf(c.Path, v.Ours, append([]byte{}, from...), v.Theirs), err
+}
+
+// RefuseDoubt implements Doubter.
+func (t *Drafts) RefuseDoubt(c Change, _ []byte) error {
+	if !c.InDoubt() {
+		return nil
+	}
+	versions, err := t.versionsInDoubt(c)
+	switch {
+	case err != nil:
+		return err
+	case c.Deleted:
+		return errDeletedUnseen
+	}
+	return versions.Conflict()
+}
+
 var errDeletedUnseen = &Conflict{Reason: "deleted here, with someone else's edit that was not pushed; 'git pull -X theirs' brings it back"}
 
 // settleDoubt lets a side win, or else marks both versions in the file. It returns the change as it then is.
-func (t *Drafts) settleDoubt(c Change, pull Pull) (_ Change, conflict error) {
-	ours, theirs, err := t.versionsInDoubt(c)
+func (t *Drafts) settleDoubt(c Change, pull Pull) (Change, error) {
+	versions, err := t.versionsInDoubt(c)
 	if err != nil {
 		return c, err
-	}
-	text, err := pull.Side.pick(ours, theirs)
-	switch {
-	case err == nil:
-	case c.Deleted:
+	} else if c.Deleted && pull.Side == Neither {
 		return c, errDeletedUnseen
-	case IsBinary(ours) || IsBinary(theirs):
-		return c, err
-	case bytes.Equal(ours, theirs):
-		text = ours
-	default:
-		text, conflict = MarkDifferences(ours, theirs), ErrMarked
+	}
+	text, conflict := versions.Settle(pull.Side)
+	if conflict != nil && !errors.Is(conflict, ErrMarked) {
+		return c, conflict
 	}
 	if pull.Side != Neither {
 		if err := pull.Keep(c); err != nil {

@@ -56,6 +56,8 @@ type Request struct {
 	Dry bool
 	// AcceptLoss lets the push empty a page, or delete what no client can make again.
 	AcceptLoss bool
+	// AcceptMarkers lets a conflict that is not resolved go to a folder where someone can resolve it.
+	AcceptMarkers bool
 }
 
 func (r Request) wants(c Change) bool  { return r.Wanted == nil || r.Wanted(c) }
@@ -270,8 +272,10 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	if !p.request.allows(job.Change) {
 		return nil, ErrJoined
 	}
-	if drafts, ok := p.Tree.(*Drafts); ok && job.InDoubt() {
-		return nil, drafts.refuseDoubt(job.Change)
+	if tree, ok := p.Tree.(Doubter); ok {
+		if err := tree.RefuseDoubt(job.Change, job.Data); err != nil {
+			return nil, err
+		}
 	}
 	if job.Base != "" {
 		if job.Original, err = p.Tree.Before(job.Change); err != nil {
@@ -283,7 +287,7 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 	} else if places && !path.IsAbs(job.Parent) && p.doomed[kb.EntryID(job.Parent)] {
 		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
-	if action == Edit || action == Create {
+	if (action == Edit || action == Create) && !p.request.AcceptMarkers {
 		err = checkResolved(job.Original, job.Data)
 	}
 	if job.journal = p.journalOf(job.ID, action); action == Create && err == nil {
