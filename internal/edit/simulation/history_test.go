@@ -30,6 +30,8 @@ type document struct {
 	reordered bool
 	// halfPushed says that a push has written to the page, and may not have finished.
 	halfPushed bool
+	// unconfirmed has what a push made on the server just before it crashed, and so never heard of.
+	unconfirmed []fact
 }
 
 // history is one run of the simulation.
@@ -43,6 +45,10 @@ type history struct {
 	violations []violation
 	// acknowledged counts the writers' edits that succeeded.
 	acknowledged int
+	// lostReply says that the push under way has crashed before the reply to a call that made blocks.
+	lostReply bool
+	// excused says that the colleague has removed something unconfirmed.
+	excused bool
 }
 
 func newHistory(ctx context.Context, seed uint64) *history {
@@ -173,10 +179,13 @@ func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) {
 	first, _ := strconv.Atoi(os.Getenv("LX_FIRST_HISTORY"))
 	count, _ := strconv.Atoi(os.Getenv("LX_HISTORIES"))
 	count = cmp.Or(count, oracle.Rounds(50))
-	kinds, failed, edits := map[string]int{}, 0, 0
+	kinds, failed, edits, excused := map[string]int{}, 0, 0, 0
 	for seed := first; seed < first+count; seed++ {
 		h := runHistory(t, uint64(seed))
 		edits += h.acknowledged
+		if h.excused {
+			excused++
+		}
 		if count == 1 {
 			t.Log(h.story.String(), h.violations)
 		}
@@ -194,4 +203,5 @@ func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d histories failed, with %d acknowledged edits in all: %v", failed, count, edits, kinds)
+	t.Logf("in %d, the colleague removed a new block before a crashed push could confirm it", excused)
 }
