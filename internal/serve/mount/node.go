@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -21,6 +22,11 @@ type node struct {
 	fs.Inode
 	*tree
 
+	// opening puts opens in order, so that a later version never holds earlier bytes.
+	opening sync.Mutex
+	// newest is the last handle opened for reading, until it is closed.
+	newest atomic.Pointer[readHandle]
+
 	state sync.Mutex
 	// size and modified are what the kernel was last told.
 	size     int64
@@ -29,6 +35,8 @@ type node struct {
 	cached uint64
 	// version rises when the file is seen to change, which outdates open readers' copies.
 	version uint64
+	// dropped is the latest version for which the kernel is known to have dropped any older copy.
+	dropped uint64
 	// saved is the last save through this mount.
 	saved save
 }

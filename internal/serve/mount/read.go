@@ -23,10 +23,15 @@ var hashSeed = sync.OnceValue(maphash.MakeSeed)
 // Open opens a file. A page is fetched now, so that a failure is never an empty read.
 func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, syscall.Errno) {
 	name, view := n.path(), n.viewFor(ctx)
+	if name == "" {
+		return nil, 0, syscall.ESTALE // A rename has just replaced the file, so the kernel must look its name up again.
+	}
 	if vfs.Writes(int(flags)) {
 		return n.openForWriting(view, name, int(flags))
 	}
 	n.pages.used(view, name, view.Cold(name))
+	n.opening.Lock()
+	defer n.opening.Unlock()
 	h := &readHandle{node: n}
 	if err := h.open(view, name); err != nil {
 		return nil, 0, n.errno(err)
@@ -37,7 +42,10 @@ func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, s
 		hash, size = maphash.Bytes(hashSeed(), data), int64(len(data))
 	}
 	unchanged := n.reconcile(hash, size)
-	if h.version = n.currentVersion(); unchanged {
+	h.version = n.currentVersion()
+	h.openedAt = h.version
+	n.newest.Store(h)
+	if unchanged {
 		return h, fuse.FOPEN_NOFLUSH | fuse.FOPEN_KEEP_CACHE, fs.OK
 	}
 	return h, fuse.FOPEN_NOFLUSH, fs.OK
@@ -47,10 +55,11 @@ func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, s
 // another process may just have changed. It reports whether the kernel's copy is good.
 func (n *node) reconcile(hash uint64, size int64) (unchanged bool) {
 	n.state.Lock()
-	unchanged, resized := hash != 0 && hash == n.cached, size != n.size
-	if n.cached = hash; !unchanged {
+	if hash == 0 || hash != n.cached {
 		n.version++
 	}
+	n.cached = hash
+	unchanged, resized := n.dropped == n.version, size != n.size
 	n.state.Unlock()
 	if resized {
 		_ = n.NotifyContent(-1, 0) // It fails only if the kernel has nothing to forget.
@@ -68,9 +77,18 @@ func (n *node) currentVersion() uint64 {
 type readHandle struct {
 	node *node
 
-	mu      sync.Mutex
-	file    afero.File
-	version uint64
+	mu   sync.Mutex
+	file afero.File
+	// version is the node's version that file holds, and openedAt the one that it held at first.
+	version, openedAt uint64
+}
+
+// noteDropped is for any request on the handle, which shows that the kernel has finished opening
+// it, and so has dropped its older copy. Until then a second reader could be given that copy.
+func (h *readHandle) noteDropped() {
+	h.node.state.Lock()
+	defer h.node.state.Unlock()
+	h.node.dropped = max(h.node.dropped, h.openedAt)
 }
 
 var _ interface {
@@ -100,16 +118,35 @@ func (h *readHandle) stat() (os.FileInfo, error) {
 }
 
 // Read gives the file as it is now, since all its readers share the kernel's copy.
-func (h *readHandle) Read(ctx context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+func (h *readHandle) Read(_ context.Context, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
+	h.noteDropped()
+	err := h.catchUp()
+	if err != nil && !vfs.IsMissing(err) {
+		return nil, h.node.errno(err)
+	}
+	// The readers of a file that has been removed or replaced must still agree on its bytes.
+	if newest := h.node.newest.Load(); err != nil && newest != nil {
+		h = newest
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if _, downloading := h.file.(*spool); !downloading && h.version != h.node.currentVersion() {
-		h.version = h.node.currentVersion()
-		if err := h.open(h.node.viewFor(ctx), h.node.path()); err != nil && !vfs.IsMissing(err) {
-			return nil, h.node.errno(err)
-		}
-	}
 	return h.node.readAt(h.file, dest, offset)
+}
+
+// catchUp opens the file again if it has changed.
+func (h *readHandle) catchUp() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	current := h.node.currentVersion()
+	if _, downloading := h.file.(*spool); downloading || h.version == current {
+		return nil
+	}
+	// The program may hold bytes of the earlier version, so that stays the one that it has read.
+	err := h.open(h.node.view().As(vfs.Role{Direct: true}), h.node.path())
+	if err == nil {
+		h.version = current
+	}
+	return err
 }
 
 func (n *node) readAt(file io.ReaderAt, dest []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
@@ -124,6 +161,8 @@ func (n *node) readAt(file io.ReaderAt, dest []byte, offset int64) (fuse.ReadRes
 func (h *readHandle) Release(context.Context) syscall.Errno {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.noteDropped()
+	h.node.newest.CompareAndSwap(h, nil)
 	return h.node.errno(h.file.Close())
 }
 
