@@ -10,8 +10,8 @@ import (
 
 	"lx/internal/app/output"
 	"lx/internal/app/source"
-	"lx/internal/edit/push"
 	"lx/kb/lexiang/blocks"
+	"lx/kb/lexiang/target"
 	"lx/mdx"
 )
 
@@ -90,7 +90,7 @@ func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 		if err := edit(page); err != nil {
 			return err
 		}
-		if err := push.CheckBlockLoss(page.Versions()); err != nil && !c.acceptLoss {
+		if err := target.CheckBlockLoss(page.Versions()); err != nil && !c.acceptLoss {
 			return err
 		}
 		after, err := sendBlocks(ctx, service, page, c.perCall)
@@ -111,7 +111,7 @@ func sendBlocks(ctx context.Context, service *source.Source, page *blocks.Page, 
 	if err != nil {
 		return nil, err
 	}
-	return push.NewLexiang(service.Lexiang, service.KB).EditBlocks(ctx, page.EntryID, live, wanted, perCall)
+	return target.New(service.Lexiang, service.KB).EditBlocks(ctx, page.EntryID, live, wanted, perCall)
 }
 
 // content is blocks that the command line gives, in one of three flags.

@@ -12,6 +12,7 @@ import (
 	"lx/kb"
 	"lx/kb/lexiang/account"
 	"lx/kb/lexiang/demo"
+	"lx/kb/lexiang/target"
 	"lx/vfs"
 )
 
@@ -37,7 +38,7 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 		}
 	}
 	s.key = untilKnown(func() (string, error) { return user.Key(ctx, identity) })
-	return s.mount(s.Lexiang, kb.Options{
+	return s.mount(target.Backend{Backend: s.Lexiang}, kb.Options{
 		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
 		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
 	}), nil
@@ -70,7 +71,7 @@ func (s *Source) openDemo(options Options) (afero.Fs, error) {
 	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
 	s.Endpoint = DemoEndpoint
 	s.keepPushesUntilClose()
-	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
+	return s.mount(target.Backend{Backend: backend}, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
 }
 
 // DemoEndpoint is the Endpoint of the demo.

@@ -2,23 +2,30 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 
 	"lx/internal/edit/push"
+	"lx/kb/publish"
 )
 
 // Target returns where one push of the source's drafts goes, or why none can be made.
-func (s *Source) Target() (push.Target, error) {
-	switch {
-	case s.Lexiang != nil && s.offline:
-		return nil, errors.New("the server cannot be called while --offline is set")
-	case s.Lexiang != nil:
-		return push.NewLexiang(s.Lexiang, s.KB), nil
-	case s.Folder != "":
+func (s *Source) Target() (publish.Target, error) {
+	if s.Folder != "" {
 		return push.Folder{Dir: s.Folder}, nil
 	}
-	return nil, ErrNone
+	if s.KB == nil {
+		return nil, ErrNone
+	}
+	backend, writable := s.KB.Backend().(publish.Backend)
+	switch {
+	case !writable:
+		return nil, fmt.Errorf("%s cannot be changed", s.Label)
+	case s.offline:
+		return nil, errors.New("the server cannot be called while --offline is set")
+	}
+	return backend.Target(s.KB), nil
 }
 
 // PushDir is the directory of the journal and history of pushes.

@@ -7,6 +7,7 @@ import (
 
 	"lx/internal/base/home"
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 	"lx/vfs"
 	"lx/vfs/draft"
 	"lx/vfs/readlog"
@@ -18,7 +19,7 @@ const DefaultDraftLimit = 1 << 30
 // safeguards is how the source's overlay keeps its writers from undoing each other's work.
 func (s *Source) safeguards() vfs.Safeguards {
 	return vfs.Safeguards{
-		Reads: readlog.Open(s.readLogDirs), Merge: push.MergeFile, Same: push.SameText, Keep: s.keep,
+		Reads: readlog.Open(s.readLogDirs), Merge: merge.File, Same: merge.SameText, Keep: s.keep,
 		SourceForgets: s.Endpoint == DemoEndpoint,
 	}
 }

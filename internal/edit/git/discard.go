@@ -6,6 +6,7 @@ import (
 
 	"lx/commands/option"
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 )
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.
@@ -50,11 +51,11 @@ func withoutHead(operands []string) []string {
 var errNoPast = errors.New("only the source as it is now can be restored, or an entry of 'git reflog'; 'git revert' undoes a push")
 
 // sides is the flags that pick a side of a conflict.
-type sides struct{ side push.Side }
+type sides struct{ side merge.Side }
 
 func (s *sides) flags(set *option.Set) {
-	option.Choice(set, &s.side, push.Ours, "--ours", "merge with the source, and keep our side of each conflict")
-	option.Choice(set, &s.side, push.Theirs, "--theirs", "merge with the source, and take its side of each conflict")
+	option.Choice(set, &s.side, merge.Ours, "--ours", "merge with the source, and keep our side of each conflict")
+	option.Choice(set, &s.side, merge.Theirs, "--theirs", "merge with the source, and take its side of each conflict")
 	set.Ignore("-q, --quiet", "")
 }
 
@@ -82,7 +83,7 @@ func (v *restore) run(r *run) error {
 	switch {
 	case len(r.Args) == 0:
 		return r.fatal("you must specify path(s) to restore")
-	case v.side != push.Neither:
+	case v.side != merge.Neither:
 		return r.pull(r.Args, v.side, false)
 	case v.staged && !v.worktree:
 		return r.unstage(r.Args)

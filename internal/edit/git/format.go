@@ -15,6 +15,7 @@ import (
 	"lx/internal/base/linediff"
 	"lx/internal/base/plural"
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 )
 
 // format is how diff, log and show print changed files.
@@ -85,7 +86,7 @@ func (f *format) compare(r *run, file fileDiff) (c compared, err error) {
 		return c, nil
 	}
 	before, after, err := file.load()
-	if c.binary = errors.Is(err, push.ErrNotKept) || push.IsBinary(before) || push.IsBinary(after); c.binary {
+	if c.binary = errors.Is(err, push.ErrNotKept) || merge.IsBinary(before) || merge.IsBinary(after); c.binary {
 		return c, nil
 	}
 	options := linediff.Options{Horizon: f.context}

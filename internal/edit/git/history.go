@@ -11,6 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/edit/push"
+	"lx/kb/publish"
 	"lx/vfs"
 )
 
@@ -119,7 +120,7 @@ func (r *run) filesOf(record push.Record, spec pathspec) (files []fileDiff, err 
 		err = nil
 	}
 	for _, item := range items {
-		if item.Action != push.Vacate && spec.picks(item.Path, item.OldPath) {
+		if item.Action != publish.FreeName && spec.picks(item.Path, item.OldPath) {
 			files = append(files, pushedFile(item))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 	"lx/vfs"
 )
 
@@ -149,7 +150,7 @@ func (r *run) report(outcomes []push.Outcome, quiet bool) (done, failed, conflic
 	}
 	r.Out.Flush()
 	for _, o := range outcomes {
-		if conflict, ok := errors.AsType[*push.Conflict](o.Err); ok {
+		if conflict, ok := errors.AsType[*merge.Conflict](o.Err); ok {
 			fmt.Fprintf(r.Stderr, "CONFLICT: %s: %s\n%s", r.shown(o.Path, o.Dir), o.Err, r.safe(conflict.Versions))
 			conflicts++
 		} else if held, ok := errors.AsType[*push.Held](o.Err); ok {
@@ -180,15 +181,15 @@ func (r *run) listDifferences(o push.Outcome) {
 }
 
 type pull struct {
-	side  push.Side
+	side  merge.Side
 	quiet bool
 }
 
 func (v *pull) flags(set *option.Set) {
 	set.Value("-X, --strategy-option=SIDE", "let ours or theirs win each conflict", func(name string) error {
 		name, err := option.Match("-X", name, "ours", "theirs")
-		if v.side = push.Theirs; name == "ours" {
-			v.side = push.Ours
+		if v.side = merge.Theirs; name == "ours" {
+			v.side = merge.Ours
 		}
 		return err
 	})
@@ -198,7 +199,7 @@ func (v *pull) flags(set *option.Set) {
 
 func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side, v.quiet) }
 
-func (r *run) pull(operands []string, side push.Side, quiet bool) error {
+func (r *run) pull(operands []string, side merge.Side, quiet bool) error {
 	changes, spec, err := r.changes(operands)
 	err = cmp.Or(r.Refusal, err)
 	if err == nil && r.InWorktree() {
@@ -227,18 +228,18 @@ func (r *run) pull(operands []string, side push.Side, quiet bool) error {
 	return nil
 }
 
-func sideFlag(side push.Side) string {
+func sideFlag(side merge.Side) string {
 	switch side {
-	case push.Ours:
+	case merge.Ours:
 		return " (ours)"
-	case push.Theirs:
+	case merge.Theirs:
 		return " (theirs)"
 	}
 	return ""
 }
 
 // merge settles the markers of an earlier pull, and then pulls.
-func (r *run) merge(changes []push.Change, spec pathspec, side push.Side) ([]push.Outcome, error) {
+func (r *run) merge(changes []push.Change, spec pathspec, side merge.Side) ([]push.Outcome, error) {
 	allowed := r.allowed(spec)
 	// A new file has nothing to merge, whoever wrote it.
 	wanted := func(c push.Change) bool {

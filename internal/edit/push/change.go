@@ -11,16 +11,14 @@ package push
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
-	"time"
 
 	"github.com/spf13/afero"
 
-	"lx/kb"
+	"lx/kb/merge"
+	"lx/kb/publish"
 	"lx/mdx"
 	"lx/vfs/draft"
 )
@@ -78,7 +76,7 @@ type Tree interface {
 	// Pull brings in what the source has changed.
 	Pull(Pull) ([]Outcome, error)
 	// Settle records that the source has taken a job. Whatever was edited since the job began stays a change.
-	Settle(*Job, Result) error
+	Settle(*publish.Job, publish.Result) error
 	// Tidy ends a push.
 	Tidy() error
 }
@@ -107,7 +105,7 @@ func sameDraft(a, b draft.Draft) bool {
 // Pull says how to bring in the source's changes.
 type Pull struct {
 	// Side wins where both changed the same lines. With Neither, both are kept between markers.
-	Side Side
+	Side merge.Side
 	// Wanted picks the local changes to merge; the others keep their old base.
 	Wanted func(Change) bool
 	// Keeper, unless nil, gets each change before the pull drops any of it.
@@ -122,72 +120,20 @@ func (p Pull) Keep(c Change) error {
 	return p.Keeper.Keep(c)
 }
 
-// Action is one thing that is done to a file. The values are stored in the history.
-type Action string
+// Action is one thing that a push or a pull does to a file.
+type Action = publish.Action
 
-// The actions.
+// The actions of a push are those that a target carries out.
 const (
-	Edit   Action = "edit"
-	Create Action = "create"
-	Move   Action = "move"
-	Delete Action = "delete"
-	// Vacate frees the name of a file that is to be moved or deleted, for another to take first.
-	Vacate Action = "vacate"
+	Edit   = publish.Edit
+	Create = publish.Create
+	Move   = publish.Move
+	Delete = publish.Delete
 	// Merge is a pull's edit of a file that has local changes.
 	Merge Action = "merge"
 	// Omit is a pull's leaving out an attachment that may be viewed but not downloaded.
 	Omit Action = "omit"
 )
-
-// Job is one action of a push.
-type Job struct {
-	Change
-	Action Action
-	// Original and Data are the bytes of the change's Base and Content.
-	Original, Data []byte
-	// Parent is the source's id for the directory of the change's Place.
-	Parent string
-	// Leaving is the id of a file that has the wanted name, and is about to give it up.
-	Leaving string
-	// Dry asks only whether the job could be done.
-	Dry bool
-	// AcceptLoss lets the job empty a page, or delete what no client can make again.
-	AcceptLoss bool
-
-	journal *journal
-}
-
-// Result is what a job did.
-type Result struct {
-	// ID and Name are the source's for the file after a Create, Move or Vacate, and Stamp its time.
-	ID, Name string
-	Stamp    time.Time
-	// Asked is the Place that was given to the file, which a resumed job may have from an earlier push.
-	Asked draft.Place
-	// Before and After are the source's bytes. NotKept says that they are too large, or could not be read.
-	Before, After []byte
-	NotKept       bool
-	// NewBase, unless nil, is the base from which an edit that failed halfway goes on.
-	NewBase []byte
-	// Refiled has the ids of the copies that the page now has of its files.
-	Refiled Refiled
-	// Adjusted says that the source has stored a page with values of its own, which After has.
-	Adjusted bool
-	// Idle says that the source had nothing to do.
-	Idle bool
-	// Note is a remark for the user.
-	Note string
-	// Differences lists what reads back differently from how a page is written.
-	Differences []mdx.Difference
-}
-
-// Target is a source that can be changed.
-type Target interface {
-	// Do carries out a job, or finds it done, and returns once the source shows the result.
-	Do(ctx context.Context, job *Job) (Result, error)
-	// Workers is how many jobs may run at once.
-	Workers() int
-}
 
 // Outcome is what became of one file in a push, a pull or a revert.
 type Outcome struct {
@@ -205,39 +151,8 @@ func (c Change) Outcome(action Action, err error) Outcome {
 	return Outcome{Action: action, Path: c.Path, OldPath: c.OldPath, Dir: c.Dir, Err: err}
 }
 
-// Conflict is a change that the source has ruled out by a change of its own.
-type Conflict struct {
-	Reason string
-	// Versions shows both sides, where they are text.
-	Versions string
-}
-
-func (c *Conflict) Error() string { return c.Reason }
-
-// The conflicts that have no versions to show.
-var (
-	errGone           = &Conflict{Reason: "it was deleted at the source"}
-	errParentGone     = &Conflict{Reason: "its directory was deleted at the source"}
-	errTaken          = &Conflict{Reason: "the source now has another file of this name; give yours a new one with mv"}
-	errChildren       = &Conflict{Reason: "deleted here, but it still has children at the source"}
-	errBothMoved      = &Conflict{Reason: "moved or renamed on both sides"}
-	errMovedAway      = &Conflict{Reason: "deleted here, but moved or renamed at the source"}
-	errBothEdited     = &Conflict{Reason: "changed on both sides, and it is not text"}
-	errDeletedChanged = &Conflict{Reason: "deleted here, but changed at the source"}
-)
-
 // ErrKeptAsNew is a pull's conflict of an edit with a deletion at the source.
-var ErrKeptAsNew = &Conflict{Reason: "deleted at the source; your version is now an untracked file, which 'git add' publishes again"}
-
-// PageTitle is the title of the page that a file of this name stands for, if it stands for one.
-func PageTitle(name string) (title string, ok bool) {
-	extension := path.Ext(name)
-	title = strings.TrimSuffix(name, extension)
-	return title, title != "" && (strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".md"))
-}
-
-// PageSuffixes lists the usual spellings of a page's extension, the source's own last.
-func PageSuffixes() []string { return []string{".MD", ".Md", ".MDX", ".Mdx", ".md", kb.PageSuffix} }
+var ErrKeptAsNew = &merge.Conflict{Reason: "deleted at the source; your version is now an untracked file, which 'git add' publishes again"}
 
 // rekeyed is an id after the file known as from has become to. A folder's ids
 // are paths, so those below it change too.

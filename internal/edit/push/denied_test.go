@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/merge"
 )
 
 func TestAPullTakesNoDenialForADeletion(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAPullTakesNoDenialForADeletion(t *testing.T) {
 	w.AddPage(folder, "deleted", "text")
 	check(t, w.overlay.Rename("/d/moved.mdx", "/moved.mdx"), w.overlay.Remove("/d/deleted.mdx"))
 	w.Revoke(folder)
-	if w.expectIn(w.pull(push.Neither), "access denied, so your change is kept"); len(w.changes()) != 2 {
+	if w.expectIn(w.pull(merge.Neither), "access denied, so your change is kept"); len(w.changes()) != 2 {
 		t.Errorf("the drafts are %+v", w.changes())
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lx/kb"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -163,7 +164,7 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	case !d.IsNew():
 		c.Outdated, c.FirstName = outdated(overlay.Unwrap(), c), d.Origin.Name
 	case d.Dir && t.remote != nil:
-		for _, suffix := range PageSuffixes() {
+		for _, suffix := range kb.PageSuffixes() {
 			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
 				c.Owner = page.ID
 			}
@@ -182,7 +183,7 @@ func outdated(base afero.Fs, c Change) bool {
 	if err != nil {
 		return false
 	}
-	moved, racy := !info.ModTime().Equal(c.Stamp), c.Modified.Sub(c.Stamp).Abs() < lagWindow
+	moved, racy := !info.ModTime().Equal(c.Stamp), c.Modified.Sub(c.Stamp).Abs() < publish.LagWindow
 	if c.Base == "" || !moved && !racy && vfs.Cold(base, c.OldPath) {
 		return moved
 	}

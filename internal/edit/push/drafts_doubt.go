@@ -2,18 +2,13 @@ package push
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"strings"
 
-	"lx/internal/base/linediff"
+	"lx/kb/merge"
 	"lx/vfs/draft"
 )
 
 // This file settles a [draft.Doubt]: a push shows it and stops, and a pull marks it or picks a side.
-
-// SameText reports whether two texts of a file differ at most in how they spell one page.
-func SameText(name string, a, b []byte) bool { return bytes.Equal(a, b) || samePage(name, a, b) }
 
 // Doubter is a Tree whose changes can be in doubt.
 type Doubter interface {
@@ -27,7 +22,7 @@ type Versions struct{ Ours, Theirs []byte }
 // VersionsOf returns the versions of a text that lacks a change. from is nil if it is not known.
 func VersionsOf(name string, text, from, to []byte) Versions {
 	if from != nil {
-		if merged, err := Reconcile(name, from, text, to, Theirs); err == nil {
+		if merged, err := merge.Reconcile(name, from, text, to, merge.Theirs); err == nil {
 			to = merged
 		}
 	}
@@ -35,30 +30,25 @@ func VersionsOf(name string, text, from, to []byte) Versions {
 }
 
 // Conflict shows where the versions differ.
-func (v Versions) Conflict() *Conflict {
-	conflict := &Conflict{Reason: "it was written whole, and lacks a change by someone else that its writer may not have seen"}
-	if IsBinary(v.Ours) || IsBinary(v.Theirs) {
+func (v Versions) Conflict() *merge.Conflict {
+	conflict := &merge.Conflict{Reason: "it was written whole, and lacks a change by someone else that its writer may not have seen"}
+	if merge.IsBinary(v.Ours) || merge.IsBinary(v.Theirs) {
 		return conflict
 	}
-	var versions strings.Builder
-	d := linediff.Compare(context.Background(), v.Ours, v.Theirs, linediff.Options{})
-	for _, change := range d.Changes {
-		versions.Write(appendMarked(nil, appendLines(nil, d.Old, change.Old.Start, change.Old.End), appendLines(nil, d.New, change.New.Start, change.New.End)))
-	}
-	conflict.Versions = versions.String()
+	conflict.Versions = merge.Versions(v.Ours, v.Theirs)
 	return conflict
 }
 
 // Settle returns a side's version, or else both with [ErrMarked]. With any other error there is no result.
-func (v Versions) Settle(side Side) ([]byte, error) {
-	text, err := side.pick(v.Ours, v.Theirs)
+func (v Versions) Settle(side merge.Side) ([]byte, error) {
+	text, err := side.Pick(v.Ours, v.Theirs)
 	switch {
-	case err == nil || IsBinary(v.Ours) || IsBinary(v.Theirs):
+	case err == nil || merge.IsBinary(v.Ours) || merge.IsBinary(v.Theirs):
 		return text, err
 	case bytes.Equal(v.Ours, v.Theirs):
 		return v.Ours, nil
 	}
-	return MarkDifferences(v.Ours, v.Theirs), ErrMarked
+	return merge.MarkDifferences(v.Ours, v.Theirs), merge.ErrMarked
 }
 
 func (t *Drafts) versionsInDoubt(c Change) (v Versions, err error) {
@@ -87,27 +77,27 @@ func (t *Drafts) RefuseDoubt(c Change, _ []byte) error {
 	return versions.Conflict()
 }
 
-var errDeletedUnseen = &Conflict{Reason: "deleted here, with someone else's edit that was not pushed; 'git pull -X theirs' brings it back"}
+var errDeletedUnseen = &merge.Conflict{Reason: "deleted here, with someone else's edit that was not pushed; 'git pull -X theirs' brings it back"}
 
 // settleDoubt lets a side win, or else marks both versions in the file. It returns the change as it then is.
 func (t *Drafts) settleDoubt(c Change, pull Pull) (Change, error) {
 	versions, err := t.versionsInDoubt(c)
 	if err != nil {
 		return c, err
-	} else if c.Deleted && pull.Side == Neither {
+	} else if c.Deleted && pull.Side == merge.Neither {
 		return c, errDeletedUnseen
 	}
 	text, conflict := versions.Settle(pull.Side)
-	if conflict != nil && !errors.Is(conflict, ErrMarked) {
+	if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 		return c, conflict
 	}
-	if pull.Side != Neither {
+	if pull.Side != merge.Neither {
 		if err := pull.Keep(c); err != nil {
 			return c, err
 		}
 	}
 	d := c.Draft
-	d.Doubt, d.Deleted = draft.Doubt{}, c.Deleted && pull.Side == Ours
+	d.Doubt, d.Deleted = draft.Doubt{}, c.Deleted && pull.Side == merge.Ours
 	err = t.set.Update(func(tx *draft.Tx) (err error) {
 		if now, _ := t.set.Get(d.ID); !sameDraft(now, c.Draft) {
 			return errEditedMeanwhile

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/kb"
+	"lx/kb/merge"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -98,12 +100,12 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Actio
 		switch gained, err := t.gainedChildren(base, c); {
 		case err != nil:
 			return Merge, err
-		case side == Theirs && (gained || d.Origin != was.Origin):
+		case side == merge.Theirs && (gained || d.Origin != was.Origin):
 			return Merge, t.drop(c, pull)
 		case gained:
 			return Merge, errGainedChildren
-		case side == Neither && d.Origin != was.Origin:
-			return Merge, errMovedAway
+		case side == merge.Neither && d.Origin != was.Origin:
+			return Merge, publish.ErrMovedAway
 		}
 	}
 	var theirs, merged []byte
@@ -114,11 +116,11 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Actio
 	}
 	if changed := c.Base != "" && draft.BlobOf(theirs) != c.Base || c.Base == "" && c.Outdated; changed {
 		action = Merge
-		if merged, conflict = t.reconcile(c, theirs, side); conflict != nil && !errors.Is(conflict, ErrMarked) {
+		if merged, conflict = t.reconcile(c, theirs, side); conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 			return action, conflict
 		}
 	}
-	if action != "" && side != Neither {
+	if action != "" && side != merge.Neither {
 		if err := pull.Keep(c); err != nil {
 			return Merge, err
 		}
@@ -142,7 +144,7 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Actio
 	return action, conflict
 }
 
-var errGainedChildren = &Conflict{Reason: "deleted here, but it has new children at the source; 'git restore' it to see them"}
+var errGainedChildren = &merge.Conflict{Reason: "deleted here, but it has new children at the source; 'git restore' it to see them"}
 
 // gainedChildren reports whether the source has files below a deleted one that are neither deleted nor moved here.
 func (t *Drafts) gainedChildren(base afero.Fs, c Change) (bool, error) {
@@ -189,9 +191,9 @@ func followMove(base afero.Fs, c Change) draft.Draft {
 	return d
 }
 
-func (t *Drafts) reconcile(c Change, theirs []byte, side Side) ([]byte, error) {
-	if c.Deleted && side == Neither {
-		return nil, errDeletedChanged
+func (t *Drafts) reconcile(c Change, theirs []byte, side merge.Side) ([]byte, error) {
+	if c.Deleted && side == merge.Neither {
+		return nil, publish.ErrDeletedChanged
 	} else if c.Deleted {
 		return nil, nil
 	}
@@ -199,22 +201,22 @@ func (t *Drafts) reconcile(c Change, theirs []byte, side Side) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	} else if c.Base == "" {
-		return side.pick(ours, theirs)
+		return side.Pick(ours, theirs)
 	}
 	base, err := t.set.Read(c.Base)
 	if err != nil {
 		return nil, err
 	}
-	return Reconcile(c.Path, base, ours, theirs, side)
+	return merge.Reconcile(c.Path, base, ours, theirs, side)
 }
 
 // setVersions gives a draft a new base and content.
-func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side Side) (err error) {
+func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side merge.Side) (err error) {
 	if d.Base, err = tx.Save(base); err != nil {
 		return err
 	}
 	if d.Deleted {
-		d.Deleted = side == Ours
+		d.Deleted = side == merge.Ours
 	} else {
 		d.Size = int64(len(content))
 		d.Content, err = tx.Save(content)
@@ -231,7 +233,7 @@ func (t *Drafts) rescue(c Change, pull Pull) Outcome {
 	overlay := t.boundAs(c.Authors.List()[0]) // The directories that are made for it are its author's.
 	basePath, _, err := overlay.Paths(c.Draft)
 	gone := !c.IsNew() && basePath == ""
-	if gone && c.Content == "" && side != Theirs {
+	if gone && c.Content == "" && side != merge.Theirs {
 		if err := t.proveGone(c); err != nil {
 			return c.Outcome(Merge, err)
 		}
@@ -239,7 +241,7 @@ func (t *Drafts) rescue(c Change, pull Pull) Outcome {
 	switch {
 	case err == nil && !gone:
 		return Outcome{} // It came back with its directory.
-	case gone && (c.Deleted || !c.Dir && (c.Content == "" || side == Theirs)):
+	case gone && (c.Deleted || !c.Dir && (c.Content == "" || side == merge.Theirs)):
 		return c.Outcome(Delete, t.drop(c, pull))
 	}
 	dir := path.Dir(c.Path)
@@ -257,7 +259,7 @@ func (t *Drafts) rescue(c Change, pull Pull) Outcome {
 			return errEditedMeanwhile
 		}
 		if tx.Drop(d.ID); gone {
-			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == Ours, Authors: d.Authors}
+			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == merge.Ours, Authors: d.Authors}
 			for _, child := range t.set.Under(c.ID) {
 				child.Place.Parent = d.ID
 				tx.Put(child)
@@ -268,7 +270,7 @@ func (t *Drafts) rescue(c Change, pull Pull) Outcome {
 		return nil
 	})
 	outcome := c.Outcome(Merge, err)
-	if outcome.Note = "deleted at the source, so a push will make it again"; err == nil && gone && !c.Dir && side == Neither {
+	if outcome.Note = "deleted at the source, so a push will make it again"; err == nil && gone && !c.Dir && side == merge.Neither {
 		outcome.Err = ErrKeptAsNew
 	}
 	return outcome

@@ -5,12 +5,13 @@ import (
 	"path"
 	"time"
 
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
 
 // Settle implements Tree.
-func (t *Drafts) Settle(job *Job, result Result) error {
+func (t *Drafts) Settle(job *publish.Job, result publish.Result) error {
 	return t.set.Update(func(tx *draft.Tx) error {
 		tx.OnSuccess(func() { t.notePushed(job, result) })
 		d, drafted := t.set.Get(job.ID)
@@ -37,7 +38,7 @@ func (t *Drafts) Settle(job *Job, result Result) error {
 				t.rekey(tx, job.ID, d.ID)
 			}
 		}
-		if job.Action != Vacate {
+		if job.Action != publish.FreeName {
 			t.settlePlace(tx, &d, job, result)
 		}
 		if job.Action == Create && !d.Dir {
@@ -49,7 +50,7 @@ func (t *Drafts) Settle(job *Job, result Result) error {
 }
 
 // notePushed lets what writers know of a draft hold for the source's file.
-func (t *Drafts) notePushed(job *Job, result Result) {
+func (t *Drafts) notePushed(job *publish.Job, result publish.Result) {
 	if job.Dir {
 		return
 	}
@@ -72,7 +73,7 @@ func (t *Drafts) eachTwin(id string, do func(draft.Draft)) {
 }
 
 // settleContent drops an edit that was pushed. One made since is now based on what was pushed.
-func settleContent(tx *draft.Tx, d draft.Draft, job *Job) (err error) {
+func settleContent(tx *draft.Tx, d draft.Draft, job *publish.Job) (err error) {
 	if d.Content == "" && !d.Deleted && job.Base != "" {
 		// The edit was undone while it was being sent.
 		d.Size = int64(len(job.Original))
@@ -89,7 +90,7 @@ func settleContent(tx *draft.Tx, d draft.Draft, job *Job) (err error) {
 	return err
 }
 
-func (t *Drafts) settlePlace(tx *draft.Tx, d *draft.Draft, job *Job, result Result) {
+func (t *Drafts) settlePlace(tx *draft.Tx, d *draft.Draft, job *publish.Job, result publish.Result) {
 	d.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
 	d.OriginPath, d.Stamp = path.Join(path.Dir(job.Path), result.Name), result.Stamp
 	if d.Place != result.Asked {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"lx/internal/edit/push"
+	"lx/kb/publish"
 )
 
 // dying is a tree whose process is killed between a write to the source and its record.
@@ -15,7 +16,7 @@ type dying struct {
 	settles *int
 }
 
-func (d dying) Settle(job *push.Job, result push.Result) error {
+func (d dying) Settle(job *publish.Job, result publish.Result) error {
 	if *d.settles--; *d.settles < 0 {
 		return errors.New("killed")
 	}

@@ -14,6 +14,7 @@ import (
 
 	"lx/internal/dev/mdxtest"
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -114,8 +115,8 @@ func TestAWinningSideTakesOnlyTheBlocksInDispute(t *testing.T) {
 		{"# T\n\n- a x\n  - b\n", "# T U\n", "# T\n\n- a z\n  - b\n\nend\n", "# T U\n\nend\n", "# T U\n\n- a z\n  - b\n\nend\n"},
 		{"a x\n\n# T\n", "a y\n\n# T\n", "# U\n", "a y\n\n# U\n", "# U\n"},
 	} {
-		for side, want := range map[push.Side]string{push.Ours: c.oursWin, push.Theirs: c.theirsWin} {
-			if got, err := push.Reconcile("p.mdx", []byte(c.base), []byte(c.ours), []byte(c.theirs), side); string(got) != want || err != nil {
+		for side, want := range map[merge.Side]string{merge.Ours: c.oursWin, merge.Theirs: c.theirsWin} {
+			if got, err := merge.Reconcile("p.mdx", []byte(c.base), []byte(c.ours), []byte(c.theirs), side); string(got) != want || err != nil {
 				t.Errorf("%q gave %q, %v", c, got, err)
 			}
 		}
@@ -128,7 +129,7 @@ func TestMarkedConflictsHoldEveryNewWord(t *testing.T) {
 		g := mdxtest.New(seed)
 		page := g.Page(3)
 		base, ours, theirs := mdx.Render(page), mdx.Render(g.Edit(page, 4)), mdx.Render(g.Edit(page, 4))
-		marked, _ := push.Reconcile("p.mdx", base, ours, theirs, push.Neither)
+		marked, _ := merge.Reconcile("p.mdx", base, ours, theirs, merge.Neither)
 		had := slices.Concat(word.FindAllString(string(base), -1), word.FindAllString(string(marked), -1))
 		for _, added := range word.FindAllString(string(ours)+string(theirs), -1) {
 			if !slices.Contains(had, added) {
@@ -146,7 +147,7 @@ func TestLinesMerge(t *testing.T) {
 		{"a\n", "a\nb", "a\nc", "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\n"},
 		{"a\nb\nc\n", "c\n", "a\nB\nc\n", "<<<<<<< ours\n=======\na\nB\n>>>>>>> theirs\nc\n"},
 	} {
-		if got, _ := push.Reconcile("f.txt", []byte(c[0]), []byte(c[1]), []byte(c[2]), push.Neither); string(got) != c[3] {
+		if got, _ := merge.Reconcile("f.txt", []byte(c[0]), []byte(c[1]), []byte(c[2]), merge.Neither); string(got) != c[3] {
 			t.Errorf("%q gave %q", c, got)
 		}
 	}

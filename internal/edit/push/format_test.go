@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"testing"
-
-	"lx/mdx"
-	"lx/vfs/draft"
 )
 
 // frozen holds files that never change: users have such records, so every release must open them.
@@ -31,19 +28,5 @@ func TestVersion1HistoryOpens(t *testing.T) {
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("%v: %q", err, got)
-	}
-}
-
-func TestVersion1JournalOpens(t *testing.T) {
-	const page, before, goal = "77e258db83c4c25b2b5dd29ebb1da4ce", "first\n\ntwo\n", "# New\n\nfirst of all\n"
-	under, err := frozen().journalOf(page, Edit).load(draft.BlobOf([]byte(before)))
-	if under == nil {
-		t.Fatal("no intent:", err)
-	}
-	if at := under.Progress; at.Entry != page || at.Done != 1 || at.At.IsZero() || string(under.Before) != before || string(under.Content) != goal || under.Goal != goal {
-		t.Errorf("%+v", under)
-	}
-	if end, err := simulate(treeOf(under.Start), under.Steps); err != nil || string(mdx.Render(end)) != goal {
-		t.Errorf("%v: the steps give %q", err, mdx.Render(end))
 	}
 }

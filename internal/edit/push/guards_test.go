@@ -11,6 +11,7 @@ import (
 	"lx/internal/edit/push"
 	"lx/kb"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/merge"
 	"lx/vfs"
 )
 
@@ -132,7 +133,7 @@ func TestAnUnmountedSpaceDoesNotPassForADeletion(t *testing.T) {
 		t.Errorf("writing to a page that cannot be read: %v", err)
 	}
 	w.mount("Space")
-	w.expect(w.pull(push.Neither), "/c.mdx: "+push.ErrKeptAsNew.Reason+"\n")
+	w.expect(w.pull(merge.Neither), "/c.mdx: "+push.ErrKeptAsNew.Reason+"\n")
 	w.addAll()
 	w.push()
 	w.expect(w.ID("Other/a")+w.Content(b)+w.Content(w.ID("Space/c")), a+"b2\nc2\n")
@@ -142,12 +143,12 @@ func TestAnUnmountedSpaceDoesNotPassForADeletion(t *testing.T) {
 }
 
 func TestASideCanBePickedOnceMarkersAreIn(t *testing.T) {
-	for side, want := range map[push.Side]string{push.Ours: "ours\n\n2\n\nthree\n", push.Theirs: "theirs\n\n2\n\nthree\n"} {
+	for side, want := range map[merge.Side]string{merge.Ours: "ours\n\n2\n\nthree\n", merge.Theirs: "theirs\n\n2\n\nthree\n"} {
 		w := newWorld(t, emulator.Options{})
 		id := w.AddPage(w.root, "a", "1\n\n2\n\n3\n")
 		w.write("/a.mdx", "ours\n\n2\n\nthree\n")
 		w.SetPage(id, "theirs\n\n2\n\n3\n")
-		w.expectIn(w.pull(push.Neither), "both versions")
+		w.expectIn(w.pull(merge.Neither), "both versions")
 		w.expect(failures(w.repo(t.Context()).PickSide(w.changes(), push.Pull{Side: side, Wanted: everything})), "")
 		w.push()
 		w.expect(w.Content(id), want)
@@ -165,12 +166,12 @@ func TestAPullKeepsADeletionInConflictUntilASideWins(t *testing.T) {
 		page := w.AddPage(folder, "a", "a")
 		w.read("/d/a.mdx")
 		check(t, w.overlay.RemoveAll("/d"))
-		w.expect(w.pull(push.Neither), "")
+		w.expect(w.pull(merge.Neither), "")
 		meanwhile(w, folder, page)
-		if w.pull(push.Neither) == "" {
+		if w.pull(merge.Neither) == "" {
 			t.Errorf("%s: no conflict", name)
 		}
-		w.expect(w.pull(push.Theirs), "")
+		w.expect(w.pull(merge.Theirs), "")
 		if w.push(); len(w.Snapshot()) < 3 {
 			t.Errorf("%s: left %s", name, w.state())
 		}

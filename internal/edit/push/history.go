@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"lx/internal/base/atomicfile"
+	"lx/kb/publish"
 	"lx/vfs/draft"
 )
 
@@ -24,9 +25,6 @@ import (
 // Version 1 had the files' bytes in its lines, where version 2 names objects.
 // Such a record is read as it is, and does not count towards the objects' cap.
 const historyVersion = 2
-
-// maxKept bounds a file whose bytes the history keeps.
-const maxKept = 32 << 20
 
 // Item is one action of a push.
 type Item struct {
@@ -132,10 +130,10 @@ func (h *recorder) resumes(name string) bool {
 	return record.Version == historyVersion && (h.repo.Host || record.Author == h.repo.namedAuthor())
 }
 
-func (h *recorder) add(job *Job, result Result) {
+func (h *recorder) add(c Change, job *publish.Job, result publish.Result) {
 	item := Item{
-		Action: job.Action, ID: cmp.Or(result.ID, job.ID), Scope: job.Scope, Dir: job.Dir, Path: job.Path, OldPath: job.OldPath,
-		Origin: job.Origin, NotKept: result.NotKept || max(len(result.Before), len(result.After)) > maxKept,
+		Action: job.Action, ID: cmp.Or(result.ID, job.ID), Scope: job.Scope, Dir: job.Dir, Path: job.Path, OldPath: c.OldPath,
+		Origin: job.Origin, NotKept: result.NotKept || max(len(result.Before), len(result.After)) > publish.MaxKept,
 	}
 	switch {
 	case job.Action == Create:
@@ -143,9 +141,9 @@ func (h *recorder) add(job *Job, result Result) {
 	case job.Action == Edit:
 	case path.IsAbs(job.ID):
 		item.From = job.ID
-	case job.FirstName != "" && job.Place.Name != job.FirstName:
+	case c.FirstName != "" && job.Place.Name != c.FirstName:
 		// A push that was cut may have renamed it, or given it a namesake and so a tag.
-		item.OldPath = path.Join(path.Dir(job.OldPath), job.FirstName)
+		item.OldPath = path.Join(path.Dir(c.OldPath), c.FirstName)
 	}
 	var unkept error
 	keep := func(data []byte) (name draft.Blob) {
@@ -185,6 +183,6 @@ func (h *recorder) finish(cut bool) {
 		h.failure = cmp.Or(h.failure, removeIfThere(h.repo.file("open")))
 	}
 	if h.failure != nil {
-		h.repo.warn(withoutPath("the history has not kept all of this push, so a revert may leave some out", h.failure))
+		h.repo.warn(publish.WithoutPath("the history has not kept all of this push, so a revert may leave some out", h.failure))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"lx/internal/base/atomicfile"
+	"lx/kb/publish"
 	"lx/vfs/draft"
 )
 
@@ -50,7 +51,7 @@ func Keep(dir string, by draft.Author, set *draft.Set, d draft.Draft, name strin
 		}
 	}
 	k := (&Repo{Dir: dir, Author: by}).Keeper("removed or replaced")
-	return withoutPath("it holds another author's work, of which no copy can be kept", cmp.Or(k.write(s), k.finish()))
+	return publish.WithoutPath("it holds another author's work, of which no copy can be kept", cmp.Or(k.write(s), k.finish()))
 }
 
 // ID is the id of the record, or "" if nothing has been kept.
@@ -129,7 +130,7 @@ func (k *Keeper) try(changes []Change) (kept, noRoom []Change, err error) {
 		case errors.Is(err, errOvertaken):
 			return nil, nil, err
 		case err != nil:
-			return nil, nil, withoutPath(fmt.Sprintf("nothing is discarded, since no copy of %q can be kept", c.Path[1:]), err)
+			return nil, nil, publish.WithoutPath(fmt.Sprintf("nothing is discarded, since no copy of %q can be kept", c.Path[1:]), err)
 		}
 		kept = append(kept, s.Change)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/internal/edit/push"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -192,11 +193,11 @@ func TestADraftThatIsJoinedAfterItWasListedIsNotRemovedOrReplaced(t *testing.T) 
 
 // beforeJob runs something before each job of a push.
 type beforeJob struct {
-	push.Target
+	publish.Target
 	run func()
 }
 
-func (b beforeJob) Do(ctx context.Context, job *push.Job) (push.Result, error) {
+func (b beforeJob) Do(ctx context.Context, job *publish.Job) (publish.Result, error) {
 	b.run()
 	return b.Target.Do(ctx, job)
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/lexiang/target"
 	"lx/mdx"
 )
 
@@ -75,7 +75,7 @@ func TestBlocksByIDTakeUploadsAndCaptions(t *testing.T) {
 	session := must(w.backend().Client().UploadToPage(t.Context(), page, "up.txt", []byte("uploaded")))
 	wanted := append(mdx.Clone(live), &mdx.Block{Type: mdx.Attachment, Attrs: mdx.Attrs{SessionID: session}})
 	wanted[0].Text = mdx.Plain("new")
-	target := push.NewLexiang(w.backend(), w.files)
+	target := target.New(w.backend(), w.files)
 	target.Now, target.Sleep = w.now, w.sleep
 	after := must(target.EditBlocks(t.Context(), page, live, wanted, 0))
 	w.expect(string(mdx.Render(after)), w.Content(page))

@@ -18,6 +18,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lx/kb"
+	"lx/kb/merge"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -25,7 +27,7 @@ import (
 // Repo is a tree, the source that it is pushed to, and the record of pushes.
 type Repo struct {
 	Tree   Tree
-	Target Target
+	Target publish.Target
 	// Dir holds the journal, the history and the discards.
 	Dir string
 	// DiscardsDir, unless empty, holds the discards in its place, for a Dir that ends with the process.
@@ -128,9 +130,9 @@ func (p *pusher) findPutAside(ctx context.Context) error {
 		if c.IsNew() || !c.Placed() && !c.Deleted {
 			continue
 		}
-		begun, err := p.journalOf(c.ID, Vacate).load(c.Base)
-		if begun != nil {
-			_, err = p.do(ctx, c, Vacate)
+		begun, err := p.journalOf(c.ID, publish.FreeName).Load(c.Base, new(publish.Intent))
+		if begun {
+			_, err = p.do(ctx, c, publish.FreeName)
 		}
 		if errors.Is(err, vfs.ErrUnavailable) { // The change's own turn reports any other.
 			return err
@@ -192,7 +194,7 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	if failed {
 		return nil
 	}
-	result, err := Result{}, errUnreplaced
+	result, err := publish.Result{}, errUnreplaced
 	if !unreplaced {
 		result, err = p.do(ctx, c, action)
 	}
@@ -201,7 +203,7 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.failed[c], p.cut = err != nil, p.cut || isUnfinished(err)
+	p.failed[c], p.cut = err != nil, p.cut || publish.IsUnfinished(err)
 	if outcome := c.Outcome(action, err); err != nil || !result.Idle || len(result.Differences) > 0 {
 		outcome.Differences = result.Differences
 		if outcome.Note = result.Note; result.Name != "" && result.Name != c.Place.Name && action == Create {
@@ -212,33 +214,33 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	return nil
 }
 
-func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, error) {
+func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Result, error) {
 	job, err := p.prepare(c, action)
 	if err != nil || job == nil {
-		return Result{Idle: true}, err
+		return publish.Result{Idle: true}, err
 	}
 	if c.Owner != "" {
-		return Result{Idle: true}, p.adopt(c)
+		return publish.Result{Idle: true}, p.adopt(c)
 	}
 	if other := p.leaving[c]; other != nil && (action == Create || action == Move) {
 		if err := p.makeRoom(ctx, *job, other); err != nil {
-			return Result{}, err
+			return publish.Result{}, err
 		}
 		// The file may have been inside the one that was put aside.
 		if job, err = p.prepare(c, action); err != nil || job == nil {
-			return Result{Idle: true}, err
+			return publish.Result{Idle: true}, err
 		}
-		job.Leaving = other.ID
+		job.Replaces = other.ID
 	}
 	result, err := p.Target.Do(ctx, job)
 	if result.NewBase != nil && action == Edit && !p.dry {
 		job.Data, job.Content = result.NewBase, draft.BlobOf(result.NewBase)
-		return result, errors.Join(err, p.settle(job, result))
+		return result, errors.Join(err, p.settle(c, job, result))
 	} else if err != nil {
 		return result, err
 	}
 	if !p.dry {
-		if err := p.settle(job, result); err != nil {
+		if err := p.settle(c, job, result); err != nil {
 			return result, vfs.Unavailable(err)
 		}
 	}
@@ -247,38 +249,39 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (Result, erro
 }
 
 // makeRoom frees the name that a job takes from other. What is to be deleted stays put for a move that cannot be made.
-func (p *pusher) makeRoom(ctx context.Context, job Job, other *Change) error {
-	if job.Dry, job.Leaving = true, other.ID; other.Deleted && job.Action == Move {
+func (p *pusher) makeRoom(ctx context.Context, job publish.Job, other *Change) error {
+	if job.Dry, job.Replaces = true, other.ID; other.Deleted && job.Action == Move {
 		if _, err := p.Target.Do(ctx, &job); err != nil {
 			return err
 		}
 	}
-	if _, err := p.do(ctx, other, Vacate); err != nil {
+	if _, err := p.do(ctx, other, publish.FreeName); err != nil {
 		return fmt.Errorf("it replaces a file that cannot go: %w", err)
 	}
 	return nil
 }
 
 // prepare returns no job if the change has been undone since it was listed.
-func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
-	job = &Job{Action: action, Dry: p.dry, AcceptLoss: p.request.AcceptLoss}
-	if job.Change, job.Data, err = p.Tree.Load(*c); err != nil {
+func (p *pusher) prepare(c *Change, action Action) (job *publish.Job, err error) {
+	now, data, err := p.Tree.Load(*c)
+	if err != nil {
 		return nil, err
 	}
+	job = &publish.Job{Draft: now.Draft, Path: now.Path, Action: action, Data: data, Dry: p.dry, AcceptLoss: p.request.AcceptLoss}
 	places := action == Create || action == Move
 	if !job.Changes() || action == Edit && job.Content == "" || places && !job.Placed() || action == Delete && !job.Deleted {
 		return nil, nil
 	}
-	if !p.request.allows(job.Change) {
+	if !p.request.allows(now) {
 		return nil, ErrJoined
 	}
 	if tree, ok := p.Tree.(Doubter); ok {
-		if err := tree.RefuseDoubt(job.Change, job.Data); err != nil {
+		if err := tree.RefuseDoubt(now, job.Data); err != nil {
 			return nil, err
 		}
 	}
 	if job.Base != "" {
-		if job.Original, err = p.Tree.Before(job.Change); err != nil {
+		if job.Original, err = p.Tree.Before(now); err != nil {
 			return nil, err
 		}
 	}
@@ -288,23 +291,24 @@ func (p *pusher) prepare(c *Change, action Action) (job *Job, err error) {
 		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
 	if (action == Edit || action == Create) && !p.request.AcceptMarkers {
-		err = checkResolved(job.Original, job.Data)
+		err = merge.CheckResolved(job.Original, job.Data)
 	}
-	if job.journal = p.journalOf(job.ID, action); action == Create && err == nil {
-		err = p.dropStale(job.journal)
+	if job.Journal = p.journalOf(job.ID, action); action == Create && err == nil {
+		err = p.dropStale(job.Journal)
 	}
 	return job, err
 }
 
 // dropStale drops the journal of an earlier new file at the same path, whose entry the tree has come to track.
-func (p *pusher) dropStale(j *journal) error {
+func (p *pusher) dropStale(j *publish.Journal) error {
 	tree, idsArePaths := p.Tree.(Tracker)
 	if !idsArePaths {
 		return nil
 	}
-	under, err := j.load("")
-	if under != nil && tree.Tracks(under.Progress.Entry) {
-		return j.drop()
+	var earlier publish.Intent
+	found, err := j.Load("", &earlier)
+	if found && tree.Tracks(earlier.Progress.Entry) {
+		return j.Drop()
 	}
 	return err
 }
@@ -347,12 +351,12 @@ func (p *pusher) learn(c *Change, id string) {
 }
 
 // settle drops the journal last, so that a crash at any point repeats no write.
-func (p *pusher) settle(job *Job, result Result) error {
+func (p *pusher) settle(c *Change, job *publish.Job, result publish.Result) error {
 	if !result.Idle {
-		p.log.add(job, result)
+		p.log.add(*c, job, result)
 	}
 	if err := p.Tree.Settle(job, result); err != nil {
 		return err
 	}
-	return job.journal.drop()
+	return job.Journal.Drop()
 }

@@ -16,6 +16,7 @@ import (
 	"lx/internal/dev/mdxtest"
 	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/merge"
 	"lx/mdx"
 )
 
@@ -238,10 +239,10 @@ func TestRenamedTermIsRevertedAroundLaterEdits(t *testing.T) {
 }
 
 func TestConflictsAndTheirResolutions(t *testing.T) {
-	for side, want := range map[push.Side]string{
-		push.Ours:    "ours\n\nb2\n\nc3\n",
-		push.Theirs:  "theirs\n\nb2\n\nc3\n",
-		push.Neither: "both\n\nb2\n\nc3\n",
+	for side, want := range map[merge.Side]string{
+		merge.Ours:    "ours\n\nb2\n\nc3\n",
+		merge.Theirs:  "theirs\n\nb2\n\nc3\n",
+		merge.Neither: "both\n\nb2\n\nc3\n",
 	} {
 		w := newWorld(t, emulator.Options{})
 		id, other := w.AddPage(w.root, "P", "a\n\nb\n\nc\n"), w.AddPage(w.root, "Q", "a\n\nb\n")
@@ -254,7 +255,7 @@ func TestConflictsAndTheirResolutions(t *testing.T) {
 		if !w.changes()[0].Outdated {
 			t.Error("the draft is not shown as outdated")
 		}
-		if failed := w.pull(side); side == push.Neither {
+		if failed := w.pull(side); side == merge.Neither {
 			w.expectIn(failed, "both versions")
 			w.expectIn(w.try(), "line 1: a conflict is not resolved")
 			w.replace("/P.mdx", "<<<<<<< ours\nours\n=======\ntheirs\n>>>>>>> theirs\n", "both\n")
@@ -316,7 +317,7 @@ func TestDraftsOutliveWhatTheSourceDeletes(t *testing.T) {
 	w.write("/d/P.mdx", "edited\n")
 	w.write("/d/e/N.mdx", "new\n")
 	w.Delete(folder)
-	w.expectIn(w.pull(push.Neither), "/d/P.mdx: deleted at the source")
+	w.expectIn(w.pull(merge.Neither), "/d/P.mdx: deleted at the source")
 	w.addAll()
 	w.push()
 	w.expect(w.Content(w.ID("Space/d/P"))+w.Content(w.ID("Space/d/e/N")), "edited\nnew\n")
@@ -374,7 +375,7 @@ func TestAConflictAfterACutCanBeResolved(t *testing.T) {
 	if w.repo(t.Context()).Unfinished(w.changes()[0]) {
 		t.Error("a pull would pass the draft over")
 	}
-	w.pull(push.Ours)
+	w.pull(merge.Ours)
 	w.push()
 	w.expect(w.Content(id), "new\n\na\n\nours\n\nc2\n")
 }

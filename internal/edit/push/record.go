@@ -108,3 +108,15 @@ func linesOf[T interface{ sound() bool }](r Record) (items []T, err error) {
 	}
 	return items, err
 }
+
+func jsonLine[T any](value T) ([]byte, error) {
+	line, err := json.Marshal(value)
+	return append(line, '\n'), err
+}
+
+func removeIfThere(name string) error {
+	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/kb/merge"
+	"lx/kb/publish"
 	"lx/vfs"
 )
 
-var errChangedSince = &Conflict{Reason: "it has been changed since that push"}
+var errChangedSince = &merge.Conflict{Reason: "it has been changed since that push"}
 
 // Revert makes the inverse of a push's items as changes to the tree, and keeps
 // what has been changed since. With dry it only says what it would do.
@@ -41,7 +43,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 			case errors.Is(outcome.Err, fs.ErrExist) && !last:
 				v.stepAside(item, outcome.OldPath)
 				waiting = append(waiting, item)
-			case item.Action != Vacate || outcome.Err != nil:
+			case item.Action != publish.FreeName || outcome.Err != nil:
 				if outcome.Err == nil { // No file keeps the name that it stepped aside to.
 					outcome.Path, outcome.OldPath = strings.Replace(outcome.Path, asidePrefix, "", 1), strings.Replace(outcome.OldPath, asidePrefix, "", 1)
 				}
@@ -98,12 +100,12 @@ func (v *reverter) undo(item Item) Outcome {
 	case item.Action == Create && vfs.IsMissing(err):
 		outcome.Action, outcome.Note = Delete, "it was gone already"
 	case vfs.IsMissing(err):
-		outcome.Err = errGone
+		outcome.Err = publish.ErrGone
 	case err != nil:
 		outcome.Err = err
 	case item.Action == Create:
 		outcome.Action, outcome.Err = Delete, v.remove(item, name)
-	case item.Action == Move || item.Action == Vacate:
+	case item.Action == Move || item.Action == publish.FreeName:
 		if outcome.OldPath = name; v.dry {
 			outcome.Path = item.OldPath
 		} else if outcome.Path, outcome.Err = v.vacancy(item); outcome.Err == nil {
@@ -139,7 +141,7 @@ func (v *reverter) unedit(item Item, name string) error {
 	if err != nil {
 		return err
 	}
-	merged, err := MergeFile(name, item.After, current, item.Before)
+	merged, err := merge.File(name, item.After, current, item.Before)
 	if err != nil || v.dry {
 		return err
 	}
@@ -153,7 +155,7 @@ func (v *reverter) remove(item Item, name string) error {
 	if !item.Dir && !item.NotKept {
 		if current, err := vfs.ReadFile(v.files, name); err != nil {
 			return err
-		} else if !bytes.Equal(current, item.After) && !samePage(name, current, item.After) {
+		} else if !bytes.Equal(current, item.After) && !merge.SamePage(name, current, item.After) {
 			return errChangedSince
 		}
 	}

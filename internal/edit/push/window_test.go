@@ -14,6 +14,8 @@ import (
 	"lx/internal/dev/mdxtest"
 	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/lexiang/target"
+	"lx/kb/merge"
 	"lx/mdx"
 )
 
@@ -167,7 +169,7 @@ func TestALongPushOverwritesNoLaterEdit(t *testing.T) {
 		})
 		w.expectIn(w.try(), "changed on both sides")
 		w.expectIn(w.Content(page), "item 55 theirs")
-		w.expect(w.pull(push.Theirs), "")
+		w.expect(w.pull(merge.Theirs), "")
 		w.push()
 		w.expect(w.Content(page)+"\n", strings.Replace(strings.Replace(text.String(), "old", "new", 60), "55 new", "55 theirs", 1))
 	}
@@ -192,7 +194,7 @@ func TestAnEditByIDDeletesNothingThatHasChanged(t *testing.T) {
 	wanted := mdx.Clone(live)
 	wanted[0].Type = mdx.Heading1
 	w.retype(page, "one", "ONE")
-	target := push.NewLexiang(w.backend(), w.files)
+	target := target.New(w.backend(), w.files)
 	target.Now, target.Sleep = w.now, w.sleep
 	_, err := target.EditBlocks(t.Context(), page, live, wanted, 0)
 	w.expectIn(fmt.Sprint(err), "someone has just changed")

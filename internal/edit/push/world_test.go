@@ -16,6 +16,9 @@ import (
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/lexiang/target"
+	"lx/kb/merge"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -75,7 +78,7 @@ func (w *world) backend() *lexiang.Backend {
 
 // limited is a target with fewer workers.
 type limited struct {
-	push.Target
+	publish.Target
 	workers int
 }
 
@@ -83,7 +86,7 @@ func (l limited) Workers() int { return l.workers }
 
 // repo is what a new process would open.
 func (w *world) repo(ctx context.Context) *push.Repo {
-	target := push.NewLexiang(w.backend(), w.files)
+	target := target.New(w.backend(), w.files)
 	target.Now, target.Sleep = w.now, w.sleep
 	return &push.Repo{Tree: push.NewDrafts(ctx, w.overlay), Target: limited{target, w.workers}, Dir: w.dir}
 }
@@ -130,7 +133,7 @@ func (w *world) push() {
 	}
 }
 
-func (w *world) pull(side push.Side) string {
+func (w *world) pull(side merge.Side) string {
 	return failures(w.repo(w.t.Context()).Tree.Pull(push.Pull{Side: side, Wanted: func(push.Change) bool { return true }}))
 }
 

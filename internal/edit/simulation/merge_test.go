@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"lx/internal/dev/oracle"
-	"lx/internal/edit/push"
+	"lx/kb/merge"
 )
 
 // trial is two edits of one page.
@@ -29,8 +29,8 @@ func (r trial) String() string {
 	return fmt.Sprintf("base:\n%sours:\n%stheirs:\n%s", r.base, r.ours, r.theirs)
 }
 
-func (r trial) merge(name string, side push.Side) (page, error) {
-	merged, err := push.Reconcile(name, []byte(r.base.String()), []byte(r.ours.String()), []byte(r.theirs.String()), side)
+func (r trial) merge(name string, side merge.Side) (page, error) {
+	merged, err := merge.Reconcile(name, []byte(r.base.String()), []byte(r.ours.String()), []byte(r.theirs.String()), side)
 	return pageOf(string(merged)), err
 }
 
@@ -82,7 +82,7 @@ func TestAMergeIsRightOrAConflict(t *testing.T) {
 		runs, conflicts, wrong := oracle.Rounds(300), 0, 0
 		for seed := range uint64(runs) {
 			r := newTrial(seed, anyEdit, anyEdit, 3)
-			merged, err := r.merge(name, push.Neither)
+			merged, err := r.merge(name, merge.Neither)
 			if err != nil {
 				conflicts++
 			} else if problem := r.wrong(merged); problem != "" {
@@ -100,7 +100,7 @@ func TestAWinningSideMisplacesNothing(t *testing.T) {
 	runs, wrong := oracle.Rounds(200), 0
 	for seed := range uint64(runs) {
 		r := newTrial(seed, anyEdit, anyEdit, 3)
-		for side, winner := range map[push.Side]page{push.Ours: r.ours, push.Theirs: r.theirs} {
+		for side, winner := range map[merge.Side]page{merge.Ours: r.ours, merge.Theirs: r.theirs} {
 			merged, err := r.merge("page.md", side)
 			got := merged.facts()
 			invented := without(got, slices.Concat(r.ours, r.theirs).facts())
@@ -124,7 +124,7 @@ func TestEditsToDifferentBlocksRarelyConflict(t *testing.T) {
 			continue
 		}
 		apart++
-		if _, err := r.merge("page.md", push.Neither); err != nil {
+		if _, err := r.merge("page.md", merge.Neither); err != nil {
 			conflicts++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/internal/edit/push"
+	"lx/kb/merge"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -33,8 +34,8 @@ func (t *Tree) Snapshot(listed push.Change) (push.Snapshot, error) {
 }
 
 var (
-	errChangedSince = &push.Conflict{Reason: "it has been changed at the source since, so it is not deleted again"}
-	errMovedSince   = &push.Conflict{Reason: "it has been moved at the source since, so it stays there"}
+	errChangedSince = &merge.Conflict{Reason: "it has been changed at the source since, so it is not deleted again"}
+	errMovedSince   = &merge.Conflict{Reason: "it has been moved at the source since, so it stays there"}
 )
 
 // BringBack implements push.Tree. The folder's base may be newer than the change's, so the two are merged.
@@ -67,7 +68,7 @@ func (t *Tree) BringBack(s push.Snapshot) error {
 	var conflict error
 	if s.Content != "" {
 		conflict = t.mergeInto(files, name, r, s)
-		if conflict != nil && !errors.Is(conflict, push.ErrMarked) {
+		if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 			return conflict
 		}
 	}
@@ -122,8 +123,8 @@ func (t *Tree) mergeInto(files afero.Fs, name string, r draft.Draft, s push.Snap
 		if err != nil {
 			return err
 		}
-		text, conflict = push.Reconcile(name, s.Bytes[s.Base], text, theirs, push.Neither)
-		if conflict != nil && !errors.Is(conflict, push.ErrMarked) {
+		text, conflict = merge.Reconcile(name, s.Bytes[s.Base], text, theirs, merge.Neither)
+		if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 			return conflict
 		}
 	}

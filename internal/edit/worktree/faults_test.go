@@ -18,6 +18,7 @@ import (
 	"lx/internal/edit/worktree"
 	"lx/kb"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/merge"
 	"lx/mdx"
 )
 
@@ -213,7 +214,7 @@ func TestMarkersAreNotMergedInto(t *testing.T) {
 
 	// As if the pull had been killed between the file and its record.
 	c.check(os.RemoveAll(log), os.CopyFS(log, os.DirFS(before)))
-	if outcomes := c.pull(); len(outcomes) != 1 || !errors.Is(outcomes[0].Err, push.ErrMarked) {
+	if outcomes := c.pull(); len(outcomes) != 1 || !errors.Is(outcomes[0].Err, merge.ErrMarked) {
 		t.Error(outcomes)
 	}
 	c.server.SetPage(page, strings.Replace(text, "end", "theirs again", 1))

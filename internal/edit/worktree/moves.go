@@ -54,7 +54,7 @@ func extensionsFor(r draft.Draft) []string {
 	if extension := path.Ext(r.OriginPath); extension != kb.PageSuffix {
 		return []string{extension}
 	}
-	return push.PageSuffixes()
+	return kb.PageSuffixes()
 }
 
 // findExactMoves pairs equal files: first those of one name, and then those of one extension.

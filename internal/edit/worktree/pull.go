@@ -14,6 +14,7 @@ import (
 	"lx/internal/base/screen"
 	"lx/internal/edit/push"
 	"lx/kb"
+	"lx/kb/merge"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -166,7 +167,7 @@ func (p *puller) keep(id string, overruled bool) error {
 
 // reserve keeps out the entry that a push has begun to make of a new file. It would come as a second file.
 func (p *puller) reserve(c push.Change) {
-	if title, isPage := push.PageTitle(c.Place.Name); isPage && !c.Dir {
+	if title, isPage := kb.PageTitle(c.Place.Name); isPage && !c.Dir {
 		c.Place.Name = title + kb.PageSuffix
 	}
 	p.reserved[c.Place] = true
@@ -218,14 +219,14 @@ func (p *puller) dropGone(dirs bool) {
 		}
 		name := p.at[r.ID]
 		outcome := push.Outcome{Action: push.Delete, Path: name, Dir: r.Dir}
-		if err := p.keep(r.ID, name != "" && p.Side == push.Theirs && !waited[r.ID]); err != nil {
+		if err := p.keep(r.ID, name != "" && p.Side == merge.Theirs && !waited[r.ID]); err != nil {
 			p.note(push.Outcome{Path: name, Dir: r.Dir, Err: err})
 			continue
 		}
 		switch {
 		case name == "":
 			outcome = push.Outcome{}
-		case !r.Dir && (p.local[r.ID].Content != "" || p.movedHere(name)) && p.Side != push.Theirs, !r.Dir && waited[r.ID]:
+		case !r.Dir && (p.local[r.ID].Content != "" || p.movedHere(name)) && p.Side != merge.Theirs, !r.Dir && waited[r.ID]:
 			outcome.Err = push.ErrKeptAsNew
 		case p.root.Remove("."+name) != nil: // A directory stays for its untracked files.
 			outcome = push.Outcome{}
@@ -255,7 +256,7 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		return outcome
 	}
 	changed := file.fetched && draft.BlobOf(file.data) != r.Base
-	overruled := p.Side != push.Neither && (changed || was.Origin != file.origin) || changed && local.Deleted
+	overruled := p.Side != merge.Neither && (changed || was.Origin != file.origin) || changed && local.Deleted
 	if err := p.keep(file.id, overruled); err != nil {
 		outcome.Err = err
 		return outcome
@@ -266,10 +267,10 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 	}
 	var err error
 	switch absent := p.at[file.id] == ""; {
-	case known && absent && (!changed || p.Side == push.Ours):
+	case known && absent && (!changed || p.Side == merge.Ours):
 	case absent:
-		if outcome.Action = push.Create; known && p.Side == push.Neither {
-			outcome.Err = &push.Conflict{Reason: "deleted here, but changed at the source; it is back, so delete it again if you mean to"}
+		if outcome.Action = push.Create; known && p.Side == merge.Neither {
+			outcome.Err = &merge.Conflict{Reason: "deleted here, but changed at the source; it is back, so delete it again if you mean to"}
 		}
 		r.Deleted = false
 		err = p.create(file, &r)
@@ -280,7 +281,7 @@ func (p *puller) update(file *remoteFile) push.Outcome {
 		}
 	}
 	r.OriginPath = cmp.Or(p.at[file.id], r.OriginPath)
-	if outcome.Path = cmp.Or(r.OriginPath, outcome.Path); err != nil && !errors.Is(err, push.ErrMarked) {
+	if outcome.Path = cmp.Or(r.OriginPath, outcome.Path); err != nil && !errors.Is(err, merge.ErrMarked) {
 		outcome.Err = err
 		return outcome
 	}

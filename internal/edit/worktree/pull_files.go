@@ -17,6 +17,7 @@ import (
 	"lx/internal/base/atomicfile"
 	"lx/internal/edit/push"
 	"lx/kb"
+	"lx/kb/merge"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -123,7 +124,7 @@ func (p *puller) relocate(file *remoteFile, r *draft.Draft, was draft.Place, out
 		if r.Place.Parent == was.Parent {
 			r.Place.Parent = file.origin.Parent
 		}
-		if wanted.origin = r.Place; r.Place == file.origin || p.Side == push.Theirs && was != file.origin {
+		if wanted.origin = r.Place; r.Place == file.origin || p.Side == merge.Theirs && was != file.origin {
 			wanted.origin, r.Place = file.origin, draft.Place{}
 		} else if was == file.origin || p.at[r.Place.Parent] == "" {
 			return nil
@@ -170,15 +171,15 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 		}
 		return err
 	}
-	if p.Side != push.Neither && draft.BlobOf(ours) != p.local[file.id].Content {
+	if p.Side != merge.Neither && draft.BlobOf(ours) != p.local[file.id].Content {
 		return push.Overtaken(push.Change{Path: name}) // What was kept is not what would be overruled.
 	}
 	base, err := p.set.Read(r.Base)
 	if err != nil {
 		return err
 	}
-	merged, conflict := push.Reconcile(name, base, ours, file.data, p.Side)
-	if conflict != nil && !errors.Is(conflict, push.ErrMarked) {
+	merged, conflict := merge.Reconcile(name, base, ours, file.data, p.Side)
+	if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 		return conflict
 	}
 	outcome.Action, r.Modified = push.Merge, time.Time{}

@@ -224,7 +224,7 @@ func (s *scan) hash(name string) (draft.Blob, error) {
 // findChildrenOfPages lets an untracked directory beside a page stand for that page's children.
 func (s *scan) findChildrenOfPages() {
 	for _, r := range s.records {
-		dir, isPage := push.PageTitle(s.at[r.ID])
+		dir, isPage := kb.PageTitle(s.at[r.ID])
 		if info := s.disk[dir]; isPage && strings.HasSuffix(r.Origin.Name, kb.PageSuffix) && info != nil && info.IsDir() && s.owner[dir] == "" {
 			id := kb.FileID(r.ID, kb.FaceChildren)
 			s.owner[dir], s.at[id] = id, cmp.Or(s.at[id], dir)
@@ -324,7 +324,7 @@ func (s *scan) changes() (changes []push.Change, err error) {
 
 // newPageBeside returns the id of the untracked page whose children a directory holds, if there is one.
 func (s *scan) newPageBeside(dir string) (id string) {
-	for _, suffix := range push.PageSuffixes() {
+	for _, suffix := range kb.PageSuffixes() {
 		if info := s.disk[dir+suffix]; info != nil && !info.IsDir() && s.owner[dir+suffix] == "" {
 			id = newID(dir + suffix)
 		}

@@ -16,6 +16,7 @@ import (
 	"lx/internal/base/atomicfile"
 	"lx/internal/edit/push"
 	"lx/kb"
+	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -184,7 +185,7 @@ func (t *Tree) Recover() error {
 }
 
 // refile gives a page on disk the ids of the copies that a push has made of its files.
-func (t *Tree) refile(name string, refiled push.Refiled) error {
+func (t *Tree) refile(name string, refiled publish.Refiled) error {
 	if len(refiled) == 0 {
 		return nil
 	}
@@ -218,7 +219,7 @@ func (t *Tree) replaceUnedited(name string, pushed, stored []byte) bool {
 }
 
 // Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
-func (t *Tree) Settle(job *push.Job, result push.Result) error {
+func (t *Tree) Settle(job *publish.Job, result publish.Result) error {
 	pushed := job.Data
 	if t.refile(job.Path, result.Refiled) == nil { // Or else the file and its base both keep the old ids, until a pull.
 		pushed = result.Refiled.Apply(pushed)
@@ -230,7 +231,7 @@ func (t *Tree) Settle(job *push.Job, result push.Result) error {
 		r, _ := t.set.Get(job.ID)
 		r.Added, r.Deleted = job.Action == push.Edit && job.Placed(), false // A move that is still to be sent stays added.
 		switch job.Action {
-		case push.Vacate:
+		case publish.FreeName:
 			return nil
 		case push.Delete:
 			tx.Drop(job.ID)

@@ -20,6 +20,7 @@ import (
 	"lx/internal/edit/worktree"
 	"lx/kb"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/lexiang/target"
 )
 
 func must[T any](value T, err error) T {
@@ -60,7 +61,7 @@ func newClone(t *testing.T, server *emulator.Server, space, root string) clone {
 func (c clone) repo() *push.Repo {
 	backend := c.server.Backend()
 	remote := kb.New(backend, kb.Options{Spaces: []string{c.SpaceID}, MaxAge: time.Nanosecond})
-	return &push.Repo{Tree: c.Tree(c.t.Context(), c.disk, remote), Target: push.NewLexiang(backend, remote), Dir: c.PushDir()}
+	return &push.Repo{Tree: c.Tree(c.t.Context(), c.disk, remote), Target: target.New(backend, remote), Dir: c.PushDir()}
 }
 
 func (c clone) pull() []push.Outcome {

@@ -8,10 +8,10 @@ import (
 	"testing/fstest"
 	"time"
 
-	"lx/internal/edit/push"
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/emulator"
+	"lx/kb/lexiang/target"
 	"lx/mdx"
 )
 
@@ -89,7 +89,7 @@ func TestRandomEditsArriveWholeOrNotAtAll(t *testing.T) {
 		config.Sleep = func(_ context.Context, pause time.Duration) error { now = now.Add(pause); return nil }
 		client, _ := lexiang.NewClient(config)
 		backend := lexiang.NewBackend(client)
-		target := push.NewLexiang(backend, kb.New(backend, kb.Options{}))
+		target := target.New(backend, kb.New(backend, kb.Options{}))
 		target.Now, target.Sleep = options.Now, config.Sleep
 		for range 8 {
 			page, err := Read(t.Context(), backend, server.ID("space/page"))

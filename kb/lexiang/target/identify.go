@@ -1,0 +1,168 @@
+package target
+
+import (
+	"slices"
+
+	"lx/mdx"
+)
+
+// A plan gives new blocks temporary ids, and the reply to a create gives the
+// service's. Only where that reply was lost, or never has ids, as an import's,
+// or was not kept, as in a journal of version 1, is a block told by its content.
+
+// sent returns the steps that may have taken effect.
+func (in *intent) sent() []step {
+	if in.halted {
+		return in.Steps[:in.Progress.Done]
+	}
+	return in.Steps[:min(in.Progress.Done+1, len(in.Steps))]
+}
+
+// useRealIDs puts the ids that the service is known to have given in place of the temporary ones.
+func (in *intent) useRealIDs() {
+	rename := func(id *string) {
+		if real, ok := in.Progress.IDs[*id]; ok {
+			*id = real
+		}
+	}
+	for i := range in.Steps {
+		s := &in.Steps[i]
+		rename(&s.Parent)
+		rename(&s.After)
+		for j := range s.IDs {
+			rename(&s.IDs[j])
+		}
+		for j := range s.Blocks {
+			b := &s.Blocks[j]
+			if real, ok := in.Progress.IDs[b.ID]; ok {
+				b.ID, b.SessionID = real, ""
+			}
+			rename(&b.ParentID)
+			for k := range b.ChildIDs {
+				rename(&b.ChildIDs[k])
+			}
+		}
+	}
+}
+
+// identify finds in the live page the new blocks whose ids are not known yet.
+// It returns the ids of all blocks that the intent accounts for.
+func (in *intent) identify(live index) (known map[string]bool) {
+	known = make(map[string]bool, len(in.Start)+len(in.Progress.IDs))
+	for _, b := range in.Start {
+		known[b.ID] = true
+	}
+	for _, id := range in.Progress.IDs {
+		known[id] = true
+	}
+	in.useRealIDs()
+	for i, s := range in.sent() {
+		if !s.adds() || !slices.ContainsFunc(s.Blocks, func(b mdx.Flat) bool { return !known[b.ID] }) {
+			continue
+		}
+		if i < in.Progress.Done && s.Verb == verbCreate { // Later steps may have moved and filled these blocks.
+			in.claim(treeOf(s.Blocks), live.children(s.Parent), known)
+		} else {
+			sent := treeOf(s.Blocks)
+			in.adopt(sent, findAppended(sent, in.runsAtTheEnd(i, live, known)), known)
+		}
+		in.useRealIDs()
+	}
+	return known
+}
+
+// runsAtTheEnd returns the runs of unknown blocks that stand where step i would have put its own.
+func (in *intent) runsAtTheEnd(i int, live index, known map[string]bool) (found [][]*mdx.Block) {
+	parent, last := in.Steps[i].Parent, ""
+	before, _ := simulate(treeOf(in.Start), in.Steps[:i]) // Without it, only the end of the page is looked at.
+	if siblings := indexOf(before).children(parent); len(siblings) > 0 {
+		last = siblings[len(siblings)-1].ID
+	}
+	var run []*mdx.Block
+	follows := ""
+	for _, b := range live.children(parent) {
+		if !known[b.ID] {
+			run = append(run, b)
+			continue
+		}
+		if follows == last {
+			found = append(found, run)
+		}
+		follows, run = b.ID, nil
+	}
+	return append(found, run)
+}
+
+// findAppended returns the blocks of one call, all or none. To take a colleague's
+// blocks for ours would lose an edit, so one in a section of theirs never counts.
+func findAppended(sent []*mdx.Block, runs [][]*mdx.Block) []*mdx.Block {
+	for _, run := range runs {
+		for at := 0; at+len(sent) <= len(run); at++ {
+			if slices.EqualFunc(sent, run[at:at+len(sent)], alikeThroughout) {
+				return run[at : at+len(sent)]
+			}
+			if isHeading(run[at]) && !isHeading(sent[0]) {
+				break
+			}
+		}
+		if slightlyEdited(sent, run) {
+			return run
+		}
+	}
+	return nil
+}
+
+// slightlyEdited reports whether live has the shape and headings of sent, and two thirds of its texts.
+func slightlyEdited(sent, live []*mdx.Block) bool {
+	texts, changed := 0, 0
+	var sameShape func(sent, live *mdx.Block) bool
+	sameShape = func(sent, live *mdx.Block) bool {
+		if len(sent.Text) > 0 {
+			texts++
+		}
+		if !alike(sent, live) {
+			changed++
+		}
+		return sent.Type == live.Type && (!isHeading(sent) || alike(sent, live)) && slices.EqualFunc(sent.Children, live.Children, sameShape)
+	}
+	return slices.EqualFunc(sent, live, sameShape) && 3*changed <= texts
+}
+
+func isHeading(b *mdx.Block) bool {
+	return slices.Contains([]mdx.Type{mdx.Heading1, mdx.Heading2, mdx.Heading3, mdx.Heading4, mdx.Heading5}, b.Type)
+}
+
+// adopt takes blocks of the same shape for the sent ones.
+func (in *intent) adopt(sent, live []*mdx.Block, known map[string]bool) {
+	for i, b := range live {
+		in.learnID(sent[i], b, known)
+		in.adopt(sent[i].Children, b.Children, known)
+	}
+}
+
+// claim takes for each sent block the first candidate that is alike, and so on for their children.
+func (in *intent) claim(sent, candidates []*mdx.Block, known map[string]bool) {
+	for _, b := range sent {
+		i := slices.IndexFunc(candidates, func(c *mdx.Block) bool { return !known[c.ID] && alike(b, c) })
+		if !known[b.ID] && i >= 0 {
+			in.learnID(b, candidates[i], known)
+			in.claim(b.Children, candidates[i].Children, known)
+		}
+	}
+}
+
+func (in *intent) learnID(sent, live *mdx.Block, known map[string]bool) {
+	if in.Progress.IDs == nil {
+		in.Progress.IDs = map[string]string{}
+	}
+	in.Progress.IDs[sent.ID], known[live.ID] = live.ID, true
+}
+
+// alike ignores attributes, which the service may fill in.
+func alike(sent, live *mdx.Block) bool {
+	return sent.Type == live.Type && sameWords(sent.Text, live.Text)
+}
+
+func alikeThroughout(sent, live *mdx.Block) bool {
+	return alike(sent, live) && slices.EqualFunc(sent.Children, live.Children, alikeThroughout)
+}

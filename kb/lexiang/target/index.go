@@ -1,0 +1,75 @@
+package target
+
+import (
+	"slices"
+	"strings"
+
+	"lx/mdx"
+)
+
+// index finds the blocks of a page by id. The top level's parent has the empty id.
+type index map[string]position
+
+type position struct {
+	*mdx.Block
+	parent *mdx.Block
+	// at is the block's place among its siblings.
+	at int
+}
+
+func indexOf(page []*mdx.Block) index {
+	root := &mdx.Block{Children: page}
+	all := index{"": {Block: root}}
+	all.addChildren(root)
+	return all
+}
+
+func (x index) addChildren(parent *mdx.Block) {
+	for i, b := range parent.Children {
+		x[b.ID] = position{b, parent, i}
+		x.addChildren(b)
+	}
+}
+
+func (x index) has(id string) bool { return x[id].Block != nil }
+
+// children returns nil for a block that is missing.
+func (x index) children(id string) []*mdx.Block {
+	if !x.has(id) {
+		return nil
+	}
+	return x[id].Children
+}
+
+// sameOwn reports whether two blocks read the same, apart from their children.
+func sameOwn(a, b *mdx.Block) bool {
+	one, other := *a, *b
+	one.Children, other.Children = nil, nil
+	return mdx.Equal([]*mdx.Block{&one}, []*mdx.Block{&other})
+}
+
+// untouched reports whether a block and all below it are as they were, also in what MDX does not show.
+func untouched(was, is *mdx.Block) bool {
+	return was != nil && is != nil && was.ID == is.ID && was.Attrs == is.Attrs && slices.Equal(was.ColumnWidths, is.ColumnWidths) &&
+		sameOwn(was, is) && slices.EqualFunc(was.Children, is.Children, untouched)
+}
+
+// sameWords reports whether two texts differ at most in spacing and style.
+func sameWords(a, b mdx.Text) bool {
+	return slices.Equal(a, b) || slices.Equal(wordsAndLinks(a), wordsAndLinks(b))
+}
+
+func wordsAndLinks(text mdx.Text) []string {
+	var links []string
+	for _, s := range text {
+		if s.Style.Link != "" || s.Kind != mdx.Run {
+			links = append(links, string(s.Kind)+s.Style.Link)
+		}
+	}
+	return append(strings.Fields(text.String()), slices.Compact(links)...)
+}
+
+// isFiller is true of the empty paragraph that a plan puts in a container for a while.
+func isFiller(b *mdx.Block) bool {
+	return b.Type == mdx.Paragraph && len(b.Text) == 0 && len(b.Children) == 0
+}

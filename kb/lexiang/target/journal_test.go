@@ -1,0 +1,50 @@
+package target
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"lx/kb/publish"
+	"lx/mdx"
+	"lx/vfs/draft"
+)
+
+func TestAnIntentOfManyPiecesReadsBackWhole(t *testing.T) {
+	text := strings.Repeat("页面 \"<&>\\\n", pieceSize/4)
+	blocks := mdx.Flatten("", []*mdx.Block{{ID: "a", Type: mdx.Paragraph, Text: mdx.Plain(text)}, {ID: "b", Type: mdx.Divider}})
+	for _, want := range []intent{{}, {Before: []byte(text), Content: []byte(text + "!"), Goal: text, Start: blocks}} {
+		j := publish.JournalOf(t.TempDir(), "page", publish.Edit)
+		want.Steps, want.Progress.Done = []step{{Verb: verbDelete, IDs: []string{"b"}}}, 1
+		if err := j.Begin(&want, false); err != nil {
+			t.Fatal(err)
+		}
+		if err := j.Advance(want.Progress, false); err != nil {
+			t.Fatal(err)
+		}
+		got, err := (&remoteJob{Job: &publish.Job{Journal: j}}).loadIntent()
+		if err != nil || !mdx.Equal(treeOf(got.Start), treeOf(want.Start)) {
+			t.Fatal("the blocks differ", err)
+		}
+		if got.Start = want.Start; !reflect.DeepEqual(*got, want) {
+			t.Error("the intent differs")
+		}
+	}
+}
+
+// The file never changes: users have such journals, so every release must open them.
+func TestVersion1JournalOpens(t *testing.T) {
+	const page, before, goal = "77e258db83c4c25b2b5dd29ebb1da4ce", "first\n\ntwo\n", "# New\n\nfirst of all\n"
+	job := &publish.Job{Journal: publish.JournalOf("testdata/v1", page, publish.Edit)}
+	job.Base = draft.BlobOf([]byte(before))
+	under, err := (&remoteJob{Job: job}).loadIntent()
+	if under == nil {
+		t.Fatal("no intent:", err)
+	}
+	if at := under.Progress; at.Entry != page || at.Done != 1 || at.At.IsZero() || string(under.Before) != before || string(under.Content) != goal || under.Goal != goal {
+		t.Errorf("%+v", under)
+	}
+	if end, err := simulate(treeOf(under.Start), under.Steps); err != nil || string(mdx.Render(end)) != goal {
+		t.Errorf("%v: the steps give %q", err, mdx.Render(end))
+	}
+}

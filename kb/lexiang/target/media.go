@@ -1,0 +1,110 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"lx/kb/lexiang"
+	"lx/kb/publish"
+	"lx/mdx"
+)
+
+// A new image or attachment block takes a fresh upload, and the service cannot change an
+// image's caption or the name of a file in a page. So such a block is made with a copy of its
+// file, which gets a new id. While a job lasts, the copy goes by the old id: that is the one in the draft.
+
+// needsCopy is true of a new block that names a file by its id.
+func needsCopy(b *mdx.Block) bool {
+	return b.ID == "" && (b.Type == mdx.Image || b.Type == mdx.Attachment) && b.FileID != "" && b.SessionID == ""
+}
+
+// copied returns the block that a step creates with a copy of a file, or nil.
+func (s step) copied() *mdx.Block {
+	if s.Verb == verbCreate && s.Blocks[0].SessionID == mdx.FreshCopy {
+		return s.Blocks[0].Block
+	}
+	return nil
+}
+
+// uploadCopies comes before the first write, so a file that may not be downloaded changes nothing.
+func (s *sender) uploadCopies(ctx context.Context, steps []step) (err error) {
+	for _, call := range steps {
+		if b := call.copied(); b != nil {
+			if s.sessions[b.ID], err = s.uploadCopy(ctx, b); err != nil {
+				return copyError(b, err)
+			}
+		}
+	}
+	return nil
+}
+
+// checkCopies is uploadCopies for a dry run, or a page that is not there yet.
+func checkCopies(ctx context.Context, backend *lexiang.Backend, planned []*mdx.Block) error {
+	for b := range mdx.All(planned) {
+		if b.SessionID == mdx.FreshCopy {
+			body, err := backend.Client().DownloadFile(ctx, b.FileID)
+			if err != nil {
+				return copyError(b, err)
+			}
+			body.Close()
+		}
+	}
+	return nil
+}
+
+func copyError(b *mdx.Block, err error) error {
+	err = fmt.Errorf("the %s %q takes a copy of the file %q: %w", b.Type, b.Text.String(), b.FileID, err)
+	if b.Line > 0 {
+		return fmt.Errorf("line %d: %w", b.Line, err)
+	}
+	return err
+}
+
+func (s *sender) uploadCopy(ctx context.Context, b *mdx.Block) (session string, err error) {
+	data, err := readAll(s.backend.Client().DownloadFile(ctx, b.FileID))
+	if err != nil {
+		return "", err
+	}
+	name := b.Text.String()
+	if b.Type == mdx.Image {
+		name = imageName(data)
+	}
+	return s.backend.Client().UploadToPage(ctx, s.page, name, data)
+}
+
+// imageName has the extension that gives an upload its type.
+func imageName(data []byte) string {
+	kind, format, _ := strings.Cut(http.DetectContentType(data), "/")
+	switch kind {
+	case "image":
+		return "image." + format
+	case "text":
+		return "image.svg"
+	}
+	return "image"
+}
+
+func readAll(body io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	return io.ReadAll(body)
+}
+
+// refiledIn finds the files that a page has only as copies, given the same page as it is stored.
+func refiledIn(sent, stored []*mdx.Block) publish.Refiled {
+	refiled, files := publish.Refiled{}, indexOf(stored)
+	for b := range mdx.All(sent) {
+		if now := files[b.ID].FileID; now != b.FileID {
+			refiled[b.FileID] = now
+		}
+	}
+	for b := range mdx.All(stored) {
+		delete(refiled, b.FileID)
+	}
+	return refiled
+}

@@ -1,0 +1,139 @@
+package target
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"lx/kb/merge"
+	"lx/kb/publish"
+	"lx/mdx"
+)
+
+// maxLag is how long a page that shows an earlier state of our own writes is
+// taken to be lagging. After that, someone has undone them.
+const maxLag = 10 * time.Minute
+
+// observe reads a page until it shows an intent's writes, or they have had the time to show.
+func (w *remoteJob) observe(in *intent) (seen *sighting, err error) {
+	// Only an update can be sent again before we know whether the first arrived.
+	sent := in.sent()
+	harmless := len(sent) > 0 && sent[len(sent)-1].Verb == verbUpdate && bytes.Equal(in.Content, w.Data)
+	_, err = w.await(in.Progress.At, func() (bool, error) {
+		seen = nil
+		live, err := w.backend.Blocks(w.ctx, in.Progress.Entry)
+		if err != nil {
+			return false, unlessMissing(err) // A new page may not show yet.
+		}
+		seen = in.sight(live)
+		return seen.arrived || seen.confirmed && harmless, nil
+	})
+	recent := w.Now().Sub(in.Progress.At) < maxLag
+	switch {
+	case err != nil:
+		return nil, err
+	case seen == nil && w.IsNew() && recent, seen != nil && !seen.confirmed && recent && (seen.behind || in.wasOnce(seen.live)):
+		return nil, errLagging
+	case seen == nil:
+		return nil, fs.ErrNotExist
+	}
+	return seen, nil
+}
+
+// readBack is observe for an intent that has just been sent whole. One call's updates of a large page are first looked for alone.
+func (w *remoteJob) readBack(in *intent) (*sighting, error) {
+	if w.isLarge() && len(in.Steps) == 1 && in.Steps[0].updates() {
+		if live, err := w.readBlocks(in.Progress.Entry, in.Steps[0].Blocks); err == nil {
+			if seen := in.sight(live); seen.confirmed {
+				return seen, nil
+			}
+		}
+	}
+	return w.observe(in)
+}
+
+// wasOnce reports whether a page is as it was before one of the confirmed steps.
+func (in *intent) wasOnce(live []*mdx.Block) bool {
+	page := treeOf(in.Start)
+	for i := range in.Progress.Done {
+		if mdx.Equal(page, live) {
+			return true
+		}
+		page, _ = simulate(page, in.Steps[i:i+1])
+	}
+	return false
+}
+
+// resume finds how far an earlier attempt came. The page as that left it is the
+// base of a new merge, so nothing is sent twice, and what others have changed since is kept.
+func (w *remoteJob) resume(under *intent) (v versions, err error) {
+	seen, err := w.observe(under)
+	if errors.Is(err, fs.ErrNotExist) && !w.Dry {
+		return v, errors.Join(publish.ErrGone, w.Journal.Drop())
+	} else if err != nil {
+		return v, err
+	}
+	v = versions{base: seen.written(under), live: seen.live, before: under.Before, resumed: under, seen: seen, readAt: w.Now()}
+	v.original, v.trail, v.pending = merge.ParseBase(w.Original), under.trailAfter(seen.shown), under.Steps[under.Progress.Done:]
+	if seen.arrived {
+		v.pending = under.Steps[len(under.sent()):]
+	}
+	if before, conflicts := mdx.Merge(v.base, merge.ParseBase(under.Before), v.live); conflicts == nil {
+		v.before = mdx.Render(before)
+	}
+	v.ours, err = w.parse()
+	if err == nil && string(under.Content) != under.Goal {
+		v.ours, v.conflicts = mdx.Merge(merge.ParseBase(under.Content), v.ours, merge.ParseBase([]byte(under.Goal)))
+	}
+	return v, err
+}
+
+// retreat returns the intent that takes a resumed job's new blocks back, if that is called for:
+// someone has changed what they were to replace, or a conflict stops the job halfway.
+func (v versions) retreat(conflicted bool) *intent {
+	if v.resumed == nil || len(v.pending) == 0 && !slices.ContainsFunc(v.resumed.Steps, step.seeds) {
+		return nil
+	}
+	base := indexOf(v.base)
+	replacesChanged := slices.ContainsFunc(v.pending, func(s step) bool { return !s.doomsUntouched(base, v.seen.blocks) })
+	var steps []step
+	if v.resumed.ByID { // It is a retreat that was cut short.
+		if _, err := simulate(v.live, v.pending); err == nil && !replacesChanged {
+			steps = v.pending
+		}
+	} else if conflicted || replacesChanged {
+		removable := v.trail // Someone who has moved a new block has made it theirs too.
+		removable.Made = slices.DeleteFunc(slices.Clone(removable.Made), func(id string) bool { return v.seen.hasStrayed(id, base) })
+		steps = removable.retreat(v.base, v.live, v.pending)
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	next := *v.resumed
+	next.Start, next.Steps, next.Trail, next.ByID, next.halted = mdx.Flatten("", v.base), steps, v.trail, true, false
+	next.Progress = publish.Progress{Entry: next.Progress.Entry}
+	return &next
+}
+
+// halfway is the result of a resumed job that cannot go on. The draft
+// gets a base that has what was written, so that a pull needs no journal.
+func (v versions) halfway() (result publish.Result) {
+	if v.resumed == nil {
+		return result
+	}
+	base, conflicts := mdx.Merge(merge.ParseBase([]byte(v.resumed.Goal)), v.base, merge.ParseBase(v.resumed.Content))
+	if conflicts != nil {
+		base = v.original
+	}
+	result = publish.Result{Before: v.before, After: mdx.Render(v.seen.asStored(v.live)), NewBase: append([]byte{}, mdx.Render(base)...)}
+	result.Idle = bytes.Equal(result.Before, result.After)
+	return result
+}
+
+var errNotStored = errors.New("the server does not show all that was sent; the draft is kept, so push again, or compare the two with 'git pull'")
+
+// giveUp ends a job whose writes the service has confirmed, but not stored.
+// The next push sends only what is missing.
+func (v versions) giveUp() (publish.Result, error) { return v.halfway(), errNotStored }

@@ -1,0 +1,115 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"lx/kb/lexiang"
+	"lx/kb/publish"
+	"lx/mdx"
+)
+
+// send makes an intent's calls, with the journal one step ahead. If someone
+// has changed the page in the way of one, it halts the intent there.
+func (w *remoteJob) send(what *intent, first bool) error {
+	at := &what.Progress
+	at.IDs = map[string]string{}
+	s := &sender{backend: w.backend, page: at.Entry, ids: at.IDs, sessions: map[string]string{}}
+	if err := s.uploadCopies(w.ctx, what.Steps); err != nil {
+		return err
+	}
+	at.At = w.Now()
+	durable := w.IsNew() || slices.ContainsFunc(what.Steps, step.adds)
+	if err := w.Journal.Begin(what, durable); err != nil {
+		return err
+	}
+	look := &lookout{remoteJob: w, in: what}
+	for i := range what.Steps {
+		what.halted = true
+		isClear, err := look.isClear()
+		if err == nil && !isClear {
+			return nil
+		}
+		var made map[string]string
+		if err == nil {
+			what.halted = false
+			made, err = s.send(lexiang.WithRecheck(w.ctx, look.recheck()), what.Steps[i])
+			if what.halted {
+				return nil
+			}
+		}
+		if err != nil && first && i == 0 && !lexiang.OutcomeUnknown(err) {
+			return errors.Join(err, w.Journal.Drop())
+		}
+		at.At = w.Now()
+		if err == nil {
+			at.Done++
+		}
+		maps.Copy(at.IDs, made)
+		if err := errors.Join(err, w.Journal.Advance(publish.Progress{Entry: at.Entry, Done: at.Done, At: at.At, IDs: made}, durable)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sender makes the calls of one page.
+type sender struct {
+	backend *lexiang.Backend
+	page    string
+	// ids has the service's ids for temporary ones, and root that of the root block once it is needed.
+	ids  map[string]string
+	root string
+	// sessions has the upload for each new block with a copy of a file.
+	sessions map[string]string
+}
+
+func (s *sender) real(id string) string { return cmp.Or(s.ids[id], id) }
+
+// send makes one call, and returns the service's ids for the blocks that it has created.
+func (s *sender) send(ctx context.Context, call step) (made map[string]string, err error) {
+	client, parent, blocks := s.backend.Client(), s.real(call.Parent), treeOf(call.Blocks)
+	ids := make([]string, len(call.IDs))
+	for i, id := range call.IDs {
+		ids[i] = s.real(id)
+	}
+	switch call.Verb {
+	case verbQuotes:
+		return nil, s.importQuotes(ctx, call)
+	case verbCreate:
+		if call.copied() != nil {
+			blocks[0].FileID, blocks[0].SessionID = "", s.sessions[blocks[0].ID]
+		}
+		created, err := client.CreateBlocks(ctx, s.page, parent, lexiang.AtEnd, blocks)
+		made = map[string]string{}
+		for i, b := range mdx.Flatten("", created) {
+			made[call.Blocks[i].ID] = b.ID
+		}
+		return made, err
+	case verbMove:
+		if parent == "" && s.root == "" {
+			entry, err := s.backend.Entry(ctx, s.page)
+			if err != nil {
+				return nil, err
+			}
+			s.root = entry.Target
+		}
+		return nil, client.MoveBlocks(ctx, s.page, cmp.Or(parent, s.root), s.real(call.After), ids)
+	case verbUpdate:
+		return nil, client.UpdateBlocks(ctx, s.page, blocks)
+	case verbRestyle:
+		return nil, client.RestyleBlocks(ctx, s.page, blocks)
+	}
+	return nil, client.DeleteBlocks(ctx, s.page, parent, ids)
+}
+
+func (s *sender) importQuotes(ctx context.Context, call step) error {
+	err := s.backend.Client().AppendMarkdown(ctx, s.page, call.markdown())
+	if errors.Is(err, errors.ErrUnsupported) {
+		return &mdx.Error{Line: call.Blocks[0].Line, Message: "this server cannot add a quote to a page; use <callout>, or write \\> for text"}
+	}
+	return err
+}

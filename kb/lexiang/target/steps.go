@@ -1,0 +1,156 @@
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lx/kb/lexiang"
+	"lx/mdx"
+)
+
+// verb is a kind of step. The values are stored in the journal.
+type verb string
+
+const (
+	// verbQuotes appends quotes, which only the service's import can make.
+	verbQuotes  verb = "quotes"
+	verbCreate  verb = "create"
+	verbMove    verb = "move"
+	verbUpdate  verb = "update"
+	verbRestyle verb = "restyle"
+	verbDelete  verb = "delete"
+)
+
+// step is one write call on a page. New blocks have temporary ids, and an empty Parent is the top level.
+type step struct {
+	Verb   verb       `json:"verb"`
+	Parent string     `json:"parent,omitempty"`
+	After  string     `json:"after,omitempty"`
+	IDs    []string   `json:"ids,omitempty"`
+	Blocks []mdx.Flat `json:"blocks,omitempty"`
+}
+
+// adds reports whether repeating the step would make a duplicate.
+func (s step) adds() bool { return s.Verb == verbCreate || s.Verb == verbQuotes }
+
+func (s step) seeds() bool   { return s.Verb == verbQuotes }
+func (s step) updates() bool { return s.Verb == verbUpdate || s.Verb == verbRestyle }
+func (s step) deletes() bool { return s.Verb == verbDelete }
+
+// treeOf builds a tree of copies, since mdx.Tree changes the blocks that it is given.
+func treeOf(list []mdx.Flat) []*mdx.Block {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i].Block = new(*list[i].Block)
+	}
+	return mdx.Tree(list)
+}
+
+// quoteSeed is the text that a quote is imported with, until the next steps fill it.
+const quoteSeed = "…"
+
+func quotesStep(count int) step {
+	quotes := make([]*mdx.Block, count)
+	for i := range quotes {
+		seed := &mdx.Block{ID: fmt.Sprint("seed-", i), Type: mdx.Paragraph, Text: mdx.Plain(quoteSeed)}
+		quotes[i] = &mdx.Block{ID: fmt.Sprint("quote-", i), Type: mdx.Quote, Children: []*mdx.Block{seed}}
+	}
+	return step{Verb: verbQuotes, Blocks: mdx.Flatten("", quotes)}
+}
+
+func (s step) markdown() string { return strings.Repeat("> "+quoteSeed+"\n\n", len(s.Blocks)/2) }
+
+// plan returns the calls that turn live into wanted, in which it marks the files to copy. If that
+// needs new quotes, it returns only the step that makes them, having checked that the rest can follow.
+func plan(live, wanted []*mdx.Block) ([]step, error) {
+	live, wanted = withoutSharedEnds(live, wanted)
+	quotes, line := 0, 0
+	for b := range mdx.All(wanted) {
+		if b.Type == mdx.Quote && b.ID == "" {
+			quotes, line = quotes+1, cmp.Or(line, b.Line)
+		}
+		if needsCopy(b) {
+			b.SessionID = mdx.FreshCopy
+		}
+	}
+	if quotes == 0 {
+		ops, err := mdx.Plan(live, wanted)
+		return batch(ops), err
+	}
+	first := quotesStep(quotes)
+	first.Blocks[0].Line = line
+	seeded := slices.Concat(live, treeOf(first.Blocks))
+	wanted, _ = mdx.Merge(seeded, wanted, seeded)
+	_, err := mdx.Plan(seeded, wanted)
+	return []step{first}, err
+}
+
+// batch cuts and joins operations to the size of a call.
+func batch(ops []mdx.Op) (steps []step) {
+	updates := map[verb][]mdx.Flat{}
+	var deletes []step
+	for _, op := range ops {
+		switch op := op.(type) {
+		case mdx.Create:
+			for blocks := range slices.Chunk(op.Blocks, lexiang.MaxBatch) {
+				steps = append(steps, step{Verb: verbCreate, Parent: op.Parent, Blocks: mdx.Flatten("", blocks)})
+			}
+		case mdx.Move:
+			for ids := range slices.Chunk(op.IDs, lexiang.MaxBatch) {
+				steps, op.After = append(steps, step{Verb: verbMove, Parent: op.Parent, After: op.After, IDs: ids}), ids[len(ids)-1]
+			}
+		case mdx.UpdateElements:
+			updates[verbUpdate] = append(updates[verbUpdate], mdx.Flat{Block: &mdx.Block{ID: op.ID, Type: mdx.Paragraph, Text: op.Text}})
+		case mdx.UpdateTask:
+			task := &mdx.Block{ID: op.ID, Type: mdx.Task, Text: mdx.Plain(op.Name), Attrs: mdx.Attrs{Done: op.Done}}
+			updates[verbUpdate] = append(updates[verbUpdate], mdx.Flat{Block: task})
+		case mdx.UpdateText:
+			updates[verbRestyle] = append(updates[verbRestyle], mdx.Flat{Block: op.Block})
+		case mdx.Delete:
+			deletes = append(deletes, step{Verb: verbDelete, Parent: op.Parent, IDs: op.IDs})
+		}
+	}
+	for _, verb := range []verb{verbUpdate, verbRestyle} {
+		for blocks := range slices.Chunk(updates[verb], lexiang.MaxBatch) {
+			steps = append(steps, step{Verb: verb, Blocks: blocks})
+		}
+	}
+	return append(steps, deletes...)
+}
+
+func (s step) ops() (ops []mdx.Op) {
+	switch s.Verb {
+	case verbCreate:
+		return []mdx.Op{mdx.Create{Parent: s.Parent, Blocks: treeOf(s.Blocks)}}
+	case verbMove:
+		return []mdx.Op{mdx.Move{IDs: s.IDs, Parent: s.Parent, After: s.After}}
+	case verbDelete:
+		return []mdx.Op{mdx.Delete{Parent: s.Parent, IDs: s.IDs}}
+	}
+	for _, b := range s.Blocks {
+		switch {
+		case s.Verb == verbRestyle:
+			ops = append(ops, mdx.UpdateText{Block: b.Block})
+		case b.Type == mdx.Task:
+			ops = append(ops, mdx.UpdateTask{ID: b.ID, Name: b.Text.String(), Done: b.Done})
+		default:
+			ops = append(ops, mdx.UpdateElements{ID: b.ID, Text: b.Text})
+		}
+	}
+	return ops
+}
+
+// simulate returns the page after some steps.
+func simulate(page []*mdx.Block, steps []step) ([]*mdx.Block, error) {
+	var ops []mdx.Op
+	for _, s := range steps {
+		if s.Verb == verbQuotes {
+			page = slices.Concat(page, treeOf(s.Blocks))
+		} else {
+			ops = append(ops, s.ops()...)
+		}
+	}
+	return mdx.Apply(page, ops)
+}
