@@ -61,6 +61,7 @@ func (d duration) Set(text string) (err error) {
 type size[T int | int64] struct{ value *T }
 
 func (s size[T]) Type() string { return "size" }
+func (s size[T]) bytes() int64 { return int64(*s.value) }
 func (s size[T]) String() string {
 	return strings.ReplaceAll(vfs.FormatBytes(int64(*s.value)), " ", "")
 }

@@ -16,7 +16,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short:   "Serve the shell to agents over MCP, or call the service's own tools",
 		Example: "  lx mcp serve --demo",
 	},
-		a.mcpServeCommand(), mcpWorkerCommand(), a.mcpCallCommand(), a.resourceCommand(),
+		a.mcpServeCommand(), a.mcpConfigCommand(), mcpWorkerCommand(), a.mcpCallCommand(), a.resourceCommand(),
 		a.listToolsCommand("List the service's tools as they are now, hidden ones included", "  lx mcp list", catalog.Sync),
 	)
 }

@@ -83,8 +83,11 @@ func readFlags(flags *pflag.FlagSet) error {
 func givenFlags(flags *pflag.FlagSet) (settings []setting) {
 	flags.Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
+		switch value := flag.Value.(type) {
+		case pflag.SliceValue:
+			values = value.GetSlice()
+		case interface{ bytes() int64 }: // A size is printed rounded.
+			values[0] = fmt.Sprint(value.bytes())
 		}
 		for _, value := range values {
 			if flag.Name != "mount" {

@@ -15,6 +15,14 @@ func below(root func() (string, error), parts []string) (string, error) {
 	return filepath.Join(append([]string{dir, "lx"}, parts...)...), err
 }
 
+// Variables names the variables of the environment that move these directories.
+func Variables() []string {
+	if runtime.GOOS == "windows" {
+		return []string{"USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_STATE_HOME"}
+	}
+	return []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"}
+}
+
 // Config is a path in the directory of settings.
 func Config(parts ...string) (string, error) { return below(os.UserConfigDir, parts) }
 

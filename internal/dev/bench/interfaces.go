@@ -24,7 +24,7 @@ func library(sh *session.Session, script string) contestant {
 }
 
 func (s *setup) startServer(ctx context.Context) (*client.Client, error) {
-	server, err := client.NewStdioMCPClient(s.lx, nil, "mcp", "serve", "--max-age", keepWarm.String())
+	server, err := client.NewStdioMCPClient(s.lx, nil, "mcp", "serve", "--structured", "--max-age", keepWarm.String())
 	if err == nil {
 		_, err = server.Initialize(ctx, mcp.InitializeRequest{})
 	}

@@ -53,7 +53,7 @@ func newServer(t *testing.T, adjust func(*Config)) *Server {
 	check(t, err)
 	config := Config{
 		Source: source.Options{Demo: true, Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge}, Limits: shell.DefaultLimits(),
-		Budget: DefaultBudget, MaxSessions: DefaultMaxSessions, MaxIdle: DefaultMaxIdle, Worker: []string{program, "worker"}, Version: "test",
+		Structured: true, Budget: DefaultBudget, MaxSessions: DefaultMaxSessions, MaxIdle: DefaultMaxIdle, Worker: []string{program, "worker"}, Version: "test",
 	}
 	if adjust != nil {
 		adjust(&config)

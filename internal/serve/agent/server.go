@@ -42,7 +42,10 @@ type Config struct {
 	Source source.Options
 	Limits shell.Limits
 	// Budget is the most bytes of output in a result.
-	Budget      int
+	Budget int
+	// Structured adds structured content to each result. Many clients then show
+	// the model that alone, as JSON, with every newline and quote of a page escaped.
+	Structured  bool
 	MaxSessions int
 	// MaxIdle is how long a session lasts with no call.
 	MaxIdle time.Duration
@@ -53,9 +56,10 @@ type Config struct {
 
 // Server is an MCP server with one tool, bash.
 type Server struct {
-	mcp    *server.MCPServer
-	pool   *pool
-	limits shell.Limits
+	mcp        *server.MCPServer
+	pool       *pool
+	limits     shell.Limits
+	structured bool
 	// author, unless Unnamed, writes for the calls that name no session.
 	author draft.Author
 	// salt keeps this server's connections from passing for an earlier one's.
@@ -74,7 +78,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	tool := bashTool(sample, config.Budget)
+	tool, instructions := bashTool(sample, config), instructionsFor(sample.Source)
 	if err := sample.Close(); err != nil {
 		return nil, err
 	}
@@ -87,10 +91,10 @@ func New(ctx context.Context, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s := &Server{limits: config.Limits, author: draft.AuthorOf(ctx), salt: rand.Text()}
+	s := &Server{limits: config.Limits, structured: config.Structured, author: draft.AuthorOf(ctx), salt: rand.Text()}
 	s.life, s.end = context.WithCancel(ctx)
 	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
-	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(),
+	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(), server.WithInstructions(instructions),
 		server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
 	s.mcp.AddTool(tool, s.call)
 	return s, nil
@@ -123,8 +127,11 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 		}
 	}
 	result.Session = minted
-	reply := mcp.NewToolResultStructured(result, result.Text())
+	reply := mcp.NewToolResultText(result.Text())
 	reply.IsError = !ok
+	if s.structured {
+		reply.StructuredContent = result
+	}
 	return reply, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -17,6 +18,7 @@ import (
 	"lx/internal/app/skills"
 	"lx/internal/app/source"
 	"lx/kb/lexiang/account"
+	"lx/shell"
 )
 
 func overStdio(t *testing.T, s *Server, version string) caller {
@@ -105,6 +107,37 @@ func TestAnnotationsFollowTheWriteLevel(t *testing.T) {
 		wantText(t, tool.Description, "the demo handbook", "T.mdx", words, " grep ", "\nskill ", "\nsearch WORDS")
 		if hints := tool.Annotations; *hints.ReadOnlyHint == writes || *hints.DestructiveHint != writes || writes != (write != source.WriteNone) {
 			t.Errorf("--write %v: writes %v, read-only %v, destructive %v", write, writes, *hints.ReadOnlyHint, *hints.DestructiveHint)
+		}
+	}
+}
+
+func TestAResultIsOnlyTextUnlessAsked(t *testing.T) {
+	for _, structured := range []bool{false, true} {
+		_, c := quick(t, func(config *Config) { config.Structured = structured })
+		listed, err := c.ListTools(t.Context(), mcp.ListToolsRequest{})
+		check(t, err)
+		reply, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: map[string]string{"command": `echo '"a"'; echo b >&2; exit 3`}}})
+		check(t, err)
+		if text := mcp.GetTextFromContent(reply.Content[0]); text != "\"a\"\n[stderr]\nb\n[exit status 3]\n" {
+			t.Errorf("the text is %q", text)
+		}
+		// A client refuses a result that lacks what the schema promises.
+		hasSchema, hasContent := listed.Tools[0].OutputSchema.Type != "", reply.StructuredContent != nil
+		if hasSchema != structured || hasContent != structured {
+			t.Errorf("structured %v: schema %v, content %v", structured, hasSchema, hasContent)
+		}
+	}
+}
+
+func TestTheDescriptionIsShortWhateverIsMounted(t *testing.T) {
+	privateHome(t)
+	s, err := session.Open(t.Context(), session.Options{Source: source.Options{Demo: true, Write: source.WriteDraft}, Limits: shell.DefaultLimits()})
+	check(t, err)
+	defer s.Close()
+	s.Source.Label = "a" + strings.Repeat("空间", 1000)
+	for _, text := range []string{describe(s, DefaultBudget), instructionsFor(s.Source)} {
+		if len(text) > 1700 || !utf8.ValidString(text) {
+			t.Errorf("%d bytes: %s", len(text), text)
 		}
 	}
 }

@@ -14,13 +14,12 @@ import (
 )
 
 // bashTool describes the tool as it is for sessions like s.
-func bashTool(s *session.Session, budget int) mcp.Tool {
+func bashTool(s *session.Session, config Config) mcp.Tool {
 	write := s.Source.Write
-	return mcp.NewTool("bash",
-		mcp.WithDescription(describe(s, budget)),
+	tool := mcp.NewTool("bash",
+		mcp.WithDescription(describe(s, config.Budget)),
 		mcp.WithString("command", mcp.Required(), mcp.Description("The bash script to run.")),
 		mcp.WithString("session", mcp.Description("Optional. Calls with the same name share a shell. If a result gives a session, pass it back to keep that shell.")),
-		mcp.WithOutputSchema[session.Result](),
 		// The hints speak of what outlasts the session. A draft does, and a script can overwrite or discard one.
 		mcp.WithToolAnnotation(mcp.ToolAnnotation{
 			Title:           "Bash over the knowledge base",
@@ -29,29 +28,47 @@ func bashTool(s *session.Session, budget int) mcp.Tool {
 			IdempotentHint:  new(write == source.WriteNone),
 			OpenWorldHint:   new(s.Source.KB != nil),
 		}))
+	if config.Structured {
+		mcp.WithOutputSchema[session.Result]()(&tool)
+	}
+	return tool
 }
 
+// instructionsFor says when to use the server. A client that loads tools on demand has only this to go by.
+func instructionsFor(from *source.Source) string {
+	return fmt.Sprintf("lx holds the user's knowledge base: %s. Use its bash tool whenever the answer may be in their documents, wiki or notes, "+
+		"or they ask to find, read or change a page. The pages are files under /kb in that tool alone, and not in your own shell. "+
+		"Start with `search WORDS`. %s", shortLabel(from), describeWrites(from.Write))
+}
+
+// shortLabel bounds the one part of the description that the user chooses.
+func shortLabel(from *source.Source) string {
+	const limit = 150
+	if len(from.Label) <= limit {
+		return from.Label
+	}
+	return strings.ToValidUTF8(from.Label[:limit], "") + "…"
+}
+
+// describe must stay well under 2 KB, where Claude Code cuts a description.
 func describe(s *session.Session, budget int) string {
 	// A model knows the standard tools by name, and needs a line for each of lx's own.
-	var standard, own []string
-	var known []string
+	var own, known []string
 	if bare, err := shell.New(); err == nil {
 		known = bare.CommandNames()
 	}
 	for _, cmd := range s.Commands() {
-		if slices.Contains(known, cmd.Name) && !slices.Contains(commands.Pages(), cmd) {
-			standard = append(standard, cmd.Name)
-		} else {
+		if !slices.Contains(known, cmd.Name) || slices.Contains(commands.Pages(), cmd) {
 			own = append(own, fmt.Sprintf("%s %s: %s", cmd.Name, cmd.Usage, cmd.Summary))
 		}
 	}
 	return strings.Join([]string{
-		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", s.Source.Label, describeWrites(s.Source.Write)),
+		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", shortLabel(s.Source), describeWrites(s.Source.Write)),
 		describeLayout(s.Source),
 		fmt.Sprintf("Directory, variables, functions and /tmp persist between calls. Output past %d bytes is cut, and kept whole in /tmp.", budget),
 		"Its own commands (see --help):",
 		strings.Join(own, "\n"),
-		"Also: " + strings.Join(standard, " "),
+		"Also the usual tools, such as grep rg find sed awk jq diff, but no python or curl. `help` lists them.",
 	}, "\n")
 }
 
