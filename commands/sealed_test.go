@@ -15,7 +15,7 @@ import (
 // sealed is the code that a script can run, apart from the mounts.
 var sealed = []string{
 	".", "../shell/internal", "../mdx", "../internal/base/linediff", "../internal/base/nearest", "../internal/base/pattern",
-	"../internal/base/plural", "../internal/base/quoting", "../internal/base/regex", "../internal/base/rising", "../internal/base/screen",
+	"../internal/base/plural", "../internal/base/quoting", "../internal/base/regex", "../internal/base/subsequence", "../internal/base/screen",
 }
 
 var forbiddenImports = []string{"lx/kb", "net", "os/exec", "os/user", "os/signal", "io/ioutil", "plugin"}

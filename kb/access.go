@@ -23,8 +23,8 @@ const (
 // dueForCheck reports whether the cache has a current copy of a file to which access may have been lost.
 func (f *file) dueForCheck() bool {
 	fsys, cache := f.dir.fs, f.dir.cache
-	oldest := fsys.reading.now.Add(-max(recheckAfter, fsys.options.MaxAge))
-	recent := store.Period{Since: oldest.Unix() + 1, Until: fsys.reading.usable.Until}
+	oldest := fsys.snapshot.now.Add(-max(recheckAfter, fsys.options.MaxAge))
+	recent := store.Period{Since: oldest.Unix() + 1, Until: fsys.snapshot.usable.Until}
 	if _, isRecent := cache.Linked(f.dir.listing, f.index, recent); isRecent || fsys.options.Offline {
 		return false // The index answers for most files, at little cost.
 	}
@@ -52,7 +52,7 @@ func (f *FS) contentByName(file *file) ([]byte, error) {
 // checkAccess reads a file again. A copy that proves right is left in place, so that it stays in the index.
 func (f *FS) checkAccess(file *file) ([]byte, error) {
 	id, cache, started := file.ID(), file.dir.cache, f.options.Now()
-	held, _ := file.Held()
+	held, _ := file.Cached()
 	data, err := f.read(file)
 	if errors.Is(err, ErrNotExtracted) {
 		data, err = held, nil
@@ -64,30 +64,30 @@ func (f *FS) checkAccess(file *file) ([]byte, error) {
 		cache.PutText(id, f.stamp(file.version(), started), data)
 	case f.lost(cache, id, err):
 		cache.DropText(id)
-		if file.face() != FaceBytes || errors.Is(err, fs.ErrNotExist) { // A user who may not download may still view.
+		if file.fileType() != BytesFile || errors.Is(err, fs.ErrNotExist) { // A user who may not download may still view.
 			f.dropTexts(file)
 		}
 	}
 	return data, err
 }
 
-// dropTexts forgets every face of a file's entry.
+// dropTexts forgets every text of a file's entry.
 func (f *FS) dropTexts(file *file) {
 	entry := file.entry()
-	for _, face := range entry.faces() {
-		file.dir.cache.DropText(FileID(entry.ID, face.face))
+	for _, fileType := range entry.files() {
+		file.dir.cache.DropText(FileID(entry.ID, fileType.fileType))
 	}
 }
 
 // namedFile is a file that was looked up by name, and not listed by a walk.
 type namedFile struct{ *file }
 
-// Held hands over no copy that is due for a check, so that the file is opened.
-func (n namedFile) Held() ([]byte, bool) {
+// Cached hands over no copy that is due for a check, so that the file is opened.
+func (n namedFile) Cached() ([]byte, bool) {
 	if n.dueForCheck() {
 		return nil, false
 	}
-	return n.file.Held()
+	return n.file.Cached()
 }
 
 // fileOf returns the file behind one of this package's entries.

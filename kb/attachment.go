@@ -39,7 +39,7 @@ func (e Entry) ExpectsText() bool {
 
 // IsDoubled implements vfs.Doubled.
 func (f *file) IsDoubled() bool {
-	if face := f.face(); face != FaceBytes && face != FaceExtract || f.Opaque() {
+	if fileType := f.fileType(); fileType != BytesFile && fileType != ExtractFile || f.Opaque() {
 		return false
 	}
 	entry := f.entry()
@@ -48,7 +48,7 @@ func (f *file) IsDoubled() bool {
 
 // Superseded implements vfs.Doubled.
 func (f *file) Superseded() bool {
-	if f.face() == FaceBytes {
+	if f.fileType() == BytesFile {
 		extract, ok := f.sibling(f.name + extractSuffix)
 		return ok && f.dir.fs.prefersExtract(f, extract)
 	}

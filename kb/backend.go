@@ -118,11 +118,11 @@ type Clock interface {
 	Lead() time.Duration
 }
 
-// Learner is a Backend that spends calls on finding out how its source behaves.
-// Its lessons are kept for the next process, and may be out of date by then.
-type Learner interface {
-	Lessons() string
-	Recall(lessons string)
+// Stateful is a Backend that spends calls on finding out how its source behaves.
+// Its state is kept for the next process, and may be out of date by then.
+type Stateful interface {
+	SavedState() string
+	RestoreState(state string)
 }
 
 // Locator is a Backend that can find an entry by id.

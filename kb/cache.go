@@ -6,19 +6,19 @@ import (
 	"lx/kb/internal/store"
 )
 
-const lessonsNote = "/lessons"
+const stateNote = "/lessons"
 
-func (s *source) recallLessons(cache *store.Store) {
-	if learner, ok := s.backend.(Learner); ok {
-		note, _ := cache.Note(lessonsNote)
-		s.recalled = string(note)
-		learner.Recall(s.recalled)
+func (s *source) restoreState(cache *store.Store) {
+	if stateful, ok := s.backend.(Stateful); ok {
+		note, _ := cache.Note(stateNote)
+		s.restored = string(note)
+		stateful.RestoreState(s.restored)
 	}
 }
 
-func (s *source) saveLessons(cache *store.Store) {
-	if learner, ok := s.backend.(Learner); ok && learner.Lessons() != s.recalled {
-		cache.PutNote(lessonsNote, []byte(learner.Lessons()))
+func (s *source) saveState(cache *store.Store) {
+	if stateful, ok := s.backend.(Stateful); ok && stateful.SavedState() != s.restored {
+		cache.PutNote(stateNote, []byte(stateful.SavedState()))
 	}
 }
 

@@ -50,7 +50,7 @@ func (f *FS) URL(name string) (string, error) {
 	cache := f.opened.Load()
 	note, _ := cache.Note(key)
 	day, pattern, _ := strings.Cut(string(note), " ")
-	if today := f.reading.now.UTC().Format("20060102"); pattern == "" || day != today && !f.options.Offline {
+	if today := f.snapshot.now.UTC().Format("20060102"); pattern == "" || day != today && !f.options.Offline {
 		address, err := fetch(f, "url "+entry.ID, func() (string, error) { return linker.URL(f.ctx, entry) })
 		if err != nil || entry.ParentID != "" && strings.Count(address, entry.ID) != 1 {
 			return address, err
@@ -124,7 +124,7 @@ func (f *FS) locateEntry(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	first, second := id, FileID(id, FaceChildren)
+	first, second := id, FileID(id, ChildrenDir)
 	if _, isFile := f.cachedPath(root, first); !isFile {
 		if _, isFolder := f.cachedPath(root, second); isFolder {
 			first, second = second, first

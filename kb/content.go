@@ -20,7 +20,7 @@ func (f *FS) content(file *file) ([]byte, error) {
 	if file.Opaque() {
 		return nil, errTooLarge
 	}
-	if data, ok := file.Held(); ok {
+	if data, ok := file.Cached(); ok {
 		return data, nil
 	}
 	id, cache := file.ID(), file.dir.cache
@@ -30,7 +30,7 @@ func (f *FS) content(file *file) ([]byte, error) {
 		}
 	}
 	return fetch(f, "read "+id, func() ([]byte, error) {
-		if data, ok := file.Held(); ok {
+		if data, ok := file.Cached(); ok {
 			return data, nil // Another goroutine has just fetched it.
 		}
 		version, started := file.version(), f.options.Now()
@@ -63,7 +63,7 @@ const extractionTime = 30 * time.Minute
 func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
 	age := f.editAge(file.ModTime(), stamp.Fetched)
 	if age < extractionTime && file.entry().ExpectsText() {
-		if file.face() != FaceExtract {
+		if file.fileType() != ExtractFile {
 			return false
 		}
 		size, err := f.backend.Size(f.ctx, file.entry())
@@ -76,7 +76,7 @@ func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
 }
 
 func (f *FS) read(file *file) ([]byte, error) {
-	if file.face() != FaceBytes {
+	if file.fileType() != BytesFile {
 		return f.backend.Text(f.ctx, file.entry())
 	}
 	body, err := f.download(file)
@@ -99,10 +99,10 @@ func (f *FS) download(file *file) (io.ReadCloser, error) {
 }
 
 func (f *FS) size(file *file) (int64, error) {
-	if size, ok := file.HeldSize(); ok {
+	if size, ok := file.CachedSize(); ok {
 		return int64(size), nil
 	}
-	if file.face() != FaceBytes {
+	if file.fileType() != BytesFile {
 		data, err := f.content(file)
 		if errors.Is(err, ErrNotExtracted) {
 			return 0, nil // It holds nothing so far, and a listing need not fail for that.

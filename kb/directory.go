@@ -30,24 +30,24 @@ var (
 const maxDepth = 1000
 
 // allSpacesID is the id of the directory of spaces: the children of no entry.
-var allSpacesID = FileID("", FaceChildren)
+var allSpacesID = FileID("", ChildrenDir)
 
 // spacesKey is the key of the listing of the spaces that are shown.
 func (s *source) spacesKey() string { return allSpacesID + strings.Join(s.options.Spaces, "\n") }
 
-// rootKey is where a reading keeps the made-up directory whose one row is the root.
+// rootKey is where a snapshot keeps the made-up directory whose one row is the root.
 const rootKey = ""
 
-func (f *FS) recall(name string) (*directory, bool) {
-	r := f.reading
+func (f *FS) knownDir(name string) (*directory, bool) {
+	r := f.snapshot
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	dir, ok := r.dirs[name]
 	return dir, ok && r.generation == f.generation.Load()
 }
 
-func (f *FS) remember(name string, dir *directory) {
-	r, generation := f.reading, f.generation.Load()
+func (f *FS) keepDir(name string, dir *directory) {
+	r, generation := f.snapshot, f.generation.Load()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.dirs == nil || r.generation != generation {
@@ -56,8 +56,8 @@ func (f *FS) remember(name string, dir *directory) {
 	r.dirs[name] = dir
 }
 
-// healing repeats a lookup that has met damage, which the cache now passes over.
-func healing[T any](f *FS, lookup func() (T, error)) (T, error) {
+// retryOnDamage repeats a lookup that has met damage, which the cache now passes over.
+func retryOnDamage[T any](f *FS, lookup func() (T, error)) (T, error) {
 	result, err := lookup()
 	if errors.Is(err, errDamaged) {
 		f.generation.Add(1)
@@ -67,7 +67,7 @@ func healing[T any](f *FS, lookup func() (T, error)) (T, error) {
 }
 
 func (f *FS) find(name string) (*file, error) {
-	return healing(f, func() (*file, error) { return f.findClean(vfs.Clean(name)) })
+	return retryOnDamage(f, func() (*file, error) { return f.findClean(vfs.Clean(name)) })
 }
 
 func (f *FS) findClean(name string) (*file, error) {
@@ -98,7 +98,7 @@ func (d *directory) file(index int, name string) (*file, error) {
 }
 
 func (f *FS) directory(name string) (dir *directory, err error) {
-	if dir, ok := f.recall(name); ok {
+	if dir, ok := f.knownDir(name); ok {
 		return dir, nil
 	}
 	if name == rootKey {
@@ -107,7 +107,7 @@ func (f *FS) directory(name string) (dir *directory, err error) {
 		dir, err = f.enter(name)
 	}
 	if err == nil {
-		f.remember(name, dir)
+		f.keepDir(name, dir)
 	}
 	return dir, err
 }
@@ -119,7 +119,7 @@ func (f *FS) aboveRoot() (*directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := &directory{fs: f.reading.owner, cache: cache}
+	dir := &directory{fs: f.snapshot.owner, cache: cache}
 	if len(f.options.Spaces) == 1 {
 		dir.listing, err = f.listing(cache, Entry{})
 	} else {
@@ -145,7 +145,7 @@ func (f *FS) place(found *file) (*directory, error) {
 	if !found.IsDir() {
 		return nil, syscall.ENOTDIR
 	}
-	dir := &directory{fs: f.reading.owner, cache: found.dir.cache, parent: found.dir, entry: found.entry()}
+	dir := &directory{fs: f.snapshot.owner, cache: found.dir.cache, parent: found.dir, entry: found.entry()}
 	for above, depth := dir.parent, 1; above.parent != nil; above, depth = above.parent, depth+1 {
 		if above.entry.ID == dir.entry.ID {
 			return nil, syscall.ELOOP
@@ -157,13 +157,13 @@ func (f *FS) place(found *file) (*directory, error) {
 }
 
 func (f *FS) list(name string) ([]fs.DirEntry, error) {
-	return healing(f, func() ([]fs.DirEntry, error) {
+	return retryOnDamage(f, func() ([]fs.DirEntry, error) {
 		dir, err := f.directory(name)
 		if err != nil {
 			return nil, err
 		}
 		if f.narrowing != nil && vfs.Within(name, f.narrowing.dir) {
-			return f.worthSearching(dir)
+			return f.filteredListing(dir)
 		}
 		return dir.all()
 	})

@@ -16,8 +16,8 @@ const feedOverlap = 2 * time.Minute
 const (
 	// askedNote is when the change feed was last read.
 	askedNote = "/asked "
-	// voidedNote makes every earlier listing stale.
-	voidedNote = "/voided "
+	// invalidatedNote makes every earlier listing stale.
+	invalidatedNote = "/invalidated "
 	// stampNote is when a Changes.Stamp was seen, and that stamp.
 	stampNote = "/stamp "
 )
@@ -41,31 +41,31 @@ func askedAt(cache *store.Store, spaceID string) time.Time {
 	return asked
 }
 
-func (f *FS) voidedAfter(cache *store.Store, spaceID string, checked time.Time) bool {
-	voided, _ := datedNote(cache, voidedNote+spaceID)
-	return voided.After(checked) && f.since(voided, checked)
+func (f *FS) invalidatedAfter(cache *store.Store, spaceID string, checked time.Time) bool {
+	invalidated, _ := datedNote(cache, invalidatedNote+spaceID)
+	return invalidated.After(checked) && f.since(invalidated, checked)
 }
 
-// voidSpace makes stale every listing of a space from before a time.
-func (f *FS) voidSpace(cache *store.Store, spaceID string, at time.Time) {
-	if !f.voidedAfter(cache, spaceID, at) {
-		putDatedNote(cache, voidedNote+spaceID, at, "")
+// invalidateSpace makes stale every listing of a space from before a time.
+func (f *FS) invalidateSpace(cache *store.Store, spaceID string, at time.Time) {
+	if !f.invalidatedAfter(cache, spaceID, at) {
+		putDatedNote(cache, invalidatedNote+spaceID, at, "")
 	}
 }
 
 // noteStamp gives the next reading of a space's feed something to compare with.
-// A stamp older than any listing still in use would only void them for old news.
+// A stamp older than any listing still in use would only invalidate them for old news.
 func (f *FS) noteStamp(cache *store.Store, space Space) {
-	if seen, _ := datedNote(cache, stampNote+space.ID); !f.since(seen, f.reading.now.Add(-relistAfter)) {
-		putDatedNote(cache, stampNote+space.ID, f.reading.now, space.Stamp)
+	if seen, _ := datedNote(cache, stampNote+space.ID); !f.since(seen, f.snapshot.now.Add(-relistAfter)) {
+		putDatedNote(cache, stampNote+space.ID, f.snapshot.now, space.Stamp)
 	}
 }
 
-// askWhatChanged reads a space's change feed, and voids what it names.
+// askWhatChanged reads a space's change feed, and invalidates what it names.
 func (f *FS) askWhatChanged(cache *store.Store, spaceID string) error {
 	_, err := fetch(f, "feed "+spaceID, func() (struct{}, error) {
 		asked, now := askedAt(cache, spaceID), f.options.Now()
-		if f.since(asked, f.reading.horizon) {
+		if f.since(asked, f.snapshot.freshSince) {
 			return struct{}{}, nil // Another goroutine has just asked.
 		}
 		since := now.Add(-relistAfter)
@@ -79,7 +79,7 @@ func (f *FS) askWhatChanged(cache *store.Store, spaceID string) error {
 		case errors.Is(err, ErrUnavailable) || f.ctx.Err() != nil:
 			return struct{}{}, err
 		default:
-			f.voidSpace(cache, spaceID, now)
+			f.invalidateSpace(cache, spaceID, now)
 		}
 		// This comes last, so that a process killed before it leaves the question open.
 		putDatedNote(cache, askedNote+spaceID, now, "")
@@ -95,22 +95,22 @@ func (f *FS) noteChanges(cache *store.Store, spaceID string, changes Changes, si
 	}
 	// A space that has moved on with no edit to show for it has lost or moved an entry.
 	if _, stamp := datedNote(cache, stampNote+spaceID); changes.Overflow || len(stamp) > 0 && string(stamp) != changes.Stamp && !explained {
-		f.voidSpace(cache, spaceID, now)
+		f.invalidateSpace(cache, spaceID, now)
 	}
 	putDatedNote(cache, stampNote+spaceID, now, changes.Stamp)
 }
 
-// noteEdited voids what the cache has wrong about an entry, and reports whether there was any.
+// noteEdited invalidates what the cache has wrong about an entry, and reports whether there was any.
 func (f *FS) noteEdited(cache *store.Store, entry Entry, now time.Time) bool {
-	cached, holder, known := cachedEntry(cache, FileID(entry.ID, entry.faces()[0].face))
+	cached, parentKey, known := cachedEntry(cache, FileID(entry.ID, entry.files()[0].fileType))
 	if known && entry.ParentID == "" {
 		entry.ParentID = cached.ParentID
 	}
 	if known && cached.Name == entry.Name && cached.ParentID == entry.ParentID && (cached.HasChildren || !entry.HasChildren) {
 		edited := false
-		for _, face := range entry.faces() {
-			id := FileID(entry.ID, face.face)
-			if face.face != FaceChildren && entry.EditedAt.After(cache.Version(id, cached.EditedAt)) {
+		for _, fileType := range entry.files() {
+			id := FileID(entry.ID, fileType.fileType)
+			if fileType.fileType != ChildrenDir && entry.EditedAt.After(cache.Version(id, cached.EditedAt)) {
 				cache.NoteEdit(id, entry.EditedAt)
 				edited = true
 			}
@@ -118,22 +118,22 @@ func (f *FS) noteEdited(cache *store.Store, entry Entry, now time.Time) bool {
 		return edited
 	}
 	// The entry is new, renamed or moved.
-	parentID := FileID(entry.ParentID, FaceChildren)
+	parentID := FileID(entry.ParentID, ChildrenDir)
 	if known {
-		cache.VoidListing(holder, now)
+		cache.InvalidateListing(parentKey, now)
 	}
 	if _, listed := cache.Listing(parentID); listed {
-		cache.VoidListing(parentID, now)
+		cache.InvalidateListing(parentID, now)
 	}
-	if parent, holder, ok := cachedEntry(cache, entry.ParentID); ok && !parent.HasChildren {
-		cache.VoidListing(holder, now) // A page has gained its first child.
+	if parent, parentKey, ok := cachedEntry(cache, entry.ParentID); ok && !parent.HasChildren {
+		cache.InvalidateListing(parentKey, now) // A page has gained its first child.
 	}
 	return true
 }
 
-func cachedEntry(cache *store.Store, fileID string) (entry Entry, holder string, ok bool) {
-	holder, index, ok := cache.Holder(fileID)
-	listing, listed := cache.Listing(holder)
+func cachedEntry(cache *store.Store, fileID string) (entry Entry, parentKey string, ok bool) {
+	parentKey, index, ok := cache.Parent(fileID)
+	listing, listed := cache.Listing(parentKey)
 	if !ok || !listed || index >= listing.Len() {
 		return Entry{}, "", false
 	}
@@ -141,5 +141,5 @@ func cachedEntry(cache *store.Store, fileID string) (entry Entry, holder string,
 	if !ok || row.ID != fileID {
 		return Entry{}, "", false
 	}
-	return entryOf(row, EntryID(holder)), holder, true
+	return entryOf(row, EntryID(parentKey)), parentKey, true
 }

@@ -16,8 +16,8 @@ type file struct {
 	index int
 }
 
-func (f *file) flags() byte { return f.dir.listing.Flags(f.index) }
-func (f *file) face() Face  { return faceOf(f.flags()) }
+func (f *file) flags() byte        { return f.dir.listing.Flags(f.index) }
+func (f *file) fileType() FileType { return fileTypeOf(f.flags()) }
 
 func (f *file) row() store.Row {
 	row, _ := f.dir.listing.Row(f.index)
@@ -32,7 +32,7 @@ func (f *file) version() time.Time {
 }
 
 func (f *file) Name() string               { return f.name }
-func (f *file) IsDir() bool                { return f.face() == FaceChildren }
+func (f *file) IsDir() bool                { return f.fileType() == ChildrenDir }
 func (f *file) Type() fs.FileMode          { return f.Mode().Type() }
 func (f *file) Info() (fs.FileInfo, error) { return f, nil }
 func (f *file) Sys() any                   { return nil }
@@ -43,7 +43,7 @@ func (f *file) Mode() fs.FileMode {
 	switch {
 	case f.IsDir():
 		return fs.ModeDir | 0o755
-	case f.face() == FaceExtract || kindOf(f.flags()) == Document:
+	case f.fileType() == ExtractFile || kindOf(f.flags()) == Document:
 		return 0o444
 	}
 	return 0o644
@@ -73,11 +73,11 @@ func (f *file) FetchSize() (int64, error) {
 func (f *file) Identity() vfs.Identity {
 	entry := f.entry()
 	identity := vfs.Identity{ID: f.ID(), Scope: entry.SpaceID, Entry: entry.ID, ReadOnly: f.Mode()&0o200 == 0 || entry.ID == ""}
-	for _, face := range entry.faces() {
-		if face.face == f.face() {
-			identity.Suffix = face.suffix
+	for _, fileType := range entry.files() {
+		if fileType.fileType == f.fileType() {
+			identity.Suffix = fileType.suffix
 		} else {
-			identity.Twins = append(identity.Twins, face.suffix)
+			identity.Twins = append(identity.Twins, fileType.suffix)
 		}
 	}
 	return identity

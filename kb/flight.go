@@ -46,7 +46,7 @@ func once[T any](ctx context.Context, all *flights, key string, call func() (T, 
 // fetch is once for a remote call. A failure is final for the rest of the
 // command, so what was read ahead in vain is not asked for again.
 func fetch[T any](f *FS, key string, call func() (T, error)) (result T, err error) {
-	r := f.reading
+	r := f.snapshot
 	r.mu.RLock()
 	err = r.failures[key]
 	r.mu.RUnlock()

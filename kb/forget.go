@@ -6,8 +6,8 @@ import "lx/kb/internal/store"
 // the source. Call it after changing an entry, and with both parents after a move.
 func (f *FS) Forget(entryIDs ...string) {
 	f.forgetChildren(entryIDs, func(cache *store.Store, id string) {
-		cache.DropText(FileID(id, FaceText))
-		cache.DropText(FileID(id, FaceExtract))
+		cache.DropText(FileID(id, TextFile))
+		cache.DropText(FileID(id, ExtractFile))
 		cache.PutNote(id, nil)
 	})
 }
@@ -16,15 +16,15 @@ func (f *FS) Forget(entryIDs ...string) {
 // children, and for the list that holds it. It keeps their texts.
 func (f *FS) ForgetLists(entryIDs ...string) {
 	f.forgetChildren(entryIDs, func(cache *store.Store, id string) {
-		for _, face := range []Face{FaceText, FaceChildren} {
-			if holder, _, held := cache.Holder(FileID(id, face)); held {
-				cache.VoidListing(holder, f.options.Now())
+		for _, fileType := range []FileType{TextFile, ChildrenDir} {
+			if parentKey, _, held := cache.Parent(FileID(id, fileType)); held {
+				cache.InvalidateListing(parentKey, f.options.Now())
 			}
 		}
 	})
 }
 
-// forgetChildren voids the list of each entry's children, and lets also forget more of the entry.
+// forgetChildren invalidates the list of each entry's children, and calls also for each.
 func (f *FS) forgetChildren(entryIDs []string, also func(cache *store.Store, id string)) {
 	f = f.bound()
 	cache, err := f.cache()
@@ -32,7 +32,7 @@ func (f *FS) forgetChildren(entryIDs []string, also func(cache *store.Store, id 
 		return
 	}
 	for _, id := range entryIDs {
-		cache.VoidListing(FileID(id, FaceChildren), f.options.Now())
+		cache.InvalidateListing(FileID(id, ChildrenDir), f.options.Now())
 		also(cache, id)
 	}
 	f.generation.Add(1)
@@ -48,9 +48,9 @@ func (f *FS) ForgetListings() error {
 	}
 	cache, now := f.opened.Load(), f.options.Now()
 	for _, space := range spaces {
-		f.voidSpace(cache, space.id, now)
+		f.invalidateSpace(cache, space.id, now)
 	}
-	cache.VoidListing(f.spacesKey(), now)
+	cache.InvalidateListing(f.spacesKey(), now)
 	f.generation.Add(1)
 	return nil
 }

@@ -18,19 +18,20 @@ const (
 	settleTime = 10 * time.Second
 )
 
-func (s *source) startReading(ctx context.Context) *reading {
+func (s *source) newSnapshot(ctx context.Context) *snapshot {
 	now := s.options.Now()
 	// With a short MaxAge, the commands of one script still share what they read.
 	runStart := now.Add(-min(vfs.RunAge(ctx), DefaultMaxAge))
-	r := &reading{now: now, horizon: now.Add(-s.options.MaxAge)}
-	if runStart.Before(r.horizon) {
-		r.horizon = runStart
+	r := &snapshot{now: now, freshSince: now.Add(-s.options.MaxAge)}
+	if runStart.Before(r.freshSince) {
+		r.freshSince = runStart
 	}
 	r.oldestCopy = now.Add(-max(refetchAfter, s.options.MaxAge))
 	if s.options.MaxAge == 0 {
-		r.oldestCopy = r.horizon
+		r.oldestCopy = r.freshSince
 	}
-	if r.usable = (store.Period{Since: r.oldestCopy.Unix(), Until: now.Unix()}); s.options.Offline {
+	r.usable = (store.Period{Since: r.oldestCopy.Unix(), Until: now.Unix()})
+	if s.options.Offline {
 		r.usable = store.Period{Until: math.MaxInt64}
 	}
 	return r
@@ -38,34 +39,34 @@ func (s *source) startReading(ctx context.Context) *reading {
 
 // since reports whether checked is no earlier than oldest, and not in the future of a clock set back.
 func (f *FS) since(checked, oldest time.Time) bool {
-	return !checked.Before(oldest) && (!checked.After(f.reading.now) || !checked.After(f.options.Now()))
+	return !checked.Before(oldest) && (!checked.After(f.snapshot.now) || !checked.After(f.options.Now()))
 }
 
-// standing is how far a cached listing can be trusted.
-type standing uint8
+// freshness is how far a cached listing can be trusted.
+type freshness uint8
 
 const (
-	stale standing = iota
+	stale freshness = iota
 	// unconfirmed is fresh if the space's change feed does not say otherwise.
 	unconfirmed
 	fresh
 )
 
-// standing judges a listing by when it was checked. The times that are fresh form one stretch.
-func (f *FS) standing(cache *store.Store, checked time.Time, spaceID string) standing {
+// freshness judges a listing by when it was checked. If two times are fresh so are all between, which Filter relies on.
+func (f *FS) freshness(cache *store.Store, checked time.Time, spaceID string) freshness {
 	if f.options.Offline {
 		return fresh
 	}
-	r := f.reading
+	r := f.snapshot
 	_, hasFeed := f.backend.(Feed)
 	switch {
-	case f.voidedAfter(cache, spaceID, checked):
+	case f.invalidatedAfter(cache, spaceID, checked):
 		return stale
-	case f.since(checked, r.horizon):
+	case f.since(checked, r.freshSince):
 		return fresh
 	case f.options.MaxAge == 0 || !hasFeed || !f.since(checked, r.now.Add(-relistAfter)):
 		return stale
-	case spaceID == "" || f.since(askedAt(cache, spaceID), r.horizon):
+	case spaceID == "" || f.since(askedAt(cache, spaceID), r.freshSince):
 		return fresh // Nothing reports on the list of spaces, and it seldom changes.
 	}
 	return unconfirmed
@@ -92,7 +93,7 @@ func (f *FS) current(text store.Stamp, wanted time.Time) bool {
 	case !text.Version.Equal(wanted):
 		return false
 	case text.Settled:
-		return f.since(text.Fetched, f.reading.oldestCopy)
+		return f.since(text.Fetched, f.snapshot.oldestCopy)
 	}
-	return f.since(text.Fetched, f.reading.horizon)
+	return f.since(text.Fetched, f.snapshot.freshSince)
 }

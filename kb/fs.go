@@ -47,8 +47,8 @@ type FS struct {
 	vfs.Unwritable
 	*source
 	ctx context.Context
-	// reading is nil until the FS is bound to a command.
-	reading *reading
+	// snapshot is nil until the FS is bound to a command.
+	snapshot *snapshot
 	// narrowing, unless nil, thins the listings for a search.
 	narrowing *narrowing
 }
@@ -59,20 +59,20 @@ type source struct {
 	options Options
 	flights flights
 	opened  atomic.Pointer[store.Store]
-	// recalled is what the cache had of a Learner's lessons.
-	recalled string
+	// restored is what the cache had of a Stateful's state.
+	restored string
 	// generation rises when this process learns that the source has changed.
 	generation atomic.Uint64
 }
 
-// reading is one command's view of the source. Freshness is judged once, as
-// of its start, so a long walk does not chase its own tail.
-type reading struct {
+// snapshot is one command's view of the source. Freshness is judged once, as
+// of its start, so that a long walk does not refetch what it has just read.
+type snapshot struct {
 	// owner is the command's first binding, whose context outlasts the others.
 	owner *FS
 	now   time.Time
-	// horizon is the earliest check that still counts as fresh.
-	horizon time.Time
+	// freshSince is the earliest check that still counts as fresh.
+	freshSince time.Time
 	// oldestCopy is the earliest fetch of a settled copy that is still used, and usable the same for the index.
 	oldestCopy time.Time
 	usable     store.Period
@@ -93,10 +93,10 @@ func New(backend Backend, options Options) *FS {
 	return &FS{source: &source{backend: backend, options: options}, ctx: context.Background()}
 }
 
-// Close tidies the cache. Bytes that were lent from it must no longer be in use.
+// Close compacts the cache. Bytes that were read from it must no longer be in use.
 func (f *FS) Close() error {
 	if cache := f.opened.Swap(nil); cache != nil {
-		f.saveLessons(cache)
+		f.saveState(cache)
 		return cache.Close()
 	}
 	return nil
@@ -114,16 +114,17 @@ func (f *FS) Bind(ctx context.Context) afero.Fs { return f.WithContext(ctx) }
 // WithContext is Bind with a precise type.
 func (f *FS) WithContext(ctx context.Context) *FS {
 	bound := *f
-	if bound.ctx = ctx; bound.reading == nil {
-		bound.reading = f.startReading(ctx)
-		bound.reading.owner = &bound
+	bound.ctx = ctx
+	if bound.snapshot == nil {
+		bound.snapshot = f.newSnapshot(ctx)
+		bound.snapshot.owner = &bound
 	}
 	return &bound
 }
 
 // bound treats a call on an unbound FS as a command of its own.
 func (f *FS) bound() *FS {
-	if f.reading != nil {
+	if f.snapshot != nil {
 		return f
 	}
 	return f.WithContext(f.ctx)
@@ -132,11 +133,12 @@ func (f *FS) bound() *FS {
 // cache opens the store at its first use.
 func (f *FS) cache() (*store.Store, error) {
 	if cache := f.opened.Load(); cache != nil {
-		f.reading.refresh.Do(cache.Refresh)
+		f.snapshot.refresh.Do(cache.Refresh)
 		return cache, nil
 	}
 	return once(f.ctx, &f.flights, "cache", func() (cache *store.Store, err error) {
-		if cache = f.opened.Load(); cache != nil {
+		cache = f.opened.Load()
+		if cache != nil {
 			return cache, nil
 		}
 		dir := ""
@@ -146,8 +148,8 @@ func (f *FS) cache() (*store.Store, error) {
 			}
 		}
 		cache = store.Open(dir, f.options.CacheLimit)
-		f.recallLessons(cache)
-		f.reading.refresh.Do(func() {})
+		f.restoreState(cache)
+		f.snapshot.refresh.Do(func() {})
 		f.opened.Store(cache)
 		return cache, nil
 	})
@@ -162,16 +164,16 @@ func (f *FS) Stat(name string) (fs.FileInfo, error) {
 	return namedFile{found}, nil
 }
 
-// Entry returns the entry that a file shows, and which of its faces the file is.
+// Entry returns the entry that a file shows, and which of the entry's files it is.
 // The directory of all spaces shows the zero Entry.
-func (f *FS) Entry(name string) (Entry, Face, error) {
+func (f *FS) Entry(name string) (Entry, FileType, error) {
 	found, err := f.bound().find(name)
 	if err != nil {
 		return Entry{}, 0, vfs.Fail("stat", name, err)
 	}
 	entry := found.entry()
 	entry.EditedAt = found.version()
-	return entry, found.face(), nil
+	return entry, found.fileType(), nil
 }
 
 // ReadDir lists a directory, sorted by name.
@@ -216,8 +218,8 @@ func (f *FS) findFile(name string) (*file, error) {
 	return found, err
 }
 
-// Lend returns a text with no copy, and fetches it first if need be.
-func (f *FS) Lend(name string) ([]byte, bool) {
+// ReadShared returns a text with no copy, and fetches it first if need be.
+func (f *FS) ReadShared(name string) ([]byte, bool) {
 	f = f.bound()
 	found, err := f.findFile(name)
 	if err != nil {
@@ -242,7 +244,7 @@ func (f *FS) LastRead(name string) ([]byte, bool) {
 // Cold reports whether reading a file, or listing a directory, would call the source.
 func (f *FS) Cold(name string) bool {
 	f, name = f.bound(), vfs.Clean(name)
-	if _, entered := f.recall(name); entered || f.options.Offline {
+	if _, entered := f.knownDir(name); entered || f.options.Offline {
 		return false
 	}
 	found, err := f.find(name)
@@ -258,9 +260,10 @@ func (f *FS) Cold(name string) bool {
 	if err != nil {
 		return false
 	}
-	listing, standing := f.cachedListing(dir.cache, dir.entry)
-	if dir.listing = listing; standing == fresh {
-		f.remember(name, dir)
+	listing, freshness := f.cachedListing(dir.cache, dir.entry)
+	dir.listing = listing
+	if freshness == fresh {
+		f.keepDir(name, dir)
 	}
-	return standing != fresh
+	return freshness != fresh
 }

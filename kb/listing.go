@@ -14,34 +14,34 @@ func (s *source) listingID(parent Entry) string {
 	if parent.ID == "" {
 		return s.spacesKey()
 	}
-	return FileID(parent.ID, FaceChildren)
+	return FileID(parent.ID, ChildrenDir)
 }
 
 // cachedListing returns nil and stale if there is none.
-func (f *FS) cachedListing(cache *store.Store, parent Entry) (*store.Listing, standing) {
+func (f *FS) cachedListing(cache *store.Store, parent Entry) (*store.Listing, freshness) {
 	listing, ok := cache.Listing(f.listingID(parent))
 	if !ok {
 		return nil, stale
 	}
-	return listing, f.standing(cache, listing.Checked, parent.SpaceID)
+	return listing, f.freshness(cache, listing.Checked, parent.SpaceID)
 }
 
 // listing returns a fresh list of an entry's children, or of the spaces.
 func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
-	listing, standing := f.cachedListing(cache, parent)
-	if standing == unconfirmed {
+	listing, freshness := f.cachedListing(cache, parent)
+	if freshness == unconfirmed {
 		if err := f.askWhatChanged(cache, parent.SpaceID); err != nil {
 			return nil, err
 		}
-		listing, standing = f.cachedListing(cache, parent)
+		listing, freshness = f.cachedListing(cache, parent)
 	}
-	if standing == fresh {
+	if freshness == fresh {
 		return listing, nil
 	}
 	id := f.listingID(parent)
 	return fetch(f, "list "+id, func() (*store.Listing, error) {
-		old, standing := f.cachedListing(cache, parent)
-		if standing == fresh {
+		old, freshness := f.cachedListing(cache, parent)
+		if freshness == fresh {
 			return old, nil // Another goroutine has just fetched it.
 		}
 		started := f.options.Now()
@@ -62,7 +62,7 @@ func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
 	})
 }
 
-// compare learns what a directory's new children say about other listings.
+// compare invalidates other listings when a directory's children have changed without notice.
 func (f *FS) compare(cache *store.Store, parent Entry, old *store.Listing, children []Entry) {
 	left := make(map[string]bool, old.Len())
 	for i := range old.Len() {
@@ -79,11 +79,11 @@ func (f *FS) compare(cache *store.Store, parent Entry, old *store.Listing, child
 	case parent.ID == "":
 		// A space that is no longer shown may be cached under another choice of spaces.
 		for root := range left {
-			cache.DropListing(FileID(root, FaceChildren), f.options.Now())
+			cache.DropListing(FileID(root, ChildrenDir), f.options.Now())
 		}
-	case (arrived || len(left) > 0) && !old.Checked.IsZero() && !f.voidedAfter(cache, parent.SpaceID, old.Checked):
+	case (arrived || len(left) > 0) && !old.Checked.IsZero() && !f.invalidatedAfter(cache, parent.SpaceID, old.Checked):
 		// Nothing told of this change. If it is a move, some other listing has it wrong too.
-		f.voidSpace(cache, parent.SpaceID, f.reading.now)
+		f.invalidateSpace(cache, parent.SpaceID, f.snapshot.now)
 	}
 }
 
@@ -117,7 +117,10 @@ func (f *FS) spaces() (visible []Space, err error) {
 		named := slices.DeleteFunc(slices.Clone(visible), func(s Space) bool { return s.Name != ref && s.ID != ref })
 		if len(named) == 1 {
 			chosen[i] = named[0]
-		} else if chosen[i], err = f.backend.Space(f.ctx, ref); err != nil {
+			continue
+		}
+		chosen[i], err = f.backend.Space(f.ctx, ref)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -130,8 +133,8 @@ func (f *FS) lost(cache *store.Store, id string, err error) bool {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return errors.Is(err, fs.ErrPermission)
 	}
-	if holder, _, ok := cache.Holder(id); ok {
-		cache.VoidListing(holder, f.options.Now())
+	if parentKey, _, ok := cache.Parent(id); ok {
+		cache.InvalidateListing(parentKey, f.options.Now())
 	}
 	return true
 }

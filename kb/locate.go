@@ -54,7 +54,7 @@ func (unmounted) Unwrap() []error { return []error{vfs.ErrElsewhere, fs.ErrNotEx
 
 func childrenIDs(entries []Entry) (ids []string) {
 	for _, entry := range entries {
-		ids = append(ids, FileID(entry.ID, FaceChildren))
+		ids = append(ids, FileID(entry.ID, ChildrenDir))
 	}
 	return ids
 }
@@ -63,8 +63,8 @@ func childrenIDs(entries []Entry) (ids []string) {
 func (f *FS) cachedPath(root *file, id string) (name string, ok bool) {
 	cache := root.dir.cache
 	for depth := 0; id != root.ID(); depth++ {
-		holder, row, ok := cache.Holder(id)
-		if strings.HasPrefix(holder, allSpacesID) {
+		parentKey, row, ok := cache.Parent(id)
+		if strings.HasPrefix(parentKey, allSpacesID) {
 			// Each choice of spaces has a listing of its own.
 			space, err := f.directory("/")
 			if err != nil {
@@ -73,11 +73,11 @@ func (f *FS) cachedPath(root *file, id string) (name string, ok bool) {
 			first, found := space.nameOf(id)
 			return "/" + first + name, found
 		}
-		listing, listed := cache.Listing(holder)
+		listing, listed := cache.Listing(parentKey)
 		if !ok || !listed || row >= listing.Len() || depth > maxDepth {
 			return "", false
 		}
-		id, name = holder, "/"+string(listing.Name(row))+name
+		id, name = parentKey, "/"+string(listing.Name(row))+name
 	}
 	return vfs.Clean(name), true
 }
@@ -101,7 +101,7 @@ func (f *FS) pathOfChild(dirName, id string) (string, error) {
 		if name, ok := dir.nameOf(id); ok {
 			return path.Join(dirName, name), nil
 		}
-		if relisted || dir.entry.ID == "" || !dir.listing.Checked.Before(f.reading.now) {
+		if relisted || dir.entry.ID == "" || !dir.listing.Checked.Before(f.snapshot.now) {
 			return "", fs.ErrNotExist
 		}
 		f.Forget(dir.entry.ID)

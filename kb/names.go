@@ -10,30 +10,30 @@ import (
 	"unicode/utf8"
 )
 
-// Face is one of the files that show an entry. The values are stored in the cache.
-type Face uint8
+// FileType is one of the files that show an entry. The values are stored in the cache.
+type FileType uint8
 
-// The faces. An entry's first is its own; the others are its twins.
+// The types of file. An entry's first is its own; the others are its twins.
 const (
-	// FaceChildren is the directory of an entry's children.
-	FaceChildren Face = iota
-	// FaceText is a page or a document.
-	FaceText
-	// FaceBytes is an attachment.
-	FaceBytes
-	// FaceExtract is the text extracted from an attachment.
-	FaceExtract
+	// ChildrenDir is the directory of an entry's children.
+	ChildrenDir FileType = iota
+	// TextFile is a page or a document.
+	TextFile
+	// BytesFile is an attachment.
+	BytesFile
+	// ExtractFile is the text extracted from an attachment.
+	ExtractFile
 )
 
 // PageSuffix ends the name of every page.
 const PageSuffix = ".mdx"
 
-// FileID is the id of one face of an entry, as drafts and the cache know it.
-func FileID(entryID string, face Face) string {
-	switch face {
-	case FaceChildren:
+// FileID is the id of one file of an entry, as drafts and the cache know it.
+func FileID(entryID string, fileType FileType) string {
+	switch fileType {
+	case ChildrenDir:
 		return entryID + "/"
-	case FaceExtract:
+	case ExtractFile:
 		return entryID + "#text"
 	}
 	return entryID
@@ -47,30 +47,30 @@ func EntryID(fileID string) string {
 	return strings.TrimSuffix(fileID, "#text")
 }
 
-type suffixed struct {
-	face   Face
-	suffix string
+type entryFile struct {
+	fileType FileType
+	suffix   string
 }
 
-// faces returns what follows the stem in each name that an entry reserves.
+// files returns what follows the stem in each name that an entry reserves.
 // A directory is reserved even with no children, so that gaining some renames nothing.
-func (e Entry) faces() []suffixed {
+func (e Entry) files() []entryFile {
 	switch e.Kind {
 	case Folder:
-		return []suffixed{{FaceChildren, ""}}
+		return []entryFile{{ChildrenDir, ""}}
 	case Page:
-		return []suffixed{{FaceText, PageSuffix}, {FaceChildren, ""}}
+		return []entryFile{{TextFile, PageSuffix}, {ChildrenDir, ""}}
 	}
 	extension := e.dottedExtension()
 	switch {
 	case e.Type == PlainFile && e.Kind == Attachment:
-		return []suffixed{{FaceBytes, extension}}
+		return []entryFile{{BytesFile, extension}}
 	case e.Type == PlainFile:
-		return []suffixed{{FaceText, extension}}
+		return []entryFile{{TextFile, extension}}
 	case e.Kind == Attachment:
-		return []suffixed{{FaceBytes, extension}, {FaceExtract, extension + extractSuffix}, {FaceChildren, extension + ".d"}}
+		return []entryFile{{BytesFile, extension}, {ExtractFile, extension + extractSuffix}, {ChildrenDir, extension + ".d"}}
 	}
-	return []suffixed{{FaceText, cmp.Or(extension, ".txt")}, {FaceChildren, ""}}
+	return []entryFile{{TextFile, cmp.Or(extension, ".txt")}, {ChildrenDir, ""}}
 }
 
 const maxExtension = 16
@@ -131,30 +131,30 @@ func (e Entry) tag(length int) string {
 	return "~" + id[:length]
 }
 
-type namedFace struct {
-	name  string
-	face  Face
-	entry Entry
+type namedEntry struct {
+	name     string
+	fileType FileType
+	entry    Entry
 }
 
-// nameAll gives each face of each entry a name of its own, and sorts them. The
+// nameAll gives each file of each entry a name of its own, and sorts them. The
 // result does not depend on the order of entries.
-func nameAll(entries []Entry) []namedFace {
+func nameAll(entries []Entry) []namedEntry {
 	entries = slices.Clone(entries)
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	// Paging can repeat an entry while the directory changes.
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID })
-	var named []namedFace
+	var named []namedEntry
 	taken := make(map[string]bool, 2*len(entries))
 	claim := func(entry Entry, stem string) bool {
-		faces := entry.faces()
-		if slices.ContainsFunc(faces, func(f suffixed) bool { return taken[stem+f.suffix] }) {
+		files := entry.files()
+		if slices.ContainsFunc(files, func(f entryFile) bool { return taken[stem+f.suffix] }) {
 			return false
 		}
-		for i, f := range faces {
+		for i, f := range files {
 			taken[stem+f.suffix] = true
-			if i == 0 || f.face != FaceChildren || entry.HasChildren {
-				named = append(named, namedFace{stem + f.suffix, f.face, entry})
+			if i == 0 || f.fileType != ChildrenDir || entry.HasChildren {
+				named = append(named, namedEntry{stem + f.suffix, f.fileType, entry})
 			}
 		}
 		return true
@@ -173,6 +173,6 @@ func nameAll(entries []Entry) []namedFace {
 			stem += "~"
 		}
 	}
-	slices.SortFunc(named, func(a, b namedFace) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(named, func(a, b namedEntry) int { return strings.Compare(a.name, b.name) })
 	return named
 }

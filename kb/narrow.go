@@ -17,8 +17,8 @@ type narrowing struct {
 	query vfs.Query
 
 	mu sync.Mutex
-	// sieve is made late, when the cache has been opened.
-	sieve *store.Sieve
+	// filter is made late, when the cache has been opened.
+	filter *store.Filter
 }
 
 // Narrow leaves out of listings the pages that the index rules out, and the directories that hold only those.
@@ -28,33 +28,35 @@ func (f *FS) Narrow(dir string, query vfs.Query) afero.Fs {
 	return &narrowed
 }
 
-func (f *FS) worthSearching(dir *directory) ([]fs.DirEntry, error) {
+func (f *FS) filteredListing(dir *directory) ([]fs.DirEntry, error) {
 	n := f.narrowing
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.sieve == nil {
-		n.sieve = dir.cache.Sieve(n.query, f.reading.usable)
+	if n.filter == nil {
+		n.filter = dir.cache.Filter(n.query, f.snapshot.usable)
 	}
 	var isFresh func(time.Time) bool
 	if dir.entry.ID != "" { // The directory of spaces is in none, and each has its own freshness.
-		isFresh = func(checked time.Time) bool { return f.standing(dir.cache, checked, dir.entry.SpaceID) == fresh }
+		isFresh = func(checked time.Time) bool { return f.freshness(dir.cache, checked, dir.entry.SpaceID) == fresh }
 	}
-	rows := n.sieve.Keep(dir.listing, isFresh)
-	files, entries := make([]siftedFile, len(rows)), make([]fs.DirEntry, len(rows))
+	rows := n.filter.Keep(dir.listing, isFresh)
+	files, entries := make([]filteredFile, len(rows)), make([]fs.DirEntry, len(rows))
 	for i, row := range rows {
 		if !dir.listing.RowIntact(row) {
 			return nil, errDamaged
 		}
-		files[i] = siftedFile{file{dir, string(dir.listing.Name(row)), row}, n.sieve}
+		files[i] = filteredFile{file{dir, string(dir.listing.Name(row)), row}, n.filter}
 		entries[i] = &files[i]
 	}
 	return entries, nil
 }
 
-// siftedFile is a file that a sieve has kept, and a vfs.Skimmer.
-type siftedFile struct {
+// filteredFile is a file that a filter has kept, and a vfs.ExcerptReader.
+type filteredFile struct {
 	file
-	sieve *store.Sieve
+	filter *store.Filter
 }
 
-func (f *siftedFile) Skim(into *vfs.Excerpts) bool { return f.sieve.Skim(f.dir.listing, f.index, into) }
+func (f *filteredFile) ReadExcerpts(into *vfs.Excerpts) bool {
+	return f.filter.ReadExcerpts(f.dir.listing, f.index, into)
+}

@@ -11,16 +11,16 @@ import (
 	"lx/vfs"
 )
 
-// Held implements vfs.Catalog. One text in ten may be missing, as after a busy
+// MostlyCached implements vfs.Catalog. One text in ten may be missing, as after a busy
 // day, but no listing: an unknown directory could hold any number.
-func (f *FS) Held(dir string) bool {
+func (f *FS) MostlyCached(dir string) bool {
 	f = f.bound()
 	found, err := f.find(dir)
 	if _, searches := f.backend.(Searcher); err != nil || !searches || !found.IsDir() || f.options.Offline || f.options.InProcess {
 		return true
 	}
 	cache := found.dir.cache
-	count := census{fs: f, cache: cache, sieve: cache.Sieve(vfs.Query{Op: vfs.QueryOr}, f.reading.usable)}
+	count := cacheCount{fs: f, cache: cache, filter: cache.Filter(vfs.Query{Op: vfs.QueryOr}, f.snapshot.usable)}
 	id := found.ID()
 	if id == allSpacesID {
 		id = f.spacesKey()
@@ -28,33 +28,33 @@ func (f *FS) Held(dir string) bool {
 	return count.add(id, 0) && count.missing*10 <= count.rows
 }
 
-// census counts what the cache lacks. Its sieve admits nothing, and so keeps only the rows in doubt.
-type census struct {
+// cacheCount counts what the cache lacks. Its filter admits nothing, and so keeps only the rows in doubt.
+type cacheCount struct {
 	fs            *FS
 	cache         *store.Store
-	sieve         *store.Sieve
+	filter        *store.Filter
 	rows, missing int
 }
 
 // add reports whether a directory, and each below it, is listed.
-func (c *census) add(id string, depth int) bool {
+func (c *cacheCount) add(id string, depth int) bool {
 	listing, ok := c.cache.Listing(id)
 	if !ok || depth > maxDepth {
 		return false
 	}
 	c.rows += listing.Len()
-	for _, index := range c.sieve.Keep(listing, nil) {
+	for _, index := range c.filter.Keep(listing, nil) {
 		row, intact := listing.Row(index)
-		if !intact || faceOf(row.Flags) == FaceChildren && !c.add(row.ID, depth+1) {
+		if !intact || fileTypeOf(row.Flags) == ChildrenDir && !c.add(row.ID, depth+1) {
 			return false
 		}
-		if faceOf(row.Flags) == FaceChildren || row.Flags&flagOpaque != 0 {
+		if fileTypeOf(row.Flags) == ChildrenDir || row.Flags&flagOpaque != 0 {
 			continue
 		}
-		if faceOf(row.Flags) == FaceExtract && entryOf(row, "").holdsText() {
+		if fileTypeOf(row.Flags) == ExtractFile && entryOf(row, "").holdsText() {
 			continue // A search reads the attachment itself.
 		}
-		if text, _, ok := c.cache.Text(row.ID, row.Version); !ok || text.Fetched.Before(c.fs.reading.oldestCopy) {
+		if text, _, ok := c.cache.Text(row.ID, row.Version); !ok || text.Fetched.Before(c.fs.snapshot.oldestCopy) {
 			c.missing++
 		}
 	}
@@ -62,7 +62,7 @@ func (c *census) add(id string, depth int) bool {
 }
 
 // The service cannot be told a directory, so a search of one asks for this many hits, and keeps those inside.
-const hitsToSift = 100
+const hitsToFilter = 100
 
 // Search implements vfs.Catalog. A hit that the mounted spaces do not hold is dropped.
 func (f *FS) Search(dir string, search vfs.Search) (found []vfs.Hit, err error) {
@@ -109,7 +109,7 @@ func (f *FS) ask(dir string, search vfs.Search) (hits []Hit, err error) {
 		}
 	}
 	if entry, _, _ := f.Entry(dir); entry.ParentID != "" {
-		search.Limit = max(search.Limit, hitsToSift)
+		search.Limit = max(search.Limit, hitsToFilter)
 	}
 	answers := make([][]Hit, len(spaces))
 	var group errgroup.Group
@@ -142,7 +142,7 @@ func (f *FS) textOf(id string) (string, error) {
 	}
 	found, err := f.find(name)
 	if err == nil && (found.Opaque() || found.IsDoubled() && found.Superseded()) {
-		return f.Locate(FileID(id, FaceExtract))
+		return f.Locate(FileID(id, ExtractFile))
 	}
 	return name, err
 }

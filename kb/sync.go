@@ -47,7 +47,7 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 			if read {
 				step.Done++
 				// A large attachment is never kept.
-				if text := fileOf(entry.DirEntry); text.face() != FaceBytes {
+				if text := fileOf(entry.DirEntry); text.fileType() != BytesFile {
 					kept = append(kept, text.ID())
 				}
 			}
@@ -58,7 +58,8 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 				return
 			}
 		}
-		if step.Err = f.unkept(kept); step.Err != nil {
+		step.Err = f.unkept(kept)
+		if step.Err != nil {
 			yield(step)
 		}
 	}
@@ -78,7 +79,7 @@ func (f *FS) unkept(ids []string) error {
 	if cache == nil {
 		return nil
 	}
-	cache.Tidy()
+	cache.CompactIfNeeded()
 	ids = slices.DeleteFunc(ids, func(id string) bool {
 		_, _, kept := cache.Text(id, time.Time{})
 		return kept
@@ -117,7 +118,7 @@ type synced struct {
 }
 
 func syncText(view *vfs.View, entry *vfs.Entry) synced {
-	if entry.Err != nil || vfs.SizeHeld(entry.DirEntry) || !view.Cold(entry.Path) {
+	if entry.Err != nil || vfs.IsCached(entry.DirEntry) || !view.Cold(entry.Path) {
 		return synced{err: entry.Err}
 	}
 	file, err := view.Open(entry.Path)

@@ -3,7 +3,7 @@ package mdx
 import (
 	"slices"
 
-	"lx/internal/base/rising"
+	"lx/internal/base/subsequence"
 )
 
 // pair is a position in each of two sequences.
@@ -11,7 +11,7 @@ type pair struct{ a, b int }
 
 // longestRising returns the longest run of pairs, in their order, whose a rises.
 func longestRising(pairs []pair) []pair {
-	return rising.Longest(pairs, func(p pair) int { return p.a })
+	return subsequence.LongestIncreasing(pairs, func(p pair) int { return p.a })
 }
 
 // common pairs equal keys of two sequences, in order. It is a patience diff,

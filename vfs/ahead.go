@@ -14,8 +14,8 @@ const (
 	// The window grows as results are taken, so a reader that stops early wastes little.
 	firstWindow = 4
 	maxWindow   = 512
-	// patience is how long the reader waits before it takes the loads to be remote.
-	patience = 3 * time.Millisecond
+	// remoteAfter is how long the reader waits before it takes the loads to be remote.
+	remoteAfter = 3 * time.Millisecond
 )
 
 // Ahead loads items concurrently and yields them, with their results, in order.
@@ -36,10 +36,10 @@ func Ahead[Item, Result any](view *View, items func(*View) iter.Seq[Item], load 
 		p.next = next
 		defer func() {
 			cancel()
-			p.dismiss()
+			p.stopWorkers()
 			stop()
 		}()
-		p.hire(runtime.GOMAXPROCS(0))
+		p.startWorkers(runtime.GOMAXPROCS(0))
 		for {
 			job := p.take(idle)
 			if job == nil || !yield(job.item, job.result) {
@@ -63,7 +63,7 @@ type pipeline[Item, Result any] struct {
 	view    *View
 	load    func(*View, Item) Result
 	workers sync.WaitGroup
-	hired   int
+	started int
 	timer   *time.Timer
 	// ready wakes the reader.
 	ready chan struct{}
@@ -78,20 +78,20 @@ type pipeline[Item, Result any] struct {
 	// admitted counts the loads that may start, and taken the results yielded.
 	admitted, taken, window int
 	// total is -1 until the items end.
-	total     int
-	dismissed bool
-	panicked  any
+	total    int
+	stopped  bool
+	panicked any
 }
 
-func (p *pipeline[Item, Result]) hire(workers int) {
-	for ; p.hired < workers; p.hired++ {
+func (p *pipeline[Item, Result]) startWorkers(workers int) {
+	for ; p.started < workers; p.started++ {
 		p.workers.Go(p.work)
 	}
 }
 
-func (p *pipeline[Item, Result]) dismiss() {
+func (p *pipeline[Item, Result]) stopWorkers() {
 	p.mu.Lock()
-	p.dismissed = true
+	p.stopped = true
 	p.mu.Unlock()
 	p.room.Broadcast()
 	p.workers.Wait()
@@ -136,11 +136,11 @@ func (p *pipeline[Item, Result]) work() {
 func (p *pipeline[Item, Result]) admit() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for !p.dismissed && p.admitted-p.taken >= p.window {
+	for !p.stopped && p.admitted-p.taken >= p.window {
 		p.room.Wait()
 	}
 	p.admitted++
-	return !p.dismissed
+	return !p.stopped
 }
 
 func (p *pipeline[Item, Result]) pull() (item Item, index int, ok bool) {
@@ -177,9 +177,9 @@ func (p *pipeline[Item, Result]) take(idle func()) *job[Item, Result] {
 
 func (p *pipeline[Item, Result]) wait(idle func()) {
 	if p.timer == nil {
-		p.timer = time.NewTimer(patience)
+		p.timer = time.NewTimer(remoteAfter)
 	}
-	p.timer.Reset(patience)
+	p.timer.Reset(remoteAfter)
 	select {
 	case <-p.ready:
 		return
@@ -192,6 +192,6 @@ func (p *pipeline[Item, Result]) wait(idle func()) {
 	p.window = max(p.window, MaxFetches)
 	p.mu.Unlock()
 	p.room.Broadcast()
-	p.hire(MaxFetches + runtime.GOMAXPROCS(0))
+	p.startWorkers(MaxFetches + runtime.GOMAXPROCS(0))
 	<-p.ready
 }

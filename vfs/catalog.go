@@ -29,8 +29,8 @@ type Catalog interface {
 	// error is fs.ErrNotExist for one that is gone, and [ErrElsewhere] for one
 	// that is not shown.
 	Resolve(ref string) (string, error)
-	// Held reports whether nearly every text below a directory can be read with no download.
-	Held(dir string) bool
+	// MostlyCached reports whether nearly every text below a directory can be read with no download.
+	MostlyCached(dir string) bool
 	// Search runs the source's own search, and returns the hits below dir, best first.
 	Search(dir string, search Search) ([]Hit, error)
 }
@@ -51,20 +51,21 @@ var (
 	ErrUnpushed  = errors.New("it is a new draft, which has no address until it is pushed")
 )
 
-// catalogued is a mount's Catalog, with the drafts that lie over it.
-type catalogued struct {
+// mountedCatalog is a mount's Catalog, with the drafts that lie over it.
+type mountedCatalog struct {
 	Catalog
 	point string
 	// overlay is nil if there can be no drafts.
 	overlay *Overlay
 }
 
-func catalogOf(point string, fsys afero.Fs) (c catalogued, ok bool) {
+func catalogOf(point string, fsys afero.Fs) (c mountedCatalog, ok bool) {
 	for c.point = point; ; {
 		if overlay, ok := fsys.(*Overlay); ok {
 			c.overlay = overlay
 		}
-		if c.Catalog, ok = fsys.(Catalog); ok {
+		c.Catalog, ok = fsys.(Catalog)
+		if ok {
 			return c, true
 		}
 		wrapper, ok := fsys.(interface{ Unwrap() afero.Fs })
@@ -76,7 +77,7 @@ func catalogOf(point string, fsys afero.Fs) (c catalogued, ok bool) {
 }
 
 // catalog returns the Catalog that serves name, and the path that it knows the file by.
-func (v *View) catalog(name string) (c catalogued, basePath string, err error) {
+func (v *View) catalog(name string) (c mountedCatalog, basePath string, err error) {
 	fsys, point, basePath := v.Mounted(name)
 	c, ok := catalogOf(point, fsys)
 	if !ok {
@@ -91,7 +92,7 @@ func (v *View) catalog(name string) (c catalogued, basePath string, err error) {
 }
 
 // shown is the absolute path of one of the Catalog's files, which a draft may have moved or deleted.
-func (c catalogued) shown(basePath string) (string, error) {
+func (c mountedCatalog) shown(basePath string) (string, error) {
 	if c.overlay == nil || c.overlay.untouched() {
 		return path.Join(c.point, basePath), nil
 	}
@@ -140,10 +141,10 @@ func (v *View) Resolve(ref string) (string, error) {
 	return "", failure
 }
 
-// Held reports whether a tree can be read with next to no downloads.
-func (v *View) Held(dir string) bool {
+// MostlyCached reports whether a tree can be read with next to no downloads.
+func (v *View) MostlyCached(dir string) bool {
 	c, basePath, err := v.catalog(dir)
-	return err != nil || c.Held(basePath)
+	return err != nil || c.MostlyCached(basePath)
 }
 
 // Search runs the source's own search, and returns the hits below dir, with absolute paths.
@@ -157,7 +158,8 @@ func (v *View) Search(dir string, search Search) (shown []Hit, err error) {
 		return nil, err
 	}
 	for _, hit := range hits {
-		if hit.Path, err = c.shown(hit.Path); err == nil && Within(hit.Path, v.Abs(dir)) {
+		hit.Path, err = c.shown(hit.Path)
+		if err == nil && Within(hit.Path, v.Abs(dir)) {
 			shown = append(shown, hit)
 		} else if err != nil && !IsMissing(err) {
 			return nil, err

@@ -18,9 +18,9 @@ type content struct {
 	modified time.Time
 	// changes counts the writes and truncations.
 	changes int
-	// lent says that someone holds data, so its bytes must be copied before they change.
-	lent  bool
-	quota *Quota
+	// shared says that a reader holds data, so its bytes must be copied before they change.
+	shared bool
+	quota  *Quota
 	// users counts the handles and the name, if it still has one.
 	users int
 }
@@ -34,24 +34,25 @@ func (c *content) retain() {
 func (c *content) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.users--; c.users == 0 {
+	c.users--
+	if c.users == 0 {
 		c.quota.Release(int64(len(c.data)))
 		c.data = nil
 	}
 }
 
-func (c *content) lend() []byte {
+func (c *content) share() []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lent = true
+	c.shared = true
 	return slices.Clip(c.data)
 }
 
-// snapshot is lend, with the time and the count of the last change.
+// snapshot is share, with the time and the count of the last change.
 func (c *content) snapshot() (data []byte, modified time.Time, changes int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lent = true
+	c.shared = true
 	return slices.Clip(c.data), c.modified, c.changes
 }
 
@@ -86,12 +87,12 @@ func (c *content) resize(size int64) error {
 		if size > int64(cap(c.data)) {
 			// Append's own smaller steps would leave four times the file's size behind as garbage.
 			spare := min(int64(len(c.data)), c.quota.free())
-			c.data, c.lent = append(make([]byte, 0, size+spare), c.data...), false
+			c.data, c.shared = append(make([]byte, 0, size+spare), c.data...), false
 		}
 		c.data = c.data[:size] // Nothing has been written past the end, so that is zeros.
 	case growth < 0:
 		c.quota.Release(-growth)
-		c.data, c.lent = slices.Clip(slices.Clone(c.data[:size])), false
+		c.data, c.shared = slices.Clip(slices.Clone(c.data[:size])), false
 	}
 	c.modified = time.Now()
 	c.changes++
@@ -103,8 +104,8 @@ func (c *content) write(p []byte, at int64) error {
 	if at < 0 {
 		return syscall.EINVAL
 	}
-	if c.lent && at < int64(len(c.data)) {
-		c.data, c.lent = slices.Clip(slices.Clone(c.data)), false
+	if c.shared && at < int64(len(c.data)) {
+		c.data, c.shared = slices.Clip(slices.Clone(c.data)), false
 	}
 	if err := c.resize(max(int64(len(c.data)), at+int64(len(p)))); err != nil {
 		return err
@@ -115,7 +116,7 @@ func (c *content) write(p []byte, at int64) error {
 
 // contentFile is an open handle on a content.
 type contentFile struct {
-	inertFile
+	stubFile
 	*content
 	flag int
 	// offset and closed are guarded by the content's lock.
@@ -126,7 +127,7 @@ type contentFile struct {
 // open applies O_TRUNC and returns a handle, which holds c until it is closed.
 func (c *content) open(name string, info fs.FileInfo, flag int) *contentFile {
 	c.retain()
-	f := &contentFile{inertFile: inertFile{name: name, info: info}, content: c, flag: flag}
+	f := &contentFile{stubFile: stubFile{name: name, info: info}, content: c, flag: flag}
 	if flag&os.O_TRUNC != 0 {
 		_ = f.Truncate(0) // It fails only on a read-only handle, where O_TRUNC means nothing.
 	}
@@ -188,7 +189,7 @@ func (f *contentFile) Rest() ([]byte, error) {
 		return nil, Fail("read", f.name, syscall.EBADF)
 	}
 	rest := slices.Clip(f.data[min(f.offset, int64(len(f.data))):])
-	f.lent = true
+	f.shared = true
 	f.offset += int64(len(rest))
 	return rest, nil
 }

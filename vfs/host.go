@@ -15,8 +15,8 @@ import (
 // link leads out of it, and devices, pipes and sockets in it cannot be opened.
 type Host struct {
 	Unwritable
-	root  *os.Root
-	quick shortcut
+	root *os.Root
+	fast fastOpener
 	// hidden is a name at the top that no listing shows.
 	hidden string
 }
@@ -27,7 +27,7 @@ func OpenHost(dir string) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{root: root, quick: newShortcut(root)}, nil
+	return &Host{root: root, fast: newFastOpener(root)}, nil
 }
 
 // Hide leaves a name at the top of the folder out of listings.
@@ -35,7 +35,7 @@ func (h *Host) Hide(name string) { h.hidden = name }
 
 // Close releases the folder.
 func (h *Host) Close() error {
-	h.quick.close()
+	h.fast.close()
 	return h.root.Close()
 }
 
@@ -44,7 +44,8 @@ func (h *Host) Name() string { return "host" }
 
 // relative turns a mount's name into one for os.Root.
 func relative(name string) string {
-	if name = Clean(name); name == "/" {
+	name = Clean(name)
+	if name == "/" {
 		return "."
 	}
 	return name[1:]
@@ -63,7 +64,7 @@ func (h *Host) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 }
 
 func (h *Host) stat(name string, follow bool) (fs.FileInfo, error) {
-	if info, ok := h.quick.stat(name); ok {
+	if info, ok := h.fast.stat(name); ok {
 		return info, nil
 	}
 	if follow {
@@ -84,7 +85,7 @@ func (h *Host) open(name string) (*os.File, error) {
 }
 
 func (h *Host) openDir(name string) (*os.File, error) {
-	if dir, ok := h.quick.openDir(name); ok {
+	if dir, ok := h.fast.openDir(name); ok {
 		return dir, nil
 	}
 	return h.open(name)
@@ -130,12 +131,12 @@ func (e *hostEntry) Load(buffer []byte) ([]byte, bool) {
 	if !e.Type().IsRegular() {
 		return nil, false
 	}
-	return e.in.host.quick.load(e.in.path+"/"+e.name, buffer)
+	return e.in.host.fast.load(e.in.path+"/"+e.name, buffer)
 }
 
 // Open opens a regular file or a directory.
 func (h *Host) Open(name string) (afero.File, error) {
-	if file, ok := h.quick.openFile(name); ok {
+	if file, ok := h.fast.openFile(name); ok {
 		return file, nil
 	}
 	file, err := h.open(name)
@@ -144,7 +145,7 @@ func (h *Host) Open(name string) (afero.File, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && info.Mode().IsRegular() {
-		return &hostFile{inertFile{name: name, info: info}, file, file}, nil
+		return &hostFile{stubFile{name: name, info: info}, file, file}, nil
 	}
 	file.Close()
 	if err != nil {
@@ -163,7 +164,7 @@ func (h *Host) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error
 
 // hostFile hides the host's descriptor and path.
 type hostFile struct {
-	inertFile
+	stubFile
 	file interface {
 		io.ReadSeeker
 		io.ReaderAt

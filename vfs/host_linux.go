@@ -13,27 +13,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// shortcut opens paths in one system call, where os.Root takes two for each
+// fastOpener opens paths in one system call, where os.Root takes two for each
 // directory on the way. The kernel keeps it inside the folder. It declines links
 // and every failure, which os.Root then deals with.
-type shortcut struct {
+type fastOpener struct {
 	dir  *os.File
 	path string
 }
 
-func newShortcut(root *os.Root) shortcut {
+func newFastOpener(root *os.Root) fastOpener {
 	absolute, err := filepath.Abs(root.Name())
 	if err != nil {
-		return shortcut{}
+		return fastOpener{}
 	}
 	dir, _ := root.Open(".") // Without it, every open is declined.
-	return shortcut{dir, absolute}
+	return fastOpener{dir, absolute}
 }
 
-func (s shortcut) close() { s.dir.Close() }
+func (s fastOpener) close() { s.dir.Close() }
 
 // open takes a path from the folder.
-func (s shortcut) open(inside string, flags uint64) (fd int, ok bool) {
+func (s fastOpener) open(inside string, flags uint64) (fd int, ok bool) {
 	fd, err := unix.Openat2(int(s.dir.Fd()), inside, &unix.OpenHow{
 		Flags:   flags | unix.O_RDONLY | unix.O_CLOEXEC,
 		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
@@ -41,7 +41,7 @@ func (s shortcut) open(inside string, flags uint64) (fd int, ok bool) {
 	return fd, err == nil
 }
 
-func (s shortcut) openAs(name string, flags uint64) (*os.File, bool) {
+func (s fastOpener) openAs(name string, flags uint64) (*os.File, bool) {
 	inside := relative(name)
 	fd, ok := s.open(inside, flags)
 	if !ok {
@@ -51,9 +51,9 @@ func (s shortcut) openAs(name string, flags uint64) (*os.File, bool) {
 }
 
 // openDir returns a directory whose listing, unlike os.Root's, does not stat each entry.
-func (s shortcut) openDir(name string) (*os.File, bool) { return s.openAs(name, unix.O_DIRECTORY) }
+func (s fastOpener) openDir(name string) (*os.File, bool) { return s.openAs(name, unix.O_DIRECTORY) }
 
-func (s shortcut) stat(name string) (fs.FileInfo, bool) {
+func (s fastOpener) stat(name string) (fs.FileInfo, bool) {
 	file, ok := s.openAs(name, unix.O_PATH)
 	if !ok {
 		return nil, false
@@ -64,7 +64,7 @@ func (s shortcut) stat(name string) (fs.FileInfo, bool) {
 }
 
 // load is Loader.Load for a path from the folder.
-func (s shortcut) load(inside string, buffer []byte) ([]byte, bool) {
+func (s fastOpener) load(inside string, buffer []byte) ([]byte, bool) {
 	fd, ok := s.open(inside, unix.O_NONBLOCK)
 	if !ok {
 		return nil, false
@@ -75,7 +75,7 @@ func (s shortcut) load(inside string, buffer []byte) ([]byte, bool) {
 }
 
 // openFile returns a regular file, which ends at the size that it has now.
-func (s shortcut) openFile(name string) (afero.File, bool) {
+func (s fastOpener) openFile(name string) (afero.File, bool) {
 	fd, ok := s.open(relative(name), unix.O_NONBLOCK)
 	if !ok {
 		return nil, false
@@ -88,7 +88,7 @@ func (s shortcut) openFile(name string) (afero.File, bool) {
 	info := &Info{path.Base(name), stat.Size, fs.FileMode(stat.Mode).Perm(), time.Unix(stat.Mtim.Unix())}
 	raw := new(descriptor)
 	raw.fd.Store(int64(fd))
-	return &hostFile{inertFile{name: name, info: info}, io.NewSectionReader(raw, 0, stat.Size), raw}, true
+	return &hostFile{stubFile{name: name, info: info}, io.NewSectionReader(raw, 0, stat.Size), raw}, true
 }
 
 // descriptor is an open file without the poller and finalizer of an os.File.

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/afero"
 )
 
-// shortcut is a faster way into the folder, which only Linux has.
-type shortcut struct{}
+// fastOpener is a faster way into the folder, which only Linux has.
+type fastOpener struct{}
 
-func newShortcut(*os.Root) shortcut                 { return shortcut{} }
-func (shortcut) close()                             {}
-func (shortcut) openDir(string) (*os.File, bool)    { return nil, false }
-func (shortcut) openFile(string) (afero.File, bool) { return nil, false }
-func (shortcut) stat(string) (fs.FileInfo, bool)    { return nil, false }
-func (shortcut) load(string, []byte) ([]byte, bool) { return nil, false }
+func newFastOpener(*os.Root) fastOpener               { return fastOpener{} }
+func (fastOpener) close()                             {}
+func (fastOpener) openDir(string) (*os.File, bool)    { return nil, false }
+func (fastOpener) openFile(string) (afero.File, bool) { return nil, false }
+func (fastOpener) stat(string) (fs.FileInfo, bool)    { return nil, false }
+func (fastOpener) load(string, []byte) ([]byte, bool) { return nil, false }

@@ -30,8 +30,8 @@ type Locator interface {
 	Locate(id string) (string, error)
 }
 
-// Rememberer is a file system that keeps what it last served.
-type Rememberer interface {
+// LastReader is a file system that keeps what it last served.
+type LastReader interface {
 	// LastRead returns a file as it was when last read, however long ago, with no remote call.
 	LastRead(name string) ([]byte, bool)
 }

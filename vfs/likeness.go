@@ -12,8 +12,8 @@ import (
 // Update is a change that reached a file while a writer may have held a copy of it.
 type Update struct {
 	From, To []byte
-	// Glimpsed says that the writer may have missed the change, even in lines that it rewrites.
-	Glimpsed bool
+	// Partial says that the writer may have missed the change, even in lines that it rewrites.
+	Partial bool
 }
 
 // Undoes reports whether text looks made from the copy before an update, and lacks its change.
@@ -23,7 +23,7 @@ func (s Safeguards) Undoes(ctx context.Context, name string, text, latest []byte
 		return false
 	}
 	// A text that is no nearer to the older copy rewrites the changed lines. That is fine if its writer saw them.
-	if !u.Glimpsed && !isNearer(ctx, text, u.From, u.To) {
+	if !u.Partial && !isNearer(ctx, text, u.From, u.To) {
 		return false
 	}
 	merged, ok := s.merge(name, u.From, text, u.To)

@@ -157,15 +157,15 @@ func (m *Memory) ReadDir(name string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// Lend returns a file's bytes with no copy.
-func (m *Memory) Lend(name string) ([]byte, bool) {
+// ReadShared returns a file's bytes with no copy.
+func (m *Memory) ReadShared(name string) ([]byte, bool) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	at, err := m.existing(name)
 	if err != nil || at.node.mode.IsDir() || checkOpen(at.node.mode, os.O_RDONLY) != nil {
 		return nil, false
 	}
-	return at.node.lend(), true
+	return at.node.share(), true
 }
 
 // Open opens a file for reading.

@@ -68,31 +68,31 @@ func readlink(fsys afero.Fs, name string) (string, error) {
 	return "", Fail("readlink", name, syscall.EINVAL)
 }
 
-// Lender is a file system that holds some files' bytes in memory.
-type Lender interface {
-	// Lend returns a file's bytes with no copy and no handle, or false when
+// SharedReader is a file system that holds some files' bytes in memory.
+type SharedReader interface {
+	// ReadShared returns a file's bytes with no copy and no handle, or false when
 	// the file must be opened instead. The bytes must not be changed.
-	Lend(name string) ([]byte, bool)
+	ReadShared(name string) ([]byte, bool)
 }
 
-// lend asks a Lender for a file's bytes.
-func lend(fsys afero.Fs, name string) ([]byte, bool) {
-	if lender, ok := fsys.(Lender); ok {
-		return lender.Lend(name)
+// readShared asks a SharedReader for a file's bytes.
+func readShared(fsys afero.Fs, name string) ([]byte, bool) {
+	if reader, ok := fsys.(SharedReader); ok {
+		return reader.ReadShared(name)
 	}
 	return nil, false
 }
 
 // ReadFile returns a file's bytes, which must not be changed.
 func ReadFile(fsys afero.Fs, name string) ([]byte, error) {
-	if data, ok := lend(fsys, name); ok {
+	if data, ok := readShared(fsys, name); ok {
 		return data, nil
 	}
 	return afero.ReadFile(fsys, name)
 }
 
-// Resident is an open file whose bytes are in memory.
-type Resident interface {
+// InMemory is an open file whose bytes are in memory.
+type InMemory interface {
 	// Rest reads to the end with no copy. The bytes must not be changed.
 	Rest() ([]byte, error)
 }

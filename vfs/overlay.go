@@ -39,7 +39,7 @@ type overlayState struct {
 
 	mu sync.Mutex
 	// writing holds the files that are open for writing, by id.
-	writing map[string]*liveFile
+	writing map[string]*writingFile
 	// appending holds the handles that only add to a file.
 	appending map[*appendFile]struct{}
 }
@@ -61,7 +61,7 @@ func NewOverlay(base afero.Fs, quota *Quota) *Overlay {
 
 // NewOverlayOf lays the given drafts over base.
 func NewOverlayOf(base afero.Fs, drafts *draft.Set, quota *Quota) *Overlay {
-	state := &overlayState{drafts: drafts, quota: quota, writing: map[string]*liveFile{}, appending: map[*appendFile]struct{}{}}
+	state := &overlayState{drafts: drafts, quota: quota, writing: map[string]*writingFile{}, appending: map[*appendFile]struct{}{}}
 	return &Overlay{overlayState: state, base: base, lister: base, ctx: context.Background(), author: draft.Unnamed}
 }
 
@@ -124,7 +124,8 @@ func (n node) isLink() bool { return n.baseInfo != nil && n.baseInfo.Mode()&fs.M
 func (o *Overlay) fromBase(basePath string, info fs.FileInfo, at draft.Place) node {
 	n := node{identity: identityOf(info, basePath), at: at, basePath: basePath, baseInfo: info}
 	var drafted bool
-	if n.Draft, drafted = o.drafts.Get(n.identity.ID); !drafted || !n.Changes() {
+	n.Draft, drafted = o.drafts.Get(n.identity.ID)
+	if !drafted || !n.Changes() {
 		n.ID, n.Scope, n.Dir = n.identity.ID, n.identity.Scope, info.IsDir()
 		n.Origin, n.OriginPath, n.Stamp = at, basePath, info.ModTime()
 	} else if n.Dir != info.IsDir() { // A file has become a directory, or the reverse.
@@ -223,7 +224,8 @@ func (o *Overlay) find(name string, follow bool) (node, error) {
 		if err != nil {
 			return node{}, err
 		}
-		if name = path.Join(path.Dir(n.basePath), target); name == "/" {
+		name = path.Join(path.Dir(n.basePath), target)
+		if name == "/" {
 			return o.find(name, false)
 		}
 	}

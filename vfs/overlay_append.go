@@ -17,7 +17,7 @@ import (
 // What it is given becomes part of the draft when it is closed or synced, or
 // when this process next looks at the overlay.
 type appendFile struct {
-	inertFile
+	stubFile
 	overlay *Overlay
 	// node and removed are guarded by the overlay's lock.
 	node    node
@@ -34,7 +34,7 @@ func (o *Overlay) openToAppend(name string, n node) (*appendFile, error) {
 	if n.Content == "" && n.basePath == "" {
 		return nil, syscall.ENOENT
 	}
-	f := &appendFile{inertFile: inertFile{name: name, info: o.describe(n), readErr: syscall.EBADF}, overlay: o, node: n}
+	f := &appendFile{stubFile: stubFile{name: name, info: o.describe(n), readErr: syscall.EBADF}, overlay: o, node: n}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.appending[f] = struct{}{}
@@ -188,12 +188,14 @@ func (f *appendFile) addTo(tx *draft.Tx, source []byte) (err error) {
 		if source == nil || d.IsNew() {
 			return errNeedsSource
 		}
-		if d.Base, err = tx.Save(source); err != nil {
+		d.Base, err = tx.Save(source)
+		if err != nil {
 			return err
 		}
 		d.Content, d.Size, d.Deleted, before.Sum = d.Base, int64(len(source)), false, readlog.Sum(source)
 	}
-	if d.Content, err = tx.Append(d.Content, f.pending); err != nil {
+	d.Content, err = tx.Append(d.Content, f.pending)
+	if err != nil {
 		return err
 	}
 	d.Size, d.Modified, d.Doubt.Emptied = d.Size+int64(len(f.pending)), now(), false

@@ -14,9 +14,9 @@ import (
 	"lx/vfs/draft"
 )
 
-// liveFile is a file that is open for writing. This process sees its bytes at
+// writingFile is a file that is open for writing. This process sees its bytes at
 // once; they become a draft when a handle is closed or synced.
-type liveFile struct {
+type writingFile struct {
 	content
 
 	// The rest is guarded by the overlay's lock.
@@ -37,7 +37,7 @@ type liveFile struct {
 	failure error
 }
 
-func (o *overlayState) live(id string) *liveFile {
+func (o *overlayState) live(id string) *writingFile {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.writing[id]
@@ -62,8 +62,8 @@ func (o *overlayState) unlink(id string) {
 	}
 }
 
-// rekey hands the open handles of one file to another.
-func (o *overlayState) rekey(id string, to node) {
+// moveHandles hands the open handles of one file to another.
+func (o *overlayState) moveHandles(id string, to node) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if live := o.writing[id]; live != nil {
@@ -112,8 +112,8 @@ func (o *Overlay) OpenFile(name string, flag int, mode fs.FileMode) (afero.File,
 	return &draftFile{live.open(name, o.describe(n), flag), o, live}, nil
 }
 
-func (o *Overlay) startWriting(name string, n node, truncate bool) (live *liveFile, err error) {
-	var fresh *liveFile
+func (o *Overlay) startWriting(name string, n node, truncate bool) (live *writingFile, err error) {
+	var fresh *writingFile
 	for {
 		o.mu.Lock()
 		live = cmp.Or(o.writing[n.ID], fresh)
@@ -136,13 +136,14 @@ func (o *Overlay) startWriting(name string, n node, truncate bool) (live *liveFi
 }
 
 // load reads what writing to a file starts from.
-func (o *Overlay) load(name string, n node, truncate bool) (live *liveFile, err error) {
-	live = &liveFile{content: content{quota: o.quota, users: 1, lent: true, modified: now()}, node: n, name: name}
+func (o *Overlay) load(name string, n node, truncate bool) (live *writingFile, err error) {
+	live = &writingFile{content: content{quota: o.quota, users: 1, shared: true, modified: now()}, node: n, name: name}
 	if truncate {
 		live.old, live.hasOld, err = o.replaced(n)
 		return live, err
 	}
-	if live.old, err = o.saved(n); err == nil {
+	live.old, err = o.saved(n)
+	if err == nil {
 		err = o.quota.Reserve(int64(len(live.old)))
 	}
 	live.data, live.hasOld = slices.Clip(live.old), true
@@ -161,8 +162,8 @@ func (o *Overlay) replaced(n node) (data []byte, ok bool, err error) {
 	if entry, ok := n.baseInfo.(fs.DirEntry); ok && Opaque(entry) {
 		return nil, false, nil
 	}
-	if rememberer, ok := o.base.(Rememberer); ok {
-		if data, ok := rememberer.LastRead(n.basePath); ok {
+	if lastReader, ok := o.base.(LastReader); ok {
+		if data, ok := lastReader.LastRead(n.basePath); ok {
 			return data, true, nil
 		}
 	}
@@ -171,7 +172,7 @@ func (o *Overlay) replaced(n node) (data []byte, ok bool, err error) {
 }
 
 // save makes a live file's bytes its draft.
-func (o *Overlay) save(live *liveFile) error {
+func (o *Overlay) save(live *writingFile) error {
 	if _, unsaved := o.unsavedInfo(live); !unsaved {
 		return nil
 	}
@@ -196,13 +197,13 @@ func (o *Overlay) save(live *liveFile) error {
 		}
 		return o.put(tx, d, write{
 			name: live.name, text: text, modified: modified.Round(0), old: live.old, hasOld: live.hasOld, info: live.node.baseInfo,
-			inPlace: !live.whole || live.wasRead, unheeded: o.role.Program != "",
+			inPlace: !live.whole || live.wasRead, mayMissError: o.role.Program != "",
 		})
 	})
 }
 
 // unsavedInfo returns the size and time of a live file, and whether it differs from what was last loaded or saved.
-func (o *overlayState) unsavedInfo(live *liveFile) (info Info, unsaved bool) {
+func (o *overlayState) unsavedInfo(live *writingFile) (info Info, unsaved bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	live.mu.Lock()
@@ -211,7 +212,7 @@ func (o *overlayState) unsavedInfo(live *liveFile) (info Info, unsaved bool) {
 }
 
 // unsaved returns the live file with an id, if it has bytes that are not in its draft.
-func (o *overlayState) unsaved(id string) (*liveFile, Info) {
+func (o *overlayState) unsaved(id string) (*writingFile, Info) {
 	if live := o.live(id); live != nil {
 		if info, unsaved := o.unsavedInfo(live); unsaved {
 			return live, info
@@ -220,11 +221,11 @@ func (o *overlayState) unsaved(id string) (*liveFile, Info) {
 	return nil, Info{}
 }
 
-// draftFile is a handle on a liveFile.
+// draftFile is a handle on a writingFile.
 type draftFile struct {
 	*contentFile
 	overlay *Overlay
-	live    *liveFile
+	live    *writingFile
 }
 
 func (f *draftFile) didRead(n int, err error) (int, error) {
@@ -288,7 +289,8 @@ func (f *draftFile) Close() error {
 	err := o.save(live)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if live.handles--; live.handles == 0 {
+	live.handles--
+	if live.handles == 0 {
 		if !live.removed {
 			delete(o.writing, live.node.ID)
 		}

@@ -38,7 +38,8 @@ func (o *Overlay) describe(n node) entryInfo {
 		info.FileMode, info.FileSize = fs.ModeDir|0o755, DirSize
 	}
 	if n.baseInfo != nil {
-		if info.FileMode = n.baseInfo.Mode(); n.Modified.IsZero() {
+		info.FileMode = n.baseInfo.Mode()
+		if n.Modified.IsZero() {
 			info.Modified = n.baseInfo.ModTime()
 		}
 	}
@@ -178,19 +179,19 @@ func (n node) access(flag int) error {
 	return checkOpen(mode, flag)
 }
 
-// Lend returns a file's bytes with no handle, where a draft or the base holds them.
-func (o *Overlay) Lend(name string) ([]byte, bool) {
-	if _, lends := o.base.(Lender); !lends {
+// ReadShared returns a file's bytes with no handle, where a draft or the base holds them.
+func (o *Overlay) ReadShared(name string) ([]byte, bool) {
+	if _, shares := o.base.(SharedReader); !shares {
 		return nil, false
 	}
 	if o.untouched() {
-		return o.lendUntouched(name)
+		return o.readSharedUntouched(name)
 	}
 	n, err := o.lookup(name, true)
 	if err != nil || n.basePath == "" || o.differs(n.ID) {
 		return nil, false
 	}
-	data, ok := lend(o.base, n.basePath)
+	data, ok := readShared(o.base, n.basePath)
 	if ok {
 		o.noteText(n, data)
 	}
@@ -222,7 +223,7 @@ func (o *Overlay) Open(name string) (afero.File, error) {
 		return OpenDir(o, name, o.describe(n)), nil
 	}
 	if live, _ := o.unsaved(n.ID); live != nil {
-		return OpenBytes(name, o.describe(n), live.lend()), nil
+		return OpenBytes(name, o.describe(n), live.share()), nil
 	}
 	if n.Content == "" && n.basePath != "" {
 		file, err := o.base.Open(n.basePath)

@@ -14,8 +14,8 @@ type Role struct {
 	// Direct is for a search, whose reads show nobody a whole file, and for git,
 	// which writes just what it means to. Its reads are not noted, and its writes are not merged.
 	Direct bool
-	// Glimpse is for a command such as head, whose user may have missed a change in what it reads.
-	Glimpse bool
+	// Partial is for a command such as head, whose user may have missed a change in what it reads.
+	Partial bool
 	// Program, on a mount, tells one process of the host from another.
 	Program string
 	// Guard, unless nil, may refuse to let a draft be removed or replaced by a move. No other writer can come between.
@@ -106,7 +106,7 @@ func present(text []byte) []byte {
 }
 
 func (o *Overlay) noteRead(id string, version readlog.Version, text []byte) {
-	version.Glimpsed = o.role.Glimpse
+	version.Partial = o.role.Partial
 	o.Reads.Read(o.readers(), id, version, text)
 }
 
@@ -144,20 +144,20 @@ func (o *Overlay) noteOpened(n node, file afero.File) {
 	o.noteRead(n.ID, sourceVersion(n.baseInfo), text)
 }
 
-// lendUntouched is Lend when there are no drafts. Noting the read takes no second lookup.
-func (o *Overlay) lendUntouched(name string) (data []byte, ok bool) {
+// readSharedUntouched is ReadShared when there are no drafts. Noting the read takes no second lookup.
+func (o *Overlay) readSharedUntouched(name string) (data []byte, ok bool) {
 	if !o.notesReads() {
-		return lend(o.base, name)
+		return readShared(o.base, name)
 	}
 	info, err := o.base.Stat(name)
 	if err != nil || info.IsDir() {
 		return nil, false
 	}
-	if holder, holds := info.(Holder); holds {
-		data, ok = holder.Held()
+	if cached, isCached := info.(CachedFile); isCached {
+		data, ok = cached.Cached()
 	}
 	if !ok {
-		data, ok = lend(o.base, name)
+		data, ok = readShared(o.base, name)
 	}
 	if ok {
 		o.noteText(nodeOf(name, info), data)

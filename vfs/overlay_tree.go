@@ -32,8 +32,8 @@ func (o *Overlay) edit(op, name string, change func(*draft.Tx) error) error {
 	return Fail(op, name, o.drafts.Update(change))
 }
 
-// opening is a place in a directory that can be changed.
-type opening struct {
+// dirSlot is a place in a directory that can be changed.
+type dirSlot struct {
 	// name is the place's path, if it was found by one.
 	name  string
 	dir   node
@@ -43,22 +43,25 @@ type opening struct {
 	taken bool
 }
 
-func (o *Overlay) openingAt(name string) (at opening, err error) {
-	if name = Clean(name); name == "/" {
+func (o *Overlay) slotAt(name string) (at dirSlot, err error) {
+	name = Clean(name)
+	if name == "/" {
 		return at, syscall.EBUSY
 	}
-	if at.dir, err = o.findDir(path.Dir(name)); err != nil {
+	at.dir, err = o.findDir(path.Dir(name))
+	if err != nil {
 		return at, err
 	}
-	at, err = o.openingIn(at.dir, path.Base(name))
+	at, err = o.slotIn(at.dir, path.Base(name))
 	at.name = name
 	return at, err
 }
 
-func (o *Overlay) openingIn(dir node, name string) (at opening, err error) {
-	at = opening{dir: dir, place: draft.Place{Parent: dir.ID, Name: name}}
+func (o *Overlay) slotIn(dir node, name string) (at dirSlot, err error) {
+	at = dirSlot{dir: dir, place: draft.Place{Parent: dir.ID, Name: name}}
 	at.node, err = o.child(dir, name)
-	switch at.taken = err == nil; {
+	at.taken = err == nil
+	switch {
 	case err != nil && !absent(err):
 		return at, err
 	case dir.identity.ReadOnly || dir.Mode != nil && *dir.Mode&0o200 == 0:
@@ -69,8 +72,8 @@ func (o *Overlay) openingIn(dir node, name string) (at opening, err error) {
 	return at, nil
 }
 
-func (o *Overlay) occupied(name string) (opening, error) {
-	at, err := o.openingAt(name)
+func (o *Overlay) occupied(name string) (dirSlot, error) {
+	at, err := o.slotAt(name)
 	if err == nil && !at.taken {
 		err = syscall.ENOENT
 	}
@@ -80,7 +83,7 @@ func (o *Overlay) occupied(name string) (opening, error) {
 // predecessor returns the base's file that an empty place belongs to: one that
 // was deleted, or put aside under a name that it cannot keep, as an editor does
 // with a backup. A file made there is an edit of it, and not a new entry.
-func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, error) {
+func (o *Overlay) predecessor(tx *draft.Tx, at dirSlot, dir bool) (node, bool, error) {
 	if at.dir.basePath == "" {
 		return node{}, false, nil
 	}
@@ -117,14 +120,15 @@ func (o *Overlay) predecessor(tx *draft.Tx, at opening, dir bool) (node, bool, e
 // fill gives a file a whole new content.
 func (o *Overlay) fill(tx *draft.Tx, n node, text []byte, modified time.Time) (err error) {
 	w := write{name: n.at.Name, text: text, modified: modified, info: n.baseInfo}
-	if w.old, w.hasOld, err = o.replaced(n); err != nil {
+	w.old, w.hasOld, err = o.replaced(n)
+	if err != nil {
 		return err
 	}
 	return o.put(tx, n.Draft, w)
 }
 
 // newNode is an empty place's predecessor, or else a new file.
-func (o *Overlay) newNode(tx *draft.Tx, at opening, dir bool, mode fs.FileMode) (node, error) {
+func (o *Overlay) newNode(tx *draft.Tx, at dirSlot, dir bool, mode fs.FileMode) (node, error) {
 	n, found, err := o.predecessor(tx, at, dir)
 	if !found {
 		n = node{Draft: draft.Draft{ID: draft.NewID(), Scope: at.dir.Scope, Dir: dir, Place: at.place, ParentPath: at.dir.basePath, Mode: &mode, Modified: now()}, at: at.place}
@@ -134,7 +138,7 @@ func (o *Overlay) newNode(tx *draft.Tx, at opening, dir bool, mode fs.FileMode) 
 
 func (o *Overlay) create(name string, mode fs.FileMode, exclusive bool) (n node, err error) {
 	err = o.drafts.Update(func(tx *draft.Tx) error {
-		at, err := o.openingAt(name)
+		at, err := o.slotAt(name)
 		switch {
 		case err != nil:
 			return err
@@ -158,7 +162,7 @@ func (o *Overlay) create(name string, mode fs.FileMode, exclusive bool) (n node,
 // Mkdir makes one directory.
 func (o *Overlay) Mkdir(name string, mode fs.FileMode) error {
 	return o.edit("mkdir", name, func(tx *draft.Tx) error {
-		at, err := o.openingAt(name)
+		at, err := o.slotAt(name)
 		if at.taken || Clean(name) == "/" {
 			return syscall.EEXIST
 		} else if err != nil {
@@ -174,7 +178,7 @@ func (o *Overlay) Mkdir(name string, mode fs.FileMode) error {
 func (o *Overlay) MkdirAll(name string, mode fs.FileMode) error { return mkdirAll(o, name, mode) }
 
 // twins returns the other files that show the same entry, by their suffixes.
-func (o *Overlay) twins(at opening) (map[string]node, error) {
+func (o *Overlay) twins(at dirSlot) (map[string]node, error) {
 	identity := at.node.identity
 	stem, ok := strings.CutSuffix(at.place.Name, identity.Suffix)
 	twins := map[string]node{}
@@ -195,11 +199,11 @@ func (o *Overlay) hasChildren(n node) (bool, error) {
 		return false, nil
 	}
 	children, err := o.list(n, o.base)
-	return slices.ContainsFunc(children, o.outlivesDeletion), err
+	return slices.ContainsFunc(children, o.isStillShown), err
 }
 
-// outlivesDeletion is false of a twin, such as an extracted text, whose entry has been deleted.
-func (o *Overlay) outlivesDeletion(file fs.DirEntry) bool {
+// isStillShown is false of a twin, such as an extracted text, whose entry has been deleted.
+func (o *Overlay) isStillShown(file fs.DirEntry) bool {
 	identified, ok := file.(Identified)
 	if !ok {
 		return true
@@ -208,14 +212,14 @@ func (o *Overlay) outlivesDeletion(file fs.DirEntry) bool {
 	return !entry.Deleted
 }
 
-// isBound reports whether a file is made from an entry that is still there, as an extracted text is.
-func (o *Overlay) isBound(n node) bool {
+// isDerived reports whether a file is made from an entry that is still there, as an extracted text is.
+func (o *Overlay) isDerived(n node) bool {
 	entry, _ := o.drafts.Get(n.identity.Entry)
 	return n.baseInfo != nil && IsDerived(n.baseInfo) && !entry.Deleted
 }
 
 // discard removes what is at a place, unless that would take children with it.
-func (o *Overlay) discard(tx *draft.Tx, at opening) error {
+func (o *Overlay) discard(tx *draft.Tx, at dirSlot) error {
 	n := at.node
 	if full, err := o.hasChildren(n); err != nil {
 		return err
@@ -241,7 +245,7 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 	if successor, ok := o.drafts.At(n.Origin); ok && successor.IsNew() && !successor.Dir && !n.Dir {
 		// A file was renamed away, written anew, and the old one is now removed: an edit.
 		n.Place = draft.Place{}
-		return o.absorb(tx, n, successor)
+		return o.replaceWithFile(tx, n, successor)
 	}
 	tx.OnSuccess(func() { o.unlink(n.ID) })
 	stamp := n.Stamp
@@ -252,7 +256,8 @@ func (o *Overlay) discard(tx *draft.Tx, at opening) error {
 	}
 	if n.Base == "" && n.Stamp.Equal(stamp) && !n.Dir && !n.isLink() && !Cold(o.base, n.basePath) && n.baseInfo.Size() <= maxKeptBase {
 		if data, err := ReadFile(o.base, n.basePath); err == nil { // Without it, the stamp still shows a change.
-			if n.Base, err = tx.Save(data); err != nil {
+			n.Base, err = tx.Save(data)
+			if err != nil {
 				return err
 			}
 		}
@@ -273,8 +278,8 @@ func (o *Overlay) keepIfOthers(name string, d draft.Draft) error {
 	return o.Keep(name, o.author, d)
 }
 
-// absorb turns a new file into an edit of n.
-func (o *Overlay) absorb(tx *draft.Tx, n node, file draft.Draft) error {
+// replaceWithFile turns a new file into an edit of n.
+func (o *Overlay) replaceWithFile(tx *draft.Tx, n node, file draft.Draft) error {
 	data, err := o.drafts.Read(file.Content)
 	if err == nil && o.role.Guard != nil {
 		err = o.role.Guard(n.Draft)
@@ -288,7 +293,7 @@ func (o *Overlay) absorb(tx *draft.Tx, n node, file draft.Draft) error {
 	tx.Drop(file.ID)
 	tx.OnSuccess(func() {
 		o.unlink(n.ID)
-		o.rekey(file.ID, n)
+		o.moveHandles(file.ID, n)
 	})
 	return o.fill(tx, n, data, file.Modified)
 }
@@ -299,7 +304,7 @@ func (o *Overlay) Remove(name string) error {
 		at, err := o.occupied(name)
 		if err != nil {
 			return err
-		} else if o.isBound(at.node) {
+		} else if o.isDerived(at.node) {
 			return ErrDerived
 		}
 		return o.discard(tx, at)
@@ -317,10 +322,10 @@ func (o *Overlay) Rename(oldName, newName string) error {
 		if err != nil {
 			return err
 		}
-		to, err := o.openingAt(newName)
+		to, err := o.slotAt(newName)
 		if err != nil || to.taken && to.node.ID == from.node.ID {
 			return err
-		} else if o.isBound(from.node) || o.isBound(to.node) {
+		} else if o.isDerived(from.node) || o.isDerived(to.node) {
 			return ErrDerived
 		}
 		twins, err := o.twins(from)
@@ -333,7 +338,7 @@ func (o *Overlay) Rename(oldName, newName string) error {
 			if !keepsSuffix {
 				break
 			}
-			at, err := o.openingIn(to.dir, stem+suffix)
+			at, err := o.slotIn(to.dir, stem+suffix)
 			switch {
 			case err != nil:
 				return err
@@ -353,7 +358,7 @@ func (o *Overlay) Rename(oldName, newName string) error {
 	})
 }
 
-func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
+func (o *Overlay) move(tx *draft.Tx, n node, to dirSlot) error {
 	if to.taken {
 		if err := checkReplace(n.Dir, to.node.Dir, false); err != nil {
 			return err
@@ -373,7 +378,7 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 			target.Mode, target.Added = n.Mode, n.Added || target.Added
 			fallthrough
 		case found:
-			return o.absorb(tx, target, n.Draft)
+			return o.replaceWithFile(tx, target, n.Draft)
 		}
 		n.Added = n.Added || to.node.Added
 	}
@@ -382,7 +387,8 @@ func (o *Overlay) move(tx *draft.Tx, n node, to opening) error {
 			return err
 		}
 	}
-	if n.Place, n.ParentPath = to.place, to.dir.basePath; !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
+	n.Place, n.ParentPath = to.place, to.dir.basePath
+	if !n.IsNew() && to.dir.basePath != "" && Child(to.dir.basePath, to.place.Name) == n.basePath {
 		n.Place = draft.Place{}
 	}
 	tx.PutBy(o.author, n.Draft)

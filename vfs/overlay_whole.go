@@ -19,7 +19,7 @@ func (o *Overlay) joinWhole(tx *draft.Tx, d *draft.Draft, w write) ([]byte, erro
 	current := d.Content
 	if d.Doubt.Emptied {
 		// This is the rest of a write that began by emptying the file, so it is too late to refuse it.
-		current, d.Doubt, w.unheeded = d.Doubt.To, draft.Doubt{}, true
+		current, d.Doubt, w.mayMissError = d.Doubt.To, draft.Doubt{}, true
 	}
 	if current == "" {
 		if o.SourceForgets {
@@ -53,7 +53,8 @@ func (o *Overlay) hasSeen(own *readlog.Memory, d draft.Draft, content draft.Blob
 // lastSeen returns the text that a writer last saw, or else the draft's base, or else nil. known is false of those two.
 func (o *Overlay) lastSeen(own *readlog.Memory, d draft.Draft) (text []byte, known bool, err error) {
 	if own != nil {
-		if text, known = o.Reads.Text(own.Last); known {
+		text, known = o.Reads.Text(own.Last)
+		if known {
 			return present(text), true, nil
 		}
 	}
@@ -79,7 +80,7 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 		repeats := own.Last.Written && bytes.Equal(seen, w.text)
 		if ok && !repeats {
 			return merged, o.doubtOlderCopy(tx, d, w, own.Changes, seen)
-		} else if !w.unheeded {
+		} else if !w.mayMissError {
 			return nil, ErrChanged
 		}
 	}
@@ -91,7 +92,8 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 // baseOnSource gives a draft that has no content yet the version of the source that its writer read.
 func (o *Overlay) baseOnSource(tx *draft.Tx, d *draft.Draft, w write, own *readlog.Memory, all map[string]*readlog.Memory) (err error) {
 	if d.Base != "" { // The file was removed first.
-		if w.old, err = o.drafts.Read(d.Base); err != nil {
+		w.old, err = o.drafts.Read(d.Base)
+		if err != nil {
 			return err
 		}
 	} else if !w.hasOld || d.IsNew() {
@@ -163,7 +165,7 @@ func (o *Overlay) doubtOlderCopy(tx *draft.Tx, d *draft.Draft, w write, changes 
 		if !hasTo {
 			to = seen
 		}
-		if hasFrom && o.Undoes(o.ctx, w.name, w.text, seen, Update{From: from, To: to, Glimpsed: change.To.Glimpsed}) {
+		if hasFrom && o.Undoes(o.ctx, w.name, w.text, seen, Update{From: from, To: to, Partial: change.To.Partial}) {
 			return o.doubt(tx, d, w.name, present(from), seen)
 		}
 	}

@@ -48,8 +48,8 @@ type write struct {
 	info fs.FileInfo
 	// inPlace says that text was made from old. Otherwise the writer may have had it from anywhere.
 	inPlace bool
-	// unheeded says that the writer may not notice a refusal, as with close(2).
-	unheeded bool
+	// mayMissError says that the writer may not notice a refusal, as with close(2).
+	mayMissError bool
 }
 
 // put gives d the text of a write, and adds it to the transaction.
@@ -123,7 +123,7 @@ func (o *Overlay) joinInPlace(tx *draft.Tx, d *draft.Draft, w write) (text []byt
 	}
 	if merged, ok := o.merge(w.name, w.old, w.text, current); ok {
 		return merged, nil
-	} else if !w.unheeded {
+	} else if !w.mayMissError {
 		return nil, ErrChanged
 	}
 	return w.text, o.doubt(tx, d, w.name, w.old, current)
@@ -151,7 +151,8 @@ func (o *Overlay) doubt(tx *draft.Tx, d *draft.Draft, name string, from, to []by
 	}
 	d.Doubt = draft.Doubt{}
 	if from != nil {
-		if d.Doubt.From, err = tx.Save(from); err != nil {
+		d.Doubt.From, err = tx.Save(from)
+		if err != nil {
 			return err
 		}
 	}
@@ -191,7 +192,7 @@ func (o *Overlay) TakeTurn(name string) (end func()) {
 		return func() {} // The read will say why.
 	}
 	if n.Content == "" && n.basePath != "" && Cold(o.base, n.basePath) {
-		lend(o.base, n.basePath) // Others need not wait for the network.
+		readShared(o.base, n.basePath) // Others need not wait for the network.
 	}
 	end = o.drafts.TakeTurn(o.ctx, n.ID)
 	_ = o.drafts.Refresh() // If it fails, so will the write.

@@ -20,7 +20,7 @@ const (
 	QueryOr
 	// QueryID admits the file or directory whose Identity has the ID Text.
 	QueryID
-	// QueryLine admits files in which one line, by itself, meets Sub[0]. See [Skimmer].
+	// QueryLine admits files in which one line, by itself, meets Sub[0]. See [ExcerptReader].
 	QueryLine
 )
 

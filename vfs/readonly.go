@@ -67,40 +67,40 @@ func OpenReadOnly(fsys afero.Fs, name string, flag int) (afero.File, error) {
 	return fsys.Open(name)
 }
 
-// inertFile is an open file on which nothing works. Real files embed it and add what does.
-type inertFile struct {
+// stubFile is an open file whose methods all fail. Real files embed it and add what does.
+type stubFile struct {
 	name    string
 	info    fs.FileInfo
 	readErr syscall.Errno
 }
 
-func (f *inertFile) Name() string                       { return f.name }
-func (f *inertFile) Stat() (fs.FileInfo, error)         { return f.info, nil }
-func (f *inertFile) Close() error                       { return nil }
-func (f *inertFile) Sync() error                        { return nil }
-func (f *inertFile) Read([]byte) (int, error)           { return 0, Fail("read", f.name, f.readErr) }
-func (f *inertFile) ReadAt([]byte, int64) (int, error)  { return 0, Fail("read", f.name, f.readErr) }
-func (f *inertFile) Seek(int64, int) (int64, error)     { return 0, Fail("seek", f.name, syscall.ESPIPE) }
-func (f *inertFile) Write([]byte) (int, error)          { return 0, f.Truncate(0) }
-func (f *inertFile) WriteAt([]byte, int64) (int, error) { return 0, f.Truncate(0) }
-func (f *inertFile) WriteString(string) (int, error)    { return 0, f.Truncate(0) }
-func (f *inertFile) Truncate(int64) error               { return Fail("write", f.name, syscall.EBADF) }
-func (f *inertFile) Readdir(int) ([]fs.FileInfo, error) {
+func (f *stubFile) Name() string                       { return f.name }
+func (f *stubFile) Stat() (fs.FileInfo, error)         { return f.info, nil }
+func (f *stubFile) Close() error                       { return nil }
+func (f *stubFile) Sync() error                        { return nil }
+func (f *stubFile) Read([]byte) (int, error)           { return 0, Fail("read", f.name, f.readErr) }
+func (f *stubFile) ReadAt([]byte, int64) (int, error)  { return 0, Fail("read", f.name, f.readErr) }
+func (f *stubFile) Seek(int64, int) (int64, error)     { return 0, Fail("seek", f.name, syscall.ESPIPE) }
+func (f *stubFile) Write([]byte) (int, error)          { return 0, f.Truncate(0) }
+func (f *stubFile) WriteAt([]byte, int64) (int, error) { return 0, f.Truncate(0) }
+func (f *stubFile) WriteString(string) (int, error)    { return 0, f.Truncate(0) }
+func (f *stubFile) Truncate(int64) error               { return Fail("write", f.name, syscall.EBADF) }
+func (f *stubFile) Readdir(int) ([]fs.FileInfo, error) {
 	return nil, Fail("readdir", f.name, syscall.ENOTDIR)
 }
-func (f *inertFile) Readdirnames(int) ([]string, error) {
+func (f *stubFile) Readdirnames(int) ([]string, error) {
 	return nil, Fail("readdir", f.name, syscall.ENOTDIR)
 }
 
 type bytesFile struct {
-	inertFile
+	stubFile
 	data   []byte
 	reader bytes.Reader
 }
 
 // OpenBytes is a read-only open file that holds data.
 func OpenBytes(name string, info fs.FileInfo, data []byte) afero.File {
-	f := &bytesFile{inertFile: inertFile{name: name, info: info}, data: data}
+	f := &bytesFile{stubFile: stubFile{name: name, info: info}, data: data}
 	f.reader.Reset(data)
 	return f
 }
@@ -116,7 +116,7 @@ func (f *bytesFile) Rest() ([]byte, error) {
 }
 
 type streamFile struct {
-	inertFile
+	stubFile
 	reader io.Reader
 	writer io.Writer
 	closer io.Closer
@@ -125,7 +125,7 @@ type streamFile struct {
 // OpenStream is an open file that cannot seek, such as a pipe or a download.
 // Any of reader, writer and closer may be nil.
 func OpenStream(name string, info fs.FileInfo, reader io.Reader, writer io.Writer, closer io.Closer) afero.File {
-	return &streamFile{inertFile{name, info, syscall.ESPIPE}, reader, writer, closer}
+	return &streamFile{stubFile{name, info, syscall.ESPIPE}, reader, writer, closer}
 }
 
 func (f *streamFile) Read(p []byte) (int, error) {
@@ -137,7 +137,7 @@ func (f *streamFile) Read(p []byte) (int, error) {
 
 func (f *streamFile) Write(p []byte) (int, error) {
 	if f.writer == nil {
-		return f.inertFile.Write(p)
+		return f.stubFile.Write(p)
 	}
 	return f.writer.Write(p)
 }
@@ -152,7 +152,7 @@ func (f *streamFile) Close() error {
 }
 
 type dirFile struct {
-	inertFile
+	stubFile
 	fsys   DirReader
 	listed bool
 	unread []fs.DirEntry
@@ -160,12 +160,13 @@ type dirFile struct {
 
 // OpenDir is an open directory that lists itself through fsys when first read.
 func OpenDir(fsys DirReader, name string, info fs.FileInfo) afero.File {
-	return &dirFile{inertFile: inertFile{name, info, syscall.EISDIR}, fsys: fsys}
+	return &dirFile{stubFile: stubFile{name, info, syscall.EISDIR}, fsys: fsys}
 }
 
 func (f *dirFile) ReadDir(count int) (entries []fs.DirEntry, err error) {
 	if !f.listed {
-		if f.unread, err = f.fsys.ReadDir(f.name); err != nil {
+		f.unread, err = f.fsys.ReadDir(f.name)
+		if err != nil {
 			return nil, err
 		}
 		f.listed = true

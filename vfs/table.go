@@ -12,7 +12,7 @@ import (
 // Table says which file system serves which path. The directories above the
 // mount points are its own, and read-only.
 type Table struct {
-	skeleton *Memory
+	mountPoints *Memory
 	// mounts has the longest path first, and the skeleton last.
 	mounts []mount
 }
@@ -24,15 +24,15 @@ type mount struct {
 
 // NewTable returns a table with nothing mounted.
 func NewTable() *Table {
-	skeleton := NewMemory(nil)
-	return &Table{skeleton, []mount{{"/", ReadOnly(skeleton)}}}
+	mountPoints := NewMemory(nil)
+	return &Table{mountPoints, []mount{{"/", ReadOnly(mountPoints)}}}
 }
 
 // Mount serves the absolute path dir, and all below it, from fsys, in place of
 // any earlier mount there. It must not be called while the table is in use.
 func (t *Table) Mount(dir string, fsys afero.Fs) error {
 	dir = Clean(dir)
-	if err := t.skeleton.MkdirAll(dir, 0o755); err != nil {
+	if err := t.mountPoints.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	t.mounts = withMount(t.mounts, mount{dir, fsys})
@@ -63,7 +63,7 @@ func (r readOnly) Unwrap() afero.Fs                           { return r.base }
 func (r readOnly) Stat(name string) (fs.FileInfo, error)      { return r.base.Stat(name) }
 func (r readOnly) Open(name string) (afero.File, error)       { return r.base.Open(name) }
 func (r readOnly) ReadDir(name string) ([]fs.DirEntry, error) { return ReadDir(r.base, name) }
-func (r readOnly) Lend(name string) ([]byte, bool)            { return lend(r.base, name) }
+func (r readOnly) ReadShared(name string) ([]byte, bool)      { return readShared(r.base, name) }
 func (r readOnly) Cold(name string) bool                      { return Cold(r.base, name) }
 func (r readOnly) Bind(ctx context.Context) afero.Fs          { return ReadOnly(Bind(ctx, r.base)) }
 func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return ReadOnly(narrow(r.base, dir, q)) }

@@ -187,13 +187,13 @@ func (v *View) Readlink(name string) (string, error) { return ask(v, "readlink",
 // ReadDir lists a directory, sorted by name. It fetches no page.
 func (v *View) ReadDir(name string) ([]fs.DirEntry, error) { return ask(v, "readdir", name, ReadDir) }
 
-// Lend returns a file's bytes with no copy, where they are in memory. See [Lender].
-func (v *View) Lend(name string) ([]byte, bool) {
+// ReadShared returns a file's bytes with no copy, where they are in memory. See [SharedReader].
+func (v *View) ReadShared(name string) ([]byte, bool) {
 	fsys, inner, err := v.resolve(name)
 	if err != nil {
 		return nil, false
 	}
-	return lend(fsys, inner)
+	return readShared(fsys, inner)
 }
 
 // Cold reports whether reading name would wait for a network.

@@ -60,7 +60,7 @@ func (w Walk) From(view *View, root string) iter.Seq[*Entry] {
 			entry = fs.FileInfoToDirEntry(info)
 		}
 		walker := walker{Walk: w, view: view, yield: yield}
-		defer walker.scouts.stop()
+		defer walker.prefetcher.stop()
 		walker.visit(&Entry{DirEntry: entry, Path: root, Last: true})
 	}
 }
@@ -75,9 +75,9 @@ func (v *View) statOrLink(name string) (fs.FileInfo, error) {
 
 type walker struct {
 	Walk
-	view   *View
-	yield  func(*Entry) bool
-	scouts scouts
+	view       *View
+	yield      func(*Entry) bool
+	prefetcher dirPrefetcher
 	// ancestors holds the real paths of the open directories, when links are followed.
 	ancestors []string
 }
@@ -121,7 +121,7 @@ func (w *walker) descend(dir *Entry) bool {
 	if w.Arrange != nil {
 		children = w.Arrange(dir, children)
 	}
-	w.scouts.send(w.view, &w.Walk, dir.Path, dir.Depth, children)
+	w.prefetcher.send(w.view, &w.Walk, dir.Path, dir.Depth, children)
 	steps := make([]Entry, len(children))
 	for i, child := range children {
 		steps[i] = Entry{DirEntry: child, Path: Child(dir.Path, child.Name()), Depth: dir.Depth + 1, Last: i == len(children)-1}

@@ -88,10 +88,10 @@ type Command struct {
 	Failure int
 	// UsageFailure is the status for a bad command line; 0 means Failure.
 	UsageFailure int
-	// Glimpses says that it shows only a part of what it reads, so its user may not know the rest.
-	Glimpses bool
-	Parsing  Parsing
-	New      func() Program
+	// ShowsPart says that it shows only a part of what it reads, so its user may not know the rest.
+	ShowsPart bool
+	Parsing   Parsing
+	New       func() Program
 	// Subcommands, unless nil, lists them for completion, each named as in "git add".
 	Subcommands func() []*Command
 }

@@ -68,7 +68,7 @@ func (in *Input) fill() bool {
 	if in.ended {
 		return false
 	}
-	if resident, ok := in.reader.(vfs.Resident); ok {
+	if resident, ok := in.reader.(vfs.InMemory); ok {
 		in.unread, in.err = resident.Rest()
 		in.ended = true
 		return len(in.unread) > 0

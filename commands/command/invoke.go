@@ -20,8 +20,8 @@ const (
 // becomes an error message. When ctx ends it returns StatusTerminated and
 // prints nothing, since whoever ended it knows why.
 func (cmd *Command) Invoke(ctx context.Context, process Process, args []string) (status int) {
-	if cmd.Glimpses && process.FS != nil {
-		process.FS = process.FS.As(vfs.Role{Glimpse: true})
+	if cmd.ShowsPart && process.FS != nil {
+		process.FS = process.FS.As(vfs.Role{Partial: true})
 	}
 	c := &Call{Process: process, Name: args[0], ctx: ctx, failure: max(cmd.Failure, 1)}
 	c.Out = NewOutput(ctx, process.Stdout)

@@ -24,7 +24,7 @@ func (c *Call) Open(name string) (*Input, error) {
 // OpenIn opens a file of another view. With flushes false it leaves c.Out
 // alone, so the load function of vfs.Ahead can use it.
 func (c *Call) OpenIn(view *vfs.View, name string, flushes bool) (*Input, error) {
-	if data, ok := view.Lend(name); ok {
+	if data, ok := view.ReadShared(name); ok {
 		return &Input{Name: name, call: c, unread: data, ended: true}, nil
 	}
 	if flushes && view.Cold(name) {
@@ -120,7 +120,7 @@ func (c *Call) InputsFailing(names []string, openFormat, readFormat string) iter
 func (c *Call) Prefetched(names []string) iter.Seq[string] {
 	warm := func(view *vfs.View, name string) (cold bool) {
 		if cold = view.Cold(name); cold {
-			view.Lend(name)
+			view.ReadShared(name)
 		}
 		return cold
 	}

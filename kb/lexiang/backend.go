@@ -23,7 +23,7 @@ var (
 	_ kb.Backend  = (*Backend)(nil)
 	_ kb.Feed     = (*Backend)(nil)
 	_ kb.Clock    = (*Backend)(nil)
-	_ kb.Learner  = (*Backend)(nil)
+	_ kb.Stateful = (*Backend)(nil)
 	_ kb.Locator  = (*Backend)(nil)
 	_ kb.Linker   = (*Backend)(nil)
 	_ kb.Searcher = (*Backend)(nil)

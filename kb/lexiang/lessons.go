@@ -13,8 +13,8 @@ const (
 	lessonTerse  = "leaves out fields;"
 )
 
-// Lessons implements kb.Learner.
-func (b *Backend) Lessons() (lessons string) {
+// SavedState implements kb.Stateful.
+func (b *Backend) SavedState() (lessons string) {
 	if b.client.visibility.hidden.Load() {
 		lessons += lessonHidden
 	}
@@ -24,8 +24,8 @@ func (b *Backend) Lessons() (lessons string) {
 	return lessons
 }
 
-// Recall implements kb.Learner. A lesson that no longer holds costs a call at most.
-func (b *Backend) Recall(lessons string) {
+// RestoreState implements kb.Stateful. A lesson that no longer holds costs a call at most.
+func (b *Backend) RestoreState(lessons string) {
 	if strings.Contains(lessons, lessonHidden) {
 		b.client.visibility.hidden.Store(true)
 	}

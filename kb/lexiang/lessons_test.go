@@ -21,10 +21,10 @@ func TestALessonThatNoLongerHoldsIsUnlearned(t *testing.T) {
 			toolReply(`{"code":0,"data":{"content":"text"}}`)(w, r)
 		}
 	}))})
-	if backend.Recall(before.backend.Lessons()); backend.Lessons() == "" {
+	if backend.RestoreState(before.backend.SavedState()); backend.SavedState() == "" {
 		t.Fatal("nothing was learned")
 	}
-	if text, err := backend.Text(t.Context(), kb.Entry{Kind: kb.Document}); string(text) != "text" || backend.Lessons() != "" {
-		t.Errorf("got %q, %v, with the lessons %q", text, err, backend.Lessons())
+	if text, err := backend.Text(t.Context(), kb.Entry{Kind: kb.Document}); string(text) != "text" || backend.SavedState() != "" {
+		t.Errorf("got %q, %v, with the lessons %q", text, err, backend.SavedState())
 	}
 }

@@ -52,8 +52,8 @@ type Version struct {
 	Content string
 	// Written says that the reader wrote it.
 	Written bool
-	// Glimpsed says that the reader has been shown only a part of it.
-	Glimpsed bool
+	// Partial says that the reader has been shown only a part of it.
+	Partial bool
 }
 
 // Sum returns the checksum of a text. Reading must stay cheap, so it is no cryptographic hash.

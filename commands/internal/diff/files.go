@@ -59,7 +59,7 @@ func (d *diff) read(p *pair) (reserved int, ok bool) {
 // A pipe is expected to bring about as much as the other file holds.
 func (d *diff) load(f *file, other int) (reserved int, err error) {
 	if f.path != "-" {
-		if data, ok := d.call.FS.Lend(f.path); ok {
+		if data, ok := d.call.FS.ReadShared(f.path); ok {
 			f.data = data
 			return 0, nil
 		}

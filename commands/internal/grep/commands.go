@@ -10,7 +10,7 @@ import "lx/commands/command"
 // Commands lists this package's commands.
 var Commands = []*command.Command{
 	{
-		Name: "grep", Glimpses: true, Aliases: []string{"egrep", "fgrep"}, Usage: "[OPTION]... PATTERNS [FILE]...",
+		Name: "grep", ShowsPart: true, Aliases: []string{"egrep", "fgrep"}, Usage: "[OPTION]... PATTERNS [FILE]...",
 		Summary: "print lines that match patterns", Failure: 2, New: command.New[grep],
 		Details: "egrep is grep -E, and fgrep is grep -F. With no FILE, -r searches the working directory.\n" +
 			"A match gives status 0, no match 1, and a file that cannot be read 2.",
@@ -20,7 +20,7 @@ var Commands = []*command.Command{
 
 func rgCommand() *command.Command {
 	return &command.Command{
-		Name: "rg", Glimpses: true, Usage: "[OPTION]... PATTERN [PATH]...",
+		Name: "rg", ShowsPart: true, Usage: "[OPTION]... PATTERN [PATH]...",
 		Summary: "search a tree for a pattern, as ripgrep does", Failure: 2, New: command.New[rg],
 		Details: "Hidden and binary files are passed over, and those that .ignore or .gitignore lists.\n" +
 			"Files are searched in sorted order. Most flags have a --no-NAME that undoes them.",

@@ -97,7 +97,7 @@ func (s *search) conclude() {
 }
 
 func (s *search) read(view *vfs.View) {
-	if skimmer, ok := s.holder.(vfs.Skimmer); ok && s.skims() && skimmer.Skim(&s.excerpts) {
+	if skimmer, ok := s.holder.(vfs.ExcerptReader); ok && s.skims() && skimmer.ReadExcerpts(&s.excerpts) {
 		s.found.files++
 		for _, run := range s.excerpts.Runs {
 			s.lent, s.base, s.newlines = s.call.InputOf(s.path, run.Text), run.Offset, run.Lines
@@ -108,7 +108,7 @@ func (s *search) read(view *vfs.View) {
 	in, held := &s.lent, false
 	var data []byte
 	if s.holder != nil {
-		data, held = s.holder.Held()
+		data, held = s.holder.Cached()
 	} else if s.loader != nil {
 		if s.loaded == nil {
 			s.loaded = make([]byte, bufferSize)

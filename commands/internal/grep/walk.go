@@ -23,7 +23,7 @@ type target struct {
 	// stream marks what can be read only once, and may never end.
 	stream bool
 	// holder, if set, has the file's size bytes at hand; cold says that they must be fetched.
-	holder vfs.Holder
+	holder vfs.CachedFile
 	size   int
 	cold   bool
 	loader vfs.Loader
@@ -33,8 +33,8 @@ type target struct {
 }
 
 // hold notes a listing or a Stat that has the file's bytes. They are read later, on another core.
-func (t *target) hold(holder vfs.Holder) {
-	size, held := holder.HeldSize()
+func (t *target) hold(holder vfs.CachedFile) {
+	size, held := holder.CachedSize()
 	if t.cold = !held; held {
 		t.holder, t.size = holder, size
 	}
@@ -81,7 +81,7 @@ func (w *walker) operand(view *vfs.View, name string) (file target, walked, admi
 		return file, false, true
 	}
 	file.stream = !info.Mode().IsRegular()
-	if holder, ok := info.(vfs.Holder); ok {
+	if holder, ok := info.(vfs.CachedFile); ok {
 		file.hold(holder)
 	}
 	return file, info.IsDir() && w.recursive, w.implicit || w.admits == nil || w.admits(name, info)
@@ -122,7 +122,7 @@ func (w *walker) below(view *vfs.View, root string, yield func(target) bool) boo
 			w.opaque++
 			continue
 		case !w.namesOnly:
-			if holder, ok := entry.DirEntry.(vfs.Holder); ok {
+			if holder, ok := entry.DirEntry.(vfs.CachedFile); ok {
 				file.hold(holder)
 			}
 			file.loader, _ = entry.DirEntry.(vfs.Loader)

@@ -28,7 +28,7 @@ type Scout struct {
 
 // Size returns the true size of the file at name.
 func (s *Scout) Size(name string, info fs.FileInfo) (int64, error) {
-	if _, remote := info.(vfs.Sizer); remote && !info.IsDir() && !vfs.SizeHeld(info) {
+	if _, remote := info.(vfs.Sizer); remote && !info.IsDir() && !vfs.IsCached(info) {
 		if err := s.Await(name); err != nil {
 			return 0, err
 		}
@@ -65,7 +65,7 @@ func (s *Scout) upcoming(view *vfs.View) iter.Seq[*vfs.Entry] {
 				if entry.Err != nil || s.Wants != nil && !s.Wants(view, root, entry) {
 					continue
 				}
-				if entry.IsDir() || !s.Contents && vfs.SizeHeld(entry.DirEntry) {
+				if entry.IsDir() || !s.Contents && vfs.IsCached(entry.DirEntry) {
 					continue
 				}
 				if view.Cold(entry.Path) && !yield(entry) {

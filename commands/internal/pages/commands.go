@@ -51,7 +51,7 @@ Use grep or rg to find every match. The status is 1 if nothing is found.`,
 		New:     command.New[search],
 	},
 	{
-		Name: "section", Glimpses: true, Usage: "[--replace|--append|--delete] PAGE HEADING|PAGE:LINE [TEXT]", Summary: "print or edit one section of a page",
+		Name: "section", ShowsPart: true, Usage: "[--replace|--append|--delete] PAGE HEADING|PAGE:LINE [TEXT]", Summary: "print or edit one section of a page",
 		Details: `HEADING is a heading's text, source line or anchor, '## Text' to fix its level, or 'Parent > Text'.
 PAGE#ANCHOR, as links prints it, needs none. A section takes in its subsections.
 An edit needs it exactly. To print, a part will do, and several pages can be given.

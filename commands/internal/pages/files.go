@@ -56,7 +56,7 @@ func (f *file) read(view *vfs.View, scratch *bytes.Buffer) ([]byte, error) {
 	}
 	text, ok := f.text, f.held
 	if !ok {
-		text, ok = view.Lend(f.path)
+		text, ok = view.ReadShared(f.path)
 	}
 	if !ok {
 		if err := readInto(scratch, view, f.path); err != nil {

@@ -9,7 +9,7 @@ import (
 	"lx/vfs"
 )
 
-func isHeld(view *vfs.View, root string) bool { return root == "-" || view.Held(root) }
+func isHeld(view *vfs.View, root string) bool { return root == "-" || view.MostlyCached(root) }
 
 // askService lets the service choose the pages, and finds the passages in them here.
 func (s *search) askService(c *command.Call, words string, q *question, scope tree) (hits []hit, err error) {

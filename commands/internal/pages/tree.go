@@ -71,8 +71,8 @@ func (t tree) below(view *vfs.View, root string, yield func(file) bool) bool {
 		if step.Err == nil && step.IsDir() {
 			continue
 		}
-		if holder, ok := step.DirEntry.(vfs.Holder); ok && !t.unread {
-			found.text, found.held = holder.Held()
+		if holder, ok := step.DirEntry.(vfs.CachedFile); ok && !t.unread {
+			found.text, found.held = holder.Cached()
 		}
 		if !found.explicit && !t.unread && !t.markdown {
 			found.doubled = vfs.AsDoubled(step.DirEntry)

@@ -11,7 +11,7 @@ import (
 )
 
 var headCommand = command.Command{
-	Name: "head", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "show how each file starts: 10 lines by default",
+	Name: "head", ShowsPart: true, Usage: "[OPTION]... [FILE]...", Summary: "show how each file starts: 10 lines by default",
 	Details: sizeDetails + " A first argument of -NUM means -n NUM.", New: command.New[head],
 }
 

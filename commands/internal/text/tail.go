@@ -12,7 +12,7 @@ import (
 )
 
 var tailCommand = command.Command{
-	Name: "tail", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "show how each file ends: 10 lines by default",
+	Name: "tail", ShowsPart: true, Usage: "[OPTION]... [FILE]...", Summary: "show how each file ends: 10 lines by default",
 	Details: sizeDetails + " With one file, -NUM and +NUM mean -n NUM and -n +NUM.\nFiles cannot be followed.", New: command.New[tail],
 }
 

@@ -14,7 +14,7 @@ import (
 	"lx/internal/base/screen"
 )
 
-var wcCommand = command.Command{Name: "wc", Glimpses: true, Usage: "[OPTION]... [FILE]...", Summary: "count lines, words and bytes", New: command.New[wc]}
+var wcCommand = command.Command{Name: "wc", ShowsPart: true, Usage: "[OPTION]... [FILE]...", Summary: "count lines, words and bytes", New: command.New[wc]}
 
 // The columns of wc, in the order that it prints them.
 const (

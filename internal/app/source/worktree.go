@@ -101,7 +101,7 @@ func (c *cloned) Resolve(ref string) (string, error) {
 	}
 	c.lookup.Lock()
 	defer c.lookup.Unlock()
-	for _, id := range []string{ref, kb.FileID(ref, kb.FaceChildren)} {
+	for _, id := range []string{ref, kb.FileID(ref, kb.ChildrenDir)} {
 		if name, err := c.tree().Locate(id, ""); !vfs.IsMissing(err) {
 			return name, err
 		}
@@ -109,8 +109,8 @@ func (c *cloned) Resolve(ref string) (string, error) {
 	return "", errors.ErrUnsupported
 }
 
-// Held implements vfs.Catalog.
-func (*cloned) Held(string) bool { return true }
+// MostlyCached implements vfs.Catalog.
+func (*cloned) MostlyCached(string) bool { return true }
 
 // Search implements vfs.Catalog.
 func (*cloned) Search(string, vfs.Search) ([]vfs.Hit, error) { return nil, errors.ErrUnsupported }

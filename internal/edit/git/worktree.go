@@ -36,7 +36,7 @@ func Clone(ctx context.Context, options source.Options, space, dir string, entri
 		}
 	}
 	return worktree.Create(cmp.Or(dir, worktree.Portable(found.Root().FileName())), worktree.Settings{
-		Endpoint: s.Endpoint, SpaceID: found.ID, SpaceName: found.Name, Root: kb.FileID(found.RootID, kb.FaceChildren), Entries: entries,
+		Endpoint: s.Endpoint, SpaceID: found.ID, SpaceName: found.Name, Root: kb.FileID(found.RootID, kb.ChildrenDir), Entries: entries,
 	})
 }
 

@@ -74,7 +74,7 @@ func linksOf(changes []Change) links {
 		if parent := byID[place.Parent]; parent != nil && parent.IsNew() {
 			need(c, parent)
 			if parent.Owner != "" {
-				place.Parent = kb.FileID(parent.Owner, kb.FaceChildren)
+				place.Parent = kb.FileID(parent.Owner, kb.ChildrenDir)
 			}
 		}
 		if owner := byID[c.Owner]; owner != nil && owner.IsNew() && owner.Added {

@@ -106,7 +106,7 @@ func (t *Drafts) twinIDs(id string) []string {
 	if t.remote == nil || kb.EntryID(id) != id {
 		return nil
 	}
-	return []string{kb.FileID(id, kb.FaceChildren), kb.FileID(id, kb.FaceExtract)}
+	return []string{kb.FileID(id, kb.ChildrenDir), kb.FileID(id, kb.ExtractFile)}
 }
 
 // follows reports whether a draft only mirrors the move or deletion of its entry.

@@ -329,7 +329,7 @@ func (p *pusher) adopt(dir *Change) error {
 	if owner == "" {
 		return errors.New("it holds the children of a page that was not pushed; 'git add' the page")
 	}
-	p.learn(dir, kb.FileID(owner, kb.FaceChildren))
+	p.learn(dir, kb.FileID(owner, kb.ChildrenDir))
 	return nil
 }
 

@@ -113,7 +113,7 @@ func (s *scan) movedWith(moves []push.Change) map[string]draft.Draft {
 	}
 	for _, c := range moves {
 		add(c.ID)
-		twin, hasChildren := s.set.Get(kb.FileID(c.ID, kb.FaceChildren))
+		twin, hasChildren := s.set.Get(kb.FileID(c.ID, kb.ChildrenDir))
 		if stem, _ := kb.PageTitle(c.Path); hasChildren && !c.Dir && s.at[twin.ID] == stem {
 			add(twin.ID)
 		}

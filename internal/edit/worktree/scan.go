@@ -226,7 +226,7 @@ func (s *scan) findChildrenOfPages() {
 	for _, r := range s.records {
 		dir, isPage := kb.PageTitle(s.at[r.ID])
 		if info := s.disk[dir]; isPage && strings.HasSuffix(r.Origin.Name, kb.PageSuffix) && info != nil && info.IsDir() && s.owner[dir] == "" {
-			id := kb.FileID(r.ID, kb.FaceChildren)
+			id := kb.FileID(r.ID, kb.ChildrenDir)
 			s.owner[dir], s.at[id] = id, cmp.Or(s.at[id], dir)
 		}
 	}

@@ -140,7 +140,7 @@ func (t *Tree) IDAt(name string) (string, error) {
 // Tracks implements push.Tracker.
 func (t *Tree) Tracks(entryID string) bool {
 	_, asFile := t.set.Get(entryID)
-	_, asDir := t.set.Get(kb.FileID(entryID, kb.FaceChildren))
+	_, asDir := t.set.Get(kb.FileID(entryID, kb.ChildrenDir))
 	return asFile || asDir
 }
 
@@ -235,7 +235,7 @@ func (t *Tree) Settle(job *publish.Job, result publish.Result) error {
 			return nil
 		case push.Delete:
 			tx.Drop(job.ID)
-			tx.Drop(kb.FileID(job.ID, kb.FaceChildren))
+			tx.Drop(kb.FileID(job.ID, kb.ChildrenDir))
 			return nil
 		case push.Create, push.Move:
 			tx.Drop(job.ID)

@@ -52,7 +52,7 @@ type clone struct {
 }
 
 func newClone(t *testing.T, server *emulator.Server, space, root string) clone {
-	w := must(worktree.Create(t.TempDir(), worktree.Settings{SpaceID: space, Root: kb.FileID(root, kb.FaceChildren)}))
+	w := must(worktree.Create(t.TempDir(), worktree.Settings{SpaceID: space, Root: kb.FileID(root, kb.ChildrenDir)}))
 	c := clone{w, t, server, afero.NewBasePathFs(afero.NewOsFs(), w.Dir)}
 	c.pull()
 	return c

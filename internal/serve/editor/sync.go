@@ -124,8 +124,8 @@ func fetchEntry(files *kb.FS, id string, force bool) error {
 	if err != nil {
 		return err
 	}
-	if _, face, err := files.Entry(name); err == nil && face == kb.FaceBytes {
-		if name, err = files.Locate(kb.FileID(id, kb.FaceExtract)); err != nil {
+	if _, face, err := files.Entry(name); err == nil && face == kb.BytesFile {
+		if name, err = files.Locate(kb.FileID(id, kb.ExtractFile)); err != nil {
 			return fmt.Errorf("it has no text: %w", err)
 		}
 	}

@@ -90,8 +90,8 @@ func heldSize(info os.FileInfo) (size int64, ok bool) {
 	if _, lazy := info.(vfs.Sizer); !lazy || info.IsDir() {
 		return info.Size(), true
 	}
-	if holder, holds := info.(vfs.Holder); holds {
-		size, ok := holder.HeldSize()
+	if holder, holds := info.(vfs.CachedFile); holds {
+		size, ok := holder.CachedSize()
 		return int64(size), ok
 	}
 	return 0, false

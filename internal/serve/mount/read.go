@@ -37,7 +37,7 @@ func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, s
 		return nil, 0, n.errno(err)
 	}
 	hash, size := uint64(0), int64(-1)
-	if resident, ok := h.file.(vfs.Resident); ok {
+	if resident, ok := h.file.(vfs.InMemory); ok {
 		data, _ := resident.Rest() // If it fails, so will the read.
 		hash, size = maphash.Bytes(hashSeed(), data), int64(len(data))
 	}

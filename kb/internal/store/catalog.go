@@ -24,9 +24,9 @@ func openCatalog(file *checkedFile) (*catalog, bool) {
 	return &catalog{file: file, records: all.cut(0, start), slots: all.cut(start, end)}, true
 }
 
-// sound is false from the moment that any damage is seen: with one record
+// intact is false from the moment that any damage is seen: with one record
 // missing, such as a note that a text is outdated, no other can be trusted.
-func (c *catalog) sound() bool { return c != nil && !c.file.damaged.Load() }
+func (c *catalog) intact() bool { return c != nil && !c.file.damaged.Load() }
 
 func (k key) hash() int {
 	hash := uint32(2166136261) ^ uint32(k.kind)
@@ -37,7 +37,7 @@ func (k key) hash() int {
 }
 
 func (c *catalog) get(wanted key) (span, bool) {
-	if !c.sound() {
+	if !c.intact() {
 		return span{}, false
 	}
 	mask := c.slots.len()/4 - 1
@@ -56,9 +56,10 @@ func (c *catalog) get(wanted key) (span, bool) {
 // all yields the records of one kind, up to any damage.
 func (c *catalog) all(wanted kind) iter.Seq[record] {
 	return func(yield func(record) bool) {
-		for at := 0; c.sound() && at < c.records.len(); {
+		for at := 0; c.intact() && at < c.records.len(); {
 			k, id, value, next, ok := recordAt(c.records, at)
-			if at = next; !ok {
+			at = next
+			if !ok {
 				return
 			}
 			if k != wanted {

@@ -77,16 +77,16 @@ func (f *checkedFile) verify(from, to int) bool {
 
 // matches checks a block against the start of data.
 func (f *checkedFile) matches(block int, data []byte) bool {
-	sound := crc32.ChecksumIEEE(data[:min(blockSize, len(data))]) == le.Uint32(f.sums[4*block:])
-	if !sound {
+	intact := crc32.ChecksumIEEE(data[:min(blockSize, len(data))]) == le.Uint32(f.sums[4*block:])
+	if !intact {
 		f.damaged.Store(true)
 	}
-	return sound
+	return intact
 }
 
 func (f *checkedFile) all() span { return span{f.data, f, 0} }
 
-// span is stored bytes that may not have been checked yet. With no file they are sound.
+// span is stored bytes that may not have been checked yet. With no file they are intact.
 type span struct {
 	unchecked []byte
 	file      *checkedFile
@@ -107,14 +107,14 @@ func (s span) read(from, to int) ([]byte, bool) {
 
 func (s span) bytes() ([]byte, bool) { return s.read(0, s.len()) }
 
-// maxGlimpse is the length from which mapping costs less than copying.
-const maxGlimpse = 64 << 10
+// maxCopy is the length from which mapping costs less than copying.
+const maxCopy = 64 << 10
 
-// glimpse is bytes for a short span that is far from any other being read. It
+// readCopy is bytes for a short span that is far from any other being read. It
 // copies the span to the end of buffer, since the first touch of a mapping
 // brings in, and later tears down, from 16 to 512 pages around it.
-func (s span) glimpse(buffer *[]byte) ([]byte, bool) {
-	if s.len() == 0 || s.len() > maxGlimpse {
+func (s span) readCopy(buffer *[]byte) ([]byte, bool) {
+	if s.len() == 0 || s.len() > maxCopy {
 		return s.bytes()
 	}
 	first, end := s.offset/blockSize, blocksIn(s.offset+s.len())

@@ -18,9 +18,9 @@ const segmentTexts = 16 << 20
 // compaction turns the log and the catalog into a new catalog. It needs the store's lock.
 type compaction struct {
 	*Store
-	holders  map[string]holder
-	branches branches
-	texts    map[string]*keptText
+	parents     map[string]position
+	listingTree listingTree
+	texts       map[string]*keptText
 	// segments is the names of the new catalog's segments, and documents their total count.
 	segments  []string
 	documents int
@@ -28,8 +28,8 @@ type compaction struct {
 
 type keptText struct {
 	Stamp
-	copy   Copy
-	holder holder
+	copy     Copy
+	position position
 	// segment and document say where the text is, unless it is still in the log.
 	segment  *segment
 	document int
@@ -46,7 +46,7 @@ func (s *Store) compact() {
 	if err == nil {
 		err = writeCatalog(s.path(catalogName(nonce)), c.records)
 	}
-	if err == nil && s.catalog != nil && !s.catalog.sound() {
+	if err == nil && s.catalog != nil && !s.catalog.intact() {
 		// What was read before the damage showed cannot be trusted either.
 		s.install(nil, nil, false)
 		s.compact()
@@ -55,7 +55,8 @@ func (s *Store) compact() {
 	if err == nil {
 		err = s.replaceLog([]byte(headerStart + nonce + "\n"))
 	}
-	if s.postponed = s.logLength; err == nil {
+	s.postponed = s.logLength
+	if err == nil {
 		s.postponed = 0
 		s.refresh()
 	}
@@ -81,28 +82,28 @@ func (s *Store) merged(k kind) (records []record) {
 }
 
 func (c *compaction) reachable(id string) bool {
-	_, held := c.holders[id]
+	_, held := c.parents[id]
 	return held || strings.HasPrefix(id, "/")
 }
 
 // gather finds the listings and texts that a root leads to.
 func (c *compaction) gather() {
 	all := c.merged(kindListing)
-	c.branches = branchesOf(all)
-	c.holders = map[string]holder{}
+	c.listingTree = listingTreeOf(all)
+	c.parents = map[string]position{}
 	for _, r := range all { // In this order, a moved row's newer listing wins.
-		if _, reached := c.branches.numbers[r.id]; reached {
-			addHolders(c.holders, r.id, r.value)
+		if _, reached := c.listingTree.numbers[r.id]; reached {
+			addParents(c.parents, r.id, r.value)
 		}
 	}
-	c.texts = make(map[string]*keptText, len(c.holders))
+	c.texts = make(map[string]*keptText, len(c.parents))
 	for _, r := range c.merged(kindText) {
-		holder, held := c.holders[r.id]
+		position, held := c.parents[r.id]
 		if !held {
 			continue
 		}
 		stamp, data := decodeStamp(r.value)
-		text, intact := &keptText{Stamp: stamp, copy: Copy{span{unchecked: data}}, holder: holder, number: -1}, true
+		text, intact := &keptText{Stamp: stamp, copy: Copy{span{unchecked: data}}, position: position, number: -1}, true
 		if _, inLog := c.recent[r.key]; !inLog {
 			text.segment, text.document = c.catalog.document(u32(data, 0))
 			text.copy, intact = text.segment.text(text.document)
@@ -131,7 +132,8 @@ func (c *compaction) writeSegments() error {
 	room -= int64(size) * 3 / 2 // The index adds up to half.
 	for _, segment := range slices.Backward(old) {
 		small := len(kept) == 0 && live[segment] <= 2*size && size+live[segment] <= segmentTexts
-		switch room -= int64(len(segment.file.mapping)); {
+		room -= int64(len(segment.file.mapping))
+		switch {
 		case room < 0:
 		case small || segment.file.damaged.Load() || 2*live[segment] < segment.texts.len():
 			moving, size = append(moving, bySegment[segment]...), size+live[segment]
@@ -152,7 +154,7 @@ func (c *compaction) writeSegments() error {
 // of the log stop at room bytes.
 func (c *compaction) rewrite(texts []*keptText, room int64) error {
 	slices.SortFunc(texts, func(a, b *keptText) int {
-		return cmp.Or(cmp.Compare(a.holder.listingID, b.holder.listingID), cmp.Compare(a.holder.row, b.holder.row))
+		return cmp.Or(cmp.Compare(a.position.listingID, b.position.listingID), cmp.Compare(a.position.row, b.position.row))
 	})
 	room = max(room, c.limit/2)
 	for len(texts) > 0 {
@@ -183,7 +185,7 @@ func (c *compaction) records(yield func(record) bool) {
 	emit(kindSegments, "", []byte(strings.Join(c.segments, "\n")))
 	for _, k := range []kind{kindChecked, kindNote, kindEdited} {
 		for _, r := range c.merged(k) {
-			if c.reachable(r.id) && (k != kindEdited || timeAt(r.value).After(c.holders[r.id].version)) {
+			if c.reachable(r.id) && (k != kindEdited || timeAt(r.value).After(c.parents[r.id].version)) {
 				yield(r)
 			}
 		}
@@ -191,14 +193,14 @@ func (c *compaction) records(yield func(record) bool) {
 	var ids []string
 	var tree []byte
 	owners := make([]byte, 4*c.documents)
-	for number, b := range c.branches.inOrder {
+	for number, b := range c.listingTree.inOrder {
 		links, held, summary := c.link(number, owners)
 		emit(kindLinks, b.id, links)
 		ids, tree = append(ids, held...), summary.appendTo(tree)
 	}
 	emit(kindTree, "", tree)
 	emit(kindOwners, "", owners)
-	for _, b := range c.branches.inOrder {
+	for _, b := range c.listingTree.inOrder {
 		yield(b.record)
 	}
 	var value []byte
@@ -209,27 +211,27 @@ func (c *compaction) records(yield func(record) bool) {
 		}
 	}
 	for _, id := range ids {
-		value = append(appendU32(value[:0], c.holders[id].row), c.holders[id].listingID...)
+		value = append(appendU32(value[:0], c.parents[id].row), c.parents[id].listingID...)
 		emit(kindParent, id, value)
 	}
 }
 
-// link returns the kindLinks record of a listing, the ids that it is the holder
+// link returns the kindLinks record of a listing, the ids that it is the parent
 // of, and its entry in the tree. It enters the listing's documents in owners.
 func (c *compaction) link(number int, owners []byte) (links []byte, held []string, summary node) {
-	b := c.branches.inOrder[number]
+	b := c.listingTree.inOrder[number]
 	listing, _ := decodeListing(span{unchecked: b.value})
 	summary = node{checked: c.checked(b.id), end: b.end, oldest: math.MaxUint32}
 	links = appendU32(make([]byte, 0, 4+8*listing.Len()), number)
 	for i := range listing.Len() {
 		row, _ := listing.Row(i)
-		holds := c.holders[row.ID].listingID == b.id && c.holders[row.ID].row == i
+		holds := c.parents[row.ID].listingID == b.id && c.parents[row.ID].row == i
 		if holds {
 			held = append(held, row.ID)
 		}
 		text, visible := c.texts[row.ID], listing.Name(i)[0] != '.'
-		switch child, listed := c.branches.numbers[row.ID]; {
-		case visible && listed && c.branches.inOrder[child].parent == number:
+		switch child, listed := c.listingTree.numbers[row.ID]; {
+		case visible && listed && c.listingTree.inOrder[child].parent == number:
 			links = appendU32(links, child+1, 0)
 		case visible && holds && text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)):
 			fetched := uint32(text.Fetched.Unix())

@@ -23,7 +23,7 @@ type Row struct {
 // offsets, the flags and the names; then the u32 end offsets of the details,
 // and the details: an i64 version, a u16 length and the ID, and the caller's bytes.
 type Listing struct {
-	// Checked is when the rows were fetched, or zero if they have been voided since.
+	// Checked is when the rows were fetched, or zero if they have been invalidated since.
 	Checked time.Time
 
 	nameEnds, flags, names []byte
@@ -130,7 +130,8 @@ func (s *Store) Listing(id string) (*Listing, bool) {
 	if !ok {
 		return nil, false
 	}
-	if listing.Checked = s.checked(id); value.file != nil {
+	listing.Checked = s.checked(id)
+	if value.file != nil {
 		if links, linked := s.getBytes(key{kindLinks, id}); linked {
 			listing.links, listing.linkedIn = links[4:], s.catalog
 		}
@@ -156,7 +157,7 @@ func (p Period) holds(seconds uint32) bool {
 // link returns the number in c of a row's text, if that was current when c was
 // made, and was fetched within a period.
 func (l *Listing) link(c *catalog, row int, fetched Period) (document int, ok bool) {
-	if c != l.linkedIn || !c.sound() {
+	if c != l.linkedIn || !c.intact() {
 		return 0, false
 	}
 	link := le.Uint64(l.links[8*row:])
@@ -165,7 +166,7 @@ func (l *Listing) link(c *catalog, row int, fetched Period) (document int, ok bo
 
 // child returns the number in c's tree of the listing of a row that is a directory.
 func (l *Listing) child(c *catalog, row int) (number int, ok bool) {
-	if c != l.linkedIn || !c.sound() {
+	if c != l.linkedIn || !c.intact() {
 		return 0, false
 	}
 	return u32(l.links, 2*row) - 1, u32(l.links, 2*row) != 0 && u32(l.links, 2*row+1) == 0
@@ -195,33 +196,33 @@ func (s *Store) PutListing(id string, rows []Row, checked time.Time, now func() 
 	return listing
 }
 
-// VoidListing marks a listing as known, at the time given, to be out of date.
-func (s *Store) VoidListing(id string, at time.Time) {
-	s.put(func() []record { return []record{voided(id, at)} })
+// InvalidateListing marks a listing as known, at the time given, to be out of date.
+func (s *Store) InvalidateListing(id string, at time.Time) {
+	s.put(func() []record { return []record{invalidation(id, at)} })
 }
 
-func voided(id string, at time.Time) record {
+func invalidation(id string, at time.Time) record {
 	return record{key{kindChecked, id}, appendBool(appendTime(nil, at), false)}
 }
 
-// DropListing is VoidListing that also forgets the rows, and in time all that they lead to.
+// DropListing is InvalidateListing that also forgets the rows, and in time all that they lead to.
 func (s *Store) DropListing(id string, at time.Time) {
-	s.put(func() []record { return []record{voided(id, at), {key: key{kindListing, id}}} })
+	s.put(func() []record { return []record{invalidation(id, at), {key: key{kindListing, id}}} })
 }
 
-// Holder returns the listing that was last seen to hold the row with an id, and the row's number.
-func (s *Store) Holder(id string) (listingID string, row int, ok bool) {
+// Parent returns the listing that was last seen to hold the row with an id, and the row's number.
+func (s *Store) Parent(id string) (listingID string, row int, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.recentHolders == nil {
-		s.recentHolders = map[string]holder{}
+	if s.recentParents == nil {
+		s.recentParents = map[string]position{}
 		for k, value := range s.recent {
 			if k.kind == kindListing && len(value) > 0 {
-				addHolders(s.recentHolders, k.id, value)
+				addParents(s.recentParents, k.id, value)
 			}
 		}
 	}
-	if found, ok := s.recentHolders[id]; ok {
+	if found, ok := s.recentParents[id]; ok {
 		return found.listingID, found.row, true
 	}
 	value, ok := s.getBytes(key{kindParent, id})
@@ -233,16 +234,16 @@ func (s *Store) Holder(id string) (listingID string, row int, ok bool) {
 	return listingID, u32(value, 0), !replaced
 }
 
-type holder struct {
+type position struct {
 	listingID string
 	row       int
 	version   time.Time
 }
 
-func addHolders(holders map[string]holder, listingID string, encoded []byte) {
+func addParents(parents map[string]position, listingID string, encoded []byte) {
 	listing, _ := decodeListing(span{unchecked: encoded})
 	for i := range listing.Len() {
 		row, _ := listing.Row(i)
-		holders[row.ID] = holder{listingID, i, row.Version}
+		parents[row.ID] = position{listingID, i, row.Version}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// lockPatience outlasts a compaction. A holder that takes longer has been stopped, as by Ctrl-Z.
-const lockPatience = 5 * time.Second
+// defaultLockWait outlasts a compaction. A holder that takes longer has been stopped, as by Ctrl-Z.
+const defaultLockWait = 5 * time.Second
 
 var errBusy = errors.New("another process holds the cache's lock")
 
@@ -49,10 +49,11 @@ func (s *Store) await(lock *flock.Flock) error {
 		select {
 		case err := <-taken:
 			return err
-		case <-time.After(s.patience):
+		case <-time.After(s.lockWait):
 		}
 		before := written
-		if written = s.lastWrite(); written.Equal(before) {
+		written = s.lastWrite()
+		if written.Equal(before) {
 			close(abandoned)
 			return errBusy
 		}

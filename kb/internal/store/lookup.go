@@ -86,25 +86,26 @@ func (l *lookup) partsHolding(text string) bitset {
 	var lists []span
 	eachBucket(text, l.bucketBits, func(bucket uint32) {
 		l.buffer = l.buffer[:0]
-		if ends, ok := l.postingEnds.endsOf(int(bucket)).glimpse(&l.buffer); ok {
+		if ends, ok := l.postingEnds.endsOf(int(bucket)).readCopy(&l.buffer); ok {
 			lists = append(lists, l.postings.cut(bounds(ends)))
 		}
 	})
 	slices.SortFunc(lists, func(a, b span) int { return cmp.Compare(a.len(), b.len()) })
-	admitted, holders := newBitset(l.partCount, true), newBitset(l.partCount, false)
+	admitted, parents := newBitset(l.partCount, true), newBitset(l.partCount, false)
 	for _, list := range lists[:min(len(lists), enoughTrigrams)] {
 		l.buffer = l.buffer[:0]
-		gaps, ok := list.glimpse(&l.buffer)
+		gaps, ok := list.readCopy(&l.buffer)
 		if !ok {
 			continue
 		}
-		clear(holders.words)
+		clear(parents.words)
 		for part := -1; len(gaps) > 0; {
 			gap, size := binary.Uvarint(gaps)
 			part, gaps = part+int(gap), gaps[size:]
-			holders.add(part)
+			parents.add(part)
 		}
-		if admitted.intersect(holders); admitted.count() == 0 {
+		admitted.intersect(parents)
+		if admitted.count() == 0 {
 			break
 		}
 	}
@@ -132,7 +133,7 @@ func (s *segment) excerpts(document int, wanted bitset, into *vfs.Excerpts) bool
 		if part < end {
 			stop = u32(places, 2*(part-from))
 		}
-		run.Text, ok = text.span.cut(run.Offset, stop).glimpse(&into.Buffer)
+		run.Text, ok = text.span.cut(run.Offset, stop).readCopy(&into.Buffer)
 		into.Runs = append(into.Runs, run)
 	}
 	return ok

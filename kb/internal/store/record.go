@@ -11,7 +11,7 @@ type kind byte
 const (
 	// kindListing is a directory's rows; see Listing.
 	kindListing kind = 'L'
-	// kindChecked is the i64 time at which a listing was fetched or voided, and a byte that is 1 if fetched.
+	// kindChecked is the i64 time at which a listing was fetched or invalidated, and a byte that is 1 if fetched.
 	kindChecked kind = 'C'
 	// kindText is an i64 version, the i64 time fetched, a byte that is 1 if settled, and the text.
 	kindText kind = 'T'

@@ -51,7 +51,8 @@ func eachBucket[T string | []byte](text T, bucketBits int, visit func(bucket uin
 		if b-'A' < 26 {
 			b += 'a' - 'A'
 		}
-		if trigram = trigram<<8&0xffffff | uint32(b); i >= 2 {
+		trigram = trigram<<8&0xffffff | uint32(b)
+		if i >= 2 {
 			visit(trigram * 0x9e3779b1 >> ((32 - bucketBits) & 31))
 		}
 	}

@@ -24,7 +24,7 @@ func TestSkimReadsLittleOfALongPage(t *testing.T) {
 	compactNow(t, s)
 	listing, _ := s.Listing("/")
 	var found vfs.Excerpts
-	if !s.Sieve(lineWith("deadlock"), anyTime).Skim(listing, 0, &found) || len(found.Runs) != 2 {
+	if !s.Filter(lineWith("deadlock"), anyTime).ReadExcerpts(listing, 0, &found) || len(found.Runs) != 2 {
 		t.Fatalf("got %d runs, want 2", len(found.Runs))
 	}
 	for _, run := range found.Runs {
@@ -34,7 +34,7 @@ func TestSkimReadsLittleOfALongPage(t *testing.T) {
 			t.Errorf("a run of %d bytes is at offset %d, after %d lines", len(run.Text), run.Offset, run.Lines)
 		}
 	}
-	if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "deadlock\na line"}, anyTime).Keep(listing, nil); len(kept) != 1 {
+	if kept := s.Filter(vfs.Query{Op: vfs.QueryText, Text: "deadlock\na line"}, anyTime).Keep(listing, nil); len(kept) != 1 {
 		t.Error("a text of two lines is ruled out")
 	}
 }
@@ -55,7 +55,7 @@ func TestADirectoryIsPassedOverOnlyWhileAllBelowItIsKnown(t *testing.T) {
 		"nothing":        {func(*Store) {}, false},
 		"listed again":   {func(s *Store) { list(s, "inner", later, pageID(0)) }, false},
 		"listed too far": {func(s *Store) { list(s, "inner", later.Add(time.Second), pageID(0)) }, true},
-		"voided":         {func(s *Store) { s.VoidListing("inner", later) }, true},
+		"invalidated":    {func(s *Store) { s.InvalidateListing("inner", later) }, true},
 		"a new page":     {func(s *Store) { list(s, "inner", later, pageID(0), pageID(1)) }, true},
 		"a circle":       {func(s *Store) { list(s, "inner", later, "outer", pageID(0)) }, true},
 		"an edit":        {func(s *Store) { s.NoteEdit(pageID(0), later) }, true},
@@ -67,16 +67,16 @@ func TestADirectoryIsPassedOverOnlyWhileAllBelowItIsKnown(t *testing.T) {
 		list(s, "inner", fetched, pageID(0))
 		putPage(s, 0, "other words")
 		compactNow(t, s)
-		sieve := s.Sieve(lineWith("deadlock"), anyTime)
+		filter := s.Filter(lineWith("deadlock"), anyTime)
 		test.change(s)
 		for _, when := range []string{"in mid-search", "once compacted"} {
 			root, _ := s.Listing("/")
-			kept := sieve.Keep(root, func(checked time.Time) bool { return !checked.Before(fetched) && !checked.After(later) })
+			kept := filter.Keep(root, func(checked time.Time) bool { return !checked.Before(fetched) && !checked.After(later) })
 			if slices.Contains(kept, 0) != test.kept {
 				t.Errorf("%s, %s: kept %v", name, when, kept)
 			}
 			compactNow(t, s)
-			sieve = s.Sieve(lineWith("deadlock"), anyTime)
+			filter = s.Filter(lineWith("deadlock"), anyTime)
 		}
 	}
 }
@@ -90,16 +90,16 @@ func TestDamageIsNeverSkimmed(t *testing.T) {
 	compactNow(t, s)
 	s.Close()
 	names, _ := filepath.Glob(filepath.Join(dir, "texts-*"))
-	sound, _ := os.ReadFile(names[0])
-	for at := 0; at < len(sound); at += blockSize / 2 {
-		damaged := slices.Clone(sound)
+	intact, _ := os.ReadFile(names[0])
+	for at := 0; at < len(intact); at += blockSize / 2 {
+		damaged := slices.Clone(intact)
 		damaged[at] ^= 1
 		if err := os.WriteFile(names[0], damaged, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		s := Open(dir, noLimit)
 		var found vfs.Excerpts
-		if listing, ok := s.Listing("/"); ok && s.Sieve(lineWith("deadlock"), anyTime).Skim(listing, 0, &found) {
+		if listing, ok := s.Listing("/"); ok && s.Filter(lineWith("deadlock"), anyTime).ReadExcerpts(listing, 0, &found) {
 			matches := 0
 			for _, run := range found.Runs {
 				if matches += strings.Count(string(run.Text), "deadlock"); !strings.HasPrefix(text[run.Offset:], string(run.Text)) {
@@ -126,7 +126,7 @@ func TestAnEditThatArrivesWhileADirectoryIsJudgedKeepsIt(t *testing.T) {
 		s.NoteEdit(pageID(0), fetched)
 		return true
 	}
-	if kept := s.Sieve(lineWith("deadlock"), anyTime).Keep(root, confirmedByTheFeed); len(kept) != 1 {
+	if kept := s.Filter(lineWith("deadlock"), anyTime).Keep(root, confirmedByTheFeed); len(kept) != 1 {
 		t.Error("the directory is passed over")
 	}
 }

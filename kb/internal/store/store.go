@@ -17,11 +17,11 @@ import (
 
 const (
 	headerStart = "lx-cache 3 "
-	// restingLog is the most log that Close leaves for the next process to read.
-	restingLog = 128 << 10
-	// workingLog is the least log that is compacted while a process is still filling it.
-	workingLog = 4 << 20
-	idleTime   = 250 * time.Millisecond
+	// maxLogAtClose is the most log that Close leaves for the next process to read.
+	maxLogAtClose = 128 << 10
+	// minLogToCompact is the least log that is compacted while a process is still filling it.
+	minLogToCompact = 4 << 20
+	idleTime        = 250 * time.Millisecond
 	// maxHandles keeps a process under 64 descriptors, past which Linux pauses it to grow their table.
 	maxHandles = 40
 )
@@ -38,22 +38,22 @@ type Store struct {
 	logLength int64
 	// postponed is the length of a log that could not be compacted.
 	postponed int64
-	// idle tidies the store, and compactionTime is how long that last took.
+	// idle compacts the store, and compactionTime is how long that last took.
 	idle           *time.Timer
 	compactionTime time.Duration
 	// unsaved is why a write last failed.
 	unsaved error
-	// patience is how long to wait for the lock, and stuck says that the last wait was in vain.
-	patience time.Duration
+	// lockWait is how long to wait for the lock, and stuck says that the last wait was in vain.
+	lockWait time.Duration
 	stuck    bool
-	// mapped has the catalog and every segment opened, since lent texts must outlast their catalog.
+	// mapped has the catalog and every segment opened, since callers may still use the texts of a replaced one.
 	mapped map[string]*checkedFile
 
 	mu            sync.RWMutex
 	catalog       *catalog
 	recent        map[key][]byte
-	recentHolders map[string]holder
-	// outdated has the catalog's documents that a recent record has overtaken.
+	recentParents map[string]position
+	// outdated has the catalog's documents that a record in the log has replaced.
 	outdated map[int]bool
 	// relisted has, in order, the keys of the recent records about the catalog's listings.
 	relisted []key
@@ -62,20 +62,21 @@ type Store struct {
 // Open returns the store in dir, which is created when first written. Its files
 // take about limit bytes at most. With no dir the store is in memory alone.
 func Open(dir string, limit int64) *Store {
-	s := &Store{dir: dir, limit: limit, patience: lockPatience, mapped: map[string]*checkedFile{}}
+	s := &Store{dir: dir, limit: limit, lockWait: defaultLockWait, mapped: map[string]*checkedFile{}}
 	s.install(nil, nil, true)
 	s.Refresh()
 	return s
 }
 
-// Tidy leaves the store quick to open and to search.
-func (s *Store) Tidy() {
+// CompactIfNeeded leaves the store quick to open and to search.
+func (s *Store) CompactIfNeeded() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.needsCompaction(restingLog) {
+	if s.needsCompaction(maxLogAtClose) {
 		// Whoever has the lock will do the same on closing.
 		if unlock, err := s.lock(false); err == nil {
-			if s.refresh(); s.needsCompaction(restingLog) {
+			s.refresh()
+			if s.needsCompaction(maxLogAtClose) {
 				s.compact()
 			}
 			unlock()
@@ -83,20 +84,20 @@ func (s *Store) Tidy() {
 	}
 }
 
-// tidySoon has the store tidied once writes pause, for a process that lasts.
+// compactWhenIdle has the store compacted once writes pause, for a process that lasts.
 // The pause grows with the cost, so that a slow server does not set off one compaction after another.
-func (s *Store) tidySoon() {
+func (s *Store) compactWhenIdle() {
 	pause := max(idleTime, 10*s.compactionTime)
 	if s.idle == nil {
-		s.idle = time.AfterFunc(pause, s.Tidy)
+		s.idle = time.AfterFunc(pause, s.CompactIfNeeded)
 	} else {
 		s.idle.Reset(pause)
 	}
 }
 
-// Close tidies the store, and ends the life of all bytes read from it.
+// Close compacts the store if need be. Bytes that were read from it must no longer be used.
 func (s *Store) Close() error {
-	s.Tidy()
+	s.CompactIfNeeded()
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.idle != nil {
@@ -114,7 +115,7 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) needsCompaction(logLimit int64) bool {
-	damaged := s.catalog != nil && !s.catalog.sound()
+	damaged := s.catalog != nil && !s.catalog.intact()
 	if s.catalog != nil {
 		for _, segment := range s.catalog.segments {
 			damaged = damaged || segment.file.damaged.Load()
@@ -153,32 +154,35 @@ func (s *Store) refresh() {
 			if !ours {
 				header, log = nil, nil
 			}
-			if next = s.openCatalog(catalogName(nonce)); next == nil && ours && attempt < 3 {
+			next = s.openCatalog(catalogName(nonce))
+			if next == nil && ours && attempt < 3 {
 				continue
 			}
 			s.header, s.logLength, log = bytes.Clone(header), int64(len(header)), log[len(header):]
 		}
 		records, length := readLog(log)
 		s.logLength += int64(length)
-		if s.install(next, records, replaced); replaced {
+		s.install(next, records, replaced)
+		if replaced {
 			s.unsaved = nil
-			s.retireFiles()
+			s.releaseOldFiles()
 		}
 		return
 	}
 }
 
-// retireFiles lets go of replaced catalogs, each of which would otherwise
+// releaseOldFiles lets go of replaced catalogs, each of which would otherwise
 // hold its disk space for as long as the process lasts. Unlike a segment, a
-// catalog lends its bytes only for a moment beyond the life of a Listing.
-func (s *Store) retireFiles() {
+// catalog is unmapped a minute after its last Listing is gone, as callers keep none of its bytes.
+func (s *Store) releaseOldFiles() {
 	const moment = time.Minute
 	inUse := s.filesInUse()
 	for name, file := range s.mapped {
 		if inUse[name] {
 			continue
 		}
-		if file.handle.Close(); strings.HasPrefix(name, catalogName("")) {
+		file.handle.Close()
+		if strings.HasPrefix(name, catalogName("")) {
 			delete(s.mapped, name)
 			runtime.AddCleanup(file, func(mapping []byte) { time.AfterFunc(moment, func() { _ = mapped.Close(mapping) }) }, file.mapping)
 			mapped.Shed(file.mapping)
@@ -209,7 +213,8 @@ func (s *Store) mapFile(name string) (*checkedFile, bool) {
 		if err != nil {
 			return nil, false
 		}
-		if s.mapped[name] = file; len(s.mapped) > maxHandles {
+		s.mapped[name] = file
+		if len(s.mapped) > maxHandles {
 			file.handle.Close()
 		}
 	}
@@ -242,18 +247,19 @@ func (s *Store) openCatalog(name string) *catalog {
 }
 
 // install shows readers a catalog, and records on top of it or of the recent ones.
-func (s *Store) install(catalog *catalog, records []record, afresh bool) {
+func (s *Store) install(catalog *catalog, records []record, reset bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if afresh {
-		s.recent, s.recentHolders, s.outdated = make(map[key][]byte, len(records)), nil, map[int]bool{}
+	if reset {
+		s.recent, s.recentParents, s.outdated = make(map[key][]byte, len(records)), nil, map[int]bool{}
 		s.relisted = nil
 	}
 	s.catalog = catalog
 	for _, r := range records {
-		switch s.recent[r.key] = r.value; r.kind {
+		s.recent[r.key] = r.value
+		switch r.kind {
 		case kindListing:
-			s.recentHolders = nil
+			s.recentParents = nil
 			fallthrough
 		case kindChecked:
 			if catalog != nil {
@@ -307,14 +313,14 @@ func (s *Store) put(decide func() []record) {
 		return
 	}
 	// Letting the log grow with the catalog keeps the total work of a long fill linear.
-	limit := int64(workingLog)
+	limit := int64(minLogToCompact)
 	if s.catalog != nil {
 		limit = max(limit, int64(len(s.catalog.file.data))/2)
 	}
 	if s.needsCompaction(limit) {
 		s.compact()
-	} else if s.needsCompaction(restingLog) {
-		s.tidySoon()
+	} else if s.needsCompaction(maxLogAtClose) {
+		s.compactWhenIdle()
 	}
 }
 

@@ -104,7 +104,7 @@ func TestRandomHistory(t *testing.T) {
 		reader.Refresh()
 		word := strings.ToLower(words[random.IntN(len(words))])
 		listing, _ := reader.Listing("/")
-		kept := reader.Sieve(vfs.Query{Op: vfs.QueryText, Text: word}, anyTime).Keep(listing, nil)
+		kept := reader.Filter(vfs.Query{Op: vfs.QueryText, Text: word}, anyTime).Keep(listing, nil)
 		ruledOut += pages - len(kept)
 		for n := range pages {
 			text, ok := readPage(reader, n)
@@ -152,7 +152,7 @@ func TestDamageIsNeverServed(t *testing.T) {
 		}
 		s := Open(dir, noLimit)
 		if listing, ok := s.Listing("/"); ok {
-			if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "text7."}, anyTime).Keep(listing, nil); !slices.Contains(kept, 7) {
+			if kept := s.Filter(vfs.Query{Op: vfs.QueryText, Text: "text7."}, anyTime).Keep(listing, nil); !slices.Contains(kept, 7) {
 				t.Errorf("after damage to %s a search misses its page", names[0])
 			}
 		}
@@ -225,10 +225,10 @@ func TestAnIdleStoreIndexesWhatItHolds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := open(t, t.TempDir(), noLimit)
 		putRoot(s, 1)
-		putPage(s, 0, strings.Repeat("x", restingLog))
+		putPage(s, 0, strings.Repeat("x", maxLogAtClose))
 		time.Sleep(2 * idleTime)
 		listing, _ := s.Listing("/")
-		if kept := s.Sieve(vfs.Query{Op: vfs.QueryText, Text: "word"}, anyTime).Keep(listing, nil); len(kept) > 0 {
+		if kept := s.Filter(vfs.Query{Op: vfs.QueryText, Text: "word"}, anyTime).Keep(listing, nil); len(kept) > 0 {
 			t.Error("the page is not indexed")
 		}
 	})
@@ -283,7 +283,7 @@ func TestAStoppedProcessThatHoldsTheLockBlocksNobody(t *testing.T) {
 	if _, err := s.lock(false); err == nil || s.stuck {
 		t.Errorf("one try at the lock gives %v, and ends all waiting: %v", err, s.stuck)
 	}
-	s.patience = time.Millisecond
+	s.lockWait = time.Millisecond
 	putPage(s, 1, "kept")
 	if got, _ := readPage(s, 1); got != "kept" || s.Err() == nil {
 		t.Errorf("got %q, %v", got, s.Err())

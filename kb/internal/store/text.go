@@ -50,7 +50,8 @@ func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, 
 	if !ok || !intact {
 		return Text{}, wanted, false
 	}
-	if text.Stamp, data = decodeStamp(data); value.file == nil {
+	text.Stamp, data = decodeStamp(data)
+	if value.file == nil {
 		text.span = span{unchecked: data}
 	} else {
 		text.Copy, ok = s.catalog.text(u32(data, 0))

@@ -28,24 +28,24 @@ func nodeAt(tree []byte, number int) node {
 	return node{timeAt(data), u32(data, 2), le.Uint32(data[12:]), le.Uint32(data[16:])}
 }
 
-// branches is the listings that the roots lead to, numbered in the order of a walk.
-type branches struct {
-	inOrder []branch
+// listingTree is the listings that the roots lead to, numbered in the order of a walk.
+type listingTree struct {
+	inOrder []treeListing
 	numbers map[string]int
 }
 
-type branch struct {
+type treeListing struct {
 	record
 	// parent is the listing through which the walk first came, and end as in a node.
 	parent, end int
 }
 
-func branchesOf(listings []record) branches {
+func listingTreeOf(listings []record) listingTree {
 	byID := make(map[string]record, len(listings))
 	for _, r := range listings {
 		byID[r.id] = r
 	}
-	b := branches{numbers: make(map[string]int, len(listings))}
+	b := listingTree{numbers: make(map[string]int, len(listings))}
 	var visit func(id string, parent int)
 	visit = func(id string, parent int) {
 		r, listed := byID[id]
@@ -53,7 +53,7 @@ func branchesOf(listings []record) branches {
 			return
 		}
 		number := len(b.inOrder)
-		b.numbers[r.id], b.inOrder = number, append(b.inOrder, branch{record: r, parent: parent})
+		b.numbers[r.id], b.inOrder = number, append(b.inOrder, treeListing{record: r, parent: parent})
 		listing, _ := decodeListing(span{unchecked: r.value})
 		for i := range listing.Len() {
 			row, _ := listing.Row(i)

@@ -65,7 +65,7 @@ func (w *remoteJob) create(under *intent) (result publish.Result, err error) {
 		result.After = w.Data
 	}
 	if result.ID = id; w.Dir {
-		result.ID = kb.FileID(id, kb.FaceChildren)
+		result.ID = kb.FileID(id, kb.ChildrenDir)
 	}
 	result.Note = cmp.Or(result.Note, w.sharedTitle(entry))
 	result.Name, result.Asked, result.Stamp = entry.FileName(), under.Place, entry.EditedAt

@@ -205,7 +205,7 @@ func (f *File) With(ctx context.Context) Handle { return Handle{f, ctx} }
 // Reader is With for a command's standard input, which keeps a file in memory uncopied.
 func (f *File) Reader(ctx context.Context) io.Reader {
 	if f.Is(Regular) {
-		if _, ok := f.source.(vfs.Resident); ok {
+		if _, ok := f.source.(vfs.InMemory); ok {
 			return residentHandle{f.With(ctx)}
 		}
 	}
@@ -264,5 +264,5 @@ func (h residentHandle) Rest() ([]byte, error) {
 	h.file.giveBack()
 	h.file.reading.Lock()
 	defer h.file.reading.Unlock()
-	return h.file.source.(vfs.Resident).Rest()
+	return h.file.source.(vfs.InMemory).Rest()
 }

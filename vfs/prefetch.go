@@ -11,10 +11,10 @@ import (
 // MaxFetches is how many reads are kept in flight on a remote mount.
 const MaxFetches = 32
 
-// scouts list the remote directories that a walk is about to reach, nearest
-// first, and leave the listings in the mount's cache. They earn credit as the
+// dirPrefetcher lists the remote directories that a walk is about to reach, nearest
+// first, and leaves the listings in the mount's cache. Its budget of calls grows as the
 // walk goes on, so a reader that stops early has wasted few calls.
-type scouts struct {
+type dirPrefetcher struct {
 	view    *View
 	walk    *Walk
 	cancel  context.CancelFunc
@@ -24,11 +24,11 @@ type scouts struct {
 	waiting targets
 	seen    map[string]bool
 	active  int
-	credit  int
+	budget  int
 }
 
-// send tells the scouts that the walk has listed dir.
-func (s *scouts) send(view *View, walk *Walk, dir string, depth int, children []fs.DirEntry) {
+// send tells the prefetcher that the walk has listed dir.
+func (s *dirPrefetcher) send(view *View, walk *Walk, dir string, depth int, children []fs.DirEntry) {
 	found := coldDirs(view, walk, dir, depth, children)
 	if s.view == nil {
 		if len(found) == 0 {
@@ -36,11 +36,11 @@ func (s *scouts) send(view *View, walk *Walk, dir string, depth int, children []
 		}
 		ctx, cancel := context.WithCancel(view.ctx)
 		s.view, s.walk, s.cancel = view.WithContext(ctx), walk, cancel
-		s.seen, s.credit = map[string]bool{}, MaxFetches/2
+		s.seen, s.budget = map[string]bool{}, MaxFetches/2
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.credit += 2 + len(children)/16
+	s.budget += 2 + len(children)/16
 	s.dispatch(found)
 }
 
@@ -60,22 +60,22 @@ func coldDirs(view *View, walk *Walk, dir string, depth int, children []fs.DirEn
 }
 
 // dispatch needs s.mu.
-func (s *scouts) dispatch(found []target) {
+func (s *dirPrefetcher) dispatch(found []target) {
 	for _, next := range found {
 		if !s.seen[next.path] {
 			s.seen[next.path] = true
 			heap.Push(&s.waiting, next)
 		}
 	}
-	for s.active < MaxFetches && s.credit > 0 && len(s.waiting) > 0 && s.view.ctx.Err() == nil {
+	for s.active < MaxFetches && s.budget > 0 && len(s.waiting) > 0 && s.view.ctx.Err() == nil {
 		s.active++
-		s.credit--
+		s.budget--
 		next := heap.Pop(&s.waiting).(target)
 		s.running.Go(func() { s.list(next) })
 	}
 }
 
-func (s *scouts) list(dir target) {
+func (s *dirPrefetcher) list(dir target) {
 	children, _ := s.view.ReadDir(dir.path) // The walk reports a failure when it gets there.
 	found := coldDirs(s.view, s.walk, dir.path, dir.depth, children)
 	s.mu.Lock()
@@ -84,7 +84,7 @@ func (s *scouts) list(dir target) {
 	s.dispatch(found)
 }
 
-func (s *scouts) stop() {
+func (s *dirPrefetcher) stop() {
 	if s.cancel != nil {
 		s.cancel()
 		s.running.Wait()

@@ -5,7 +5,7 @@ import "lx/kb/internal/store"
 // copy returns the cache's copy of a file, if it is current.
 func (f *file) copy() (store.Copy, bool) {
 	fsys := f.dir.fs
-	if linked, ok := f.dir.cache.Linked(f.dir.listing, f.index, fsys.reading.usable); ok {
+	if linked, ok := f.dir.cache.Linked(f.dir.listing, f.index, fsys.snapshot.usable); ok {
 		return linked, true
 	}
 	if f.IsDir() || f.Opaque() {
@@ -16,13 +16,13 @@ func (f *file) copy() (store.Copy, bool) {
 	return text.Copy, ok && fsys.current(text.Stamp, wanted)
 }
 
-// HeldSize and Held make a listed file a vfs.Holder.
-func (f *file) HeldSize() (int, bool) {
+// CachedSize and Cached make a listed file a vfs.CachedFile.
+func (f *file) CachedSize() (int, bool) {
 	held, ok := f.copy()
 	return held.Len(), ok
 }
 
-func (f *file) Held() ([]byte, bool) {
+func (f *file) Cached() ([]byte, bool) {
 	held, ok := f.copy()
 	if !ok {
 		return nil, false

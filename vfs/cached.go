@@ -1,22 +1,22 @@
 package vfs
 
-// Holder is a FileInfo or DirEntry of a remote file that can hand over its
+// CachedFile is a FileInfo or DirEntry of a remote file that can hand over its
 // cached bytes, which saves a search of thousands of files a lookup of each path.
-type Holder interface {
-	// HeldSize returns the length of the cached bytes without touching them, or
+type CachedFile interface {
+	// CachedSize returns the length of the cached bytes without touching them, or
 	// false if reading them would wait.
-	HeldSize() (int, bool)
-	// Held returns the bytes, which must not be changed, or false if the file
+	CachedSize() (int, bool)
+	// Cached returns the bytes, which must not be changed, or false if the file
 	// must be opened after all.
-	Held() ([]byte, bool)
+	Cached() ([]byte, bool)
 }
 
-// SizeHeld reports whether a FileInfo or DirEntry is a Holder with a current
+// IsCached reports whether a FileInfo or DirEntry is a CachedFile with a current
 // copy. Such a file can still be [Cold], when opening it would check access.
-func SizeHeld(file interface{ Name() string }) bool {
-	holder, ok := file.(Holder)
+func IsCached(file interface{ Name() string }) bool {
+	cached, ok := file.(CachedFile)
 	if ok {
-		_, ok = holder.HeldSize()
+		_, ok = cached.CachedSize()
 	}
 	return ok
 }
@@ -28,13 +28,13 @@ type Loader interface {
 	Load(buffer []byte) ([]byte, bool)
 }
 
-// Skimmer is a Holder, listed under a query with a [QueryLine], that knows where
+// ExcerptReader is a CachedFile, listed under a query with a [QueryLine], that knows where
 // in its bytes such lines may be.
-type Skimmer interface {
-	// Skim fills into with the runs of lines that may meet the query, or
+type ExcerptReader interface {
+	// ReadExcerpts fills into with the runs of lines that may meet the query, or
 	// returns false if the whole file must be read. A file that has a NUL or
 	// may have a byte-order mark comes in one run or none.
-	Skim(into *Excerpts) bool
+	ReadExcerpts(into *Excerpts) bool
 }
 
 // Excerpt is a run of a file's whole lines.
@@ -44,9 +44,9 @@ type Excerpt struct {
 	Offset, Lines int
 }
 
-// Excerpts is the result of a Skim, and lasts until the next.
+// Excerpts is the result of a ReadExcerpts, and lasts until the next.
 type Excerpts struct {
 	Runs []Excerpt
-	// Buffer is the Skimmer's, to hold the text in.
+	// Buffer is the ExcerptReader's, to hold the text in.
 	Buffer []byte
 }

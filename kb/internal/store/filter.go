@@ -8,9 +8,9 @@ import (
 	"lx/vfs"
 )
 
-// Sieve tells which rows a search can pass over. It errs only by keeping one.
-// Keep serves one goroutine at a time, and Skim any number.
-type Sieve struct {
+// Filter tells which rows a search can pass over. It errs only by keeping one.
+// Keep serves one goroutine at a time, and ReadExcerpts any number.
+type Filter struct {
 	store   *Store
 	catalog *catalog
 	// fetched is when a text must have been fetched to be judged by the index.
@@ -22,38 +22,38 @@ type Sieve struct {
 
 	tree   []byte
 	owners span
-	// fertile has the listings of the tree that a search must read, and rechecked
-	// the times that have overtaken the tree's.
-	fertile   bitset
-	rechecked map[int]time.Time
-	// relisted and outdated count the store's changes that have been taken in.
+	// mustRead has the listings that hold a possible match, by their numbers in the tree.
+	mustRead bitset
+	// checkedSince has the times of the listings that have been checked since the tree was written.
+	checkedSince map[int]time.Time
+	// relisted and outdated count the store's changes that catchUp has seen.
 	relisted, outdated int
 }
 
 // sparse is how few of a segment's parts must be admitted, one in so many, for reading them one by one to pay.
 const sparse = 4
 
-// Sieve evaluates a query against the index.
-func (s *Store) Sieve(query vfs.Query, fetched Period) *Sieve {
+// Filter evaluates a query against the index.
+func (s *Store) Filter(query vfs.Query, fetched Period) *Filter {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	sieve := &Sieve{store: s, catalog: s.catalog, fetched: fetched, lineParts: map[*segment]bitset{}, rechecked: map[int]time.Time{}}
-	if !s.catalog.sound() {
-		return sieve
+	filter := &Filter{store: s, catalog: s.catalog, fetched: fetched, lineParts: map[*segment]bitset{}, checkedSince: map[int]time.Time{}}
+	if !s.catalog.intact() {
+		return filter
 	}
-	sieve.consultSegments(query)
+	filter.searchSegments(query)
 	tree, _ := s.catalog.get(key{kind: kindTree})
-	sieve.owners, _ = s.catalog.get(key{kind: kindOwners})
-	sieve.tree, _ = tree.bytes()
-	sieve.fertile = newBitset(tree.len()/nodeSize, false)
-	sieve.admitIDs(query)
-	for document := range sieve.admitted.all {
-		sieve.keepOwner(document)
+	filter.owners, _ = s.catalog.get(key{kind: kindOwners})
+	filter.tree, _ = tree.bytes()
+	filter.mustRead = newBitset(tree.len()/nodeSize, false)
+	filter.admitIDs(query)
+	for document := range filter.admitted.all {
+		filter.keepOwner(document)
 	}
-	return sieve
+	return filter
 }
 
-func (s *Sieve) consultSegments(query vfs.Query) {
+func (s *Filter) searchSegments(query vfs.Query) {
 	lookups, found := make([]lookup, len(s.catalog.segments)), make([]bitset, len(s.catalog.segments))
 	var group sync.WaitGroup
 	for i, segment := range s.catalog.segments {
@@ -69,12 +69,12 @@ func (s *Sieve) consultSegments(query vfs.Query) {
 	}
 }
 
-func (s *Sieve) admitIDs(query vfs.Query) {
+func (s *Filter) admitIDs(query vfs.Query) {
 	if query.Op == vfs.QueryID {
 		if document, ok := s.catalog.documentOf(query.Text); ok {
 			s.admitted.add(document)
 		} else if number, ok := s.catalog.listingNumber(query.Text); ok {
-			s.fertile.add(number)
+			s.mustRead.add(number)
 		}
 	}
 	for _, sub := range query.Sub {
@@ -82,9 +82,9 @@ func (s *Sieve) admitIDs(query vfs.Query) {
 	}
 }
 
-func (s *Sieve) keepOwner(document int) {
+func (s *Filter) keepOwner(document int) {
 	if owner, ok := s.owners.read(4*document, 4*document+4); ok {
-		s.fertile.add(u32(owner, 0))
+		s.mustRead.add(u32(owner, 0))
 	}
 }
 
@@ -93,10 +93,10 @@ func (s *Sieve) keepOwner(document int) {
 // also drops a directory that holds only those, if the oldest and the newest
 // Checked of the listings there are fresh. Hidden files are kept, since they
 // can hold rules for the search.
-func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) []int {
-	kept, barren := s.sift(listing, fresh != nil)
-	for _, dir := range barren {
-		// What has just made a listing fresh may have told of an edit too.
+func (s *Filter) Keep(listing *Listing, fresh func(checked time.Time) bool) []int {
+	kept, skippable := s.classify(listing, fresh != nil)
+	for _, dir := range skippable {
+		// Asking for freshness can read the change feed, which may report an edit in this directory.
 		if !fresh(dir.oldest) || !fresh(dir.newest) || s.behind() {
 			kept = append(kept, dir.row)
 		}
@@ -106,23 +106,24 @@ func (s *Sieve) Keep(listing *Listing, fresh func(checked time.Time) bool) []int
 }
 
 // behind reports whether the store has learned more since the last catchUp.
-func (s *Sieve) behind() bool {
+func (s *Filter) behind() bool {
 	s.store.mu.RLock()
 	defer s.store.mu.RUnlock()
 	return s.store.catalog != s.catalog || s.relisted != len(s.store.relisted) || s.outdated != len(s.store.outdated)
 }
 
-// barrenDir is a directory with no match, going by listings that were checked from oldest to newest.
-type barrenDir struct {
+// skippableDir is a directory with no match, going by listings that were checked from oldest to newest.
+type skippableDir struct {
 	row            int
 	oldest, newest time.Time
 }
 
-func (s *Sieve) sift(listing *Listing, prunes bool) (kept []int, barren []barrenDir) {
+func (s *Filter) classify(listing *Listing, prunes bool) (kept []int, skippable []skippableDir) {
 	s.store.mu.RLock()
 	defer s.store.mu.RUnlock()
-	current := s.store.catalog == s.catalog && s.catalog.sound()
-	if prunes = prunes && current; prunes {
+	current := s.store.catalog == s.catalog && s.catalog.intact()
+	prunes = prunes && current
+	if prunes {
 		s.catchUp()
 	}
 	for row := range listing.Len() {
@@ -130,23 +131,23 @@ func (s *Sieve) sift(listing *Listing, prunes bool) (kept []int, barren []barren
 			continue
 		}
 		if number, ok := listing.child(s.catalog, row); ok && prunes {
-			if oldest, newest, ok := s.survey(number); ok {
-				barren = append(barren, barrenDir{row, oldest, newest})
+			if oldest, newest, ok := s.canSkip(number); ok {
+				skippable = append(skippable, skippableDir{row, oldest, newest})
 				continue
 			}
 		}
 		kept = append(kept, row)
 	}
-	return kept, barren
+	return kept, skippable
 }
 
-// catchUp takes in what the store has learned since the catalog, as a search learns of edits while it goes.
-func (s *Sieve) catchUp() {
+// catchUp applies the records that are newer than the catalog. A search can add some while it runs.
+func (s *Filter) catchUp() {
 	for _, changed := range s.store.relisted[s.relisted:] {
 		if number, ok := s.catalog.listingNumber(changed.id); ok && changed.kind == kindListing {
-			s.fertile.add(number)
+			s.mustRead.add(number)
 		} else if ok {
-			s.rechecked[number] = s.store.checked(changed.id)
+			s.checkedSince[number] = s.store.checked(changed.id)
 		}
 	}
 	if s.outdated != len(s.store.outdated) {
@@ -157,14 +158,14 @@ func (s *Sieve) catchUp() {
 	s.relisted, s.outdated = len(s.store.relisted), len(s.store.outdated)
 }
 
-// survey reports whether a listing and all below it hold no match, and when they were checked.
-func (s *Sieve) survey(first int) (oldest, newest time.Time, barren bool) {
+// canSkip reports whether a listing and all below it hold no match, and when they were checked.
+func (s *Filter) canSkip(first int) (oldest, newest time.Time, skippable bool) {
 	for number, end := first, nodeAt(s.tree, first).end; number < end; number++ {
 		n := nodeAt(s.tree, number)
-		if s.fertile.has(number) || n.oldest <= n.newest && (!s.fetched.holds(n.oldest) || !s.fetched.holds(n.newest)) {
+		if s.mustRead.has(number) || n.oldest <= n.newest && (!s.fetched.holds(n.oldest) || !s.fetched.holds(n.newest)) {
 			return oldest, newest, false
 		}
-		if checked, ok := s.rechecked[number]; ok {
+		if checked, ok := s.checkedSince[number]; ok {
 			n.checked = checked
 		}
 		if number == first || n.checked.Before(oldest) {
@@ -177,8 +178,8 @@ func (s *Sieve) survey(first int) (oldest, newest time.Time, barren bool) {
 	return oldest, newest, true
 }
 
-// Skim is vfs.Skimmer for a row's text.
-func (s *Sieve) Skim(listing *Listing, row int, into *vfs.Excerpts) bool {
+// ReadExcerpts is vfs.ExcerptReader for a row's text.
+func (s *Filter) ReadExcerpts(listing *Listing, row int, into *vfs.Excerpts) bool {
 	s.store.mu.RLock()
 	number, ok := s.store.linked(listing, row, s.fetched)
 	ok = ok && s.store.catalog == s.catalog

@@ -1,11 +1,11 @@
-// Package rising finds a longest increasing subsequence, which is how a diff
+// Package subsequence finds a longest increasing subsequence, which is how a diff
 // tells the lines or blocks that stayed in order from those that moved.
-package rising
+package subsequence
 
 import "slices"
 
-// Longest returns the most items that, in their order, have strictly rising keys.
-func Longest[T any](items []T, key func(T) int) []T {
+// LongestIncreasing returns the most items that, in their order, have strictly increasing keys.
+func LongestIncreasing[T any](items []T, key func(T) int) []T {
 	// ends[n] is the item that ends the best run of n+1 so far.
 	var ends []int32
 	previous := make([]int32, len(items))
