@@ -6,6 +6,10 @@ import (
 	"io/fs"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // extractSuffix follows an attachment's name in the name of its extracted text.
@@ -77,4 +81,51 @@ func (f *FS) prefersExtract(original, extract *file) bool {
 	}
 	text, _ := f.content(extract) // With no text to be had, the bytes are all there is.
 	return len(text) > 0
+}
+
+// text is what the source's parser makes of a file. Until it has something for an attachment that is
+// text in GBK or UTF-16, the bytes are decoded here, or a search for Chinese would miss the file in silence.
+func (f *FS) text(file *file) ([]byte, error) {
+	text, err := f.backend.Text(f.ctx, file.entry())
+	if !errors.Is(err, ErrNotExtracted) || file.fileType() != ExtractFile || !file.IsDoubled() {
+		return text, err
+	}
+	if original, ok := file.sibling(strings.TrimSuffix(file.name, extractSuffix)); ok {
+		data, _ := f.content(original) // Without the bytes, the text is still awaited.
+		if decoded, ok := decode(data); ok {
+			return decoded, nil
+		}
+	}
+	return text, err
+}
+
+// decode turns UTF-16 with a byte order mark, or GBK, into UTF-8.
+func decode(data []byte) (text []byte, ok bool) {
+	var charset encoding.Encoding
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
+		charset = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	case !utf8.Valid(data) && isDoubleByte(data):
+		charset = simplifiedchinese.GB18030
+	default:
+		return nil, false
+	}
+	text, err := charset.NewDecoder().Bytes(data)
+	return text, err == nil
+}
+
+// isDoubleByte tells GBK from Latin-1, whose bytes beyond ASCII mostly stand alone.
+func isDoubleByte(data []byte) bool {
+	paired, alone := 0, 0
+	for i := 0; i < len(data); i++ {
+		switch {
+		case data[i] < utf8.RuneSelf:
+		case i+1 < len(data) && data[i+1] >= utf8.RuneSelf:
+			paired++
+			i++
+		default:
+			alone++
+		}
+	}
+	return paired > alone
 }

@@ -77,7 +77,7 @@ func (f *FS) hasNoText(file *file, stamp *store.Stamp) bool {
 
 func (f *FS) read(file *file) ([]byte, error) {
 	if file.fileType() != BytesFile {
-		return f.backend.Text(f.ctx, file.entry())
+		return f.text(file)
 	}
 	body, err := f.download(file)
 	if err != nil {
