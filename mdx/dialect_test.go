@@ -105,6 +105,9 @@ func TestFormulasAreVerbatim(t *testing.T) {
 	for _, text := range []string{
 		`$\hat{y}_{i} = \bar{x}_{i}$`, `so $a*b + c *d*$ and $\{x\}$`, `$$a \\ b_1 \, c_2 &amp; \%$$`, `\(a_1 \\ \{b\}\)`, `\(n\)`, `\[x^2 \| y\]`, `H$_2$O and CO$_2$`,
 		`$ \alpha_{1} \_ $`, "$$\n\\begin{matrix}\n  a \\\\\n+ b\n- c\n> d\n=\n\n1. e\n\\end{matrix}\n$$", "So:\n\\[\na_{1}\n- b_{2}\n\\]\nholds.", "x $$\n* a\n$$ y",
+		`$a\,b$3`, `The side \[AB\] and \[a\,b\]`, `\[x\]`, `so \begin{pmatrix} a \\ b_1 *c* \end{pmatrix} is`,
+		"\\begin{align*}\na &= \\begin{cases}\n- 1 \\\\\n\\end{cases} \\\\\n\n+ b_{1} \\, c_{2}\n\\end{align*}",
+		"$$\n# a\n- b \\\\\n$$", "$$\na = 1 \\\\\n\n# b\n- c\n$$", "$$\\begin{a}\nx \\\\\n\n- y\n\\end{a}$$", "$$\na_1 \\,\n\n- b$$",
 	} {
 		for _, prefix := range []string{"", "> "} {
 			written := strings.ReplaceAll(prefix+strings.ReplaceAll(text, "\n", "\n"+prefix)+"\n", "> \n", ">\n")
@@ -163,5 +166,98 @@ func TestDifferencesOfAnEdit(t *testing.T) {
 		if got := fmt.Sprint(mdx.Differences([]byte(base), []byte(text))); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestFormulasUnderItems(t *testing.T) {
+	const formula = "$$\na_{1} \\\\\n- b_{2} \\,\n\n# c\n$$"
+	indented := func(by string) string { return by + strings.ReplaceAll(formula, "\n", "\n"+by) }
+	for _, text := range []string{
+		"- x\n" + formula, "1. x\n" + indented("  "), "1. x\n" + indented("   "), "- x\n" + indented("      "), "- x\n\n" + indented("  "),
+		"- " + formula, "- y\n  - x\n" + indented("  "), "- x\n  " + formula, "- [ ] x\n" + indented("  "),
+	} {
+		page := parse(t, text+"\n- next")
+		blocks := slices.Collect(mdx.All(page))
+		if holder := blocks[len(blocks)-2]; !strings.HasSuffix(holder.Text.String(), formula) {
+			t.Errorf("%q is stored as %s", text, wire(page))
+		}
+		checkRoundTrip(t, page)
+	}
+}
+
+func TestAStrayDelimiterSwallowsNothing(t *testing.T) {
+	for _, text := range []string{"$$\n\n# H\n\ntext\n\n$$\nx\n$$", "$$\nx = 1\n\n# H\n\n$$\ny\n$$", "- $$\n- $$$\n# H", "$$ is the PID\n\n# H\n\necho $$", "\\begin{a}\n\n# H"} {
+		if len(mdx.Outline([]byte(text))) != 1 {
+			t.Errorf("%q has lost its heading", text)
+		}
+	}
+}
+
+// stored lists the texts of a page's blocks, each after its type unless that is a paragraph.
+func stored(page []*mdx.Block) string {
+	var texts []string
+	for b := range mdx.All(page) {
+		switch {
+		case b.Type == mdx.Paragraph:
+			texts = append(texts, b.Text.String())
+		case b.Type != mdx.Table && b.Type != mdx.TableCell:
+			texts = append(texts, string(b.Type)+":"+b.Text.String())
+		}
+	}
+	return strings.Join(texts, ";")
+}
+
+func TestASignBelowATagIsText(t *testing.T) {
+	for _, line := range []string{">5000", "> 5000", "- 5", "-", "+ 3", "# 1", "* 2", "- $3"} {
+		for _, layout := range []string{
+			"<table>\n<tr>\n<td>\n%s\n</td>\n</tr>\n</table>", "<table>\n  <tr>\n    <th>\n      %s\n    </th>\n  </tr>\n</table>",
+			"<table>\n    <tr>\n        <td>\n            %s\n        </td>\n    </tr>\n</table>", "<p>\n%s\n</p>", "<ul>\n<li>\n<div>\n%s\n</div></li></ul>",
+		} {
+			page := parse(t, fmt.Sprintf(layout, line))
+			if got := strings.TrimPrefix(stored(page), "bulleted_list:;"); got != line {
+				t.Errorf("%q in %q is stored as %q", line, layout, got)
+			}
+			checkRoundTrip(t, page)
+		}
+	}
+}
+
+func TestWhatIsStored(t *testing.T) {
+	const cell = "<table><tr><td>%s</td></tr></table>"
+	for _, c := range []struct {
+		text, want string
+		listed     bool
+	}{
+		{"<p>a\n1. b\n# c\n---\n</p>", "a\n1. b\n# c\n---", false},
+		{fmt.Sprintf(cell, "\n\n- 5\n\n"), "bulleted_list:5", false},
+		{fmt.Sprintf(cell, "\n```\n- 5\n```\n"), "code:- 5", false},
+		{"<table>\n    <tr>\n        <td>\n            - b\n        </td>\n    </tr>\n</table>", "bulleted_list:b", true},
+		{"| $\\|x\\|$ `$a\\|b$` a\\|b | $|y|$ |\n|-|-|", `$\|x\|$ $a|b$ a|b;$|y|$`, false},
+		{`\[optional\]`, "[optional]", true},
+		{"https://a.b/_c_/__init__.py?d=*e*&f=~~g~~ www.a.b/_c_", "https://a.b/_c_/__init__.py?d=*e*&f=~~g~~ www.a.b/_c_", false},
+		{"_see https://a.b/c_/d_. **https://a.b**和**这** [e](https://a.b)*f*", "see https://a.b/c_/d. https://a.b和这 ef", false},
+		{"<ol reversed><li>a</li><li>b</li><li value=7>c</li><li>d</li></ol>", "4. a;3. b;7. c;6. d", true},
+		{"<ol type=a start=26><li>a</li><li>b</li><li type=I>c</li></ol>", "z. a;aa. b;XXVIII. c", true},
+		{"<ol style='list-style-type: lower-roman' start=1949>\n<li>[a]</li></ol>\n\n[a]: /u", "mcmxlix. a", true},
+		{"<ol><li>a</li><li value=5>b</li><li>c</li></ol>", "numbered_list:a;5. b;6. c", true},
+		{"x<ol reversed type=A><li>a</li><li>b</li></ol>", "x\nB. a\nA. b", true},
+		{"<table><tfoot><tr><td>f</td></tr></tfoot><tbody><tr><td>b</td></tr></tbody><thead><tr><th>h</th></tr></thead></table>", "h;b;f", false},
+		{"<table><tbody><tr><td rowspan=0>a</td><td>b</td></tr><tr><td>c</td></tr></tbody><tbody><tr><td>d</td><td>e</td></tr></tbody></table>", "a;b;;c;d;e", false},
+		{"a<span hidden>b</span><b style='DISPLAY: none'>*c*</b><img hidden src=u>d", "ad", true},
+		{"<div style={{visibility: 'hidden'}}>\n\n# a\n\n</div>\n<ol><li hidden>b</li><li>c</li></ol><p hidden>d</p>", "numbered_list:c", true},
+		{"<table><tr hidden><td>a</td></tr><tr><td hidden>b</td><td>c</td></tr></table>", "c", true},
+		{"- [ ] see [a][r], [r] and `x[r]`<!-- c -->\n\n[r]: /u", "task:see [a](/u), [r](/u) and `x[r]`", true},
+		{fmt.Sprintf(cell, "a"+fmt.Sprintf(cell, "b")+"c"), "a;b;c", false},
+		{fmt.Sprintf(cell, "a <table>\n<tr><td>b</td></tr>\n</table>"), "a;b", false},
+		{"<video src=u>\n</video>", "<video src=u>\n</video>", true},
+	} {
+		page := parse(t, c.text)
+		if got := stored(page); got != c.want {
+			t.Errorf("%q\n got %q\nwant %q", c.text, got, c.want)
+		}
+		if found := mdx.Differences(nil, []byte(c.text)); c.listed != (found != nil) {
+			t.Errorf("%q has the differences %v", c.text, found)
+		}
+		checkRoundTrip(t, page)
 	}
 }

@@ -60,6 +60,7 @@ func (p *inlineParser) delimiter(i int) int {
 	if p.standard {
 		canOpen, canClose = standardFlanking(p.src, i, run)
 	}
+	canOpen, canClose = p.urls.limitFlanking(p.src, i, run, canOpen, canClose)
 	name, left := p.src[i:i+1], run
 	for canClose && left > 0 {
 		at := p.lastOpener(func(o *opener) bool {

@@ -1,9 +1,19 @@
 package mdx
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
-// This file recognises TeX between $, $$, \( or \[. The service has no block
-// for it, so a formula is text that is kept byte for byte, with its delimiters.
+// This file recognises TeX between $, $$, \( or \[, or in an environment. The service
+// has no block for it, so a formula is text that is kept byte for byte, with its delimiters.
+
+const (
+	beginEnvironment = `\begin{`
+	endEnvironment   = `\end{`
+	// maxEnvironments is how many may be open at once. It keeps the search for an end linear.
+	maxEnvironments = 8
+)
 
 // formulaAt returns the size of the formula that starts at s[i], or 0.
 func formulaAt(s string, i int) int {
@@ -21,8 +31,35 @@ func formulaAt(s string, i int) int {
 		}
 	case strings.HasPrefix(rest, `\(`), strings.HasPrefix(rest, `\[`):
 		body, closed := cutBeforeCloser(rest)
-		if closed && !holdsMarkdown(body) && isBracketFormula(s[:i], rest[1], body) {
+		if closed && !holdsMarkdown(body) && isBracketFormula(s[:i], rest[1], body, rest[len(body)+4:]) {
 			return len(body) + 4
+		}
+	case strings.HasPrefix(rest, beginEnvironment):
+		size := environmentSize(rest)
+		if formula := rest[:size]; !holdsMarkdown(formula[strings.IndexByte(formula, '}')+1:]) {
+			return size
+		}
+	}
+	return 0
+}
+
+// environmentSize measures from the \begin{name} that s starts with to its \end{name}, or gives 0.
+func environmentSize(s string) int {
+	for i, depth := 0, 0; i < len(s) && depth <= maxEnvironments; i++ {
+		switch {
+		case s[i] != '\\':
+		case strings.HasPrefix(s[i:], beginEnvironment):
+			depth++
+		case strings.HasPrefix(s[i:], endEnvironment):
+			depth--
+			if depth > 0 {
+				continue
+			}
+			name, rest := cutName(s[i+len(endEnvironment):])
+			if rest, closed := strings.CutPrefix(strings.TrimPrefix(rest, "*"), "}"); closed && name != "" {
+				return len(s) - len(rest)
+			}
+			return 0
 		}
 	}
 	return 0
@@ -60,7 +97,7 @@ func cutBeforeCloser(s string) (body string, closed bool) {
 
 // holdsMarkdown is true of a text whose delimiters only happen to pair, across code, a tag or a link.
 func holdsMarkdown(body string) bool {
-	if strings.HasPrefix(body, "\n") {
+	if strings.HasPrefix(trimLeft(body), "\n") {
 		return false
 	}
 	linkEnd := strings.Index(body, "](")
@@ -68,10 +105,11 @@ func holdsMarkdown(body string) bool {
 		linkEnd >= 0 && !strings.Contains(body[:linkEnd], "[")
 }
 
-// hasTeX reports whether body has a command such as \hat, or a script in braces.
+// hasTeX reports whether body has a command such as \hat or \, or a script in braces.
 func hasTeX(body string) bool {
 	for i := range len(body) - 1 {
-		if next := body[i+1]; body[i] == '\\' && isLetter(next) || (body[i] == '_' || body[i] == '^') && next == '{' {
+		next := body[i+1]
+		if body[i] == '\\' && (isLetter(next) || strings.IndexByte(",;:|{%", next) >= 0) || (body[i] == '_' || body[i] == '^') && next == '{' {
 			return true
 		}
 	}
@@ -95,7 +133,7 @@ func isDollarFormula(before, body, after string) bool {
 }
 
 // isBracketFormula tells \(x\) from the escaped brackets of file\(s\) and \[optional\].
-func isBracketFormula(before string, bracket byte, body string) bool {
+func isBracketFormula(before string, bracket byte, body, after string) bool {
 	inner := strings.Trim(body, " \t\n")
 	switch {
 	case !strings.ContainsFunc(inner, func(r rune) bool { return r < 0x80 && isAlnum(byte(r)) }):
@@ -105,52 +143,25 @@ func isBracketFormula(before string, bracket byte, body string) bool {
 	case before != "" && isAlnum(before[len(before)-1]), strings.Contains(inner, "]("):
 		return false
 	}
-	// Prose has words, and a formula has single letters. In \[1\] and \[x\] the brackets are what is meant.
+	// Prose has words, and a formula has single letters.
 	for i := range len(inner) {
 		if inner[i] >= 0x80 || i >= 2 && isLetter(inner[i]) && isLetter(inner[i-1]) && isLetter(inner[i-2]) {
 			return false
 		}
 	}
-	return bracket == '(' || strings.ContainsAny(inner, "_{(<>*/")
+	switch {
+	case bracket == '(' || strings.ContainsAny(inner, "_{(<>*/"):
+		return true
+	case !strings.ContainsFunc(inner, unicode.IsLetter), strings.HasSuffix(before, "["):
+		return false // In \[1\], and in a link's text, the brackets are what is meant.
+	}
+	isAlone := (before == "" || before[len(before)-1] == '\n') && endsLine(after)
+	return len(inner) > 1 || isAlone // \[x\] before a text is a ticked box.
 }
 
-// displayCloser returns what closes the formula that a line opens and leaves open, or "".
-func displayCloser(line string) string {
-	line = trimRight(line)
-	if line == "" || line[0] != '$' && line[0] != '\\' && line[len(line)-1] != '$' {
-		return ""
+// noteBrackets looks at an escaped bracket at i that starts no formula, though its writer may have meant one.
+func (p *inlineParser) noteBrackets(i int) {
+	if body, closed := cutBeforeCloser(p.src[i:]); closed && strings.ContainsFunc(body, unicode.IsLetter) && !strings.Contains(body, " ") {
+		p.differ(i, "%s is read as brackets and loses its backslashes; for a formula, put spaces inside them", p.src[i:i+len(body)+4])
 	}
-	if rest, ok := strings.CutPrefix(line, `\[`); ok && !strings.Contains(rest, "]") && (rest == "" || isBlank(rest[0]) || rest[0] == '\\') {
-		return `\]`
-	}
-	if !strings.HasPrefix(line, "$$") && (!strings.HasSuffix(line, "$$") || strings.HasSuffix(line, `\$$`)) {
-		return ""
-	}
-	if strings.Count(line, "$$") != 1 || strings.Contains(line, "$$$") {
-		return ""
-	}
-	return "$$"
-}
-
-// displayLines counts the lines of following that belong to the formula which
-// line opens, or gives 0. Those lines start no block, even if one opens with + or >.
-func displayLines(line, following string) int {
-	closer := displayCloser(line)
-	alone, crossedBlank := len(trimRight(line)) == len(closer), false
-	for n := 1; closer != "" && following != ""; n++ {
-		line, following = cutLine(following)
-		line = strings.TrimLeft(line, " \t>")
-		level, _ := atxHeading(line)
-		_, _, isFence := openingFence(line)
-		switch {
-		case level > 0, isFence, strings.Contains(line, "</"), line == "" && !alone:
-			return 0
-		case strings.HasPrefix(line, closer), strings.Contains(line, closer) && !crossedBlank:
-			return n
-		case strings.Contains(line, closer), displayCloser(line) != "":
-			return 0
-		}
-		crossedBlank = crossedBlank || line == ""
-	}
-	return 0
 }

@@ -9,7 +9,7 @@ import (
 // When markup closes, its style goes onto the pieces since its opener; an
 // opener that never closes stays as text.
 type inlineParser struct {
-	plain    bool // read escapes, formulas and line breaks only
+	plain    bool // keep as text the markup of styles and links, as a task's name does
 	asRead   bool // as for a parser
 	lenient  bool // keep as text what would lose words as markup
 	standard bool // follow CommonMark where the dialect departs from it
@@ -22,6 +22,8 @@ type inlineParser struct {
 	runs      Text // room to join them in
 	openers   []opener
 	ticks     backticks
+	urls      bareURLs
+	codeEnd   int // of the latest code span in a plain text
 	hasBreaks bool
 	start     int // of the text that is in no piece yet
 	// Emphasis cannot reach into a link, but a bracket is known to start one only
@@ -75,7 +77,7 @@ type opener struct {
 	attrs    attrList
 	// Of a bracket: emphasis has closed across it; it is known to start a link; a link has closed inside it.
 	crossed, isLink, spent bool
-	items                  int // that an <ol> has had
+	items                  []inlineItem // that an <ol> has had
 }
 
 // maxOpeners bounds how often a piece is styled, which keeps parsing linear.
@@ -112,6 +114,7 @@ func (p *inlineParser) read(src string) {
 
 func (p *inlineParser) readOnce(src string) {
 	p.src, p.start, p.ticks, p.keptUnseen, p.hasBreaks = src, 0, backticks{}, false, false
+	p.urls, p.codeEnd = bareURLs{}, 0
 	p.pieces, p.openers, p.crossedLinks, p.unclosed = p.pieces[:0], p.openers[:0], p.crossedLinks[:0], p.unclosed[:0]
 	p.links, p.notes, p.anchors, p.footnotes = p.links[:0], p.notes[:0], p.anchors[:0], p.footnotes[:0]
 	for i := 0; i < len(src); {
@@ -142,7 +145,7 @@ func (p *inlineParser) markup(i int) int {
 	case b == '<':
 		return p.angle(i)
 	case p.plain:
-		return 1
+		return p.plainMarkup(i)
 	case b == '{':
 		return p.brace(i)
 	case b == '`':
@@ -223,6 +226,8 @@ func (p *inlineParser) escape(i int) int {
 		return 1
 	case rest[0] == '{':
 		p.scanAnchor(i + 1) // MDX needs a backslash before {#id}.
+	case p.noting && (rest[0] == '[' || rest[0] == '('):
+		p.noteBrackets(i)
 	}
 	n := 1
 	if isDelimiter(rest[0]) && !p.standard && p.lastOpener(func(o *opener) bool { return o.name == rest[:1] }) < 0 {

@@ -73,6 +73,27 @@ func (p *inlineParser) closeBracket(i int) int {
 	return 1 + size
 }
 
+// plainMarkup handles the byte at i in a text that keeps its markup. A link by reference
+// gets its target in place of its label, since the definition will not be stored.
+func (p *inlineParser) plainMarkup(i int) int {
+	switch b := p.src[i]; {
+	case i < p.codeEnd:
+	case b == '`':
+		run, size := p.ticks.span(p.src[i:])
+		p.codeEnd = i + max(run, size)
+	case b == '[' && len(p.defs) > 0:
+		return p.openBracket(i, "[")
+	case b == ']' && len(p.openers) > 0:
+		o := p.openers[len(p.openers)-1]
+		p.openers = p.openers[:len(p.openers)-1]
+		if t, size, ok := p.defs.linkTail(p.src[o.offset:i], p.src[i+1:]); ok && t.definition != nil {
+			t.definition.used = true
+			return p.add(i, 1+size, piece{text: "](" + t.url + ")"})
+		}
+	}
+	return 1
+}
+
 func (p *inlineParser) closeLink(o opener, kind LinkKind, url string) {
 	offset := o.offset - len(p.pieces[o.piece].text)
 	p.pieces[o.piece].text = ""
@@ -97,7 +118,8 @@ func (p *inlineParser) closeLink(o opener, kind LinkKind, url string) {
 func (p *inlineParser) scanBrackets(o opener, i int) {
 	const longestTarget = 500
 	inner, after := p.src[o.offset:i], p.src[i+1:min(i+longestTarget, len(p.src))]
-	isDoubled := strings.HasSuffix(p.src[:o.offset], "[[") && strings.HasPrefix(after, "]")
+	before, isDoubled := strings.CutSuffix(p.src[:o.offset], "[[")
+	isDoubled = isDoubled && strings.HasPrefix(after, "]") && !isCode(before, inner)
 	switch {
 	case len(inner) > maxLabel || inner == "":
 	case strings.HasPrefix(after, "("):
@@ -115,6 +137,16 @@ func (p *inlineParser) scanBrackets(o opener, i int) {
 		}
 		p.links = append(p.links, foundLink{WikiLink, trim(page), trim(text), o.offset - len("[[")})
 	}
+}
+
+// isCode tells the double brackets of arr[[1]], df[["a"]] and [[1, 2]] from a wikilink's.
+func isCode(before, inner string) bool {
+	isIndex := before != "" && (isAlnum(before[len(before)-1]) || before[len(before)-1] == ')')
+	isNumbers := strings.Contains(inner, ",") && strings.Trim(inner, "0123456789,.- ") == ""
+	if list, ok := strings.CutSuffix(before, "]]"); ok { // As in arr[[1]][[2]], but not [[A]][[B]].
+		isIndex = list != "" && strings.Trim(inner, "0123456789") == ""
+	}
+	return isIndex || isNumbers || strings.HasPrefix(inner, `"`) || strings.HasPrefix(inner, "'")
 }
 
 // isTemplated reports whether a site's generator has yet to fill in a part of a link's target.

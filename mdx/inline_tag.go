@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-const keptAsText = "%s is stored as text"
+const (
+	keptAsText      = "%s is stored as text"
+	hiddenIsDropped = "the hidden <%s> is dropped with what it holds, as a page has no hidden text"
+)
 
 // angle reads an autolink, a comment or a tag. A styling tag counts only once
 // it is closed, so Vec<B> is text.
@@ -15,8 +18,10 @@ func (p *inlineParser) angle(i int) int {
 	t, isTag := anyTag(rest)
 	if isTag && t.name == "br" && !t.closing && (len(t.attrs) == 0 || p.asRead) {
 		return p.add(i, t.size, piece{text: "\n"})
-	} else if p.plain {
+	} else if p.plain && i < p.codeEnd {
 		return 1
+	} else if p.plain {
+		return max(p.comment(i, "<!--", "-->"), 1)
 	}
 	if text, url := autolink(rest, p.standard); url != "" {
 		p.found(TextLink, url, []piece{{text: text}}, i)
@@ -78,13 +83,19 @@ func (p *inlineParser) tag(i int, t tag) int {
 	if p.scanning && t.anchor() != "" {
 		p.anchors = append(p.anchors, t.anchor())
 	}
+	if p.scanning {
+		p.scanEmbedded(i, t)
+	}
 	size := 0
 	switch {
 	case !isKnown && !p.scanning:
-	case !p.asRead && !isDialectInline(t.name):
+	case !p.asRead && (!isDialectInline(t.name) || t.attrs.hides()):
 		p.keptUnseen = true
 	case t.closing:
 		size = p.closeTag(i, t)
+	case t.name == "img" && t.attrs.hides() && !p.scanning:
+		p.differ(i, hiddenIsDropped, t.name)
+		size = p.add(i, t.size, piece{})
 	case t.name == "img":
 		size = p.image(i, t)
 	case t.selfClosing:
@@ -102,6 +113,18 @@ func (p *inlineParser) tag(i int, t tag) int {
 		return 1
 	}
 	return t.size // What its attributes hold is no markup.
+}
+
+// scanEmbedded finds the files that an element such as <video> shows.
+func (p *inlineParser) scanEmbedded(i int, t tag) {
+	switch t.name {
+	case "video", "audio", "source", "track", "iframe", "embed", "object":
+		for _, a := range t.attrs {
+			if (a.name == "src" || a.name == "poster" || a.name == "data") && a.value != "" {
+				p.found(TextLink, a.value, nil, i)
+			}
+		}
+	}
 }
 
 // losesWords is true of a tag that is better kept as text: one with attributes
@@ -160,6 +183,10 @@ func (p *inlineParser) closeTag(i int, t tag) int {
 	o := p.openers[at]
 	p.openers = slices.Delete(p.openers, at, at+1)
 	p.add(i, t.size, piece{})
+	if o.attrs.hides() && !p.scanning {
+		p.dropHidden(o, at)
+		return t.size
+	}
 	if url := o.attrs.get("href"); url != "" {
 		if !p.scanning && !slices.ContainsFunc(p.pieces[o.piece+1:], func(p piece) bool { return p.text != "" }) {
 			p.pieces = append(p.pieces, piece{text: url})
@@ -188,14 +215,29 @@ func (p *inlineParser) closeTag(i int, t tag) int {
 	return t.size
 }
 
+// dropHidden empties an element that has just closed, whose opener had the index at.
+func (p *inlineParser) dropHidden(o opener, at int) {
+	clear(p.pieces[o.piece:])
+	p.openers = p.openers[:at]
+	p.links = slices.DeleteFunc(p.links, func(l foundLink) bool { return l.offset >= o.offset })
+	p.differ(o.offset, hiddenIsDropped, o.name)
+}
+
+// inlineItem is an <li> within a text, and the piece that will hold its number.
+type inlineItem struct {
+	attrs attrList
+	piece int
+}
+
 // setApart gives lines of their own to a block of HTML within a text, such as
 // a list in a table's cell. It has just closed, with the tag at i.
 func (p *inlineParser) setApart(o opener, i int) {
 	p.differ(i, "<%s> within a text becomes a line of it", o.name)
 	if at := p.lastOpener(func(o *opener) bool { return o.name == "ol" || o.name == "ul" }); o.name == "li" && at >= 0 && p.openers[at].name == "ol" {
-		list := &p.openers[at]
-		p.pieces[o.piece].text = numberMarker(cmp.Or(list.attrs.count("start"), 1)+list.items) + " "
-		list.items++
+		p.openers[at].items = append(p.openers[at].items, inlineItem{o.attrs, o.piece})
+	}
+	for k, marker := range itemMarkers(o.attrs, mapped(o.items, func(item inlineItem) attrList { return item.attrs })) {
+		p.pieces[o.items[k].piece].text = marker + " "
 	}
 	p.pieces[o.piece].breaks, p.pieces[len(p.pieces)-1].breaks = true, true
 	p.hasBreaks = true

@@ -233,20 +233,6 @@ func fitsImageLine(caption, fileID string) bool {
 	return !strings.ContainsAny(caption, "[]\r\n") && !strings.Contains(caption, "</")
 }
 
-// splitRow returns the cells of a line of a pipe table.
-func splitRow(s string) []string {
-	s = strings.TrimPrefix(trim(s), "|")
-	var cells []string
-	start := 0
-	for i := range len(s) + 1 {
-		if i == len(s) && start < i || i < len(s) && s[i] == '|' && (i == 0 || s[i-1] != '\\') {
-			cells = append(cells, strings.ReplaceAll(trim(s[start:i]), `\|`, "|"))
-			start = i + 1
-		}
-	}
-	return cells
-}
-
 // delimiterRow returns the alignments in the line below a table's header.
 func delimiterRow(s string) []string {
 	if strings.TrimLeft(s, "|:- \t") != "" || !strings.Contains(s, "|") {

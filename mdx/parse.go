@@ -56,6 +56,7 @@ type parser struct {
 	offset, lineEnd, next int  // where the line starts and ends, and the next one starts
 	afterTag              bool // a tag stands earlier on the line, so the rest is no Markdown block
 	beforeTag             bool // a closing tag follows the text that is being read
+	closesMidLine         bool // the tag that is being closed has more before it on its line
 	stack                 []frame
 	matched               int // frames that the current line continues
 	tags                  int // frames that are tags
@@ -82,13 +83,16 @@ type frame struct {
 	block        *Block // takes the children
 	tag          tag
 	quote        bool
-	indent       int   // of an item's content
-	wantsText    bool  // a first paragraph is the block's own text
-	line, offset int   // of the line that opens it
-	titled       bool  // a toggle that has had its summary
-	rowStarts    []int // in a table
-	number       int   // of the next item in an <ol>
-	heading      int   // the scanner's index of an HTML heading
+	indent       int        // of an item's content
+	wantsText    bool       // a first paragraph is the block's own text
+	line, offset int        // of the line that opens it
+	literal      bool       // its lines are HTML's text, in which Markdown's marks start no block
+	hidden       bool       // a browser does not show it
+	titled       bool       // a toggle that has had its summary
+	rows         []htmlRow  // of a table
+	number       int        // of the next item in an <ol>; in a group of rows, what tells it from the others
+	items        []htmlItem // of an <ol>, that get their numbers at its end
+	heading      int        // the scanner's index of an HTML heading
 }
 
 func (p *parser) parse(src string) []*Block {
@@ -146,6 +150,9 @@ func (p *parser) readLine(line string) {
 		return
 	}
 	p.ticks, p.afterTag = backticks{}, false
+	if p.raw == nil && trimLeft(line) == "" {
+		p.endText()
+	}
 	for inRaw := p.raw != nil && continues; ; {
 		if !inRaw {
 			line = p.openContainers(line)
@@ -167,7 +174,13 @@ func (p *parser) readLine(line string) {
 			p.leaf(trimLeft(text))
 			p.beforeTag = false
 		}
+		if !closing.closing {
+			line, p.afterTag = line[at:], true // A table starts after a cell's text.
+			continue
+		}
+		p.closesMidLine = p.afterTag || trimLeft(line[:at]) != ""
 		p.closeTag(closing.name)
+		p.closesMidLine = false
 		line, p.afterTag = trimLeft(line[at+closing.size:]), true
 		if line == "" {
 			p.noteLineBelow(closing)
@@ -181,7 +194,7 @@ func (p *parser) continueContainers(line string) string {
 		rest, ok := line, true
 		if f := &p.stack[p.matched]; f.quote {
 			indent, s := cutIndent(line)
-			rest, ok = cutQuote(s, p.code != nil || p.raw != nil || p.paragraph.formulaLines > 0)
+			rest, ok = cutQuote(s, p.code != nil || p.raw != nil || p.paragraph.formula.lines > 0)
 			ok = ok && !p.isCodeIndent(indent)
 		} else if f.indent > 0 {
 			rest, ok = dedent(line, f.indent)
@@ -206,7 +219,8 @@ func (p *parser) inParagraph() bool { return len(p.paragraph.lines) > 0 && p.mat
 // onlyTags reports whether the line stands where Markdown's marks start no
 // block, so that <td>>5000</td> keeps its sign.
 func (p *parser) onlyTags() bool {
-	return p.afterTag || p.stack[p.matched-1].block.Type.level() > 0 && p.stack[p.matched-1].tag.html
+	f := &p.stack[p.matched-1]
+	return p.afterTag || f.literal || f.block.Type.level() > 0 && f.tag.html
 }
 
 // openContainers opens the containers that start the line, and returns the rest.
@@ -248,10 +262,11 @@ func (p *parser) leaf(line string) {
 	case p.afterTag || !p.isCodeIndent(indent):
 		if !p.startLeaf(s, indent) {
 			p.textLine(s)
-			p.paragraph.formulaLines, p.paragraph.formulaIndent = displayLines(s, p.following()), indent
+			p.startFormula(s, indent)
 		}
 	case len(p.paragraph.lines) > 0:
 		p.textLine(s)
+		p.startFormula(s, indent)
 	default:
 		p.startCode("", "", codeIndent)
 		p.continueCode(line)
@@ -261,7 +276,8 @@ func (p *parser) leaf(line string) {
 // startLeaf starts a block other than a paragraph, if s is one.
 func (p *parser) startLeaf(s string, indent int) bool {
 	caption, fileID, isImage := imageLine(s)
-	if !isPunct(s[0]) || p.onlyTags() && !isImage && s[0] != '<' {
+	_, _, isFence := openingFence(s)
+	if !isPunct(s[0]) || p.onlyTags() && !isImage && s[0] != '<' && !(isFence && !p.afterTag && p.stack[p.matched-1].literal) {
 		return false
 	}
 	if level := underlineLevel(s); level > 0 && p.inParagraph() && p.endUnderlined(level) {
@@ -361,7 +377,7 @@ func (p *parser) pop() {
 		p.finishTag(f)
 	}
 	if p.scan != nil {
-		p.scan.endSections(len(p.stack), 1, p.offset)
+		p.endWithin(!p.closesMidLine, func(open section, _ *Heading) bool { return open.depth >= len(p.stack) })
 	}
 	p.stack = p.stack[:len(p.stack)-1]
 }

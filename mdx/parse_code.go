@@ -18,9 +18,6 @@ func (p *parser) startCode(marker, info string, indent int) {
 		b.Type, b.Language = Code, strings.TrimPrefix(info, `\`)
 	}
 	p.code = &codeBlock{block: b, marker: marker, indent: indent, start: p.offset, next: p.next}
-	if p.scan != nil && marker == "" {
-		p.scan.continueFootnote("")
-	}
 }
 
 // continueCode reports whether the line belongs to the open code block.
@@ -40,7 +37,7 @@ func (p *parser) continueCode(line string) bool {
 	case c.marker != "" && indent < codeIndent && closesFence(s, c.marker):
 		p.endCode()
 	case p.scan != nil && c.marker == "":
-		p.scan.continueFootnote(line)
+		p.scanIndented(s)
 	case p.scan == nil && !p.noting:
 		c.lines, c.end = append(c.lines, content), p.lineEnd
 	}

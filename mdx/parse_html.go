@@ -3,7 +3,6 @@ package mdx
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -67,6 +66,9 @@ func (p *parser) openHTML(t tag) bool {
 	if name := p.top().tag.name; name == "li" && t.name == "li" || (name == "dt" || name == "dd") && (t.name == "dt" || t.name == "dd") {
 		p.closeTag(name)
 	}
+	if t.name != "hr" && t.name != "col" && p.openHidden(t) {
+		return true
+	}
 	f := frame{block: p.top().block, tag: t}
 	switch t.name {
 	case "hr":
@@ -77,17 +79,18 @@ func (p *parser) openHTML(t tag) bool {
 	case "blockquote":
 		f.block = p.addNew(Quote)
 	case "ol":
-		f.number = 1
-		if start, err := strconv.Atoi(t.attrs.get("start")); err == nil {
-			f.number = start
-		}
+		f.number = t.attrs.number("start", 1)
 	case "li":
 		f.block, f.wantsText = p.addHTMLItem(t), true
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		level := int(t.name[1] - '0')
 		f.block, f.wantsText = p.add(&Block{Type: p.headingType(level, p.line), Attrs: Attrs{Align: alignOf(t)}}), true
 		if p.scan != nil {
-			f.heading = p.startSection(Heading{Level: level, ID: t.attrs.get("id"), Line: p.line, Start: p.offset, SharesLine: p.afterTag})
+			h := Heading{Level: level, ID: t.attrs.get("id"), Line: p.line, Start: p.offset}
+			if p.afterTag {
+				h.SharedLine = p.line
+			}
+			f.heading = p.startSection(h)
 		}
 	case "caption":
 		p.differ(p.line, "a table has no caption, so this becomes a paragraph above it")
@@ -106,17 +109,50 @@ func alignOf(t tag) string {
 	return ""
 }
 
+// openHidden opens an element that a browser does not show, so that its blocks go nowhere.
+// It reports false for any other. A scan reads on, as a link in it can still be broken.
+func (p *parser) openHidden(t tag) bool {
+	if p.scan != nil || !t.attrs.hides() {
+		return false
+	} else if !p.asRead {
+		p.keepUnseen(p.line)
+		return false
+	}
+	p.differ(p.line, hiddenIsDropped, t.name)
+	p.pushTag(frame{block: &Block{}, tag: t, hidden: true})
+	return true
+}
+
+// htmlItem is an <li> of an <ol>. It has a block here only if its number is to be text.
+type htmlItem struct {
+	attrs attrList
+	block *Block
+}
+
 func (p *parser) addHTMLItem(t tag) *Block {
 	list := p.top()
 	if list.tag.name != "ol" {
 		return p.addNew(Bulleted)
 	}
-	number := list.number
-	if value, err := strconv.Atoi(t.attrs.get("value")); err == nil {
-		number = value
-	}
+	number := t.attrs.number("value", list.number)
 	list.number = number + 1
-	return p.addNumbered(listMarker{text: numberMarker(number), number: number})
+	if p.scan != nil || countsUp(list.tag.attrs) && countsUp(t.attrs) {
+		list.items = append(list.items, htmlItem{attrs: t.attrs})
+		return p.addNumbered(listMarker{text: numberMarker(number), number: number}, true)
+	}
+	p.differ(list.line, "a list can only count 1, 2, 3, so the numbers of this one are kept as text")
+	b := p.addNew(Paragraph)
+	list.items = append(list.items, htmlItem{t.attrs, b})
+	return b
+}
+
+// finishList writes the numbers that are text. A list that counts down has to end before they are known.
+func (p *parser) finishList(f *frame) {
+	for i, marker := range itemMarkers(f.tag.attrs, mapped(f.items, func(item htmlItem) attrList { return item.attrs })) {
+		if b := f.items[i].block; b != nil {
+			b.Text = afterNumber(marker, b.Text)
+		}
+	}
 }
 
 // finishHeading moves any further blocks out of an HTML heading, which can hold none.
@@ -126,7 +162,9 @@ func (p *parser) finishHeading(f *frame) {
 	if p.scan != nil {
 		h := &p.scan.headings[f.heading]
 		h.Body = p.next
-		h.SharesLine = h.SharesLine || !strings.HasSuffix(strings.ToLower(trimRight(p.src[p.offset:p.lineEnd])), "</"+f.tag.name+">")
+		if !strings.HasSuffix(strings.ToLower(trimRight(p.src[p.offset:p.lineEnd])), "</"+f.tag.name+">") {
+			h.SharedLine = p.line
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (p *parser) openItem(m listMarker, indent int) string {
 			p.differ(p.line, "a task has no number, so %s becomes part of its name", m.text)
 		}
 	case m.number >= 0:
-		f.block = p.addNumbered(m)
+		f.block = p.addNumbered(m, false)
 	default:
 		f.block = p.addNew(Bulleted)
 	}
@@ -46,7 +46,8 @@ func (p *parser) openItem(m listMarker, indent int) string {
 
 // addNumbered adds an item. The service stores no number and counts from 1, so
 // an item that it would count wrongly is a paragraph that opens with its number.
-func (p *parser) addNumbered(m listMarker) *Block {
+// Markdown counts on whatever is written, but the number of an <li> is exact.
+func (p *parser) addNumbered(m listMarker, exact bool) *Block {
 	if p.scan != nil {
 		return p.addNew(Numbered)
 	}
@@ -55,7 +56,7 @@ func (p *parser) addNumbered(m listMarker) *Block {
 	list := p.lists[parent]
 	follows := list.last != nil && list.last == lastChild(parent)
 	switch {
-	case follows && (list.delimiter == delimiter || list.next == m.number):
+	case follows && (list.delimiter == delimiter && !exact || list.next == m.number):
 		if list.next != m.number && !list.noted {
 			list.noted = true
 			p.differ(p.line, "the list counts on, so the number %s becomes %s", m.text, numberMarker(list.next))
@@ -67,7 +68,11 @@ func (p *parser) addNumbered(m listMarker) *Block {
 		}
 		list = numbering{next: 1}
 	default:
-		p.differ(p.line, "a list can only start at 1, so the number %s is kept as text", m.text)
+		reason := "a list can only start at 1"
+		if follows && exact {
+			reason = "a list cannot skip"
+		}
+		p.differ(p.line, "%s, so the number %s is kept as text", reason, m.text)
 		return p.add(&Block{Type: Paragraph, Text: Plain(m.text)})
 	}
 	list.last, list.delimiter = p.addNew(Numbered), delimiter

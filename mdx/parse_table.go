@@ -16,7 +16,7 @@ func (p *parser) startTable(s string) bool {
 		return false
 	}
 	last := len(p.paragraph.lines) - 1
-	header := splitRow(p.paragraph.lines[last])
+	header := splitRowInto(p.paragraph.lines[last], len(aligns))
 	if len(header) != len(aligns) {
 		return false
 	}

@@ -2,7 +2,6 @@ package mdx
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -21,6 +20,9 @@ func (p *parser) openTag(t tag) bool {
 		return false
 	}
 	p.closeUnmatched()
+	if p.openHidden(t) {
+		return true
+	}
 	if t.name == "p" && t.selfClosing {
 		p.addParagraph("", p.line)
 		return true
@@ -41,7 +43,12 @@ func (p *parser) openTag(t tag) bool {
 		f.block = siblings[len(siblings)-1]
 	}
 	p.noteIndentedCell(t.name)
-	if t.name == "tr" || t.name == "th" {
+	switch t.name {
+	case "table":
+		f.rows = []htmlRow{{}}
+	case "thead", "tbody", "tfoot":
+		f.number = 1 + len(f.block.Children)
+	case "tr", "th":
 		p.noteRow(t.name)
 	}
 	p.pushTag(f)
@@ -53,6 +60,7 @@ func (p *parser) pushTag(f frame) {
 		p.scan.tag(f.tag)
 	}
 	p.endList()
+	f.literal = p.startsText(f.tag)
 	p.push(f)
 	p.tags++
 	if f.tag.selfClosing {
@@ -75,7 +83,7 @@ func tagBlock(t tag) *Block {
 	case "table":
 		return &Block{Type: Table}
 	case "td", "th":
-		return &Block{Type: TableCell, Attrs: Attrs{Align: a.get("align"), Rows: a.count("rowspan"), Columns: a.count("colspan")}}
+		return &Block{Type: TableCell, Attrs: Attrs{Align: a.get("align"), Rows: rowSpan(a), Columns: a.count("colspan")}}
 	case "task":
 		return &Block{Type: Task, Text: Plain(a.get("name")), Attrs: Attrs{Done: a.get("checked") == "true"}}
 	case "image", "attachment", "video":
@@ -100,23 +108,9 @@ func ratio(s string) float64 {
 	return n
 }
 
-// noteRow tells the enclosing table of a new row, or of a header cell.
-func (p *parser) noteRow(name string) {
-	for i := len(p.stack) - 1; i > 0 && p.stack[i].block.Type == Table; i-- {
-		switch f := &p.stack[i]; {
-		case f.tag.name == "table" && name == "tr":
-			f.rowStarts = append(f.rowStarts, len(f.block.Children))
-			return
-		case f.tag.name == "table":
-			f.block.HeaderRow = f.block.HeaderRow || len(f.rowStarts) <= 1
-			return
-		}
-	}
-}
-
 // noteTag looks at a line of text that starts like a tag.
 func (p *parser) noteTag(s string) {
-	if t, ok := blockTag(s); ok && t.closing && !t.html {
+	if t, ok := blockTag(s); ok && t.closing && !t.html && t.name != "video" {
 		p.fail(p.line, s, fmt.Sprintf("</%s> closes nothing; write \\</%[1]s> for text", t.name))
 	}
 	s = trimRight(s)
@@ -146,6 +140,9 @@ func (p *parser) findClosingTag(line string) (int, tag) {
 		return -1, tag{}
 	}
 	return closingBlockTag(line, &p.ticks, func(t tag) bool {
+		if !t.closing {
+			return p.stack[p.matched-1].literal
+		}
 		i := p.openTagIndex(t.name)
 		return i > 0 && (i < p.matched || len(p.paragraph.lines) > 0)
 	})
@@ -165,7 +162,12 @@ func (p *parser) closeTag(name string) {
 
 // finishTag completes a block now that its children are known.
 func (p *parser) finishTag(f *frame) {
+	if f.hidden {
+		return
+	}
 	switch b := f.block; f.tag.name {
+	case "ol":
+		p.finishList(f)
 	case "table":
 		p.finishTable(f)
 	case "h1", "h2", "h3", "h4", "h5", "h6":
@@ -176,43 +178,5 @@ func (p *parser) finishTag(f *frame) {
 		if len(b.Children) == 0 {
 			b.Children = []*Block{{Type: Paragraph, Line: b.Line}}
 		}
-	}
-}
-
-func (p *parser) finishTable(f *frame) {
-	t, attrs := f.block, f.tag.attrs
-	if _, err := strconv.Atoi(attrs.get("columns")); err == nil {
-		t.Rows, t.Columns, t.HeaderRow = attrs.count("rows"), attrs.count("columns"), attrs.get("header") == "true"
-		return
-	}
-	var rows [][]*Block
-	var strays []*Block
-	start := 0
-	for _, end := range append(f.rowStarts, len(t.Children)) {
-		var row []*Block
-		for _, b := range t.Children[start:end] {
-			if b.Type == TableCell {
-				row = append(row, b)
-			} else {
-				strays = append(strays, b)
-			}
-		}
-		if len(row) > 0 {
-			rows = append(rows, row)
-		}
-		start = end
-	}
-	p.layOut(t, rows)
-
-	// What is in no cell, such as a caption, stands above the table, as in a browser.
-	parent := p.stack[len(p.stack)-2].block
-	if last := len(parent.Children) - 1; last >= 0 && parent.Children[last] == t {
-		parent.Children = append(parent.Children[:last], strays...)
-		if len(rows) > 0 {
-			parent.Children = append(parent.Children, t)
-		}
-	}
-	for _, b := range strays {
-		b.Line = t.Line
 	}
 }

@@ -10,9 +10,15 @@ type paragraph struct {
 	lines        []string
 	line, offset int  // of the first
 	end          int  // the offset after the last
-	afterTag     bool // it starts on the line of a tag, and so with no definition
-	// formulaLines counts the coming lines that belong to a formula, which has this indent.
-	formulaLines, formulaIndent int
+	afterTag     bool // it starts as HTML's text, and so with no definition
+	formula      openFormula
+}
+
+// openFormula is a formula of several lines that the parser is within.
+type openFormula struct {
+	display
+	indent int // of its first line
+	depth  int // how many containers that line continued
 }
 
 // pendingText is a text that may have to wait until all link definitions are known.
@@ -27,7 +33,7 @@ type pendingText struct {
 func (p *parser) textLine(s string) {
 	if p.table != nil && p.matched == len(p.stack) {
 		if strings.Contains(s, "|") {
-			p.addRow(splitRow(s), p.line)
+			p.addRow(splitRowInto(s, len(p.table.aligns)), p.line)
 			return
 		}
 		p.differ(p.line, "a line with no | is a paragraph after the table, not a row of it")
@@ -37,10 +43,13 @@ func (p *parser) textLine(s string) {
 	}
 	if len(p.paragraph.lines) == 0 {
 		p.closeUnmatched()
-		p.paragraph.line, p.paragraph.offset, p.paragraph.afterTag = p.line, p.offset, p.afterTag
+		p.paragraph.line, p.paragraph.offset, p.paragraph.afterTag = p.line, p.offset, p.onlyTags()
 	}
 	if p.scan != nil {
-		p.scan.textLine(s, p.offset, len(p.paragraph.lines) == 0)
+		p.scanEdges(s)
+	}
+	if p.scan != nil && p.scan.keepTexts {
+		p.scanFootnote(s)
 	}
 	if p.lenient {
 		s = trimRight(s)
@@ -52,14 +61,27 @@ func (p *parser) addLine(s string) {
 	p.paragraph.lines, p.paragraph.end = append(p.paragraph.lines, s), p.lineEnd
 }
 
+// startFormula looks for a formula that the latest line of text opens.
+func (p *parser) startFormula(s string, indent int) {
+	if len(p.paragraph.lines) > 0 {
+		p.paragraph.formula = openFormula{displayAt(s, p.following()), indent, p.matched}
+	}
+}
+
 // continueFormula reports whether the line belongs to a formula in the open paragraph.
 func (p *parser) continueFormula(line string) bool {
-	if p.paragraph.formulaLines == 0 || !p.inParagraph() {
-		p.paragraph.formulaLines = 0
+	f := &p.paragraph.formula
+	if f.lines == 0 {
 		return false
 	}
-	p.paragraph.formulaLines--
-	line, _ = dedent(line, p.paragraph.formulaIndent)
+	// People seldom indent all of a formula as far as its item.
+	isQuote := func(f frame) bool { return f.quote }
+	if p.matched < f.depth && (!f.fenced || slices.ContainsFunc(p.stack[p.matched:f.depth], isQuote)) {
+		f.lines = 0
+		return false
+	}
+	f.lines--
+	line, _ = dedent(line, f.indent)
 	p.addLine(line)
 	return true
 }
@@ -80,7 +102,7 @@ func (p *parser) joinLines(lines []string, end int) string {
 // takeParagraph ends the open paragraph, and returns its text after any definitions.
 func (p *parser) takeParagraph() (text string, line int) {
 	text, line = p.joinLines(p.paragraph.lines, p.paragraph.end), p.paragraph.line
-	p.paragraph.lines, p.paragraph.formulaLines = p.paragraph.lines[:0], 0
+	p.paragraph.lines, p.paragraph.formula.lines = p.paragraph.lines[:0], 0
 	for {
 		d, size := readDefinition(text)
 		if size == 0 || p.paragraph.afterTag || !p.addDefinition(d, line) {
@@ -190,11 +212,18 @@ func (p *parser) resolveText(text pendingText) {
 		p.compareReadings(text, spans)
 		return
 	}
-	if len(b.Text) == 0 {
-		b.Text = spans
-	} else if len(spans) > 0 {
-		b.Text = append(Plain(b.Text.String()+" "), spans...).joined()
+	b.Text = afterNumber(b.Text.String(), spans)
+}
+
+// afterNumber puts an item's number, if there is one, before its text.
+func afterNumber(number string, text Text) Text {
+	switch {
+	case number == "":
+		return text
+	case len(text) == 0:
+		return Plain(number)
 	}
+	return append(Plain(number+" "), text...).joined()
 }
 
 // lineCounter finds the lines of offsets in a text, quickly if they come in order.

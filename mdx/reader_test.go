@@ -185,6 +185,10 @@ func (b *browser) open(name string, attrs map[string]string) {
 	case "img":
 		b.mark("<image " + decoded(attrs["src"]) + ">")
 		b.targets = append(b.targets, decoded(attrs["src"]))
+	case "video", "audio", "source", "iframe":
+		if attrs["src"] != "" {
+			b.targets = append(b.targets, decoded(attrs["src"]))
+		}
 	case "input":
 		_, done := attrs["checked"]
 		b.mark(fmt.Sprint("<box ", done, ">"))

@@ -44,7 +44,7 @@ func couldBeMarkup(s string, i int) bool {
 		_, url := autolink(s[i:], false)
 		inline, isInline := inlineTag(s[i:])
 		block, isBlock := blockTag(s[i:])
-		return url != "" || isInline && !inline.closing || isBlock && block.closing && !block.html || strings.HasPrefix(s[i:], "<!--")
+		return url != "" || isInline && !inline.closing || isBlock && (block.closing && !block.html || startsTable(block, s[i:])) || strings.HasPrefix(s[i:], "<!--")
 	case '{':
 		return strings.HasPrefix(s[i:], "{/*")
 	case '*', '_', '~':
@@ -104,7 +104,7 @@ func (w *textWriter) guardLines(s string) string {
 // cutFormula splits off the lines of a formula that s starts with, which need no guard.
 func (w *textWriter) cutFormula(s string, first bool) (formula, rest string) {
 	line, rest, _ := strings.Cut(s, "\n")
-	n := displayLines(line, rest)
+	n := displayAt(line, rest).lines
 	if n == 0 || w.guardStart(line, first) != line || first && line[0] == '[' {
 		return "", s
 	}
@@ -140,6 +140,9 @@ func (w *textWriter) guardLine(line string, first bool) string {
 	}
 	if displayCloser(line) == `\]` {
 		line = "&#91;" + line[2:]
+	}
+	if displayCloser(line) == endEnvironment {
+		line = `\` + line
 	}
 	if displayCloser(line) == "$$" {
 		line = strings.Replace(line, "$$", `\$$`, 1)

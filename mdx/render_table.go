@@ -1,6 +1,7 @@
 package mdx
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,9 +105,17 @@ func (r *renderer) cell(name string, cell *Block) {
 	attrs := attrList{{"align", shown.Align}, countAttr("rowspan", shown.Rows), countAttr("colspan", shown.Columns)}
 	if p := soleParagraph(cell); p != nil {
 		r.line("<", name, attrs.String(), ">", r.text(p, place{oneLine: true, afterTag: true}), "</", name, ">")
-	} else {
-		r.container(name, attrs, cell.Children)
+		return
 	}
+	r.element(name, attrs, func() {
+		start := len(r.out)
+		r.blocks(cell.Children)
+		if line, rest, _ := bytes.Cut(r.out[start:], []byte("\n")); len(rest) == 0 && len(line) > len(r.prefix) && isSignedValue(string(line[len(r.prefix):])) {
+			r.out = r.out[:start]
+			r.line() // Else the block's mark would be read as a sign.
+			r.blocks(cell.Children)
+		}
+	})
 }
 
 // pipeRows returns the rows of t as a pipe table, or nil if one cannot hold it.
@@ -125,7 +134,10 @@ func (r *renderer) pipeRows(t *Block) [][]string {
 	}
 	cells := make([]string, len(t.Children))
 	for i, cell := range t.Children {
-		cells[i] = strings.ReplaceAll(r.text(soleParagraph(cell), place{oneLine: true}), "|", `\|`)
+		var ok bool
+		if cells[i], ok = escapePipes(r.text(soleParagraph(cell), place{oneLine: true})); !ok {
+			return nil
+		}
 	}
 	rows := slices.Collect(slices.Chunk(cells, t.Columns))
 	if !t.HeaderRow {

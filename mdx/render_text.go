@@ -50,7 +50,7 @@ func (w *textWriter) render(t Text, at place) string {
 		w.spelling, w.buf = s, w.buf[:0]
 		w.spans(styled, 0)
 		candidate := w.guard(string(w.buf))
-		ok := !hasClosingBlockTag(candidate) && w.readsAs(candidate, t)
+		ok := !w.endsEarly(candidate) && w.readsAs(candidate, t)
 		if ok || s.always {
 			out = candidate
 		}
@@ -104,12 +104,13 @@ func escapableIn(t Text) string {
 	}, escapable)
 }
 
-func hasClosingBlockTag(text string) bool {
-	if !strings.Contains(text, "</") {
+// endsEarly reports whether a tag within a written text would end it.
+func (w *textWriter) endsEarly(text string) bool {
+	if !strings.Contains(text, "</") && !w.afterTag {
 		return false
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		if at, _ := closingBlockTag(line, &backticks{}, func(t tag) bool { return !t.html }); at >= 0 {
+		if at, _ := closingBlockTag(line, &backticks{}, func(t tag) bool { return !t.html && (t.closing || w.afterTag) }); at >= 0 {
 			return true
 		}
 	}

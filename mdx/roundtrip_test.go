@@ -57,7 +57,8 @@ func FuzzParse(f *testing.F) {
 // Whatever is typed, its blocks survive being written back, and a scan finds the headings that a push stores.
 func TestScanAndParseAgree(t *testing.T) {
 	parts := strings.Split("\n|\n|\n\n|\n\n|a|b c| |    |# |## |===|---|- |1. |3. |> |```|$$|$|\\[|\\]|\\|*|**|_|`|[|]|](u)|[a]: /u|[^a]: |<!--|-->|{/*|*/}|"+
-		"<h2>|</h2>|<pre>|</pre>|<div>|</div>|<ol>|</ol>|<li>|</li>|<p>|</p>|<p />|<table><tr><td>|</td></tr></table>|<caption>|<indent>|</indent>|<a href=u>|</a>|<img src=u>", "|")
+		"<h2>|</h2>|<pre>|</pre>|<div>|</div>|<ol>|</ol>|<li>|</li>|<p>|</p>|<p />|<table><tr><td>|</td></tr></table>|<caption>|<indent>|</indent>|<a href=u>|</a>|<img src=u>|"+
+		"<td>|</td>|<table>|<tr>|<tfoot>|</tfoot>|<td rowspan=0>|<ol reversed>|<li value=3>|\\begin{a}|\\end{a}|a://b|- [ ] |[a]|5|=", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20 * seeds {
 		var src []byte

@@ -18,6 +18,7 @@ func BenchmarkAwkwardText(b *testing.B) {
 		">", "- ", "- a\n", "a\n", "<td>", "<td>`</td>", "|a", "a|b\n-|-\n", "[a]: b\n", "# a\n", "\t",
 		"$a ", "$$\n", "$$a", "\\(a", "\\[\n", "\\[a\\]", "<!--", "a<!--", "{/*", "<!---->", "<pre>\n", "<div>a</div>", "<h2>a</h2>", "<li>a", "<a b={",
 		"*[*](a)", "[[a]]", "[^a]: b\n", "[a]:\n", "[a]: b\n'\n", "3. a\n", "<a b='", "$$a\n\n", "<div>\n# a\n", "a$$\n$", "x<li>a</li>", "[a]",
+		"\\begin{a}", "\\begin{a}\n", "a://_b", "www._a ", "|$a|\n-|\n", "<ol reversed><li>a</li>", "<A>\n# a\n", "[^a]: b\n\n    c\n", "<a id=a></a>\n",
 	} {
 		for _, size := range []int{1e5, 1e6} {
 			src := []byte(strings.Repeat(unit, size/len(unit)))

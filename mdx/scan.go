@@ -13,7 +13,7 @@ type LinkKind int
 
 // The kinds of link.
 const (
-	TextLink      LinkKind = iota // inline, by reference, <url> or <a href>
+	TextLink      LinkKind = iota // inline, by reference, <url>, <a href> or <video src>
 	ImageLink                     // the target is a URL, a path or a file id
 	EntryMention                  // the target is an entry id
 	WikiLink                      // [[Page#Heading|text]]; the target is a page's name
@@ -38,8 +38,27 @@ type Heading struct {
 	// Byte offsets: the heading's first line, the line after its last, and the
 	// end of the section.
 	Start, Body, End int
-	// SharesLine is true of an HTML heading that has other elements on its line.
-	SharesLine bool
+	// Lead is the offset of the anchors on lines of their own above the heading, or else Start.
+	Lead int
+	// Margin is what the quotes and items that hold the section put before each further line of it.
+	Margin string
+	// SharedLine is a line that holds both a part of the section and what is outside it, or 0.
+	SharedLine int
+}
+
+// CutMargin removes from a line what it has of a [Heading]'s Margin, or of the marks
+// before the first line of an item. It reports false if the line lacks a quote's mark.
+func CutMargin(line, margin string) (rest string, ok bool) {
+	for i := range len(margin) {
+		if margin[i] != '>' {
+			line, _ = dedent(line, 1)
+		} else if rest, ok = strings.CutPrefix(trimLeft(line), ">"); ok {
+			line = rest
+		} else {
+			return line, false
+		}
+	}
+	return line, true
 }
 
 // Range is a stretch of a text, in bytes.
@@ -112,7 +131,7 @@ func scan(src []byte, all bool) (r References) {
 	}
 	for _, f := range s.footnotes {
 		label := strings.Clone(labelKey(f.label))
-		r.Definitions = append(r.Definitions, Definition{label, strings.Clone(strings.Join(f.lines, "\n")), footnotes[label]})
+		r.Definitions = append(r.Definitions, Definition{label, strings.Clone(f.source), footnotes[label]})
 	}
 	r.Headings = s.headings
 	return r
@@ -173,6 +192,7 @@ func (s *scanner) finishHeadings(defs definitions, skipped int) {
 	for i := range s.headings {
 		h := &s.headings[i]
 		h.Start, h.Body, h.End = h.Start+skipped, h.Body+skipped, max(h.End, h.Body)+skipped
+		h.Lead += skipped
 		h.Source = ownLine(h.Source)
 		h.Text, _ = cutSuffixAttrs(h.Source, Heading1)
 		if hasMarkup(h.Text) {

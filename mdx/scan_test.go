@@ -75,6 +75,18 @@ func TestLinks(t *testing.T) {
 	})
 }
 
+func TestLinksOfSites(t *testing.T) {
+	const text = "arr[[1]][[2]] f(x)[[a]] df[[\"a\"]] [[1, 2]] 见[[A]][[B]] [[2024]]\n\n" +
+		"<video src=\"v.mp4\" poster=\"p.png\" />\n\n<audio controls>\n<source src=\"a.ogg\">\n</audio> <iframe src=\"f.html\"></iframe>\n\n[^n]: a\n\n    [b](n.md)\n"
+	var got []string
+	for _, l := range mdx.Links([]byte(text)) {
+		got = append(got, l.Target)
+	}
+	if want := "A B 2024 v.mp4 p.png a.ogg f.html n.md"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
 func TestFrontMatter(t *testing.T) {
 	eachSaving(t, func(t *testing.T, src string) {
 		yaml, end := mdx.FrontMatter([]byte(src))

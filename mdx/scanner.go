@@ -16,22 +16,14 @@ type scanner struct {
 	footnotes []footnote
 
 	sections []section
-	// elements has the offsets at which the open tags and ::: blocks of a site begin, by name.
-	elements map[string][]int
-	// inFootnote says that the latest line of text belonged to the last footnote.
-	inFootnote bool
-	// lastAnchor is an <a id> that stands alone in the latest paragraph, which names a heading after it.
-	lastAnchor string
-	spares     []*Block // by depth
+	elements elements
+	// footnoteEnd is the offset after the latest footnote.
+	footnoteEnd int
+	spares      []*Block // by depth
 }
 
 // section is a heading whose end is not known yet.
 type section struct{ heading, depth int }
-
-type footnote struct {
-	label string
-	lines []string
-}
 
 func (s *scanner) read(src string) *parser {
 	p := &parser{asRead: true, scan: s, src: withoutLoneCRs(strings.TrimPrefix(src, byteOrderMark))}
@@ -44,10 +36,6 @@ func (s *scanner) read(src string) *parser {
 }
 
 func (s *scanner) text(src string, line int) {
-	s.lastAnchor, s.inFootnote = "", s.inFootnote && strings.Contains(src, "[^")
-	if t, ok := inlineTag(src); ok && t.name == "a" && strings.EqualFold(trim(src[t.size:]), "</a>") {
-		s.lastAnchor = t.anchor()
-	}
 	if s.keepTexts && (strings.Contains(src, "[") || strings.Contains(src, "<") || strings.Contains(src, "{")) {
 		s.texts = append(s.texts, pendingText{src: src, line: line})
 	}
@@ -63,12 +51,22 @@ func (s *scanner) tag(t tag) {
 // startSection tells the scanner of a heading, and returns its index.
 func (p *parser) startSection(h Heading) int {
 	s, depth := p.scan, len(p.stack)
-	h.ID = cmp.Or(h.ID, s.lastAnchor)
-	s.lastAnchor, s.inFootnote = "", false
-	s.endSections(depth, h.Level, h.Start)
+	lead, anchor := s.leadOf(p.src, h.Start)
+	h.Lead, h.ID = lead, cmp.Or(h.ID, anchor)
+	s.endSections(depth, h.Level, h.Lead)
 	// A <div> does not make its heading a lesser one, so the section before ends where the <div> begins.
 	for i := depth - 1; i > 0 && isWrapper(p.stack[i].tag.name); i-- {
-		s.endSections(i, h.Level, p.stack[i].offset)
+		if len(s.sections) > 0 && s.sections[len(s.sections)-1].depth >= i {
+			start, _ := s.leadOf(p.src, p.stack[i].offset)
+			s.endSections(i, h.Level, start)
+		}
+	}
+	for _, f := range p.stack {
+		if f.quote {
+			h.Margin += "> "
+		} else if f.indent > 0 {
+			h.Margin += strings.Repeat(" ", f.indent)
+		}
 	}
 	s.sections = append(s.sections, section{len(s.headings), depth})
 	s.headings = append(s.headings, h)
@@ -88,59 +86,72 @@ func (s *scanner) endWhile(offset int, ends func(section, *Heading) bool) {
 			return
 		}
 		h.End, s.sections = offset, s.sections[:len(s.sections)-1]
+		if s.elements.open > 0 {
+			s.elements.ended = append(s.elements.ended, last.heading)
+		}
 	}
 }
 
-// textLine looks at a line of a paragraph. To the service a site's </Tab> is
-// text, but an edit of a section must not run on past it.
-func (s *scanner) textLine(line string, offset int, isFirst bool) {
-	if s.keepTexts {
-		s.footnoteLine(line, isFirst)
+// endWithin ends sections at the line that closes what holds them. If that line has
+// more before the closer, it belongs both to them and to what goes on after them.
+func (p *parser) endWithin(closerLeads bool, ends func(section, *Heading) bool) {
+	end := p.offset
+	if !closerLeads {
+		end = p.next
 	}
-	name, closes := elementEdge(trimRight(line))
-	switch starts := s.elements[name]; {
-	case name == "":
-	case !closes && s.elements == nil:
-		s.elements = map[string][]int{name: {offset}}
-	case !closes:
-		s.elements[name] = append(starts, offset)
-	case len(starts) > 0:
-		s.endWhile(offset, func(_ section, h *Heading) bool { return h.Start > starts[len(starts)-1] })
-		s.elements[name] = starts[:len(starts)-1]
-	}
+	p.scan.endWhile(end, func(open section, h *Heading) bool {
+		if !ends(open, h) {
+			return false
+		}
+		if !closerLeads {
+			h.SharedLine = cmp.Or(h.SharedLine, p.line)
+		}
+		return true
+	})
 }
 
-// elementEdge names the tag or ::: block that a line starts by closing, or opens and leaves open.
-func elementEdge(line string) (name string, closes bool) {
-	if strings.HasPrefix(line, ":::") {
-		return ":::", strings.Trim(line, ":") == ""
-	} else if !strings.HasPrefix(line, "<") {
-		return "", false
+// leadOf returns where the lines above start begin that hold only anchors, such
+// as <a id="x"></a>, and the nearest of those. They name what follows them.
+func (s *scanner) leadOf(src string, start int) (lead int, anchor string) {
+	floor, floorIsHeading := 0, false
+	if len(s.code) > 0 {
+		floor = s.code[len(s.code)-1].End
 	}
-	name, closes = strings.CutPrefix(line[1:], "/")
-	if end := strings.IndexAny(name, " \t>"); end >= 0 {
-		name = name[:end]
+	if len(s.headings) > 0 && s.headings[len(s.headings)-1].Body >= floor {
+		floor, floorIsHeading = s.headings[len(s.headings)-1].Body, true
 	}
-	if !closes && (strings.HasSuffix(line, "/>") || strings.Contains(line, "</"+name+">")) {
-		return "", false
+	margin := func(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t>"))] }
+	ownMargin, crossedBlank := trimRight(margin(src[start:])), false
+	lead = start
+	for end := start; end > floor; {
+		at := strings.LastIndexByte(src[:end-1], '\n') + 1
+		line, _ := cutLine(src[at:end])
+		end = at
+		if len(margin(line)) == len(line) {
+			crossedBlank = true
+			continue
+		}
+		name := anchorLine(line[len(margin(line)):])
+		if name == "" || trimRight(margin(line)) != ownMargin || floorIsHeading && at == floor && crossedBlank {
+			break // The last clings to the heading above it.
+		}
+		lead, anchor = at, cmp.Or(anchor, name)
 	}
-	return name, closes
+	return lead, anchor
 }
 
-// footnoteLine gathers footnotes, which to the service are text.
-func (s *scanner) footnoteLine(line string, isFirst bool) {
-	if label, rest, ok := cutLabel(line); ok && strings.HasPrefix(label, "^") && strings.HasPrefix(rest, ":") {
-		s.footnotes, s.inFootnote = append(s.footnotes, footnote{label: label}), true
-	} else if isFirst {
-		s.inFootnote = false
+// anchorLine returns the first anchor of a line that has only empty elements with anchors, or "".
+func anchorLine(line string) (anchor string) {
+	for line != "" {
+		t, ok := anyTag(line)
+		if !ok || t.anchor() == "" || t.name != "a" && t.name != "span" && t.name != "div" {
+			return ""
+		}
+		rest, closed := strings.CutPrefix(trimLeft(line[t.size:]), "</"+t.name+">")
+		if !closed && !t.selfClosing {
+			return ""
+		}
+		line, anchor = trimLeft(rest), cmp.Or(anchor, t.anchor())
 	}
-	s.continueFootnote(line)
-}
-
-// continueFootnote adds a line to the footnote that is being read, if there is one.
-func (s *scanner) continueFootnote(line string) {
-	if s.inFootnote {
-		last := &s.footnotes[len(s.footnotes)-1]
-		last.lines = append(last.lines, line)
-	}
+	return anchor
 }

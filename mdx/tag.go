@@ -39,9 +39,33 @@ func (l attrList) get(name string) string {
 	return ""
 }
 
-func (l attrList) count(name string) int {
-	n, _ := strconv.Atoi(l.get(name))
-	return n
+func (l attrList) has(name string) bool {
+	return slices.ContainsFunc(l, func(a attr) bool { return a.name == name })
+}
+
+func (l attrList) count(name string) int { return l.number(name, 0) }
+
+func (l attrList) number(name string, otherwise int) int {
+	if n, err := strconv.Atoi(trim(l.get(name))); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+// style returns, in lower case, the first word of a property in the style attribute, of HTML or of JSX.
+func (l attrList) style(property string) (value string) {
+	const padding = " \t\n{}'\""
+	for declaration := range strings.FieldsFuncSeq(strings.ToLower(l.get("style")), func(r rune) bool { return r == ';' || r == ',' }) {
+		if name, rest, _ := strings.Cut(declaration, ":"); strings.Trim(name, padding) == property {
+			value, _ = cutName(strings.TrimLeft(rest, padding))
+		}
+	}
+	return value
+}
+
+// hides reports whether the attributes keep a browser from showing their element.
+func (l attrList) hides() bool {
+	return l.has("hidden") && l.get("hidden") != "false" || l.style("display") == "none" || l.style("visibility") == "hidden"
 }
 
 // String writes the attributes that have a value, each after a space.
@@ -218,8 +242,8 @@ func cutSuffixAttrs(s string, t Type) (text string, attrs attrList) {
 	return s[:max(start-1, 0)], attrs
 }
 
-// closingBlockTag finds, outside code spans, the first closing tag in a line
-// that wanted accepts. It returns the tag's offset, or -1.
+// closingBlockTag finds, outside code spans, the first tag that ends a line's text and that
+// wanted accepts: a closing one, or the start of a table. It returns the tag's offset, or -1.
 func closingBlockTag(line string, ticks *backticks, wanted func(tag) bool) (int, tag) {
 	var opened map[string]int // elements of HTML that are within the line's text
 	for i := 0; i < len(line); i++ {
@@ -231,6 +255,8 @@ func closingBlockTag(line string, ticks *backticks, wanted func(tag) bool) (int,
 			i += max(run, size) - 1
 		case '<':
 			switch t, ok := blockTag(line[i:]); {
+			case ok && startsTable(t, line[i:]) && trimLeft(line[:i]) != "" && wanted(t):
+				return i, t
 			case !ok || !t.closing && !t.html:
 			case !t.closing && opened == nil:
 				opened = map[string]int{t.name: 1}
@@ -244,4 +270,14 @@ func closingBlockTag(line string, ticks *backticks, wanted func(tag) bool) (int,
 		}
 	}
 	return -1, tag{}
+}
+
+// startsTable reports whether the tag that s starts with is a <table> that rows follow.
+func startsTable(t tag, s string) bool {
+	if t.name != "table" || t.closing {
+		return false
+	}
+	rest := trimLeft(s[t.size:])
+	next, ok := blockTag(rest)
+	return rest == "" || ok && !next.closing && slices.Contains([]string{"tr", "thead", "tbody", "tfoot", "caption", "colgroup"}, next.name)
 }

@@ -53,6 +53,27 @@ func TestEdits(t *testing.T) {
 		{"section|-r|p|B|[b]", "[a]\n## B\n\n[a]: /a\n[b]: /b\n[c]: /c\n", "[a]\n## B\n\n[b]\n\n[a]: /a\n[b]: /b\n"},
 		{"section|-r|p|B|[a]: /new", "[a]\n## B\n\n[a]: /a\n", "[a]\n## B\n\n[a]: /new\n"},
 		{"section|-r|p|B|", "[a]\n## B\n\nb\n\n[a]: /a\n", "[a]\n## B\n\n[a]: /a\n"},
+		{"section|-d|p|B", "a[^n]\n\n## B\n\n[^n]: b\nlazy\n\n\tTwo [c].\n\n    ```\n    x\n    ```\n\n  Three.\n\nGone.\n\n[c]: /c\n",
+			"a[^n]\n\n[c]: /c\n\n[^n]: b\nlazy\n\n\tTwo [c].\n\n    ```\n    x\n    ```\n\n  Three.\n"},
+		{"section|-d|p|B", "[^n]: a\n\n    [c]\n\n## B\n\n[c]: /c\n", "[^n]: a\n\n    [c]\n\n[c]: /c\n"},
+		{"section|-d|p|B", "[a]\n\n## B\n\n[a]: /1\n\n## D\n\n[a]: /2\n", "[a]\n\n[a]: /1\n\n## D\n\n[a]: /2\n"},
+		{"section|-d|p|D", "[a]\n\n[a]: /1\n\n## D\n\n[a]: /2\n", "[a]\n\n[a]: /1\n"},
+		{"section|-d|p|B", "a\n\n<a id=b></a>\n## B\n\nb\n\n<a id=\"d\"></a>\n<a name=e />\n\n## D\n", "a\n\n<a id=\"d\"></a>\n<a name=e />\n\n## D\n"},
+		{"section|-r|p#b|new", "<a id=b></a>\n## X\nb\n<span id=d></span>\n## D\n", "<a id=b></a>\n## X\nnew\n<span id=d></span>\n## D\n"},
+		{"section|-a|p|B|new", "## B\n\nb\n\n<a id=d></a>\n\n## D\n", "## B\n\nb\n\nnew\n\n<a id=d></a>\n\n## D\n"},
+		{"section|-d|p|D", "## B\n<a id=b></a>\n\n## D\n", "## B\n<a id=b></a>\n"},
+		{"section|-r|p|B|x\n\ny", "> ## B\n>\n> b\n>\n> ## D\n", "> ## B\n>\n> x\n>\n> y\n>\n> ## D\n"},
+		{"section|-r|p|B|> x", "> ## B\n> b\n\nz\n", "> ## B\n> x\n\nz\n"},
+		{"section|-r|p|B|x", "> ## B\nz\n", "> ## B\n>\n> x\n\nz\n"},
+		{"section|-r|p|B|## E\n- x", "1. a\n2. ## B\n   b\n3. c\n", "1. a\n2. ## E\n   - x\n3. c\n"},
+		{"section|-a|p|B|- y", "- > ## B\n  > - x\n- c\n", "- > ## B\n  > - x\n  > - y\n- c\n"},
+		{"section|-d|p|B", "- a\n- ## B\n  b\n  ## D\n", "- a\n- ## D\n"},
+		{"section|-d|p|B", "[a]\n\n> ## B\n> [a]: /a\n> ## D\n", "[a]\n\n> [a]: /a\n>\n> ## D\n"},
+		{"section|-d|p|B", "<Tabs><Tab>\n\n## B\n\nb\n\n</Tab></Tabs>\n", "<Tabs><Tab>\n\n</Tab></Tabs>\n"},
+		{"section|-d|p|B", "<Tabs\n  a>\n\n## B\n\n    </Tabs>\n", "<Tabs\n  a>\n\n    </Tabs>\n"},
+		{"section|-d|p|B", "{{< tab a >}}\n## B\n{% if a %}\n{% endif %}\n{{< /tab >}}\n", "{{< tab a >}}\n{{< /tab >}}\n"},
+		{"section|-d|p|B", "a\n\n## B\n\nb\n\n::::tabs\n:::tab\n## D\n:::\n::::\n", "a\n\n::::tabs\n:::tab\n## D\n:::\n::::\n"},
+		{"section|-d|p|金额 > 5000", "# 金额\n## 5000\n## 金额 > 5000\n", "# 金额\n## 5000\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
 	} {
@@ -75,8 +96,8 @@ func TestUnclearEditsAreRefused(t *testing.T) {
 }
 
 func TestAnEditTakesNoLookalike(t *testing.T) {
-	const text = "## v1.1.10\n## 金额 > 5000\n## C++\n## 1.10\n## Set up\n<h2>A</h2><p>a</p>\n"
-	for _, operands := range []string{"p|v1.11.0", "p#v1.11.0", "p|金额 < 5000", "p|c", "p|C#", "p|110", "p|setup", "p#setup", "p|A"} {
+	const text = "## v1.1.10\n## 金额 > 5000\n## C++\n## 1.10\n## Set up\n<h2>A</h2><p>a</p>\n# n\n## 5\n# n>5\n<div>\n\n## E\ne</div>\n\n<Tab>\n## F\nf</Tab>\n"
+	for _, operands := range []string{"p|v1.11.0", "p#v1.11.0", "p|金额 < 5000", "p|c", "p|C#", "p|110", "p|setup", "p#setup", "p|A", "p|n > 5", "p|E", "p|F"} {
 		got := bench(oracle.Files{"p": text}).Run(t, "", strings.Split("section|-d|"+operands, "|")...)
 		if got.Status == 0 || got.Files["p"] != text {
 			t.Errorf("%s gave status %d and %q", operands, got.Status, got.Files["p"])
@@ -91,7 +112,7 @@ func TestAnEditTakesNoLookalike(t *testing.T) {
 
 // Writing a section back changes nothing, and any other edit of it leaves the other headings as they were.
 func TestReplacingASection(t *testing.T) {
-	parts := []string{"# A\n", "## B\n", "### C\n", "D\n---\n", "\n", "\n", "text  \n", "中文\n", "```\n# x\n```\n", "> ## Q\n> q\n", "- item\n"}
+	parts := []string{"# A\n", "## B\n", "### C\n", "D\n---\n", "\n", "\n", "text  \n", "中文\n", "```\n# x\n```\n", "> ## Q\n> q\n", "- item\n", "- ## I\n  i\n", ":::tip\n## T\n:::\n"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range oracle.Rounds(400) {
 		text := ""
@@ -109,9 +130,6 @@ func TestReplacingASection(t *testing.T) {
 			at := "p:" + strconv.Itoa(h.Line)
 			if got := page.Run(t, page.Run(t, "", "section", at).Stdout, "section", "-r", at).Files["p"]; got != text {
 				t.Fatalf("%s of %q written back gives %q", at, text, got)
-			}
-			if h.Text == "Q" {
-				continue
 			}
 			for flag, gone := range map[string]func(other mdx.Heading) bool{
 				"-r": func(other mdx.Heading) bool { return other.Start > h.Start && other.Start < h.End },

@@ -120,10 +120,23 @@ func headingNamed(page []byte, headings []mdx.Heading, typed string, exact bool)
 		}
 		return found
 	}
+	alone := func(matches match) []int {
+		return where(func(i int) bool { return (level == 0 || level == headings[i].Level) && matches(headings[i], text) })
+	}
+	// The separator may be a sign, as in "Amount > 5000". So typed is a path only if it is no heading's
+	// whole text, and a path is one match among others if some heading holds all of typed.
 	by := func(matches match) []int {
-		return where(func(i int) bool {
+		if found := alone(matches); len(found) > 0 {
+			return found
+		}
+		found := where(func(i int) bool {
 			return (level == 0 || level == headings[i].Level) && pathMatches(headings, paths[i], text, matches)
 		})
+		if len(found) > 0 {
+			found = append(found, alone(holds)...)
+			slices.Sort(found)
+		}
+		return slices.Compact(found)
 	}
 	// Each way is tried only if the stricter ones find nothing.
 	found := by(isExactly)

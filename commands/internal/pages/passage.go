@@ -59,7 +59,7 @@ func passagesOf(name string, text []byte) (all []passage) {
 	next := passage{span: span{start, len(text)}, body: start, share: 1}
 	for i, path := range pathsOf(headings) {
 		h := headings[i]
-		if h.SharesLine {
+		if h.SharedLine == h.Line {
 			h.Body = h.Start
 		}
 		next.end = h.Start

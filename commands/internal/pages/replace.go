@@ -58,9 +58,17 @@ func rowMark(line string) string {
 	return ""
 }
 
-// deleteSection takes the blank lines before the section too, or those after it if it opens the page.
-// It leaves kept, which is empty or opens with a blank line, in its place.
+// deleteSection takes the heading's anchors, and the blank lines before the section, or those after
+// it if it opens the page. It leaves kept, which is empty or opens with a blank line, in its place.
 func deleteSection(text []byte, h mdx.Heading, kept string) []byte {
+	h.Start = h.Lead
+	if h.Margin != "" && kept == "" && continuesMargin(text, h) {
+		return deleteBeforeSibling(text, h)
+	} else if h.Margin != "" && kept != "" {
+		return withinMargin(text, h, strings.TrimLeft(kept, "\n")+"\n\n", func(_ []byte, _ mdx.Heading, kept string) []byte {
+			return []byte(withLineEnds(kept, text, h.Start))
+		})
+	}
 	before := bytes.TrimRight(text[:h.Start], "\r\n")
 	if len(bytes.TrimPrefix(before, []byte(byteOrderMark))) == 0 || h.Level == 0 {
 		if kept != "" {
@@ -68,25 +76,29 @@ func deleteSection(text []byte, h mdx.Heading, kept string) []byte {
 		}
 		return slices.Concat(text[:h.Start], []byte(kept), text[h.End:])
 	}
-	return splice(text, h, span{len(before), h.Start + withoutBlankEnds(text[h.Start:h.End]).end}, kept)
+	end := h.Start + withoutBlankEnds(text[h.Start:h.End]).end
+	if h.Margin != "" && h.End < len(text) && lineCount(text[end:h.End]) == 1 && runsOn(text, len(before), h) {
+		kept = "\n"
+	}
+	return splice(text, h, span{len(before), end}, kept)
 }
 
 // keepingDefinitions makes a cut in the section h. It gives cut those of the
-// section's link definitions and footnotes that the page uses afterwards, to put back.
-func keepingDefinitions(text []byte, h mdx.Heading, cut func(definitions string) []byte) (edited []byte, labels []string) {
+// section's link definitions and footnotes that the page uses afterwards, to put back,
+// unless added defines them anew. Of two with one label the first counts, so a later one is no substitute.
+func keepingDefinitions(text []byte, h mdx.Heading, added string, cut func(definitions string) []byte) (edited []byte, labels []string) {
 	edited = cut("")
 	if !bytes.Contains(text[h.Start:h.End], []byte("]:")) {
 		return edited, nil
 	}
-	defined := map[string]bool{}
-	for _, d := range mdx.Scan(edited).Definitions {
-		defined[d.Label] = true
-	}
+	before, after, anew := mdx.Scan(text).Definitions, firstSources(mdx.Scan(edited).Definitions), firstSources(mdx.Scan([]byte(added)).Definitions)
 	var lost []mdx.Definition
-	for _, d := range mdx.Scan(text).Definitions {
-		if !defined[d.Label] {
-			lost, defined[d.Label] = append(lost, d), true
+	seen := map[string]bool{}
+	for _, d := range before {
+		if !seen[d.Label] && anew[d.Label] == "" && after[d.Label] != d.Source {
+			lost = append(lost, d)
 		}
+		seen[d.Label] = true
 	}
 	// A footnote that goes may have been the only user of another definition.
 	const mostRounds = 8
@@ -95,9 +107,9 @@ func keepingDefinitions(text []byte, h mdx.Heading, cut func(definitions string)
 		for _, d := range mdx.Scan(trial).Definitions {
 			used[d.Label] = used[d.Label] || d.Used
 		}
-		before := len(lost)
+		count := len(lost)
 		lost = slices.DeleteFunc(lost, func(d mdx.Definition) bool { return !used[d.Label] && round < mostRounds })
-		if len(lost) == before {
+		if len(lost) == count {
 			edited = trial
 			break
 		}
@@ -106,6 +118,14 @@ func keepingDefinitions(text []byte, h mdx.Heading, cut func(definitions string)
 		labels = append(labels, "["+d.Label+"]")
 	}
 	return edited, labels
+}
+
+func firstSources(definitions []mdx.Definition) map[string]string {
+	sources := map[string]string{}
+	for _, d := range slices.Backward(definitions) {
+		sources[d.Label] = d.Source
+	}
+	return sources
 }
 
 // definitionLines writes definitions after a blank line. A footnote gets another, or it would take in the next line.
@@ -134,5 +154,5 @@ func splice(text []byte, h mdx.Heading, old span, replacement string) []byte {
 }
 
 func startsHeading(text []byte, offset int) bool {
-	return slices.ContainsFunc(mdx.Outline(text), func(h mdx.Heading) bool { return h.Start == offset })
+	return slices.ContainsFunc(mdx.Outline(text), func(h mdx.Heading) bool { return h.Lead == offset })
 }

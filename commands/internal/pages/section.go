@@ -105,16 +105,18 @@ func (s *section) edit(c *command.Call, at place, operands []string) error {
 			return nil, err
 		case bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")):
 			return nil, errors.New("its lines end in CR alone; change them to LF first, as tr '\\r' '\\n' does")
-		case h.SharesLine:
-			return nil, fmt.Errorf("line %d holds more than its heading, so the section has no lines of its own; use edit", h.Line)
-		case s.change == appending:
-			return appendToSection(text, h, added), nil
+		case h.SharedLine > 0:
+			return nil, fmt.Errorf("line %d holds both a part of the section and what is outside it; use edit", h.SharedLine)
 		}
-		edited, kept := keepingDefinitions(text, h, func(definitions string) []byte {
+		added := withoutMargin(added, text, h)
+		if s.change == appending {
+			return withinMargin(text, h, added, appendToSection), nil
+		}
+		edited, kept := keepingDefinitions(text, h, added, func(definitions string) []byte {
 			if s.change == deleting {
 				return deleteSection(text, h, definitions)
 			}
-			return replaceSection(text, h, strings.TrimRight(added, "\r\n")+definitions)
+			return withinMargin(text, h, strings.TrimRight(added, "\r\n")+definitions, replaceSection)
 		})
 		if len(kept) > 0 {
 			c.Note("%s: kept %s, which the page still uses", at.path, oneLine(strings.Join(kept, ", ")))
@@ -190,20 +192,21 @@ func sectionAt(text []byte, headings []mdx.Heading, line int) (mdx.Heading, erro
 	}
 	start := len(text) - len(bytes.TrimPrefix(text, []byte(byteOrderMark)))
 	if _, end := mdx.FrontMatter(text); end > 0 && line <= lineCount(text[:end]) {
-		return mdx.Heading{Start: start, Body: start, End: end}, nil
+		return mdx.Heading{Lead: start, Start: start, Body: start, End: end}, nil
 	} else if end > 0 {
 		start = end
 	}
 	found := mdx.Heading{Start: start, Body: start, End: len(text)}
 	for _, h := range slices.Backward(headings) {
 		switch {
-		case h.Line > line:
-			found.End = h.Start
+		case h.Line-lineCount(text[h.Lead:h.Start]) > line:
+			found.End = h.Lead
 		case line <= lastLine(text, h):
 			return h, nil
 		default: // The line follows a section that a quote or tag has closed.
 			found.Start, found.Body = max(found.Start, h.End), max(found.Start, h.End)
 		}
 	}
+	found.Lead = found.Start
 	return found, nil
 }

@@ -62,7 +62,7 @@ const (
 		"<b>~</b>~<br>~</td>~<td>~<callout>~</callout>~</details>~<p />~<Tabs>~<mention staff=\"x\" />~<http://a.b>~[ ] ~[x]: y~" +
 		" {color=\"red\"}~ {due=\"x\"}~\"~'~a~b~1~中~，~\u3000~\uFEFF~mermaid~![a](b)~" +
 		"$~$~$$~$$\n~\n$$~\\(~\\)~\\[~\\]~\\hat{y}_{i}~^~3. ~0.~<!--~-->~{/*~*/}~<div>~</div>~<h2>~</h2>~<pre>~</pre>~<hr>~<li>~</li>~" +
-		"<img src=x>~<kbd>~</kbd>~<X a=\"*\">~<a@b.c>~[x]:~@"
+		"<img src=x>~<kbd>~</kbd>~<X a=\"*\">~<a@b.c>~[x]:~@~\\begin{a}~\\end{a}~\\|~$a|b$~http://a.b/~<table>~<tr>~<b hidden>~5"
 )
 
 func (g *Generator) words() string {
