@@ -54,13 +54,13 @@ func relative(name string) string {
 // Stat describes a file, following links that stay in the folder.
 func (h *Host) Stat(name string) (fs.FileInfo, error) {
 	info, err := h.stat(name, true)
-	return info, Fail("stat", name, err)
+	return info, Fail("stat", name, h.posixError(name, err))
 }
 
 // LstatIfPossible describes a file or a link.
 func (h *Host) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 	info, err := h.stat(name, false)
-	return info, true, Fail("lstat", name, err)
+	return info, true, Fail("lstat", name, h.posixError(name, err))
 }
 
 func (h *Host) stat(name string, follow bool) (fs.FileInfo, error) {
@@ -76,12 +76,13 @@ func (h *Host) stat(name string, follow bool) (fs.FileInfo, error) {
 // ReadlinkIfPossible returns a link's target.
 func (h *Host) ReadlinkIfPossible(name string) (string, error) {
 	target, err := h.root.Readlink(relative(name))
-	return target, Fail("readlink", name, err)
+	return target, Fail("readlink", name, h.posixError(name, err))
 }
 
 // open does not wait, as opening a named pipe otherwise would.
 func (h *Host) open(name string) (*os.File, error) {
-	return h.root.OpenFile(relative(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := h.root.OpenFile(relative(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return file, h.posixError(name, err)
 }
 
 func (h *Host) openDir(name string) (*os.File, error) {

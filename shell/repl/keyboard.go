@@ -53,8 +53,9 @@ func (k *keyboard) hasTextWaiting() bool {
 func (k *keyboard) fill() {
 	buffer := make([]byte, 4096)
 	n, err := k.source.Read(buffer)
+	typed := bytes.ReplaceAll(buffer[:n], []byte("\r\n"), []byte("\r")) // Windows ends a line with both.
 	k.change(func() {
-		k.unread, k.reading = append(k.unread, buffer[:n]...), false
+		k.unread, k.reading = append(k.unread, typed...), false
 		k.ended = errors.Is(err, io.EOF)
 		k.unplugged = k.unplugged || err != nil && !k.ended
 	})

@@ -124,7 +124,7 @@ func (d *diskStorage) extendBlob(file string, size int64, data []byte) (bool, er
 }
 
 func (d *diskStorage) readBlob(file string) ([]byte, error) {
-	data, err := os.ReadFile(d.path("blobs", file))
+	data, err := atomicfile.ReadFile(d.path("blobs", file))
 	return data, failed("read", err)
 }
 
@@ -134,4 +134,4 @@ func (d *diskStorage) removeBlobs(files []string) {
 	}
 }
 
-func (d *diskStorage) clearBlobs() { os.RemoveAll(d.path("blobs")) }
+func (d *diskStorage) clearBlobs() { atomicfile.RemoveAll(d.path("blobs")) }

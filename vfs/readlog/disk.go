@@ -41,7 +41,7 @@ func (l *Log) stored(id string) []event {
 	if err != nil {
 		return nil
 	}
-	data, _ := os.ReadFile(shardPath(dir, shardOf(id))) // There is none before the first read.
+	data, _ := atomicfile.ReadFile(shardPath(dir, shardOf(id))) // There is none before the first read.
 	return eventsOf(id, data)
 }
 
@@ -64,7 +64,7 @@ func (l *Log) storedText(sum string) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	text, err := os.ReadFile(filepath.Join(dir, sum))
+	text, err := atomicfile.ReadFile(filepath.Join(dir, sum))
 	return text, err == nil && Sum(text) == sum
 }
 
@@ -129,7 +129,7 @@ func appendEvents(name string, lines []byte) error {
 
 // shorten keeps the memories that have a copy before those that have none, and of each kind the latest.
 func shorten(name string) error {
-	data, err := os.ReadFile(name)
+	data, err := atomicfile.ReadFile(name)
 	if err != nil {
 		return err
 	}

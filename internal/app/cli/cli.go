@@ -33,6 +33,7 @@ type app struct{ session.Options }
 func Main(args []string) int {
 	// A closed pipe is then a failed write, and drafts and the cache are still put in order.
 	signal.Ignore(syscall.SIGPIPE)
+	enableEscapes()
 	a := &app{session.Options{
 		Source: source.Options{Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge, CacheLimit: kb.DefaultCacheLimit, DraftLimit: source.DefaultDraftLimit},
 		Limits: shell.DefaultLimits(),

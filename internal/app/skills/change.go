@@ -86,7 +86,7 @@ func (l *Library) add(skill Skill, files contents) error {
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(staged)
+		defer atomicfile.RemoveAll(staged)
 		for name, data := range files {
 			if err := atomicfile.Write(filepath.Join(staged, filepath.FromSlash(name)), data); err != nil {
 				return err
@@ -193,9 +193,9 @@ func (l *Library) Remove(name string) error {
 		if skill.Origin == BuiltIn {
 			return fmt.Errorf("%s is built in and cannot be removed; disable it instead", name)
 		}
-		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+		if err := atomicfile.RemoveAll(filepath.Join(dir, name)); err != nil {
 			return err
 		}
-		return os.RemoveAll(recordPath(dir, name))
+		return atomicfile.RemoveAll(recordPath(dir, name))
 	})
 }

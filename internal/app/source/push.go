@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/edit/push"
 	"lx/kb/publish"
 )
@@ -46,5 +47,5 @@ func (s *Source) keepPushesUntilClose() {
 		dir, err = os.MkdirTemp("", "lx-pushes-")
 		return dir, err
 	})
-	s.closers = append(s.closers, func() error { return os.RemoveAll(dir) })
+	s.closers = append(s.closers, func() error { return atomicfile.RemoveAll(dir) })
 }

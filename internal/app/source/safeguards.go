@@ -2,9 +2,9 @@ package source
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 	"lx/internal/edit/push"
 	"lx/kb/merge"
@@ -52,7 +52,7 @@ func RemoveCopies(key string) error {
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(filepath.Join(root, key))
+	return atomicfile.RemoveAll(filepath.Join(root, key))
 }
 
 // flushDrafts stores what the script has read and written.

@@ -47,7 +47,7 @@ func Fill(name string, content Content) error {
 	temporary := temporaryFor(name, rand.Text())
 	err := fill(host{}, temporary, 0o600, content)
 	if err == nil {
-		err = os.Rename(temporary, name)
+		err = rename(temporary, name)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)
@@ -66,7 +66,11 @@ type host struct{}
 func (host) OpenFile(name string, flag int, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, mode)
 }
-func (host) Remove(name string) error { return os.Remove(name) }
+func (host) Remove(name string) error { return Remove(name) }
+
+type rooted struct{ *os.Root }
+
+func (r rooted) Remove(name string) error { return RemoveIn(r.Root, name) }
 
 // fill writes a temporary file, in place of any that a crash has left.
 func fill(in tree, temporary string, mode fs.FileMode, content Content) error {

@@ -11,7 +11,7 @@ import (
 // returns the bytes from offset on; otherwise the whole file, and replaced.
 // A missing file is an empty one.
 func Tail(name string, header []byte, offset int64) (data []byte, replaced bool, err error) {
-	file, err := os.Open(name)
+	file, err := openFile(name, os.O_RDONLY)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, len(header) > 0, nil
 	} else if err != nil {
@@ -38,7 +38,7 @@ func Tail(name string, header []byte, offset int64) (data []byte, replaced bool,
 // AppendAt writes data at offset, in place of whatever torn tail a crash left
 // there. The caller holds the lock that keeps other writers out.
 func AppendAt(name string, offset int64, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	file, err := openFile(name, os.O_WRONLY)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func Sync(names ...string) error {
 }
 
 func syncOne(name string) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0) // Windows syncs only what is open for writing.
+	file, err := openFile(name, os.O_WRONLY) // Windows syncs only what is open for writing.
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil

@@ -26,8 +26,8 @@ type Folder struct {
 // Create makes a file with a mode, less the umask. The error matches fs.ErrExist if the name is taken.
 func (f Folder) Create(name string, mode fs.FileMode, content Content) error {
 	temporary := temporaryFor(name, f.Writer)
-	defer f.Root.Remove(temporary) //nolint:errcheck // The writer's next file clears it away.
-	if err := fill(f.Root, temporary, mode, content); err != nil {
+	defer RemoveIn(f.Root, temporary) //nolint:errcheck // The writer's next file clears it away.
+	if err := fill(rooted{f.Root}, temporary, mode, content); err != nil {
 		return about(name, err)
 	}
 	// Unlike a rename, a link replaces nothing. Not every disk has links.
@@ -48,8 +48,8 @@ func (f Folder) Rewrite(name string, old, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	temporary, standsIn := temporaryFor(name, f.Writer), false
-	defer f.Root.Remove(temporary) //nolint:errcheck // As a rule it has been renamed.
-	err = fill(f.Root, temporary, 0o600, func(file *os.File) error {
+	defer RemoveIn(f.Root, temporary) //nolint:errcheck // As a rule it has been renamed.
+	err = fill(rooted{f.Root}, temporary, 0o600, func(file *os.File) error {
 		if standsIn = takeIdentity(file, original); !standsIn {
 			return nil
 		}

@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// OpenFile opens a file to be mapped, in a way that lets others remove it meanwhile.
+func OpenFile(name string) (*os.File, error) { return os.Open(name) }
+
 // Open maps the first size bytes of a file, which may then be closed.
 func Open(file *os.File, size int) ([]byte, error) {
 	return unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED)

@@ -2,10 +2,17 @@ package mapped
 
 import (
 	"os"
+	"path/filepath"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
+
+// OpenFile opens a file to be mapped, in a way that lets others remove it meanwhile.
+// os.Open would forbid that for as long as the mapping lasts; a root's files allow it.
+func OpenFile(name string) (*os.File, error) {
+	return os.OpenInRoot(filepath.Dir(name), filepath.Base(name))
+}
 
 // Open maps the first size bytes of a file, which may then be closed.
 func Open(file *os.File, size int) ([]byte, error) {

@@ -232,7 +232,7 @@ func (w folderJob) delete() (publish.Result, error) {
 	if err != nil || w.Dry {
 		return result, err
 	}
-	if err = w.root.Remove(w.name); errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) {
+	if err = atomicfile.RemoveIn(w.root, w.name); errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) {
 		err = publish.ErrChildren
 	}
 	return result, err

@@ -36,7 +36,7 @@ func (r *Repo) messageFile(author draft.Author) string {
 }
 
 func (r *Repo) messageOf(author draft.Author) string {
-	text, _ := os.ReadFile(r.messageFile(author)) // A push needs none.
+	text, _ := atomicfile.ReadFile(r.messageFile(author)) // A push needs none.
 	return string(text)
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 	"lx/vfs/draft"
 )
@@ -83,7 +84,7 @@ func (r *Repo) readRecord(name string, version int) (record Record) {
 }
 
 func wholeLines(name string) ([]byte, error) {
-	data, err := os.ReadFile(name)
+	data, err := atomicfile.ReadFile(name)
 	return data[:bytes.LastIndexByte(data, '\n')+1], err
 }
 

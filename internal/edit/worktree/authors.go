@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 
 	"lx/internal/base/atomicfile"
 	"lx/internal/edit/push"
@@ -35,7 +34,7 @@ type credit struct {
 var errCredits = errors.New(MetaDir + "/authors.json is damaged, or was written by a later lx; without it, every change on disk is the unnamed author's")
 
 func (t *Tree) readCredits() (map[string]credit, error) {
-	data, err := os.ReadFile(t.meta("authors.json"))
+	data, err := atomicfile.ReadFile(t.meta("authors.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -52,7 +51,7 @@ func (t *Tree) writeCredits(changes map[string]credit) error {
 	if len(changes) > 0 {
 		return atomicfile.WriteJSON(t.meta("authors.json"), credits{creditsVersion, changes})
 	}
-	if err := os.Remove(t.meta("authors.json")); !errors.Is(err, fs.ErrNotExist) {
+	if err := atomicfile.Remove(t.meta("authors.json")); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

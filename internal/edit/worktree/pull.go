@@ -228,7 +228,7 @@ func (p *puller) dropGone(dirs bool) {
 			outcome = push.Outcome{}
 		case !r.Dir && (p.local[r.ID].Content != "" || p.movedHere(name)) && p.Side != merge.Theirs, !r.Dir && waited[r.ID]:
 			outcome.Err = push.ErrKeptAsNew
-		case p.root.Remove("."+name) != nil: // A directory stays for its untracked files.
+		case atomicfile.RemoveIn(p.root, "."+name) != nil: // A directory stays for its untracked files.
 			outcome = push.Outcome{}
 		default:
 			delete(p.disk, name)

@@ -76,5 +76,5 @@ func Remove(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(dir), os.RemoveAll(name))
+	return errors.Join(atomicfile.RemoveAll(dir), atomicfile.RemoveAll(name))
 }

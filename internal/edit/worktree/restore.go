@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/edit/push"
 	"lx/kb"
 	"lx/vfs"
@@ -181,7 +182,7 @@ func (r *restorer) remove(c push.Change) error {
 		return err
 	}
 	defer root.Close()
-	return root.Remove("." + c.Path)
+	return atomicfile.RemoveIn(root, "."+c.Path)
 }
 
 // writeBase puts a change's base in its file, which holds old.

@@ -90,7 +90,7 @@ func (w *Worktree) PushDir() string { return w.meta("pushes") }
 func Open(dir string) (*Worktree, error) {
 	w := &Worktree{Dir: dir}
 	name := w.meta("worktree.json")
-	data, err := os.ReadFile(name)
+	data, err := atomicfile.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrRust
 	} else if err != nil {
@@ -120,7 +120,7 @@ func Create(dir string, settings Settings) (*Worktree, error) {
 		return nil, err
 	}
 	if err := w.writeMeta(); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(filepath.Join(dir, unfinishedMeta)))
+		return nil, errors.Join(err, atomicfile.RemoveAll(filepath.Join(dir, unfinishedMeta)))
 	}
 	return w, nil
 }
@@ -130,7 +130,7 @@ const unfinishedMeta = atomicfile.TempPrefix + "lxworktree"
 // writeMeta makes MetaDir appear whole, as one without settings would pass for the Rust lx's.
 func (w *Worktree) writeMeta() error {
 	meta := filepath.Join(w.Dir, unfinishedMeta)
-	if err := cmp.Or(os.RemoveAll(meta), atomicfile.WriteJSON(filepath.Join(meta, "worktree.json"), w.Settings)); err != nil {
+	if err := cmp.Or(atomicfile.RemoveAll(meta), atomicfile.WriteJSON(filepath.Join(meta, "worktree.json"), w.Settings)); err != nil {
 		return err
 	}
 	// The base copies are of no use to a git repository around the folder, or to a search of it.

@@ -34,7 +34,7 @@ type checkedFile struct {
 func blocksIn(size int) int { return (size + blockSize - 1) / blockSize }
 
 func openChecked(name string) (_ *checkedFile, err error) {
-	file, err := os.Open(name)
+	file, err := mapped.OpenFile(name)
 	if err != nil {
 		return nil, err
 	}

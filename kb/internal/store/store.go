@@ -350,12 +350,12 @@ func (s *Store) replaceLog(header []byte) error {
 	})
 }
 
-// removeAllBut deletes the store's other files. One that is in use may stay for next time.
+// removeAllBut deletes the store's other files. On Windows, one that is mapped stays listed until it is let go.
 func (s *Store) removeAllBut(keep map[string]bool) error {
 	entries, err := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		if name := entry.Name(); !keep[name] && name != "lock" {
-			err = errors.Join(err, os.Remove(s.path(name)))
+			err = errors.Join(err, atomicfile.Remove(s.path(name)))
 		}
 	}
 	return err

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 )
 
@@ -36,7 +36,7 @@ func orNone(path string, err error) string {
 
 // readJSON leaves into as it is when the file is missing.
 func readJSON[T any](name string, into *T) error {
-	data, err := os.ReadFile(name)
+	data, err := atomicfile.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -100,7 +100,7 @@ func (s store) save(l login) error {
 
 func (s store) remove() (found bool, err error) {
 	for _, name := range s.files() {
-		if failure := os.Remove(name); !errors.Is(failure, fs.ErrNotExist) {
+		if failure := atomicfile.Remove(name); !errors.Is(failure, fs.ErrNotExist) {
 			found, err = true, errors.Join(err, failure)
 		}
 	}

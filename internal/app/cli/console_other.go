@@ -1,0 +1,6 @@
+//go:build !windows
+
+package cli
+
+// enableEscapes is needed only on Windows.
+func enableEscapes() {}
