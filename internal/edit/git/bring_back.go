@@ -26,6 +26,11 @@ func (r *run) bringBack(d discard, operands []string) error {
 	if d.Damaged {
 		return r.fatal("that record is damaged, or was written by a later lx")
 	}
+	if d.repo == r.Repo {
+		if err := r.uncross(func(all []push.Change) []push.Change { return matching(atPathsOf(items, all), nil, r.allowed(spec)) }); err != nil {
+			return err
+		}
+	}
 	changes, err := d.repo.Tree.Changes()
 	if err != nil {
 		return err
@@ -49,6 +54,14 @@ func (r *run) bringBack(d discard, operands []string) error {
 		return command.Exit(1)
 	}
 	return nil
+}
+
+func atPathsOf(items []push.Discarded, changes []push.Change) []push.Change {
+	paths := map[string]bool{}
+	for _, item := range items {
+		paths[item.Path] = true
+	}
+	return matching(changes, nil, func(c push.Change) bool { return paths[c.Path] })
 }
 
 // plan returns the items that can come back, the changes in their way, and why the others cannot.

@@ -26,16 +26,18 @@ func (v *clean) run(r *run) error {
 	if len(r.Args) == 0 {
 		r.Args = []string{MountPoint + r.dir() + "/."}
 	}
-	changes, spec, err := r.changes(r.Args)
+	spec, err := r.pathspec(r.Args)
+	if err == nil && !v.dry {
+		err = r.uncross(func(all []push.Change) []push.Change { return matching(v.untracked(all, spec), nil, r.allowed(spec)) })
+	}
 	if err != nil {
 		return err
 	}
-	_, untracked := new(status).listed(changes, spec)
-	tops := map[string]bool{}
-	for _, c := range untracked {
-		tops[c.Path] = v.dirs || !c.Dir
+	changes, _, err := r.changes(r.Args)
+	if err != nil {
+		return err
 	}
-	removed := r.within(spec, matching(changes, spec, func(c push.Change) bool { return c.IsNew() && !c.Added && inAny(c.Path, tops) }))
+	removed := r.within(spec, v.untracked(changes, spec))
 	r.noteGuesses(changes, spec, "left")
 	removed = withoutOccupied(removed, changes)
 	v.print(r, removed)
@@ -43,6 +45,16 @@ func (v *clean) run(r *run) error {
 		return nil
 	}
 	return r.Keeper(r.verb()).Discard(removed)
+}
+
+// untracked returns the changes that the flags and operands ask to remove.
+func (v *clean) untracked(changes []push.Change, spec pathspec) []push.Change {
+	_, listed := new(status).listed(changes, spec)
+	tops := map[string]bool{}
+	for _, c := range listed {
+		tops[c.Path] = v.dirs || !c.Dir
+	}
+	return matching(changes, spec, func(c push.Change) bool { return c.IsNew() && !c.Added && inAny(c.Path, tops) })
 }
 
 // inAny reports whether a path, or a directory above it, is in a set.

@@ -28,6 +28,9 @@ func (v *diff) flags(set *option.Set) {
 func (v *diff) files(r *run) ([]fileDiff, error) {
 	if len(r.Args) == 0 || !isRevision(r.Args[0]) {
 		changes, spec, err := r.changes(r.Args)
+		if err == nil && !v.silent {
+			r.noteClashes(spec)
+		}
 		return r.outgoing(changes, spec), err
 	}
 	h, operands, err := r.history(r.Args, 2)

@@ -11,11 +11,15 @@ import (
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.
 func (r *run) discard(operands []string, withAdded bool) error {
+	goes := func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added }
+	if err := r.uncrossNamed(operands, goes); err != nil {
+		return err
+	}
 	all, spec, err := r.changes(operands)
 	if err != nil {
 		return err
 	}
-	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added }))
+	changes := r.within(spec, matching(all, spec, goes))
 	changes = r.withoutHeld(changes, all, spec)
 	for _, c := range changes {
 		if r.Unfinished(c) {

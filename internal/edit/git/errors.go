@@ -4,48 +4,68 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"lx/commands/command"
 	"lx/internal/base/home"
+	"lx/internal/edit/worktree"
 	"lx/vfs"
 )
 
-// hider returns what takes the host's directories out of a message for a script.
-func (o *Options) hider() *strings.Replacer {
-	var pairs []string
-	hide := func(dir, as string) {
-		if !o.Host && filepath.IsAbs(dir) && filepath.Dir(dir) != dir {
-			pairs = append(pairs, dir+string(filepath.Separator), as+"/", dir+":", as+":", dir+" ", as+" ")
-		}
+// hide takes the host's paths out of a message for a script. Those in the mounted
+// folder become the script's own, and the others give way to what is kept there.
+func (o *Options) hide(message string) string {
+	if o.Host {
+		return message
 	}
-	hide(o.Folder, MountPoint)
+	const separator = string(filepath.Separator)
+	if isHideable(o.Folder) {
+		folder, meta := o.Folder, filepath.Join(o.Folder, worktree.MetaDir)
+		message = hideBelow(message, meta, "the worktree's "+worktree.MetaDir)
+		message = strings.NewReplacer(folder+separator, MountPoint+"/", folder+":", MountPoint+":", folder+" ", MountPoint+" ").Replace(message)
+	}
 	state, _ := home.State()
 	cache, _ := home.Cache()
 	config, _ := home.Config()
-	for _, dir := range []struct{ path, as string }{{state, "[state]"}, {cache, "[cache]"}, {config, "[config]"}} {
-		hide(dir.path, dir.as)
-	}
-	hide(filepath.Dir(state), "[state]")
 	user, _ := os.UserHomeDir()
-	hide(user, "[home]")
-	if !o.Host {
-		pairs = append(pairs, filepath.Join(os.TempDir(), "lx-"), "[temporary]/lx-")
+	for _, place := range []struct{ dir, what string }{
+		{cache, "lx's cache"}, {config, "lx's configuration"}, {state, stateDir}, {filepath.Dir(state), stateDir},
+		{user, "the user's home directory"},
+	} {
+		if isHideable(place.dir) {
+			message = hideBelow(message, place.dir, place.what)
+		}
 	}
-	return strings.NewReplacer(pairs...)
+	return hideMatches(message, regexp.QuoteMeta(filepath.Join(os.TempDir(), "lx-"))+`[^\s:]*`, "lx's temporary directory")
+}
+
+const stateDir = "the directory where lx keeps drafts, pushes and discards"
+
+func isHideable(dir string) bool { return filepath.IsAbs(dir) && filepath.Dir(dir) != dir }
+
+func hideBelow(message, dir, what string) string {
+	return hideMatches(message, regexp.QuoteMeta(dir)+`(?:[/\\][^\s:]*|\b)`, what)
+}
+
+// hideMatches puts what in place of the paths that a pattern matches, and of the system call that failed on them.
+func hideMatches(message, path, what string) string {
+	what += " on the host"
+	const call = `\b(?:open|openat|mkdir|read|readdirent|write|sync|close|l?stat|remove|unlinkat|rename|link|truncate|chmod|chtimes) `
+	message = regexp.MustCompile(call+path+`(?: `+path+`)?:`).ReplaceAllLiteralString(message, "cannot use "+what+":")
+	return regexp.MustCompile(path).ReplaceAllLiteralString(message, what)
 }
 
 // reason words an error for the user.
-func (r *run) reason(err error) string { return r.options.hider().Replace(vfs.Reason(err)) }
+func (r *run) reason(err error) string { return r.options.hide(vfs.Reason(err)) }
 
 // hidden returns an error as it is, unless it names a directory of the host.
 func (o *Options) hidden(err error) error {
 	if _, isExit := errors.AsType[command.Exit](err); err == nil || isExit {
 		return err
 	}
-	hider := o.hider()
-	if hider.Replace(err.Error()) == err.Error() {
-		return err
+	if message := o.hide(err.Error()); message != err.Error() {
+		return errors.New(message)
 	}
-	return errors.New(hider.Replace(err.Error()))
+	return err
 }

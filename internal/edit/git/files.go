@@ -33,6 +33,11 @@ func (r *run) guardedFiles() (afero.Fs, error) {
 }
 
 func (v *remove) run(r *run) error {
+	if v.force && !v.dry && !v.cached && len(r.Args) > 0 {
+		if err := r.uncrossNamed(r.Args, anyChange); err != nil {
+			return err
+		}
+	}
 	files, err := r.guardedFiles()
 	if err != nil {
 		return err

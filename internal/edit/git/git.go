@@ -129,9 +129,6 @@ func (p program) openAndRun(ctx context.Context, c *command.Call) error {
 		return err
 	}
 	r := &run{Call: c, Workspace: workspace, options: p.options, ctx: ctx}
-	if r.InWorktree() {
-		r.folder.tree.Host = p.options.Host
-	}
 	var warning sync.Mutex
 	for _, repo := range r.repos() {
 		repo.Author, repo.Host = draft.AuthorOf(ctx), p.options.Host
@@ -140,6 +137,9 @@ func (p program) openAndRun(ctx context.Context, c *command.Call) error {
 			defer warning.Unlock()
 			fmt.Fprintf(c.Stderr, "warning: %s\n", r.reason(err))
 		}
+	}
+	if r.InWorktree() {
+		r.folder.begin(r.Repo)
 	}
 	err = p.run(r)
 	if workspace.Close != nil {

@@ -93,6 +93,7 @@ func (s *status) run(r *run) error {
 	if errors.Is(r.Refusal, worktree.ErrRust) {
 		r.Note("this is a worktree of the Rust lx, so edits made on disk are not listed; 'git push' says how to carry them over")
 	}
+	r.noteClashes(spec)
 	r.noteUnmounted()
 	return nil
 }

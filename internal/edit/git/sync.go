@@ -70,7 +70,7 @@ func (v *send) run(r *run) error {
 		err = r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote))
 		if err == nil && r.InWorktree() {
 			held, err = r.land(r.ctx, request.Allowed)
-			request.Allowed = stillAllowed(changes, request.Allowed)
+			request.Allowed = withoutPaths(stillAllowed(changes, request.Allowed), held)
 		}
 		if err != nil {
 			return err
@@ -246,9 +246,15 @@ func (r *run) merge(changes []push.Change, spec pathspec, side merge.Side) ([]pu
 		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && !r.Unfinished(c)
 	}
 	pull := push.Pull{Side: side, Wanted: wanted, Keeper: r.Keeper(r.verb() + sideFlag(side))}
-	outcomes, err := r.PickSide(changes, pull)
+	// A clash between a draft and the disk has markers that nobody has seen yet.
+	clashes := r.clashes()
+	outcomes, err := r.PickSide(matching(changes, nil, func(c push.Change) bool {
+		return !slices.ContainsFunc(clashes, func(d push.Change) bool { return d.Path == c.Path })
+	}), pull)
 	if err == nil && r.InWorktree() {
-		_, err = r.land(r.ctx, allowed)
+		var failed []push.Outcome
+		failed, err = r.landOrMark(r.ctx, allowed, push.Pull{Side: side, Wanted: spec.wants})
+		outcomes = append(outcomes, slices.DeleteFunc(failed, func(o push.Outcome) bool { return isHeld(o.Err) || !spec.picks(o.Path) })...)
 	}
 	if err != nil {
 		return outcomes, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"lx/internal/app/source"
@@ -60,7 +59,7 @@ func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *pus
 	tree := w.Tree(ctx, files.As(vfs.Role{Direct: true}), s.KB)
 	return &Workspace{
 		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
-		folder: &folder{tree, drafts}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
+		folder: &folder{tree: tree, drafts: drafts, overlay: files}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
 	}, nil
 }
 
@@ -77,65 +76,4 @@ func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspa
 		return drafts, nil
 	}
 	return w, err
-}
-
-// folder is a worktree, and the shell's drafts over it.
-type folder struct {
-	tree   *worktree.Tree
-	drafts *push.Repo
-}
-
-// InWorktree reports whether the verbs edit a worktree, which they do through drafts.
-func (w *Workspace) InWorktree() bool { return w.folder != nil }
-
-// Land writes every draft over a worktree into it.
-func (w *Workspace) Land(ctx context.Context) error {
-	_, err := w.land(ctx, anyChange)
-	return err
-}
-
-// land writes the allowed drafts into the worktree, untracked ones too, and
-// makes that folder alone the tree. It returns the drafts that others hold back.
-func (w *Workspace) land(ctx context.Context, allowed func(push.Change) bool) (held []push.Outcome, err error) {
-	unlock, err := w.Lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	if err := w.folder.tree.Recover(); err != nil {
-		return nil, err
-	}
-	drafts := w.folder.drafts
-	w.Tree = w.folder.tree.OnDisk()
-	// What no status shows, such as a hook under .git, must not reach the disk.
-	shown := func(c push.Change) bool { return !push.IsPrivate(c.Path) && !push.IsPrivate(c.OldPath) }
-	changes, err := drafts.Tree.Changes()
-	changes = slices.DeleteFunc(changes, func(c push.Change) bool { return !shown(c) || !allowed(c) })
-	if err != nil || len(changes) == 0 {
-		return nil, err
-	}
-	if err := drafts.Tree.Mark(changes, true); err != nil {
-		return nil, err
-	}
-	ids := map[string]bool{}
-	for _, c := range changes {
-		ids[c.ID] = true
-	}
-	var outcomes []push.Outcome
-	err = w.folder.tree.Land(changes, func() (err error) {
-		// It is the push from the folder that stops before a loss.
-		outcomes, err = drafts.Push(ctx, push.Request{Wanted: func(c push.Change) bool { return ids[c.ID] }, Allowed: allowed, AcceptLoss: true})
-		return err
-	})
-	for _, o := range outcomes {
-		if _, isHeld := errors.AsType[*push.Held](o.Err); isHeld || errors.Is(o.Err, push.ErrJoined) {
-			held = append(held, o)
-		} else if o.Err != nil {
-			err = errors.Join(err, fmt.Errorf("the shell's draft of %s cannot be written to the folder: %s", quoted(o.Path[1:], false), vfs.Reason(o.Err)))
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w\nResolve that with 'lx git --drafts pull' or 'lx git --drafts restore PATH' on the host", err)
-	}
-	return held, nil
 }

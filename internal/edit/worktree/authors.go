@@ -172,39 +172,3 @@ func (t *Tree) forgetAuthors() error {
 	}
 	return t.writeCredits(live)
 }
-
-// Land runs write, which writes some of the drafts to disk, and notes whose they were and what they moved.
-func (t *Tree) Land(drafts []push.Change, write func() error) error {
-	s, err := t.scan()
-	if err != nil {
-		return err
-	}
-	shown, err := t.changesOf(s)
-	if err != nil {
-		return err
-	}
-	before, err := t.OnDisk().Changes()
-	if err != nil {
-		return err
-	}
-	landing, landingIDs := map[string]bool{}, map[string]bool{}
-	for _, d := range drafts {
-		landing[d.Path], landing[d.OldPath] = true, true
-		landingIDs[cmp.Or(s.beneath, s).owner[d.OldPath]] = true
-	}
-	var moves []push.Change
-	for _, c := range shown {
-		if landing[c.Path] && !c.IsNew() && c.Placed() && c.Added {
-			moves = append(moves, c)
-		}
-		if landing[c.Path] || landingIDs[c.ID] || c.IsNew() && c.Authors != "" && !t.hasDraft(c.Path) {
-			before = append(before, c)
-		}
-	}
-	return t.keepingAuthors(before, func() error { return errors.Join(write(), t.Mark(moves, true), t.set.Flush()) })
-}
-
-func (t *Tree) hasDraft(name string) bool {
-	d, err := t.overlay.Draft(name)
-	return err == nil && d.Changes()
-}

@@ -24,7 +24,11 @@ func (t *Tree) Snapshot(listed push.Change) (push.Snapshot, error) {
 	case c.Writers() != listed.Writers():
 		return s, push.Overtaken(c)
 	}
-	s.Bytes[c.Content], s.Size = content, int64(len(content))
+	s.Bytes[c.Content], s.Size, s.Doubt = content, int64(len(content)), draft.Doubt{}
+	if d, _ := t.doubtOnDisk(c, content); d != nil { // Damage there must not stop a discard.
+		s.Doubt = d.blobs()
+		s.Bytes[s.Doubt.From], s.Bytes[s.Doubt.To] = d.from, d.to
+	}
 	if !c.IsNew() {
 		s.Bytes[c.Base], err = t.Before(c)
 	} else if info, err := vfs.Lstat(t.Files(), c.Path); err == nil {
@@ -39,7 +43,21 @@ var (
 )
 
 // BringBack implements push.Tree. The folder's base may be newer than the change's, so the two are merged.
+// A text that was in doubt comes back with both versions, since what lx itself writes counts as meant.
 func (t *Tree) BringBack(s push.Snapshot) error {
+	if !s.InDoubt() {
+		return t.bringBack(s)
+	}
+	d := doubt{s.Bytes[s.Doubt.From], s.Bytes[s.Doubt.To]}
+	marked, conflict := d.versions(s.Path, s.Bytes[s.Content]).Settle(merge.Neither)
+	if conflict == nil || errors.Is(conflict, merge.ErrMarked) {
+		s.Content = draft.BlobOf(marked)
+		s.Bytes[s.Content] = marked
+	}
+	return cmp.Or(t.bringBack(s), conflict)
+}
+
+func (t *Tree) bringBack(s push.Snapshot) error {
 	files := t.Files()
 	if authors := s.Authors.List(); len(authors) == 1 {
 		files = vfs.Bind(draft.WithAuthor(t.ctx, authors[0]), t.files)

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,7 +23,7 @@ import (
 type puller struct {
 	*scan
 	push.Pull
-	ctx    context.Context
+	tree   *Tree
 	root   *os.Root
 	folder atomicfile.Folder
 	remote map[string]*remoteFile
@@ -50,7 +49,7 @@ type unrecorded struct {
 
 // Pull implements push.Tree.
 func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
-	if err := cmp.Or(t.remote.WithContext(t.ctx).ForgetListings(), t.set.Refresh(), t.Recover()); err != nil {
+	if err := cmp.Or(t.remote.WithContext(t.ctx).ForgetListings(), t.set.Refresh(), t.updates.Refresh(), t.Recover()); err != nil {
 		return nil, err
 	}
 	remote := t.remote.WithContext(t.ctx)
@@ -58,10 +57,15 @@ func (t *Tree) Pull(pull push.Pull) ([]push.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	settled, err := t.settleDoubts(pull)
+	if err != nil {
+		return settled, err
+	}
 	p, err := t.newPuller(pull, files)
 	if err != nil {
-		return nil, err
+		return settled, err
 	}
+	p.outcomes = settled
 	defer p.root.Close()
 	if err := t.keepingAuthors(slices.Collect(maps.Values(p.local)), func() error { return p.run(remote, files) }); err != nil {
 		return p.outcomes, errors.Join(err, t.Flush())
@@ -89,7 +93,7 @@ func (p *puller) bring(remote *kb.FS, batch []*remoteFile) error {
 		file.fetched = err == nil
 		return err
 	})
-	if err = cmp.Or(err, p.ctx.Err()); err != nil {
+	if err = cmp.Or(err, p.tree.ctx.Err()); err != nil {
 		return err
 	}
 	for _, file := range batch {
@@ -105,7 +109,7 @@ func (p *puller) bring(remote *kb.FS, batch []*remoteFile) error {
 
 func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err error) {
 	p = &puller{
-		Pull: pull, ctx: t.ctx, remote: map[string]*remoteFile{}, local: map[string]push.Change{},
+		Pull: pull, tree: t, remote: map[string]*remoteFile{}, local: map[string]push.Change{},
 		reserved: map[draft.Place]bool{}, passed: map[string]bool{}, taken: map[string]string{}, unsynced: map[string]bool{},
 	}
 	if p.scan, err = t.scan(); err != nil {

@@ -166,10 +166,11 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 	p.unsynced[path.Dir(name)] = true
 	if draft.BlobOf(ours) == r.Base {
 		outcome.Action = cmp.Or(outcome.Action, push.Edit)
-		if err = p.folder.Rewrite("."+name, ours, file.data, mode); err == nil {
-			r.Modified, err = p.backdate(name, file)
+		if err = p.folder.Rewrite("."+name, ours, file.data, mode); err != nil {
+			return err
 		}
-		return err
+		r.Modified, err = p.backdate(name, file)
+		return cmp.Or(err, p.tree.noteUpdate(file.id, ours, file.data))
 	}
 	if p.Side != merge.Neither && draft.BlobOf(ours) != p.local[file.id].Content {
 		return push.Overtaken(push.Change{Path: name}) // What was kept is not what would be overruled.
@@ -183,7 +184,11 @@ func (p *puller) rewrite(file *remoteFile, r *draft.Draft, outcome *push.Outcome
 		return conflict
 	}
 	outcome.Action, r.Modified = push.Merge, time.Time{}
-	return cmp.Or(p.folder.Rewrite("."+name, ours, merged, mode), conflict)
+	if err := p.folder.Rewrite("."+name, ours, merged, mode); err != nil {
+		return err
+	}
+	// To resolve a marked conflict either way is a choice, and undoes nothing unseen.
+	return cmp.Or(p.tree.noteUpdate(file.id, merge.Ours.Unmark(ours), merge.Ours.Unmark(merged)), conflict)
 }
 
 // sync makes the new files and their names durable.

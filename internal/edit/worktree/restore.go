@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -138,7 +139,7 @@ func (r *restorer) restore(c push.Change) error {
 		if err := r.remove(c); err != nil && !c.Dir {
 			return err
 		}
-		return r.Mark([]push.Change{c}, false)
+		return cmp.Or(r.Mark([]push.Change{c}, false), r.noteRestored(c, ""))
 	}
 	if _, err := vfs.Lstat(r.files, c.OldPath); err == nil && (isElsewhere(c) || c.Deleted && !c.Dir) {
 		return fmt.Errorf("cannot restore %s: another file is there", c.OldPath[1:])
@@ -155,6 +156,9 @@ func (r *restorer) restore(c push.Change) error {
 	if err != nil {
 		return err
 	}
+	if err := r.noteRestored(c, c.ID); err != nil {
+		return err
+	}
 	return r.set.Update(func(tx *draft.Tx) error {
 		if record, ok := r.set.Get(c.ID); ok {
 			record.OriginPath, record.Place, record.Added, record.Deleted = c.OldPath, draft.Place{}, false, false
@@ -162,6 +166,14 @@ func (r *restorer) restore(c push.Change) error {
 		}
 		return nil
 	})
+}
+
+// noteRestored is noteSettled, which a full disk must not stop.
+func (r *restorer) noteRestored(c push.Change, now string) error {
+	if err := r.noteSettled(c.ID, now); !push.IsFull(err) {
+		return err
+	}
+	return nil
 }
 
 // onDisk reports whether a file can be changed in the folder itself. That takes no room, as a draft would.

@@ -38,7 +38,7 @@ type scan struct {
 func newID(name string) string { return "new:" + name }
 
 func (t *Tree) scan() (*scan, error) {
-	if err := t.set.Refresh(); err != nil {
+	if err := cmp.Or(t.set.Refresh(), t.updates.Refresh()); err != nil {
 		return nil, err
 	}
 	s := &scan{
@@ -92,7 +92,8 @@ func (s *scan) findInPlace() {
 	}
 }
 
-// followDrafts finds the files that mv has moved in the shell, which takes no guess.
+// followDrafts finds the files that mv has moved in the shell, which takes no guess,
+// and the texts of the files that have been edited both there and on disk.
 func (t *Tree) followDrafts(s *scan) (err error) {
 	if s.drafts, err = t.drafts(); err != nil || len(s.drafts) == 0 {
 		return err
@@ -101,6 +102,11 @@ func (t *Tree) followDrafts(s *scan) (err error) {
 		return err
 	}
 	for _, d := range s.drafts {
+		if d.Outdated && d.Content != "" {
+			if text, _, err := t.text(d.Path); err == nil {
+				s.hashes[d.Path] = draft.BlobOf(text)
+			}
+		}
 		r, tracked := s.set.Get(s.beneath.owner[d.OldPath])
 		if tracked && d.Placed() && s.at[r.ID] == "" {
 			s.claim(r, d.Path)

@@ -27,10 +27,12 @@ type Tree struct {
 	// Host lets a restore change the folder itself, where no draft is in the way.
 	Host bool
 
-	ctx    context.Context
-	set    *draft.Set
-	files  afero.Fs
-	remote *kb.FS
+	ctx   context.Context
+	set   *draft.Set
+	files afero.Fs
+	// updates has the changes that lx has made on disk; see doubt.go.
+	updates *draft.Set
+	remote  *kb.FS
 	// overlay is files, if that has the shell's drafts over the folder.
 	overlay *vfs.Overlay
 	// shown is the tree with those drafts, if this one is without.
@@ -46,6 +48,7 @@ type Tree struct {
 func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote *kb.FS) *Tree {
 	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
 	t.set = draft.OnDisk(func() (string, error) { return w.meta("files"), nil })
+	t.updates = draft.OnDisk(func() (string, error) { return w.meta("updates"), nil })
 	t.located = sync.OnceValues(t.scan)
 	t.overlay, _ = files.(*vfs.Overlay)
 	return t
@@ -56,17 +59,9 @@ func (t *Tree) OnDisk() *Tree {
 	if t.overlay == nil {
 		return t
 	}
-	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, files: t.overlay.Unwrap(), remote: t.remote, shown: t}
+	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, updates: t.updates, files: t.overlay.Unwrap(), remote: t.remote, shown: t}
 	disk.located = sync.OnceValues(disk.scan)
 	return disk
-}
-
-// drafts lists the shell's drafts over the folder.
-func (t *Tree) drafts() ([]push.Change, error) {
-	if t.overlay == nil {
-		return nil, nil
-	}
-	return push.NewDrafts(t.ctx, t.overlay).Changes()
 }
 
 // Files implements push.Tree.
@@ -86,7 +81,7 @@ func (t *Tree) changesOf(s *scan) ([]push.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return changes, t.attribute(changes, s)
+	return changes, cmp.Or(t.attribute(changes, s), t.markDoubts(changes))
 }
 
 // Load implements push.Tree.
@@ -104,7 +99,7 @@ func (t *Tree) Load(listed push.Change) (push.Change, []byte, error) {
 
 func (t *Tree) read(c push.Change) (_ push.Change, data []byte, err error) {
 	if c.Content != "" {
-		data, err = vfs.ReadFile(t.Files(), c.Path)
+		data, _, err = t.text(c.Path)
 		c.Content = draft.BlobOf(data)
 	}
 	return c, data, err
@@ -227,6 +222,19 @@ func (t *Tree) Settle(job *publish.Job, result publish.Result) error {
 	if result.Adjusted && t.replaceUnedited(job.Path, pushed, result.After) {
 		pushed = result.After
 	}
+	if err := t.settleRecord(job, result, pushed); err != nil {
+		return err
+	}
+	switch job.Action {
+	case push.Edit, push.Create:
+		return t.noteSettled(job.ID, cmp.Or(result.ID, job.ID))
+	case push.Delete:
+		return t.noteSettled(job.ID, "")
+	}
+	return nil
+}
+
+func (t *Tree) settleRecord(job *publish.Job, result publish.Result, pushed []byte) error {
 	return t.set.Update(func(tx *draft.Tx) (err error) {
 		r, _ := t.set.Get(job.ID)
 		r.Added, r.Deleted = job.Action == push.Edit && job.Placed(), false // A move that is still to be sent stays added.
@@ -271,13 +279,15 @@ func (t *Tree) Tidy() error {
 			return err
 		}
 	}
-	return cmp.Or(t.forgetAuthors(), t.Flush())
+	return cmp.Or(t.forgetAuthors(), t.forgetOldUpdates(), t.Flush())
 }
 
 // Flush implements push.Tree.
 func (t *Tree) Flush() error {
 	if t.overlay != nil {
-		return errors.Join(t.overlay.Drafts().Flush(), t.set.Flush())
+		return errors.Join(t.overlay.Drafts().Flush(), t.flushOwn())
 	}
-	return t.set.Flush()
+	return t.flushOwn()
 }
+
+func (t *Tree) flushOwn() error { return errors.Join(t.set.Flush(), t.updates.Flush()) }

@@ -12,7 +12,7 @@
 // unless Added is set too. Deleted says that the user has called the file deleted,
 // so that nothing is guessed to be it. A new file has a record, with the id
 // "new:PATH", only while it is added. ".lxworktree/pushes" holds the journal,
-// history and discards of package push, and authors.go describes one more file.
+// history and discards of package push, and authors.go and doubt.go describe the rest.
 package worktree
 
 import (
