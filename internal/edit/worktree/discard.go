@@ -141,10 +141,23 @@ func (t *Tree) mergeInto(files afero.Fs, name string, r draft.Draft, s push.Snap
 		if err != nil {
 			return err
 		}
-		text, conflict = merge.Reconcile(name, s.Bytes[s.Base], text, theirs, merge.Neither)
+		text, conflict = rebase(name, s.Bytes[s.Base], text, theirs)
 		if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 			return conflict
 		}
 	}
 	return cmp.Or(afero.WriteFile(files, name, text, 0o644), conflict)
+}
+
+// rebase merges a discarded text with a newer base. If it has markers, each of their sides is merged apart.
+func rebase(name string, base, text, theirs []byte) ([]byte, error) {
+	if merge.CheckResolved(base, text) == nil {
+		return merge.Reconcile(name, base, text, theirs, merge.Neither)
+	}
+	ourWay, ourErr := merge.Reconcile(name, base, merge.Ours.Unmark(text), theirs, merge.Ours)
+	theirWay, theirErr := merge.Reconcile(name, base, merge.Theirs.Unmark(text), theirs, merge.Theirs)
+	if err := cmp.Or(ourErr, theirErr); err != nil {
+		return nil, err
+	}
+	return push.Versions{Ours: ourWay, Theirs: theirWay}.Settle(merge.Neither)
 }
