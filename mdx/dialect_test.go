@@ -185,6 +185,13 @@ func TestFormulasUnderItems(t *testing.T) {
 	}
 }
 
+func TestAFormulaInACellKeepsItsLines(t *testing.T) {
+	got := render(parse(t, "<table><tr><td>\n$$\na \\, b\n- c\n$$\n</td></tr></table>"))
+	if !strings.Contains(strings.ReplaceAll(got, "    ", ""), "\n$$\na \\, b\n- c\n$$\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestAStrayDelimiterSwallowsNothing(t *testing.T) {
 	for _, text := range []string{"$$\n\n# H\n\ntext\n\n$$\nx\n$$", "$$\nx = 1\n\n# H\n\n$$\ny\n$$", "- $$\n- $$$\n# H", "$$ is the PID\n\n# H\n\necho $$", "\\begin{a}\n\n# H"} {
 		if len(mdx.Outline([]byte(text))) != 1 {

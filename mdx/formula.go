@@ -165,3 +165,16 @@ func (p *inlineParser) noteBrackets(i int) {
 		p.differ(i, "%s is read as brackets and loses its backslashes; for a formula, put spaces inside them", p.src[i:i+len(body)+4])
 	}
 }
+
+// hasTallFormula reports whether a text has a formula of more than one line.
+func hasTallFormula(s string) bool {
+	last := strings.LastIndexByte(s, '\n')
+	for i := 0; i < last; i++ {
+		size := formulaAt(s, i)
+		if strings.Contains(s[i:i+size], "\n") {
+			return true
+		}
+		i += max(size-1, 0)
+	}
+	return false
+}

@@ -45,6 +45,15 @@ func soleParagraph(cell *Block) *Block {
 	return nil
 }
 
+// oneLineParagraph is soleParagraph, unless that has a formula of several lines, in which a <br> would be text.
+func oneLineParagraph(cell *Block) *Block {
+	p := soleParagraph(cell)
+	if p == nil || slices.ContainsFunc(p.shownText(), func(s Span) bool { return !s.Style.Code && hasTallFormula(s.Content) }) {
+		return nil
+	}
+	return p
+}
+
 func (r *renderer) table(t *Block) {
 	if rows := r.pipeRows(t); rows != nil {
 		for _, row := range rows {
@@ -103,7 +112,7 @@ func (r *renderer) row(name string, cells []*Block) {
 func (r *renderer) cell(name string, cell *Block) {
 	shown := cell.shownAttrs()
 	attrs := attrList{{"align", shown.Align}, countAttr("rowspan", shown.Rows), countAttr("colspan", shown.Columns)}
-	if p := soleParagraph(cell); p != nil {
+	if p := oneLineParagraph(cell); p != nil {
 		r.line("<", name, attrs.String(), ">", r.text(p, place{oneLine: true, afterTag: true}), "</", name, ">")
 		return
 	}
@@ -127,7 +136,7 @@ func (r *renderer) pipeRows(t *Block) [][]string {
 	delimiters := make([]string, t.Columns)
 	for i, cell := range t.Children {
 		delimiter := delimiterCell(cell.shownAttrs())
-		if delimiter == "" || i >= t.Columns && delimiter != delimiters[i%t.Columns] || soleParagraph(cell) == nil {
+		if delimiter == "" || i >= t.Columns && delimiter != delimiters[i%t.Columns] || oneLineParagraph(cell) == nil {
 			return nil
 		}
 		delimiters[i%t.Columns] = delimiter

@@ -74,6 +74,9 @@ func deleteSection(text []byte, h mdx.Heading, kept string) []byte {
 		if kept != "" {
 			kept = withLineEnds(strings.TrimLeft(kept, "\n")+"\n\n", text, h.Start)
 		}
+		if _, end := mdx.FrontMatter(text[h.End:]); end > 0 && kept == "" && h.Level > 0 {
+			kept = withLineEnds("\n", text, h.Start) // Else a rule would open front matter.
+		}
 		return slices.Concat(text[:h.Start], []byte(kept), text[h.End:])
 	}
 	end := h.Start + withoutBlankEnds(text[h.Start:h.End]).end
