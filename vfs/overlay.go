@@ -61,6 +61,7 @@ func NewOverlay(base afero.Fs, quota *Quota) *Overlay {
 
 // NewOverlayOf lays the given drafts over base.
 func NewOverlayOf(base afero.Fs, drafts *draft.Set, quota *Quota) *Overlay {
+	base = adapt(base)
 	state := &overlayState{drafts: drafts, quota: quota, writing: map[string]*writingFile{}, appending: map[*appendFile]struct{}{}}
 	return &Overlay{overlayState: state, base: base, lister: base, ctx: context.Background(), author: draft.Unnamed}
 }

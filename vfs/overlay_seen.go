@@ -45,7 +45,7 @@ func (v *View) As(role Role) *View {
 	return &changed
 }
 
-func (r readOnly) As(role Role) afero.Fs { return ReadOnly(As(r.base, role)) }
+func (r readOnly) As(role Role) afero.Fs { return readOnly{base: As(r.base, role)} }
 
 // As returns the overlay as used in a role.
 func (o *Overlay) As(role Role) afero.Fs {

@@ -35,7 +35,7 @@ func (t *Table) Mount(dir string, fsys afero.Fs) error {
 	if err := t.mountPoints.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	t.mounts = withMount(t.mounts, mount{dir, fsys})
+	t.mounts = withMount(t.mounts, mount{dir, adapt(fsys)})
 	return nil
 }
 
@@ -51,7 +51,7 @@ func (t *Table) View(ctx context.Context, dir string) *View {
 }
 
 // ReadOnly returns fsys with every change refused, and its optional abilities kept.
-func ReadOnly(fsys afero.Fs) afero.Fs { return readOnly{base: fsys} }
+func ReadOnly(fsys afero.Fs) afero.Fs { return readOnly{base: adapt(fsys)} }
 
 type readOnly struct {
 	Unwritable
@@ -65,8 +65,8 @@ func (r readOnly) Open(name string) (afero.File, error)       { return r.base.Op
 func (r readOnly) ReadDir(name string) ([]fs.DirEntry, error) { return ReadDir(r.base, name) }
 func (r readOnly) ReadShared(name string) ([]byte, bool)      { return readShared(r.base, name) }
 func (r readOnly) Cold(name string) bool                      { return Cold(r.base, name) }
-func (r readOnly) Bind(ctx context.Context) afero.Fs          { return ReadOnly(Bind(ctx, r.base)) }
-func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return ReadOnly(narrow(r.base, dir, q)) }
+func (r readOnly) Bind(ctx context.Context) afero.Fs          { return readOnly{base: Bind(ctx, r.base)} }
+func (r readOnly) Narrow(dir string, q Query) afero.Fs        { return readOnly{base: narrow(r.base, dir, q)} }
 
 func (r readOnly) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
 	return OpenReadOnly(r, name, flag)

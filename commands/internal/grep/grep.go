@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
+	"lx/commands/internal/narrow"
 	"lx/commands/option"
 	"lx/internal/base/regex"
 	"lx/vfs"
@@ -171,7 +172,7 @@ func (g *grep) Run(_ context.Context, c *command.Call) error {
 	j := &job{settings: g.settings, walker: g.walker(operands), call: c, re: re, style: &g.grepStyle}
 	j.binary = func(target) binaryPolicy { return g.policy }
 	if !g.invert && j.recursive {
-		j.narrow(re.Query(), g.report == reportCount || g.report == reportLacking)
+		j.narrow(narrow.Query(re), g.report == reportCount || g.report == reportLacking)
 	}
 	if len(operands) > 1 {
 		g.naming = cmp.Or(g.naming, always)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"lx/commands/command"
+	"lx/commands/internal/narrow"
 	"lx/internal/base/regex"
 	"lx/vfs"
 )
@@ -118,7 +119,7 @@ func (r *rg) plan(c *command.Call) (j *job, err error) {
 	// Even to name a file with no match, rg must read it: it leaves out one that is binary.
 	readsMisses := r.invert || r.passthru || r.includeZero || r.stats || r.mode == modeLacking || r.mode == modeJSON
 	if j.re != nil && !readsMisses && r.decoder.encoding == nil {
-		j.narrow(inEveryMarkedEncoding(j.re.Query()), false)
+		j.narrow(inEveryMarkedEncoding(narrow.Query(j.re)), false)
 	}
 	return j, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"lx/commands/internal/narrow"
 	"lx/internal/base/regex"
 	"lx/vfs"
 )
@@ -135,7 +136,7 @@ func (q *question) addTerm(t term) {
 func (q *question) query() vfs.Query {
 	either := vfs.Query{Op: vfs.QueryOr}
 	for _, pattern := range q.patterns {
-		either.Sub = append(either.Sub, pattern.Query())
+		either.Sub = append(either.Sub, narrow.Query(pattern))
 	}
 	return either
 }

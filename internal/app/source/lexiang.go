@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/kb"
+	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
 	"lx/kb/lexiang/demo"
 	"lx/kb/lexiang/target"
@@ -22,7 +24,14 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 		s.Label = "nothing"
 		return nil, err
 	}
-	user.OnCall, user.Transport = options.OnCall, options.Transport
+	user.Transport = options.Transport
+	if options.OnReply != nil {
+		user.OnCall = func(_ context.Context, call lexiang.CallInfo) {
+			if call.Err == nil {
+				options.OnReply(call.Elapsed)
+			}
+		}
+	}
 	if s.Lexiang, err = user.Connect(); err != nil {
 		return nil, err
 	}
@@ -38,10 +47,7 @@ func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, er
 		}
 	}
 	s.key = untilKnown(func() (string, error) { return user.Key(ctx, identity) })
-	return s.mount(target.Backend{Backend: s.Lexiang}, kb.Options{
-		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
-		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
-	}), nil
+	return s.mountCached(target.Backend{Backend: s.Lexiang}, options), nil
 }
 
 // untilKnown keeps find's first answer. A failure is kept only briefly: long
@@ -73,6 +79,12 @@ func (s *Source) openDemo(options Options) (afero.Fs, error) {
 	s.keepPushesUntilClose()
 	return s.mount(target.Backend{Backend: backend}, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
 }
+
+// DemoServer starts a copy of the demo that several sources can share, as their DemoTransport.
+func DemoServer() (http.RoundTripper, error) { return demo.Server() }
+
+// TokenVariable is the environment variable that can hold the source's token.
+const TokenVariable = account.TokenVariable
 
 // DemoEndpoint is the Endpoint of the demo.
 const DemoEndpoint = "demo"

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/kb"
-	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
 	"lx/kb/resources"
 )
@@ -23,10 +22,8 @@ func (s *Source) openResources(options Options) (afero.Fs, error) {
 		return nil, errors.New("--mcp cannot be used with --path, --demo or --offline")
 	}
 	config := resources.Config{Server: options.MCP, Env: environmentWithout(options.Account.Token), Token: os.Getenv("LX_RESOURCES_TOKEN")}
-	if options.OnCall != nil {
-		config.OnCall = func(ctx context.Context, elapsed time.Duration) {
-			options.OnCall(ctx, lexiang.CallInfo{Tool: "resources", Elapsed: elapsed})
-		}
+	if options.OnReply != nil {
+		config.OnCall = func(_ context.Context, elapsed time.Duration) { options.OnReply(elapsed) }
 	}
 	backend, err := resources.New(config)
 	if err != nil {

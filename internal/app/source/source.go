@@ -29,6 +29,11 @@ type Options struct {
 	Demo    bool
 	// MCP is the address or command line of a server whose resources to mount.
 	MCP string
+	// Backend, unless nil, is a Go program's own back end, whose drafts and cache are kept under BackendName.
+	Backend     kb.Backend `json:"-"`
+	BackendName string
+	// IgnoreWorktree mounts Lexiang even where the working directory is in a worktree.
+	IgnoreWorktree bool
 
 	Write      Write
 	MaxAge     time.Duration
@@ -38,8 +43,8 @@ type Options struct {
 	DraftLimit int64
 	// Memory, unless nil, bounds the files that are open for writing.
 	Memory *vfs.Quota `json:"-"`
-	// OnCall runs after each remote call, with the caller's context.
-	OnCall func(context.Context, lexiang.CallInfo) `json:"-"`
+	// OnReply, unless nil, runs after each remote call that succeeds.
+	OnReply func(elapsed time.Duration) `json:"-"`
 	// Transport, unless nil, carries the calls to Lexiang in place of the network.
 	Transport http.RoundTripper `json:"-"`
 	// DemoTransport, unless nil, reaches a copy of the demo that other processes share.
@@ -74,11 +79,13 @@ var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx 
 // Open makes no remote call. The calls that it arranges for later end with ctx.
 func Open(ctx context.Context, options Options) (s *Source, err error) {
 	s = &Source{Write: options.Write, offline: options.Offline, key: func() (string, error) { return "", ErrNone }}
-	if options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
+	if !options.IgnoreWorktree && options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
 		options.Path = worktree.Find(".")
 	}
 	var base afero.Fs
 	switch {
+	case options.Backend != nil:
+		base = s.openBackend(ctx, options)
 	case options.MCP != "":
 		base, err = s.openResources(options)
 	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
@@ -124,6 +131,26 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		return s.mountWorktree(ctx, host, w, options), nil
 	}
 	return host, nil
+}
+
+func (s *Source) openBackend(ctx context.Context, options Options) afero.Fs {
+	s.Label = options.BackendName
+	s.key = untilKnown(func() (string, error) {
+		user, err := options.Backend.Identity(ctx)
+		if err != nil {
+			return "", err
+		}
+		return home.Key("backend", options.BackendName, user), nil
+	})
+	return s.mountCached(options.Backend, options)
+}
+
+// mountCached keeps what is read from backend on disk.
+func (s *Source) mountCached(backend kb.Backend, options Options) afero.Fs {
+	return s.mount(backend, kb.Options{
+		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
+		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
+	})
 }
 
 func (s *Source) mount(backend kb.Backend, options kb.Options) afero.Fs {

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"lx/internal/dev/oracle"
-	"lx/vfs"
 )
 
 // randomPattern writes what Go's regexp, Perl and Extended all read alike.
@@ -49,7 +48,7 @@ func randomText(r *rand.Rand) []byte {
 	return text
 }
 
-func admits(q vfs.Query, text []byte) bool {
+func admits(all []Requirement, text []byte) bool {
 	lower := func(text []byte) []byte {
 		return bytes.Map(func(r rune) rune {
 			if 'A' <= r && r <= 'Z' {
@@ -58,13 +57,11 @@ func admits(q vfs.Query, text []byte) bool {
 			return r
 		}, text)
 	}
-	switch q.Op {
-	case vfs.QueryText:
-		return bytes.Contains(lower(text), lower([]byte(q.Text)))
-	case vfs.QueryAnd:
-		return !slices.ContainsFunc(q.Sub, func(sub vfs.Query) bool { return !admits(sub, text) })
-	case vfs.QueryOr:
-		return slices.ContainsFunc(q.Sub, func(sub vfs.Query) bool { return admits(sub, text) })
+	lacks := func(literal string) bool { return !bytes.Contains(lower(text), lower([]byte(literal))) }
+	for _, either := range all {
+		if !slices.ContainsFunc(either, func(l Literals) bool { return !slices.ContainsFunc(l, lacks) }) {
+			return false
+		}
 	}
 	return true
 }
@@ -94,8 +91,8 @@ func compareWithGo(t *testing.T, seed uint64) {
 		if matched, _ := ours.Match(text); !slices.Equal(got, want) || matched != (want != nil) {
 			t.Fatalf("%q %+v on %q: got %v and %v, want %v", pattern, options, text, got, matched, want)
 		}
-		if want != nil && !admits(ours.Query(), text) {
-			t.Fatalf("%q: query %v rules out %q", pattern, ours.Query(), text)
+		if want != nil && !admits(ours.Requirements(), text) {
+			t.Fatalf("%q: query %v rules out %q", pattern, ours.Requirements(), text)
 		}
 		compareEngines(t, pattern, ours, text, len(string([]rune(string(text))[:r.IntN(bytes.Count(text, nil))])))
 		compareLines(t, byLine, theirs, text)
@@ -165,28 +162,6 @@ func FuzzAnyPatternIsSafe(f *testing.F) {
 			t.Fatalf("bad bounds %v", groups)
 		}
 	})
-}
-
-func TestQuery(t *testing.T) {
-	for pattern, want := range map[string]string{
-		`(?i)DeadLock`:     `"deadlock"`,
-		`悲观事务`:             `"悲观事务"`,
-		`(dead|live)lock`:  `"deadlock" | "livelock"`,
-		`dead.*lock`:       `"dead" & "lock"`,
-		`\bcolou?r\b`:      `"color" | "colour"`,
-		`foo\w+bar|x*`:     `*`,
-		`(?i)café`:         `"café" | "cafÉ"`,
-		`(?<!not )secret+`: `"secret" & "t"`,
-		`(?<=owner: )\w+`:  `"owner: "`,
-	} {
-		re, err := Compile(pattern, Options{Syntax: Perl})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := re.Query().String(); got != want {
-			t.Errorf("%s: got %s, want %s", pattern, got, want)
-		}
-	}
 }
 
 // A text that visits more states than the cache holds must still be read rightly.

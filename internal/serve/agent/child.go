@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"lx/internal/app/session"
-	"lx/kb/lexiang/account"
+	"lx/internal/app/source"
 	"lx/vfs/draft"
 )
 
@@ -45,7 +45,7 @@ func startChild(command []string, given setup, demo http.RoundTripper) (*child, 
 	c := &child{cmd: exec.Command(command[0], command[1:]...), reports: make(chan report, 1), ended: make(chan struct{}), maxMemory: given.Limits.MaxMemory}
 	c.cmd.Stderr = &c.lastWords
 	c.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, account.TokenVariable+"=") || strings.HasPrefix(pair, TokenVariable+"=")
+		return strings.HasPrefix(pair, source.TokenVariable+"=") || strings.HasPrefix(pair, TokenVariable+"=")
 	})
 	input, err := c.cmd.StdinPipe()
 	if err != nil {

@@ -20,8 +20,6 @@ import (
 	"lx/internal/app/skills"
 	"lx/internal/app/source"
 	"lx/internal/base/home"
-	"lx/kb/lexiang/account"
-	"lx/kb/lexiang/demo"
 	"lx/shell"
 	"lx/vfs/draft"
 )
@@ -83,11 +81,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget}
-	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(account.TokenVariable))
+	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(source.TokenVariable))
 	// Only a push can make one copy of the demo differ from another.
 	var sharedDemo http.RoundTripper
 	if given.SharedDemo = config.Source.Demo && config.Source.Write == source.WritePush; given.SharedDemo {
-		if sharedDemo, err = demo.Server(); err != nil {
+		if sharedDemo, err = source.DemoServer(); err != nil {
 			return nil, err
 		}
 	}

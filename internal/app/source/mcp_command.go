@@ -1,4 +1,4 @@
-package session
+package source
 
 import (
 	"bytes"
@@ -10,13 +10,12 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
-	"lx/internal/app/source"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/catalog"
 )
 
-// mcpCommand calls the service's tools from a script.
-func mcpCommand(from *source.Source, options source.Options) *command.Command {
+// MCPCommand calls the service's tools from a script.
+func (s *Source) MCPCommand(options Options) *command.Command {
 	return &command.Command{
 		Name: "mcp", Usage: "TOOL [JSON | -]", Summary: "call a tool of the Lexiang service, and print its reply",
 		Details: `JSON is an object of arguments; - reads it from standard input. A tool that is not
@@ -25,13 +24,13 @@ mounted space or an entry in one. 'mcp list_tool_categories' names the tools tha
 --list does not, and 'mcp get_tool_schema' describes one.`,
 		UsageFailure: 2,
 		New: func() command.Program {
-			return &toolCall{source: from, confined: len(options.Spaces) > 0, offline: options.Offline}
+			return &toolCall{source: s, confined: len(options.Spaces) > 0, offline: options.Offline}
 		},
 	}
 }
 
 type toolCall struct {
-	source            *source.Source
+	source            *Source
 	confined, offline bool
 	list              bool
 }
@@ -45,7 +44,7 @@ func (t *toolCall) Run(ctx context.Context, c *command.Call) error {
 	case t.list != (len(c.Args) == 0) || len(c.Args) > 2:
 		return command.Usagef("name one tool, with its arguments as one quoted JSON object")
 	case t.source.Overlay == nil:
-		return source.ErrNone
+		return ErrNone
 	case t.source.Lexiang == nil:
 		return fmt.Errorf("/kb is %s, which has no Lexiang service behind it", t.source.Label)
 	case t.offline:
@@ -85,7 +84,7 @@ func (t *toolCall) call(ctx context.Context, c *command.Call) (string, error) {
 		return "", err
 	}
 	writes := !lexiang.ReadOnly(tool, args)
-	if writes && t.source.Write < source.WritePush {
+	if writes && t.source.Write < WritePush {
 		return "", fmt.Errorf("%s is not known to be read-only, so it needs --write push", command.QuoteIfNeeded(tool))
 	}
 	if t.confined {
