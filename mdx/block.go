@@ -1,11 +1,3 @@
-// Package mdx turns the blocks of a Lexiang page into MDX and back, and works
-// out what an edit of the text means for the blocks. It does no I/O.
-//
-// To read a page, [Decode] the service's list, build the [Tree] and [Render]
-// it. To write one, [Merge] the edited text into the live tree and send the
-// operations of [Plan]. [Differences] lists what a text will lose on the way.
-// [Outline], [Scan] and [FrontMatter] read any Markdown with the same parser.
-// The dialect is described in docs/mdx.md.
 package mdx
 
 import (
@@ -13,7 +5,7 @@ import (
 	"slices"
 )
 
-// Type is a block's block_type. The list is open: any other value is kept.
+// Type is the kind of a block. The list is open: any other value is kept.
 type Type string
 
 // The block types that the service documents.
@@ -97,13 +89,15 @@ type Extra struct {
 }
 
 // Known reports whether t is one of the documented types.
-func (t Type) Known() bool { return t == Quote || t.payload() != "" }
+func (t Type) Known() bool {
+	switch t {
+	case Task, Callout, Quote, Divider, Table, TableCell, ColumnList, Column, Image, Attachment, Video, Mermaid, PlantUML:
+		return true
+	}
+	return t.HasElements()
+}
 
-// Creatable reports whether a client can make a block of this type.
-func (t Type) Creatable() bool { return t != Video && t.payload() != "" }
-
-// HasElements reports whether the payload is styled text, which
-// update_text_elements can replace.
+// HasElements reports whether a block of this type holds styled text.
 func (t Type) HasElements() bool {
 	return t == Paragraph || t == Bulleted || t == Numbered || t == Code || t == Toggle || t.level() > 0
 }
@@ -123,30 +117,18 @@ func (t Type) holdsContent() bool {
 
 func (t Type) isItem() bool { return t == Bulleted || t == Numbered || t == Task }
 
+// IsSlot is true of the parts of a layout, which never leave it.
+func (t Type) IsSlot() bool { return t == TableCell || t == Column || t == tableLine.Type }
+
+// HasSlots is true of a layout: a table, or a list of columns.
+func (t Type) HasSlots() bool { return t == Table || t == ColumnList }
+
 // level is a heading's level, or 0.
 func (t Type) level() int {
 	if len(t) == 2 && t[0] == 'h' && '1' <= t[1] && t[1] <= '5' {
 		return int(t[1] - '0')
 	}
 	return 0
-}
-
-// payload names the wire field that holds a block's content, if it is known.
-func (t Type) payload() string {
-	switch t {
-	case Paragraph:
-		return "text"
-	case Heading1, Heading2, Heading3, Heading4, Heading5:
-		return [...]string{"heading1", "heading2", "heading3", "heading4", "heading5"}[t.level()-1]
-	case Bulleted:
-		return "bulleted"
-	case Numbered:
-		return "numbered"
-	case Code, Toggle, Task, Callout, Divider, Table, TableCell, ColumnList, Column,
-		Image, Attachment, Video, Mermaid, PlantUML:
-		return string(t)
-	}
-	return ""
 }
 
 // All yields the blocks and their descendants in document order.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"lx/mdx/internal/lists"
 )
 
 const (
@@ -236,7 +238,7 @@ func (p *inlineParser) setApart(o opener, i int) {
 	if at := p.lastOpener(func(o *opener) bool { return o.name == "ol" || o.name == "ul" }); o.name == "li" && at >= 0 && p.openers[at].name == "ol" {
 		p.openers[at].items = append(p.openers[at].items, inlineItem{o.attrs, o.piece})
 	}
-	for k, marker := range itemMarkers(o.attrs, mapped(o.items, func(item inlineItem) attrList { return item.attrs })) {
+	for k, marker := range itemMarkers(o.attrs, lists.Map(o.items, func(item inlineItem) attrList { return item.attrs })) {
 		p.pieces[o.items[k].piece].text = marker + " "
 	}
 	p.pieces[o.piece].breaks, p.pieces[len(p.pieces)-1].breaks = true, true
@@ -288,7 +290,7 @@ func (p *inlineParser) element(i int, t tag) int {
 	case t.name == "mention" && len(t.attrs) > 0:
 		s = Span{Kind: SpanKind("mention_" + t.attrs[0].name), Content: t.attrs[0].value, Time: t.attrs.get("time")}
 	}
-	if s.Kind == Run || s.Kind.known() != (t.name == "mention") {
+	if s.Kind == Run || s.Kind.Known() != (t.name == "mention") {
 		if url := t.attrs.get("href"); url != "" {
 			p.found(TextLink, url, nil, i)
 		}
@@ -302,7 +304,7 @@ func (p *inlineParser) element(i int, t tag) int {
 
 // elementTag is the inverse of element.
 func elementTag(s *Span) string {
-	if !s.Kind.known() {
+	if !s.Kind.Known() {
 		return "<inline" + attrList{{"type", string(s.Kind)}, {"text", s.Content}}.String() + " />"
 	}
 	name := string(s.Kind[len("mention_"):])

@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
+
+	"lx/mdx/internal/lists"
 )
 
 // Merge applies the changes between base and ours, both parsed from text, to
@@ -250,12 +252,12 @@ func (m *merger) build(list []*Block, e *entity) []*Block {
 	b.Children = m.buildAll(nil, e.children)
 	wasEmpty := e.theirs != nil && len(e.theirs.Children) == 0
 	switch {
-	case b.Type.hasSlots():
+	case b.Type.HasSlots():
 		m.fitSlots(e)
 	case wasEmpty && Equal([]*Block{b}, []*Block{e.theirs.Block}):
 		b.Children = nil // the empty paragraph that it reads as is not there
 	case len(b.Children) == 0:
-		b.Children = b.shownChildren()
+		b.Children = b.ShownChildren()
 	}
 	return list
 }
@@ -323,11 +325,11 @@ func (e *entity) members(side *node) []*entity {
 	if side == nil {
 		return nil
 	}
-	return filtered(side.kidEntities(), func(k *entity) bool { return k.kept && k.parent == e })
+	return lists.Filter(side.kidEntities(), func(k *entity) bool { return k.kept && k.parent == e })
 }
 
 func (n *node) kidEntities() []*entity {
-	return mapped(n.kids, func(kid *node) *entity { return kid.entity })
+	return lists.Map(n.kids, func(kid *node) *entity { return kid.entity })
 }
 
 // markMoved marks the members that one side added or took out of their order.

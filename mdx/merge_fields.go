@@ -4,13 +4,15 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+
+	"lx/mdx/internal/lists"
 )
 
 // ownFields returns a new block with the merged fields of e.
 func (m *merger) ownFields(e *entity) *Block {
 	if e.theirs == nil {
 		b := *e.ours.Block
-		b.ID, b.Text = "", mapped(b.Text, m.liveElement)
+		b.ID, b.Text = "", lists.Map(b.Text, m.liveElement)
 		return &b
 	}
 	b := *e.theirs.Block
@@ -23,7 +25,7 @@ func (m *merger) ownFields(e *entity) *Block {
 		return &b
 	}
 	b.takeChangedAttrs(ours)
-	if ours.shownAssignees() != b.shownAssignees() {
+	if ours.ShownAssignees() != b.ShownAssignees() {
 		b.Assignees = ours.Assignees
 	}
 	if !slices.Equal(b.shownText(), ours.shownText()) {
@@ -32,21 +34,27 @@ func (m *merger) ownFields(e *entity) *Block {
 	return &b
 }
 
-// takeChangedAttrs copies the attributes that read differently in edited.
+// takeChangedAttrs copies the attributes that read differently in edited. It lists all that [Block.ShownAttrs] can set.
 func (b *Block) takeChangedAttrs(edited *Block) {
-	all := func(b *Block) []field { return append(b.payloadFields(), b.innerFields()...) }
-	was, now := all(&Block{Type: b.Type, Attrs: b.shownAttrs()}), all(&Block{Type: b.Type, Attrs: edited.shownAttrs()})
-	for i, f := range all(b) {
-		takeChanged(f.text, was[i].text, now[i].text)
-		takeChanged(f.flag, was[i].flag, now[i].flag)
-		takeChanged(f.count, was[i].count, now[i].count)
-		takeChanged(f.number, was[i].number, now[i].number)
-	}
+	was, now := b.ShownAttrs(), edited.ShownAttrs()
+	takeChanged(&b.Align, was.Align, now.Align)
+	takeChanged(&b.Color, was.Color, now.Color)
+	takeChanged(&b.Language, was.Language, now.Language)
+	takeChanged(&b.Icon, was.Icon, now.Icon)
+	takeChanged(&b.DueDate, was.DueDate, now.DueDate)
+	takeChanged(&b.DueTime, was.DueTime, now.DueTime)
+	takeChanged(&b.FileID, was.FileID, now.FileID)
+	takeChanged(&b.Origin, was.Origin, now.Origin)
+	takeChanged(&b.Width, was.Width, now.Width)
+	takeChanged(&b.Rows, was.Rows, now.Rows)
+	takeChanged(&b.Columns, was.Columns, now.Columns)
+	takeChanged(&b.Done, was.Done, now.Done)
+	takeChanged(&b.HeaderRow, was.HeaderRow, now.HeaderRow)
 }
 
-func takeChanged[T comparable](value, was, now *T) {
-	if value != nil && *was != *now {
-		*value = *now
+func takeChanged[T comparable](value *T, was, now T) {
+	if was != now {
+		*value = now
 	}
 }
 
@@ -93,7 +101,7 @@ func (m *merger) patchText(live *Block, edited Text) Text {
 	if !live.Type.HasElements() {
 		return edited
 	} else if live.Type != Code && live.Text.isJoined() { // The runs hide nothing.
-		return mapped(edited, m.liveElement)
+		return lists.Map(edited, m.liveElement)
 	}
 	shown := func(t token) Span {
 		if live.Type == Code {
@@ -104,7 +112,7 @@ func (m *merger) patchText(live *Block, edited Text) Text {
 	key := func(t token) uint64 { return maphash.Comparable(m.seed, shown(t)) }
 	olds, news := tokenize(live.Text), tokenize(edited)
 	var from pair
-	for _, p := range append(common(mapped(olds, key), mapped(news, key)), pair{len(olds), len(news)}) {
+	for _, p := range append(common(lists.Map(olds, key), lists.Map(news, key)), pair{len(olds), len(news)}) {
 		// New words join the run that they replace, or else the one before them.
 		near := from.a
 		if near == p.a {

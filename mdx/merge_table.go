@@ -3,6 +3,8 @@ package mdx
 import (
 	"cmp"
 	"slices"
+
+	"lx/mdx/internal/lists"
 )
 
 const reshapedByBoth = "reshaped on both sides"
@@ -85,7 +87,7 @@ func movedWidths(live *Block, origins []int) []float64 {
 	if len(live.ColumnWidths) != live.Columns {
 		return nil
 	}
-	return mapped(origins, func(origin int) float64 {
+	return lists.Map(origins, func(origin int) float64 {
 		if origin < 0 {
 			origin = live.Columns - 1
 		}

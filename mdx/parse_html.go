@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"lx/mdx/internal/lists"
 )
 
 // This file reads the elements of HTML that make blocks. One counts only if it
@@ -148,7 +150,7 @@ func (p *parser) addHTMLItem(t tag) *Block {
 
 // finishList writes the numbers that are text. A list that counts down has to end before they are known.
 func (p *parser) finishList(f *frame) {
-	for i, marker := range itemMarkers(f.tag.attrs, mapped(f.items, func(item htmlItem) attrList { return item.attrs })) {
+	for i, marker := range itemMarkers(f.tag.attrs, lists.Map(f.items, func(item htmlItem) attrList { return item.attrs })) {
 		if b := f.items[i].block; b != nil {
 			b.Text = afterNumber(marker, b.Text)
 		}

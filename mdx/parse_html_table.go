@@ -3,6 +3,8 @@ package mdx
 import (
 	"slices"
 	"strconv"
+
+	"lx/mdx/internal/lists"
 )
 
 // This file puts the rows of a <table> where a browser shows them.
@@ -100,7 +102,7 @@ func (p *parser) finishTable(f *frame) {
 	arranged, strays := arrangeRows(f.rows, t.Children)
 	limitSpans(arranged)
 	t.HeaderRow = len(arranged) > 0 && arranged[0].hasHeader
-	rows := mapped(arranged, func(row htmlRow) []*Block { return row.cells })
+	rows := lists.Map(arranged, func(row htmlRow) []*Block { return row.cells })
 	p.layOut(t, rows)
 
 	// What is in no cell, such as a caption, stands above the table, as in a browser.

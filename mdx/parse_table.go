@@ -76,7 +76,7 @@ func (p *parser) layOut(t *Block, rows [][]*Block) bool {
 	for _, row := range rows {
 		t.Columns = max(t.Columns, len(row))
 	}
-	if isGrid(t) && !hidesContent(t) {
+	if IsGrid(t) && !hidesContent(t) {
 		return true
 	}
 	budget := maxPaddingRatio * len(t.Children)

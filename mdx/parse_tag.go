@@ -2,6 +2,8 @@ package mdx
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 )
 
@@ -87,10 +89,10 @@ func tagBlock(t tag) *Block {
 	case "task":
 		return &Block{Type: Task, Text: Plain(a.get("name")), Attrs: Attrs{Done: a.get("checked") == "true"}}
 	case "image", "attachment", "video":
-		return &Block{Type: Type(t.name), Text: Plain(a.get(Type(t.name).plainName())), Attrs: Attrs{FileID: a.get("file-id"), Origin: a.get("origin")}}
+		return &Block{Type: Type(t.name), Text: Plain(a.get(Type(t.name).textAttr())), Attrs: Attrs{FileID: a.get("file-id"), Origin: a.get("origin")}}
 	case "block":
 		b := &Block{Type: Type(a.get("type")), ID: a.get("id"), Text: Plain(a.get("text"))}
-		if b.Type.payload() != "" {
+		if b.Type.Known() && b.Type != Quote {
 			b.Type = "" // a known type has its own syntax
 		}
 		return b
@@ -101,7 +103,10 @@ func tagBlock(t tag) *Block {
 // ratio reads "0.3" or "30%".
 func ratio(s string) float64 {
 	s, percent := strings.CutSuffix(s, "%")
-	n := (&cursor{src: s}).number()
+	n, err := strconv.ParseFloat(trim(s), 64)
+	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+		return 0
+	}
 	if percent {
 		return n / 100
 	}

@@ -9,6 +9,7 @@ import (
 	"lx/internal/dev/mdxtest"
 	"lx/internal/dev/oracle"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // seeds is how many random pages each property is tried on.
@@ -26,23 +27,23 @@ func parse(t testing.TB, text string) []*mdx.Block {
 func render(page []*mdx.Block) string { return string(mdx.Render(page)) }
 
 // push does what a push does, and checks that the live page ends up as wanted.
-func push(t *testing.T, base, draft string, live []*mdx.Block) ([]*mdx.Block, []mdx.Op, []mdx.Conflict) {
+func push(t *testing.T, base, draft string, live []*mdx.Block) ([]*mdx.Block, []blockapi.Op, []mdx.Conflict) {
 	t.Helper()
 	before := wire(live)
 	wanted, conflicts := mdx.Merge(parse(t, base), parse(t, draft), live)
 	if conflicts != nil {
 		return nil, nil, conflicts
 	}
-	ops, err := mdx.Plan(live, wanted)
+	ops, err := blockapi.Plan(live, wanted)
 	if err != nil {
 		t.Fatalf("%v\nbase:\n%s\ndraft:\n%s", err, base, draft)
 	}
-	result, err := mdx.Apply(live, ops)
+	result, err := blockapi.Apply(live, ops)
 	if err != nil || !mdx.Equal(result, wanted) {
 		t.Fatalf("%v: %+v gave\n%s\nwant\n%s", err, ops, render(result), render(wanted))
 	}
-	isDelete := func(op mdx.Op) bool { _, ok := op.(mdx.Delete); return ok }
-	if i := slices.IndexFunc(ops, isDelete); i >= 0 && slices.ContainsFunc(ops[i:], func(op mdx.Op) bool { return !isDelete(op) }) {
+	isDelete := func(op blockapi.Op) bool { _, ok := op.(blockapi.Delete); return ok }
+	if i := slices.IndexFunc(ops, isDelete); i >= 0 && slices.ContainsFunc(ops[i:], func(op blockapi.Op) bool { return !isDelete(op) }) {
 		t.Fatalf("a delete comes early: %+v", ops)
 	}
 	if wire(live) != before {
@@ -51,7 +52,7 @@ func push(t *testing.T, base, draft string, live []*mdx.Block) ([]*mdx.Block, []
 	return result, ops, nil
 }
 
-func ownWire(b *mdx.Block) string { return string(mdx.Encode([]mdx.Flat{{Block: b}})) }
+func ownWire(b *mdx.Block) string { return string(blockapi.Encode([]blockapi.Flat{{Block: b}})) }
 
 func TestRandomEditsReachTheDraft(t *testing.T) {
 	for seed := range uint64(seeds) {

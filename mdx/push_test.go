@@ -7,6 +7,7 @@ import (
 
 	"lx/internal/dev/mdxtest"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // served returns a page as the service would hold it, with ids 1, 2, 3...
@@ -20,21 +21,21 @@ func served(t testing.TB, text string) []*mdx.Block {
 	return page
 }
 
-func describe(ops []mdx.Op) string {
+func describe(ops []blockapi.Op) string {
 	var parts []string
 	for _, op := range ops {
 		switch op := op.(type) {
-		case mdx.Create:
-			parts = append(parts, fmt.Sprintf("create %d in %q", len(mdx.Flatten("", op.Blocks)), op.Parent))
-		case mdx.Move:
+		case blockapi.Create:
+			parts = append(parts, fmt.Sprintf("create %d in %q", len(blockapi.Flatten("", op.Blocks)), op.Parent))
+		case blockapi.Move:
 			parts = append(parts, fmt.Sprintf("move %v to %q after %q", op.IDs, op.Parent, op.After))
-		case mdx.UpdateElements:
+		case blockapi.UpdateElements:
 			parts = append(parts, "elements "+op.ID)
-		case mdx.UpdateText:
-			parts = append(parts, "text "+string(op.Block.MarshalPayload()))
-		case mdx.UpdateTask:
+		case blockapi.UpdateText:
+			parts = append(parts, "text "+string(blockapi.MarshalPayload(op.Block)))
+		case blockapi.UpdateTask:
 			parts = append(parts, "task "+op.ID)
-		case mdx.Delete:
+		case blockapi.Delete:
 			parts = append(parts, fmt.Sprint("delete ", op.IDs))
 		}
 	}
@@ -85,7 +86,7 @@ func TestPlanRefusesWhatTheServiceCannotDo(t *testing.T) {
 	} {
 		live := served(t, c[0])
 		wanted, _ := mdx.Merge(parse(t, c[0]), parse(t, c[1]), live)
-		if _, err := mdx.Plan(live, wanted); err == nil || !strings.HasPrefix(err.Error(), c[2]) {
+		if _, err := blockapi.Plan(live, wanted); err == nil || !strings.HasPrefix(err.Error(), c[2]) {
 			t.Errorf("%q to %q: got %v, want %s", c[0], c[1], err, c[2])
 		}
 	}
@@ -166,4 +167,13 @@ func TestMergeTextKeepsSpelling(t *testing.T) {
 	if want := saved(theirs.Replace(ours.Replace(base))); string(got) != want {
 		t.Errorf("got %q, %v\nwant %q", got, conflicts, want)
 	}
+}
+
+func decode(t testing.TB, list string) []*mdx.Block {
+	t.Helper()
+	flat, err := blockapi.Decode([]byte(list))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return blockapi.Tree(flat)
 }

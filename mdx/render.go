@@ -121,7 +121,7 @@ func (r *renderer) block(b *Block) {
 		r.element("details", nil, func() {
 			r.line("<summary>", r.text(b, place{oneLine: true, afterTag: true}), "</summary>")
 			r.line()
-			r.blocks(b.shownChildren())
+			r.blocks(b.ShownChildren())
 		})
 	case b.Type == Paragraph || b.Type.Leaf():
 		r.leaf(b)
@@ -131,7 +131,7 @@ func (r *renderer) block(b *Block) {
 		}
 	default:
 		name, attrs := containerTag(b)
-		r.container(name, attrs, b.shownChildren())
+		r.container(name, attrs, b.ShownChildren())
 	}
 }
 
@@ -185,11 +185,19 @@ func (r *renderer) leaf(b *Block) {
 		if text := b.Text.String(); b.Type == Image && b.Origin == "" && fitsImageLine(text, b.FileID) {
 			r.line("![", text, "](", b.FileID, ")")
 		} else {
-			r.container(string(b.Type), attrList{{"file-id", b.FileID}, {"origin", b.Origin}, {b.Type.plainName(), text}}, nil)
+			r.container(string(b.Type), attrList{{"file-id", b.FileID}, {"origin", b.Origin}, {b.Type.textAttr(), text}}, nil)
 		}
 	default:
 		r.line(spaced("#####"[:b.Type.level()], r.text(b, place{oneLine: true})))
 	}
+}
+
+// textAttr names the attribute that holds the text of an image or a file.
+func (t Type) textAttr() string {
+	if t == Image {
+		return "caption"
+	}
+	return "name"
 }
 
 func orEmptyParagraph(text string) string {
@@ -215,10 +223,10 @@ func (r *renderer) text(b *Block, at place) string {
 }
 
 func suffixAttrs(b *Block) string {
-	shown := b.shownAttrs()
+	shown := b.ShownAttrs()
 	attrs := attrList{
 		{"color", shown.Color}, {"align", shown.Align},
-		{"assignees", b.shownAssignees()}, {"due", shown.DueDate}, {"time", shown.DueTime},
+		{"assignees", b.ShownAssignees()}, {"due", shown.DueDate}, {"time", shown.DueTime},
 	}.String()
 	if attrs == "" {
 		return ""
@@ -250,7 +258,7 @@ func (r *renderer) item(b *Block, marker string) {
 func (r *renderer) fence(b *Block) {
 	source, info := b.shownText().String(), string(b.Type)
 	if b.Type == Code {
-		info = b.shownAttrs().Language
+		info = b.ShownAttrs().Language
 		if Type(info) == Mermaid || Type(info) == PlantUML || info != "" && (info[0] == '\\' || info[0] == '~') {
 			info = `\` + info
 		}

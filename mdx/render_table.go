@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// isGrid reports whether a table lists one cell for each place, row by row,
+// IsGrid reports whether a table lists one cell for each place, row by row,
 // with no span that reaches outside.
-func isGrid(t *Block) bool {
+func IsGrid(t *Block) bool {
 	if t.Rows <= 0 || t.Columns <= 0 || len(t.Children)/t.Columns != t.Rows || len(t.Children)%t.Columns != 0 {
 		return false
 	}
@@ -39,7 +39,7 @@ func hidesContent(t *Block) bool {
 
 // soleParagraph returns the paragraph of a cell that holds nothing else, or nil.
 func soleParagraph(cell *Block) *Block {
-	if c := cell.shownChildren(); len(c) == 1 && c[0].Type == Paragraph && len(c[0].Children) == 0 {
+	if c := cell.ShownChildren(); len(c) == 1 && c[0].Type == Paragraph && len(c[0].Children) == 0 {
 		return c[0]
 	}
 	return nil
@@ -62,7 +62,7 @@ func (r *renderer) table(t *Block) {
 		return
 	}
 	var attrs attrList
-	if !isGrid(t) || hidesContent(t) {
+	if !IsGrid(t) || hidesContent(t) {
 		attrs = attrList{{"rows", strconv.Itoa(t.Rows)}, {"columns", strconv.Itoa(t.Columns)}}
 		if t.HeaderRow {
 			attrs = append(attrs, attr{"header", "true"})
@@ -81,7 +81,7 @@ func (r *renderer) table(t *Block) {
 
 // tableRows groups the cells of a table, which may leave out covered ones.
 func tableRows(t *Block) [][]*Block {
-	if isGrid(t) {
+	if IsGrid(t) {
 		return slices.Collect(slices.Chunk(t.Children, t.Columns))
 	}
 	var rows [][]*Block
@@ -110,7 +110,7 @@ func (r *renderer) row(name string, cells []*Block) {
 }
 
 func (r *renderer) cell(name string, cell *Block) {
-	shown := cell.shownAttrs()
+	shown := cell.ShownAttrs()
 	attrs := attrList{{"align", shown.Align}, countAttr("rowspan", shown.Rows), countAttr("colspan", shown.Columns)}
 	if p := oneLineParagraph(cell); p != nil {
 		r.line("<", name, attrs.String(), ">", r.text(p, place{oneLine: true, afterTag: true}), "</", name, ">")
@@ -130,12 +130,12 @@ func (r *renderer) cell(name string, cell *Block) {
 // pipeRows returns the rows of t as a pipe table, or nil if one cannot hold it.
 // A table with no header row gets an empty one.
 func (r *renderer) pipeRows(t *Block) [][]string {
-	if !isGrid(t) {
+	if !IsGrid(t) {
 		return nil
 	}
 	delimiters := make([]string, t.Columns)
 	for i, cell := range t.Children {
-		delimiter := delimiterCell(cell.shownAttrs())
+		delimiter := delimiterCell(cell.ShownAttrs())
 		if delimiter == "" || i >= t.Columns && delimiter != delimiters[i%t.Columns] || oneLineParagraph(cell) == nil {
 			return nil
 		}

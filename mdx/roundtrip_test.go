@@ -9,9 +9,10 @@ import (
 
 	"lx/internal/dev/mdxtest"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
-func wire(page []*mdx.Block) string { return string(mdx.Encode(mdx.Flatten("root", page))) }
+func wire(page []*mdx.Block) string { return string(blockapi.Encode(blockapi.Flatten("root", page))) }
 
 func checkRoundTrip(t *testing.T, page []*mdx.Block) {
 	t.Helper()

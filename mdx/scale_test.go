@@ -8,6 +8,7 @@ import (
 
 	"lx/internal/dev/mdxtest"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // BenchmarkAwkwardText runs the inputs that make Markdown parsers quadratic, at
@@ -43,21 +44,13 @@ func BenchmarkPush(b *testing.B) {
 		for name, draft := range map[string]string{
 			"one block": base + "\nmore", "reversed": render(reversed), "rewritten": strings.ReplaceAll(base, " w", " x"),
 		} {
-			b.Run(fmt.Sprintf("%s/%d blocks", name, len(mdx.Flatten("", live))), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/%d blocks", name, len(blockapi.Flatten("", live))), func(b *testing.B) {
 				for b.Loop() {
 					wanted, _ := mdx.Merge(parse(b, base), parse(b, draft), live)
-					_, _ = mdx.Plan(live, wanted) // a rewrite also hits videos, which is refused
+					_, _ = blockapi.Plan(live, wanted) // a rewrite also hits videos, which is refused
 				}
 			})
 		}
-	}
-}
-
-func BenchmarkDecodeAndRender(b *testing.B) {
-	list := wire(mdxtest.New(1).Page(1000))
-	b.SetBytes(int64(len(list)))
-	for b.Loop() {
-		mdx.Render(decode(b, list))
 	}
 }
 

@@ -4,13 +4,14 @@ import (
 	"context"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Block reads one block of a page, without its children.
 func (b *Backend) Block(ctx context.Context, entryID, blockID string) (*mdx.Block, error) {
 	const tool = "block_describe_block"
 	reply, err := call[struct {
-		Block mdx.Flat `json:"block"`
+		Block blockapi.Flat `json:"block"`
 	}](ctx, b.client, tool, Args{"entry_id": entryID, "block_id": blockID})
 	if err == nil && reply.Block.Block == nil {
 		err = b.client.lacking(tool, "the block")
@@ -26,5 +27,5 @@ func (b *Backend) BlocksUnder(ctx context.Context, entryID, parentID string) ([]
 	if err != nil {
 		return nil, err
 	}
-	return mdx.Tree(reply.Blocks), nil
+	return blockapi.Tree(reply.Blocks), nil
 }

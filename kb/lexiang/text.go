@@ -6,13 +6,14 @@ import (
 
 	"lx/kb"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // blockList hands a JSON array straight to package mdx.
-type blockList []mdx.Flat
+type blockList []blockapi.Flat
 
 func (l *blockList) UnmarshalJSON(data []byte) (err error) {
-	*l, err = mdx.Decode(data)
+	*l, err = blockapi.Decode(data)
 	return err
 }
 
@@ -24,7 +25,7 @@ func (b *Backend) Blocks(ctx context.Context, entryID string) ([]*mdx.Block, err
 	if err != nil {
 		return nil, err
 	}
-	return mdx.Tree(reply.Blocks), nil
+	return blockapi.Tree(reply.Blocks), nil
 }
 
 // Text implements kb.Backend.

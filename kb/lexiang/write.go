@@ -9,6 +9,7 @@ import (
 
 	"lx/kb"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // The methods in this file make one call each, as a rule. A write is sent again only if
@@ -108,7 +109,7 @@ func (c *Client) CreateBlocks(ctx context.Context, entryID, parentID string, ind
 		count++
 		block.ID = "new-" + strconv.Itoa(count)
 	}
-	list := mdx.Flatten("", blocks)
+	list := blockapi.Flatten("", blocks)
 	var first []string
 	for i := range list {
 		if list[i].ParentID == "" {
@@ -116,7 +117,7 @@ func (c *Client) CreateBlocks(ctx context.Context, entryID, parentID string, ind
 		}
 		list[i].ParentID = ""
 	}
-	args := Args{"entry_id": entryID, "index": index, "children": first, "descendant": json.RawMessage(mdx.Encode(list))}
+	args := Args{"entry_id": entryID, "index": index, "children": first, "descendant": json.RawMessage(blockapi.Encode(list))}
 	reply, err := call[struct {
 		IDs map[string]string `json:"block_id_relation"`
 	}](ctx, c, tool, with(args, "parent_block_id", parentID))
@@ -139,7 +140,7 @@ func (c *Client) UpdateBlocks(ctx context.Context, entryID string, blocks []*mdx
 		if block.Type == mdx.Task {
 			updates[block.ID] = Args{"update_task": Args{"name": block.Text.String(), "done": block.Done}}
 		} else {
-			updates[block.ID] = Args{"update_text_elements": Args{"elements": block.Text}}
+			updates[block.ID] = Args{"update_text_elements": Args{"elements": json.RawMessage(blockapi.MarshalElements(block.Text))}}
 		}
 	}
 	return c.update(ctx, entryID, updates)
@@ -149,7 +150,7 @@ func (c *Client) UpdateBlocks(ctx context.Context, entryID string, blocks []*mdx
 func (c *Client) RestyleBlocks(ctx context.Context, entryID string, blocks []*mdx.Block) error {
 	updates := Args{}
 	for _, block := range blocks {
-		updates[block.ID] = Args{"update_text": Args{"text": json.RawMessage(block.MarshalPayload())}}
+		updates[block.ID] = Args{"update_text": Args{"text": json.RawMessage(blockapi.MarshalPayload(block))}}
 	}
 	return c.update(ctx, entryID, updates)
 }

@@ -13,6 +13,7 @@ import (
 	"lx/kb/lexiang/blocks"
 	"lx/kb/lexiang/target"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (a *app) blockCommand() *cobra.Command {
@@ -107,7 +108,7 @@ func (c *blockCommand) editing(edit func(*blocks.Page) error) *cobra.Command {
 // sendBlocks sends the edits of a page, and returns its blocks once they show them.
 func sendBlocks(ctx context.Context, service *source.Source, page *blocks.Page, perCall int) ([]*mdx.Block, error) {
 	live, wanted := page.Versions()
-	wanted, err := mdx.Fit(live, wanted)
+	wanted, err := blockapi.Fit(live, wanted)
 	if err != nil {
 		return nil, err
 	}

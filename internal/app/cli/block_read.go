@@ -12,6 +12,7 @@ import (
 	"lx/internal/app/output"
 	"lx/kb/lexiang/blocks"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (a *app) blockListCommand(name, short string, show func([]blocks.Match) error) *cobra.Command {
@@ -66,7 +67,7 @@ func (a *app) blockGetCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case format == "json" && len(tree) == 1 && tree[0].ID == c.block:
-			return output.PrintValue(os.Stdout, mdx.Flatten(parent, tree)[0])
+			return output.PrintValue(os.Stdout, blockapi.Flatten(parent, tree)[0])
 		}
 		return printBlocks(format, parent, tree)
 	})
@@ -87,7 +88,7 @@ func (a *app) blockExportCommand() *cobra.Command {
 
 func printBlocks(format, parent string, tree []*mdx.Block) error {
 	if format == "json" {
-		return output.PrintValue(os.Stdout, mdx.Flatten(parent, tree))
+		return output.PrintValue(os.Stdout, blockapi.Flatten(parent, tree))
 	}
 	return printText(string(mdx.Render(tree)))
 }
@@ -129,7 +130,7 @@ func blockConvertCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error {
 		tree, err := given.read()
 		if err == nil && format != "mdx" {
-			tree, err = mdx.Fit(nil, tree)
+			tree, err = blockapi.Fit(nil, tree)
 		}
 		switch {
 		case err != nil:

@@ -16,12 +16,13 @@ import (
 
 	"lx/kb/lexiang"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (t *trial) blockProbes() []probe {
 	creating := func(subject, source string) probe {
 		return probe{subject, func() error {
-			blocks, err := mdx.Fit(nil, mdx.Import([]byte(source)))
+			blocks, err := blockapi.Fit(nil, mdx.Import([]byte(source)))
 			if err != nil {
 				return err
 			}
@@ -153,7 +154,7 @@ func fieldsOf(b *mdx.Block) map[string]string {
 	}
 	bare := *b
 	bare.Text, bare.FileID, bare.SessionID = nil, "", ""
-	add(string(b.Type), bare.MarshalPayload())
+	add(string(b.Type), blockapi.MarshalPayload(&bare))
 	return fields
 }
 

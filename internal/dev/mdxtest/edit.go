@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Edit returns a copy of the page with n changes that a client can push:
@@ -93,7 +94,7 @@ func (g *Generator) change(b *mdx.Block) {
 
 // keptID is the id that a block in a rebuilt table cannot do without.
 func keptID(b *mdx.Block) string {
-	if b.Type.Creatable() {
+	if blockapi.Creatable(b.Type) {
 		return ""
 	}
 	return b.ID

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Generator is a seeded source of pages and edits.
@@ -31,7 +32,7 @@ func (g *Generator) Page(size int) []*mdx.Block {
 	page := g.blocks(size, 0, true)
 	for b := range mdx.All(page) {
 		b.ID = g.unique("b")
-		if b.Type.Creatable() && g.chance(5) {
+		if blockapi.Creatable(b.Type) && g.chance(5) {
 			b.Extra.Payload = `,"revision":7`
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (w *world) ask(request push.Request) string {
@@ -16,13 +17,13 @@ func (w *world) ask(request push.Request) string {
 // precious has one of each thing that no client can make.
 func precious(t *testing.T) (w *world, page string) {
 	w = newWorld(t, emulator.Options{})
-	list := must(mdx.Decode([]byte(`[
+	list := must(blockapi.Decode([]byte(`[
 		{"block_id":"t","block_type":"table","table":{"row_size":1,"column_size":1},"children":["c"]},
 		{"block_id":"c","block_type":"table_cell","table_cell":{},"children":["s"]},
 		{"block_id":"s","block_type":"sheet","sheet":{"name":"Orders"}},
 		{"block_id":"v","block_type":"video","video":{"file_id":"f1","name":"demo.mp4"}},
 		{"block_id":"p","block_type":"p","text":{"elements":[{"text_run":{"content":"So "}},{"equation":{"content":"x^2"}}]}}]`)))
-	page = w.AddBlocks(w.root, "P", mdx.Tree(list))
+	page = w.AddBlocks(w.root, "P", blockapi.Tree(list))
 	w.AddEmbed(page, "child_page", "Minutes")
 	w.AddPage(w.root, "plain", "text\n")
 	w.AddFile(w.root, "data.csv", []byte("1\n"))

@@ -18,11 +18,12 @@ import (
 	"lx/kb/lexiang/emulator"
 	"lx/kb/merge"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "try every kind of fault at every call, and more random pages")
 
-func wire(b *mdx.Block) string { return string(mdx.Encode([]mdx.Flat{{Block: b}})) }
+func wire(b *mdx.Block) string { return string(blockapi.Encode([]blockapi.Flat{{Block: b}})) }
 
 func wires(page []*mdx.Block) map[string]string {
 	all := map[string]string{}
@@ -35,7 +36,7 @@ func wires(page []*mdx.Block) map[string]string {
 func TestOneWordIsOneWrite(t *testing.T) {
 	w := newWorld(t, emulator.Options{})
 	page := mdx.Import([]byte("# Title\n\nAsk <mention staff=\"s1\" /> about the **old** plan.\n\n![A chart](f1)\n\n| a | b |\n| --- | --- |\n| 1 | 2 |\n"))
-	unknown := must(mdx.Decode([]byte(`[{"block_id":"x1","block_type":"sheet","sheet":{"rows":[1,2]}}]`)))
+	unknown := must(blockapi.Decode([]byte(`[{"block_id":"x1","block_type":"sheet","sheet":{"rows":[1,2]}}]`)))
 	id := w.AddBlocks(w.root, "Plan", append(page, unknown[0].Block))
 	before := wires(w.Blocks(id))
 	w.replace("/Plan.mdx", "old", "new")
@@ -56,7 +57,7 @@ func TestOneWordIsOneWrite(t *testing.T) {
 
 // complete gives a generated page the values that a push or the server would fill in.
 func complete(page []*mdx.Block) []*mdx.Block {
-	page = mdx.Clone(must(mdx.Fit(nil, page)))
+	page = mdx.Clone(must(blockapi.Fit(nil, page)))
 	for b := range mdx.All(page) {
 		if b.Type == mdx.Code && strings.TrimSpace(b.Language) == "" {
 			b.Language = "text"

@@ -17,6 +17,7 @@ import (
 	"lx/kb/lexiang/target"
 	"lx/kb/merge"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // retype is a colleague's edit of the first block with some text. It reports whether there was one.
@@ -244,7 +245,7 @@ func TestRandomEditsDuringAPushLoseAndRepeatNothing(t *testing.T) {
 		g, dice := mdxtest.New(seed), rand.New(rand.NewPCG(seed, 1))
 		w := newWorld(t, emulator.Options{})
 		page := w.AddBlocks(w.root, "P", complete(g.Page(6)))
-		texts := slices.DeleteFunc(mdx.Flatten("", w.Blocks(page)), func(b mdx.Flat) bool { return !b.Type.HasElements() })
+		texts := slices.DeleteFunc(blockapi.Flatten("", w.Blocks(page)), func(b blockapi.Flat) bool { return !b.Type.HasElements() })
 		base, ours := w.Content(page), string(mdx.Render(complete(g.Edit(w.Blocks(page), 5))))
 		w.write("/P.mdx", ours)
 		n, edited := 2+dice.IntN(8), false

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Syntax is what content is written in.
@@ -23,8 +24,8 @@ const (
 
 // Request is the part of block_create_block_descendant's arguments that holds the blocks.
 type Request struct {
-	Children   []string   `json:"children"`
-	Descendant []mdx.Flat `json:"descendant"`
+	Children   []string        `json:"children"`
+	Descendant []blockapi.Flat `json:"descendant"`
 }
 
 // NewRequest gives the blocks temporary ids.
@@ -34,7 +35,7 @@ func NewRequest(content []*mdx.Block) Request {
 		count++
 		b.ID = "new-" + strconv.Itoa(count)
 	}
-	request := Request{Children: []string{}, Descendant: mdx.Flatten("", content)}
+	request := Request{Children: []string{}, Descendant: blockapi.Flatten("", content)}
 	for _, b := range content {
 		request.Children = append(request.Children, b.ID)
 	}
@@ -77,7 +78,7 @@ func decode(text []byte) (request Request, err error) {
 		return request, err
 	}
 	if err = json.Unmarshal(text, &request); err == nil && request.Descendant == nil {
-		request = Request{Descendant: make([]mdx.Flat, 1)}
+		request = Request{Descendant: make([]blockapi.Flat, 1)}
 		err = json.Unmarshal(text, &request.Descendant[0])
 	}
 	return request, err
@@ -97,7 +98,7 @@ func (r Request) tree() ([]*mdx.Block, error) {
 			return nil, fmt.Errorf("the child %q of block %q is not in the list", b.ChildIDs[i], b.ID)
 		}
 	}
-	top := mdx.Tree(r.Descendant)
+	top := blockapi.Tree(r.Descendant)
 	if len(r.Children) == 0 {
 		return top, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"lx/kb/lexiang/emulator"
 	"lx/kb/lexiang/target"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 const sample = `# One
@@ -38,7 +39,7 @@ Text with **bold**.
 `
 
 func randomEdit(t *testing.T, dice *rand.Rand, p *Page) (string, error) {
-	all := append(mdx.Flatten("", p.live), mdx.Flat{Block: &mdx.Block{}})
+	all := append(blockapi.Flatten("", p.live), blockapi.Flat{Block: &mdx.Block{}})
 	a, b := all[dice.IntN(len(all))], all[dice.IntN(len(all))]
 	text := fmt.Sprint("word", dice.Int())
 	source := []string{"%s", "## %s", "- %s\n  - below", "> %s", "| %s |\n| - |\n| 1 |", "```go\n%s\n```"}[dice.IntN(6)]

@@ -10,6 +10,7 @@ import (
 
 	"lx/kb/lexiang"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Page is a page's tree. The id "" stands for the page itself.
@@ -159,7 +160,7 @@ func (p *Page) Created(after []*mdx.Block) []string {
 		had[b.ID] = true
 	}
 	created := []string{}
-	for _, b := range mdx.Flatten("", after) {
+	for _, b := range blockapi.Flatten("", after) {
 		if !had[b.ID] && had[b.ParentID] {
 			created = append(created, b.ID)
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (r *request) pageTree() (*mdx.Block, error) {
@@ -23,8 +24,8 @@ func blockList(name string, list []byte) encoded {
 }
 
 // wireBlock is one block, with the ids of its parent and children.
-func wireBlock(block, parent *mdx.Block) mdx.Flat {
-	return mdx.Flatten(parent.ID, []*mdx.Block{block})[0]
+func wireBlock(block, parent *mdx.Block) blockapi.Flat {
+	return blockapi.Flatten(parent.ID, []*mdx.Block{block})[0]
 }
 
 func (r *request) listBlocks() (any, error) {
@@ -45,8 +46,8 @@ func (r *request) listBlocks() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := filtered(mdx.Flatten(parent.ID, parent.Children), func(f mdx.Flat) bool { return r.WithDescendants || f.ParentID == parent.ID })
-	return blockList("blocks", mdx.Encode(list)), nil
+	list := filtered(blockapi.Flatten(parent.ID, parent.Children), func(f blockapi.Flat) bool { return r.WithDescendants || f.ParentID == parent.ID })
+	return blockList("blocks", blockapi.Encode(list)), nil
 }
 
 func (r *request) describeBlock() (any, error) {
@@ -80,5 +81,5 @@ func (r *request) convertContent() (any, error) {
 		count++
 		block.ID = "temp-" + strconv.Itoa(count)
 	}
-	return blockList("descendant", mdx.Encode(mdx.Flatten("", converted))), err
+	return blockList("descendant", blockapi.Encode(blockapi.Flatten("", converted))), err
 }

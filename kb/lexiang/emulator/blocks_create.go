@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func (r *request) createBlocks(root *mdx.Block) (any, error) {
@@ -45,18 +46,18 @@ func positionOf(parent *mdx.Block, index int) int {
 		if index >= 0 && passed >= index {
 			return position
 		}
-		passed += len(mdx.Flatten("", parent.Children[position:position+1]))
+		passed += len(blockapi.Flatten("", parent.Children[position:position+1]))
 	}
 	return len(parent.Children)
 }
 
 // newBlocks builds the call's first level. Each block must be named exactly once, there or by a parent.
 func (r *request) newBlocks() ([]*mdx.Block, error) {
-	list, err := mdx.Decode(r.Descendant)
+	list, err := blockapi.Decode(r.Descendant)
 	if err != nil {
 		return nil, invalid("descendant: %v", err)
 	}
-	unplaced := map[string]mdx.Flat{}
+	unplaced := map[string]blockapi.Flat{}
 	for _, flat := range list {
 		if _, repeated := unplaced[flat.ID]; repeated || flat.ID == "" {
 			return nil, invalid("descendant: each block needs a block_id of its own")
@@ -77,17 +78,17 @@ func (r *request) newBlocks() ([]*mdx.Block, error) {
 	return created, err
 }
 
-func unclaimed(list []mdx.Flat) []string {
+func unclaimed(list []blockapi.Flat) []string {
 	claimed := map[string]bool{}
 	for _, flat := range list {
 		for _, id := range flat.ChildIDs {
 			claimed[id] = true
 		}
 	}
-	return filtered(mapped(list, func(f mdx.Flat) string { return f.ID }), func(id string) bool { return !claimed[id] })
+	return filtered(mapped(list, func(f blockapi.Flat) string { return f.ID }), func(id string) bool { return !claimed[id] })
 }
 
-func assemble(ids []string, unplaced map[string]mdx.Flat) ([]*mdx.Block, error) {
+func assemble(ids []string, unplaced map[string]blockapi.Flat) ([]*mdx.Block, error) {
 	var assembled []*mdx.Block
 	for _, id := range ids {
 		flat, ok := unplaced[id]
@@ -107,7 +108,7 @@ func assemble(ids []string, unplaced map[string]mdx.Flat) ([]*mdx.Block, error) 
 // admit checks a new block and makes it what the service would store. Unknown
 // fields are dropped without complaint, so a misplaced payload leaves it empty.
 func (r *request) admit(block *mdx.Block) error {
-	if !block.Type.Creatable() {
+	if !blockapi.Creatable(block.Type) {
 		return invalid("block_type: cannot create a %q block", block.Type)
 	}
 	if misplacedText(block) {
@@ -140,7 +141,7 @@ func (r *request) admit(block *mdx.Block) error {
 
 // misplacedText reports whether a block's text is what package mdx salvaged from outside its payload.
 func misplacedText(block *mdx.Block) bool {
-	var salvaged mdx.Flat
+	var salvaged blockapi.Flat
 	err := json.Unmarshal([]byte(`{"block_type":"`+string(block.Type)+`"`+block.Extra.Outer+"}"), &salvaged)
 	return err == nil && slices.Equal(salvaged.Text, block.Text)
 }

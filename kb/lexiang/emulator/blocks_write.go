@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // maxBatch is the most blocks that one call may update, move, or create at its first level.
@@ -147,7 +148,7 @@ func (r *request) updateBlocks() (any, error) {
 		if err := r.checkSchema(r.args, root); err != nil {
 			return nil, err
 		}
-		updated := map[string]mdx.Flat{}
+		updated := map[string]blockapi.Flat{}
 		for _, id := range slices.Sorted(maps.Keys(r.Updates)) {
 			if block, err := r.Updates[id].applyTo(root, id); err != nil {
 				failure = err
@@ -166,10 +167,10 @@ func (r *request) updateBlocks() (any, error) {
 	return result, failure
 }
 
-func (u update) applyTo(root *mdx.Block, id string) (mdx.Flat, error) {
+func (u update) applyTo(root *mdx.Block, id string) (blockapi.Flat, error) {
 	block, parent := locate(root, id)
 	if block == nil {
-		return mdx.Flat{}, notFound("block", id)
+		return blockapi.Flat{}, notFound("block", id)
 	}
 	var err error
 	switch given := filtered([]json.RawMessage{u.Elements, u.Text, u.Task}, func(op json.RawMessage) bool { return op != nil }); {
@@ -189,7 +190,7 @@ func (u update) applyTo(root *mdx.Block, id string) (mdx.Flat, error) {
 
 // decodePayload reads an operation's argument as the payload of a block.
 func decodePayload(blockType mdx.Type, field string, payload json.RawMessage) (*mdx.Block, error) {
-	var flat mdx.Flat
+	var flat blockapi.Flat
 	if err := json.Unmarshal(must(json.Marshal(object{"block_type": blockType, field: payload})), &flat); err != nil {
 		return nil, invalid("%v", err)
 	}

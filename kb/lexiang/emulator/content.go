@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // page is one version of a page. It holds the blocks in their wire form, which
@@ -35,7 +36,7 @@ func markdownPage(rootID string, read func() ([]byte, error)) *page {
 				withEmbedPayload(block)
 			}
 		}
-		return mdx.Encode(mdx.Flatten(rootID, blocks)), nil
+		return blockapi.Encode(blockapi.Flatten(rootID, blocks)), nil
 	})}
 }
 
@@ -49,7 +50,7 @@ func withEmbedPayload(block *mdx.Block) *mdx.Block {
 
 // storedPage copies blocks, which must all have ids.
 func storedPage(rootID string, blocks []*mdx.Block) *page {
-	encoded := mdx.Encode(mdx.Flatten(rootID, blocks))
+	encoded := blockapi.Encode(blockapi.Flatten(rootID, blocks))
 	p := &page{rootID: rootID, encoded: func() ([]byte, error) { return encoded, nil }}
 	p.text = sync.OnceValues(func() ([]byte, error) {
 		root, err := p.tree()
@@ -67,8 +68,8 @@ func (p *page) tree() (*mdx.Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := mdx.Decode(encoded)
-	return &mdx.Block{ID: p.rootID, Type: typePage, Children: mdx.Tree(list)}, err
+	list, err := blockapi.Decode(encoded)
+	return &mdx.Block{ID: p.rootID, Type: typePage, Children: blockapi.Tree(list)}, err
 }
 
 // locate finds a block below root, and its parent. Both are nil if there is none.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // The rules in this file are those of the service's published block schema. They
@@ -24,7 +25,7 @@ func (r *request) checkSchema(sent []byte, root *mdx.Block) error {
 	if len(found) == 0 {
 		return nil
 	}
-	held := violations(mdx.Encode(mdx.Flatten(root.ID, root.Children)))
+	held := violations(blockapi.Encode(blockapi.Flatten(root.ID, root.Children)))
 	for _, violation := range found {
 		if !slices.Contains(held, violation) {
 			return invalid("%s", violation)

@@ -8,6 +8,7 @@ import (
 
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // EditBlocks turns a page that was read as live into wanted, whose blocks are
@@ -35,7 +36,7 @@ func (l *Target) EditBlocks(ctx context.Context, page string, live, wanted []*md
 
 // sendAndRead makes the calls on a page that was read as live, and returns it once it shows them.
 func (w *remoteJob) sendAndRead(live []*mdx.Block, steps []step) (sent *intent, now []*mdx.Block, err error) {
-	sent = &intent{Start: mdx.Flatten("", live), Steps: steps, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}, readAt: w.Now()}
+	sent = &intent{Start: blockapi.Flatten("", live), Steps: steps, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}, readAt: w.Now()}
 	if err := w.send(sent, false); err != nil && sent.Progress.Done > 0 {
 		return nil, nil, fmt.Errorf("the page is partly changed, by %d of %d calls: %w", sent.Progress.Done, len(steps), err)
 	} else if err != nil {
@@ -61,7 +62,7 @@ func (w *remoteJob) takeBack(sent *intent, seen *sighting) error {
 	written, made := seen.written(sent), sent.trailAfter(seen.shown)
 	made.Deleted = slices.ContainsFunc(seen.shown, step.deletes)
 	steps := made.retreat(written, seen.live, sent.Steps[sent.Progress.Done:])
-	return w.send(&intent{Start: mdx.Flatten("", written), Steps: steps, Trail: made, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}}, false)
+	return w.send(&intent{Start: blockapi.Flatten("", written), Steps: steps, Trail: made, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}}, false)
 }
 
 // seedQuotes has the service make quotes, gives their ids to the new quotes of wanted, and returns live with them.
@@ -91,7 +92,7 @@ func smaller(steps []step, perCall int) (cut []step) {
 			continue
 		}
 		for blocks := range slices.Chunk(treeOf(s.Blocks), perCall) {
-			cut = append(cut, step{Verb: verbCreate, Parent: s.Parent, Blocks: mdx.Flatten("", blocks)})
+			cut = append(cut, step{Verb: verbCreate, Parent: s.Parent, Blocks: blockapi.Flatten("", blocks)})
 		}
 	}
 	return cut

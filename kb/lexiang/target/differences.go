@@ -8,6 +8,7 @@ import (
 
 	"lx/internal/base/screen"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // differences lists what in the job's text will read back differently from a page.
@@ -17,9 +18,9 @@ func (w *remoteJob) differences() []mdx.Difference {
 	return all
 }
 
-// fit is mdx.Fit, and notes what that changes.
+// fit is blockapi.Fit, and notes what that changes.
 func (w *remoteJob) fit(live, blocks []*mdx.Block) ([]*mdx.Block, error) {
-	fitted, err := mdx.Fit(live, blocks)
+	fitted, err := blockapi.Fit(live, blocks)
 	w.noteFitted(blocks, fitted)
 	return fitted, err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // A plan gives new blocks temporary ids, and the reply to a create gives the
@@ -57,7 +58,7 @@ func (in *intent) identify(live index) (known map[string]bool) {
 	}
 	in.useRealIDs()
 	for i, s := range in.sent() {
-		if !s.adds() || !slices.ContainsFunc(s.Blocks, func(b mdx.Flat) bool { return !known[b.ID] }) {
+		if !s.adds() || !slices.ContainsFunc(s.Blocks, func(b blockapi.Flat) bool { return !known[b.ID] }) {
 			continue
 		}
 		if i < in.Progress.Done && s.Verb == verbCreate { // Later steps may have moved and filled these blocks.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"lx/kb/publish"
-	"lx/mdx"
+	"lx/mdx/blockapi"
 	"lx/vfs/draft"
 )
 
@@ -24,10 +24,10 @@ type intent struct {
 
 	// Steps turn the page Start into the text Goal, which is the draft Content
 	// merged with what others had changed. For an attachment, Goal is a hash.
-	Content []byte     `json:"content,omitempty"`
-	Goal    string     `json:"goal,omitempty"`
-	Start   []mdx.Flat `json:"start,omitempty"`
-	Steps   []step     `json:"steps,omitempty"`
+	Content []byte          `json:"content,omitempty"`
+	Goal    string          `json:"goal,omitempty"`
+	Start   []blockapi.Flat `json:"start,omitempty"`
+	Steps   []step          `json:"steps,omitempty"`
 
 	// Trail is what earlier intents of the job have written.
 	Trail trail `json:"trail,omitzero"`
@@ -55,7 +55,7 @@ func (w *remoteJob) loadIntent() (*intent, error) {
 
 // isSound reports whether an intent that was read from a file can be worked with.
 func (in *intent) isSound() bool {
-	lacksBlock := func(b mdx.Flat) bool { return b.Block == nil }
+	lacksBlock := func(b blockapi.Flat) bool { return b.Block == nil }
 	isBroken := func(s step) bool { return len(s.Blocks)+len(s.IDs) == 0 || slices.ContainsFunc(s.Blocks, lacksBlock) }
 	return 0 <= in.Progress.Done && in.Progress.Done <= len(in.Steps) && !slices.ContainsFunc(in.Start, lacksBlock) && !slices.ContainsFunc(in.Steps, isBroken)
 }

@@ -7,12 +7,13 @@ import (
 
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 	"lx/vfs/draft"
 )
 
 func TestAnIntentOfManyPiecesReadsBackWhole(t *testing.T) {
 	text := strings.Repeat("页面 \"<&>\\\n", pieceSize/4)
-	blocks := mdx.Flatten("", []*mdx.Block{{ID: "a", Type: mdx.Paragraph, Text: mdx.Plain(text)}, {ID: "b", Type: mdx.Divider}})
+	blocks := blockapi.Flatten("", []*mdx.Block{{ID: "a", Type: mdx.Paragraph, Text: mdx.Plain(text)}, {ID: "b", Type: mdx.Divider}})
 	for _, want := range []intent{{}, {Before: []byte(text), Content: []byte(text + "!"), Goal: text, Start: blocks}} {
 		j := publish.JournalOf(t.TempDir(), "page", publish.Edit)
 		want.Steps, want.Progress.Done = []step{{Verb: verbDelete, IDs: []string{"b"}}}, 1

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 const (
@@ -142,7 +143,7 @@ func (l *lookout) blocksAreAsRead(call step) (bool, error) {
 }
 
 // readBlocks reads some blocks of a page at once, without their children.
-func (w *remoteJob) readBlocks(page string, which []mdx.Flat) ([]*mdx.Block, error) {
+func (w *remoteJob) readBlocks(page string, which []blockapi.Flat) ([]*mdx.Block, error) {
 	live := make([]*mdx.Block, len(which))
 	var reads errgroup.Group
 	for i, b := range which {

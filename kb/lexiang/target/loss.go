@@ -6,6 +6,7 @@ import (
 
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func isBlankPage(page []*mdx.Block) bool {
@@ -59,7 +60,7 @@ func unknownInlines(b *mdx.Block) (found []mdx.Span) {
 }
 
 // isIrreplaceable leaves out quotes, which the service's import makes.
-func isIrreplaceable(b *mdx.Block) bool { return !b.Type.Creatable() && b.Type != mdx.Quote }
+func isIrreplaceable(b *mdx.Block) bool { return !blockapi.Creatable(b.Type) && b.Type != mdx.Quote }
 
 // irreplaceable names what live has, wanted lacks, and no client can make.
 func irreplaceable(live, wanted []*mdx.Block) (lost []string) {

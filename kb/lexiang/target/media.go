@@ -10,6 +10,7 @@ import (
 	"lx/kb/lexiang"
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // A new image or attachment block takes a fresh upload, and the service cannot change an
@@ -23,7 +24,7 @@ func needsCopy(b *mdx.Block) bool {
 
 // copied returns the block that a step creates with a copy of a file, or nil.
 func (s step) copied() *mdx.Block {
-	if s.Verb == verbCreate && s.Blocks[0].SessionID == mdx.FreshCopy {
+	if s.Verb == verbCreate && s.Blocks[0].SessionID == blockapi.FreshCopy {
 		return s.Blocks[0].Block
 	}
 	return nil
@@ -44,7 +45,7 @@ func (s *sender) uploadCopies(ctx context.Context, steps []step) (err error) {
 // checkCopies is uploadCopies for a dry run, or a page that is not there yet.
 func checkCopies(ctx context.Context, backend *lexiang.Backend, planned []*mdx.Block) error {
 	for b := range mdx.All(planned) {
-		if b.SessionID == mdx.FreshCopy {
+		if b.SessionID == blockapi.FreshCopy {
 			body, err := backend.Client().DownloadFile(ctx, b.FileID)
 			if err != nil {
 				return copyError(b, err)

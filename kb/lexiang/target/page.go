@@ -14,6 +14,7 @@ import (
 	"lx/kb/merge"
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // blockOverhead is the least that the service's list takes for a block, beside its text.
@@ -190,7 +191,7 @@ func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *
 	if len(steps) == 0 && v.seen != nil {
 		result = w.withStoredValues(result, wanted, v.seen)
 	}
-	next = &intent{Intent: publish.Intent{Base: w.Base}, Before: v.before, Content: w.Data, Goal: string(goal), Start: mdx.Flatten("", v.live), Steps: steps, Trail: v.trail}
+	next = &intent{Intent: publish.Intent{Base: w.Base}, Before: v.before, Content: w.Data, Goal: string(goal), Start: blockapi.Flatten("", v.live), Steps: steps, Trail: v.trail}
 	next.Progress.Entry, next.readAt = id, v.readAt
 	if v.resumed != nil {
 		next.Place, next.Parent = v.resumed.Place, v.resumed.Parent

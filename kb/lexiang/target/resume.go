@@ -10,6 +10,7 @@ import (
 	"lx/kb/merge"
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // maxLag is how long a page that shows an earlier state of our own writes is
@@ -112,7 +113,7 @@ func (v versions) retreat(conflicted bool) *intent {
 		return nil
 	}
 	next := *v.resumed
-	next.Start, next.Steps, next.Trail, next.ByID, next.halted = mdx.Flatten("", v.base), steps, v.trail, true, false
+	next.Start, next.Steps, next.Trail, next.ByID, next.halted = blockapi.Flatten("", v.base), steps, v.trail, true, false
 	next.Progress = publish.Progress{Entry: next.Progress.Entry}
 	return &next
 }

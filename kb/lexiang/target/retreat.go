@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // A block that cannot be changed in place is made anew before the old one is
@@ -65,11 +66,11 @@ func (t trail) retreat(written, live []*mdx.Block, pending []step) []step {
 		}
 	}
 	r.sendGuestsHome()
-	ops, err := mdx.Plan(written, r.page[""].Children)
+	ops, err := blockapi.Plan(written, r.page[""].Children)
 	if err != nil {
 		return nil
 	}
-	if _, err := mdx.Apply(live, ops); err != nil {
+	if _, err := blockapi.Apply(live, ops); err != nil {
 		return nil // Others have rearranged too much.
 	}
 	return batch(ops)

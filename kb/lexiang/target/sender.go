@@ -10,6 +10,7 @@ import (
 	"lx/kb/lexiang"
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // send makes an intent's calls, with the journal one step ahead. If someone
@@ -85,7 +86,7 @@ func (s *sender) send(ctx context.Context, call step) (made map[string]string, e
 		}
 		created, err := client.CreateBlocks(ctx, s.page, parent, lexiang.AtEnd, blocks)
 		made = map[string]string{}
-		for i, b := range mdx.Flatten("", created) {
+		for i, b := range blockapi.Flatten("", created) {
 			made[call.Blocks[i].ID] = b.ID
 		}
 		return made, err

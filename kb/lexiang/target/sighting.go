@@ -5,6 +5,7 @@ import (
 
 	"lx/kb/publish"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // sighting is what one read of a page shows of an intent's writes. They are
@@ -106,10 +107,10 @@ func (s *sighting) find(call step, isConfirmed bool) (part step, whole bool) {
 		if s.hasAll(call) {
 			return call, true
 		}
-		part.Blocks = mdx.Flatten("", s.storedPart(treeOf(call.Blocks)))
+		part.Blocks = blockapi.Flatten("", s.storedPart(treeOf(call.Blocks)))
 		return part, false
 	case call.updates():
-		part.Blocks = slices.DeleteFunc(slices.Clone(call.Blocks), func(b mdx.Flat) bool { return !s.hasUpdate(call.Verb, b.Block, isConfirmed) })
+		part.Blocks = slices.DeleteFunc(slices.Clone(call.Blocks), func(b blockapi.Flat) bool { return !s.hasUpdate(call.Verb, b.Block, isConfirmed) })
 	case call.deletes():
 		part.IDs = slices.DeleteFunc(slices.Clone(call.IDs), s.blocks.has)
 	case s.hasMove(call):

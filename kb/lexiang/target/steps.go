@@ -8,6 +8,7 @@ import (
 
 	"lx/kb/lexiang"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // verb is a kind of step. The values are stored in the journal.
@@ -25,11 +26,11 @@ const (
 
 // step is one write call on a page. New blocks have temporary ids, and an empty Parent is the top level.
 type step struct {
-	Verb   verb       `json:"verb"`
-	Parent string     `json:"parent,omitempty"`
-	After  string     `json:"after,omitempty"`
-	IDs    []string   `json:"ids,omitempty"`
-	Blocks []mdx.Flat `json:"blocks,omitempty"`
+	Verb   verb            `json:"verb"`
+	Parent string          `json:"parent,omitempty"`
+	After  string          `json:"after,omitempty"`
+	IDs    []string        `json:"ids,omitempty"`
+	Blocks []blockapi.Flat `json:"blocks,omitempty"`
 }
 
 // adds reports whether repeating the step would make a duplicate.
@@ -39,13 +40,13 @@ func (s step) seeds() bool   { return s.Verb == verbQuotes }
 func (s step) updates() bool { return s.Verb == verbUpdate || s.Verb == verbRestyle }
 func (s step) deletes() bool { return s.Verb == verbDelete }
 
-// treeOf builds a tree of copies, since mdx.Tree changes the blocks that it is given.
-func treeOf(list []mdx.Flat) []*mdx.Block {
+// treeOf builds a tree of copies, since blockapi.Tree changes the blocks that it is given.
+func treeOf(list []blockapi.Flat) []*mdx.Block {
 	list = slices.Clone(list)
 	for i := range list {
 		list[i].Block = new(*list[i].Block)
 	}
-	return mdx.Tree(list)
+	return blockapi.Tree(list)
 }
 
 // quoteSeed is the text that a quote is imported with, until the next steps fill it.
@@ -57,7 +58,7 @@ func quotesStep(count int) step {
 		seed := &mdx.Block{ID: fmt.Sprint("seed-", i), Type: mdx.Paragraph, Text: mdx.Plain(quoteSeed)}
 		quotes[i] = &mdx.Block{ID: fmt.Sprint("quote-", i), Type: mdx.Quote, Children: []*mdx.Block{seed}}
 	}
-	return step{Verb: verbQuotes, Blocks: mdx.Flatten("", quotes)}
+	return step{Verb: verbQuotes, Blocks: blockapi.Flatten("", quotes)}
 }
 
 func (s step) markdown() string { return strings.Repeat("> "+quoteSeed+"\n\n", len(s.Blocks)/2) }
@@ -72,43 +73,43 @@ func plan(live, wanted []*mdx.Block) ([]step, error) {
 			quotes, line = quotes+1, cmp.Or(line, b.Line)
 		}
 		if needsCopy(b) {
-			b.SessionID = mdx.FreshCopy
+			b.SessionID = blockapi.FreshCopy
 		}
 	}
 	if quotes == 0 {
-		ops, err := mdx.Plan(live, wanted)
+		ops, err := blockapi.Plan(live, wanted)
 		return batch(ops), err
 	}
 	first := quotesStep(quotes)
 	first.Blocks[0].Line = line
 	seeded := slices.Concat(live, treeOf(first.Blocks))
 	wanted, _ = mdx.Merge(seeded, wanted, seeded)
-	_, err := mdx.Plan(seeded, wanted)
+	_, err := blockapi.Plan(seeded, wanted)
 	return []step{first}, err
 }
 
 // batch cuts and joins operations to the size of a call.
-func batch(ops []mdx.Op) (steps []step) {
-	updates := map[verb][]mdx.Flat{}
+func batch(ops []blockapi.Op) (steps []step) {
+	updates := map[verb][]blockapi.Flat{}
 	var deletes []step
 	for _, op := range ops {
 		switch op := op.(type) {
-		case mdx.Create:
+		case blockapi.Create:
 			for blocks := range slices.Chunk(op.Blocks, lexiang.MaxBatch) {
-				steps = append(steps, step{Verb: verbCreate, Parent: op.Parent, Blocks: mdx.Flatten("", blocks)})
+				steps = append(steps, step{Verb: verbCreate, Parent: op.Parent, Blocks: blockapi.Flatten("", blocks)})
 			}
-		case mdx.Move:
+		case blockapi.Move:
 			for ids := range slices.Chunk(op.IDs, lexiang.MaxBatch) {
 				steps, op.After = append(steps, step{Verb: verbMove, Parent: op.Parent, After: op.After, IDs: ids}), ids[len(ids)-1]
 			}
-		case mdx.UpdateElements:
-			updates[verbUpdate] = append(updates[verbUpdate], mdx.Flat{Block: &mdx.Block{ID: op.ID, Type: mdx.Paragraph, Text: op.Text}})
-		case mdx.UpdateTask:
+		case blockapi.UpdateElements:
+			updates[verbUpdate] = append(updates[verbUpdate], blockapi.Flat{Block: &mdx.Block{ID: op.ID, Type: mdx.Paragraph, Text: op.Text}})
+		case blockapi.UpdateTask:
 			task := &mdx.Block{ID: op.ID, Type: mdx.Task, Text: mdx.Plain(op.Name), Attrs: mdx.Attrs{Done: op.Done}}
-			updates[verbUpdate] = append(updates[verbUpdate], mdx.Flat{Block: task})
-		case mdx.UpdateText:
-			updates[verbRestyle] = append(updates[verbRestyle], mdx.Flat{Block: op.Block})
-		case mdx.Delete:
+			updates[verbUpdate] = append(updates[verbUpdate], blockapi.Flat{Block: task})
+		case blockapi.UpdateText:
+			updates[verbRestyle] = append(updates[verbRestyle], blockapi.Flat{Block: op.Block})
+		case blockapi.Delete:
 			deletes = append(deletes, step{Verb: verbDelete, Parent: op.Parent, IDs: op.IDs})
 		}
 	}
@@ -120,23 +121,23 @@ func batch(ops []mdx.Op) (steps []step) {
 	return append(steps, deletes...)
 }
 
-func (s step) ops() (ops []mdx.Op) {
+func (s step) ops() (ops []blockapi.Op) {
 	switch s.Verb {
 	case verbCreate:
-		return []mdx.Op{mdx.Create{Parent: s.Parent, Blocks: treeOf(s.Blocks)}}
+		return []blockapi.Op{blockapi.Create{Parent: s.Parent, Blocks: treeOf(s.Blocks)}}
 	case verbMove:
-		return []mdx.Op{mdx.Move{IDs: s.IDs, Parent: s.Parent, After: s.After}}
+		return []blockapi.Op{blockapi.Move{IDs: s.IDs, Parent: s.Parent, After: s.After}}
 	case verbDelete:
-		return []mdx.Op{mdx.Delete{Parent: s.Parent, IDs: s.IDs}}
+		return []blockapi.Op{blockapi.Delete{Parent: s.Parent, IDs: s.IDs}}
 	}
 	for _, b := range s.Blocks {
 		switch {
 		case s.Verb == verbRestyle:
-			ops = append(ops, mdx.UpdateText{Block: b.Block})
+			ops = append(ops, blockapi.UpdateText{Block: b.Block})
 		case b.Type == mdx.Task:
-			ops = append(ops, mdx.UpdateTask{ID: b.ID, Name: b.Text.String(), Done: b.Done})
+			ops = append(ops, blockapi.UpdateTask{ID: b.ID, Name: b.Text.String(), Done: b.Done})
 		default:
-			ops = append(ops, mdx.UpdateElements{ID: b.ID, Text: b.Text})
+			ops = append(ops, blockapi.UpdateElements{ID: b.ID, Text: b.Text})
 		}
 	}
 	return ops
@@ -144,7 +145,7 @@ func (s step) ops() (ops []mdx.Op) {
 
 // simulate returns the page after some steps.
 func simulate(page []*mdx.Block, steps []step) ([]*mdx.Block, error) {
-	var ops []mdx.Op
+	var ops []blockapi.Op
 	for _, s := range steps {
 		if s.Verb == verbQuotes {
 			page = slices.Concat(page, treeOf(s.Blocks))
@@ -152,5 +153,5 @@ func simulate(page []*mdx.Block, steps []step) ([]*mdx.Block, error) {
 			ops = append(ops, s.ops()...)
 		}
 	}
-	return mdx.Apply(page, ops)
+	return blockapi.Apply(page, ops)
 }

@@ -53,7 +53,8 @@ func (t Text) String() string {
 	return s.String()
 }
 
-func (k SpanKind) known() bool {
+// Known reports whether k is one of the documented kinds.
+func (k SpanKind) Known() bool {
 	return k == Run || k == MentionStaff || k == MentionEntry || k == MentionDate
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"lx/mdx/internal/lists"
 )
 
 // node is a block of one version of a page, with what comparing needs.
@@ -36,8 +38,8 @@ func newTree(seed maphash.Seed, page []*Block) *node {
 
 func newNode(seed maphash.Seed, b *Block) *node {
 	n := &node{Block: b, own: ownHash(seed, b)}
-	kids := mapped(b.shownChildren(), func(child *Block) *node { return newNode(seed, child) })
-	if b.Type == Table && isGrid(b) {
+	kids := lists.Map(b.ShownChildren(), func(child *Block) *node { return newNode(seed, child) })
+	if b.Type == Table && IsGrid(b) {
 		kids = tableLines(seed, slices.Collect(slices.Chunk(kids, b.Columns)))
 		for _, row := range kids {
 			row.adopt(seed, row.kids)
@@ -52,10 +54,10 @@ func newNode(seed maphash.Seed, b *Block) *node {
 func ownHash(seed maphash.Seed, b *Block) uint64 {
 	var h maphash.Hash
 	h.SetSeed(seed)
-	maphash.WriteComparable(&h, [...]string{string(b.Type), b.shownID(), b.shownAssignees()})
+	maphash.WriteComparable(&h, [...]string{string(b.Type), b.shownID(), b.ShownAssignees()})
 	maphash.WriteComparable(&h, b.sectionLevel())
-	attrs := b.shownAttrs()
-	if b.Type == Table && isGrid(b) {
+	attrs := b.ShownAttrs()
+	if b.Type == Table && IsGrid(b) {
 		attrs.Rows, attrs.Columns = 0, 0 // The rows below it tell its size.
 	}
 	if attrs != (Attrs{}) {
@@ -110,7 +112,7 @@ func nestSections(seed maphash.Seed, flat []*node) []*node {
 
 // tableLines makes a node of each row or column. The cells keep their parents.
 func tableLines(seed maphash.Seed, lines [][]*node) []*node {
-	return mapped(lines, func(cells []*node) *node {
+	return lists.Map(lines, func(cells []*node) *node {
 		return &node{Block: &tableLine, kids: cells, deep: deepHash(seed, 0, cells)}
 	})
 }
@@ -151,7 +153,7 @@ func (n *node) title() (hash uint64, ok bool) {
 // blocks returns what a node stands for: a heading with its section, or a row as a table.
 func (n *node) blocks() []*Block {
 	if n.isLine() {
-		cells := mapped(n.kids, func(cell *node) *Block { return cell.Block })
+		cells := lists.Map(n.kids, func(cell *node) *Block { return cell.Block })
 		return []*Block{{Type: Table, Attrs: Attrs{Rows: 1, Columns: len(cells), HeaderRow: true}, Children: cells}}
 	}
 	list := []*Block{n.Block}
@@ -193,11 +195,6 @@ func deepOf(n *node) uint64 { return n.deep }
 
 func (n *node) free() bool { return n.twin == nil }
 
-// isSlot is true of the parts of a layout, which never leave it.
-func (t Type) isSlot() bool { return t == TableCell || t == Column || t == tableLine.Type }
-
-func (t Type) hasSlots() bool { return t == Table || t == ColumnList }
-
 // kind is what no edit of a block can change.
 type kind struct {
 	blockType  Type
@@ -230,7 +227,7 @@ const sampleSize = 2048
 func wordsOf(t Text) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for token := range tokens(t.String()) {
-			if !isSpace(token[0]) && !isPunct(token[0]) && !yield(token) {
+			if !isWhite(token[0]) && token[0] != '\r' && !isPunct(token[0]) && !yield(token) {
 				return
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+
+	"lx/mdx/internal/lists"
 )
 
 // matcher guesses which blocks of two versions are the same block. It goes by
@@ -41,26 +43,26 @@ func match(seed maphash.Seed, before, after *node) *matcher {
 	m.subtrees, m.contents = count(olds, news, deepOf), count(olds, news, own)
 	m.join(before, after)
 
-	movable := func(n *node) bool { return n.free() && !n.Type.isSlot() }
+	movable := func(n *node) bool { return n.free() && !n.Type.IsSlot() }
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
 		return n.deep, (movable(n) || n.isLine()) && m.subtrees.onceEach(n.deep)
 	})
 	m.joinMovedRows(olds, news)
-	olds, news = filtered(olds, movable), filtered(news, movable)
+	olds, news = lists.Filter(olds, movable), lists.Filter(news, movable)
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 && m.contents.onceEach(n.own) })
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return m.kindKey(n), n.FileID != "" || !n.Type.Known() })
 	rare := func(n *node) bool {
 		return n.free() && !n.fillsCell() && (len(n.Text) == 0 || !m.contents.inBoth(n.own))
 	}
-	m.joinAlike(filtered(olds, rare), filtered(news, rare), m.mayHaveMoved)
+	m.joinAlike(lists.Filter(olds, rare), lists.Filter(news, rare), m.mayHaveMoved)
 	m.joinByPlace(after)
 
 	// A repeated block has moved to another parent only if nothing else explains it.
-	rest := filtered(news, (*node).free)
+	rest := lists.Filter(news, (*node).free)
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.deep, true })
 	// A quote cannot be made anew, so any old one is better than none.
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 || n.Type == Quote })
-	m.loose = filtered(rest, func(n *node) bool { return !n.free() && n.twin.parent != n.parent.twin })
+	m.loose = lists.Filter(rest, func(n *node) bool { return !n.free() && n.twin.parent != n.parent.twin })
 	m.joinByPlace(after)
 	return m
 }
@@ -116,9 +118,9 @@ func (m *matcher) joinKids(a, b *node) {
 	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) {
 		return n.deep ^ maphash.String(m.seed, n.ID), n.ID != ""
 	})
-	m.joinExtended(filtered(a.kids, m.isChanged), filtered(b.kids, m.isChanged))
+	m.joinExtended(lists.Filter(a.kids, m.isChanged), lists.Filter(b.kids, m.isChanged))
 	eachFreeGap(a, b, func(olds, news []*node) {
-		same := filtered(align(mapped(olds, deepOf), mapped(news, deepOf), dearChange), func(p pair) bool {
+		same := lists.Filter(align(lists.Map(olds, deepOf), lists.Map(news, deepOf), dearChange), func(p pair) bool {
 			return olds[p.a].deep == news[p.b].deep
 		})
 		for _, p := range same {
@@ -131,12 +133,12 @@ func (m *matcher) joinKids(a, b *node) {
 // joinMovedRows pairs the rows that have gone to another table and been edited, by their titles.
 func (m *matcher) joinMovedRows(olds, news []*node) {
 	isFreeRow := func(n *node) bool { return n.isLine() && n.free() }
-	olds, news = filtered(olds, isFreeRow), filtered(news, isFreeRow)
+	olds, news = lists.Filter(olds, isFreeRow), lists.Filter(news, isFreeRow)
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
 		title, ok := n.title()
 		return title, ok && m.contents.onceEach(title)
 	})
-	m.joinExtended(filtered(olds, m.isChanged), filtered(news, m.isChanged))
+	m.joinExtended(lists.Filter(olds, m.isChanged), lists.Filter(news, m.isChanged))
 }
 
 // isChanged is true of a free node whose title the other version lacks.
@@ -182,14 +184,14 @@ func (m *matcher) joinExtended(olds, news []*node) {
 func eachFreeGap(a, b *node, visit func(olds, news []*node)) {
 	steady := steadyKids(a, b, func(n *node) *node { return n.twin })
 	eachGap(a.kids, b.kids, steady, func(olds, news []*node) {
-		visit(filtered(olds, (*node).free), filtered(news, (*node).free))
+		visit(lists.Filter(olds, (*node).free), lists.Filter(news, (*node).free))
 	})
 }
 
 // joinEdited pairs the blocks that differ between two that stayed.
 func (m *matcher) joinEdited(olds, news []*node) {
-	changed := func(n *node) bool { return !m.subtrees.onceEach(n.deep) || n.Type.isSlot() && !n.isLine() } // the others moved
-	olds, news = filtered(olds, changed), filtered(news, changed)
+	changed := func(n *node) bool { return !m.subtrees.onceEach(n.deep) || n.Type.IsSlot() && !n.isLine() } // the others moved
+	olds, news = lists.Filter(olds, changed), lists.Filter(news, changed)
 	inStep := slices.EqualFunc(olds, news, func(a, b *node) bool {
 		return a.kind() == b.kind() && !m.keptApart(a, b) && likeness(a.wordSet(m.seed), b.wordSet(m.seed)) >= alikeInPlace
 	})
@@ -197,7 +199,7 @@ func (m *matcher) joinEdited(olds, news []*node) {
 		// A block whose own text is as it was is that block, wherever its children have gone.
 		m.joinUnique(olds, news, (*node).title)
 		staying := func(n *node) bool { return n.free() && !m.keptApart(n, nil) }
-		m.joinAlike(filtered(olds, staying), filtered(news, staying), anyPair)
+		m.joinAlike(lists.Filter(olds, staying), lists.Filter(news, staying), anyPair)
 		return
 	}
 	for i := range olds {
@@ -330,7 +332,7 @@ func (m *matcher) joinByPlace(b *node) {
 // joinRest pairs the children that are still free: by their place, or else as equals that moved.
 func (m *matcher) joinRest(a, b *node) {
 	eachFreeGap(a, b, func(olds, news []*node) {
-		for _, p := range common(mapped(olds, m.kindKey), mapped(news, m.kindKey)) {
+		for _, p := range common(lists.Map(olds, m.kindKey), lists.Map(news, m.kindKey)) {
 			m.join(olds[p.a], news[p.b])
 		}
 	})
@@ -360,7 +362,7 @@ func (m *matcher) matchColumns(a, b *node) []pair {
 func (m *matcher) byColumn(table *node) *node {
 	columns := make([][]*node, table.Columns)
 	for i := range columns {
-		columns[i] = mapped(table.kids, func(row *node) *node { return row.kids[i] })
+		columns[i] = lists.Map(table.kids, func(row *node) *node { return row.kids[i] })
 	}
 	holder := &node{Block: &tableLine}
 	holder.adopt(m.seed, tableLines(m.seed, columns))

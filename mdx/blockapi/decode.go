@@ -1,15 +1,18 @@
-package mdx
+package blockapi
 
 import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
+
+	"lx/mdx"
 )
 
 // Decode reads a JSON array of blocks. Any field may be missing, and a number
 // or boolean may come as a string. The blocks keep no part of data.
 func Decode(data []byte) ([]Flat, error) {
-	c := &cursor{src: borrowed(data)}
+	c := &cursor{src: unsafe.String(unsafe.SliceData(data), len(data))}
 	var list []Flat
 	for range c.items() {
 		list = append(list, c.block())
@@ -27,22 +30,15 @@ func (f *Flat) UnmarshalJSON(data []byte) error {
 	return c.finish()
 }
 
-// UnmarshalJSON reads an array of elements.
-func (t *Text) UnmarshalJSON(data []byte) error {
-	c := &cursor{src: string(data)}
-	*t = c.elements()
-	return c.finish()
-}
-
 func (c *cursor) block() Flat {
-	f := Flat{Block: &Block{}}
+	f := Flat{Block: &mdx.Block{}}
 	hasPayload := false
 	for name := range c.members() {
 		switch {
 		case name == "block_id":
 			f.ID = c.scalar()
 		case name == "block_type":
-			f.Type = Type(c.scalar())
+			f.Type = mdx.Type(c.scalar())
 		case name == "parent_id":
 			f.ParentID = c.scalar()
 		case name == "children":
@@ -57,21 +53,21 @@ func (c *cursor) block() Flat {
 		}
 	}
 	if !hasPayload && f.Extra.Outer != "" && c.err == nil {
-		c.err = f.findPayload()
+		c.err = findPayload(f.Block)
 	}
-	if (f.Type == Image || f.Type == Video) && f.FileID == "" {
+	if (f.Type == mdx.Image || f.Type == mdx.Video) && f.FileID == "" {
 		f.Origin = webAddress(f.Extra.Payload + f.Extra.Outer)
 	}
 	return f
 }
 
-func (c *cursor) atPayload(b *Block, name string) bool {
-	return name != "" && name == b.Type.payload() && c.peek() == '{'
+func (c *cursor) atPayload(b *mdx.Block, name string) bool {
+	return name != "" && name == payloadName(b.Type) && c.peek() == '{'
 }
 
 // findPayload looks among the unknown members for a payload that came before
 // the type. Failing that, it takes whatever text they hold.
-func (b *Block) findPayload() error {
+func findPayload(b *mdx.Block) error {
 	c, found := membersCursor(b.Extra.Outer), false
 	b.Extra.Outer = ""
 	for name := range c.members() {
@@ -82,8 +78,8 @@ func (b *Block) findPayload() error {
 			c.keep(&b.Extra.Outer, name)
 		}
 	}
-	if !found && (b.Type.HasElements() || b.Type.payload() == "") {
-		b.Text = Plain(readableText(b.Extra.Outer))
+	if !found && (b.Type.HasElements() || payloadName(b.Type) == "") {
+		b.Text = mdx.Plain(readableText(b.Extra.Outer))
 	}
 	return c.err
 }
@@ -93,23 +89,23 @@ func membersCursor(extra string) *cursor {
 	return &cursor{src: "{" + strings.TrimPrefix(extra, ",") + "}"}
 }
 
-func (c *cursor) payload(b *Block) {
-	fields := b.payloadFields()
+func (c *cursor) payload(b *mdx.Block) {
+	fields := payloadFields(b)
 	for name := range c.members() {
 		switch {
 		case name == "elements" && b.Type.HasElements():
 			b.Text = c.elements()
-		case name != "" && name == b.Type.plainName():
-			b.Text = Plain(c.scalar())
-		case name != "" && name == b.Type.innerName():
-			c.object(b.innerFields(), &b.Extra.Inner)
-		case name == "column_width" && b.Type == Table:
+		case name != "" && name == plainName(b.Type):
+			b.Text = mdx.Plain(c.scalar())
+		case name != "" && name == innerName(b.Type):
+			c.object(innerFields(b), &b.Extra.Inner)
+		case name == "column_width" && b.Type == mdx.Table:
 			for range c.items() {
 				b.ColumnWidths = append(b.ColumnWidths, c.number())
 			}
-		case name == "assignees" && b.Type == Task:
+		case name == "assignees" && b.Type == mdx.Task:
 			for range c.items() {
-				var a Assignee
+				var a mdx.Assignee
 				c.object([]field{{name: "staff_id", text: &a.StaffID}}, &a.Extra)
 				b.Assignees = append(b.Assignees, a)
 			}
@@ -144,24 +140,24 @@ func (c *cursor) member(name string, fields []field, extra *string) {
 	}
 }
 
-func (c *cursor) elements() Text {
+func (c *cursor) elements() mdx.Text {
 	c.spans = c.spans[:0]
 	for range c.items() {
-		c.spans = append(c.spans, Span{})
+		c.spans = append(c.spans, mdx.Span{})
 		c.element(&c.spans[len(c.spans)-1])
 	}
-	return append(Text(nil), c.spans...)
+	return append(mdx.Text(nil), c.spans...)
 }
 
-func (c *cursor) element(s *Span) {
-	var unknown SpanKind
+func (c *cursor) element(s *mdx.Span) {
+	var unknown mdx.SpanKind
 	known := false
 	for name := range c.members() {
-		kind := Run
+		kind := mdx.Run
 		if name != "text_run" {
-			kind = SpanKind(strings.Clone(name))
+			kind = mdx.SpanKind(strings.Clone(name))
 		}
-		if isObject := c.peek() == '{'; isObject && kind.known() && !known {
+		if isObject := c.peek() == '{'; isObject && kind.Known() && !known {
 			s.Kind, known = kind, true
 			c.elementPayload(s)
 			continue
@@ -171,22 +167,22 @@ func (c *cursor) element(s *Span) {
 		c.keep(&s.Extra.Outer, name)
 	}
 	if !known && s.Extra.Outer != "" {
-		if s.Kind = unknown; unknown.known() {
+		if s.Kind = unknown; unknown.Known() {
 			s.Kind = "unknown"
 		}
 		s.Content = readableText(s.Extra.Outer)
 	}
 }
 
-func (c *cursor) elementPayload(s *Span) {
+func (c *cursor) elementPayload(s *mdx.Span) {
 	for name := range c.members() {
 		switch {
-		case name == s.Kind.contentName():
+		case name == contentName(s.Kind):
 			s.Content = c.scalar()
-		case name == "time" && s.Kind == MentionDate:
+		case name == "time" && s.Kind == mdx.MentionDate:
 			s.Time = c.scalar()
-		case name == "text_style" && s.Kind == Run:
-			c.object(s.Style.fields(), &s.Extra.Inner)
+		case name == "text_style" && s.Kind == mdx.Run:
+			c.object(styleFields(&s.Style), &s.Extra.Inner)
 		default:
 			c.keep(&s.Extra.Payload, name)
 		}

@@ -1,4 +1,4 @@
-package mdx
+package blockapi
 
 import (
 	"cmp"
@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"lx/mdx"
+	"lx/mdx/internal/lists"
 
 	"github.com/mazznoer/csscolorparser"
 )
@@ -23,18 +26,18 @@ const (
 // schema asks for, and with the fields that it requires: "red" becomes "#FF0000" and
 // "9:30" becomes "09:30:00". A value that the live page holds is the service's own,
 // and stays. The result shares with wanted all that fits already.
-// The error joins an [*Error] for each value that has no such form.
-func Fit(live, wanted []*Block) ([]*Block, error) {
+// The error joins an [*mdx.Error] for each value that has no such form.
+func Fit(live, wanted []*mdx.Block) ([]*mdx.Block, error) {
 	f := &fitter{live: live}
 	fitted, _ := f.blocks(wanted)
 	return fitted, errors.Join(f.errs...)
 }
 
 type fitter struct {
-	live []*Block
+	live []*mdx.Block
 	// held has the live page's values, and liveByID its blocks. Most pages need neither, so they are made on first use.
 	held     map[attrValue]bool
-	liveByID map[string]*Block
+	liveByID map[string]*mdx.Block
 	errs     []error
 }
 
@@ -56,7 +59,7 @@ const (
 )
 
 // blocks reports whether it has had to make a new list.
-func (f *fitter) blocks(list []*Block) (fitted []*Block, changed bool) {
+func (f *fitter) blocks(list []*mdx.Block) (fitted []*mdx.Block, changed bool) {
 	fitted = list
 	for i, b := range list {
 		if made := f.block(b); made != b {
@@ -69,14 +72,14 @@ func (f *fitter) blocks(list []*Block) (fitted []*Block, changed bool) {
 	return fitted, changed
 }
 
-func (f *fitter) block(b *Block) *Block {
+func (f *fitter) block(b *mdx.Block) *mdx.Block {
 	fitted := *b
 	textChanged := replaceValues(&fitted, func(v attrValue) attrValue { return f.value(v, b.Line) })
-	if b.Type == Callout && (b.Icon == "" || b.Color == "") && !f.isUnchanged(b) {
+	if b.Type == mdx.Callout && (b.Icon == "" || b.Color == "") && !f.isUnchanged(b) {
 		fitted.Icon, fitted.Color = cmp.Or(fitted.Icon, defaultIcon), cmp.Or(fitted.Color, defaultCalloutColor)
 	}
 	children, childrenChanged := f.blocks(b.Children)
-	if b.Type == ColumnList && slices.ContainsFunc(children, lacksRatio) && !f.hasSameColumns(b) {
+	if b.Type == mdx.ColumnList && slices.ContainsFunc(children, lacksRatio) && !f.hasSameColumns(b) {
 		children, childrenChanged = withRatios(children), true
 	}
 	if !textChanged && !childrenChanged && fitted.Attrs == b.Attrs {
@@ -88,7 +91,7 @@ func (f *fitter) block(b *Block) *Block {
 }
 
 // replaceValues puts each of a block's values through replace, and reports whether that has made a new Text.
-func replaceValues(b *Block, replace func(attrValue) attrValue) (textChanged bool) {
+func replaceValues(b *mdx.Block, replace func(attrValue) attrValue) (textChanged bool) {
 	one := func(kind attrKind, text string) string {
 		if text == "" {
 			return ""
@@ -103,7 +106,7 @@ func replaceValues(b *Block, replace func(attrValue) attrValue) (textChanged boo
 	}
 	for i, span := range b.Text {
 		span.Style.Color, span.Style.Background = one(colorAttr, span.Style.Color), one(colorAttr, span.Style.Background)
-		if span.Kind == MentionDate {
+		if span.Kind == mdx.MentionDate {
 			date := replace(attrValue{dateAttr, span.Content, span.Time})
 			span.Content, span.Time = date.text, date.time
 		}
@@ -127,7 +130,7 @@ func (f *fitter) value(v attrValue, line int) attrValue {
 	case f.held[v]:
 		return v
 	case problem != "":
-		f.errs = append(f.errs, &Error{Line: line, Message: fmt.Sprintf("%q %s", spaced(v.text, v.time), problem)})
+		f.errs = append(f.errs, &mdx.Error{Line: line, Message: fmt.Sprintf("%q %s", strings.TrimSpace(v.text+" "+v.time), problem)})
 		return v
 	}
 	return fitted
@@ -137,8 +140,8 @@ func (f *fitter) indexLive() {
 	if f.held != nil {
 		return
 	}
-	f.held, f.liveByID = map[attrValue]bool{}, map[string]*Block{}
-	for b := range All(f.live) {
+	f.held, f.liveByID = map[attrValue]bool{}, map[string]*mdx.Block{}
+	for b := range mdx.All(f.live) {
 		f.liveByID[b.ID] = b
 		scratch := *b
 		replaceValues(&scratch, func(v attrValue) attrValue {
@@ -148,14 +151,14 @@ func (f *fitter) indexLive() {
 	}
 }
 
-func (f *fitter) isUnchanged(b *Block) bool {
+func (f *fitter) isUnchanged(b *mdx.Block) bool {
 	f.indexLive()
 	live := f.liveByID[b.ID]
 	return live != nil && live.Type == b.Type && live.Attrs == b.Attrs
 }
 
-func (f *fitter) hasSameColumns(list *Block) bool {
-	return f.isUnchanged(list) && !slices.ContainsFunc(list.Children, func(column *Block) bool { return !f.isUnchanged(column) })
+func (f *fitter) hasSameColumns(list *mdx.Block) bool {
+	return f.isUnchanged(list) && !slices.ContainsFunc(list.Children, func(column *mdx.Block) bool { return !f.isUnchanged(column) })
 }
 
 // fitted returns the value in the schema's form, or else the rest of a sentence that starts with the value.
@@ -235,11 +238,11 @@ func fittedDate(v attrValue) (fitted attrValue, problem string) {
 	return v, "is not a date that the service takes; write the date as YYYY-MM-DD, and any time as HH:MM:SS"
 }
 
-func lacksRatio(column *Block) bool { return column.Width <= 0 || column.Width > 1 }
+func lacksRatio(column *mdx.Block) bool { return column.Width <= 0 || column.Width > 1 }
 
 // withRatios copies columns, with widths that add up to 1. Those that have none
 // share what the others leave, or are as wide as the others if nothing is left.
-func withRatios(columns []*Block) []*Block {
+func withRatios(columns []*mdx.Block) []*mdx.Block {
 	var total, given float64
 	for _, column := range columns {
 		if column.Width > 0 {
@@ -253,7 +256,7 @@ func withRatios(columns []*Block) []*Block {
 		share = (1 - total) / missing
 	}
 	total += share * missing
-	return mapped(columns, func(column *Block) *Block {
+	return lists.Map(columns, func(column *mdx.Block) *mdx.Block {
 		sized := *column
 		if sized.Width <= 0 {
 			sized.Width = share

@@ -98,21 +98,3 @@ func eachGap[T any](a, b []T, pairs []pair, visit func(a, b []T)) {
 		from = pair{p.a + 1, p.b + 1}
 	}
 }
-
-func mapped[T, U any](list []T, f func(T) U) []U {
-	out := make([]U, len(list))
-	for i, item := range list {
-		out[i] = f(item)
-	}
-	return out
-}
-
-func filtered[T any](list []T, keep func(T) bool) []T {
-	var out []T
-	for _, item := range list {
-		if keep(item) {
-			out = append(out, item)
-		}
-	}
-	return out
-}

@@ -1,4 +1,4 @@
-package mdx_test
+package blockapi_test
 
 import (
 	"encoding/json"
@@ -7,16 +7,18 @@ import (
 	"testing"
 
 	"lx/internal/dev/mdxtest"
+	"lx/internal/dev/oracle"
 	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 func decode(t testing.TB, list string) []*mdx.Block {
 	t.Helper()
-	flat, err := mdx.Decode([]byte(list))
+	flat, err := blockapi.Decode([]byte(list))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return mdx.Tree(flat)
+	return blockapi.Tree(flat)
 }
 
 func TestUnknownFieldsSurvive(t *testing.T) {
@@ -71,14 +73,14 @@ func TestDecodeDropsNoBlock(t *testing.T) {
 
 func TestDecodeRefusesMalformedJSON(t *testing.T) {
 	for _, list := range []string{``, `{}`, `[`, `[{"a":}]`, `[{"a":tru}]`, `[{"block_id":"a`, `[{"a" 1}]`, `[] x`, `[1]`, `[{"a":"\x41"}]`} {
-		if _, err := mdx.Decode([]byte(list)); err == nil {
+		if _, err := blockapi.Decode([]byte(list)); err == nil {
 			t.Errorf("%s was accepted", list)
 		}
 	}
 }
 
 func TestDecodeInvertsEncode(t *testing.T) {
-	for seed := range uint64(seeds / 4) {
+	for seed := range uint64(oracle.Rounds(1000) / 4) {
 		g := mdxtest.New(seed)
 		g.Hostile = seed%2 == 0
 		page := g.Page(5)
@@ -93,11 +95,19 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(wire(mdxtest.New(seed).Page(1))))
 	}
 	f.Fuzz(func(t *testing.T, list []byte) {
-		if flat, err := mdx.Decode(list); err == nil {
-			page := mdx.Tree(flat)
+		if flat, err := blockapi.Decode(list); err == nil {
+			page := blockapi.Tree(flat)
 			if render(page); !json.Valid([]byte(wire(page))) {
 				t.Errorf("encoded as %s", wire(page))
 			}
 		}
 	})
+}
+
+func BenchmarkDecodeAndRender(b *testing.B) {
+	list := wire(mdxtest.New(1).Page(1000))
+	b.SetBytes(int64(len(list)))
+	for b.Loop() {
+		mdx.Render(decode(b, list))
+	}
 }

@@ -1,6 +1,10 @@
-package mdx
+package blockapi
 
-import "strconv"
+import (
+	"strconv"
+
+	"lx/mdx"
+)
 
 // Encode writes a JSON array of blocks. Like the service, it leaves out fields
 // that hold their zero value.
@@ -17,15 +21,15 @@ func (f Flat) MarshalJSON() ([]byte, error) {
 	return e.buf, nil
 }
 
-// MarshalJSON writes an array of elements.
-func (t Text) MarshalJSON() ([]byte, error) {
+// MarshalElements writes a text as an array of elements, as an update takes it.
+func MarshalElements(t mdx.Text) []byte {
 	var e encoder
 	e.elements(t)
-	return e.buf, nil
+	return e.buf
 }
 
 // MarshalPayload writes the payload of a known type alone, as an update takes it.
-func (b *Block) MarshalPayload() []byte {
+func MarshalPayload(b *mdx.Block) []byte {
 	var e encoder
 	e.payload(b)
 	return e.buf
@@ -109,24 +113,24 @@ func (e *encoder) block(f Flat) {
 	e.text("block_type", string(f.Type))
 	e.text("parent_id", f.ParentID)
 	e.optionalArray("children", len(f.ChildIDs), func(i int) { e.buf = appendQuoted(e.buf, f.ChildIDs[i]) })
-	if name := f.Type.payload(); name != "" {
+	if name := payloadName(f.Type); name != "" {
 		e.name(name)
 		e.payload(f.Block)
 	}
 	e.endObject(start, f.Extra.Outer)
 }
 
-func (e *encoder) payload(b *Block) {
+func (e *encoder) payload(b *mdx.Block) {
 	start := len(e.buf)
 	if b.Type.HasElements() {
 		e.name("elements")
 		e.elements(b.Text)
 	} else {
 		e.plainText(b)
-		e.fields(b.payloadFields())
+		e.fields(payloadFields(b))
 	}
-	if name := b.Type.innerName(); name != "" {
-		e.optionalObject(name, b.innerFields(), b.Extra.Inner)
+	if name := innerName(b.Type); name != "" {
+		e.optionalObject(name, innerFields(b), b.Extra.Inner)
 	}
 	e.optionalArray("column_width", len(b.ColumnWidths), func(i int) { e.number(b.ColumnWidths[i]) })
 	e.optionalArray("assignees", len(b.Assignees), func(i int) {
@@ -138,37 +142,37 @@ func (e *encoder) payload(b *Block) {
 }
 
 // plainText writes a task's name and a diagram's source even if they are empty, as the block schema requires them.
-func (e *encoder) plainText(b *Block) {
-	if b.Type == Task || b.Type == Mermaid || b.Type == PlantUML {
-		e.name(b.Type.plainName())
+func (e *encoder) plainText(b *mdx.Block) {
+	if b.Type == mdx.Task || b.Type == mdx.Mermaid || b.Type == mdx.PlantUML {
+		e.name(plainName(b.Type))
 		e.buf = appendQuoted(e.buf, b.Text.String())
 		return
 	}
-	e.text(b.Type.plainName(), b.Text.String())
+	e.text(plainName(b.Type), b.Text.String())
 }
 
-func (e *encoder) elements(t Text) {
+func (e *encoder) elements(t mdx.Text) {
 	e.array(len(t), func(i int) {
 		start := len(e.buf)
-		if t[i].Kind.known() {
+		if t[i].Kind.Known() {
 			e.elementPayload(&t[i])
 		}
 		e.endObject(start, t[i].Extra.Outer)
 	})
 }
 
-func (e *encoder) elementPayload(s *Span) {
-	if s.Kind == Run {
+func (e *encoder) elementPayload(s *mdx.Span) {
+	if s.Kind == mdx.Run {
 		e.name("text_run")
 	} else {
 		e.name(string(s.Kind))
 	}
 	start := len(e.buf)
-	e.name(s.Kind.contentName())
+	e.name(contentName(s.Kind))
 	e.buf = appendQuoted(e.buf, s.Content)
 	e.text("time", s.Time)
-	if s.Style != (Style{}) || s.Extra.Inner != "" {
-		e.optionalObject("text_style", s.Style.fields(), s.Extra.Inner)
+	if s.Style != (mdx.Style{}) || s.Extra.Inner != "" {
+		e.optionalObject("text_style", styleFields(&s.Style), s.Extra.Inner)
 	}
 	e.endObject(start, s.Extra.Payload)
 }

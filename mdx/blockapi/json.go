@@ -1,4 +1,4 @@
-package mdx
+package blockapi
 
 import (
 	"encoding/json"
@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"lx/mdx"
 )
 
 // cursor reads JSON in one pass. encoding/json would need a pass for each level
@@ -17,7 +19,7 @@ type cursor struct {
 	pos int
 	err error
 	// spans is where a text is gathered, so that its own list has no room to spare.
-	spans Text
+	spans mdx.Text
 }
 
 func (c *cursor) fail() {

@@ -1,9 +1,12 @@
-package mdx
+package blockapi
 
 import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"lx/mdx"
+	"lx/mdx/internal/lists"
 )
 
 // Op is one call to the service: a [Create], [Move], [UpdateElements],
@@ -18,7 +21,7 @@ type Op interface {
 // All have temporary ids; [Flatten] gives the call's descendant list.
 type Create struct {
 	Parent string
-	Blocks []*Block
+	Blocks []*mdx.Block
 }
 
 // FreshCopy is the SessionID of a block to be created whose file is that of the block
@@ -34,11 +37,11 @@ type Move struct {
 // UpdateElements replaces a block's text.
 type UpdateElements struct {
 	ID   string
-	Text Text
+	Text mdx.Text
 }
 
-// UpdateText replaces a block's text and style with [Block.MarshalPayload].
-type UpdateText struct{ Block *Block }
+// UpdateText replaces a block's text and style with [MarshalPayload].
+type UpdateText struct{ Block *mdx.Block }
 
 // UpdateTask sets a task's name and state.
 type UpdateTask struct {
@@ -54,9 +57,9 @@ type Delete struct {
 
 // Apply returns the page after the operations; temporary ids stay. It refuses
 // what the service would, or what would leave a page that it does not allow.
-func Apply(page []*Block, ops []Op) ([]*Block, error) {
-	root := &Block{Children: Clone(page)}
-	s := &simulation{blocks: map[string]*Block{"": root}, parents: map[string]*Block{}}
+func Apply(page []*mdx.Block, ops []Op) ([]*mdx.Block, error) {
+	root := &mdx.Block{Children: mdx.Clone(page)}
+	s := &simulation{blocks: map[string]*mdx.Block{"": root}, parents: map[string]*mdx.Block{}}
 	s.register(root, root.Children)
 	for i, op := range ops {
 		if err := op.apply(s); err != nil {
@@ -68,10 +71,10 @@ func Apply(page []*Block, ops []Op) ([]*Block, error) {
 
 // simulation is a page that operations change.
 type simulation struct {
-	blocks, parents map[string]*Block
+	blocks, parents map[string]*mdx.Block
 }
 
-func (s *simulation) register(parent *Block, children []*Block) {
+func (s *simulation) register(parent *mdx.Block, children []*mdx.Block) {
 	for _, b := range children {
 		s.blocks[b.ID], s.parents[b.ID] = b, parent
 		s.register(b, b.Children)
@@ -79,7 +82,7 @@ func (s *simulation) register(parent *Block, children []*Block) {
 }
 
 // find returns the block with this id, if its type passes the test.
-func (s *simulation) find(id string, suits func(Type) bool) (*Block, error) {
+func (s *simulation) find(id string, suits func(mdx.Type) bool) (*mdx.Block, error) {
 	b := s.blocks[id]
 	if b == nil || !suits(b.Type) {
 		return nil, fmt.Errorf("no suitable block %q", id)
@@ -87,23 +90,23 @@ func (s *simulation) find(id string, suits func(Type) bool) (*Block, error) {
 	return b, nil
 }
 
-func takesBlocks(t Type) bool { return !t.Leaf() && !t.hasSlots() }
+func takesBlocks(t mdx.Type) bool { return !t.Leaf() && !t.HasSlots() }
 
 // detach takes blocks from their parents, in one pass over each.
-func (s *simulation) detach(ids []string) ([]*Block, error) {
-	left := map[*Block]bool{}
+func (s *simulation) detach(ids []string) ([]*mdx.Block, error) {
+	left := map[*mdx.Block]bool{}
 	for _, id := range ids {
 		parent := s.parents[id]
-		if parent == nil || parent.Type.hasSlots() {
+		if parent == nil || parent.Type.HasSlots() {
 			return nil, fmt.Errorf("block %q is missing, or its parent needs it", id)
 		}
 		left[parent] = true
 		delete(s.parents, id)
 	}
-	detached := mapped(ids, func(id string) *Block { return s.blocks[id] })
-	isDetached := func(b *Block) bool { return s.parents[b.ID] == nil }
+	detached := lists.Map(ids, func(id string) *mdx.Block { return s.blocks[id] })
+	isDetached := func(b *mdx.Block) bool { return s.parents[b.ID] == nil }
 	if len(ids) <= 32 { // Comparing with a few is faster than a lookup.
-		isDetached = func(b *Block) bool { return slices.Contains(detached, b) }
+		isDetached = func(b *mdx.Block) bool { return slices.Contains(detached, b) }
 	}
 	for parent := range left {
 		if parent.Children = slices.DeleteFunc(parent.Children, isDetached); len(parent.Children) == 0 && parent.Type.NeedsChildren() {
@@ -118,12 +121,12 @@ func (op Create) apply(s *simulation) error {
 	if err != nil {
 		return err
 	}
-	for b := range All(op.Blocks) {
-		if s.blocks[b.ID] != nil || !b.Type.Creatable() || b.Type.NeedsChildren() && len(b.Children) == 0 {
+	for b := range mdx.All(op.Blocks) {
+		if s.blocks[b.ID] != nil || !Creatable(b.Type) || b.Type.NeedsChildren() && len(b.Children) == 0 {
 			return fmt.Errorf("cannot create %s block %q", b.Type, b.ID)
 		}
 	}
-	blocks := Clone(op.Blocks)
+	blocks := mdx.Clone(op.Blocks)
 	parent.Children = append(parent.Children, blocks...)
 	s.register(parent, blocks)
 	return nil
@@ -146,7 +149,7 @@ func (op Move) apply(s *simulation) error {
 	for _, id := range op.IDs {
 		s.parents[id] = parent
 	}
-	at := slices.IndexFunc(parent.Children, func(b *Block) bool { return b.ID == op.After })
+	at := slices.IndexFunc(parent.Children, func(b *mdx.Block) bool { return b.ID == op.After })
 	if at < 0 && op.After != "" {
 		return fmt.Errorf("%q is no child of %q", op.After, op.Parent)
 	}
@@ -155,7 +158,7 @@ func (op Move) apply(s *simulation) error {
 }
 
 func (op UpdateElements) apply(s *simulation) error {
-	b, err := s.find(op.ID, Type.HasElements)
+	b, err := s.find(op.ID, mdx.Type.HasElements)
 	if err == nil {
 		b.Text = op.Text
 	}
@@ -163,7 +166,7 @@ func (op UpdateElements) apply(s *simulation) error {
 }
 
 func (op UpdateText) apply(s *simulation) error {
-	b, err := s.find(op.Block.ID, Type.HasElements)
+	b, err := s.find(op.Block.ID, mdx.Type.HasElements)
 	if err == nil {
 		b.Text, b.Attrs = op.Block.Text, op.Block.Attrs
 	}
@@ -171,9 +174,9 @@ func (op UpdateText) apply(s *simulation) error {
 }
 
 func (op UpdateTask) apply(s *simulation) error {
-	b, err := s.find(op.ID, func(t Type) bool { return t == Task })
+	b, err := s.find(op.ID, func(t mdx.Type) bool { return t == mdx.Task })
 	if err == nil {
-		b.Text, b.Done = Plain(op.Name), op.Done
+		b.Text, b.Done = mdx.Plain(op.Name), op.Done
 	}
 	return err
 }
@@ -185,7 +188,7 @@ func (op Delete) apply(s *simulation) error {
 		}
 	}
 	detached, err := s.detach(op.IDs)
-	for gone := range All(detached) {
+	for gone := range mdx.All(detached) {
 		delete(s.blocks, gone.ID)
 		delete(s.parents, gone.ID)
 	}

@@ -1,8 +1,11 @@
-package mdx
+package blockapi
 
 import (
 	"strings"
 	"testing"
+
+	"lx/mdx"
+	"lx/mdx/internal/lists"
 )
 
 func TestFitGivesValuesTheSchemasForms(t *testing.T) {
@@ -18,13 +21,13 @@ func TestFitGivesValuesTheSchemasForms(t *testing.T) {
 		"<callout>\na\n</callout>":                            `<callout icon="1f4a1" color="#E0F0FF">`,
 		"<callout icon=\"⚠️\" color=\"gold\">\na\n</callout>": `<callout icon="⚠️" color="#FFD700">`,
 	} {
-		page := Import([]byte(written))
-		before := string(Render(page))
+		page := mdx.Import([]byte(written))
+		before := string(mdx.Render(page))
 		fitted, err := Fit(nil, page)
-		if got, _, _ := strings.Cut(string(Render(fitted)), "\n"); err != nil || got != want {
+		if got, _, _ := strings.Cut(string(mdx.Render(fitted)), "\n"); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", written, got, err)
 		}
-		if again, _ := Fit(nil, fitted); again[0] != fitted[0] || string(Render(page)) != before {
+		if again, _ := Fit(nil, fitted); again[0] != fitted[0] || string(mdx.Render(page)) != before {
 			t.Errorf("%s: a page that fits was copied, or the given one was changed", written)
 		}
 	}
@@ -35,9 +38,9 @@ func TestFitSharesOutColumns(t *testing.T) {
 		{0, 0, 0}: {0.3333, 0.3333, 0.3333}, {0.5, 0, 0}: {0.5, 0.25, 0.25}, {0.5, 0.5, 0}: {0.3333, 0.3333, 0.3333},
 		{2, 1, 1}: {0.5, 0.25, 0.25}, {0.2, 0.3, 0.5}: {0.2, 0.3, 0.5}, {-1, 30, 30}: {0.3333, 0.3333, 0.3333},
 	} {
-		list := &Block{Type: ColumnList, Children: mapped(given[:], func(width float64) *Block { return &Block{Type: Column, Attrs: Attrs{Width: width}} })}
-		fitted, _ := Fit(nil, []*Block{list})
-		if got := [3]float64(mapped(fitted[0].Children, func(b *Block) float64 { return b.Width })); got != want {
+		list := &mdx.Block{Type: mdx.ColumnList, Children: lists.Map(given[:], func(width float64) *mdx.Block { return &mdx.Block{Type: mdx.Column, Attrs: mdx.Attrs{Width: width}} })}
+		fitted, _ := Fit(nil, []*mdx.Block{list})
+		if got := [3]float64(lists.Map(fitted[0].Children, func(b *mdx.Block) float64 { return b.Width })); got != want {
 			t.Errorf("%v: got %v", given, got)
 		}
 	}
@@ -48,7 +51,7 @@ func TestFitRefusesAValueUnlessTheServiceHoldsIt(t *testing.T) {
 		`<span color="reddish">a</span>`, `a {color="#FF000080"}`, `a {align="top"}`, `<mention date="1/2/2026" />`,
 		`<mention date="2026-02-30" />`, `- [ ] a {due="2026-03-01" time="25:00"}`, `- [ ] a {time="09:00"}`, "<callout icon=\"warning\">\na\n</callout>",
 	} {
-		page, err := Parse([]byte("first\n\n" + written))
+		page, err := mdx.Parse([]byte("first\n\n" + written))
 		if err != nil {
 			t.Fatal(err)
 		}

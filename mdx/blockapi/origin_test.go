@@ -1,8 +1,10 @@
-package mdx
+package blockapi
 
 import (
 	"strings"
 	"testing"
+
+	"lx/mdx"
 )
 
 func TestAnImageWithOnlyAnAddressShowsIt(t *testing.T) {
@@ -14,16 +16,16 @@ func TestAnImageWithOnlyAnAddressShowsIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	live := Tree(list)
-	text := string(Render(live))
+	text := string(mdx.Render(live))
 	if !strings.HasPrefix(text, `<image origin="https://x.example/a.png" />`) || !strings.Contains(text, "b.png") || strings.Contains(text, "signed") {
 		t.Fatal(text)
 	}
 	plan := func(edited string) ([]Op, error) {
-		ours, err := Parse([]byte(edited))
+		ours, err := mdx.Parse([]byte(edited))
 		if err != nil {
 			t.Fatal(err)
 		}
-		wanted, _ := Merge(Import([]byte(text)), ours, live)
+		wanted, _ := mdx.Merge(mdx.Import([]byte(text)), ours, live)
 		return Plan(live, wanted)
 	}
 	_, withoutFirst, _ := strings.Cut(text, "\n")

@@ -1,22 +1,26 @@
-package mdx
+package blockapi
 
 import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"lx/internal/base/subsequence"
+	"lx/mdx"
+	"lx/mdx/internal/lists"
 )
 
 // Plan returns the operations that turn the live page into the wanted one, as
-// [Merge] gave it; for a new page, live is nil and wanted comes from [Parse].
+// [mdx.Merge] gave it; for a new page, live is nil and wanted comes from [mdx.Parse].
 // Blocks are told by id. Deletes come last, so a push that is cut loses nothing.
-// The error joins an [*Error] for each change that the service cannot make.
-func Plan(live, wanted []*Block) ([]Op, error) {
+// The error joins an [*mdx.Error] for each change that the service cannot make.
+func Plan(live, wanted []*mdx.Block) ([]Op, error) {
 	p := &planner{
-		live: map[string]*Block{}, targets: map[string]bool{},
+		live: map[string]*mdx.Block{}, targets: map[string]bool{},
 		parent: map[string]string{}, children: map[string][]string{}, count: map[string]int{},
 	}
 	p.record("", live)
-	root := &Block{}
+	root := &mdx.Block{}
 	root.Children = p.resolve(root, wanted, "")
 	if len(p.errs) > 0 {
 		return nil, errors.Join(p.errs...)
@@ -28,8 +32,8 @@ func Plan(live, wanted []*Block) ([]Op, error) {
 }
 
 type planner struct {
-	live    map[string]*Block // also those that the plan has created so far
-	targets map[string]bool   // the ids of the final page
+	live    map[string]*mdx.Block // also those that the plan has created so far
+	targets map[string]bool       // the ids of the final page
 
 	// The page as the operations so far leave it.
 	parent   map[string]string
@@ -41,7 +45,7 @@ type planner struct {
 	errs         []error
 }
 
-func (p *planner) record(parent string, blocks []*Block) {
+func (p *planner) record(parent string, blocks []*mdx.Block) {
 	for _, b := range blocks {
 		p.parent[b.ID], p.children[parent] = parent, append(p.children[parent], b.ID)
 		p.live[b.ID] = b
@@ -50,7 +54,7 @@ func (p *planner) record(parent string, blocks []*Block) {
 	}
 }
 
-func (p *planner) exists(b *Block) bool { return p.live[b.ID] != nil }
+func (p *planner) exists(b *mdx.Block) bool { return p.live[b.ID] != nil }
 
 func (p *planner) temporaryID() string {
 	for {
@@ -64,12 +68,12 @@ func (p *planner) temporaryID() string {
 // resolve copies the wanted blocks, with a temporary id on each that has to be
 // created. When a table is rebuilt, copying its text along with it saves two
 // calls for every cell; copied is the old id of a parent in such a table.
-func (p *planner) resolve(parent *Block, wanted []*Block, copied string) []*Block {
-	return mapped(wanted, func(w *Block) *Block {
+func (p *planner) resolve(parent *mdx.Block, wanted []*mdx.Block, copied string) []*mdx.Block {
+	return lists.Map(wanted, func(w *mdx.Block) *mdx.Block {
 		b, live := *w, p.live[w.ID]
 		inNewTable := copied != "" && p.parent[w.ID] == copied
 		stays := live != nil && w.ID != "" && !p.targets[w.ID] && updatable(live, w) &&
-			(!w.Type.isSlot() || p.parent[w.ID] == parent.ID) && (!inNewTable || !isSelfContained(w))
+			(!w.Type.IsSlot() || p.parent[w.ID] == parent.ID) && (!inNewTable || !isSelfContained(w))
 		if stays {
 			p.planUpdate(live, w)
 		} else {
@@ -80,12 +84,12 @@ func (p *planner) resolve(parent *Block, wanted []*Block, copied string) []*Bloc
 		}
 		p.targets[b.ID] = true
 		if !stays || len(live.Children) > 0 {
-			b.Children = b.shownChildren()
+			b.Children = b.ShownChildren()
 		}
 		if problem := p.problem(parent, &b); problem != "" {
-			p.errs = append(p.errs, &Error{Line: w.Line, Message: problem})
+			p.errs = append(p.errs, &mdx.Error{Line: w.Line, Message: problem})
 		}
-		if !stays && (inNewTable || w.Type == Table) {
+		if !stays && (inNewTable || w.Type == mdx.Table) {
 			b.Children = p.resolve(&b, b.Children, w.ID)
 		} else {
 			b.Children = p.resolve(&b, b.Children, "")
@@ -94,34 +98,37 @@ func (p *planner) resolve(parent *Block, wanted []*Block, copied string) []*Bloc
 	})
 }
 
+// Creatable reports whether a client can make a block of this type.
+func Creatable(t mdx.Type) bool { return t != mdx.Video && payloadName(t) != "" }
+
 // isSelfContained is true of a block of which an exact copy is sure to work.
-func isSelfContained(b *Block) bool {
-	return b.Type.Creatable() && b.Type != Image && b.Type != Attachment &&
-		!slices.ContainsFunc(b.Text, func(s Span) bool { return !s.Kind.known() })
+func isSelfContained(b *mdx.Block) bool {
+	return Creatable(b.Type) && b.Type != mdx.Image && b.Type != mdx.Attachment &&
+		!slices.ContainsFunc(b.Text, func(s mdx.Span) bool { return !s.Kind.Known() })
 }
 
 // updatable reports whether the service can make live into wanted in place.
-func updatable(live, wanted *Block) bool {
+func updatable(live, wanted *mdx.Block) bool {
 	switch {
 	case live.Type != wanted.Type:
 		return false
 	case live.Type.HasElements():
 		return true
-	case live.Type == Task:
-		return live.DueDate == wanted.DueDate && live.DueTime == wanted.DueTime && live.shownAssignees() == wanted.shownAssignees()
-	case live.Type.hasSlots():
-		sameSlot := func(a, b *Block) bool { return a.ID == b.ID && sameOwn(a, b) }
-		return sameOwn(live, wanted) && slices.EqualFunc(live.Children, wanted.Children, sameSlot)
+	case live.Type == mdx.Task:
+		return live.DueDate == wanted.DueDate && live.DueTime == wanted.DueTime && live.ShownAssignees() == wanted.ShownAssignees()
+	case live.Type.HasSlots():
+		sameSlot := func(a, b *mdx.Block) bool { return a.ID == b.ID && mdx.EqualAlone(a, b) }
+		return mdx.EqualAlone(live, wanted) && slices.EqualFunc(live.Children, wanted.Children, sameSlot)
 	}
-	return sameOwn(live, wanted)
+	return mdx.EqualAlone(live, wanted)
 }
 
-func (p *planner) planUpdate(live, wanted *Block) {
+func (p *planner) planUpdate(live, wanted *mdx.Block) {
 	switch {
-	case sameOwn(live, wanted):
-	case live.Type == Task:
+	case mdx.EqualAlone(live, wanted):
+	case live.Type == mdx.Task:
 		p.updates = append(p.updates, UpdateTask{live.ID, wanted.Text.String(), wanted.Done})
-	case live.shownAttrs() == wanted.shownAttrs():
+	case live.ShownAttrs() == wanted.ShownAttrs():
 		p.updates = append(p.updates, UpdateElements{live.ID, wanted.Text})
 	default:
 		p.updates = append(p.updates, UpdateText{wanted})
@@ -129,50 +136,50 @@ func (p *planner) planUpdate(live, wanted *Block) {
 }
 
 // problem says why the service cannot give b its place or content, if it cannot.
-func (p *planner) problem(parent, b *Block) string {
+func (p *planner) problem(parent, b *mdx.Block) string {
 	isNew := !p.exists(b)
 	if isNew || p.parent[b.ID] != parent.ID {
 		if problem := placeProblem(parent.Type, b.Type); problem != "" {
 			return problem
 		}
 	}
-	if i := slices.IndexFunc(b.Text, func(s Span) bool { return !s.Kind.known() && s.Extra.Outer == "" }); i >= 0 {
+	if i := slices.IndexFunc(b.Text, func(s mdx.Span) bool { return !s.Kind.Known() && s.Extra.Outer == "" }); i >= 0 {
 		return fmt.Sprintf("an inline %q can be kept, moved or deleted here, but made or changed only on the web", b.Text[i].Kind)
 	}
 	if !isNew {
 		return ""
 	}
 	switch {
-	case b.Type == Quote:
+	case b.Type == mdx.Quote:
 		return "the service cannot create a quote; use <callout>, or write \\> for text"
-	case !b.Type.Creatable():
+	case !Creatable(b.Type):
 		return fmt.Sprintf("a block of type %q can be kept, moved or deleted here, but made or changed only on the web", b.Type)
-	case b.Type == Attachment && b.SessionID == FreshCopy && len(b.Text) == 0:
+	case b.Type == mdx.Attachment && b.SessionID == FreshCopy && len(b.Text) == 0:
 		return "an attachment needs a name"
-	case (b.Type == Image || b.Type == Attachment) && b.FileID == "" && b.SessionID == "":
+	case (b.Type == mdx.Image || b.Type == mdx.Attachment) && b.FileID == "" && b.SessionID == "":
 		return fmt.Sprintf("an %s needs the id of an uploaded file", b.Type)
-	case b.Type.hasSlots() && len(b.Children) == 0:
+	case b.Type.HasSlots() && len(b.Children) == 0:
 		return "a table needs cells, and <columns> needs a <column>"
-	case b.Type == Table && !isGrid(b) && coveredPlaces(b.Children) != b.Rows*b.Columns:
+	case b.Type == mdx.Table && !mdx.IsGrid(b) && coveredPlaces(b.Children) != b.Rows*b.Columns:
 		return "the cells do not fill the table's rows and columns; correct or remove rows= and columns="
 	}
 	return ""
 }
 
-func coveredPlaces(cells []*Block) (n int) {
+func coveredPlaces(cells []*mdx.Block) (n int) {
 	for _, cell := range cells {
 		n += max(cell.Rows, 1) * max(cell.Columns, 1)
 	}
 	return n
 }
 
-func placeProblem(parent, child Type) string {
+func placeProblem(parent, child mdx.Type) string {
 	switch {
 	case parent.Leaf():
 		return fmt.Sprintf("a block of type %q cannot hold other blocks", parent)
-	case (parent == Table) != (child == TableCell):
+	case (parent == mdx.Table) != (child == mdx.TableCell):
 		return "a <table> holds only <td> and <th>, which stand nowhere else"
-	case (parent == ColumnList) != (child == Column):
+	case (parent == mdx.ColumnList) != (child == mdx.Column):
 		return "<columns> holds only <column>, which stands nowhere else"
 	}
 	return ""
@@ -180,7 +187,7 @@ func placeProblem(parent, child Type) string {
 
 // place gives a block its final children, and then these theirs. Going from
 // the top down, no block is ever moved into itself.
-func (p *planner) place(parent *Block) {
+func (p *planner) place(parent *mdx.Block) {
 	steady := p.steady(parent)
 	p.createMissing(parent)
 	after := ""
@@ -203,20 +210,21 @@ func (p *planner) place(parent *Block) {
 
 // steady picks the children that need no move: the most that are in order
 // already, and the new ones after them, which appending puts right.
-func (p *planner) steady(parent *Block) map[string]bool {
+func (p *planner) steady(parent *mdx.Block) map[string]bool {
 	position := map[string]int{}
 	for i, id := range p.children[parent.ID] {
 		position[id] = i
 	}
-	var present []pair
+	type place struct{ now, wanted int }
+	var present []place
 	for j, b := range parent.Children {
 		if i, ok := position[b.ID]; ok {
-			present = append(present, pair{i, j})
+			present = append(present, place{i, j})
 		}
 	}
 	steady, tail := map[string]bool{}, parent.Children
-	for _, at := range longestRising(present) {
-		steady[parent.Children[at.b].ID], tail = true, parent.Children[at.b+1:]
+	for _, at := range subsequence.LongestIncreasing(present, func(at place) int { return at.now }) {
+		steady[parent.Children[at.wanted].ID], tail = true, parent.Children[at.wanted+1:]
 	}
 	for _, b := range tail {
 		steady[b.ID] = !p.exists(b)
@@ -226,35 +234,37 @@ func (p *planner) steady(parent *Block) map[string]bool {
 
 // goesAlone is true of what gets a call of its own. The service takes one image
 // a call, and a copy can be told after a lost reply only if there is one.
-func goesAlone(b *Block) bool { return b.Type == Image || b.SessionID == FreshCopy }
+func goesAlone(b *mdx.Block) bool { return b.Type == mdx.Image || b.SessionID == FreshCopy }
 
 // createMissing appends the new children.
-func (p *planner) createMissing(parent *Block) {
-	missing := filtered(parent.Children, func(b *Block) bool { return !p.exists(b) })
+func (p *planner) createMissing(parent *mdx.Block) {
+	missing := lists.Filter(parent.Children, func(b *mdx.Block) bool { return !p.exists(b) })
 	for len(missing) > 0 {
 		n := 1
 		for n < len(missing) && !goesAlone(missing[0]) && !goesAlone(missing[n]) {
 			n++
 		}
-		p.create(parent.ID, mapped(missing[:n], p.newPart)...)
+		p.create(parent.ID, lists.Map(missing[:n], p.newPart)...)
 		missing = missing[n:]
 	}
 }
 
 // newPart copies a new block with the descendants that can be created with it.
-func (p *planner) newPart(b *Block) *Block {
+func (p *planner) newPart(b *mdx.Block) *mdx.Block {
 	part := *b
-	part.Children = mapped(filtered(b.Children, func(c *Block) bool { return !p.exists(c) && !goesAlone(c) }), p.newPart)
+	part.Children = lists.Map(lists.Filter(b.Children, func(c *mdx.Block) bool { return !p.exists(c) && !goesAlone(c) }), p.newPart)
 	if len(part.Children) == 0 && b.Type.NeedsChildren() {
-		part.Children = []*Block{p.placeholder()}
+		part.Children = []*mdx.Block{p.placeholder()}
 	}
 	return &part
 }
 
 // placeholder fills a container for a while, which may never be empty.
-func (p *planner) placeholder() *Block { return &Block{ID: p.temporaryID(), Type: Paragraph} }
+func (p *planner) placeholder() *mdx.Block {
+	return &mdx.Block{ID: p.temporaryID(), Type: mdx.Paragraph}
+}
 
-func (p *planner) create(parent string, blocks ...*Block) {
+func (p *planner) create(parent string, blocks ...*mdx.Block) {
 	p.ops = append(p.ops, Create{parent, blocks})
 	p.record(parent, blocks)
 }
@@ -273,8 +283,8 @@ func (p *planner) move(op Move) {
 }
 
 // sweep deletes what is left over.
-func (p *planner) sweep(parent *Block) {
-	if gone := filtered(p.children[parent.ID], func(id string) bool { return !p.targets[id] }); len(gone) > 0 {
+func (p *planner) sweep(parent *mdx.Block) {
+	if gone := lists.Filter(p.children[parent.ID], func(id string) bool { return !p.targets[id] }); len(gone) > 0 {
 		p.ops = append(p.ops, Delete{parent.ID, gone})
 	}
 	for _, b := range parent.Children {

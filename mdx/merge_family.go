@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lx/mdx/internal/lists"
 )
 
 // family tells apart the children of one parent, in the base and on a witness's side.
@@ -72,7 +74,7 @@ func (w *witness) family(parent *node) *family {
 func (f *family) nameParts(n *node) (parts []*node, hashes []uint64) {
 	hash := uint64(0)
 	for part := range n.walk {
-		if part != n && part.Type.isSlot() {
+		if part != n && part.Type.IsSlot() {
 			continue
 		}
 		key := part.own
@@ -206,7 +208,7 @@ func (f *family) certainPlaces(label, start int) map[pair]bool {
 		olds, news = f.stretch(from)
 	}
 	places := map[pair]bool{}
-	for _, p := range certain(mapped(olds, deepOf), mapped(news, deepOf)) {
+	for _, p := range certain(lists.Map(olds, deepOf), lists.Map(news, deepOf)) {
 		places[pair{from.a + p.a, from.b + p.b}] = true
 	}
 	f.places[label] = places

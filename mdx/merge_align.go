@@ -3,6 +3,8 @@ package mdx
 import (
 	"math"
 	"slices"
+
+	"lx/mdx/internal/lists"
 )
 
 // What each edit costs in an alignment. With dearChange, two changes cost more
@@ -94,5 +96,5 @@ func certain(a, b []uint64) []pair {
 	for _, p := range align(a, b, cheapChange) {
 		votes[p]++
 	}
-	return filtered(align(a, b, dearChange), func(p pair) bool { return votes[p] == 2 })
+	return lists.Filter(align(a, b, dearChange), func(p pair) bool { return votes[p] == 2 })
 }

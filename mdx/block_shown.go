@@ -10,18 +10,18 @@ import (
 // and alignment of media, styles in code, and the widths and colours of tables.
 func Equal(a, b []*Block) bool {
 	return slices.EqualFunc(a, b, func(a, b *Block) bool {
-		return sameOwn(a, b) && Equal(a.shownChildren(), b.shownChildren())
+		return EqualAlone(a, b) && Equal(a.ShownChildren(), b.ShownChildren())
 	})
 }
 
-// sameOwn is Equal for two blocks without their children.
-func sameOwn(a, b *Block) bool {
-	return a.Type == b.Type && a.shownAttrs() == b.shownAttrs() && a.shownID() == b.shownID() &&
-		a.shownAssignees() == b.shownAssignees() && slices.Equal(a.shownText(), b.shownText())
+// EqualAlone is Equal for two blocks without their children.
+func EqualAlone(a, b *Block) bool {
+	return a.Type == b.Type && a.ShownAttrs() == b.ShownAttrs() && a.shownID() == b.shownID() &&
+		a.ShownAssignees() == b.ShownAssignees() && slices.Equal(a.shownText(), b.shownText())
 }
 
-// shownAttrs returns the attributes that MDX shows, with defaults as zero.
-func (b *Block) shownAttrs() Attrs {
+// ShownAttrs returns the attributes that MDX shows, with defaults as zero.
+func (b *Block) ShownAttrs() Attrs {
 	align := b.Align
 	if align == "left" {
 		align = ""
@@ -80,7 +80,8 @@ func (b *Block) shownID() string {
 	return b.ID
 }
 
-func (b *Block) shownAssignees() string {
+// ShownAssignees returns the ids of the people that a task is given to, with commas between them.
+func (b *Block) ShownAssignees() string {
 	var staff []string
 	for _, a := range b.Assignees {
 		if a.StaffID != "" {
@@ -90,8 +91,8 @@ func (b *Block) shownAssignees() string {
 	return strings.Join(staff, ",")
 }
 
-// shownChildren gives an empty container the empty paragraph that it reads as.
-func (b *Block) shownChildren() []*Block {
+// ShownChildren gives an empty container the empty paragraph that it reads as.
+func (b *Block) ShownChildren() []*Block {
 	if len(b.Children) == 0 && b.Type.holdsContent() {
 		return []*Block{{Type: Paragraph}}
 	}

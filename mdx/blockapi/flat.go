@@ -1,20 +1,25 @@
-package mdx
+package blockapi
+
+import (
+	"lx/mdx"
+	"lx/mdx/internal/lists"
+)
 
 // Flat is a block as the service lists it: related to others by id.
 // The Children of its Block play no part in the wire form.
 type Flat struct {
-	*Block
+	*mdx.Block
 	ParentID string
 	ChildIDs []string
 }
 
 // Flatten lists the blocks, which stand under parentID, and their descendants
 // in document order. The list shares the blocks.
-func Flatten(parentID string, blocks []*Block) []Flat {
+func Flatten(parentID string, blocks []*mdx.Block) []Flat {
 	return appendFlat(make([]Flat, 0, len(blocks)), parentID, blocks)
 }
 
-func appendFlat(list []Flat, parentID string, blocks []*Block) []Flat {
+func appendFlat(list []Flat, parentID string, blocks []*mdx.Block) []Flat {
 	for _, b := range blocks {
 		list = append(list, Flat{b, parentID, ids(b.Children)})
 		list = appendFlat(list, b.ID, b.Children)
@@ -22,15 +27,15 @@ func appendFlat(list []Flat, parentID string, blocks []*Block) []Flat {
 	return list
 }
 
-func ids(blocks []*Block) []string {
-	return mapped(blocks, func(b *Block) string { return b.ID })
+func ids(blocks []*mdx.Block) []string {
+	return lists.Map(blocks, func(b *mdx.Block) string { return b.ID })
 }
 
 // Tree sets the Children of the listed blocks and returns the top level.
 // Descendants may stand anywhere in the list. Every block appears exactly once:
 // one that no parent lists follows its ParentID, an orphan goes to the top
 // level, and a cycle is cut.
-func Tree(list []Flat) []*Block {
+func Tree(list []Flat) []*mdx.Block {
 	const none = -1
 	index := make(map[string]int, len(list))
 	parent := make([]int, len(list))
@@ -58,8 +63,8 @@ func Tree(list []Flat) []*Block {
 	}
 
 	placed := make([]bool, len(list))
-	var place func(i int) *Block
-	place = func(i int) *Block {
+	var place func(i int) *mdx.Block
+	place = func(i int) *mdx.Block {
 		b := list[i].Block
 		placed[i], b.Children = true, nil
 		for _, child := range children[i] {
@@ -69,7 +74,7 @@ func Tree(list []Flat) []*Block {
 		}
 		return b
 	}
-	var top []*Block
+	var top []*mdx.Block
 	for _, inCycle := range []bool{false, true} {
 		for i := range list {
 			if !placed[i] && (inCycle || parent[i] == none) {

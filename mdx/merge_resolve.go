@@ -1,6 +1,10 @@
 package mdx
 
-import "cmp"
+import (
+	"cmp"
+
+	"lx/mdx/internal/lists"
+)
 
 // Resolve is [MergeText] with one side winning each conflict. A winning edit
 // that has no sure place on the other side brings its context back with it, and
@@ -18,7 +22,7 @@ func (m *merger) favour(winner side) {
 	doubts := m.doubts()
 	// The loser's come first: what they doubt of the winner's is no longer the block of the base.
 	for _, editor := range []side{winner.other(), winner} {
-		for _, d := range filtered(doubts, func(d doubt) bool { return d.editor == editor }) {
+		for _, d := range lists.Filter(doubts, func(d doubt) bool { return d.editor == editor }) {
 			if !m.separateDoubted(d, winner) {
 				misplaced = append(misplaced, d.at)
 			}
