@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -35,10 +34,7 @@ func oauth(ts *testscript.TestScript, _ bool, args []string) {
 
 // login [paste] runs lx login, and is the browser. With "paste" it is one on another machine.
 func login(ts *testscript.TestScript, _ bool, args []string) {
-	cmd := exec.Command("lx", "login")
-	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "HTTPS_PROXY", "LX_MCP_URL"} {
-		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
-	}
+	cmd := lxCommand(ts, "login")
 	cmd.Stderr = ts.Stderr()
 	stdin, err := cmd.StdinPipe()
 	ts.Check(err)

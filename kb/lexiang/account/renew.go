@@ -45,6 +45,10 @@ func (r *renewing) held() login {
 func (r *renewing) Token(ctx context.Context) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	// A process that outlasts a logout would otherwise fill the cache again.
+	if r.store.removed(ctx) {
+		return "", ErrNoLogin
+	}
 	if r.current.due() && r.renew(ctx) != nil {
 		r.current.RenewAt = time.Now().Add(renewalPause).Unix()
 	}

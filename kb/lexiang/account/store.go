@@ -107,6 +107,19 @@ func (s store) remove() (found bool, err error) {
 	return found, err
 }
 
+// removed reports whether no login is saved any more. It is cheap while one is.
+func (s store) removed(ctx context.Context) bool {
+	look := func() error {
+		_, err := os.Stat(s.ours)
+		if errors.Is(err, fs.ErrNotExist) && s.rust != "" {
+			_, err = os.Stat(s.rust)
+		}
+		return err
+	}
+	// The second look waits for a process that is just then replacing the file.
+	return errors.Is(look(), fs.ErrNotExist) && errors.Is(s.locked(ctx, look), fs.ErrNotExist)
+}
+
 // locked runs change while no other process changes the login.
 func (s store) locked(ctx context.Context, change func() error) error {
 	if s.ours == "" {
