@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +17,19 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"lx": main})
+	var tests testscript.TestingM = m
+	if runtime.GOOS == "windows" && os.Getenv("WINEPREFIX") != "" {
+		tests = withoutCleanup{m}
+	}
+	testscript.Main(tests, map[string]func(){"lx": main})
+}
+
+// withoutCleanup exits before testscript can call os.RemoveAll, which fails under wine 8. .ci/wine clears up instead.
+type withoutCleanup struct{ *testing.M }
+
+func (w withoutCleanup) Run() int {
+	os.Exit(w.M.Run())
+	return 0
 }
 
 // scriptCommands are what the scripts can use besides testscript's own. Other test files add to it.
