@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"lx/kb"
 	"lx/mdx"
@@ -77,9 +78,26 @@ func (c *Client) ImportPage(ctx context.Context, parentID, name, markdown string
 	return c.writeEntry(ctx, "entry_import_content", Args{"parent_id": parentID, "name": name, "content": markdown, "content_type": "markdown"})
 }
 
+const toolAppend = "entry_import_content_to_entry"
+
+// CanAppendMarkdown asks, with no write, whether the server has the tool behind AppendMarkdown.
+// A server that will not describe its tools is taken to have it.
+func (c *Client) CanAppendMarkdown(ctx context.Context) (bool, error) {
+	const describe = "get_tool_schema"
+	_, err := c.Call(ctx, describe, Args{"tool_name": toolAppend, "format": "json"})
+	failure, refused := errors.AsType[*Error](err)
+	switch {
+	case !refused || errors.Is(err, kb.ErrUnavailable):
+		return err == nil, err
+	case failure.Kind == NotFound, failure.Kind == NoSuchTool && strings.Contains(failure.Message, toolAppend):
+		return false, nil
+	}
+	return true, ctx.Err()
+}
+
 // AppendMarkdown has the service convert Markdown and add it to the end of a page.
 func (c *Client) AppendMarkdown(ctx context.Context, entryID, markdown string) error {
-	return c.write(ctx, "entry_import_content_to_entry", Args{"entry_id": entryID, "content": markdown, "content_type": "markdown", "force_write": false})
+	return c.write(ctx, toolAppend, Args{"entry_id": entryID, "content": markdown, "content_type": "markdown", "force_write": false})
 }
 
 // RenameEntry sets an entry's name.

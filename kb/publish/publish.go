@@ -74,6 +74,8 @@ type Job struct {
 	AcceptLoss bool
 	// Journal outlasts a push that is cut short. The push drops it once the job has succeeded.
 	Journal *Journal
+	// Stash is shared by the jobs of a push.
+	Stash *Stash
 }
 
 // Result is what a job did.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"lx/internal/edit/push"
 	"lx/kb/lexiang/emulator"
 	"lx/kb/lexiang/target"
 	"lx/mdx"
@@ -89,4 +90,68 @@ func TestAPageTooLargeToReadBackIsRefused(t *testing.T) {
 	if w.expectIn(w.try(), "64 MiB"); w.Calls().Writes > 0 {
 		t.Error(w.Calls().Tools)
 	}
+}
+
+// twoPictures has two pages, each with an image that the server drops with its block.
+func twoPictures(t *testing.T) (w *world, picture func(page string) string) {
+	w = newWorld(t, emulator.Options{})
+	w.workers = 1
+	w.AddPage(w.root, "A", "a\n\n![one](f1)\n")
+	w.AddPage(w.root, "B", "b\n\n![two](f2)\n")
+	return w, func(page string) string {
+		_, images, _ := strings.Cut(w.media(w.ID("Space/"+page)), "image")
+		return images
+	}
+}
+
+func TestImagesSwapPagesWhereverAPushIsCut(t *testing.T) {
+	t.Parallel()
+	var reached atomic.Bool
+	for n := 1; n == 1 || reached.Load(); n++ {
+		for _, after := range []bool{false, true} {
+			w, picture := twoPictures(t)
+			want := picture("B") + picture("A")
+			w.replace("/A.mdx", "![one](f1)", "![two](f2)")
+			w.replace("/B.mdx", "![two](f2)", "![one](f1)")
+			reached.Store(false)
+			w.cutAt(func(call emulator.Call) bool { return call.N == n && !reached.Swap(true) }, after)
+			w.push()
+			w.expect(picture("A")+picture("B"), want)
+		}
+	}
+}
+
+func TestAnImageWaitsForThePageThatItMovesTo(t *testing.T) {
+	for name, remove := range map[string]func(*world){
+		"edited":  func(w *world) { w.write("/A.mdx", "a\n") },
+		"deleted": func(w *world) { check(t, w.overlay.Remove("/A.mdx")) },
+	} {
+		for _, later := range []bool{false, true} {
+			w, picture := twoPictures(t)
+			want := picture("A")
+			remove(w)
+			w.write("/New.mdx", "![one](f1)\n")
+			if later { // The new page is not added yet.
+				w.expect(w.try(), "")
+			}
+			w.addAll()
+			w.push()
+			if picture("New") != want {
+				t.Errorf("%s: the new page has %q", name, picture("New"))
+			}
+		}
+	}
+}
+
+func TestAnImageThatCannotBeCopiedStaysInItsPage(t *testing.T) {
+	w, page := gallery(t)
+	before := w.Content(page)
+	image, rest, _ := strings.Cut(w.read("/P.mdx"), "\n\n")
+	w.write("/P.mdx", rest)
+	w.write("/New.mdx", image+"\n")
+	w.addAll()
+	w.Configure(func(o *emulator.Options) { o.NoDownloads = true })
+	w.expectIn(w.ask(push.Request{Dry: true}), "stays here until it can be copied")
+	w.expectIn(w.try(), "stays here until it can be copied")
+	w.expect(w.Content(page), before)
 }

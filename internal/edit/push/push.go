@@ -90,6 +90,8 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 		return nil, err
 	}
 	p := &pusher{Repo: r, request: request, dry: request.Dry, made: map[string]string{}, failed: map[*Change]bool{}}
+	listed := slices.Clone(changes) // The jobs change the ids in changes.
+	p.stash = publish.StashOf(r.Dir, func() (map[string]bool, error) { return r.filesAdded(listed) })
 	p.choose(changes)
 	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
 	if err = p.findPutAside(ctx); err == nil {
@@ -97,6 +99,7 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	}
 	slices.SortStableFunc(p.outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if !p.dry {
+		p.stash.Expire(time.Now().Add(-Retention))
 		p.log.finish(p.cut || err != nil)
 		err = cmp.Or(err, r.Tree.Tidy())
 	}
@@ -109,6 +112,7 @@ type pusher struct {
 	request Request
 	dry     bool
 	log     *recorder
+	stash   *publish.Stash
 	chosen  []*Change
 	// leaving holds, for a change that takes a name, the one that has it now. taking is the reverse.
 	leaving, taking map[*Change]*Change
@@ -267,7 +271,7 @@ func (p *pusher) prepare(c *Change, action Action) (job *publish.Job, err error)
 	if err != nil {
 		return nil, err
 	}
-	job = &publish.Job{Draft: now.Draft, Path: now.Path, Action: action, Data: data, Dry: p.dry, AcceptLoss: p.request.AcceptLoss}
+	job = &publish.Job{Draft: now.Draft, Path: now.Path, Action: action, Data: data, Dry: p.dry, AcceptLoss: p.request.AcceptLoss, Stash: p.stash}
 	places := action == Create || action == Move
 	if !job.Changes() || action == Edit && job.Content == "" || places && !job.Placed() || action == Delete && !job.Deleted {
 		return nil, nil

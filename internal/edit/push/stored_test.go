@@ -232,3 +232,17 @@ func TestAServerWithNoDeleteOrImportTakesTheRest(t *testing.T) {
 		w.expect(advice.ReplaceAllString(w.try(), "")+w.state(), refusals+calm.state())
 	}
 }
+
+func TestADryRunRefusesTheQuotesThatThePushWould(t *testing.T) {
+	for _, options := range []emulator.Options{{}, {NoImport: true}, {NoImport: true, Early: true}} {
+		w := mixed(t, options)
+		w.write("/New.mdx", "> A new page is imported whole, by another tool.\n")
+		w.addAll()
+		w.ResetCalls()
+		dry, writes := w.ask(push.Request{Dry: true}), w.Calls().Writes
+		w.expect(dry, w.try())
+		if writes > 0 || strings.Contains(dry, "cannot add a quote") != options.NoImport {
+			t.Errorf("%d writes, and %q", writes, dry)
+		}
+	}
+}

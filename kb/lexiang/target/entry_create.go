@@ -139,7 +139,7 @@ func (w *remoteJob) seedSteps() ([]step, error) {
 	}
 	steps, err := plan(nil, blocks)
 	if err == nil {
-		err = checkCopies(w.ctx, w.backend, blocks)
+		err = w.checkCopies(blocks)
 	}
 	return slices.DeleteFunc(steps, func(s step) bool { return s.Verb != verbQuotes }), err
 }

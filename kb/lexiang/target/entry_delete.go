@@ -39,6 +39,11 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result publish.Result,
 			return result, publish.ErrChildren
 		}
 	}
+	if fetched, err := w.stashMovingFiles(filesOf(entry, result.Before)); err != nil {
+		return result, err
+	} else if fetched {
+		return w.delete(entry, resumed) // That took time, in which the entry may have changed.
+	}
 	if !w.Dry {
 		err = w.sendDelete(entry, result.Before, resumed)
 	}
@@ -46,6 +51,17 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result publish.Result,
 		w.left.Store(entry.ID, true)
 	}
 	return result, err
+}
+
+// filesOf lists the files that go with an entry. content is what it holds.
+func filesOf(entry kb.Entry, content []byte) []string {
+	switch entry.Kind {
+	case kb.Page:
+		return filesRemoved(merge.ParseBase(content), nil)
+	case kb.Attachment:
+		return []string{entry.Target}
+	}
+	return nil
 }
 
 // lastLook reads what is about to be deleted, and checks it against the base or else the time.

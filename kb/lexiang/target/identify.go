@@ -159,9 +159,9 @@ func (in *intent) learnID(sent, live *mdx.Block, known map[string]bool) {
 	in.Progress.IDs[sent.ID], known[live.ID] = live.ID, true
 }
 
-// alike ignores attributes, which the service may fill in.
+// alike ignores attributes, which the service may fill in, and how it may have normalised the text.
 func alike(sent, live *mdx.Block) bool {
-	return sent.Type == live.Type && sameWords(sent.Text, live.Text)
+	return sent.Type == live.Type && mayBeStoredAs(sent.Text, live.Text)
 }
 
 func alikeThroughout(sent, live *mdx.Block) bool {

@@ -2,7 +2,6 @@ package target
 
 import (
 	"slices"
-	"strings"
 
 	"lx/mdx"
 )
@@ -52,21 +51,6 @@ func sameOwn(a, b *mdx.Block) bool {
 func untouched(was, is *mdx.Block) bool {
 	return was != nil && is != nil && was.ID == is.ID && was.Attrs == is.Attrs && slices.Equal(was.ColumnWidths, is.ColumnWidths) &&
 		sameOwn(was, is) && slices.EqualFunc(was.Children, is.Children, untouched)
-}
-
-// sameWords reports whether two texts differ at most in spacing and style.
-func sameWords(a, b mdx.Text) bool {
-	return slices.Equal(a, b) || slices.Equal(wordsAndLinks(a), wordsAndLinks(b))
-}
-
-func wordsAndLinks(text mdx.Text) []string {
-	var links []string
-	for _, s := range text {
-		if s.Style.Link != "" || s.Kind != mdx.Run {
-			links = append(links, string(s.Kind)+s.Style.Link)
-		}
-	}
-	return append(strings.Fields(text.String()), slices.Compact(links)...)
 }
 
 // isFiller is true of the empty paragraph that a plan puts in a container for a while.

@@ -2,12 +2,14 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
+	"slices"
 	"strings"
 
-	"lx/kb/lexiang"
 	"lx/kb/publish"
 	"lx/mdx"
 	"lx/mdx/blockapi"
@@ -43,10 +45,10 @@ func (s *sender) uploadCopies(ctx context.Context, steps []step) (err error) {
 }
 
 // checkCopies is uploadCopies for a dry run, or a page that is not there yet.
-func checkCopies(ctx context.Context, backend *lexiang.Backend, planned []*mdx.Block) error {
+func (w *remoteJob) checkCopies(planned []*mdx.Block) error {
 	for b := range mdx.All(planned) {
 		if b.SessionID == blockapi.FreshCopy {
-			body, err := backend.Client().DownloadFile(ctx, b.FileID)
+			body, err := w.openFile(b.FileID)
 			if err != nil {
 				return copyError(b, err)
 			}
@@ -54,6 +56,48 @@ func checkCopies(ctx context.Context, backend *lexiang.Backend, planned []*mdx.B
 		}
 	}
 	return nil
+}
+
+// openFile falls back on the stash, since the block that held the file may have just been deleted.
+func (w *remoteJob) openFile(id string) (io.ReadCloser, error) {
+	body, err := w.backend.Client().DownloadFile(w.ctx, id)
+	if err != nil && w.Stash.Has(id) {
+		return w.Stash.Open(id)
+	}
+	return body, err
+}
+
+// filesRemoved lists the files that the page live has, and wanted lacks.
+func filesRemoved(live, wanted []*mdx.Block) (ids []string) {
+	kept := publish.FilesIn(wanted)
+	for id := range publish.FilesIn(live) {
+		if !kept[id] {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// stashMovingFiles comes before files are deleted. It keeps those that a draft adds to another
+// page, since the service may drop a file with its last block. It reports whether it has fetched any.
+func (w *remoteJob) stashMovingFiles(ids []string) (fetched bool, err error) {
+	for _, id := range ids {
+		if wanted, err := w.Stash.Wanted(id); err != nil {
+			return fetched, err
+		} else if !wanted || w.Stash.Has(id) {
+			continue
+		}
+		data, err := readAll(w.backend.Client().DownloadFile(w.ctx, id))
+		if err == nil && !w.Dry {
+			err = w.Stash.Put(id, data)
+			fetched = fetched || err == nil
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !w.AcceptLoss {
+			return fetched, fmt.Errorf("the file %q moves to another page, and stays here until it can be copied: %w", id, err)
+		}
+	}
+	return fetched, nil
 }
 
 func copyError(b *mdx.Block, err error) error {
@@ -65,7 +109,7 @@ func copyError(b *mdx.Block, err error) error {
 }
 
 func (s *sender) uploadCopy(ctx context.Context, b *mdx.Block) (session string, err error) {
-	data, err := readAll(s.backend.Client().DownloadFile(ctx, b.FileID))
+	data, err := readAll(s.openFile(b.FileID))
 	if err != nil {
 		return "", err
 	}

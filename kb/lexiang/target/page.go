@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"lx/internal/base/plural"
 	"lx/kb/lexiang"
 	"lx/kb/merge"
 	"lx/kb/publish"
@@ -185,11 +184,15 @@ func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *
 	}
 	goal := renderAs(wanted, w.Data)
 	result = publish.Result{Before: v.before, After: goal, Idle: bytes.Equal(v.before, goal), Adjusted: !slices.Equal(wanted, merged)}
+	if _, err := w.stashMovingFiles(filesRemoved(v.live, wanted)); err != nil {
+		return nil, result, err
+	}
 	if w.Dry {
-		return nil, result, checkCopies(w.ctx, w.backend, wanted)
+		return nil, result, cmp.Or(w.checkQuotes(steps), w.checkCopies(wanted))
 	}
 	if len(steps) == 0 && v.seen != nil {
 		result = w.withStoredValues(result, wanted, v.seen)
+		result.Note = v.seen.note()
 	}
 	next = &intent{Intent: publish.Intent{Base: w.Base}, Before: v.before, Content: w.Data, Goal: string(goal), Start: blockapi.Flatten("", v.live), Steps: steps, Trail: v.trail}
 	next.Progress.Entry, next.readAt = id, v.readAt
@@ -201,9 +204,7 @@ func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *
 
 // finish completes the result of an intent that the page shows.
 func (w *remoteJob) finish(result publish.Result, sent *intent, seen *sighting) publish.Result {
-	if seen.reworded > 0 {
-		result.Note = plural.Count(seen.reworded, "new block reads", "new blocks read") + " back with other text than was sent, which 'git show' has"
-	}
+	result.Note = seen.note()
 	if len(seen.stored) == 0 {
 		return result
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"lx/kb/lexiang"
 	"lx/kb/publish"
@@ -18,7 +20,7 @@ import (
 func (w *remoteJob) send(what *intent, first bool) error {
 	at := &what.Progress
 	at.IDs = map[string]string{}
-	s := &sender{backend: w.backend, page: at.Entry, ids: at.IDs, sessions: map[string]string{}}
+	s := &sender{backend: w.backend, openFile: w.openFile, page: at.Entry, ids: at.IDs, sessions: map[string]string{}}
 	if err := s.uploadCopies(w.ctx, what.Steps); err != nil {
 		return err
 	}
@@ -59,8 +61,9 @@ func (w *remoteJob) send(what *intent, first bool) error {
 
 // sender makes the calls of one page.
 type sender struct {
-	backend *lexiang.Backend
-	page    string
+	backend  *lexiang.Backend
+	page     string
+	openFile func(id string) (io.ReadCloser, error)
 	// ids has the service's ids for temporary ones, and root that of the root block once it is needed.
 	ids  map[string]string
 	root string
@@ -110,7 +113,30 @@ func (s *sender) send(ctx context.Context, call step) (made map[string]string, e
 func (s *sender) importQuotes(ctx context.Context, call step) error {
 	err := s.backend.Client().AppendMarkdown(ctx, s.page, call.markdown())
 	if errors.Is(err, errors.ErrUnsupported) {
-		return &mdx.Error{Line: call.Blocks[0].Line, Message: "this server cannot add a quote to a page; use <callout>, or write \\> for text"}
+		return noQuotesError(call)
 	}
 	return err
+}
+
+func noQuotesError(call step) error {
+	return &mdx.Error{Line: call.Blocks[0].Line, Message: "this server cannot add a quote to a page; use <callout>, or write \\> for text"}
+}
+
+// checkQuotes is a dry run's stand-in for the import that a plan may start with.
+func (w *remoteJob) checkQuotes(steps []step) error {
+	if len(steps) == 0 || !steps[0].seeds() {
+		return nil
+	}
+	can, err := w.canAppend(w.ctx)
+	if err == nil && !can {
+		return noQuotesError(steps[0])
+	}
+	return err
+}
+
+// canAppend asks the server once for each push.
+func (l *Target) canAppend(ctx context.Context) (bool, error) {
+	ask := sync.OnceValues(func() (bool, error) { return l.backend.Client().CanAppendMarkdown(ctx) })
+	l.askedAppend.CompareAndSwap(nil, &ask)
+	return (*l.askedAppend.Load())()
 }

@@ -3,6 +3,7 @@ package target
 import (
 	"slices"
 
+	"lx/internal/base/plural"
 	"lx/kb/publish"
 	"lx/mdx"
 	"lx/mdx/blockapi"
@@ -140,6 +141,14 @@ func (s *sighting) hasAll(call step) bool {
 	return all
 }
 
+// note tells the user of new blocks that do not read as they were sent.
+func (s *sighting) note() string {
+	if s.reworded == 0 {
+		return ""
+	}
+	return plural.Count(s.reworded, "new block reads", "new blocks read") + " back with other text than was sent, which 'git show' has"
+}
+
 // lostText reports whether a new block was stored empty, or without an inline that the service alone understands.
 func lostText(sent, live *mdx.Block) bool {
 	return publish.IsBlank([]byte(live.Text.String())) && !publish.IsBlank([]byte(sent.Text.String())) || len(unknownInlines(live)) < len(unknownInlines(sent))
@@ -177,7 +186,9 @@ func (s *sighting) hasUpdate(kind verb, sent *mdx.Block, isConfirmed bool) bool 
 	}
 	// The service may give a fence whose language was taken away the same default again.
 	hasChanged := !sameOwn(b, was) || was.Language != "" && wanted.Language == ""
-	if isConfirmed && hasChanged && b.Done == wanted.Done && sameWords(b.Text, wanted.Text) {
+	// With no reply, only new words prove that the change is ours: a change of style may be a colleague's.
+	isOurs := isConfirmed || kind == verbUpdate && !sameWords(was.Text, wanted.Text)
+	if isOurs && hasChanged && b.Done == wanted.Done && sameWords(b.Text, wanted.Text) {
 		s.accept(b, &wanted, wanted.Text)
 	}
 	return sameOwn(b, &wanted)

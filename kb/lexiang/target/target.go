@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"lx/internal/base/collector"
@@ -52,6 +53,8 @@ type Target struct {
 	listings sync.Map
 	// left has the ids of the entries that this push has moved or deleted.
 	left sync.Map
+	// askedAppend has the answer for canAppend.
+	askedAppend atomic.Pointer[func() (bool, error)]
 }
 
 // New writes through backend, and tells cache what it changes.

@@ -1,0 +1,99 @@
+package publish
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"lx/internal/base/atomicfile"
+	"lx/internal/base/home"
+	"lx/mdx"
+)
+
+// # The stash, version 1
+//
+// "stash-1/KEY" has the bytes of one file, and KEY is a hash of the file's id.
+
+// Stash holds images and other files on their way from one page to another. The two pages
+// are two jobs, which run in any order, and of which either may fail or be left for a later
+// push. So the job that deletes such a file first puts it here. A nil Stash wants nothing.
+type Stash struct {
+	dir    string
+	wanted func() (map[string]bool, error)
+}
+
+// StashOf returns the stash in a source's record of pushes. wanted lists the files that drafts add to pages.
+func StashOf(dir string, wanted func() (map[string]bool, error)) *Stash {
+	return &Stash{filepath.Join(dir, "stash-1"), sync.OnceValues(wanted)}
+}
+
+// FilesIn returns the ids of a page's files.
+func FilesIn(page []*mdx.Block) map[string]bool {
+	ids := map[string]bool{}
+	for b := range mdx.All(page) {
+		if b.FileID != "" {
+			ids[b.FileID] = true
+		}
+	}
+	return ids
+}
+
+func (s *Stash) file(id string) string { return filepath.Join(s.dir, home.Key(id)) }
+
+// Wanted reports whether some draft adds a file to a page.
+func (s *Stash) Wanted(id string) (bool, error) {
+	if s == nil {
+		return false, nil
+	}
+	wanted, err := s.wanted()
+	return wanted[id], err
+}
+
+// Has reports whether a file has been put here.
+func (s *Stash) Has(id string) bool {
+	if s == nil {
+		return false
+	}
+	_, err := os.Stat(s.file(id))
+	return err == nil
+}
+
+// Put keeps a file durably.
+func (s *Stash) Put(id string, data []byte) error {
+	return WithoutPath("no copy can be kept", atomicfile.Fill(s.file(id), atomicfile.Synced(data)))
+}
+
+// Open reads a file that the stash has.
+func (s *Stash) Open(id string) (io.ReadCloser, error) {
+	file, err := os.Open(s.file(id))
+	if err != nil {
+		return nil, WithoutPath("its copy cannot be read", err)
+	}
+	return file, nil
+}
+
+// Expire removes the files that were put here before a time, unless a draft still wants them.
+func (s *Stash) Expire(before time.Time) {
+	entries, _ := os.ReadDir(s.dir) // What cannot be removed now waits for the next push.
+	old := map[string]bool{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
+			old[filepath.Join(s.dir, entry.Name())] = true
+		}
+	}
+	if len(old) == 0 {
+		return
+	}
+	wanted, err := s.wanted()
+	if err != nil {
+		return
+	}
+	for id := range wanted {
+		delete(old, s.file(id))
+	}
+	for name := range old {
+		_ = atomicfile.Remove(name)
+	}
+}
