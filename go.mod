@@ -6,7 +6,7 @@ require (
 	github.com/chzyer/readline v1.5.1
 	github.com/gofrs/flock v0.13.2
 	github.com/hanwen/go-fuse/v2 v2.12.1
-	github.com/itchyny/gojq v0.12.20
+	github.com/itchyny/gojq v0.12.20 // pinned: see commands/internal/jq/object_test.go
 	github.com/mark3labs/mcp-go v1.6.0
 	github.com/mattn/go-runewidth v0.0.31
 	github.com/mazznoer/csscolorparser v0.2.0

@@ -28,6 +28,7 @@ func newBench() oracle.Bench {
 func TestFind(t *testing.T) {
 	bench := newBench().OnDisk(t, folder)
 	bench.Wording = true
+	bench.CompareLines(t, "find -! -type d -( -name *.md -o -name *.mdx -)\nfind -name -! -, -type d\nfind -fstype nfs -prune -o -print\nfind -fstype")
 	bench.CompareLines(t, "find -iname [[:upper:]]*\nfind -name [[=a=]].*\nfind -links 2\nfind -printf %n:%p\\n")
 	bench.CompareLines(t, `
 		find

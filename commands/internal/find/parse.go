@@ -89,13 +89,22 @@ func (p *parser) take() string {
 }
 
 func (p *parser) at(words ...string) bool {
-	return len(p.rest) > 0 && slices.Contains(words, p.rest[0])
+	return len(p.rest) > 0 && slices.Contains(words, operatorOf(p.rest[0]))
+}
+
+// operatorOf drops the dash that GNU find allows before ! ( ) and the comma.
+func operatorOf(arg string) string {
+	switch arg {
+	case "-!", "-(", "-)", "-,":
+		return arg[1:]
+	}
+	return arg
 }
 
 func (p *parser) accept(words ...string) bool {
 	found := p.at(words...)
 	if found {
-		p.word = p.take()
+		p.word = operatorOf(p.take())
 	}
 	return found
 }
@@ -238,6 +247,8 @@ func (p *parser) withArgument() func(arg string) (test, error) {
 		return p.regexTest
 	case "-type", "-xtype":
 		return p.typeTest
+	case "-fstype":
+		return func(name string) (test, error) { return func(f *file) bool { return f.fileSystemType() == name }, nil }
 	case "-size":
 		return p.sizeTest
 	case "-perm":

@@ -170,8 +170,7 @@ func (f *file) field(verb byte) string {
 	case 'u', 'g':
 		return meta.Owner
 	case 'F':
-		fsys, _, _ := f.c.FS.Mounted(f.Path)
-		return fsys.Name()
+		return f.fileSystemType()
 	case 'S':
 		if f.bytes == 0 {
 			return "1"

@@ -265,3 +265,9 @@ func (p *parser) reference(arg string) (time.Time, error) {
 	}
 	return date, err
 }
+
+// fileSystemType is the name of the mount that holds the file.
+func (f *file) fileSystemType() string {
+	fsys, _, _ := f.c.FS.Mounted(f.Path)
+	return fsys.Name()
+}

@@ -158,7 +158,14 @@ func (x *xargs) Run(ctx context.Context, c *command.Call) error {
 	if !x.jobs.halted && !partial && (len(x.pending) > 0 || err == nil && !x.ran && !x.skipEmpty && !x.wholeLines) {
 		err = cmp.Or(x.flush(), err)
 	}
-	return cmp.Or(x.jobs.finish(), err)
+	if halted := x.jobs.finish(); halted != nil {
+		return halted
+	}
+	if err != nil && c.Status == statusFailed { // a command that failed outranks a mistake in the input
+		c.Warnf("%v", err)
+		return nil
+	}
+	return err
 }
 
 func (x *xargs) add(item string, endsLine bool) error {

@@ -13,6 +13,8 @@ func TestXargs(t *testing.T) {
 	bench.Files, bench.Wording = oracle.Files{"list": "a b\nc\n"}, true
 	for _, test := range []struct{ stdin, line string }{
 		{"", "xargs echo none"},
+		{"a 'b\n", "xargs false"},
+		{"a\n'b\n", "xargs -n1 false"},
 		{"", "xargs -r echo none"},
 		{"", "xargs -I{} echo none"},
 		{"a 'b c' \"d e\" f\\ g ''\n", "xargs -t -n2 echo"},

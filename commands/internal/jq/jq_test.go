@@ -60,7 +60,7 @@ def _f(_g; $_h): _g, $_h, _h; _f(1; 2), ([1,2,3]|_nwise(2)), ((1,2)<(2,1))
 def map(f): 1; def length: 2; map(.), length, with_entries(.)
 .e as $e | reduce .a[] as $x ($e; .[$x.n]=.), reduce (1,2,3) as $i (.; .m.k+=($i,9)), reduce (1,2,3) as $i (.m; .["k\($i)"]=[.y,.k1]), reduce (1,2) as $i (($e,.m); .k.j|=[.]), $e, .
 (null,.a|reverse), (.a|flatten(1)), ([[1,[2,[]]]]|flatten,flatten(0),flatten(1)), "\(1,2)-\(3,4)"
-(.m.c|index("x"),rindex("'"),index("?")), ("aaaa"|indices("aa")), ([1,2,1]|indices(1),rindex(1),index([2,1])), (null|index("a"))
+("a 'x' x"|index("x"),rindex("'"),index("?")), ("aaaa"|indices("aa")), ([1,2,1]|indices(1),rindex(1),index([2,1])), (null|index("a"))
 "a\u0000b"|@html, @sh, ([.]|@csv,@tsv)
 [fromstream((.m,.a,.m)|tostream)], [fromstream(([[0],.m],[[0,"k"],1],[[0]]))], .m
 reduce (1,2,3) as $x (10; select($x!=2)|.+$x), reduce (1,2) as $x ({}; .a=($x|select(.<2))), [foreach (1,2,3) as $x (10; select($x!=2)|.+$x)], [foreach (1,2) as $x (0; null, false; [.])]

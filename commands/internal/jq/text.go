@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"lx/commands/internal/filter"
 )
@@ -59,13 +60,13 @@ func (s *session) toString(value any) string {
 // offsets finds a part of a string. jq counts bytes here, and characters everywhere else.
 func offsets(text, part string) []any {
 	found := []any{}
-	for from := 0; part != ""; from += len(part) {
-		i := strings.Index(text[from:], part)
-		if i < 0 {
+	for characters := 0; part != ""; characters += utf8.RuneCountInString(part) {
+		before, after, ok := strings.Cut(text, part)
+		if !ok {
 			break
 		}
-		from += i
-		found = append(found, from)
+		characters += utf8.RuneCountInString(before)
+		found, text = append(found, characters), after
 	}
 	return found
 }

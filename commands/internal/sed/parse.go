@@ -238,7 +238,7 @@ func (p *parser) regex(pattern string, options regex.Options) *regex.Regexp {
 	if options.Escapes, options.NullData, options.Bytes = true, p.nullData, p.bytewise; p.extended {
 		options.Syntax = regex.Extended
 	}
-	re, err := regex.Compile(pattern, options)
+	re, err := regex.Compile(resolvePunctuation(pattern), options)
 	if err != nil {
 		p.fail("%v", err)
 	}

@@ -165,6 +165,26 @@ func cutCode(text string, base, digits int) (b byte, rest string, ok bool) {
 	return 0, text, false
 }
 
+// resolvePunctuation replaces the escapes that stand for punctuation. As GNU's manual
+// says, that comes before the pattern is read, so \x2e is a dot that matches any character.
+func resolvePunctuation(pattern string) string {
+	var resolved strings.Builder
+	for {
+		before, escape, found := strings.Cut(pattern, `\`)
+		if !found || escape == "" {
+			return resolved.String() + pattern
+		}
+		resolved.WriteString(before)
+		if b, rest, ok := cutEscape(escape); ok && strings.IndexByte(`$()*+-.?[\]^{|}`, b) >= 0 {
+			resolved.WriteByte(b)
+			pattern = rest
+		} else {
+			resolved.WriteString(`\` + escape[:1])
+			pattern = escape[1:]
+		}
+	}
+}
+
 // unescape resolves the escapes that stand for bytes, and drops other backslashes.
 func unescape(text string) []byte {
 	plain := make([]byte, 0, len(text))

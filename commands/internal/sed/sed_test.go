@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -51,6 +52,18 @@ func TestCommandLines(t *testing.T) {
 		"--posix N;N;N;N", "--posix z", "--sandbox wx", "-u 2q", "-n p - a -", "1r/dev/stdin a", "R/dev/stdin a", "--expression=p --quiet",
 	} {
 		compareExactly(t, sample, strings.Split(line, " ")...)
+	}
+}
+
+func TestBytesInPatterns(t *testing.T) {
+	const text = "a.b*^$ (café)\u00a0中 \\ \xa0\xff\n"
+	patterns := strings.Fields(`\xc3\xa9 \xc3\(.\) \xa9) \xa0. \xa0中* \o303 [\x80-\xff] [^\x80-\xff] [\d128-\d255]\+ [^\x00-\x7f] [\x7f-\xff]
+		[\xc3\xa9] \xc3\|\xad \xa0\s \x2e ab\x2a \x5e \x24 \x5ba\x2dc\x5d \x5c\x5c \\x2e \x28 \x5b`)
+	for b := 0x80; b <= 0xff; b += 3 {
+		patterns = append(patterns, `\x`+strconv.FormatInt(int64(b), 16))
+	}
+	for _, pattern := range patterns {
+		bench.Compare(t, text, "sed", "s/"+pattern+"/<&>/g")
 	}
 }
 

@@ -39,6 +39,8 @@ type parser struct {
 	firstGroup             int
 	literals               map[literalKey]*node
 	sawLiteral, sawCapital bool
+	// sawLoneByte says that a literal is a byte which is no character.
+	sawLoneByte bool
 }
 
 // flags are the modes that (?imsxUu) can change within a pattern.
@@ -73,6 +75,9 @@ func parse(patterns []string, options Options) (*tree, error) {
 		p.root = concat(p.lineStart(), p.root, p.lineEnd())
 	case options.Word:
 		p.root = concat(asserting(atNoWordBefore), p.root, asserting(atNoWordAfter))
+	}
+	if p.sawLoneByte && !options.Bytes && !options.perlLike() {
+		return withLoneBytes(&p.tree), nil
 	}
 	return &p.tree, nil
 }
@@ -187,6 +192,7 @@ func (p *parser) capture(body func() *node) *node {
 
 func (p *parser) noteLiteral(r rune) {
 	p.sawLiteral = true
+	p.sawLoneByte = p.sawLoneByte || r >= rawByte
 	p.sawCapital = p.sawCapital || unicode.IsUpper(r)
 }
 

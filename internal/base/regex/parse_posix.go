@@ -280,7 +280,8 @@ func (p *posixParser) bracketItem(set *charSet) {
 		hi := lo
 		if p.seesRange() {
 			p.pos++
-			if hi = p.bracketChar(); hi < lo && p.options.Syntax != Emacs {
+			lo, hi = p.rangeEnd(lo), p.rangeEnd(p.bracketChar())
+			if hi < lo && p.options.Syntax != Emacs {
 				p.fail(start, "Invalid range end")
 			}
 		}
@@ -289,6 +290,14 @@ func (p *posixParser) bracketItem(set *charSet) {
 	if p.seesRange() {
 		p.fail(start, "Invalid range end")
 	}
+}
+
+// rangeEnd takes a lone byte for the character of that number, so that [\x80-\xff] holds é, as in GNU's tools.
+func (p *posixParser) rangeEnd(r rune) rune {
+	if r >= rawByte && !p.options.Bytes {
+		return r - rawByte
+	}
+	return r
 }
 
 func (p *posixParser) namedClass(set *charSet, start int) {

@@ -10,8 +10,9 @@
 // backtracker fills in groups. Matching takes linear time unless the pattern
 // has back-references or Perl's look-around. It fails only with [ErrBacktrackLimit].
 //
-// A byte that is not valid UTF-8 matches only itself, as in glibc. Letters of
-// every script are word characters. An ASCII letter has only an ASCII other case.
+// A byte that is not valid UTF-8 matches only itself, and in a POSIX pattern it
+// does so within a longer character too. Letters of every script are word characters.
+// An ASCII letter has only an ASCII other case.
 package regex
 
 import (

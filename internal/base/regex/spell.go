@@ -13,29 +13,69 @@ func spelledInBytes(t *tree) *tree {
 	if least, _ := t.root.width(); len(t.sets) < manySets || least == 0 || t.root.contains(needsCharacters) {
 		return t
 	}
-	spelled := *t
-	spelled.options.Bytes = true
-	spelled.sets = slices.DeleteFunc(slices.Clone(t.sets), func(s *charSet) bool { return !s.onlyASCII() })
-	var byByte [256]*node
-	var spell func(n *node) *node
-	spell = func(n *node) *node {
-		if n.kind != nodeChar {
-			return n.withSubs(spell)
-		} else if n.set.onlyASCII() {
-			return n
+	return respell(t)
+}
+
+// withLoneBytes returns t so that a pattern such as \xa0 finds that byte within a longer character
+// too, as in GNU's tools. One that must know what a character is, for a class or a word, stays as it is.
+func withLoneBytes(t *tree) *tree {
+	classifies := func(n *node) bool {
+		if n.kind == nodeChar {
+			return !n.literal && len(n.set.ranges)+len(n.set.tests) > 0
 		}
-		var parts []*node
-		for _, b := range utf8.AppendRune(nil, n.set.ranges[0].lo) {
-			if byByte[b] == nil {
-				set := &charSet{ranges: []runeRange{{byteChar(int(b)), byteChar(int(b))}}}
-				byByte[b], spelled.sets = &node{kind: nodeChar, set: set, literal: true}, append(spelled.sets, set)
-			}
-			parts = append(parts, byByte[b])
-		}
-		return concat(parts...)
+		return n.kind == nodeAssert && n.assert > atLineEnd
 	}
-	spelled.root = spell(t.root)
-	return &spelled
+	if t.options.IgnoreCase || t.root.contains(classifies) {
+		return t
+	}
+	return respell(t)
+}
+
+// respell returns t for a text that is read as bytes. Beyond ASCII, each of its sets must hold one character or all.
+func respell(t *tree) *tree {
+	s := speller{tree: *t, ranges: map[runeRange]*node{}}
+	s.options.Bytes = true
+	s.sets = slices.DeleteFunc(slices.Clone(t.sets), func(set *charSet) bool { return !set.onlyASCII() })
+	s.root = s.spell(t.root)
+	return &s.tree
+}
+
+type speller struct {
+	tree
+	ranges map[runeRange]*node // those made so far
+}
+
+func (s *speller) spell(n *node) *node {
+	switch {
+	case n.kind != nodeChar:
+		return n.withSubs(s.spell)
+	case n.set.onlyASCII():
+		return n
+	case n.set.negated:
+		ascii, next := &charSet{ascii: n.set.ascii}, s.byteRange(0x80, 0xbf)
+		s.sets = append(s.sets, ascii)
+		return alternate( // the four lengths of a character in UTF-8
+			&node{kind: nodeChar, set: ascii},
+			concat(s.byteRange(0xc2, 0xdf), next),
+			concat(s.byteRange(0xe0, 0xef), next, next),
+			concat(s.byteRange(0xf0, 0xf4), next, next, next),
+		)
+	}
+	var parts []*node
+	for _, b := range appendChar(nil, n.set.ranges[0].lo) {
+		parts = append(parts, s.byteRange(b, b))
+	}
+	return concat(parts...)
+}
+
+func (s *speller) byteRange(lo, hi byte) *node {
+	span := runeRange{byteChar(int(lo)), byteChar(int(hi))}
+	if s.ranges[span] == nil {
+		set := &charSet{ranges: []runeRange{span}}
+		s.ranges[span] = &node{kind: nodeChar, set: set, literal: lo == hi}
+		s.sets = append(s.sets, set)
+	}
+	return s.ranges[span]
 }
 
 func needsCharacters(n *node) bool {
