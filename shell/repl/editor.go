@@ -26,7 +26,7 @@ type lineEditor struct {
 	keys   *claim
 	ended  bool
 	pastes []string
-	// rubbed is what Ctrl-W took, if that was the last key to cut text.
+	// rubbed is the word that was cut last, unless readline has cut text since.
 	rubbed  string
 	history []string
 	painter painter

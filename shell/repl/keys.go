@@ -10,12 +10,18 @@ import (
 	"lx/shell"
 )
 
-// Stand-ins for keys that readline lacks, or that it gets wrong by knowing only
-// English words. It inserts them as text, and replace then acts on them.
+// Stand-ins for keys that readline lacks, or that it gets wrong by knowing only English
+// words, or by taking a combining mark for a character. It inserts them as text, and replace then acts on them.
 const (
 	keyPaste rune = unicode.MaxRune - iota
 	keyNewline
+	keyLeft
+	keyRight
+	keyBackspace
 	keyDelete
+	keyTranspose
+	keyCutWordLeft
+	keyCutWordRight
 	keyWordLeft
 	keyWordRight
 	keyRubWord
@@ -70,13 +76,29 @@ func (e *lineEditor) meaning(key rune) rune {
 		if shell.Incomplete(string(e.line) + "\n") {
 			return keyNewline
 		}
+	case readline.CharBackward:
+		return keyLeft
+	case readline.CharForward:
+		return keyRight
+	case readline.CharBackspace, readline.CharCtrlH:
+		return keyBackspace
+	case readline.CharDelete:
+		if len(e.line) > 0 {
+			return keyDelete
+		}
+	case readline.CharTranspose:
+		return keyTranspose
+	case readline.MetaBackspace:
+		return keyCutWordLeft
+	case readline.MetaDelete:
+		return keyCutWordRight
 	case readline.MetaBackward:
 		return keyWordLeft
 	case readline.MetaForward:
 		return keyWordRight
 	case readline.CharCtrlW:
 		return keyRubWord
-	case readline.CharCtrlU, readline.CharKill, readline.MetaDelete, readline.MetaBackspace:
+	case readline.CharCtrlU, readline.CharKill:
 		e.rubbed = ""
 	case readline.CharCtrlY:
 		if e.rubbed != "" {
@@ -100,9 +122,6 @@ func (e *lineEditor) meaningInSearch(key rune) rune {
 	return key
 }
 
-func inWord(r rune) bool      { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-func outsideWord(r rune) bool { return !inWord(r) }
-
 // replace acts on a key that readline has only inserted, given the text on each side of the cursor.
 func (e *lineEditor) replace(key rune, before, after string) (newBefore, newAfter string) {
 	switch key {
@@ -110,15 +129,28 @@ func (e *lineEditor) replace(key rune, before, after string) (newBefore, newAfte
 		before, e.pastes = before+e.pastes[0], e.pastes[1:]
 	case keyNewline:
 		before, after = before+after+"\n", ""
+	case keyLeft:
+		rest, character := cutLastCharacter(before)
+		before, after = rest, character+after
+	case keyRight:
+		character, rest := cutFirstCharacter(after)
+		before, after = before+character, rest
+	case keyBackspace:
+		before, _ = cutLastCharacter(before)
 	case keyDelete:
-		_, size := utf8.DecodeRuneInString(after)
-		after = after[size:]
+		_, after = cutFirstCharacter(after)
+	case keyTranspose:
+		before, after = transpose(before, after)
 	case keyWordLeft:
-		kept := strings.TrimRightFunc(strings.TrimRightFunc(before, outsideWord), inWord)
-		before, after = kept, before[len(kept):]+after
+		rest, word := cutLastWord(before)
+		before, after = rest, word+after
 	case keyWordRight:
-		kept := strings.TrimLeftFunc(strings.TrimLeftFunc(after, outsideWord), inWord)
-		before, after = before+after[:len(after)-len(kept)], kept
+		word, rest := cutFirstWord(after)
+		before, after = before+word, rest
+	case keyCutWordLeft:
+		before, e.rubbed = cutLastWord(before)
+	case keyCutWordRight:
+		e.rubbed, after = cutFirstWord(after)
 	case keyRubWord:
 		kept := before[:strings.LastIndexAny(strings.TrimRight(before, " \t\n"), " \t\n")+1]
 		before, e.rubbed = kept, before[len(kept):]

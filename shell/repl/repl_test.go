@@ -133,6 +133,26 @@ func TestCursorPlace(t *testing.T) {
 	}
 }
 
+func TestKeysTakeWholeCharacters(t *testing.T) {
+	const accented = "e\u0301\u0323"
+	for _, test := range []struct {
+		key        rune
+		line, want string // | is the cursor, and é has two combining marks
+	}{
+		{keyLeft, "aé|b", "a|éb"}, {keyLeft, "|a", "|a"}, {keyRight, "a|éb", "aé|b"}, {keyRight, "a|", "a|"},
+		{keyBackspace, "aé|b", "a|b"}, {keyBackspace, "a❤\ufe0f|", "a|"}, {keyDelete, "a|éb", "a|b"},
+		{keyTranspose, "aé|", "éa|"}, {keyTranspose, "é|网b", "网é|b"}, {keyTranspose, "é|", "é|"}, {keyTranspose, "|éa", "|éa"},
+		{keyWordLeft, "a bébé |", "a |bébé "}, {keyWordRight, "| bébé a", " bébé| a"},
+		{keyCutWordLeft, "a bé网|", "a |"}, {keyCutWordRight, "|bé网 a", "| a"},
+	} {
+		before, after, _ := strings.Cut(strings.ReplaceAll(test.line, "é", accented), "|")
+		before, after = (&lineEditor{}).replace(test.key, before, after)
+		if got := strings.ReplaceAll(before+"|"+after, accented, "é"); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
 func TestAnAbandonedReadStealsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source, typist := io.Pipe()
