@@ -65,7 +65,7 @@ func TestGeneratedWords(t *testing.T) {
 		},
 		"name":    {"s", "t", "e", "u", "z", "l[@]", "l[*]", "l[1]", "n[@]", "@", "*", "1"},
 		"test":    {":-", "-", ":+", "+"},
-		"operand": {"w", "", "v w", `"v w"`, "$s", `"$t"`, `"${l[@]}"`},
+		"operand": {"w", "", "v w", `"v w"`, "$s", `"$t"`, `"${l[@]}"`, `'$z'`, `'\$z "v"'`},
 		"trim":    {"#", "##", "%", "%%"},
 		"replace": {"/", "//", "/#", "/%"},
 		"pattern": {"<<atom>>", "<<atom>><<atom>>", "<<atom>><<atom>><<atom>>"},

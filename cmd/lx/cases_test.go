@@ -29,7 +29,7 @@ type recording struct {
 
 func recordings(t *testing.T) (all []recording) {
 	t.Helper()
-	for _, name := range []string{"cases.jsonl", "corners.jsonl", "more.jsonl"} {
+	for _, name := range []string{"cases.jsonl", "corners.jsonl", "more.jsonl", "found.jsonl"} {
 		data, err := os.ReadFile(filepath.Join(casesDir, name))
 		if err != nil {
 			t.Fatal(err)

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"lx/shell/internal/fix"
 	"lx/shell/internal/word"
 )
@@ -22,12 +20,16 @@ func alias(b *builtin) error {
 		b.args = slices.Sorted(maps.Keys(b.aliases))
 	}
 	for _, arg := range b.args {
-		if name, text, defines := strings.Cut(arg, "="); defines {
+		name, text, defines := strings.Cut(arg, "=")
+		switch old, exists := b.aliases[name]; {
+		case name == "" || !defines && !exists:
+			b.check(errors.New(arg + ": not found"))
+		case !defines:
+			b.println(aliasCommand(name, old))
+		case strings.ContainsAny(name, " \t\n|&;()<>/$`'\"\\"):
+			b.check(errors.New("`" + name + "': invalid alias name"))
+		default:
 			b.aliases = with(b.aliases, name, text)
-		} else if text, exists := b.aliases[name]; exists {
-			b.println(aliasCommand(name, text))
-		} else {
-			b.check(errors.New(name + ": not found"))
 		}
 	}
 	return nil
@@ -47,25 +49,53 @@ func unalias(b *builtin) error {
 	return err
 }
 
-// aliasFor returns the alias that a command starts with. As in bash, one that
-// is defined on the same line does not count yet.
-func (p *process) aliasFor(step *fix.Command, name string) (string, bool) {
-	text, isAlias := p.lineAliases[name]
-	if !isAlias {
-		return "", false
+// leadingWords returns the words at the start of a command that are written with no
+// quotes and no expansion. Only those can be aliases.
+func leadingWords(step *fix.Command, args []string) []string {
+	words, count := step.Words, 0
+	for count < min(len(words), len(args)) && args[count] != "" && words[count].Lit() == args[count] {
+		count++
 	}
-	call, isCall := step.Node.(*syntax.Stmt).Cmd.(*syntax.CallExpr)
-	return text, isCall && call.Args[0].Lit() == name
+	return args[:count]
 }
 
-func (p *process) runAlias(text string, args []string) {
-	outer := p.lineAliases
-	p.lineAliases = without(outer, args[0])
-	lines, failure := fix.Parse(text + " " + quoteAll(args[1:]))
+// startsWithAlias reports whether a command's name is an alias. As in bash, one
+// that is defined on the same line does not count yet.
+func (p *process) startsWithAlias(step *fix.Command, args []string) bool {
+	_, isAlias := p.lineAliases[args[0]]
+	return isAlias && len(leadingWords(step, args)) > 0
+}
+
+// runAlias runs a command whose name is an alias. If the alias ends in a blank, the next word may be one too.
+func (p *process) runAlias(step *fix.Command, args []string) {
+	outer, plain := p.lineAliases, leadingWords(step, args)
+	text := outer[args[0]]
+	chains := endsInBlank(text)
+	for _, name := range plain[1:] {
+		value, isAlias := outer[name]
+		if chains && isAlias {
+			name = expandFirstWord(name, outer)
+		}
+		text += " " + name
+		chains = chains && isAlias && endsInBlank(value)
+	}
+	lines, failure := fix.Parse(text + " " + quoteAll(args[len(plain):]))
 	if failure != nil {
 		p.refuse(args[0] + ": an alias must be a whole command here; use a function")
-	} else {
-		p.interpretNew(slices.Concat(lines...))
+		return
 	}
+	p.lineAliases = without(outer, args[0]) // so that ls='ls -l' ends
+	p.interpretNew(slices.Concat(lines...))
 	p.lineAliases = outer
+}
+
+func endsInBlank(text string) bool { return strings.TrimRight(text, " \t") != text }
+
+// expandFirstWord replaces the first word of text for as long as it is an alias that has not been used.
+func expandFirstWord(text string, aliases map[string]string) string {
+	name, rest, _ := strings.Cut(strings.TrimLeft(text, " \t"), " ")
+	if value, isAlias := aliases[name]; isAlias {
+		return expandFirstWord(value, without(aliases, name)) + " " + rest
+	}
+	return text
 }

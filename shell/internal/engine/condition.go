@@ -65,7 +65,7 @@ func (p *process) holdsOf(opening, operator string, operand *syntax.Word) (bool,
 		return text == "", nil
 	case "-v":
 		if name, key, isElement := strings.Cut(text, "["); isElement && key != "@]" && key != "*]" && !strings.Contains(word.Source(operand), key) {
-			text = name + "[" + word.SingleQuote(strings.TrimSuffix(key, "]")) + "]" // it has been expanded once already
+			text = name + `["` + word.EscapeForDoubleQuotes(strings.TrimSuffix(key, "]")) + `"]` // it has been expanded once already
 		}
 		return p.IsSet(text), nil
 	case "-o", "-R", "-t":

@@ -142,6 +142,9 @@ func (d *declaration) declareArgument(i int) error {
 	if err != nil {
 		return err
 	}
+	if binding.Subscript != nil && d.onlyMarks() {
+		return word.InvalidNameError{Text: word.Binding{Name: binding.Name, Subscript: binding.Subscript}.String()}
+	}
 	v, err := d.choose(&binding)
 	if err != nil {
 		return err
@@ -192,6 +195,9 @@ func (d *declaration) choose(binding *word.Binding) (*vars.Variable, error) {
 	case local && d.Vars.Get(binding.Name).Has(vars.ReadOnly) && d.Vars.IsGlobal(binding.Name):
 		return nil, errors.New(binding.Name + ": readonly variable")
 	case local:
+		if binding.Name == "OPTIND" {
+			d.optionChar = 0
+		}
 		return d.Vars.EditLocal(binding.Name), nil
 	case d.has("g"):
 		return d.Vars.EditGlobal(binding.Name), nil

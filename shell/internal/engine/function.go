@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"maps"
-
 	"strconv"
 	"sync/atomic"
 
@@ -88,9 +87,13 @@ func (p *process) callFunction(f *function, args []string) {
 	params, program, loops := p.params, p.program, p.loops
 	p.params, p.program, p.loops = args[1:], f.program, 0
 	p.Vars.PushFunction()
+	optionChar := p.optionChar
 	restoreTraps := p.hideTraps()
 	p.inFrame(frame{name: args[0], source: f.source}, f.lineOffset, func() { p.interpret(f.Body) })
 	restoreTraps()
+	if p.optionChar != optionChar && p.Vars.IsLocal("OPTIND") { // the caller's getopts goes on where it was
+		p.optionChar = optionChar
+	}
 	p.Vars.Pop()
 	p.params, p.program, p.loops = params, program, loops
 }

@@ -1,14 +1,16 @@
 package engine
 
 import (
-	"strings"
-
 	"strconv"
+	"strings"
 
 	"lx/shell/internal/word"
 )
 
 func getopts(b *builtin) error {
+	if _, err := b.parseFlags(""); err != nil {
+		return err
+	}
 	if len(b.args) < 2 {
 		return usageError("usage: getopts optstring name [arg ...]")
 	}
@@ -17,7 +19,8 @@ func getopts(b *builtin) error {
 	if len(args) == 0 {
 		args = b.params
 	}
-	scan := optionScan{args: args, index: max(atoi(b.Lookup("OPTIND").String()), 1) - 1, char: b.optionChar}
+	index := max(atoi(b.Lookup("OPTIND").String()), 1) - 1
+	scan := optionScan{args: args, index: min(index, len(args)), char: b.optionChar}
 	letter, found := scan.nextLetter()
 	argument, hasArgument, mistake := "", false, ""
 	switch at := strings.Index(spec, letter); {

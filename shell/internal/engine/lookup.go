@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -31,13 +32,21 @@ func commandBuiltin(b *builtin) error {
 	if err != nil || len(b.args) == 0 {
 		return err
 	}
+	directories := b.searchPath()
+	if flags.has('p') {
+		directories = standardPath
+	}
 	if !flags.has('v') && !flags.has('V') {
-		b.delegate()
+		if name := b.args[0]; flags.has('p') && findBuiltin(name) == nil && !strings.Contains(name, "/") {
+			b.status = b.invoke(b.args...) // standardPath holds only the registered commands
+		} else {
+			b.delegate()
+		}
 		return nil
 	}
 	anyFound := false
 	for _, name := range b.args {
-		switch found := b.meanings(name); {
+		switch found := b.meanings(name, directories); {
 		case len(found) == 0 && flags.has('V'):
 			b.complain(name + ": not found")
 		case len(found) == 0:
@@ -57,7 +66,7 @@ func commandBuiltin(b *builtin) error {
 type meaning struct{ kind, short, long string }
 
 // meanings returns what name stands for, in the order that the shell tries.
-func (p *process) meanings(name string) (found []meaning) {
+func (p *process) meanings(name, directories string) (found []meaning) {
 	if text, isAlias := p.aliases[name]; isAlias && p.options.expandAliases {
 		found = append(found, meaning{"alias", aliasCommand(name, text), name + " is aliased to `" + text + "'"})
 	}
@@ -70,7 +79,7 @@ func (p *process) meanings(name string) (found []meaning) {
 	if findBuiltin(name) != nil {
 		found = append(found, meaning{"builtin", name, name + " is a shell builtin"})
 	}
-	for _, file := range p.search(name, true) {
+	for _, file := range p.searchIn(directories, name, true) {
 		found = append(found, meaning{"file", file, name + " is " + file})
 	}
 	return found
@@ -83,7 +92,7 @@ func typeBuiltin(b *builtin) error {
 	}
 	wantsPath := flags.has('p') || flags.has('P')
 	for _, name := range b.args {
-		found := slices.DeleteFunc(b.meanings(name), func(m meaning) bool {
+		found := slices.DeleteFunc(b.meanings(name, b.searchPath()), func(m meaning) bool {
 			return flags.has('P') && m.kind != "file" || flags.has('f') && m.kind == "function"
 		})
 		if len(found) == 0 {
@@ -113,7 +122,7 @@ func hash(b *builtin) error {
 		b.println("hash: hash table empty")
 	}
 	for _, name := range b.args {
-		if found := b.meanings(name); len(found) == 0 {
+		if found := b.meanings(name, b.searchPath()); len(found) == 0 {
 			b.check(errors.New(name + ": not found"))
 		} else if flags.has('t') {
 			b.println(found[len(found)-1].short)

@@ -2,15 +2,15 @@ package engine
 
 import (
 	"fmt"
-	"strings"
-
 	"strconv"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"lx/shell/internal/fix"
 	"lx/shell/internal/layout"
 	"lx/shell/internal/vars"
+	"lx/shell/internal/word"
 )
 
 // repeat runs body for as long as next says, and leaves the status of its last turn.
@@ -50,16 +50,32 @@ func (p *process) runWhile(step *fix.While) {
 func (p *process) runCount(step *fix.Count) {
 	advance := step.Init
 	p.repeat(step.Body, func() (more, ok bool) {
-		value := 1
-		if _, ok = p.compute("((", advance); ok && step.Cond != nil {
-			value, ok = p.compute("((", step.Cond)
+		if _, ok := p.computeLoopPart(step, advance); !ok {
+			return false, false
 		}
 		advance = step.Post
+		value, ok := p.computeLoopPart(step, step.Cond)
 		return ok && value != 0, ok
 	})
 }
 
+// computeLoopPart evaluates one of the three expressions of for (( )). One that is left out counts as 1.
+func (p *process) computeLoopPart(step *fix.Count, part syntax.ArithmExpr) (value int, ok bool) {
+	if p.traps["DEBUG"].action != "" {
+		p.announceNode(layout.LoopPart(step.CStyleLoop, part))
+	}
+	if part == nil {
+		return 1, true
+	}
+	return p.compute("((", part)
+}
+
 func (p *process) runFor(step *fix.For) {
+	if !syntax.ValidName(step.Name) {
+		p.Warn(word.InvalidNameError{Text: step.Name}.Error())
+		p.status = 1
+		return
+	}
 	items, err := p.Fields(step.Items...)
 	if err != nil {
 		p.abandon(err)

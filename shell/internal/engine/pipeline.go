@@ -9,6 +9,15 @@ import (
 )
 
 func (p *process) runPipeline(step *fix.Pipeline) {
+	// The DEBUG trap runs before the subshells start, so that what it sets lasts.
+	for _, stage := range step.Stages {
+		if stage.Simple != nil && !p.isUnwinding() {
+			p.announceNode(stage.Simple)
+		}
+	}
+	if p.isUnwinding() {
+		return
+	}
 	statuses := make([]int, len(step.Stages))
 	last := len(statuses) - 1
 	fork := p.fork
@@ -36,9 +45,6 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 		if p.options.xtrace {
 			runtime.Gosched() // so that stages are likely to be traced in order
 		}
-	}
-	if node := step.Stages[last].Simple; node != nil && !p.inTrap {
-		p.command = node
 	}
 	statuses[last] = p.runLastStage(step.Stages[last], input)
 	stages.Wait()

@@ -20,6 +20,9 @@ const (
 	statusNotFound  = 127
 )
 
+// standardPath is where command -p looks, whatever PATH says.
+const standardPath = "/bin:/usr/bin"
+
 // ownCommands are the programs that need the shell.
 func ownCommands() []*command.Command {
 	shell := func(_ context.Context, c *command.Call) error {
@@ -65,10 +68,14 @@ func (p *process) searchPath() string {
 }
 
 // search returns the files on PATH that name could mean.
-func (p *process) search(name string, mustRun bool) (found []string) {
+func (p *process) search(name string, mustRun bool) []string {
+	return p.searchIn(p.searchPath(), name, mustRun)
+}
+
+func (p *process) searchIn(directories, name string, mustRun bool) []string {
 	candidates := []string{name}
 	if !strings.Contains(name, "/") {
-		candidates = strings.Split(p.searchPath(), ":")
+		candidates = strings.Split(directories, ":")
 		for i, dir := range candidates {
 			if dir == "" {
 				dir = "."

@@ -74,7 +74,7 @@ func (p *process) redirect(saved []displaced, r *syntax.Redirect) ([]displaced, 
 	if err != nil {
 		return saved, err
 	}
-	if operator == ">&" && r.N == nil && !isDescriptor(target) {
+	if operator == ">&" && (r.N == nil || atoi(r.N.Value) == 1) && !isDescriptor(target) && !strings.HasSuffix(r.Word.Lit(), "-") {
 		operator = "&>"
 	}
 	file, err := p.openTarget(operator, target)
@@ -87,13 +87,13 @@ func (p *process) redirect(saved []displaced, r *syntax.Redirect) ([]displaced, 
 	switch {
 	case r.N != nil && r.N.Value[0] == '{':
 		return saved, p.redirectNamed(strings.Trim(r.N.Value, "{}"), file)
+	case operator[0] == '&':
+		set(1, file)
+		set(2, file.Retain())
 	case r.N != nil:
 		set(atoi(r.N.Value), file)
 	case operator[0] == '<':
 		set(0, file)
-	case operator[0] == '&':
-		set(1, file)
-		set(2, file.Retain())
 	default:
 		set(1, file)
 	}

@@ -16,18 +16,48 @@ import (
 	"lx/vfs"
 )
 
-// runScript runs text line by line. A syntax error is reported when its line is reached.
-func (p *process) runScript(text string) {
-	if limit := p.machine.MaxScript; len(text) > limit && !p.run.isState {
+// admits reports whether text is within the limit on a script, and stops the run if not.
+func (p *process) admits(text string) bool {
+	limit := p.machine.MaxScript
+	if len(text) > limit && !p.run.isState {
 		p.run.stop(&vfs.LimitError{Limit: "script limit of " + vfs.FormatBytes(int64(limit)), Flag: "--max-script"})
+		return false
+	}
+	return true
+}
+
+// runScript runs a script as someone saved or sent it, whatever its line ends.
+func (p *process) runScript(text string) {
+	if !p.admits(text) {
 		return
 	}
-	lines, failure := fix.Parse(strings.TrimPrefix(text, "\ufeff"))
+	text, failure := fix.NormalizeLineEnds(strings.TrimPrefix(text, "\ufeff"))
+	if failure != nil {
+		p.reportSyntaxError(failure)
+		return
+	}
+	p.runText(text)
+}
+
+// runText runs text line by line. A syntax error is reported when its line is reached.
+func (p *process) runText(text string) {
+	if !p.admits(text) {
+		return
+	}
+	text = strings.TrimPrefix(text, "\ufeff")
+	lines, failure := fix.Parse(text)
+	linesWithExtglob := lines
+	if strings.Contains(text, "!(") {
+		linesWithExtglob, _ = fix.ParseWithExtglob(text)
+	}
 	if len(lines) == 0 {
 		p.status = 0
 	}
 	mayNeedExtglob := strings.Contains(text, "(") && !p.run.isState // its functions were checked when they were defined
-	for _, line := range lines {
+	for i, line := range lines {
+		if p.Options.ExtGlob && i < len(linesWithExtglob) {
+			line = linesWithExtglob[i]
+		}
 		if mayNeedExtglob && !p.Options.ExtGlob {
 			if misuse := line.NeedsExtglob(); misuse != nil {
 				failure = misuse
@@ -50,10 +80,15 @@ func (p *process) runScript(text string) {
 		}
 	}
 	if failure != nil {
-		p.warnAt(p.lineOffset+failure.Line, "syntax error: "+failure.Message)
-		if p.status = 2; failure.Source != "" {
-			p.warnAt(p.lineOffset+failure.Line, "`"+failure.Source+"'")
-		}
+		p.reportSyntaxError(failure)
+	}
+}
+
+func (p *process) reportSyntaxError(failure *fix.SyntaxError) {
+	p.status = 2
+	p.warnAt(p.lineOffset+failure.Line, "syntax error: "+failure.Message)
+	if failure.Source != "" {
+		p.warnAt(p.lineOffset+failure.Line, "`"+failure.Source+"'")
 	}
 }
 
@@ -63,7 +98,7 @@ func (p *process) evaluate(text string) {
 	p.lineOffset = p.line() - 1
 	p.descend()
 	p.traceLevel++
-	p.runScript(text)
+	p.runText(text)
 	p.traceLevel--
 	p.depth--
 	p.lineOffset = offset
@@ -165,9 +200,8 @@ func (p *process) runShell(args []string) int {
 	child := p.forkShell()
 	return child.live(func() {
 		child.name = args[0]
-		text, err := child.configureShell(args[1:])
+		err := child.runCommandLine(args[1:])
 		if err == nil {
-			child.runScript(text)
 			return
 		}
 		child.printError(args[0] + ": " + describe(err) + "\n")
@@ -187,34 +221,41 @@ func (s spentInput) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-// configureShell reads bash's command line and returns the script.
-func (p *process) configureShell(args []string) (string, error) {
+// runCommandLine reads bash's command line, and runs the script that it gives.
+func (p *process) runCommandLine(args []string) error {
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "--") && args[0] != "--"; args = args[1:] {
 		switch args[0] {
 		case "--login", "--noprofile", "--norc", "--noediting":
 		case "--version":
-			return `echo "GNU bash, version $BASH_VERSION (built into lx)"`, nil
+			p.runText(`echo "GNU bash, version $BASH_VERSION (built into lx)"`)
+			return nil
 		default:
-			return "", usageError(args[0] + ": invalid option")
+			return usageError(args[0] + ": invalid option")
 		}
 	}
 	modes, args, _, err := p.applySetFlags(args, "cslO")
+	var text string
 	switch {
 	case err != nil:
-		return "", err
+		return err
 	case strings.Contains(modes, "c") && len(args) == 0:
-		return "", usageError("-c: option requires an argument")
+		return usageError("-c: option requires an argument")
 	case strings.Contains(modes, "c"):
 		if len(args) > 1 {
 			p.name, p.params = args[1], args[2:]
 		}
-		return args[0], nil
+		p.runText(args[0]) // xargs and find put data in it, so a carriage return is no line end
+		return nil
 	case strings.Contains(modes, "s") || len(args) == 0:
 		p.params = args
-		defer p.attach(0, stream.New("standard input", stream.Device, spentInput{p.run}, nil, nil))
-		return p.readScript(p.fds.Get(0))
+		text, err = p.readScript(p.fds.Get(0))
+		p.attach(0, stream.New("standard input", stream.Device, spentInput{p.run}, nil, nil))
+	default:
+		text, err = p.readScriptFile(args[0])
+		p.name, p.params, p.isFile = args[0], args[1:], true
 	}
-	text, err := p.readScriptFile(args[0])
-	p.name, p.params, p.isFile = args[0], args[1:], true
-	return text, err
+	if err == nil {
+		p.runScript(text)
+	}
+	return err
 }

@@ -39,8 +39,8 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 	started := false
 	p.withRedirects(step.Redirects, func() {
 		started = true
-		if alias, isAlias := p.aliasFor(step, args[0]); isAlias {
-			p.runAlias(alias, args)
+		if p.startsWithAlias(step, args) {
+			p.runAlias(step, args)
 		} else if bindings != nil {
 			p.runBuiltin(declare, args, bindings)
 		} else {

@@ -34,7 +34,11 @@ func (p *process) perform(step fix.Step, args []string) {
 func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 	switch step := step.(type) {
 	case *fix.Command:
-		p.announce()
+		if step.IsStage { // its pipeline has run the DEBUG trap
+			p.recordCommand(step.Node)
+		} else {
+			p.announce()
+		}
 		p.runSimple(step, args)
 		return true
 	case *fix.Test:
@@ -46,9 +50,7 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 		p.runArithmetic(step)
 		return true
 	case *fix.Subshell:
-		if !p.inTrap {
-			p.command = step.Node
-		}
+		p.recordCommand(step.Node)
 		child := p.fork()
 		if p.isWholeJob() { // so that kill $! reaches its traps
 			child.pid = p.pid
@@ -130,7 +132,11 @@ func (p *process) compute(command string, expression syntax.ArithmExpr) (value i
 			p.trace("(( " + text + " ))")
 		}
 	}
-	value, err := p.Arithmetic(expression)
+	evaluate := p.Arithmetic
+	if command == "let" {
+		evaluate = p.Let
+	}
+	value, err := evaluate(expression)
 	p.reportArithmetic(command, err)
 	return value, err == nil
 }
@@ -144,6 +150,7 @@ func (p *process) reportArithmetic(command string, err error) {
 }
 
 func (p *process) runCase(step *fix.Case) {
+	p.announce()
 	if p.options.xtrace {
 		p.trace("case " + word.Source(step.Subject) + " in")
 	}

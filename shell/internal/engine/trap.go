@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
+	"lx/shell/internal/fix"
 	"lx/shell/internal/word"
 )
 
@@ -86,12 +89,23 @@ func (p *process) runTrap(condition string) {
 }
 
 // announce records the command that is about to run, and runs the DEBUG trap.
-func (p *process) announce() {
-	if !p.inTrap {
-		p.command = p.site.Node
-	}
-	if p.traps != nil {
+func (p *process) announce() { p.announceNode(p.site.Node) }
+
+// announceNode is announce for a part of the current step.
+func (p *process) announceNode(node syntax.Node) {
+	p.recordCommand(node)
+	if p.traps["DEBUG"].action != "" {
+		outer := p.site
+		p.site = &fix.Site{Node: node} // for LINENO
 		p.runTrap("DEBUG")
+		p.site = outer
+	}
+}
+
+// recordCommand sets BASH_COMMAND, which the commands of a trap leave alone.
+func (p *process) recordCommand(node syntax.Node) {
+	if !p.inTrap {
+		p.command = node
 	}
 }
 

@@ -10,6 +10,19 @@ import (
 // standIn+b, a private-use character, stands for the byte b while a script is parsed.
 const standIn = 0x10FF00
 
+// nothing stands for no text at all, where the parser insists on some.
+const nothing = string(rune(standIn))
+
+// hide replaces the ASCII characters of text, but for line ends, with stand-ins, which mean nothing to the parser.
+func hide(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && r != '\n' {
+			return standIn + r
+		}
+		return r
+	}, text)
+}
+
 // protect hides from the parser the bytes that it would change or refuse.
 //
 // Rule bytes: the parser drops the CR of each CRLF, even in a here-document,
@@ -38,7 +51,8 @@ func isStandIn(r rune) bool { return r >= standIn }
 
 func reveal(text string) string {
 	revealed := make([]byte, 0, len(text))
-	for _, r := range text {
+	text = strings.ReplaceAll(text, badSubstitution, "${") // it stood in quotes after all
+	for _, r := range strings.ReplaceAll(text, nothing, "") {
 		if isStandIn(r) {
 			revealed = append(revealed, byte(r-standIn))
 		} else {
@@ -48,10 +62,12 @@ func reveal(text string) string {
 	return string(revealed)
 }
 
-// revealAll undoes protect in a parsed statement.
+// revealAll undoes protect and hide in a parsed statement.
 func revealAll(stmt *syntax.Stmt) {
 	for node := range syntax.Preorder(stmt) {
 		switch node := node.(type) {
+		case *syntax.ParamExp:
+			revealBadSubstitution(node)
 		case *syntax.Lit:
 			node.Value = reveal(node.Value)
 		case *syntax.SglQuoted:

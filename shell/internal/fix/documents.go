@@ -107,7 +107,7 @@ func hideFalseEnds(source string, delimiters map[string]bool) string {
 	done := 0
 	for _, match := range expansionAndWord().FindAllStringSubmatchIndex(source, -1) {
 		if start, word := match[2], source[match[2]:match[3]]; delimiters[word] && !syntax.IsKeyword(word) {
-			hidden.WriteString(source[done:start] + string(standIn+rune(source[start])))
+			hidden.WriteString(source[done:start] + hide(source[start:start+1]))
 			done = start + 1
 		}
 	}

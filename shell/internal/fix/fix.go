@@ -197,7 +197,8 @@ func (r rewriter) appendStages(stages []Stage, stmt *syntax.Stmt) []Stage {
 		return r.appendStages(stages, pipe.Y)
 	}
 	stage := Stage{Body: r.blockOf(stmt)}
-	if _, isSimple := stmt.Cmd.(*syntax.CallExpr); isSimple {
+	switch stmt.Cmd.(type) {
+	case nil, *syntax.CallExpr, *syntax.DeclClause:
 		simple := r.steps[len(r.steps)-1].(*Command)
 		simple.IsStage, stage.Simple = true, simple.Node
 	}

@@ -1,10 +1,6 @@
 package fix
 
-import (
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
-)
+import "mvdan.cc/sh/v3/syntax"
 
 // NeedsExtglob returns the error that bash gives for the line unless extglob is on, or nil.
 //
@@ -24,24 +20,4 @@ func (l Line) NeedsExtglob() (failure *SyntaxError) {
 		})
 	}
 	return failure
-}
-
-// spaceNegations returns source with a blank in each !(command).
-//
-// Rule negation: the parser takes that for a pattern too.
-func spaceNegations(source string, lines []Line) string {
-	var spaced strings.Builder
-	done := 0
-	for _, line := range lines {
-		for _, stmt := range line {
-			for node := range syntax.Preorder(stmt) {
-				call, isCall := node.(*syntax.CallExpr)
-				if at := int(node.Pos().Offset()); isCall && len(call.Args) == 1 && at >= done && strings.HasPrefix(source[at:], "!(") {
-					spaced.WriteString(source[done:at] + "! ")
-					done = at + 1
-				}
-			}
-		}
-	}
-	return spaced.String() + source[done:]
 }

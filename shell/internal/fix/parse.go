@@ -24,12 +24,17 @@ type Line []*syntax.Stmt
 // Parse returns the lines of a script up to its first syntax error.
 //
 // Rule lines: bash runs the lines before a syntax error; the interpreter runs none.
-func Parse(source string) ([]Line, *SyntaxError) {
+func Parse(source string) ([]Line, *SyntaxError) { return parseScript(source, false) }
+
+// ParseWithExtglob is Parse for a shell that has extglob on, where !(...) is always a pattern.
+func ParseWithExtglob(source string) ([]Line, *SyntaxError) { return parseScript(source, true) }
+
+func parseScript(source string, extglob bool) ([]Line, *SyntaxError) {
 	source = protect(source)
 	delimiters := delimitersOf(source)
-	source, lines, failure := parseAndRepair(hideFalseEnds(source, delimiters))
+	source, lines, failure := parseAndRepair(hideFalseEnds(source, delimiters), extglob)
 	if closed, added := closeDocuments(source, delimiters); added != nil {
-		_, lines, failure = parseAndRepair(closed)
+		source, lines, failure = parseAndRepair(closed, extglob)
 		for _, stmt := range slices.Concat(lines...) {
 			added.undo(stmt)
 		}
@@ -53,16 +58,16 @@ const (
 )
 
 // parseAndRepair also returns the text that the lines were read from.
-func parseAndRepair(source string) (string, []Line, *SyntaxError) {
-	lines, err := parse(source)
+func parseAndRepair(source string, extglob bool) (string, []Line, *SyntaxError) {
+	source, lines, err := parse(source, extglob)
 	text, failure, leastLeft := source, err, len(source)
 	for spent, idle := 0, 0; err != nil && spent < repairBudget && idle < maxIdleRepairs; spent, idle = spent+len(text), idle+1 {
-		var repaired bool
-		if text, repaired = repair(text, failure); !repaired {
+		text = repair(text, failure)
+		if text == "" {
 			break
 		}
 		var more []Line
-		more, failure = parse(text)
+		text, more, failure = parse(text, extglob)
 		// A repair that gets no further than its line is not worth showing in the message.
 		if failure == nil || positionOf(failure).Line() > positionOf(err).Line() {
 			lines, err, source = more, failure, text
@@ -77,14 +82,19 @@ func parseAndRepair(source string) (string, []Line, *SyntaxError) {
 	return source, lines, nil
 }
 
-func parse(source string) ([]Line, error) {
-	lines, err := parseLines(source)
-	if strings.Contains(source, "!(") {
-		if spaced := spaceNegations(source, lines); spaced != source && err == nil {
-			return parseLines(spaced)
+// parse reads source until nothing in it needs to be clarified, since one such place may hide another.
+func parse(source string, extglob bool) (string, []Line, error) {
+	for spent := 0; ; spent += len(source) {
+		lines, err := parseLines(source)
+		clarified := clarify(source, lines, extglob)
+		if clarified == source {
+			return source, lines, err
 		}
+		if spent > repairBudget {
+			return source, nil, syntax.ParseError{Pos: syntax.NewPos(0, 1, 1), Text: "!(...) is nested too deeply"}
+		}
+		source = clarified
 	}
-	return lines, err
 }
 
 func parseLines(source string) (lines []Line, failure error) {

@@ -6,30 +6,57 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// repair rewrites the text that the parser failed on, if bash would take it.
-//
-// Rule subscripts: the parser reads m[a b] and $((1 $op 2)) as arithmetic, and
-// fails. Bash reads both as text in double quotes, so they are given quotes.
-func repair(source string, failure error) (string, bool) {
-	const reach = 1024
+// repairReach is how far before an error a repair looks for the bracket that it is in.
+const repairReach = 1024
+
+// repair rewrites the text that the parser failed on, if bash would take it. Otherwise it returns "".
+func repair(source string, failure error) string {
 	at := min(int(positionOf(failure).Offset()), len(source))
-	switch rest := source[at:]; {
-	case strings.HasPrefix(rest, "! ! "):
-		return source[:at] + rest[len("! ! "):], true
-	case strings.HasPrefix(rest, ":}"): // ${x:1:}
-		return source[:at+1] + "0" + rest[1:], true
+	if strings.HasSuffix(failure.Error(), "invalid var name") {
+		return hideBadName(source, at)
 	}
-	// Rule let: the parser fails on a comment after let, so the name is quoted to make it an ordinary command.
-	if let := strings.LastIndex(source[:at], "let "); let >= 0 && strings.HasPrefix(source[at:], "#") && !strings.ContainsAny(source[let:at], "\n;") {
-		if let == 0 || strings.IndexByte(" \t\n;&|(", source[let-1]) >= 0 {
-			return source[:let] + `\` + source[let:], true
+	if rest, isDouble := strings.CutPrefix(source[at:], "! ! "); isDouble {
+		return source[:at] + rest
+	}
+	for _, try := range []func(string, int) string{fillEmptyBound, repairBrackets, hideBadSubstitution, quoteLet} {
+		if repaired := try(source, at); repaired != "" {
+			return repaired
 		}
 	}
+	return ""
+}
+
+// fillEmptyBound writes the 0 that ${x:1:} and ${x: } leave out. Bash refuses only ${x:}.
+func fillEmptyBound(source string, at int) string {
+	rest, isBound := strings.CutPrefix(source[at:], ":")
+	open := strings.LastIndex(source[:at], "${")
+	if !isBound || open < 0 || !strings.HasPrefix(strings.TrimLeft(rest, " "), "}") && !strings.HasPrefix(rest, " :") {
+		return ""
+	}
+	if rest[0] == '}' && !strings.ContainsAny(source[open:at], ":}") {
+		return ""
+	}
+	return source[:at+1] + "0" + rest
+}
+
+// Rule let: the parser fails on a comment or a wrong expression after let, so
+// the name is quoted to make it an ordinary command.
+func quoteLet(source string, at int) string {
+	let := strings.LastIndex(source[:min(at+len("let"), len(source))], "let")
+	if let < 0 || strings.ContainsAny(source[let:max(let, at)], "\n;") || let > 0 && strings.IndexByte(" \t\n;&|(", source[let-1]) < 0 {
+		return ""
+	}
+	return source[:let] + `\` + source[let:]
+}
+
+// Rule subscripts: the parser reads m[a b] and $((1 $op 2)) as arithmetic, and
+// fails. Bash reads both as text in double quotes, so they are given quotes.
+func repairBrackets(source string, at int) string {
 	// The error may be placed on the name or the dollar before the bracket.
 	for at < len(source) && (source[at] == '$' || isNameByte(source[at])) {
 		at++
 	}
-	for open := min(at, len(source)-1); open > 0 && open > at-reach || open == 0; open-- {
+	for open := min(at, len(source)-1); open >= max(at-repairReach, 0); open-- {
 		var repaired string
 		switch {
 		case source[open] == '[':
@@ -38,10 +65,10 @@ func repair(source string, failure error) (string, bool) {
 			repaired = repairArithmetic(source, open, at)
 		}
 		if repaired != "" {
-			return repaired, true
+			return repaired
 		}
 	}
-	return "", false
+	return ""
 }
 
 func isNameByte(b byte) bool { return syntax.ValidName("_" + string(b)) }
@@ -52,6 +79,8 @@ func repairSubscript(source string, open, at int) string {
 		return ""
 	}
 	switch before, after := source[open-1], source[end+1:]; {
+	case end == open+1: // a[] is a bad subscript, where a[""] is element 0
+		return source[:end] + nothing + source[end:]
 	case isNameByte(before), strings.HasPrefix(after, "="):
 		return quoteBetween(source, open, end)
 	case strings.HasPrefix(after, "+="): // no glob, and the parser has no tree for it

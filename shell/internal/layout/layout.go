@@ -29,14 +29,25 @@ func Command(node syntax.Node) string {
 	return p.String()
 }
 
-// Head returns a command as Command does, but a for loop without its body.
+// Head returns a command as Command does, but a for loop or a case without its body.
 func Head(node syntax.Node) string {
 	var p printer
-	if clause, ok := node.(*syntax.ForClause); ok {
+	switch clause := node.(type) {
+	case *syntax.ForClause:
 		p.forHead(clause)
 		return p.String()
+	case *syntax.CaseClause:
+		return "case " + word.Source(clause.Word) + " in "
 	}
 	return Command(node)
+}
+
+// LoopPart returns an expression of for (( )) as the command that the DEBUG trap sees.
+func LoopPart(loop *syntax.CStyleLoop, part syntax.ArithmExpr) *syntax.ArithmCmd {
+	if part == nil {
+		part = &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{ValuePos: loop.Lparen, ValueEnd: loop.Lparen, Value: "1"}}}
+	}
+	return &syntax.ArithmCmd{Left: part.Pos(), X: part, Right: part.End()}
 }
 
 // Arithmetic returns what stands between (( and )), blanks included.

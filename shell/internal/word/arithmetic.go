@@ -19,15 +19,41 @@ type ArithmeticError struct{ Expression, Reason string }
 func (e *ArithmeticError) Error() string { return e.Expression + ": " + e.Reason }
 
 // Arithmetic evaluates an expression of a script. As in bash, $x and $(...)
-// are pasted in as text before any of it is evaluated.
+// are pasted in as text before any of it is evaluated, and single
+// quotes are ordinary characters, which no expression may hold.
 func (e *Expander) Arithmetic(expr syntax.ArithmExpr) (int, error) {
+	return e.arithmetic(expr, doubleQuoted)
+}
+
+// Let evaluates an argument of let, whose quotes are removed as any command's are.
+func (e *Expander) Let(expr syntax.ArithmExpr) (int, error) {
+	if !hasBackslash(expr) {
+		return e.arithmetic(expr, bare)
+	}
+	text, err := e.Text(arithmeticWord(expr)) // in x=\(1+2\)\*3 the parser has not seen the operators
+	if err != nil {
+		return 0, err
+	}
+	return e.Evaluate(text)
+}
+
+func hasBackslash(expr syntax.ArithmExpr) bool {
+	for node := range syntax.Preorder(expr) {
+		if lit, ok := node.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *Expander) arithmetic(expr syntax.ArithmExpr, c context) (int, error) {
 	if expr == nil {
 		return 0, nil
 	}
 	if !hasExpansion(expr) {
 		return e.compute(expr)
 	}
-	p := paster{expander: e}
+	p := paster{expander: e, context: c}
 	switch expr = p.paste(expr); {
 	case p.err != nil:
 		return 0, p.err
@@ -175,6 +201,9 @@ func (o *operands) number(name string) (string, error) {
 	place, writeOnly, err := o.resolve(name)
 	if err != nil || writeOnly {
 		return "", err
+	}
+	if place.isBad {
+		o.expander.Host.Warn(place.Name + ": bad array subscript")
 	}
 	v := o.expander.variable(place.Name)
 	text, _ := place.valueIn(v)

@@ -2,11 +2,10 @@ package word
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"strconv"
 
 	"lx/shell/internal/vars"
 )
@@ -57,6 +56,10 @@ func (e *Expander) appendElements(elements []Element, source *syntax.ArrayElem) 
 			elements = append(elements, Element{Text: field})
 		}
 		return elements, err
+	}
+	if isEmptySubscript(source.Index) {
+		e.Host.Warn("[]: bad array subscript")
+		return elements, nil
 	}
 	key, err := e.Text(arithmeticWord(source.Index))
 	if err != nil {
@@ -121,7 +124,7 @@ func (e *Expander) Assign(b Binding) error {
 func (e *Expander) AssignTo(v *vars.Variable, b Binding) (err error) {
 	place := Place{Name: b.Name}
 	if b.Subscript != nil {
-		if place, err = e.element(b.Name, v, b.Subscript); err != nil {
+		if place, err = e.element(b.Name, v, b.Subscript, bare); err != nil {
 			return err
 		}
 	}

@@ -103,6 +103,7 @@ func (s *speller) add(at syntax.Pos, end uint, parts ...syntax.WordPart) {
 // stay as written, so that a key such as "it's" is never parsed.
 type paster struct {
 	expander     *Expander
+	context      context
 	changesShape bool // some text is more than an operand, so the whole must be parsed again
 	err          error
 }
@@ -120,7 +121,7 @@ func (p *paster) paste(expr syntax.ArithmExpr) syntax.ArithmExpr {
 		return &syntax.BinaryArithm{OpPos: expr.OpPos, Op: expr.Op, X: p.paste(expr.X), Y: p.paste(expr.Y)}
 	}
 	pasted := &syntax.Lit{ValuePos: expr.Pos(), ValueEnd: expr.End()}
-	pasted.Value, p.err = p.expander.Text(expr.(*syntax.Word))
+	pasted.Value, p.err = p.expander.text(expr.(*syntax.Word), p.context)
 	if _, isNumber := plainNumber(pasted.Value); (!isNumber || pasted.Value == "") && !syntax.ValidName(pasted.Value) {
 		p.changesShape = true
 	}

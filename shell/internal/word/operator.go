@@ -150,7 +150,7 @@ func (e *Expander) replace(p *parameter, repl *syntax.Replace) error {
 	return nil
 }
 
-// withSlashPattern reads ${x////_} as bash does: the pattern starts with the third slash.
+// withSlashPattern reads ${x///} and ${x////_} as bash does: the pattern starts with the third slash.
 func withSlashPattern(repl *syntax.Replace) *syntax.Replace {
 	if !repl.All || repl.Orig != nil || repl.With == nil {
 		return repl

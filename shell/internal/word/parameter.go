@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"strconv"
 
 	"lx/shell/internal/vars"
 )
@@ -28,8 +27,8 @@ func IsPlain(pe *syntax.ParamExp) bool {
 }
 
 func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) ([]piece, error) {
-	if pe.Param == nil {
-		return nil, fmt.Errorf("%s: bad substitution", Source(pe))
+	if pe.Param == nil || isEmptySubscript(pe.Index) {
+		return nil, badSubstitution(pe)
 	}
 	if IsPlain(pe) { // the usual case, made quick
 		if v := e.variable(pe.Param.Value); v.IsSet() && v.Kind() == vars.Scalar && !v.Has(vars.Reference) {
@@ -176,7 +175,12 @@ func (e *Expander) expandTest(out []piece, pe *syntax.ParamExp, p parameter, c c
 	if operator == "-" || operator == "+" {
 		return e.expandOperand(out, pe.Exp.Word, c)
 	}
-	text, err := e.text(pe.Exp.Word, c.ofOperand())
+	within := c
+	if operator == "?" { // quotes in a message work as they do outside double quotes
+		within = bare
+	}
+	pieces, err := e.expandOperand(nil, pe.Exp.Word, within)
+	text := join(pieces, nil)
 	switch {
 	case err != nil:
 		return nil, err
@@ -200,7 +204,42 @@ func (e *Expander) expandOperand(out []piece, w *syntax.Word, c context) ([]piec
 	if w == nil {
 		return out, nil
 	}
+	if c.isQuoted() && slices.ContainsFunc(w.Parts, singleQuotesSyntax) {
+		return e.expandDespiteQuotes(out, w)
+	}
 	return e.expand(out, w.Parts, c.ofOperand())
+}
+
+// singleQuotesSyntax reports whether part is '...' around something that is special within double quotes.
+func singleQuotesSyntax(part syntax.WordPart) bool {
+	single, ok := part.(*syntax.SglQuoted)
+	return ok && !single.Dollar && strings.ContainsAny(single.Value, "$`\\\"")
+}
+
+// expandDespiteQuotes expands the word of "${v:-'$x'}". Its single quotes are
+// ordinary characters, but the parser took them for quotes, so it is parsed again.
+func (e *Expander) expandDespiteQuotes(out []piece, w *syntax.Word) ([]piece, error) {
+	var source strings.Builder
+	for _, part := range w.Parts {
+		switch single, ok := part.(*syntax.SglQuoted); {
+		case !ok:
+			source.WriteString(Source(part))
+		case single.Dollar:
+			source.WriteString(decodeEscapes(single.Value))
+		default:
+			source.WriteString("'" + single.Value + "'")
+		}
+	}
+	parsed, err := syntax.NewParser().Document(strings.NewReader(source.String()))
+	if err != nil {
+		return nil, badSubstitution(w)
+	}
+	for _, part := range parsed.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			lit.Value = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, "").Replace(lit.Value) // bare double quotes only group
+		}
+	}
+	return e.expand(out, parsed.Parts, quotedOperand)
 }
 
 // slice applies ${x:offset:length}.

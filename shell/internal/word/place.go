@@ -2,11 +2,10 @@ package word
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"strconv"
 
 	"lx/shell/internal/vars"
 )
@@ -117,7 +116,7 @@ func splitSubscript(text string) (name string, subscript syntax.ArithmExpr, err 
 	if inner == "@" || inner == "*" {
 		return name, wordOf(&syntax.Lit{Value: inner}), nil
 	}
-	return name, wordOf(&syntax.SglQuoted{Value: inner}), nil
+	return name, wordOf(&syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.Lit{Value: EscapeForDoubleQuotes(inner)}}}), nil
 }
 
 func (e *Expander) place(name string, subscript syntax.ArithmExpr) (_ Place, err error) {
@@ -143,20 +142,35 @@ func (e *Expander) place(name string, subscript syntax.ArithmExpr) (_ Place, err
 	if w, ok := subscript.(*syntax.Word); ok && (literalOf(w) == "@" || literalOf(w) == "*") {
 		return Place{Name: name, All: literalOf(w)[0]}, nil
 	}
-	return e.element(name, e.variable(name), subscript)
+	return e.element(name, e.variable(name), subscript, doubleQuoted)
 }
 
-func (e *Expander) element(name string, array *vars.Variable, subscript syntax.ArithmExpr) (place Place, err error) {
+func (e *Expander) element(name string, array *vars.Variable, subscript syntax.ArithmExpr, c context) (place Place, err error) {
 	place = Place{Name: name, isElement: true}
+	if isEmptySubscript(subscript) {
+		place.isBad = true
+		return place, nil
+	}
 	if array.Kind() == vars.Associative {
 		place.key, err = e.Text(arithmeticWord(subscript))
 		place.isBad = place.key == ""
 		return place, err
 	}
-	if place.index, err = e.Arithmetic(subscript); place.index < 0 {
+	place.index, err = e.arithmetic(subscript, c)
+	if place.index < 0 {
 		place = place.At(place.index + array.End())
 	}
 	return place, err
+}
+
+// isEmptySubscript reports whether nothing at all stands between the brackets, as in a[].
+func isEmptySubscript(subscript syntax.ArithmExpr) bool {
+	w, ok := subscript.(*syntax.Word)
+	if !ok || len(w.Parts) != 1 {
+		return false
+	}
+	lit, ok := w.Parts[0].(*syntax.Lit)
+	return ok && lit.Value == ""
 }
 
 // Unset removes a variable or an element.

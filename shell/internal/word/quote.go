@@ -51,10 +51,15 @@ func doubleQuote(text string) string {
 	if !quoting.Printable(text) {
 		return quoting.Dollar(text)
 	}
+	return `"` + EscapeForDoubleQuotes(text) + `"`
+}
+
+// EscapeForDoubleQuotes returns what stands for text between double quotes.
+func EscapeForDoubleQuotes(text string) string {
 	for _, special := range []string{`\`, `"`, "$", "`"} {
 		text = strings.ReplaceAll(text, special, `\`+special)
 	}
-	return `"` + text + `"`
+	return text
 }
 
 // Declaration returns the command that declare -p prints for a variable.

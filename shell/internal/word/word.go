@@ -94,6 +94,8 @@ func unbound(name string) error {
 	return &FatalError{name + ": unbound variable"}
 }
 
+func badSubstitution(node syntax.Node) error { return fmt.Errorf("%s: bad substitution", Source(node)) }
+
 // TooBigError says that a value passed [Expander.MaxSize].
 type TooBigError struct{}
 
@@ -208,6 +210,9 @@ func (e *Expander) expand(out []piece, parts []syntax.WordPart, c context) (_ []
 		case *syntax.ExtGlob:
 			out, err = e.expandGroup(out, part)
 		case *syntax.CmdSubst:
+			if part.TempFile || part.ReplyVar { // ${ command; } came after bash 5.2
+				return nil, badSubstitution(part)
+			}
 			text, err = e.Host.Output(part)
 			out = append(out, piece{text, c.resultKind()})
 		case *syntax.ArithmExp:
@@ -218,7 +223,7 @@ func (e *Expander) expand(out []piece, parts []syntax.WordPart, c context) (_ []
 			text, err = e.Host.Connect(part)
 			out = append(out, piece{text, quoted})
 		default:
-			err = fmt.Errorf("%s: bad substitution", Source(part))
+			err = badSubstitution(part)
 		}
 		if err != nil {
 			return nil, err
