@@ -77,7 +77,7 @@ const journalUnwritable = "the push's journal cannot be written"
 
 // Load reads the intent with its latest progress. It reports whether a job on a draft with this base is under way.
 func (j *Journal) Load(base draft.Blob, into Record) (found bool, err error) {
-	data, err := os.ReadFile(j.name)
+	data, err := atomicfile.ReadFile(j.name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return false, nil
 	} else if err != nil {
@@ -142,7 +142,7 @@ func (j *Journal) Advance(to Progress, durable bool) error {
 
 // Drop removes the journal. A target calls it when it knows that a failed job has written nothing.
 func (j *Journal) Drop() error {
-	if err := os.Remove(j.name); !errors.Is(err, fs.ErrNotExist) {
+	if err := atomicfile.Remove(j.name); !errors.Is(err, fs.ErrNotExist) {
 		return WithoutPath(journalUnwritable, err)
 	}
 	return nil
