@@ -209,7 +209,8 @@ func (c contextCheck) locate(line int) (at int, kept bool) {
 // displacedParent returns the line above a line in whose place the other side has another, or -1.
 func (c contextCheck) displacedParent(line, at int) int {
 	for c.parent(line) >= 0 {
-		line, at = c.parent(line), c.now.parent(at)
+		line = c.parent(line)
+		at = c.now.parent(at)
 		if expected, _ := c.locate(line); at != expected {
 			return line
 		}

@@ -67,7 +67,9 @@ func (e *edits) version(region linediff.Span) (text []byte, changed bool) {
 		text = appendLines(appendLines(text, e.Old, at, change.Old.Start), e.New, change.New.Start, change.New.End)
 		at = change.Old.End
 	}
-	changed, e.Changes, e.taken = e.taken > 0, e.Changes[e.taken:], 0
+	changed = e.taken > 0
+	e.Changes = e.Changes[e.taken:]
+	e.taken = 0
 	return appendLines(text, e.Old, at, region.End), changed
 }
 
@@ -114,7 +116,8 @@ func mergeLines(base, ours, theirs []byte, side Side) (merged []byte, conflicts 
 	}
 	at := 0
 	for _, s := range stretches {
-		merged, at = ended(appendLines(merged, text, at, s.Start)), s.End
+		merged = ended(appendLines(merged, text, at, s.Start))
+		at = s.End
 		switch {
 		case s.inDispute() && side == Neither:
 			merged = appendMarked(merged, s.ours, s.theirs)
@@ -155,7 +158,8 @@ func disputeHalfMoves(base linediff.Text, stretches []stretch, winner Side) {
 	for i, s := range stretches {
 		for line, count := range gained(s) {
 			if count < 0 && homeless[line] {
-				stretches[i].weChanged, stretches[i].theyChanged = true, true
+				stretches[i].weChanged = true
+				stretches[i].theyChanged = true
 			}
 		}
 	}
@@ -175,7 +179,8 @@ func changedStretches(base, ours, theirs []byte) (_ linediff.Text, stretches []s
 		for grown := true; grown; {
 			grown = a.take(&region) || b.take(&region)
 			if len(disputed) > 0 && grow(&region, disputed[0]) {
-				grown, disputed = true, disputed[1:]
+				grown = true
+				disputed = disputed[1:]
 			}
 		}
 		region.End = min(region.End, a.Old.Len())

@@ -54,7 +54,9 @@ func (s Side) Unmark(text []byte) (kept []byte) {
 		if seen == len(marks) {
 			winner, _ := s.Pick(sides[1], sides[2])
 			kept = append(append(kept, sides[0]...), winner...)
-			sides, pending, seen = [len(marks)][]byte{}, nil, 0
+			sides = [len(marks)][]byte{}
+			pending = nil
+			seen = 0
 		}
 	}
 	return append(kept, pending...)

@@ -143,7 +143,8 @@ func appendMarked(to, ours, theirs []byte) []byte {
 func MarkDifferences(ours, theirs []byte) (marked []byte) {
 	d, at := linediff.Compare(context.Background(), ours, theirs, linediff.Options{}), 0
 	for _, change := range d.Changes {
-		marked, at = appendLines(marked, d.Old, at, change.Old.Start), change.Old.End
+		marked = appendLines(marked, d.Old, at, change.Old.Start)
+		at = change.Old.End
 		marked = appendMarked(marked, appendLines(nil, d.Old, change.Old.Start, at), appendLines(nil, d.New, change.New.Start, change.New.End))
 	}
 	return appendLines(marked, d.Old, at, d.Old.Len())

@@ -25,7 +25,8 @@ func newOutline(text linediff.Text) *outline {
 		o.parents[i] = int32(last)
 		if !isBlankLine(text.Line(i)) {
 			o.counts[o.hash(text.Line(i))]++
-			o.parents[i], last = int32(o.holder(last, text.Line(i))), i
+			o.parents[i] = int32(o.holder(last, text.Line(i)))
+			last = i
 		}
 	}
 	return o
@@ -91,7 +92,8 @@ func (b *baseOutline) siblingKey(i int) [2]uint64 {
 
 // labelsAround returns the last label before a line, or -1, and the first after it, or the end.
 func (b *baseOutline) labelsAround(i int) (before, after int) {
-	before, after = -1, b.Len()
+	before = -1
+	after = b.Len()
 	at, isLabel := slices.BinarySearch(b.labels, i)
 	if at > 0 {
 		before = b.labels[at-1]

@@ -75,7 +75,8 @@ func unchanged(d linediff.Diff) func(yield func(i, j int) bool) {
 					return
 				}
 			}
-			i, j = change.Old.End, change.New.End
+			i = change.Old.End
+			j = change.New.End
 		}
 	}
 }
@@ -112,7 +113,8 @@ func carryEscapes(was, spelled, edited []byte) (carried []byte, whole bool) {
 	}
 	for i, j := range unchanged(compare(oneALine(from), oneALine(result))) {
 		if bytes.Equal(from[i], result[j]) {
-			result[j], from[i] = to[i], to[i]
+			result[j] = to[i]
+			from[i] = to[i]
 		}
 	}
 	return bytes.Join(result, nil), slices.EqualFunc(from, to, bytes.Equal)
@@ -124,7 +126,8 @@ func characters(text []byte) (all [][]byte) {
 		rest := bytes.TrimLeft(text, `\`)
 		_, size := utf8.DecodeRune(rest)
 		size += len(text) - len(rest)
-		all, text = append(all, text[:size]), text[size:]
+		all = append(all, text[:size])
+		text = text[size:]
 	}
 	return all
 }

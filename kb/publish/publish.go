@@ -90,8 +90,8 @@ type Result struct {
 	NotKept       bool
 	// NewBase, unless nil, is the base from which an edit that failed halfway goes on.
 	NewBase []byte
-	// Refiled has the ids of the copies that the page now has of its files.
-	Refiled Refiled
+	// NewFileIDs has the ids of the copies that the page now has of its files.
+	NewFileIDs NewFileIDs
 	// Adjusted says that the source has stored a page with values of its own, which After has.
 	Adjusted bool
 	// Idle says that the source had nothing to do.

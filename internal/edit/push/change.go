@@ -1,12 +1,3 @@
-// Package push sends edits to the source that they were made on, and loses none.
-//
-// A [Tree] holds the edits: the [Drafts] of an overlay, or a worktree on disk.
-// A [Target] takes them: [Lexiang] or a host [Folder]. A [Repo] joins the two
-// with a journal, so that a push which is cut short goes on where it stopped,
-// and a history, from which a push can be reverted.
-//
-//	repo := &push.Repo{Tree: push.NewDrafts(ctx, overlay), Target: target, Dir: stateDir}
-//	outcomes, err := repo.Push(ctx, push.Request{})
 package push
 
 import (

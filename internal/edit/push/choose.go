@@ -37,17 +37,17 @@ func (p *pusher) picked() (chosen []Change) {
 	return chosen
 }
 
-// links is how changes depend on each other.
-type links struct {
+// dependencies is how changes depend on each other.
+type dependencies struct {
 	// needs has the changes that must be sent with one: its new directory, and the change that frees its name.
 	needs map[*Change][]*Change
-	// leaving holds, for a change that takes a name, the one that has it now.
-	leaving map[*Change]*Change
+	// replaces holds, for a change that takes a name, the one that has it now.
+	replaces map[*Change]*Change
 	// dependents is the reverse of needs. It also has the deletion of the directory that a file leaves.
 	dependents map[*Change][]*Change
 }
 
-func linksOf(changes []Change) links {
+func dependenciesOf(changes []Change) dependencies {
 	byID, byOrigin := map[string]*Change{}, map[draft.Place]*Change{}
 	for i, c := range changes {
 		byID[c.ID] = &changes[i]
@@ -55,7 +55,7 @@ func linksOf(changes []Change) links {
 			byOrigin[c.Origin] = &changes[i]
 		}
 	}
-	l := links{map[*Change][]*Change{}, map[*Change]*Change{}, map[*Change][]*Change{}}
+	l := dependencies{map[*Change][]*Change{}, map[*Change]*Change{}, map[*Change][]*Change{}}
 	need := func(c, other *Change) {
 		l.needs[c] = append(l.needs[c], other)
 		l.dependents[other] = append(l.dependents[other], c)
@@ -81,22 +81,22 @@ func linksOf(changes []Change) links {
 			need(c, owner)
 		}
 		if other := byOrigin[place]; other != nil {
-			l.leaving[c] = other
+			l.replaces[c] = other
 			need(c, other)
 		}
 	}
 	return l
 }
 
-// holders has, for each change that may not be sent or that depends on one, the change that may not.
-func (l links) holders(changes []Change, allowed func(Change) bool) map[*Change]*Change {
-	holders := map[*Change]*Change{}
+// blockers has, for each change that may not be sent or that depends on one, the change that may not.
+func (l dependencies) blockers(changes []Change, allowed func(Change) bool) map[*Change]*Change {
+	blockers := map[*Change]*Change{}
 	var hold func(c, by *Change)
 	hold = func(c, by *Change) {
-		if holders[c] != nil {
+		if blockers[c] != nil {
 			return
 		}
-		holders[c] = by
+		blockers[c] = by
 		for _, dependent := range l.dependents[c] {
 			hold(dependent, by)
 		}
@@ -106,14 +106,16 @@ func (l links) holders(changes []Change, allowed func(Change) bool) map[*Change]
 			hold(&changes[i], &changes[i])
 		}
 	}
-	return holders
+	return blockers
 }
 
 // choose picks the wanted changes with what they need, and notes those that are held.
 func (p *pusher) choose(changes []Change) {
-	l := linksOf(changes)
-	holders := l.holders(changes, p.request.allows)
-	p.leaving, p.taking, p.doomed = l.leaving, map[*Change]*Change{}, map[string]bool{}
+	l := dependenciesOf(changes)
+	blockers := l.blockers(changes, p.request.allows)
+	p.replaces = l.replaces
+	p.replacedBy = map[*Change]*Change{}
+	p.deleted = map[string]bool{}
 	picked := map[*Change]bool{}
 	var pick func(*Change)
 	pick = func(c *Change) {
@@ -121,19 +123,19 @@ func (p *pusher) choose(changes []Change) {
 			return
 		}
 		picked[c] = true
-		if other := l.leaving[c]; other != nil {
-			p.taking[other] = c
+		if other := l.replaces[c]; other != nil {
+			p.replacedBy[other] = c
 		}
 		for _, other := range l.needs[c] {
 			pick(other)
 		}
 	}
 	for i, c := range changes {
-		p.doomed[c.ID] = c.Deleted
-		switch holder := holders[&changes[i]]; {
+		p.deleted[c.ID] = c.Deleted
+		switch blocker := blockers[&changes[i]]; {
 		case !c.Tracked() || !p.request.wants(c) || !p.request.allows(c):
-		case holder != nil:
-			p.outcomes = append(p.outcomes, c.Outcome("", &Held{*holder}))
+		case blocker != nil:
+			p.outcomes = append(p.outcomes, c.Outcome("", &Held{*blocker}))
 		default:
 			pick(&changes[i])
 		}

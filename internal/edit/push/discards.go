@@ -27,11 +27,11 @@ const discardsVersion = 1
 // Retention is how long a discarded change can be brought back.
 const Retention = 30 * 24 * time.Hour
 
-// lasting returns the repo whose directory holds the discards.
-func (r *Repo) lasting() *Repo { return &Repo{Dir: cmp.Or(r.DiscardsDir, r.Dir), Cap: r.Cap} }
+// discardsRepo returns the repo whose directory holds the discards.
+func (r *Repo) discardsRepo() *Repo { return &Repo{Dir: cmp.Or(r.DiscardsDir, r.Dir), Cap: r.Cap} }
 
 func (r *Repo) discardsFile(when time.Time) string {
-	return filepath.Join(r.lasting().file("discards"), fmt.Sprintf("%019d%04d", when.UnixNano(), rand.IntN(10000)))
+	return filepath.Join(r.discardsRepo().file("discards"), fmt.Sprintf("%019d%04d", when.UnixNano(), rand.IntN(10000)))
 }
 
 // Discarded is a change as it was when it was thrown away.
@@ -48,7 +48,7 @@ type Discarded struct {
 	objects *objects
 }
 
-func (d Discarded) sound() bool { return path.IsAbs(d.Path) && d.Draft.ID != "" }
+func (d Discarded) valid() bool { return path.IsAbs(d.Path) && d.Draft.ID != "" }
 
 // Change is the change that was discarded.
 func (d Discarded) Change() Change {
@@ -80,7 +80,7 @@ func (d Discarded) Snapshot() (s Snapshot, err error) {
 
 // Discards lists the verbs that have thrown something away, newest first.
 func (r *Repo) Discards() ([]Record, error) {
-	records, err := r.lasting().records("discards", discardsVersion)
+	records, err := r.discardsRepo().records("discards", discardsVersion)
 	return slices.DeleteFunc(records, func(record Record) bool { return time.Since(record.Time) > Retention }), err
 }
 
@@ -100,7 +100,7 @@ func (r Record) Discarded() ([]Discarded, error) {
 
 // expireOld waits until a day's worth is due, since Expire reads the whole history.
 func (r *Repo) expireOld() error {
-	names, _ := r.lasting().recordFiles("discards")
+	names, _ := r.discardsRepo().recordFiles("discards")
 	if len(names) == 0 {
 		return nil
 	}
@@ -113,7 +113,7 @@ func (r *Repo) expireOld() error {
 
 // Expire deletes what was discarded before a time, with the objects that nothing else names.
 func (r *Repo) Expire(before time.Time) error {
-	r = r.lasting()
+	r = r.discardsRepo()
 	discards, err := r.records("discards", discardsVersion)
 	if err != nil {
 		return err
@@ -126,7 +126,8 @@ func (r *Repo) Expire(before time.Time) error {
 	for _, record := range pushes {
 		items, _ := record.Items() // What a damaged line names cannot be read anyway.
 		for _, item := range items {
-			needed[item.BeforeObject], needed[item.AfterObject] = true, true
+			needed[item.BeforeObject] = true
+			needed[item.AfterObject] = true
 		}
 	}
 	for _, record := range discards {

@@ -39,7 +39,8 @@ type Drafts struct {
 func NewDrafts(ctx context.Context, overlay *vfs.Overlay) *Drafts {
 	t := &Drafts{ctx: ctx, overlay: overlay.As(vfs.Role{Direct: true}).(*vfs.Overlay), set: overlay.Drafts()}
 	t.remote, _ = overlay.Unwrap().(*kb.FS)
-	t.roots, t.shared = sync.OnceValues(t.findRoots), t.bound()
+	t.roots = sync.OnceValues(t.findRoots)
+	t.shared = t.bound()
 	return t
 }
 
@@ -155,14 +156,17 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 		return c, err
 	}
 	if err != nil {
-		c.Path, c.Elsewhere = t.lastPath(d, 0), errors.Is(err, vfs.ErrElsewhere)
+		c.Path = t.lastPath(d, 0)
+		c.Elsewhere = errors.Is(err, vfs.ErrElsewhere)
 	}
-	switch c.Lost = err != nil || !d.IsNew() && c.OldPath == ""; {
+	c.Lost = err != nil || !d.IsNew() && c.OldPath == ""
+	switch {
 	case c.Lost && !d.IsNew():
 		c.OldPath = cmp.Or(c.OldPath, t.rooted(d.Scope, d.OriginPath))
 	case c.Lost:
 	case !d.IsNew():
-		c.Outdated, c.FirstName = outdated(overlay.Unwrap(), c), d.Origin.Name
+		c.Outdated = outdated(overlay.Unwrap(), c)
+		c.FirstName = d.Origin.Name
 	case d.Dir && t.remote != nil:
 		for _, suffix := range kb.PageSuffixes() {
 			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
@@ -173,7 +177,7 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	return c, nil
 }
 
-// outdated compares bytes, since a rename or our own push also moves a file's
+// outdated reports whether the source has changed a file. It compares bytes, since a rename or our own push also moves a file's
 // time. It fetches them only if that time has moved, or could hide a second edit.
 func outdated(base afero.Fs, c Change) bool {
 	if c.Dir || c.Content == "" && !c.Deleted {
@@ -208,7 +212,8 @@ func (t *Drafts) lastPath(d draft.Draft, depth int) string {
 // rooted puts a path inside its space, as it may have been noted with other spaces mounted than now.
 func (t *Drafts) rooted(scope, name string) string {
 	roots, _ := t.roots()
-	if name = vfs.Clean(name); !vfs.Within(name, roots[scope]) {
+	name = vfs.Clean(name)
+	if !vfs.Within(name, roots[scope]) {
 		return path.Join(roots[scope], name)
 	} else if t.remote == nil || roots[scope] != "/" {
 		return name
@@ -225,11 +230,13 @@ func (t *Drafts) rooted(scope, name string) string {
 // Load implements Tree.
 func (t *Drafts) Load(c Change) (_ Change, content []byte, err error) {
 	for failed := draft.Blob(""); ; failed = c.Content {
-		if c.Draft, _ = t.set.Get(c.ID); c.Content == "" {
+		c.Draft, _ = t.set.Get(c.ID)
+		if c.Content == "" {
 			return c, nil, nil
 		}
 		// Another process may have replaced the draft, and removed its bytes.
-		if content, err = t.set.Read(c.Content); err == nil || c.Content == failed || t.set.Refresh() != nil {
+		content, err = t.set.Read(c.Content)
+		if err == nil || c.Content == failed || t.set.Refresh() != nil {
 			return c, content, err
 		}
 	}
@@ -258,7 +265,8 @@ func (t *Drafts) Locate(id, scope string) (string, error) {
 		return id, err
 	}
 	d, _ := t.set.Get(id)
-	if d.ID = id; d.Deleted {
+	d.ID = id
+	if d.Deleted {
 		return "", fs.ErrNotExist
 	}
 	_, name, err := t.shared.Paths(d)

@@ -97,7 +97,8 @@ func (t *Drafts) settleDoubt(c Change, pull Pull) (Change, error) {
 		}
 	}
 	d := c.Draft
-	d.Doubt, d.Deleted = draft.Doubt{}, c.Deleted && pull.Side == merge.Ours
+	d.Doubt = draft.Doubt{}
+	d.Deleted = c.Deleted && pull.Side == merge.Ours
 	err = t.set.Update(func(tx *draft.Tx) (err error) {
 		if now, _ := t.set.Get(d.ID); !sameDraft(now, c.Draft) {
 			return errEditedMeanwhile

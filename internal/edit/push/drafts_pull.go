@@ -40,7 +40,7 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 	})
 	for i, c := range changes {
 		if c.Lost && !c.Elsewhere && err == nil {
-			results[i] = t.rescue(c, pull)
+			results[i] = t.reattach(c, pull)
 		}
 	}
 	outcomes = slices.DeleteFunc(results, func(o Outcome) bool { return o.Action == "" && o.Err == nil })
@@ -116,7 +116,8 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Actio
 	}
 	if changed := c.Base != "" && draft.BlobOf(theirs) != c.Base || c.Base == "" && c.Outdated; changed {
 		action = Merge
-		if merged, conflict = t.reconcile(c, theirs, side); conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
+		merged, conflict = t.reconcile(c, theirs, side)
+		if conflict != nil && !errors.Is(conflict, merge.ErrMarked) {
 			return action, conflict
 		}
 	}
@@ -125,7 +126,8 @@ func (t *Drafts) rebase(overlay *vfs.Overlay, c Change, pull Pull) (action Actio
 			return Merge, err
 		}
 	}
-	if d.Stamp = info.ModTime(); action == "" && d == was {
+	d.Stamp = info.ModTime()
+	if action == "" && d == was {
 		return "", nil
 	}
 	err = t.set.Update(func(tx *draft.Tx) (err error) {
@@ -151,7 +153,8 @@ func (t *Drafts) gainedChildren(base afero.Fs, c Change) (bool, error) {
 	dir := c.OldPath
 	if !c.Dir {
 		var isPage bool
-		if dir, isPage = strings.CutSuffix(dir, kb.PageSuffix); !isPage || t.remote == nil {
+		dir, isPage = strings.CutSuffix(dir, kb.PageSuffix)
+		if !isPage || t.remote == nil {
 			return false, nil
 		}
 	}
@@ -185,7 +188,8 @@ func followMove(base afero.Fs, c Change) draft.Draft {
 	if d.Placed() && d.Place.Parent == d.Origin.Parent {
 		d.Place.Parent = origin.Parent
 	}
-	if d.Origin, d.OriginPath = origin, c.OldPath; d.Place == origin {
+	d.Origin, d.OriginPath = origin, c.OldPath
+	if d.Place == origin {
 		d.Place = draft.Place{}
 	}
 	return d
@@ -227,8 +231,8 @@ func setVersions(tx *draft.Tx, d *draft.Draft, base, content []byte, side merge.
 	return err
 }
 
-// rescue gives a place to a draft whose entry or directory the source has deleted.
-func (t *Drafts) rescue(c Change, pull Pull) Outcome {
+// reattach gives a place to a draft whose entry or directory the source has deleted.
+func (t *Drafts) reattach(c Change, pull Pull) Outcome {
 	side := pull.Side
 	overlay := t.boundAs(c.Authors.List()[0]) // The directories that are made for it are its author's.
 	basePath, _, err := overlay.Paths(c.Draft)
@@ -258,19 +262,22 @@ func (t *Drafts) rescue(c Change, pull Pull) Outcome {
 		if !ok {
 			return errEditedMeanwhile
 		}
-		if tx.Drop(d.ID); gone {
+		tx.Drop(d.ID)
+		if gone {
 			d = draft.Draft{ID: draft.NewID(), Scope: d.Scope, Dir: d.Dir, Content: d.Content, Size: d.Size, Modified: d.Modified, Added: side == merge.Ours, Authors: d.Authors}
 			for _, child := range t.set.Under(c.ID) {
 				child.Place.Parent = d.ID
 				tx.Put(child)
 			}
 		}
-		d.Place, d.ParentPath = draft.Place{Parent: parent.ID, Name: path.Base(c.Path)}, dir
+		d.Place = draft.Place{Parent: parent.ID, Name: path.Base(c.Path)}
+		d.ParentPath = dir
 		tx.Put(d)
 		return nil
 	})
 	outcome := c.Outcome(Merge, err)
-	if outcome.Note = "deleted at the source, so a push will make it again"; err == nil && gone && !c.Dir && side == merge.Neither {
+	outcome.Note = "deleted at the source, so a push will make it again"
+	if err == nil && gone && !c.Dir && side == merge.Neither {
 		outcome.Err = ErrKeptAsNew
 	}
 	return outcome

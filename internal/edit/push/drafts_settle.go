@@ -32,7 +32,8 @@ func (t *Drafts) Settle(job *publish.Job, result publish.Result) error {
 		if !drafted {
 			return nil
 		}
-		if d.ID = cmp.Or(result.ID, d.ID); d.ID != job.ID {
+		d.ID = cmp.Or(result.ID, d.ID)
+		if d.ID != job.ID {
 			tx.Drop(job.ID)
 			if d.Dir {
 				t.rekey(tx, job.ID, d.ID)
@@ -92,7 +93,8 @@ func settleContent(tx *draft.Tx, d draft.Draft, job *publish.Job) (err error) {
 
 func (t *Drafts) settlePlace(tx *draft.Tx, d *draft.Draft, job *publish.Job, result publish.Result) {
 	d.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
-	d.OriginPath, d.Stamp = path.Join(path.Dir(job.Path), result.Name), result.Stamp
+	d.OriginPath = path.Join(path.Dir(job.Path), result.Name)
+	d.Stamp = result.Stamp
 	if d.Place != result.Asked {
 		return
 	}
@@ -111,7 +113,9 @@ func (t *Drafts) rekey(tx *draft.Tx, from, to string) {
 	}
 	for _, was := range affected {
 		d := was
-		d.ID, d.Place.Parent, d.Origin.Parent = rekeyed(d.ID, from, to), rekeyed(d.Place.Parent, from, to), rekeyed(d.Origin.Parent, from, to)
+		d.ID = rekeyed(d.ID, from, to)
+		d.Place.Parent = rekeyed(d.Place.Parent, from, to)
+		d.Origin.Parent = rekeyed(d.Origin.Parent, from, to)
 		if d != was && was.ID != from {
 			tx.Drop(was.ID)
 			tx.Put(d)
@@ -125,13 +129,13 @@ func (t *Drafts) Tidy() error {
 	drafts, _, err := t.mounted()
 	for _, d := range drafts {
 		if err == nil && d.IsNew() && d.Dir {
-			err = t.giveWay(d)
+			err = t.useExistingDir(d)
 		}
 	}
 	return cmp.Or(err, t.set.Flush())
 }
 
-func (t *Drafts) giveWay(dir draft.Draft) error {
+func (t *Drafts) useExistingDir(dir draft.Draft) error {
 	overlay := t.bound()
 	_, name, err := overlay.Paths(dir)
 	if err == nil {

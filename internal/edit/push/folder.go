@@ -53,7 +53,7 @@ func (f Folder) Do(_ context.Context, job *publish.Job) (publish.Result, error) 
 	case Delete:
 		return w.delete()
 	case publish.FreeName:
-		return w.vacate()
+		return w.freeName()
 	}
 	return w.place()
 }
@@ -210,12 +210,14 @@ func (w folderJob) unchanged(info fs.FileInfo) (result publish.Result, err error
 	case w.Dir:
 		return result, nil
 	case w.Base == "":
-		if result.NotKept = true; !info.ModTime().Equal(w.Stamp) {
+		result.NotKept = true
+		if !info.ModTime().Equal(w.Stamp) {
 			err = publish.ErrDeletedChanged
 		}
 		return result, err
 	}
-	if result.Before, err = w.root.ReadFile(w.name); err == nil && !bytes.Equal(result.Before, w.Original) {
+	result.Before, err = w.root.ReadFile(w.name)
+	if err == nil && !bytes.Equal(result.Before, w.Original) {
 		err = publish.ErrDeletedChanged
 	}
 	return result, err
@@ -232,7 +234,8 @@ func (w folderJob) delete() (publish.Result, error) {
 	if err != nil || w.Dry {
 		return result, err
 	}
-	if err = atomicfile.RemoveIn(w.root, w.name); errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) {
+	err = atomicfile.RemoveIn(w.root, w.name)
+	if errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, fs.ErrExist) {
 		err = publish.ErrChildren
 	}
 	return result, err
@@ -240,8 +243,8 @@ func (w folderJob) delete() (publish.Result, error) {
 
 const asideMark = ".lx-"
 
-// vacate puts a file aside until its own turn comes.
-func (w folderJob) vacate() (publish.Result, error) {
+// freeName puts a file aside until its own turn comes.
+func (w folderJob) freeName() (publish.Result, error) {
 	var earlier publish.Intent
 	begun, err := w.Journal.Load(w.Base, &earlier)
 	if err != nil {

@@ -48,7 +48,7 @@ type Item struct {
 	objects *objects
 }
 
-func (i Item) sound() bool { return path.IsAbs(i.Path) }
+func (i Item) valid() bool { return path.IsAbs(i.Path) }
 
 // Loaded returns the item with its bytes, or else with NotKept.
 func (i Item) Loaded() Item {
@@ -138,11 +138,12 @@ func (h *recorder) add(c Change, job *publish.Job, result publish.Result) {
 	switch {
 	case job.Action == Create:
 		item.Path = path.Join(path.Dir(job.Path), result.Name)
-	case job.Action == Edit:
+	case job.Action == Edit: // The file is where it was.
 	case path.IsAbs(job.ID):
 		item.From = job.ID
 	case c.FirstName != "" && job.Place.Name != c.FirstName:
-		// A push that was cut may have renamed it, or given it a namesake and so a tag.
+		// OldPath may not end in the original name: an interrupted push may have
+		// renamed the file already, or made another of its title, which gives it a ~tag.
 		item.OldPath = path.Join(path.Dir(c.OldPath), c.FirstName)
 	}
 	var unkept error
@@ -174,12 +175,12 @@ func (h *recorder) write(item Item) error {
 	return err
 }
 
-// finish makes the record durable, and closes it unless the push was cut.
-func (h *recorder) finish(cut bool) {
+// finish makes the record durable, and closes it unless the push was interrupted.
+func (h *recorder) finish(interrupted bool) {
 	if h.name != "" {
 		h.failure = cmp.Or(h.failure, h.objects.sync(h.name), h.objects.evict(), h.repo.expireOld())
 	}
-	if !cut {
+	if !interrupted {
 		h.failure = cmp.Or(h.failure, removeIfThere(h.repo.file("open")))
 	}
 	if h.failure != nil {

@@ -36,7 +36,7 @@ type Keeper struct {
 
 // Keeper starts the record of a verb, which is written only if it keeps something.
 func (r *Repo) Keeper(verb string) *Keeper {
-	return &Keeper{repo: r, objects: r.lasting().objects(), record: r.newRecord(discardsVersion, verb)}
+	return &Keeper{repo: r, objects: r.discardsRepo().objects(), record: r.newRecord(discardsVersion, verb)}
 }
 
 // Keep puts among the discards in dir a draft of set that a plain command of by's is about to destroy.
@@ -114,8 +114,8 @@ func (k *Keeper) finish() error {
 	return nil
 }
 
-// try keeps what it can. It returns the changes as they were read, split by whether there was room.
-func (k *Keeper) try(changes []Change) (kept, noRoom []Change, err error) {
+// keepAll keeps what it can. It returns the changes as they were read, split by whether there was room.
+func (k *Keeper) keepAll(changes []Change) (kept, noRoom []Change, err error) {
 	for _, c := range changes {
 		s, err := k.repo.Tree.Snapshot(c)
 		if err == nil {
@@ -137,7 +137,7 @@ func (k *Keeper) try(changes []Change) (kept, noRoom []Change, err error) {
 	return kept, noRoom, k.finish()
 }
 
-func (k *Keeper) name(noRoom []Change) {
+func (k *Keeper) warnNotKept(noRoom []Change) {
 	for _, c := range noRoom {
 		if c.Content != "" {
 			k.repo.warn(fmt.Errorf("no room for a copy of %q, so it is discarded for good", c.Path[1:]))
@@ -149,30 +149,30 @@ func (k *Keeper) name(noRoom []Change) {
 
 // Keep keeps changes that the caller is about to throw away.
 func (k *Keeper) Keep(changes ...Change) error {
-	_, noRoom, err := k.try(changes)
-	k.name(noRoom)
+	_, noRoom, err := k.keepAll(changes)
+	k.warnNotKept(noRoom)
 	return err
 }
 
 // Discard keeps changes, and then restores them.
 func (k *Keeper) Discard(changes []Change) error {
-	kept, noRoom, err := k.try(changes)
+	kept, noRoom, err := k.keepAll(changes)
 	if err != nil {
 		return err
 	}
 	// The large files go first, to make room for copies of the small ones.
 	small, large := splitBySize(noRoom)
 	if len(large) > 0 {
-		k.name(large)
+		k.warnNotKept(large)
 		if err := cmp.Or(k.repo.Restore(byPath(large)), k.repo.Tree.Flush()); err != nil {
 			return err
 		}
 	}
 	if len(small) > 0 {
-		if small, noRoom, err = k.try(small); err != nil {
+		if small, noRoom, err = k.keepAll(small); err != nil {
 			return err
 		}
-		k.name(noRoom)
+		k.warnNotKept(noRoom)
 		kept = slices.Concat(kept, small, noRoom)
 	}
 	return k.repo.Restore(byPath(kept))

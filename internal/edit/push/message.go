@@ -57,8 +57,8 @@ func (r *Repo) SetMessage(text string) error {
 	return atomicfile.Write(r.messageFile(r.author()), []byte(text))
 }
 
-// speakers lists the authors whose messages go with some changes: our own first, and on the host all who wrote them.
-func (r *Repo) speakers(changes []Change) []draft.Author {
+// messageAuthors lists the authors whose messages go with some changes: our own first, and on the host all who wrote them.
+func (r *Repo) messageAuthors(changes []Change) []draft.Author {
 	var all draft.Authors
 	for _, c := range changes {
 		if r.Host {
@@ -75,7 +75,7 @@ func (r *Repo) speakers(changes []Change) []draft.Author {
 // MessageFor returns the message that a push of some changes would have.
 func (r *Repo) MessageFor(changes []Change) string {
 	var texts []string
-	for _, author := range r.speakers(changes) {
+	for _, author := range r.messageAuthors(changes) {
 		if text := r.messageOf(author); text != "" {
 			texts = append(texts, text)
 		}
@@ -85,7 +85,7 @@ func (r *Repo) MessageFor(changes []Change) string {
 
 // DropMessages forgets the messages that go with some changes, but for those of authors who still have one of rest.
 func (r *Repo) DropMessages(changes, rest []Change) (err error) {
-	for _, author := range r.speakers(changes) {
+	for _, author := range r.messageAuthors(changes) {
 		if !slices.ContainsFunc(rest, func(c Change) bool { return slices.Contains(c.Authors.List(), author) }) {
 			err = errors.Join(err, removeIfThere(r.messageFile(author)))
 		}

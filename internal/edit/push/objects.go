@@ -129,7 +129,8 @@ func (o *objects) evict() error {
 	var total int64
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
-			files, total = append(files, info), total+blocksOf(info.Size())
+			files = append(files, info)
+			total = total + blocksOf(info.Size())
 		}
 	}
 	if total > o.limit {

@@ -89,18 +89,19 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{Repo: r, request: request, dry: request.Dry, made: map[string]string{}, failed: map[*Change]bool{}}
+	p := &pusher{Repo: r, request: request, dry: request.Dry, createdIDs: map[string]string{}, failed: map[*Change]bool{}}
 	listed := slices.Clone(changes) // The jobs change the ids in changes.
 	p.stash = publish.StashOf(r.Dir, func() (map[string]bool, error) { return r.filesAdded(listed) })
 	p.choose(changes)
 	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
-	if err = p.findPutAside(ctx); err == nil {
+	err = p.recoverFreedNames(ctx)
+	if err == nil {
 		err = p.run(ctx)
 	}
 	slices.SortStableFunc(p.outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if !p.dry {
 		p.stash.Expire(time.Now().Add(-Retention))
-		p.log.finish(p.cut || err != nil)
+		p.log.finish(p.interrupted || err != nil)
 		err = cmp.Or(err, r.Tree.Tidy())
 	}
 	return p.outcomes, err
@@ -114,22 +115,23 @@ type pusher struct {
 	log     *recorder
 	stash   *publish.Stash
 	chosen  []*Change
-	// leaving holds, for a change that takes a name, the one that has it now. taking is the reverse.
-	leaving, taking map[*Change]*Change
-	// doomed has the ids of the entries that are deleted here.
-	doomed map[string]bool
+	// replaces holds, for a change that takes a name, the one that has it now. replacedBy is the reverse.
+	replaces, replacedBy map[*Change]*Change
+	// deleted has the ids of the entries that are deleted here.
+	deleted map[string]bool
 
 	mu sync.Mutex
-	// made has the source's ids for the new files that it has taken.
-	made     map[string]string
-	failed   map[*Change]bool
-	outcomes []Outcome
-	// cut says that the next push will have work of this one to finish.
-	cut bool
+	// createdIDs has the source's ids for the new files that it has taken.
+	createdIDs map[string]string
+	failed     map[*Change]bool
+	outcomes   []Outcome
+	// interrupted says that the next push will have work of this one to finish.
+	interrupted bool
 }
 
-// findPutAside records where the files are that a push put aside just before it was cut short.
-func (p *pusher) findPutAside(ctx context.Context) error {
+// recoverFreedNames finishes what an interrupted push left of freeing names: it may have
+// renamed a file aside, and not yet told the tree where to.
+func (p *pusher) recoverFreedNames(ctx context.Context) error {
 	for _, c := range p.chosen {
 		if c.IsNew() || !c.Placed() && !c.Deleted {
 			continue
@@ -138,14 +140,23 @@ func (p *pusher) findPutAside(ctx context.Context) error {
 		if begun {
 			_, err = p.do(ctx, c, publish.FreeName)
 		}
-		if errors.Is(err, vfs.ErrUnavailable) { // The change's own turn reports any other.
+		if errors.Is(err, vfs.ErrUnavailable) { // Any other error comes again in the change's own job.
 			return err
 		}
 	}
 	return nil
 }
 
-// run edits, then places from the top down, so that nothing moves into itself, and deletes from the bottom up.
+// The phases of a push, in order.
+const (
+	editing = iota
+	placing
+	deleting
+)
+
+// run carries out the jobs in stages, and those of one stage at once. Files are created and
+// moved from the top down, so that their directories exist and none moves into itself,
+// and are deleted from the bottom up, so that each directory is empty by then.
 func (p *pusher) run(ctx context.Context) error {
 	type stage struct{ phase, depth int }
 	stages := map[stage][]func() error{}
@@ -155,18 +166,18 @@ func (p *pusher) run(ctx context.Context) error {
 	for _, c := range p.chosen {
 		depth := 2 * strings.Count(c.Path, "/")
 		if c.Owner != "" {
-			depth++
+			depth++ // The directory of a page's children comes after the page, and before the children.
 		}
 		switch {
 		case c.IsNew():
-			add(stage{1, depth}, c, Create)
+			add(stage{placing, depth}, c, Create)
 		case c.Deleted:
-			add(stage{2, -depth}, c, Delete)
+			add(stage{deleting, -depth}, c, Delete)
 		case c.Placed():
-			add(stage{1, depth}, c, Move)
+			add(stage{placing, depth}, c, Move)
 		}
 		if !c.IsNew() && c.Content != "" {
-			add(stage{}, c, Edit)
+			add(stage{editing, 0}, c, Edit)
 		}
 	}
 	inOrder := func(a, b stage) int { return cmp.Or(a.phase-b.phase, a.depth-b.depth) }
@@ -190,16 +201,20 @@ func (p *pusher) run(ctx context.Context) error {
 
 var errUnreplaced = errors.New("not deleted, since the file that replaces it was not pushed")
 
-// attempt does one action and notes its outcome. Its error ends the push.
+// attempt does one action and notes its outcome. It returns only an error that ends the whole push.
 func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	p.mu.Lock()
-	failed, unreplaced := p.failed[c], action == Delete && p.failed[p.taking[c]]
+	failed := p.failed[c]
+	unreplaced := action == Delete && p.failed[p.replacedBy[c]]
 	p.mu.Unlock()
 	if failed {
 		return nil
 	}
-	result, err := publish.Result{}, errUnreplaced
-	if !unreplaced {
+	var result publish.Result
+	var err error
+	if unreplaced {
+		err = errUnreplaced
+	} else {
 		result, err = p.do(ctx, c, action)
 	}
 	if errors.Is(err, vfs.ErrUnavailable) || err != nil && ctx.Err() != nil {
@@ -207,27 +222,31 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.failed[c], p.cut = err != nil, p.cut || publish.IsUnfinished(err)
+	p.failed[c] = err != nil
+	p.interrupted = p.interrupted || publish.IsUnfinished(err)
 	if outcome := c.Outcome(action, err); err != nil || !result.Idle || len(result.Differences) > 0 {
 		outcome.Differences = result.Differences
-		if outcome.Note = result.Note; result.Name != "" && result.Name != c.Place.Name && action == Create {
-			outcome.OldPath, outcome.Path = c.Path, path.Join(path.Dir(c.Path), result.Name)
+		outcome.Note = result.Note
+		if result.Name != "" && result.Name != c.Place.Name && action == Create {
+			outcome.OldPath = c.Path
+			outcome.Path = path.Join(path.Dir(c.Path), result.Name)
 		}
 		p.outcomes = append(p.outcomes, outcome)
 	}
 	return nil
 }
 
+// do has the target carry out one action, and settles the change.
 func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Result, error) {
 	job, err := p.prepare(c, action)
 	if err != nil || job == nil {
 		return publish.Result{Idle: true}, err
 	}
 	if c.Owner != "" {
-		return publish.Result{Idle: true}, p.adopt(c)
+		return publish.Result{Idle: true}, p.linkToPage(c)
 	}
-	if other := p.leaving[c]; other != nil && (action == Create || action == Move) {
-		if err := p.makeRoom(ctx, *job, other); err != nil {
+	if other := p.replaces[c]; other != nil && (action == Create || action == Move) {
+		if err := p.freeNameFor(ctx, *job, other); err != nil {
 			return publish.Result{}, err
 		}
 		// The file may have been inside the one that was put aside.
@@ -238,7 +257,9 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Resu
 	}
 	result, err := p.Target.Do(ctx, job)
 	if result.NewBase != nil && action == Edit && !p.dry {
-		job.Data, job.Content = result.NewBase, draft.BlobOf(result.NewBase)
+		// The edit failed halfway. The draft stays, on a base that has the part which was written.
+		job.Data = result.NewBase
+		job.Content = draft.BlobOf(result.NewBase)
 		return result, errors.Join(err, p.settle(c, job, result))
 	} else if err != nil {
 		return result, err
@@ -248,13 +269,15 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Resu
 			return result, vfs.Unavailable(err)
 		}
 	}
-	p.learn(c, result.ID)
+	p.noteID(c, result.ID)
 	return result, nil
 }
 
-// makeRoom frees the name that a job takes from other. What is to be deleted stays put for a move that cannot be made.
-func (p *pusher) makeRoom(ctx context.Context, job publish.Job, other *Change) error {
-	if job.Dry, job.Replaces = true, other.ID; other.Deleted && job.Action == Move {
+// freeNameFor frees the name that a job takes from other. If other is to be deleted,
+// a move is first tried dry, so that other is not put aside for a move that then fails.
+func (p *pusher) freeNameFor(ctx context.Context, job publish.Job, other *Change) error {
+	job.Dry, job.Replaces = true, other.ID
+	if other.Deleted && job.Action == Move {
 		if _, err := p.Target.Do(ctx, &job); err != nil {
 			return err
 		}
@@ -289,15 +312,17 @@ func (p *pusher) prepare(c *Change, action Action) (job *publish.Job, err error)
 			return nil, err
 		}
 	}
-	if job.Parent = p.resolve(job.Place.Parent); places && job.Parent == "" {
+	job.Parent = p.resolve(job.Place.Parent)
+	if places && job.Parent == "" {
 		return nil, errors.New("its directory was not pushed")
-	} else if places && !path.IsAbs(job.Parent) && p.doomed[kb.EntryID(job.Parent)] {
+	} else if places && !path.IsAbs(job.Parent) && p.deleted[kb.EntryID(job.Parent)] {
 		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
 	if (action == Edit || action == Create) && !p.request.AcceptMarkers {
 		err = merge.CheckResolved(job.Original, job.Data)
 	}
-	if job.Journal = p.journalOf(job.ID, action); action == Create && err == nil {
+	job.Journal = p.journalOf(job.ID, action)
+	if action == Create && err == nil {
 		err = p.dropStale(job.Journal)
 	}
 	return job, err
@@ -324,26 +349,26 @@ func (p *pusher) resolve(id string) string {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.made[id]
+	return p.createdIDs[id]
 }
 
-// adopt lets a new directory stand for the children of the page beside it.
-func (p *pusher) adopt(dir *Change) error {
+// linkToPage lets a new directory stand for the children of the page beside it.
+func (p *pusher) linkToPage(dir *Change) error {
 	owner := p.resolve(dir.Owner)
 	if owner == "" {
 		return errors.New("it holds the children of a page that was not pushed; 'git add' the page")
 	}
-	p.learn(dir, kb.FileID(owner, kb.ChildrenDir))
+	p.noteID(dir, kb.FileID(owner, kb.ChildrenDir))
 	return nil
 }
 
-// learn notes the id that a file has now.
-func (p *pusher) learn(c *Change, id string) {
+// noteID notes the id that a file has now.
+func (p *pusher) noteID(c *Change, id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch from := c.ID; {
 	case c.IsNew():
-		p.made[from] = cmp.Or(id, from)
+		p.createdIDs[from] = cmp.Or(id, from)
 	case id == "" || id == from || p.dry:
 	case !c.Dir:
 		c.ID = id
@@ -354,7 +379,7 @@ func (p *pusher) learn(c *Change, id string) {
 	}
 }
 
-// settle drops the journal last, so that a crash at any point repeats no write.
+// settle records a job that the source has taken. The journal goes last; see the invariant in the package doc.
 func (p *pusher) settle(c *Change, job *publish.Job, result publish.Result) error {
 	if !result.Idle {
 		p.log.add(*c, job, result)

@@ -92,7 +92,7 @@ func wholeLines(name string) ([]byte, error) {
 var ErrDamaged = errors.New("damaged, or was written by a later lx")
 
 // linesOf decodes the lines of a record after its first. With [ErrDamaged] come those that are sound.
-func linesOf[T interface{ sound() bool }](r Record) (items []T, err error) {
+func linesOf[T interface{ valid() bool }](r Record) (items []T, err error) {
 	damaged := fmt.Errorf("the record of %.7s is %w", r.ID, ErrDamaged)
 	if r.Damaged {
 		return nil, damaged
@@ -101,7 +101,7 @@ func linesOf[T interface{ sound() bool }](r Record) (items []T, err error) {
 	_, data, _ = bytes.Cut(data, []byte("\n"))
 	for line := range bytes.Lines(data) {
 		var item T
-		if json.Unmarshal(line, &item) != nil || !item.sound() {
+		if json.Unmarshal(line, &item) != nil || !item.valid() {
 			err = damaged
 			continue
 		}

@@ -25,7 +25,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, remade: map[string]string{}, others: map[string]Change{}}
+	v := &reverter{tree: r.Tree, files: r.Tree.Files(), dry: dry, recreated: map[string]string{}, others: map[string]Change{}}
 	for _, c := range earlier {
 		if !r.Host && !c.Authors.Only(r.author()) {
 			v.others[c.Path] = c
@@ -41,11 +41,12 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 			case errors.Is(outcome.Err, vfs.ErrUnavailable):
 				return outcomes, outcome.Err
 			case errors.Is(outcome.Err, fs.ErrExist) && !last:
-				v.stepAside(item, outcome.OldPath)
+				v.renameAside(item, outcome.OldPath)
 				waiting = append(waiting, item)
 			case item.Action != publish.FreeName || outcome.Err != nil:
 				if outcome.Err == nil { // No file keeps the name that it stepped aside to.
-					outcome.Path, outcome.OldPath = strings.Replace(outcome.Path, asidePrefix, "", 1), strings.Replace(outcome.OldPath, asidePrefix, "", 1)
+					outcome.Path = strings.Replace(outcome.Path, asidePrefix, "", 1)
+					outcome.OldPath = strings.Replace(outcome.OldPath, asidePrefix, "", 1)
 				}
 				outcomes = append(outcomes, outcome)
 			}
@@ -54,7 +55,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 		pending = waiting
 	}
 	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
-	if len(v.remade) == 0 || dry {
+	if len(v.recreated) == 0 || dry {
 		return outcomes, nil
 	}
 	changes, err := r.Tree.Changes()
@@ -62,7 +63,7 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 		return outcomes, err
 	}
 	known, made := map[string]bool{}, map[string]bool{}
-	for _, name := range v.remade {
+	for _, name := range v.recreated {
 		for ; name != "/"; name = path.Dir(name) {
 			made[name] = true
 		}
@@ -77,8 +78,8 @@ type reverter struct {
 	tree  Tree
 	files afero.Fs
 	dry   bool
-	// remade has the paths of the deleted files that have been made again, by their old ids.
-	remade map[string]string
+	// recreated has the paths of the deleted files that have been made again, by their old ids.
+	recreated map[string]string
 	// others has the changes that other authors have had a hand in, by path.
 	others map[string]Change
 }
@@ -96,44 +97,47 @@ func (v *reverter) undo(item Item) Outcome {
 		outcome.Err = &Held{other}
 	case item.Action == Delete && (err == nil || vfs.IsMissing(err)):
 		outcome.Action = Create
-		outcome.Path, outcome.Err = v.remake(item)
+		outcome.Path, outcome.Err = v.recreate(item)
 	case item.Action == Create && vfs.IsMissing(err):
-		outcome.Action, outcome.Note = Delete, "it was gone already"
+		outcome.Action = Delete
+		outcome.Note = "it was gone already"
 	case vfs.IsMissing(err):
 		outcome.Err = publish.ErrGone
 	case err != nil:
 		outcome.Err = err
 	case item.Action == Create:
-		outcome.Action, outcome.Err = Delete, v.remove(item, name)
+		outcome.Action = Delete
+		outcome.Err = v.remove(item, name)
 	case item.Action == Move || item.Action == publish.FreeName:
-		if outcome.OldPath = name; v.dry {
+		outcome.OldPath = name
+		if v.dry {
 			outcome.Path = item.OldPath
-		} else if outcome.Path, outcome.Err = v.vacancy(item); outcome.Err == nil {
+		} else if outcome.Path, outcome.Err = v.originalPath(item); outcome.Err == nil {
 			outcome.Err = v.files.Rename(name, outcome.Path)
 		}
 	default:
-		outcome.Err = v.unedit(item, name)
+		outcome.Err = v.revertEdit(item, name)
 	}
 	return outcome
 }
 
 const asidePrefix = "~lx~"
 
-// stepAside frees the name of a moved file that cannot go back yet, as one of two swapped files cannot.
-func (v *reverter) stepAside(item Item, name string) {
+// renameAside frees the name of a moved file that cannot go back yet, as one of two swapped files cannot.
+func (v *reverter) renameAside(item Item, name string) {
 	if item.Action == Move && item.From == "" {
 		_ = v.files.Rename(name, path.Join(path.Dir(name), asidePrefix+path.Base(name))) // The second try reports any trouble.
 	}
 }
 
 func (v *reverter) locate(id, scope string) (string, error) {
-	if name, ok := v.remade[id]; ok {
+	if name, ok := v.recreated[id]; ok {
 		return name, nil
 	}
 	return v.tree.Locate(id, scope)
 }
 
-func (v *reverter) unedit(item Item, name string) error {
+func (v *reverter) revertEdit(item Item, name string) error {
 	if item.NotKept {
 		return ErrNotKept
 	}
@@ -165,8 +169,8 @@ func (v *reverter) remove(item Item, name string) error {
 	return v.files.Remove(name)
 }
 
-// vacancy returns the path that a file had, once its directory exists and nothing else is there.
-func (v *reverter) vacancy(item Item) (string, error) {
+// originalPath returns the path that a file had, once its directory exists and nothing else is there.
+func (v *reverter) originalPath(item Item) (string, error) {
 	dir, err := v.locate(item.Origin.Parent, item.Scope)
 	if err != nil {
 		dir = path.Dir(item.OldPath)
@@ -178,16 +182,17 @@ func (v *reverter) vacancy(item Item) (string, error) {
 	return name, v.files.MkdirAll(path.Dir(name), 0o755)
 }
 
-func (v *reverter) remake(item Item) (name string, err error) {
+func (v *reverter) recreate(item Item) (name string, err error) {
 	if item.NotKept {
 		return item.Path, ErrNotKept
 	} else if v.dry {
 		return item.Path, nil
 	}
-	if name, err = v.vacancy(item); err != nil {
+	if name, err = v.originalPath(item); err != nil {
 		return name, err
 	}
-	if v.remade[item.ID] = name; item.Dir {
+	v.recreated[item.ID] = name
+	if item.Dir {
 		return name, v.files.MkdirAll(name, 0o755)
 	}
 	return name, afero.WriteFile(v.files, name, item.Before, 0o644)

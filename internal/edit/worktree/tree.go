@@ -180,7 +180,7 @@ func (t *Tree) Recover() error {
 }
 
 // refile gives a page on disk the ids of the copies that a push has made of its files.
-func (t *Tree) refile(name string, refiled publish.Refiled) error {
+func (t *Tree) refile(name string, refiled publish.NewFileIDs) error {
 	if len(refiled) == 0 {
 		return nil
 	}
@@ -216,8 +216,8 @@ func (t *Tree) replaceUnedited(name string, pushed, stored []byte) bool {
 // Settle implements push.Tree. What was pushed becomes the base, and a pull brings what others have changed.
 func (t *Tree) Settle(job *publish.Job, result publish.Result) error {
 	pushed := job.Data
-	if t.refile(job.Path, result.Refiled) == nil { // Or else the file and its base both keep the old ids, until a pull.
-		pushed = result.Refiled.Apply(pushed)
+	if t.refile(job.Path, result.NewFileIDs) == nil { // Or else the file and its base both keep the old ids, until a pull.
+		pushed = result.NewFileIDs.Apply(pushed)
 	}
 	if result.Adjusted && t.replaceUnedited(job.Path, pushed, result.After) {
 		pushed = result.After

@@ -15,22 +15,22 @@ import (
 // told by id, and returns the page once it shows the change. There is no draft
 // and no journal, so an edit that is cut short is reported and not resumed.
 // A positive perCall makes the calls that create blocks smaller.
-func (l *Target) EditBlocks(ctx context.Context, page string, live, wanted []*mdx.Block, perCall int) ([]*mdx.Block, error) {
+func (t *Target) EditBlocks(ctx context.Context, page string, live, wanted []*mdx.Block, perCall int) ([]*mdx.Block, error) {
 	steps, err := plan(live, wanted)
 	if err != nil || len(steps) == 0 {
 		return live, err
 	}
-	defer l.cache.WithContext(ctx).Forget(page)
-	w := &remoteJob{Target: l, Job: &publish.Job{}, ctx: ctx, entryID: page}
+	defer t.cache.WithContext(ctx).Forget(page)
+	w := &remoteJob{Target: t, Job: &publish.Job{}, ctx: ctx, entryID: page}
 	if steps[0].Verb == verbQuotes {
-		if live, err = w.seedQuotes(steps[0], live, wanted); err != nil {
+		if live, err = w.makeQuotes(steps[0], live, wanted); err != nil {
 			return nil, err
 		}
 		if steps, err = plan(live, wanted); err != nil {
 			return nil, err
 		}
 	}
-	_, now, err := w.sendAndRead(live, smaller(steps, perCall))
+	_, now, err := w.sendAndRead(live, splitCreates(steps, perCall))
 	return now, err
 }
 
@@ -50,24 +50,24 @@ func (w *remoteJob) sendAndRead(live []*mdx.Block, steps []step) (sent *intent, 
 		return nil, nil, fmt.Errorf("the change was sent, so look at the page before repeating it: %w", err)
 	}
 	if sent.halted {
-		return nil, nil, errors.Join(errBlockChanged, w.takeBack(sent, seen))
+		return nil, nil, errors.Join(errBlockChanged, w.rollBack(sent, seen))
 	}
 	return sent, seen.asStored(seen.live), nil
 }
 
 var errBlockChanged = errors.New("someone has just changed one of these blocks, so the edit was stopped; look at the page before repeating it")
 
-// takeBack deletes the new blocks of an edit that has halted.
-func (w *remoteJob) takeBack(sent *intent, seen *sighting) error {
-	written, made := seen.written(sent), sent.trailAfter(seen.shown)
+// rollBack deletes the new blocks of an edit that has halted.
+func (w *remoteJob) rollBack(sent *intent, seen *observation) error {
+	written, made := seen.written(sent), sent.undoLogAfter(seen.shown)
 	made.Deleted = slices.ContainsFunc(seen.shown, step.deletes)
-	steps := made.retreat(written, seen.live, sent.Steps[sent.Progress.Done:])
-	return w.send(&intent{Start: blockapi.Flatten("", written), Steps: steps, Trail: made, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}}, false)
+	steps := made.rollbackSteps(written, seen.live, sent.Steps[sent.Progress.Done:])
+	return w.send(&intent{Start: blockapi.Flatten("", written), Steps: steps, Undo: made, ByID: true, Intent: publish.Intent{Progress: publish.Progress{Entry: w.entryID}}}, false)
 }
 
-// seedQuotes has the service make quotes, gives their ids to the new quotes of wanted, and returns live with them.
-func (w *remoteJob) seedQuotes(seed step, live, wanted []*mdx.Block) ([]*mdx.Block, error) {
-	sent, now, err := w.sendAndRead(live, []step{seed})
+// makeQuotes has the service make quotes, gives their ids to the new quotes of wanted, and returns live with them.
+func (w *remoteJob) makeQuotes(call step, live, wanted []*mdx.Block) ([]*mdx.Block, error) {
+	sent, now, err := w.sendAndRead(live, []step{call})
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +79,14 @@ func (w *remoteJob) seedQuotes(seed step, live, wanted []*mdx.Block) ([]*mdx.Blo
 	live = slices.Concat(live, made)
 	for b := range mdx.All(wanted) {
 		if b.Type == mdx.Quote && b.ID == "" {
-			b.ID, made = made[0].ID, made[1:]
+			b.ID = made[0].ID
+			made = made[1:]
 		}
 	}
 	return live, nil
 }
 
-func smaller(steps []step, perCall int) (cut []step) {
+func splitCreates(steps []step, perCall int) (cut []step) {
 	for _, s := range steps {
 		if s.Verb != verbCreate || perCall < 1 {
 			cut = append(cut, s)

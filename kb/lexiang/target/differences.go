@@ -30,7 +30,7 @@ func (w *remoteJob) noteFitted(written, fitted []*mdx.Block) {
 		if b == written[i] {
 			continue
 		}
-		if !sameOwn(b, written[i]) {
+		if !sameWithoutChildren(b, written[i]) {
 			alone := *b
 			alone.Children = nil
 			start, _, _ := bytes.Cut(mdx.Render([]*mdx.Block{&alone}), []byte("\n"))

@@ -27,7 +27,7 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result publish.Result,
 		children, err = w.children(entry.ID)
 		return err
 	})
-	result, err = w.lastLook(entry)
+	result, err = w.checkUnchanged(entry)
 	if err := cmp.Or(err, listing.Wait()); err != nil {
 		return result, err
 	}
@@ -35,7 +35,7 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result publish.Result,
 		return result, publish.ErrMovedAway
 	}
 	for _, child := range children {
-		if _, left := w.left.Load(child.ID); !left {
+		if _, ok := w.movedOrDeleted.Load(child.ID); !ok {
 			return result, publish.ErrChildren
 		}
 	}
@@ -48,7 +48,7 @@ func (w *remoteJob) delete(entry kb.Entry, resumed bool) (result publish.Result,
 		err = w.sendDelete(entry, result.Before, resumed)
 	}
 	if err == nil {
-		w.left.Store(entry.ID, true)
+		w.movedOrDeleted.Store(entry.ID, true)
 	}
 	return result, err
 }
@@ -64,8 +64,8 @@ func filesOf(entry kb.Entry, content []byte) []string {
 	return nil
 }
 
-// lastLook reads what is about to be deleted, and checks it against the base or else the time.
-func (w *remoteJob) lastLook(entry kb.Entry) (result publish.Result, err error) {
+// checkUnchanged reads what is about to be deleted, and checks it against the base or else the time.
+func (w *remoteJob) checkUnchanged(entry kb.Entry) (result publish.Result, err error) {
 	var lost []string
 	switch entry.Kind {
 	case kb.Folder:
@@ -73,10 +73,12 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result publish.Result, err error) 
 	case kb.Page:
 		var live []*mdx.Block
 		live, err = w.backend.Blocks(w.ctx, entry.ID)
-		result.Before, lost = mdx.Render(live), irreplaceable(live, nil)
+		result.Before = mdx.Render(live)
+		lost = irreplaceable(live, nil)
 	case kb.Attachment:
 		var size int64
-		if size, err = w.backend.Size(w.ctx, entry); err == nil && size <= publish.MaxKept {
+		size, err = w.backend.Size(w.ctx, entry)
+		if err == nil && size <= publish.MaxKept {
 			result.Before, err = w.download(entry)
 		}
 		result.NotKept = size > publish.MaxKept
@@ -86,7 +88,8 @@ func (w *remoteJob) lastLook(entry kb.Entry) (result publish.Result, err error) 
 			lost = []string{fmt.Sprintf("a file of more than the %d MiB that the history keeps", publish.MaxKept>>20)}
 		}
 	default:
-		result.NotKept, lost = true, []string{fmt.Sprintf("an entry of type %q", entry.Type)}
+		result.NotKept = true
+		lost = []string{fmt.Sprintf("an entry of type %q", entry.Type)}
 	}
 	changed := entry.EditedAt.After(w.Stamp)
 	if w.Base != "" && !result.NotKept {
@@ -109,7 +112,7 @@ func (w *remoteJob) sendDelete(entry kb.Entry, before []byte, resumed bool) erro
 	case err == nil || errors.Is(err, fs.ErrNotExist):
 	case lexiang.OutcomeUnknown(err), resumed && (errors.Is(err, vfs.ErrUnavailable) || w.ctx.Err() != nil):
 		return err
-	case resumed && errors.Is(err, fs.ErrPermission) && w.hasLeft(): // The reads lagged behind the earlier attempt.
+	case resumed && errors.Is(err, fs.ErrPermission) && w.isGoneFromParent(): // The reads lagged behind the earlier attempt.
 	default:
 		return errors.Join(err, w.Journal.Drop())
 	}
@@ -122,10 +125,10 @@ func (w *remoteJob) sendDelete(entry kb.Entry, before []byte, resumed bool) erro
 	})
 }
 
-// hasLeft reports whether the job's entry is missing from its directory. Some
+// isGoneFromParent reports whether the job's entry is missing from its directory. Some
 // servers deny access to what is deleted, so a denial alone does not tell.
-func (w *remoteJob) hasLeft() bool {
-	left, _ := w.await(w.Now(), func() (bool, error) {
+func (w *remoteJob) isGoneFromParent() bool {
+	left, _ := w.pollUntil(w.Now(), func() (bool, error) {
 		siblings, err := w.children(kb.EntryID(w.Origin.Parent))
 		return err == nil && !slices.ContainsFunc(siblings, func(e kb.Entry) bool { return e.ID == w.entryID }), err
 	})

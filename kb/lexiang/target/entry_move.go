@@ -16,11 +16,13 @@ func titled(entry kb.Entry, name string) (kb.Entry, error) {
 	case kb.Page:
 		title, ok = kb.PageTitle(name)
 	case kb.Attachment, kb.Document:
-		if title, ok = strings.CutSuffix(name, suffix); strings.HasSuffix(entry.Name, suffix) {
+		title, ok = strings.CutSuffix(name, suffix)
+		if strings.HasSuffix(entry.Name, suffix) {
 			title = name
 		}
 	}
-	if entry.Name = title; !ok || title == "" {
+	entry.Name = title
+	if !ok || title == "" {
 		return entry, fmt.Errorf("the service cannot change an entry's type, so its name must still end in %s", suffix)
 	}
 	return entry, nil
@@ -46,8 +48,8 @@ func (w *remoteJob) move(entry kb.Entry) (result publish.Result, err error) {
 		return result, publish.ErrBothMoved
 	}
 	result = publish.Result{Name: wanted.FileName(), Asked: w.Place, Note: w.sharedTitle(wanted)}
-	namesakes, err := w.namesakes(w.Place.Name)
-	if _, taken := w.rival(namesakes); taken {
+	sameName, err := w.sameName(w.Place.Name)
+	if _, taken := w.nameHolder(sameName); taken {
 		return result, publish.ErrTaken
 	} else if err != nil || w.Dry {
 		return result, err
@@ -61,7 +63,7 @@ func (w *remoteJob) move(entry kb.Entry) (result publish.Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	w.left.Store(entry.ID, true)
+	w.movedOrDeleted.Store(entry.ID, true)
 	err = w.confirm(func() (bool, error) {
 		now, err := w.backend.Entry(w.ctx, entry.ID)
 		result.Stamp = now.EditedAt

@@ -8,8 +8,8 @@ import (
 )
 
 // A plan gives new blocks temporary ids, and the reply to a create gives the
-// service's. Only where that reply was lost, or never has ids, as an import's,
-// or was not kept, as in a journal of version 1, is a block told by its content.
+// service's. A block is identified by its content only when there is no id: the reply
+// was lost, the call was an import, or the journal is of version 1, which kept none.
 
 // sent returns the steps that may have taken effect.
 func (in *intent) sent() []step {
@@ -62,10 +62,10 @@ func (in *intent) identify(live index) (known map[string]bool) {
 			continue
 		}
 		if i < in.Progress.Done && s.Verb == verbCreate { // Later steps may have moved and filled these blocks.
-			in.claim(treeOf(s.Blocks), live.children(s.Parent), known)
+			in.matchEach(treeOf(s.Blocks), live.children(s.Parent), known)
 		} else {
 			sent := treeOf(s.Blocks)
-			in.adopt(sent, findAppended(sent, in.runsAtTheEnd(i, live, known)), known)
+			in.matchAll(sent, findAppended(sent, in.runsAtTheEnd(i, live, known)), known)
 		}
 		in.useRealIDs()
 	}
@@ -89,13 +89,14 @@ func (in *intent) runsAtTheEnd(i int, live index, known map[string]bool) (found 
 		if follows == last {
 			found = append(found, run)
 		}
-		follows, run = b.ID, nil
+		follows = b.ID
+		run = nil
 	}
 	return append(found, run)
 }
 
-// findAppended returns the blocks of one call, all or none. To take a colleague's
-// blocks for ours would lose an edit, so one in a section of theirs never counts.
+// findAppended returns the blocks of one call, all or none. Taking a colleague's blocks
+// for ours would lose our edit, so the search stops at a heading that we did not send.
 func findAppended(sent []*mdx.Block, runs [][]*mdx.Block) []*mdx.Block {
 	for _, run := range runs {
 		for at := 0; at+len(sent) <= len(run); at++ {
@@ -133,21 +134,21 @@ func isHeading(b *mdx.Block) bool {
 	return slices.Contains([]mdx.Type{mdx.Heading1, mdx.Heading2, mdx.Heading3, mdx.Heading4, mdx.Heading5}, b.Type)
 }
 
-// adopt takes blocks of the same shape for the sent ones.
-func (in *intent) adopt(sent, live []*mdx.Block, known map[string]bool) {
+// matchAll takes blocks of the same shape for the sent ones.
+func (in *intent) matchAll(sent, live []*mdx.Block, known map[string]bool) {
 	for i, b := range live {
 		in.learnID(sent[i], b, known)
-		in.adopt(sent[i].Children, b.Children, known)
+		in.matchAll(sent[i].Children, b.Children, known)
 	}
 }
 
-// claim takes for each sent block the first candidate that is alike, and so on for their children.
-func (in *intent) claim(sent, candidates []*mdx.Block, known map[string]bool) {
+// matchEach takes for each sent block the first candidate that is alike, and so on for their children.
+func (in *intent) matchEach(sent, candidates []*mdx.Block, known map[string]bool) {
 	for _, b := range sent {
 		i := slices.IndexFunc(candidates, func(c *mdx.Block) bool { return !known[c.ID] && alike(b, c) })
 		if !known[b.ID] && i >= 0 {
 			in.learnID(b, candidates[i], known)
-			in.claim(b.Children, candidates[i].Children, known)
+			in.matchEach(b.Children, candidates[i].Children, known)
 		}
 	}
 }
@@ -156,7 +157,8 @@ func (in *intent) learnID(sent, live *mdx.Block, known map[string]bool) {
 	if in.Progress.IDs == nil {
 		in.Progress.IDs = map[string]string{}
 	}
-	in.Progress.IDs[sent.ID], known[live.ID] = live.ID, true
+	in.Progress.IDs[sent.ID] = live.ID
+	known[live.ID] = true
 }
 
 // alike ignores attributes, which the service may fill in, and how it may have normalised the text.

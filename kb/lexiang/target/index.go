@@ -40,17 +40,17 @@ func (x index) children(id string) []*mdx.Block {
 	return x[id].Children
 }
 
-// sameOwn reports whether two blocks read the same, apart from their children.
-func sameOwn(a, b *mdx.Block) bool {
+// sameWithoutChildren reports whether two blocks read the same, apart from their children.
+func sameWithoutChildren(a, b *mdx.Block) bool {
 	one, other := *a, *b
 	one.Children, other.Children = nil, nil
 	return mdx.Equal([]*mdx.Block{&one}, []*mdx.Block{&other})
 }
 
-// untouched reports whether a block and all below it are as they were, also in what MDX does not show.
-func untouched(was, is *mdx.Block) bool {
+// unchanged reports whether a block and all below it are as they were, also in what MDX does not show.
+func unchanged(was, is *mdx.Block) bool {
 	return was != nil && is != nil && was.ID == is.ID && was.Attrs == is.Attrs && slices.Equal(was.ColumnWidths, is.ColumnWidths) &&
-		sameOwn(was, is) && slices.EqualFunc(was.Children, is.Children, untouched)
+		sameWithoutChildren(was, is) && slices.EqualFunc(was.Children, is.Children, unchanged)
 }
 
 // isFiller is true of the empty paragraph that a plan puts in a container for a while.

@@ -32,7 +32,7 @@ func editedPart(ours, live []*mdx.Block) versions {
 	head, tail := commonEnds(ours, live, func(a, b *mdx.Block) bool { return mdx.Equal([]*mdx.Block{a}, []*mdx.Block{b}) })
 	return versions{
 		base: merge.ParseBase(mdx.Render(live[head : len(live)-tail])),
-		ours: slices.Clone(ours[head : len(ours)-tail]), // A copy lets go of the rest.
+		ours: slices.Clone(ours[head : len(ours)-tail]), // A copy lets the other blocks be collected.
 		live: live, head: head, tail: tail,
 	}
 }
@@ -40,6 +40,7 @@ func editedPart(ours, live []*mdx.Block) versions {
 // withoutSharedEnds leaves out the blocks that need no plan, but for one at each end to place the others by.
 func withoutSharedEnds(live, wanted []*mdx.Block) (_, _ []*mdx.Block) {
 	head, tail := commonEnds(live, wanted, func(a, b *mdx.Block) bool { return a == b })
-	head, tail = max(head-1, 0), max(tail-1, 0)
+	head = max(head-1, 0)
+	tail = max(tail-1, 0)
 	return live[head : len(live)-tail], wanted[head : len(wanted)-tail]
 }

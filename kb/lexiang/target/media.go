@@ -140,16 +140,16 @@ func readAll(body io.ReadCloser, err error) ([]byte, error) {
 	return io.ReadAll(body)
 }
 
-// refiledIn finds the files that a page has only as copies, given the same page as it is stored.
-func refiledIn(sent, stored []*mdx.Block) publish.Refiled {
-	refiled, files := publish.Refiled{}, indexOf(stored)
+// newFileIDs finds the files that a page has only as copies, given the same page as it is stored.
+func newFileIDs(sent, stored []*mdx.Block) publish.NewFileIDs {
+	ids, files := publish.NewFileIDs{}, indexOf(stored)
 	for b := range mdx.All(sent) {
 		if now := files[b.ID].FileID; now != b.FileID {
-			refiled[b.FileID] = now
+			ids[b.FileID] = now
 		}
 	}
 	for b := range mdx.All(stored) {
-		delete(refiled, b.FileID)
+		delete(ids, b.FileID)
 	}
-	return refiled
+	return ids
 }

@@ -78,7 +78,8 @@ func linksOf(text mdx.Text) (links [][]string) {
 func addressParts(address string) []string {
 	address = html.UnescapeString(address)
 	if u, err := url.Parse(address); err == nil {
-		u.Scheme, u.Host = "", strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
+		u.Scheme = ""
+		u.Host = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), ":443"), ":80")
 		address = u.String()
 	}
 	for range 2 { // An address inside another is escaped twice.

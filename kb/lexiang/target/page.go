@@ -46,14 +46,14 @@ type versions struct {
 	readAt time.Time
 	// before is the live page without what this job has written so far.
 	before []byte
-	// conflicts are those of a draft edited since, with what the earlier attempt had merged in.
+	// conflicts are between edits to the draft since the earlier attempt, and the changes of others that it had merged in.
 	conflicts []mdx.Conflict
 
 	// resumed is the intent that base and ours come from, if they do. seen is what
-	// the page shows of it, trail what the job has written, and pending what it has not.
+	// the page shows of it, undoLog what the job has written, and pending what it has not.
 	resumed *intent
-	seen    *sighting
-	trail   trail
+	seen    *observation
+	undoLog undoLog
 	pending []step
 }
 
@@ -78,53 +78,55 @@ func mergeBlocks(base, ours, live []*mdx.Block) ([]*mdx.Block, []mdx.Conflict) {
 	return mdx.Merge(base, ours, live)
 }
 
-// maxSetbacks is how often others may change what a job is about to delete before it stops.
-const maxSetbacks = 4
+// maxRestarts is how often others may change what a job is about to delete before it stops.
+const maxRestarts = 4
 
-// writePage merges the job's text into a page and sends the difference. With
-// an intent, it goes on from what an earlier attempt has written. So it
-// does, too, when it finds between two calls that someone has changed the page.
-func (w *remoteJob) writePage(id string, under *intent) (result publish.Result, err error) {
-	// unconfirmed says that a whole plan has been sent, and what is still missing was not stored.
-	unconfirmed, seeded := false, false
-	for setbacks := 0; ; {
-		v, err := w.readPage(id, under)
+// writePage merges the job's text into a page and sends the difference. With an
+// earlier intent, it goes on from what that has written. Each turn of the loop reads,
+// merges, plans and sends; another is needed when someone changes the page between two calls.
+func (w *remoteJob) writePage(id string, earlier *intent) (result publish.Result, err error) {
+	// unconfirmed says that a whole plan has been sent, and imported that its quotes have been.
+	// If the next plan asks for the same again, the service did not store it.
+	unconfirmed, imported := false, false
+	for restarts := 0; ; {
+		v, err := w.readPage(id, earlier)
 		if err != nil {
 			return result, err
 		}
 		wanted, conflicts := v.merge()
-		if retreat := v.retreat(conflicts != nil); retreat != nil && setbacks <= maxSetbacks {
+		if rollback := v.planRollback(conflicts != nil); rollback != nil && restarts <= maxRestarts {
 			if w.Dry {
 				return publish.Result{}, nil // Only the push itself, once it has taken its blocks back, can tell what comes of the merge.
 			}
-			setbacks++
-			under = retreat
-			if err := w.send(retreat, false); err != nil {
+			restarts++
+			earlier = rollback
+			if err := w.send(rollback, false); err != nil {
 				return result, err
 			}
 			continue
 		}
 		if conflicts != nil {
-			return v.halfway(), merge.ConflictOf(conflicts)
+			return v.partialResult(), merge.ConflictOf(conflicts)
 		}
 		next, result, err := w.planPage(id, v, wanted)
 		switch {
 		case err != nil || w.Dry || len(next.Steps) == 0:
 			return result, err
-		case unconfirmed, seeded && next.Steps[0].seeds():
-			return v.giveUp()
-		case setbacks >= maxSetbacks:
-			return v.halfway(), publish.ErrBusy
+		case unconfirmed, imported && next.Steps[0].importsQuotes():
+			return v.partialResult(), errNotStored
+		case restarts >= maxRestarts:
+			return v.partialResult(), publish.ErrBusy
 		}
 		isRepeat := v.seen != nil && !v.seen.confirmed
-		if err := w.send(next, under == nil); err != nil {
+		if err := w.send(next, earlier == nil); err != nil {
 			return result, err
 		}
-		under, seeded = next, next.Steps[0].seeds()
+		earlier = next
+		imported = next.Steps[0].importsQuotes()
 		if next.Progress.Done == 0 || isRepeat {
-			setbacks++
+			restarts++
 		}
-		if next.halted || seeded {
+		if next.halted || imported {
 			continue
 		}
 		seen, err := w.readBack(next)
@@ -145,9 +147,9 @@ func goneIfMissing(err error) error {
 	return err
 }
 
-func (w *remoteJob) readPage(id string, under *intent) (v versions, err error) {
-	if under != nil {
-		v, err = w.resume(under)
+func (w *remoteJob) readPage(id string, earlier *intent) (v versions, err error) {
+	if earlier != nil {
+		v, err = w.resume(earlier)
 		return v, goneIfMissing(err)
 	}
 	live, err := w.backend.Blocks(w.ctx, id)
@@ -194,16 +196,17 @@ func (w *remoteJob) planPage(id string, v versions, merged []*mdx.Block) (next *
 		result = w.withStoredValues(result, wanted, v.seen)
 		result.Note = v.seen.note()
 	}
-	next = &intent{Intent: publish.Intent{Base: w.Base}, Before: v.before, Content: w.Data, Goal: string(goal), Start: blockapi.Flatten("", v.live), Steps: steps, Trail: v.trail}
+	next = &intent{Intent: publish.Intent{Base: w.Base}, Before: v.before, Content: w.Data, Goal: string(goal), Start: blockapi.Flatten("", v.live), Steps: steps, Undo: v.undoLog}
 	next.Progress.Entry, next.readAt = id, v.readAt
 	if v.resumed != nil {
-		next.Place, next.Parent = v.resumed.Place, v.resumed.Parent
+		next.Place = v.resumed.Place
+		next.Parent = v.resumed.Parent
 	}
 	return next, result, nil
 }
 
 // finish completes the result of an intent that the page shows.
-func (w *remoteJob) finish(result publish.Result, sent *intent, seen *sighting) publish.Result {
+func (w *remoteJob) finish(result publish.Result, sent *intent, seen *observation) publish.Result {
 	result.Note = seen.note()
 	if len(seen.stored) == 0 {
 		return result
@@ -212,12 +215,14 @@ func (w *remoteJob) finish(result publish.Result, sent *intent, seen *sighting) 
 }
 
 // withStoredValues makes a result have the page as the service has stored it, with its defaults and its ids for files.
-func (w *remoteJob) withStoredValues(result publish.Result, page []*mdx.Block, seen *sighting) publish.Result {
+func (w *remoteJob) withStoredValues(result publish.Result, page []*mdx.Block, seen *observation) publish.Result {
 	if len(seen.stored) > 0 {
 		stored := seen.asStored(page)
-		result.After, result.Adjusted, result.Refiled = mdx.Render(stored), true, refiledIn(page, stored)
+		result.After = mdx.Render(stored)
+		result.Adjusted = true
+		result.NewFileIDs = newFileIDs(page, stored)
 		// The history has the new ids on both sides, so that a revert is an edit of the captions.
-		result.Before = result.Refiled.Apply(result.Before)
+		result.Before = result.NewFileIDs.Apply(result.Before)
 	}
 	return result
 }

@@ -18,36 +18,38 @@ import (
 const maxLag = 10 * time.Minute
 
 // observe reads a page until it shows an intent's writes, or they have had the time to show.
-func (w *remoteJob) observe(in *intent) (seen *sighting, err error) {
+func (w *remoteJob) observe(in *intent) (seen *observation, err error) {
 	// Only an update can be sent again before we know whether the first arrived.
 	sent := in.sent()
-	harmless := len(sent) > 0 && sent[len(sent)-1].Verb == verbUpdate && bytes.Equal(in.Content, w.Data)
-	_, err = w.await(in.Progress.At, func() (bool, error) {
+	canRepeat := len(sent) > 0 && sent[len(sent)-1].Verb == verbUpdate && bytes.Equal(in.Content, w.Data)
+	_, err = w.pollUntil(in.Progress.At, func() (bool, error) {
 		seen = nil
 		live, err := w.backend.Blocks(w.ctx, in.Progress.Entry)
 		if err != nil {
 			return false, unlessMissing(err) // A new page may not show yet.
 		}
-		seen = in.sight(live)
-		return seen.arrived || seen.confirmed && harmless, nil
+		seen = in.compare(live)
+		return seen.arrived || seen.confirmed && canRepeat, nil
 	})
 	recent := w.Now().Sub(in.Progress.At) < maxLag
 	switch {
 	case err != nil:
 		return nil, err
-	case seen == nil && w.IsNew() && recent, seen != nil && !seen.confirmed && recent && (seen.behind || in.wasOnce(seen.live)):
+	case seen == nil && w.IsNew() && recent: // The page that we have made does not show yet.
 		return nil, errLagging
 	case seen == nil:
 		return nil, fs.ErrNotExist
+	case !seen.confirmed && recent && (seen.lagging || in.showsEarlierState(seen.live)):
+		return nil, errLagging
 	}
 	return seen, nil
 }
 
 // readBack is observe for an intent that has just been sent whole. One call's updates of a large page are first looked for alone.
-func (w *remoteJob) readBack(in *intent) (*sighting, error) {
+func (w *remoteJob) readBack(in *intent) (*observation, error) {
 	if w.isLarge() && len(in.Steps) == 1 && in.Steps[0].updates() {
 		if live, err := w.readBlocks(in.Progress.Entry, in.Steps[0].Blocks); err == nil {
-			if seen := in.sight(live); seen.confirmed {
+			if seen := in.compare(live); seen.confirmed {
 				return seen, nil
 			}
 		}
@@ -55,8 +57,8 @@ func (w *remoteJob) readBack(in *intent) (*sighting, error) {
 	return w.observe(in)
 }
 
-// wasOnce reports whether a page is as it was before one of the confirmed steps.
-func (in *intent) wasOnce(live []*mdx.Block) bool {
+// showsEarlierState reports whether a page is as it was before one of the confirmed steps.
+func (in *intent) showsEarlierState(live []*mdx.Block) bool {
 	page := treeOf(in.Start)
 	for i := range in.Progress.Done {
 		if mdx.Equal(page, live) {
@@ -69,58 +71,64 @@ func (in *intent) wasOnce(live []*mdx.Block) bool {
 
 // resume finds how far an earlier attempt came. The page as that left it is the
 // base of a new merge, so nothing is sent twice, and what others have changed since is kept.
-func (w *remoteJob) resume(under *intent) (v versions, err error) {
-	seen, err := w.observe(under)
+func (w *remoteJob) resume(earlier *intent) (v versions, err error) {
+	seen, err := w.observe(earlier)
 	if errors.Is(err, fs.ErrNotExist) && !w.Dry {
 		return v, errors.Join(publish.ErrGone, w.Journal.Drop())
 	} else if err != nil {
 		return v, err
 	}
-	v = versions{base: seen.written(under), live: seen.live, before: under.Before, resumed: under, seen: seen, readAt: w.Now()}
-	v.original, v.trail, v.pending = merge.ParseBase(w.Original), under.trailAfter(seen.shown), under.Steps[under.Progress.Done:]
+	v = versions{base: seen.written(earlier), live: seen.live, before: earlier.Before, resumed: earlier, seen: seen, readAt: w.Now()}
+	v.original = merge.ParseBase(w.Original)
+	v.undoLog = earlier.undoLogAfter(seen.shown)
+	v.pending = earlier.Steps[earlier.Progress.Done:]
 	if seen.arrived {
-		v.pending = under.Steps[len(under.sent()):]
+		v.pending = earlier.Steps[len(earlier.sent()):]
 	}
-	if before, conflicts := mdx.Merge(v.base, merge.ParseBase(under.Before), v.live); conflicts == nil {
+	if before, conflicts := mdx.Merge(v.base, merge.ParseBase(earlier.Before), v.live); conflicts == nil {
 		v.before = mdx.Render(before)
 	}
 	v.ours, err = w.parse()
-	if err == nil && string(under.Content) != under.Goal {
-		v.ours, v.conflicts = mdx.Merge(merge.ParseBase(under.Content), v.ours, merge.ParseBase([]byte(under.Goal)))
+	if err == nil && string(earlier.Content) != earlier.Goal {
+		v.ours, v.conflicts = mdx.Merge(merge.ParseBase(earlier.Content), v.ours, merge.ParseBase([]byte(earlier.Goal)))
 	}
 	return v, err
 }
 
-// retreat returns the intent that takes a resumed job's new blocks back, if that is called for:
+// planRollback returns the intent that takes a resumed job's new blocks back, if that is called for:
 // someone has changed what they were to replace, or a conflict stops the job halfway.
-func (v versions) retreat(conflicted bool) *intent {
-	if v.resumed == nil || len(v.pending) == 0 && !slices.ContainsFunc(v.resumed.Steps, step.seeds) {
+func (v versions) planRollback(conflicted bool) *intent {
+	if v.resumed == nil || len(v.pending) == 0 && !slices.ContainsFunc(v.resumed.Steps, step.importsQuotes) {
 		return nil
 	}
 	base := indexOf(v.base)
-	replacesChanged := slices.ContainsFunc(v.pending, func(s step) bool { return !s.doomsUntouched(base, v.seen.blocks) })
+	replacesChanged := slices.ContainsFunc(v.pending, func(s step) bool { return !s.deletesOnlyUnchanged(base, v.seen.blocks) })
 	var steps []step
-	if v.resumed.ByID { // It is a retreat that was cut short.
+	if v.resumed.ByID { // It is a rollback that was cut short.
 		if _, err := simulate(v.live, v.pending); err == nil && !replacesChanged {
 			steps = v.pending
 		}
 	} else if conflicted || replacesChanged {
-		removable := v.trail // Someone who has moved a new block has made it theirs too.
-		removable.Made = slices.DeleteFunc(slices.Clone(removable.Made), func(id string) bool { return v.seen.hasStrayed(id, base) })
-		steps = removable.retreat(v.base, v.live, v.pending)
+		removable := v.undoLog // Someone who has moved a new block has made it theirs too.
+		removable.Created = slices.DeleteFunc(slices.Clone(removable.Created), func(id string) bool { return v.seen.wasMovedByOthers(id, base) })
+		steps = removable.rollbackSteps(v.base, v.live, v.pending)
 	}
 	if len(steps) == 0 {
 		return nil
 	}
 	next := *v.resumed
-	next.Start, next.Steps, next.Trail, next.ByID, next.halted = blockapi.Flatten("", v.base), steps, v.trail, true, false
+	next.Start = blockapi.Flatten("", v.base)
+	next.Steps = steps
+	next.Undo = v.undoLog
+	next.ByID = true
+	next.halted = false
 	next.Progress = publish.Progress{Entry: next.Progress.Entry}
 	return &next
 }
 
-// halfway is the result of a resumed job that cannot go on. The draft
+// partialResult is the result of a resumed job that cannot go on. The draft
 // gets a base that has what was written, so that a pull needs no journal.
-func (v versions) halfway() (result publish.Result) {
+func (v versions) partialResult() (result publish.Result) {
 	if v.resumed == nil {
 		return result
 	}
@@ -133,8 +141,5 @@ func (v versions) halfway() (result publish.Result) {
 	return result
 }
 
+// errNotStored ends a job whose writes the service has confirmed, but not stored. The next push sends only what is missing.
 var errNotStored = errors.New("the server does not show all that was sent; the draft is kept, so push again, or compare the two with 'git pull'")
-
-// giveUp ends a job whose writes the service has confirmed, but not stored.
-// The next push sends only what is missing.
-func (v versions) giveUp() (publish.Result, error) { return v.halfway(), errNotStored }

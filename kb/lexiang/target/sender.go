@@ -29,17 +29,17 @@ func (w *remoteJob) send(what *intent, first bool) error {
 	if err := w.Journal.Begin(what, durable); err != nil {
 		return err
 	}
-	look := &lookout{remoteJob: w, in: what}
+	check := &precheck{remoteJob: w, in: what}
 	for i := range what.Steps {
 		what.halted = true
-		isClear, err := look.isClear()
-		if err == nil && !isClear {
+		canSend, err := check.canSend()
+		if err == nil && !canSend {
 			return nil
 		}
 		var made map[string]string
 		if err == nil {
 			what.halted = false
-			made, err = s.send(lexiang.WithRecheck(w.ctx, look.recheck()), what.Steps[i])
+			made, err = s.send(lexiang.WithRecheck(w.ctx, check.recheck()), what.Steps[i])
 			if what.halted {
 				return nil
 			}
@@ -85,7 +85,8 @@ func (s *sender) send(ctx context.Context, call step) (made map[string]string, e
 		return nil, s.importQuotes(ctx, call)
 	case verbCreate:
 		if call.copied() != nil {
-			blocks[0].FileID, blocks[0].SessionID = "", s.sessions[blocks[0].ID]
+			blocks[0].FileID = ""
+			blocks[0].SessionID = s.sessions[blocks[0].ID]
 		}
 		created, err := client.CreateBlocks(ctx, s.page, parent, lexiang.AtEnd, blocks)
 		made = map[string]string{}
@@ -124,7 +125,7 @@ func noQuotesError(call step) error {
 
 // checkQuotes is a dry run's stand-in for the import that a plan may start with.
 func (w *remoteJob) checkQuotes(steps []step) error {
-	if len(steps) == 0 || !steps[0].seeds() {
+	if len(steps) == 0 || !steps[0].importsQuotes() {
 		return nil
 	}
 	can, err := w.canAppend(w.ctx)
@@ -135,8 +136,8 @@ func (w *remoteJob) checkQuotes(steps []step) error {
 }
 
 // canAppend asks the server once for each push.
-func (l *Target) canAppend(ctx context.Context) (bool, error) {
-	ask := sync.OnceValues(func() (bool, error) { return l.backend.Client().CanAppendMarkdown(ctx) })
-	l.askedAppend.CompareAndSwap(nil, &ask)
-	return (*l.askedAppend.Load())()
+func (t *Target) canAppend(ctx context.Context) (bool, error) {
+	ask := sync.OnceValues(func() (bool, error) { return t.backend.Client().CanAppendMarkdown(ctx) })
+	t.askedAppend.CompareAndSwap(nil, &ask)
+	return (*t.askedAppend.Load())()
 }

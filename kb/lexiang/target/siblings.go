@@ -14,8 +14,8 @@ func (w *remoteJob) children(parentID string) ([]kb.Entry, error) {
 	return w.backend.Children(w.ctx, kb.Entry{ID: parentID})
 }
 
-// namesakes lists the entries that had a name in the job's new directory as the push began.
-func (w *remoteJob) namesakes(name string) ([]kb.Entry, error) {
+// sameName lists the entries that had a name in the job's new directory as the push began.
+func (w *remoteJob) sameName(name string) ([]kb.Entry, error) {
 	if draft.IsNewID(w.Parent) {
 		return nil, nil // A dry run has not made it.
 	}
@@ -43,17 +43,17 @@ func (w *remoteJob) sharedTitle(entry kb.Entry) string {
 	} else if entry.Kind != kb.Page {
 		return ""
 	}
-	namesakes, _ := w.namesakes(other.FileName()) // The job has already met any error.
-	if _, taken := w.rival(namesakes); taken {
+	sameName, _ := w.sameName(other.FileName()) // The job has already met any error.
+	if _, taken := w.nameHolder(sameName); taken {
 		return "a page and a folder have this title, so the newer one's name gets a ~tag"
 	}
 	return ""
 }
 
-// rival finds an entry among namesakes that will keep the name.
-func (w *remoteJob) rival(namesakes []kb.Entry) (kb.Entry, bool) {
-	for _, entry := range namesakes {
-		if _, left := w.left.Load(entry.ID); !left && entry.ID != w.entryID && entry.ID != kb.EntryID(w.Replaces) {
+// nameHolder finds an entry among those of one name that will keep the name.
+func (w *remoteJob) nameHolder(sameName []kb.Entry) (kb.Entry, bool) {
+	for _, entry := range sameName {
+		if _, ok := w.movedOrDeleted.Load(entry.ID); !ok && entry.ID != w.entryID && entry.ID != kb.EntryID(w.Replaces) {
 			return entry, true
 		}
 	}

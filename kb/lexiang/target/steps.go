@@ -36,9 +36,9 @@ type step struct {
 // adds reports whether repeating the step would make a duplicate.
 func (s step) adds() bool { return s.Verb == verbCreate || s.Verb == verbQuotes }
 
-func (s step) seeds() bool   { return s.Verb == verbQuotes }
-func (s step) updates() bool { return s.Verb == verbUpdate || s.Verb == verbRestyle }
-func (s step) deletes() bool { return s.Verb == verbDelete }
+func (s step) importsQuotes() bool { return s.Verb == verbQuotes }
+func (s step) updates() bool       { return s.Verb == verbUpdate || s.Verb == verbRestyle }
+func (s step) deletes() bool       { return s.Verb == verbDelete }
 
 // treeOf builds a tree of copies, since blockapi.Tree changes the blocks that it is given.
 func treeOf(list []blockapi.Flat) []*mdx.Block {
@@ -49,19 +49,19 @@ func treeOf(list []blockapi.Flat) []*mdx.Block {
 	return blockapi.Tree(list)
 }
 
-// quoteSeed is the text that a quote is imported with, until the next steps fill it.
-const quoteSeed = "…"
+// quotePlaceholder is the text that a quote is imported with, until the next steps fill it.
+const quotePlaceholder = "…"
 
 func quotesStep(count int) step {
 	quotes := make([]*mdx.Block, count)
 	for i := range quotes {
-		seed := &mdx.Block{ID: fmt.Sprint("seed-", i), Type: mdx.Paragraph, Text: mdx.Plain(quoteSeed)}
-		quotes[i] = &mdx.Block{ID: fmt.Sprint("quote-", i), Type: mdx.Quote, Children: []*mdx.Block{seed}}
+		placeholder := &mdx.Block{ID: fmt.Sprint("seed-", i), Type: mdx.Paragraph, Text: mdx.Plain(quotePlaceholder)}
+		quotes[i] = &mdx.Block{ID: fmt.Sprint("quote-", i), Type: mdx.Quote, Children: []*mdx.Block{placeholder}}
 	}
 	return step{Verb: verbQuotes, Blocks: blockapi.Flatten("", quotes)}
 }
 
-func (s step) markdown() string { return strings.Repeat("> "+quoteSeed+"\n\n", len(s.Blocks)/2) }
+func (s step) markdown() string { return strings.Repeat("> "+quotePlaceholder+"\n\n", len(s.Blocks)/2) }
 
 // plan returns the calls that turn live into wanted, in which it marks the files to copy. If that
 // needs new quotes, it returns only the step that makes them, having checked that the rest can follow.
@@ -70,7 +70,8 @@ func plan(live, wanted []*mdx.Block) ([]step, error) {
 	quotes, line := 0, 0
 	for b := range mdx.All(wanted) {
 		if b.Type == mdx.Quote && b.ID == "" {
-			quotes, line = quotes+1, cmp.Or(line, b.Line)
+			quotes = quotes + 1
+			line = cmp.Or(line, b.Line)
 		}
 		if needsCopy(b) {
 			b.SessionID = blockapi.FreshCopy
@@ -82,9 +83,9 @@ func plan(live, wanted []*mdx.Block) ([]step, error) {
 	}
 	first := quotesStep(quotes)
 	first.Blocks[0].Line = line
-	seeded := slices.Concat(live, treeOf(first.Blocks))
-	wanted, _ = mdx.Merge(seeded, wanted, seeded)
-	_, err := blockapi.Plan(seeded, wanted)
+	imported := slices.Concat(live, treeOf(first.Blocks))
+	wanted, _ = mdx.Merge(imported, wanted, imported)
+	_, err := blockapi.Plan(imported, wanted)
 	return []step{first}, err
 }
 
@@ -100,7 +101,8 @@ func batch(ops []blockapi.Op) (steps []step) {
 			}
 		case blockapi.Move:
 			for ids := range slices.Chunk(op.IDs, lexiang.MaxBatch) {
-				steps, op.After = append(steps, step{Verb: verbMove, Parent: op.Parent, After: op.After, IDs: ids}), ids[len(ids)-1]
+				steps = append(steps, step{Verb: verbMove, Parent: op.Parent, After: op.After, IDs: ids})
+				op.After = ids[len(ids)-1]
 			}
 		case blockapi.UpdateElements:
 			updates[verbUpdate] = append(updates[verbUpdate], blockapi.Flat{Block: &mdx.Block{ID: op.ID, Type: mdx.Paragraph, Text: op.Text}})

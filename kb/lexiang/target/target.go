@@ -1,4 +1,3 @@
-// Package target carries out a push on a Lexiang knowledge base.
 package target
 
 import (
@@ -51,8 +50,8 @@ type Target struct {
 	cache   *kb.FS
 	// listings has, for each parent that is given children, a function that lists it once.
 	listings sync.Map
-	// left has the ids of the entries that this push has moved or deleted.
-	left sync.Map
+	// movedOrDeleted has the ids of the entries that this push has moved or deleted.
+	movedOrDeleted sync.Map
 	// askedAppend has the answer for canAppend.
 	askedAppend atomic.Pointer[func() (bool, error)]
 }
@@ -66,10 +65,10 @@ func New(backend *lexiang.Backend, cache *kb.FS) *Target {
 func (*Target) Workers() int { return 16 }
 
 // Do implements publish.Target.
-func (l *Target) Do(ctx context.Context, job *publish.Job) (result publish.Result, err error) {
-	w := &remoteJob{Target: l, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
+func (t *Target) Do(ctx context.Context, job *publish.Job) (result publish.Result, err error) {
+	w := &remoteJob{Target: t, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
 	if job.Action == publish.FreeName {
-		return publish.Result{Idle: true}, w.vacate()
+		return publish.Result{Idle: true}, w.freeName()
 	}
 	if w.isLarge() {
 		defer collector.Sooner()()
@@ -80,7 +79,7 @@ func (l *Target) Do(ctx context.Context, job *publish.Job) (result publish.Resul
 			break
 		}
 	}
-	w.forget()
+	w.invalidateCache()
 	if w.isPage && err == nil {
 		result.Differences = w.differences()
 	}
@@ -101,8 +100,8 @@ type remoteJob struct {
 	fitted []mdx.Difference
 }
 
-// forget outdates the cache, even after a failure: a conflict has shown it to be stale.
-func (w *remoteJob) forget() {
+// invalidateCache runs after a failure too, since a conflict shows that the cache is stale.
+func (w *remoteJob) invalidateCache() {
 	if w.Dry {
 		return
 	}
@@ -118,24 +117,24 @@ func (w *remoteJob) forget() {
 }
 
 func (w *remoteJob) do() (publish.Result, error) {
-	under, err := w.loadIntent()
+	earlier, err := w.loadIntent()
 	if err != nil {
 		return publish.Result{}, err
 	}
 	if w.Action == publish.Create {
-		return w.create(under)
+		return w.create(earlier)
 	}
 	if !w.Dir && w.entryID != w.ID {
 		return publish.Result{}, errReadOnly
 	}
-	if w.Action == publish.Edit && w.surelyPage() {
-		return w.writePage(w.entryID, under)
+	if w.Action == publish.Edit && w.isKnownPage() {
+		return w.writePage(w.entryID, earlier)
 	}
 	entry, err := w.backend.Entry(w.ctx, w.entryID)
-	resumesDelete := w.Action == publish.Delete && under != nil
+	resumesDelete := w.Action == publish.Delete && earlier != nil
 	switch gone := errors.Is(err, fs.ErrNotExist); {
-	case resumesDelete && (gone || errors.Is(err, fs.ErrPermission) && w.hasLeft()):
-		return publish.Result{Before: under.Before, NotKept: !w.Dir && under.Before == nil}, nil
+	case resumesDelete && (gone || errors.Is(err, fs.ErrPermission) && w.isGoneFromParent()):
+		return publish.Result{Before: earlier.Before, NotKept: !w.Dir && earlier.Before == nil}, nil
 	case gone && w.Action == publish.Delete:
 		return publish.Result{Idle: true}, nil
 	case gone:
@@ -149,15 +148,16 @@ func (w *remoteJob) do() (publish.Result, error) {
 	case w.Action == publish.Delete:
 		return w.delete(entry, resumesDelete)
 	case entry.Kind == kb.Page:
-		return w.writePage(w.entryID, under)
+		return w.writePage(w.entryID, earlier)
 	case entry.Kind == kb.Attachment:
-		return w.revise(entry, under)
+		return w.editAttachment(entry, earlier)
 	}
 	return publish.Result{}, errReadOnly
 }
 
-// vacate writes nothing, as entries can share a name. It only checks that they will not have to for good.
-func (w *remoteJob) vacate() error {
+// freeName writes nothing, as entries can share a name. It checks that the old entry
+// can be deleted later, since otherwise both would keep the name.
+func (w *remoteJob) freeName() error {
 	if !w.Deleted || w.Dir {
 		return nil
 	}
@@ -165,22 +165,22 @@ func (w *remoteJob) vacate() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err == nil {
-		_, err = w.lastLook(entry)
+		_, err = w.checkUnchanged(entry)
 	}
 	if err != nil {
-		w.forget()
+		w.invalidateCache()
 	}
 	return err
 }
 
-// surelyPage saves a call where the cache knows the entry's kind, which never changes.
-func (w *remoteJob) surelyPage() bool {
+// isKnownPage saves a call where the cache knows the entry's kind, which never changes.
+func (w *remoteJob) isKnownPage() bool {
 	kind, known := w.cache.WithContext(w.ctx).CachedKind(w.ID)
 	return known && kind == kb.Page
 }
 
-// await polls until check is content, or a write made at some time must have come to show.
-func (w *remoteJob) await(written time.Time, check func() (bool, error)) (bool, error) {
+// pollUntil repeats check until it is true, or until the lag window has passed since the time written.
+func (w *remoteJob) pollUntil(written time.Time, check func() (bool, error)) (bool, error) {
 	for pause := firstPoll; ; pause *= 2 {
 		left := min(publish.LagWindow-w.Now().Sub(written), publish.LagWindow)
 		if ok, err := check(); ok || err != nil || left <= 0 || pause > 2*publish.LagWindow {
@@ -194,7 +194,7 @@ func (w *remoteJob) await(written time.Time, check func() (bool, error)) (bool, 
 
 // confirm waits until check finds the write that has just been made.
 func (w *remoteJob) confirm(check func() (bool, error)) error {
-	shown, err := w.await(w.Now(), check)
+	shown, err := w.pollUntil(w.Now(), check)
 	if err == nil && !shown {
 		return errLagging
 	}
@@ -210,18 +210,19 @@ func (w *remoteJob) holds(entry kb.Entry, data []byte) (bool, error) {
 	return err == nil && bytes.Equal(live, data), err
 }
 
-// revise gives an attachment a new revision.
-func (w *remoteJob) revise(entry kb.Entry, under *intent) (result publish.Result, err error) {
+// editAttachment gives an attachment a new revision.
+func (w *remoteJob) editAttachment(entry kb.Entry, earlier *intent) (result publish.Result, err error) {
 	if result.Before, err = w.download(entry); err != nil {
 		return result, err
 	}
-	switch result.After = w.Data; {
-	case under != nil && string(draft.BlobOf(result.Before)) == under.Goal:
+	result.After = w.Data
+	switch {
+	case earlier != nil && string(draft.BlobOf(result.Before)) == earlier.Goal:
 		// Our own revision is there, and the draft may have moved on from it.
-		if bytes.Equal(under.Content, w.Data) {
-			return publish.Result{Before: under.Before, After: result.Before}, nil
+		if bytes.Equal(earlier.Content, w.Data) {
+			return publish.Result{Before: earlier.Before, After: result.Before}, nil
 		}
-		result.After, err = merge.File(w.Path, under.Content, w.Data, result.Before)
+		result.After, err = merge.File(w.Path, earlier.Content, w.Data, result.Before)
 	case w.Base != "":
 		result.After, err = merge.File(w.Path, w.Original, w.Data, result.Before)
 	case entry.EditedAt.After(w.Stamp) && !bytes.Equal(result.Before, w.Data):

@@ -2,11 +2,11 @@ package publish
 
 import "strings"
 
-// Refiled has the new id of each file in a page that a push has copied, by the old one.
-type Refiled map[string]string
+// NewFileIDs has the new id of each file in a page that a push has copied, by the old one.
+type NewFileIDs map[string]string
 
 // Apply gives a page's text the new ids.
-func (r Refiled) Apply(text []byte) []byte {
+func (r NewFileIDs) Apply(text []byte) []byte {
 	if len(r) == 0 {
 		return text
 	}

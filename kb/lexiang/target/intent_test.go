@@ -38,14 +38,14 @@ func TestVersion1JournalOpens(t *testing.T) {
 	const page, before, goal = "77e258db83c4c25b2b5dd29ebb1da4ce", "first\n\ntwo\n", "# New\n\nfirst of all\n"
 	job := &publish.Job{Journal: publish.JournalOf("testdata/v1", page, publish.Edit)}
 	job.Base = draft.BlobOf([]byte(before))
-	under, err := (&remoteJob{Job: job}).loadIntent()
-	if under == nil {
+	earlier, err := (&remoteJob{Job: job}).loadIntent()
+	if earlier == nil {
 		t.Fatal("no intent:", err)
 	}
-	if at := under.Progress; at.Entry != page || at.Done != 1 || at.At.IsZero() || string(under.Before) != before || string(under.Content) != goal || under.Goal != goal {
-		t.Errorf("%+v", under)
+	if at := earlier.Progress; at.Entry != page || at.Done != 1 || at.At.IsZero() || string(earlier.Before) != before || string(earlier.Content) != goal || earlier.Goal != goal {
+		t.Errorf("%+v", earlier)
 	}
-	if end, err := simulate(treeOf(under.Start), under.Steps); err != nil || string(mdx.Render(end)) != goal {
+	if end, err := simulate(treeOf(earlier.Start), earlier.Steps); err != nil || string(mdx.Render(end)) != goal {
 		t.Errorf("%v: the steps give %q", err, mdx.Render(end))
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // intent is what a job has set out to do, as the first line of its [publish.Journal] holds it.
-// One of version 1 lacks Trail and ByID.
+// One of version 1 lacks Undo and ByID.
 type intent struct {
 	publish.Intent
 	// Before is what the source had, for the history.
@@ -29,10 +29,10 @@ type intent struct {
 	Start   []blockapi.Flat `json:"start,omitempty"`
 	Steps   []step          `json:"steps,omitempty"`
 
-	// Trail is what earlier intents of the job have written.
-	Trail trail `json:"trail,omitzero"`
+	// Undo is what earlier intents of the job have written.
+	Undo undoLog `json:"trail,omitzero"`
 	// ByID says that the steps name blocks and come from no merge, so that changes
-	// elsewhere do not concern them. In a journal, they take the trail's blocks back.
+	// elsewhere do not concern them. In a journal, they are a rollback.
 	ByID bool `json:"byId,omitempty"`
 
 	// readAt is when Start was read. halted says that the step after the confirmed ones has not been sent.
@@ -44,7 +44,7 @@ type intent struct {
 func (w *remoteJob) loadIntent() (*intent, error) {
 	in := new(intent)
 	found, err := w.Journal.Load(w.Base, in)
-	if err == nil && !in.isSound() {
+	if err == nil && !in.isValid() {
 		err = publish.ErrDamagedJournal
 	}
 	if err != nil || !found {
@@ -53,8 +53,8 @@ func (w *remoteJob) loadIntent() (*intent, error) {
 	return in, nil
 }
 
-// isSound reports whether an intent that was read from a file can be worked with.
-func (in *intent) isSound() bool {
+// isValid reports whether an intent that was read from a file can be worked with.
+func (in *intent) isValid() bool {
 	lacksBlock := func(b blockapi.Flat) bool { return b.Block == nil }
 	isBroken := func(s step) bool { return len(s.Blocks)+len(s.IDs) == 0 || slices.ContainsFunc(s.Blocks, lacksBlock) }
 	return 0 <= in.Progress.Done && in.Progress.Done <= len(in.Steps) && !slices.ContainsFunc(in.Start, lacksBlock) && !slices.ContainsFunc(in.Steps, isBroken)

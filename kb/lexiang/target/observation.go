@@ -9,10 +9,10 @@ import (
 	"lx/mdx/blockapi"
 )
 
-// sighting is what one read of a page shows of an intent's writes. They are
+// observation is what one read of a page shows of an intent's writes. They are
 // looked for by id, so that neither the service's defaults nor what others have
 // changed meanwhile can pass for a write that has not arrived.
-type sighting struct {
+type observation struct {
 	// live is the page. Where the service has stored a block of ours in its own
 	// way, live has it as it was sent, and stored has it as it is.
 	live   []*mdx.Block
@@ -22,8 +22,8 @@ type sighting struct {
 	// confirmed says that it shows every step that the service has confirmed, and
 	// arrived that it also shows the one whose reply is missing, if there is one.
 	confirmed, arrived bool
-	// behind says that it lacks a confirmed new block, and the last confirmed step.
-	behind bool
+	// lagging says that the read looks older than our writes: it lacks both a confirmed new block and the last confirmed step.
+	lagging bool
 	// unmoved has the blocks that are not where a sent move should have put them.
 	unmoved []string
 	// reworded counts our new blocks that have other words than were sent.
@@ -32,16 +32,16 @@ type sighting struct {
 	blocks index
 	start  map[string]*mdx.Block
 	known  map[string]bool
-	// deleting says that fillers may have been deleted again.
+	// deleting says that a delete has been sent, so a filler that is missing need not be a lost write.
 	deleting bool
 }
 
-// sight compares a page, or a part of it, with the intent. It takes live over.
-func (in *intent) sight(live []*mdx.Block) *sighting {
-	s := &sighting{live: live, stored: map[string]*mdx.Block{}, confirmed: true, arrived: true, blocks: indexOf(live)}
+// compare finds the intent's writes in a page, or a part of it. It changes the blocks of live, so the caller must not use them again.
+func (in *intent) compare(live []*mdx.Block) *observation {
+	s := &observation{live: live, stored: map[string]*mdx.Block{}, confirmed: true, arrived: true, blocks: indexOf(live)}
 	s.known = in.identify(s.blocks)
 	s.deleting = slices.ContainsFunc(in.sent(), step.deletes)
-	s.recallEarlierWrites(in)
+	s.acceptEarlierWrites(in)
 	lacksBlock := false
 	for i, call := range in.sent() {
 		isConfirmed := i < in.Progress.Done
@@ -53,15 +53,15 @@ func (in *intent) sight(live []*mdx.Block) *sighting {
 		if isConfirmed {
 			s.confirmed = s.confirmed && whole
 			lacksBlock = lacksBlock || call.adds() && len(part.Blocks) == 0
-			s.behind = lacksBlock && len(part.Blocks)+len(part.IDs) == 0
+			s.lagging = lacksBlock && len(part.Blocks)+len(part.IDs) == 0
 		}
 	}
 	return s
 }
 
-// recallEarlierWrites treats the blocks that earlier intents of the job have made as this one's own.
-func (s *sighting) recallEarlierWrites(in *intent) {
-	made, updated := setOf(in.Trail.Made), map[string]verb{}
+// acceptEarlierWrites treats the blocks that earlier intents of the job have made as this one's own.
+func (s *observation) acceptEarlierWrites(in *intent) {
+	made, updated := setOf(in.Undo.Created), map[string]verb{}
 	for _, call := range in.sent() {
 		if call.updates() {
 			for _, b := range call.Blocks {
@@ -75,8 +75,13 @@ func (s *sighting) recallEarlierWrites(in *intent) {
 			s.start[was.ID] = was.Block
 		}
 		b := s.blocks[was.ID].Block
-		switch isOurs := made[was.ID] || was.FileID != "" && b != nil && b.FileID != was.FileID; {
-		case b == nil || !isOurs || updated[was.ID] == verbRestyle:
+		if b == nil {
+			continue
+		}
+		isCopy := was.FileID != "" && b.FileID != was.FileID
+		switch {
+		case !made[was.ID] && !isCopy: // It is not ours.
+		case updated[was.ID] == verbRestyle: // hasUpdate needs its attributes as they are.
 		case updated[was.ID] == verbUpdate:
 			s.accept(b, was.Block, b.Text)
 		default:
@@ -85,23 +90,27 @@ func (s *sighting) recallEarlierWrites(in *intent) {
 	}
 }
 
-// accept puts the attributes of sent in a live block, and text too if it has the same words.
-func (s *sighting) accept(b, sent *mdx.Block, text mdx.Text) {
+// accept makes a live block of ours read as it was sent, so that the service's defaults and spelling
+// do not pass for a colleague's edit in the next merge. The block as it is stored goes into s.stored.
+func (s *observation) accept(b, sent *mdx.Block, text mdx.Text) {
 	stored := *b
-	b.Attrs, b.ColumnWidths, b.Assignees, b.Done = sent.Attrs, sent.ColumnWidths, sent.Assignees, stored.Done
+	b.Attrs = sent.Attrs
+	b.ColumnWidths = sent.ColumnWidths
+	b.Assignees = sent.Assignees
+	b.Done = stored.Done
 	if b.Type == mdx.Table || b.Type == mdx.ColumnList && len(b.Children) != sent.Columns {
-		b.Rows, b.Columns = stored.Rows, stored.Columns // Only a person reshapes one.
+		b.Rows, b.Columns = stored.Rows, stored.Columns // The service adds no rows or columns, so these are a colleague's.
 	}
 	if sameWords(b.Text, text) {
 		b.Text = text
 	}
-	if s.stored[b.ID] == nil && !sameOwn(b, &stored) {
+	if s.stored[b.ID] == nil && !sameWithoutChildren(b, &stored) {
 		s.stored[b.ID] = new(stored)
 	}
 }
 
 // find returns the part of a step that the page shows.
-func (s *sighting) find(call step, isConfirmed bool) (part step, whole bool) {
+func (s *observation) find(call step, isConfirmed bool) (part step, whole bool) {
 	part = step{Verb: call.Verb, Parent: call.Parent, After: call.After}
 	switch {
 	case call.adds():
@@ -123,7 +132,7 @@ func (s *sighting) find(call step, isConfirmed bool) (part step, whole bool) {
 }
 
 // hasAll reports whether the blocks of a create are there with their text, and accepts them as they are.
-func (s *sighting) hasAll(call step) bool {
+func (s *observation) hasAll(call step) bool {
 	all := true
 	for _, sent := range call.Blocks {
 		b := s.blocks[sent.ID].Block
@@ -142,7 +151,7 @@ func (s *sighting) hasAll(call step) bool {
 }
 
 // note tells the user of new blocks that do not read as they were sent.
-func (s *sighting) note() string {
+func (s *observation) note() string {
 	if s.reworded == 0 {
 		return ""
 	}
@@ -155,7 +164,7 @@ func lostText(sent, live *mdx.Block) bool {
 }
 
 // storedPart cuts copies of new blocks down to what the page has of them.
-func (s *sighting) storedPart(sent []*mdx.Block) (part []*mdx.Block) {
+func (s *observation) storedPart(sent []*mdx.Block) (part []*mdx.Block) {
 	for _, b := range sent {
 		live := s.blocks[b.ID].Block
 		if live == nil {
@@ -174,7 +183,7 @@ func (s *sighting) storedPart(sent []*mdx.Block) (part []*mdx.Block) {
 	return part
 }
 
-func (s *sighting) hasUpdate(kind verb, sent *mdx.Block, isConfirmed bool) bool {
+func (s *observation) hasUpdate(kind verb, sent *mdx.Block, isConfirmed bool) bool {
 	b, was := s.blocks[sent.ID].Block, s.start[sent.ID]
 	if b == nil || was == nil {
 		return false
@@ -185,17 +194,17 @@ func (s *sighting) hasUpdate(kind verb, sent *mdx.Block, isConfirmed bool) bool 
 		wanted.Attrs = sent.Attrs
 	}
 	// The service may give a fence whose language was taken away the same default again.
-	hasChanged := !sameOwn(b, was) || was.Language != "" && wanted.Language == ""
+	hasChanged := !sameWithoutChildren(b, was) || was.Language != "" && wanted.Language == ""
 	// With no reply, only new words prove that the change is ours: a change of style may be a colleague's.
 	isOurs := isConfirmed || kind == verbUpdate && !sameWords(was.Text, wanted.Text)
 	if isOurs && hasChanged && b.Done == wanted.Done && sameWords(b.Text, wanted.Text) {
 		s.accept(b, &wanted, wanted.Text)
 	}
-	return sameOwn(b, &wanted)
+	return sameWithoutChildren(b, &wanted)
 }
 
-// hasMove passes over the blocks that others have put in between.
-func (s *sighting) hasMove(call step) bool {
+// hasMove reports whether a move's blocks stand where it put them, ignoring blocks that others have put in between.
+func (s *observation) hasMove(call step) bool {
 	after := call.After
 	for _, id := range call.IDs {
 		b := s.blocks[id]
@@ -211,7 +220,7 @@ func (s *sighting) hasMove(call step) bool {
 }
 
 // previous returns the id of the nearest sibling before a block that others have not added.
-func (s *sighting) previous(b position) string {
+func (s *observation) previous(b position) string {
 	for _, sibling := range slices.Backward(b.parent.Children[:b.at]) {
 		if s.known[sibling.ID] {
 			return sibling.ID
@@ -220,14 +229,14 @@ func (s *sighting) previous(b position) string {
 	return ""
 }
 
-// hasStrayed reports whether a block stands neither where a move was to put it, nor where it was before.
-func (s *sighting) hasStrayed(id string, written index) bool {
+// wasMovedByOthers reports whether a block stands neither where a move was to put it, nor where it was before.
+func (s *observation) wasMovedByOthers(id string, written index) bool {
 	was, is := written[id], s.blocks[id]
 	return slices.Contains(s.unmoved, id) && was.Block != nil && is.Block != nil && (was.parent.ID != is.parent.ID || s.previous(was) != s.previous(is))
 }
 
 // written returns the page as the shown writes alone have left it.
-func (s *sighting) written(in *intent) []*mdx.Block {
+func (s *observation) written(in *intent) []*mdx.Block {
 	page := treeOf(in.Start)
 	if after, err := simulate(page, s.shown); err == nil {
 		return after
@@ -241,7 +250,7 @@ func (s *sighting) written(in *intent) []*mdx.Block {
 }
 
 // asStored gives the blocks of a page the values that the service has chosen for them.
-func (s *sighting) asStored(page []*mdx.Block) []*mdx.Block {
+func (s *observation) asStored(page []*mdx.Block) []*mdx.Block {
 	if s == nil || len(s.stored) == 0 {
 		return page
 	}
@@ -254,7 +263,9 @@ func (s *sighting) asStored(page []*mdx.Block) []*mdx.Block {
 		page[i] = new(*b)
 		page[i].Children = children
 		if stored != nil {
-			page[i].Attrs, page[i].Assignees, page[i].Done = stored.Attrs, stored.Assignees, b.Done
+			page[i].Attrs = stored.Attrs
+			page[i].Assignees = stored.Assignees
+			page[i].Done = b.Done
 		}
 		if stored != nil && sameWords(stored.Text, b.Text) {
 			page[i].Text = stored.Text

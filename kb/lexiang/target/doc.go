@@ -1,0 +1,26 @@
+// Package target carries out a push on a Lexiang knowledge base, by the rules of [publish.Target].
+//
+// The service has no transactions, conditional writes or idempotency keys. Its replies
+// can be lost, its reads lag behind its writes, and it stores blocks in forms of its own.
+//
+// # The invariant
+//
+// A page is always the merge of three versions: base, ours, and live. The base is the
+// draft's own, plus exactly those of the job's writes that the page shows. Whatever else
+// differs between base and live is then a colleague's work and is kept, and whatever
+// differs between base and ours is still to be sent. So a job can stop anywhere
+// and start again, and neither repeats a write nor undoes another's.
+//
+// # A page, step by step
+//
+//  1. Read the live blocks, and merge the draft into them (page.go).
+//  2. Plan the calls, each a step, with the deletions last (steps.go), and journal them as an intent (intent.go).
+//  3. Send them (sender.go). Before one that overwrites or deletes, read its blocks again (precheck.go).
+//  4. Read the page back, and find which of the steps it shows (observation.go).
+//     A new block is known by its id, or by its place and words if the reply was lost (identify.go, normalise.go).
+//  5. If a step is missing, go back to 1 with the new base (resume.go). If a colleague has changed
+//     a block that was to be replaced, first delete the replacement again (rollback.go).
+//
+// The entry files create, move and delete entries, and media.go copies the files in a page.
+// The tests that need a whole push, against the emulator, are in internal/edit/push.
+package target

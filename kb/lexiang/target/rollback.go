@@ -1,0 +1,117 @@
+package target
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"lx/mdx"
+	"lx/mdx/blockapi"
+)
+
+// A block that cannot be changed in place is made anew before the old one is
+// deleted. If the push has to stop in between, the page would keep both. So it
+// takes its new blocks back, and then merges again or reports the conflict.
+
+// undoLog is what a job has written so far, as far as it takes to recognise that or take it back.
+type undoLog struct {
+	// Created has the ids of the blocks that the job has created.
+	Created []string `json:"made,omitempty"`
+	// Origins has the first place of each other block that it has moved.
+	Origins map[string]place `json:"homes,omitempty"`
+	// Deleted says that it has deleted blocks, so some of Created may be the only copies.
+	Deleted bool `json:"deleted,omitempty"`
+}
+
+// place is where a block stands: under which parent, and after how many siblings.
+type place struct {
+	Parent string `json:"parent,omitempty"`
+	At     int    `json:"at,omitempty"`
+}
+
+// undoLogAfter adds to the intent's undo log the steps that a page shows.
+func (in *intent) undoLogAfter(shown []step) undoLog {
+	t := undoLog{Created: slices.Clone(in.Undo.Created), Origins: map[string]place{}, Deleted: in.Undo.Deleted}
+	start := indexOf(treeOf(in.Start))
+	for _, call := range shown {
+		t.Deleted = t.Deleted || call.deletes() && !in.ByID
+		for _, b := range call.Blocks {
+			if call.adds() {
+				t.Created = append(t.Created, b.ID)
+			}
+		}
+		for _, id := range call.IDs {
+			if call.Verb == verbMove && start.has(id) {
+				t.Origins[id] = place{start[id].parent.ID, start[id].at}
+			}
+		}
+	}
+	maps.Copy(t.Origins, in.Undo.Origins)
+	return t
+}
+
+// rollbackSteps returns the steps that take the job's new blocks out of the page again.
+// written is that page as the job has left it, and live as it is. A block stays if someone
+// has changed it, or if it may replace one that is deleted: pending has the deletes still to come.
+func (t undoLog) rollbackSteps(written, live []*mdx.Block, pending []step) []step {
+	r := rollback{undoLog: t, made: setOf(t.Created), page: indexOf(mdx.Clone(written)), live: indexOf(live)}
+	for _, id := range t.Created {
+		b := r.page[id]
+		if b.Block == nil || !unchanged(b.Block, r.live[id].Block) {
+			continue
+		}
+		originalStays := !t.Deleted || slices.ContainsFunc(pending, func(s step) bool { return s.deletes() && s.Parent == b.parent.ID })
+		if originalStays && !r.made[b.parent.ID] {
+			r.remove(b)
+		}
+	}
+	r.restoreOldChildren()
+	ops, err := blockapi.Plan(written, r.page[""].Children)
+	if err != nil {
+		return nil
+	}
+	if _, err := blockapi.Apply(live, ops); err != nil {
+		return nil // Others have rearranged too much.
+	}
+	return batch(ops)
+}
+
+type rollback struct {
+	undoLog
+	made       map[string]bool
+	page, live index
+	// oldChildren are the old blocks inside the new ones that are taken out.
+	oldChildren []*mdx.Block
+}
+
+// remove takes out a new block, unless an old one inside it has nowhere to go.
+func (r *rollback) remove(b position) {
+	oldChildren := r.oldBlocksIn(b.Block)
+	for _, old := range oldChildren {
+		if origin, moved := r.Origins[old.ID]; !moved || !r.page.has(origin.Parent) || r.made[origin.Parent] {
+			return
+		}
+	}
+	r.oldChildren = append(r.oldChildren, oldChildren...)
+	b.parent.Children = slices.DeleteFunc(b.parent.Children, func(sibling *mdx.Block) bool { return sibling == b.Block })
+}
+
+func (r *rollback) oldBlocksIn(b *mdx.Block) (old []*mdx.Block) {
+	for _, child := range b.Children {
+		if r.made[child.ID] {
+			old = append(old, r.oldBlocksIn(child)...)
+		} else {
+			old = append(old, child)
+		}
+	}
+	return old
+}
+
+func (r *rollback) restoreOldChildren() {
+	slices.SortFunc(r.oldChildren, func(a, b *mdx.Block) int { return cmp.Compare(r.Origins[a.ID].At, r.Origins[b.ID].At) })
+	for _, old := range r.oldChildren {
+		origin := r.Origins[old.ID]
+		parent := r.page[origin.Parent]
+		parent.Children = slices.Insert(parent.Children, min(origin.At, len(parent.Children)), old)
+	}
+}
