@@ -1,14 +1,14 @@
 package list
 
 import (
+	"slices"
+
 	"lx/commands/command"
 	"lx/commands/internal/filter"
 )
 
-const (
-	gap       = 2
-	minColumn = 1 + gap
-)
+// gap is the least room between two names.
+const gap = 2
 
 // cell is text that takes up width columns of a terminal.
 type cell struct {
@@ -56,12 +56,8 @@ func (g grid) flow(cells []cell, separator byte) {
 }
 
 func (g grid) columns(cells []cell) {
-	count := min(len(cells), (g.width-1)/minColumn+1)
-	widths, fits := g.try(cells, count)
-	for !fits && count > 1 {
-		count--
-		widths, fits = g.try(cells, count)
-	}
+	widths := g.mostColumns(cells)
+	count := len(widths)
 	rows := (len(cells) + count - 1) / count
 	for row := range rows {
 		next, step := row, rows
@@ -71,31 +67,42 @@ func (g grid) columns(cells []cell) {
 		for column, start, at := 0, 0, 0; column < count && next < len(cells); column, next = column+1, next+step {
 			g.pad(at, start)
 			g.out.Print(cells[next].text)
-			at, start = start+cells[next].width, start+widths[column]
+			at, start = start+cells[next].width, start+widths[column]+gap
 		}
 		g.out.Byte(g.end)
 	}
 }
 
-// try measures count columns, each with the gap after it. They fit if the line's last place stays free.
-func (g grid) try(cells []cell, count int) (widths []int, fits bool) {
+// mostColumns returns the widths of as many columns as fit, with the line's last place left free.
+func (g grid) mostColumns(cells []cell) []int {
+	narrowest := slices.MinFunc(cells, func(a, b cell) int { return a.width - b.width }).width
+	for count := min(len(cells), g.width/(narrowest+gap)+1); count > 1; count-- {
+		widths := g.columnWidths(cells, count)
+		total := -gap
+		for _, width := range widths {
+			if width > 0 { // filling downwards can leave the last columns empty
+				total += width + gap
+			}
+		}
+		if total < g.width {
+			return widths
+		}
+	}
+	return g.columnWidths(cells, 1)
+}
+
+// columnWidths returns the width of the widest name in each of count columns.
+func (g grid) columnWidths(cells []cell, count int) []int {
 	rows := (len(cells) + count - 1) / count
-	widths = make([]int, count)
-	total := -gap
+	widths := make([]int, count)
 	for i, c := range cells {
 		column := i / rows
 		if g.layout == across {
 			column = i % count
 		}
-		if growth := c.width + gap - widths[column]; growth > 0 {
-			widths[column] += growth
-			total += growth
-		}
-		if total >= g.width {
-			return widths, false
-		}
+		widths[column] = max(widths[column], c.width)
 	}
-	return widths, true
+	return widths
 }
 
 // pad moves from one column to another, with a tab for each stop on the way.
