@@ -48,15 +48,7 @@ func (p *process) newRunner() *interp.Runner {
 // The interpreter is never cancelled. Every command comes back to handle,
 // which stops it, so a killed shell can still run its EXIT trap.
 func (p *process) interpret(cmd syntax.Command) {
-	// Entering the interpreter costs more than a builtin does, so it is left out where it has nothing to decide.
-	if call, ok := cmd.(*syntax.CallExpr); ok {
-		p.perform(p.program.Called(call), nil)
-		return
-	}
-	if block, ok := cmd.(*syntax.Block); ok && len(block.Stmts) > 0 && !slices.ContainsFunc(block.Stmts, branches) {
-		for _, stmt := range block.Stmts {
-			p.interpret(stmt.Cmd)
-		}
+	if mayRepeat := p.loops > 0 || p.depth > 0; mayRepeat && p.runStraight(cmd) {
 		return
 	}
 	if p.runner == nil {
@@ -76,6 +68,23 @@ func (p *process) interpret(cmd syntax.Command) {
 	if err != nil || p.runner.Exited() { // or the outer statement would inherit that
 		_ = p.runner.Run(context.Background(), &syntax.Block{})
 	}
+}
+
+// runStraight runs one command or a plain list of them without the interpreter, and reports
+// whether cmd was such. Entering the interpreter for each turn would double the time of a loop.
+func (p *process) runStraight(cmd syntax.Command) bool {
+	if call, ok := cmd.(*syntax.CallExpr); ok {
+		p.perform(p.program.Called(call), nil)
+		return true
+	}
+	block, ok := cmd.(*syntax.Block)
+	if !ok || len(block.Stmts) == 0 || slices.ContainsFunc(block.Stmts, branches) {
+		return false
+	}
+	for _, stmt := range block.Stmts {
+		p.runStraight(stmt.Cmd)
+	}
+	return true
 }
 
 func branches(stmt *syntax.Stmt) bool {
