@@ -13,7 +13,7 @@ import (
 // largeText is the size in bytes from which a page is large.
 const largeText = 256 << 10
 
-func (j *remoteJob) isLarge() bool { return max(len(j.Data), len(j.Original)) >= largeText }
+func (w *remoteJob) isLarge() bool { return max(len(w.Data), len(w.Original)) >= largeText }
 
 // commonEnds counts the top-level blocks that two pages start with, and end with, alike.
 func commonEnds(a, b []*mdx.Block, same func(a, b *mdx.Block) bool) (head, tail int) {

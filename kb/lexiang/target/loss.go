@@ -19,8 +19,8 @@ func isBlankPage(page []*mdx.Block) bool {
 }
 
 // checkDeleted stops a job that would delete irreplaceable things.
-func (j *remoteJob) checkDeleted(lost []string) error {
-	if j.AcceptLoss || len(lost) == 0 {
+func (w *remoteJob) checkDeleted(lost []string) error {
+	if w.AcceptLoss || len(lost) == 0 {
 		return nil
 	}
 	return publish.LossError(deletionOf(lost))
@@ -36,14 +36,14 @@ func deletionOf(lost []string) string {
 }
 
 // checkPageLoss stops a job that would turn the page live into wanted at a loss.
-func (j *remoteJob) checkPageLoss(live, wanted []*mdx.Block) error {
-	if j.AcceptLoss {
+func (w *remoteJob) checkPageLoss(live, wanted []*mdx.Block) error {
+	if w.AcceptLoss {
 		return nil
 	}
 	lost := irreplaceable(live, wanted)
 	switch {
-	case !publish.IsBlank(j.Data) && !isBlankPage(wanted), isBlankPage(live), mdx.Equal(live, wanted):
-		return j.checkDeleted(lost)
+	case !publish.IsBlank(w.Data) && !isBlankPage(wanted), isBlankPage(live), mdx.Equal(live, wanted):
+		return w.checkDeleted(lost)
 	case len(lost) > 0:
 		return publish.LossError("empty the page, and " + deletionOf(lost))
 	}
