@@ -164,7 +164,8 @@ func (s *Shell) Restore(ctx context.Context, state string) error {
 		return errors.New("not a saved shell state, or one from a newer lx")
 	}
 	var complaints strings.Builder
-	if s.run(ctx, engine.Script{Text: state, IsState: true, Stderr: &complaints}); complaints.Len() > 0 {
+	s.run(ctx, engine.Script{Text: state, IsState: true, Stderr: &complaints})
+	if complaints.Len() > 0 {
 		return fmt.Errorf("restoring the shell's state: %s", strings.TrimSpace(complaints.String()))
 	}
 	return ctx.Err()

@@ -9,7 +9,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/awk/syntax"
-	"lx/internal/base/growing"
+	"lx/internal/base/concat"
 )
 
 const defaultNumberFormat = "%.6g"
@@ -20,7 +20,7 @@ type machine struct {
 	call *command.Call
 	// cancelled mirrors ctx, at a cost that every turn of a loop can bear.
 	cancelled atomic.Bool
-	growing   growing.Strings
+	joiner    concat.Joiner
 	budget
 	specials
 

@@ -242,10 +242,10 @@ func (c *compiler) assign(n *syntax.Node) func() value {
 // extension compiles s = s MORE, or the same for an element, so that building a long string is linear.
 func (c *compiler) extension(n *syntax.Node, parts []*syntax.Node) func() value {
 	m, head, tail, target := c.machine, c.text(parts[0]), c.concat(parts[1:]), c.place(n)
-	m.growing.Charge = m.charge
+	m.joiner.Charge = m.charge
 	return func() value {
 		old, more := head(), tail()
-		v := text(m.growing.Join(old, more))
+		v := text(m.joiner.Join(old, more))
 		if old == "" {
 			v = m.keep(v)
 		}

@@ -63,7 +63,7 @@ func both[T any](a, b any) (x, y T, ok bool) {
 func (s *session) plus(a, b any) (any, bool) {
 	if x, y, ok := both[string](a, b); ok {
 		s.afford(len(x) + len(y))
-		return s.growing.Join(x, y), true
+		return s.joiner.Join(x, y), true
 	}
 	if x, y, ok := both[[]any](a, b); ok {
 		return s.extend(x, y), true

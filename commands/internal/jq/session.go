@@ -11,7 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/clock"
-	"lx/internal/base/growing"
+	"lx/internal/base/concat"
 )
 
 // session is one run of a program over its inputs.
@@ -21,7 +21,7 @@ type session struct {
 	inputs   *inputs
 	printer  encoder
 	patterns map[[2]string]*pattern
-	growing  growing.Strings
+	joiner   concat.Joiner
 }
 
 func newSession(j *jq, c *command.Call, files []string) *session {

@@ -27,7 +27,7 @@ func findBuiltin(name string) func(*builtin) error {
 	case ".", "source":
 		return source
 	case "[", "test":
-		return write
+		return runAsBuiltin
 	case "alias":
 		return alias
 	case "bg", "fg", "suspend":
@@ -148,7 +148,7 @@ func (b *builtin) check(err error) bool {
 		return true
 	}
 	if _, fatal := errors.AsType[*word.FatalError](err); fatal || errors.Is(err, word.TooBigError{}) {
-		b.abandon(err)
+		b.abortLine(err)
 		return false
 	}
 	b.complain(describe(err))
@@ -171,7 +171,8 @@ func (b *builtin) println(line string) { b.out = append(append(b.out, line...), 
 
 func (b *builtin) flush() {
 	out := b.out
-	if b.out = nil; len(out) == 0 {
+	b.out = nil
+	if len(out) == 0 {
 		return
 	}
 	if _, err := b.fds.Get(1).With(b.ctx).Write(out); command.IsBrokenPipe(err) {

@@ -18,39 +18,40 @@ import (
 var errBadRegex = errors.New("invalid regular expression")
 
 func (p *process) runTest(step *fix.Test) {
-	holds, err := p.holds(step.Expression, "[[ ")
+	holds, err := p.evalCondition(step.Expression, "[[ ")
 	if errors.Is(err, errBadRegex) {
 		p.status = 2
 		return
 	}
-	if p.reportArithmetic("[[", err); !p.isUnwinding() {
+	p.reportArithmetic("[[", err)
+	if !p.isUnwinding() {
 		p.status = statusOf(holds && err == nil)
 	}
 }
 
-// holds evaluates an expression. Under set -x, opening starts the trace of each test.
-func (p *process) holds(expression syntax.TestExpr, opening string) (bool, error) {
+// evalCondition evaluates an expression. Under set -x, opening starts the trace of each test.
+func (p *process) evalCondition(expression syntax.TestExpr, opening string) (bool, error) {
 	switch e := expression.(type) {
 	case *syntax.Word:
-		return p.holdsOf(opening, "-n", e)
+		return p.evalUnary(opening, "-n", e)
 	case *syntax.UnaryTest:
 		if e.Op != syntax.TsNot {
-			return p.holdsOf(opening, e.Op.String(), e.X.(*syntax.Word))
+			return p.evalUnary(opening, e.Op.String(), e.X.(*syntax.Word))
 		}
-		holds, err := p.holds(e.X, opening+"! ")
+		holds, err := p.evalCondition(e.X, opening+"! ")
 		return !holds, err
 	}
 	e := expression.(*syntax.BinaryTest)
 	if e.Op != syntax.AndTest && e.Op != syntax.OrTest {
 		return p.compare(opening, e.X.(*syntax.Word), e.Op.String(), e.Y.(*syntax.Word))
 	}
-	if holds, err := p.holds(e.X, "[[ "); err != nil || holds == (e.Op == syntax.OrTest) {
+	if holds, err := p.evalCondition(e.X, "[[ "); err != nil || holds == (e.Op == syntax.OrTest) {
 		return holds, err
 	}
-	return p.holds(e.Y, "[[ ")
+	return p.evalCondition(e.Y, "[[ ")
 }
 
-func (p *process) holdsOf(opening, operator string, operand *syntax.Word) (bool, error) {
+func (p *process) evalUnary(opening, operator string, operand *syntax.Word) (bool, error) {
 	text, err := p.Text(operand)
 	if err != nil {
 		return false, err

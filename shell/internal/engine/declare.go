@@ -25,8 +25,8 @@ type declaration struct {
 
 func (d *declaration) has(letters string) bool { return strings.ContainsAny(d.on, letters) }
 
-// onlyMarks reports whether the builtin is export or readonly, which make no locals.
-func (d *declaration) onlyMarks() bool { return d.name == "export" || d.name == "readonly" }
+// isExportOrReadonly reports whether the builtin is export or readonly, which make no locals.
+func (d *declaration) isExportOrReadonly() bool { return d.name == "export" || d.name == "readonly" }
 
 func declare(b *builtin) error {
 	d := &declaration{builtin: b}
@@ -41,7 +41,7 @@ func declare(b *builtin) error {
 		d.declareFunctions()
 	case len(b.args) == 0:
 		d.list()
-	case d.has("p") && !d.onlyMarks():
+	case d.has("p") && !d.isExportOrReadonly():
 		d.print()
 	default:
 		for i := range b.args {
@@ -53,12 +53,13 @@ func declare(b *builtin) error {
 
 func (d *declaration) parse() error {
 	allowed := "aAfFgilnprtux"
-	if d.onlyMarks() {
+	if d.isExportOrReadonly() {
 		allowed = "aAfnp"
 	}
 	for len(d.args) > 0 && len(d.args[0]) > 1 && strings.ContainsAny(d.args[0][:1], "-+") {
 		sign, letters := d.args[0][:1], d.args[0][1:]
-		if d.args = d.args[1:]; sign+letters == "--" {
+		d.args = d.args[1:]
+		if sign+letters == "--" {
 			break
 		}
 		if unknown := strings.Trim(letters, allowed); unknown != "" {
@@ -142,7 +143,7 @@ func (d *declaration) declareArgument(i int) error {
 	if err != nil {
 		return err
 	}
-	if binding.Subscript != nil && d.onlyMarks() {
+	if binding.Subscript != nil && d.isExportOrReadonly() {
 		return word.InvalidNameError{Text: word.Binding{Name: binding.Name, Subscript: binding.Subscript}.String()}
 	}
 	v, err := d.choose(&binding)
@@ -164,7 +165,7 @@ func (d *declaration) declareArgument(i int) error {
 	v.Convert(kind)
 	v.Change(d.add&^vars.ReadOnly, d.remove)
 	if binding.HasValue {
-		if d.options.xtrace && d.onlyMarks() {
+		if d.options.xtrace && d.isExportOrReadonly() {
 			d.trace(binding.String())
 		}
 		err = d.assign(v, binding)
@@ -175,7 +176,7 @@ func (d *declaration) declareArgument(i int) error {
 
 // choose returns the variable that a binding declares, after following references.
 func (d *declaration) choose(binding *word.Binding) (*vars.Variable, error) {
-	local := d.inFunction() && !d.onlyMarks() && !d.has("g")
+	local := d.inFunction() && !d.isExportOrReadonly() && !d.has("g")
 	if d.has("n") && binding.HasValue {
 		if _, err := word.ParseBinding(binding.Text); err != nil {
 			return nil, errors.New("`" + binding.Text + "': invalid variable name for name reference")
@@ -196,7 +197,7 @@ func (d *declaration) choose(binding *word.Binding) (*vars.Variable, error) {
 		return nil, errors.New(binding.Name + ": readonly variable")
 	case local:
 		if binding.Name == "OPTIND" {
-			d.optionChar = 0
+			d.getoptsOffset = 0
 		}
 		return d.Vars.EditLocal(binding.Name), nil
 	case d.has("g"):
@@ -230,7 +231,7 @@ func (d *declaration) declareFunctions() {
 	}
 	for _, name := range names {
 		switch f := d.functions[name]; {
-		case f == nil && d.onlyMarks():
+		case f == nil && d.isExportOrReadonly():
 			d.check(errors.New(name + ": not a function"))
 		case f == nil:
 			d.status = 1
@@ -245,7 +246,8 @@ func (d *declaration) declareFunctions() {
 		case d.has("F"):
 			d.println(f.declaration())
 		default:
-			if d.println(f.text()); len(d.args) == 0 && (f.exported || f.readOnly) {
+			d.println(f.text())
+			if len(d.args) == 0 && (f.exported || f.readOnly) {
 				d.println(f.declaration())
 			}
 		}

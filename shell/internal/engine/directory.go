@@ -109,7 +109,8 @@ func (b *builtin) stackArguments(spec string) (position int, flags flagSet, err 
 	})
 	if i >= 0 {
 		arg := b.args[i]
-		if position = atoi(arg); arg[0] == '-' {
+		position = atoi(arg)
+		if arg[0] == '-' {
 			position += len(b.dirStack)
 		}
 		if position < 0 || position > len(b.dirStack) {

@@ -34,13 +34,15 @@ func (s flagSet) value(letter byte) string {
 func (b *builtin) parseFlags(spec string) (flags flagSet, err error) {
 	for len(b.args) > 0 && len(b.args[0]) > 1 && b.args[0][0] == '-' {
 		letters := b.args[0][1:]
-		if b.args = b.args[1:]; letters == "-" {
+		b.args = b.args[1:]
+		if letters == "-" {
 			break
 		}
 		for letters != "" {
 			f := flag{letter: letters[0]}
 			at := strings.IndexByte(spec, f.letter)
-			switch letters = letters[1:]; {
+			letters = letters[1:]
+			switch {
 			case at < 0 || f.letter == ':':
 				return nil, usageError(fmt.Sprintf("-%c: invalid option", f.letter))
 			case !strings.HasPrefix(spec[at+1:], ":"):

@@ -61,7 +61,8 @@ func (p *process) setFunction(name string, f *function) {
 
 func (p *process) define(step *fix.Function) {
 	old := p.functions[step.Name]
-	if p.status = 0; old != nil && old.readOnly {
+	p.status = 0
+	if old != nil && old.readOnly {
 		p.Warn(step.Name + ": readonly function")
 		p.status = 1
 		return
@@ -81,18 +82,18 @@ func (p *process) sourceName() string {
 
 func (p *process) callFunction(f *function, args []string) {
 	if limit := atoi(p.Vars.Get("FUNCNEST").String()); limit > 0 && len(p.frames) >= limit {
-		p.abandon(errors.New(args[0] + ": maximum function nesting level exceeded (" + strconv.Itoa(limit) + ")"))
+		p.abortLine(errors.New(args[0] + ": maximum function nesting level exceeded (" + strconv.Itoa(limit) + ")"))
 		return
 	}
 	params, program, loops := p.params, p.program, p.loops
 	p.params, p.program, p.loops = args[1:], f.program, 0
 	p.Vars.PushFunction()
-	optionChar := p.optionChar
+	getoptsOffset := p.getoptsOffset
 	restoreTraps := p.hideTraps()
 	p.inFrame(frame{name: args[0], source: f.source}, f.lineOffset, func() { p.interpret(f.Body) })
 	restoreTraps()
-	if p.optionChar != optionChar && p.Vars.IsLocal("OPTIND") { // the caller's getopts goes on where it was
-		p.optionChar = optionChar
+	if p.getoptsOffset != getoptsOffset && p.Vars.IsLocal("OPTIND") { // the caller's getopts goes on where it was
+		p.getoptsOffset = getoptsOffset
 	}
 	p.Vars.Pop()
 	p.params, p.program, p.loops = params, program, loops
@@ -103,9 +104,10 @@ func (p *process) inFrame(f frame, lineOffset int, body func()) {
 	f.callLine = p.line()
 	outerOffset := p.lineOffset
 	p.frames, p.lineOffset = append(p.frames, f), lineOffset
-	p.descend()
+	p.increaseDepth()
 	body()
-	if p.catch(returning); !p.isUnwinding() {
+	p.catch(returning)
+	if !p.isUnwinding() {
 		p.runTrap("RETURN")
 	}
 	if saved := p.frames[len(p.frames)-1].savedOptions; saved != nil {
@@ -124,15 +126,16 @@ func (p *process) inFunction() bool {
 	return false
 }
 
-// callStack returns one fact of each frame, innermost first, then that of a script file.
-func (p *process) callStack(fact func(frame) string) (facts []string) {
+// callStack returns one field of each frame, innermost first, as FUNCNAME and BASH_SOURCE list them.
+// A script file is the last frame.
+func (p *process) callStack(field func(frame) string) (fields []string) {
 	for i := range p.frames {
-		facts = append(facts, fact(p.frames[len(p.frames)-1-i]))
+		fields = append(fields, field(p.frames[len(p.frames)-1-i]))
 	}
 	if p.isFile {
-		facts = append(facts, fact(frame{name: "main", source: p.name}))
+		fields = append(fields, field(frame{name: "main", source: p.name}))
 	}
-	return facts
+	return fields
 }
 
 func returnBuiltin(b *builtin) error {

@@ -20,7 +20,7 @@ func getopts(b *builtin) error {
 		args = b.params
 	}
 	index := max(atoi(b.Lookup("OPTIND").String()), 1) - 1
-	scan := optionScan{args: args, index: min(index, len(args)), char: b.optionChar}
+	scan := optionScan{args: args, index: min(index, len(args)), char: b.getoptsOffset}
 	letter, found := scan.nextLetter()
 	argument, hasArgument, mistake := "", false, ""
 	switch at := strings.Index(spec, letter); {
@@ -29,12 +29,14 @@ func getopts(b *builtin) error {
 	case at < 0 || letter == ":":
 		letter, argument, mistake = "?", letter, "illegal option"
 	case strings.HasPrefix(spec[at+1:], ":"):
-		if argument, hasArgument = scan.argument(); !hasArgument {
+		argument, hasArgument = scan.argument()
+		if !hasArgument {
 			letter, argument, mistake = ":", letter, "option requires an argument"
 		}
 	}
 	if mistake != "" && !silent {
-		if letter = "?"; b.Lookup("OPTERR").String() != "0" {
+		letter = "?"
+		if b.Lookup("OPTERR").String() != "0" {
 			b.printError(b.process.name + ": " + mistake + " -- " + argument + "\n")
 		}
 	}
@@ -44,7 +46,7 @@ func getopts(b *builtin) error {
 		b.check(b.Unset(word.Place{Name: "OPTARG"}))
 	}
 	b.check(b.Set("OPTIND", strconv.Itoa(scan.index+1)))
-	b.optionChar = scan.char
+	b.getoptsOffset = scan.char
 	return b.Set(b.args[1], letter)
 }
 
@@ -61,7 +63,8 @@ func (s *optionScan) nextLetter() (string, bool) {
 	}
 	arg := s.args[s.index]
 	if s.char == 0 || s.char >= len(arg) {
-		if s.char = 1; arg == "--" {
+		s.char = 1
+		if arg == "--" {
 			s.index++
 		}
 		if len(arg) < 2 || arg[0] != '-' || arg == "--" {
@@ -70,7 +73,8 @@ func (s *optionScan) nextLetter() (string, bool) {
 		}
 	}
 	letter := arg[s.char : s.char+1]
-	if s.char++; s.char == len(arg) {
+	s.char++
+	if s.char == len(arg) {
 		s.index, s.char = s.index+1, 0
 	}
 	return letter, true

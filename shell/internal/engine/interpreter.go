@@ -16,9 +16,9 @@ import (
 	"lx/shell/internal/word"
 )
 
-// sealed sets the handlers through which the interpreter could reach the host.
+// denyHostAccess sets the handlers through which the interpreter could reach the host.
 // No rewritten script calls them.
-func sealed(r *interp.Runner) error {
+func denyHostAccess(r *interp.Runner) error {
 	r.Dir = "/" // the Dir option would look at the host
 	return errors.Join(
 		interp.OpenHandler(func(context.Context, string, int, fs.FileMode) (io.ReadWriteCloser, error) {
@@ -34,7 +34,7 @@ func sealed(r *interp.Runner) error {
 }
 
 func (p *process) newRunner() *interp.Runner {
-	runner, err := interp.New(sealed, interp.Env(bridge{p}), interp.StdIO(nil, nil, bridge{p}),
+	runner, err := interp.New(denyHostAccess, interp.Env(interpreterEnv{p}), interp.StdIO(nil, nil, interpreterEnv{p}),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return p.handle }))
 	if err != nil {
 		panic(err) // none of the options can fail
@@ -65,7 +65,9 @@ func (p *process) interpret(cmd syntax.Command) {
 	default:
 		p.status = int(status)
 	}
-	if err != nil || p.runner.Exited() { // or the outer statement would inherit that
+	// The runner is re-entered by nested steps. An empty block clears its status and its
+	// exit flag, which would otherwise end the statement that called this one.
+	if err != nil || p.runner.Exited() {
 		_ = p.runner.Run(context.Background(), &syntax.Block{})
 	}
 }
@@ -74,7 +76,7 @@ func (p *process) interpret(cmd syntax.Command) {
 // whether cmd was such. Entering the interpreter for each turn would double the time of a loop.
 func (p *process) runStraight(cmd syntax.Command) bool {
 	if call, ok := cmd.(*syntax.CallExpr); ok {
-		p.perform(p.program.Called(call), nil)
+		p.runStep(p.program.Called(call), nil)
 		return true
 	}
 	block, ok := cmd.(*syntax.Block)
@@ -107,7 +109,7 @@ func (p *process) handle(ctx context.Context, args []string) error {
 		p.status = interp.HandlerCtx(ctx).LastExitStatus
 	}
 	p.statusIsKnown = false
-	p.perform(p.program.Step(args[0]), args[1:])
+	p.runStep(p.program.Step(args[0]), args[1:])
 	switch {
 	case p.isUnwinding():
 		return interp.Exit(p.status)
@@ -117,10 +119,10 @@ func (p *process) handle(ctx context.Context, args []string) error {
 	return nil
 }
 
-// bridge is the process as the interpreter's environment and standard error.
-type bridge struct{ *process }
+// interpreterEnv gives the interpreter the process's variables, and serves as its standard error.
+type interpreterEnv struct{ *process }
 
-func (b bridge) Get(name string) expand.Variable {
+func (b interpreterEnv) Get(name string) expand.Variable {
 	if b.runner == nil { // a new runner fills in from the host whatever is unset
 		return expand.Variable{Set: true, Kind: expand.String}
 	}
@@ -132,10 +134,10 @@ func (b bridge) Get(name string) expand.Variable {
 	return expand.Variable{Set: isSet, Kind: expand.String, Str: value}
 }
 
-func (bridge) Each(func(string, expand.Variable) bool) {}
+func (interpreterEnv) Each(func(string, expand.Variable) bool) {}
 
 // Write takes the interpreter's complaints, which can only be about its own size limits.
-func (b bridge) Write(message []byte) (int, error) {
-	b.abandon(&word.FatalError{Message: strings.TrimSpace(string(message))})
+func (b interpreterEnv) Write(message []byte) (int, error) {
+	b.abortLine(&word.FatalError{Message: strings.TrimSpace(string(message))})
 	return len(message), nil
 }

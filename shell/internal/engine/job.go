@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"strconv"
 
 	"lx/shell/internal/fix"
 	"lx/shell/internal/layout"
@@ -25,7 +24,7 @@ type job struct {
 	node   syntax.Node
 	done   chan struct{}
 	status int   // set before done is closed
-	order  int64 // of ending, likewise
+	order  int64 // its place among the jobs that have ended; also set before done is closed
 }
 
 func (j *job) isDone() bool {
@@ -38,7 +37,7 @@ func (j *job) isDone() bool {
 }
 
 func (p *process) startJob(step *fix.Job) {
-	p.run.pace()
+	p.run.throttle()
 	child := p.forkDetached()
 	child.job = step.Node.(*syntax.Stmt)
 	if stdin := child.fds.Get(0); stdin == p.run.stdin || stdin.Is(stream.Terminal) {
@@ -57,13 +56,14 @@ func (p *process) isWholeJob() bool {
 	return p.job != nil && (p.site.Node == p.job || p.site.Node == p.job.Cmd)
 }
 
+// launch runs work as a background job in child, and forgets the oldest finished jobs if there are many.
 func (p *process) launch(child *process, node syntax.Node, work func()) *job {
 	const remembered = 1024
 	if len(p.jobs) >= 2*remembered {
 		p.jobs = append(slices.DeleteFunc(p.jobs[:remembered], (*job).isDone), p.jobs[remembered:]...)
 	}
 	j := &job{pid: child.pid, node: node, done: make(chan struct{})}
-	// The job outlives a parent that only ends, but not one that is killed.
+	// The job shares its parent's context, so killing the parent kills it too. A parent that just exits leaves it running.
 	child.makeKillable(vfs.StartJob(p.ctx))
 	p.jobs, p.lastJob = append(p.jobs, j), j.pid
 	if p.jobEnded == nil {
@@ -71,7 +71,7 @@ func (p *process) launch(child *process, node syntax.Node, work func()) *job {
 	}
 	r, ended := p.run, p.jobEnded
 	r.spawn(func() {
-		j.status, j.order = child.live(work), r.endings.Add(1)
+		j.status, j.order = child.runToExit(work), r.jobsEnded.Add(1)
 		close(j.done)
 		notify(ended)
 	})
@@ -109,7 +109,9 @@ func (p *process) findJob(spec string) (*job, error) {
 	listed := p.visibleJobs()
 	for age := range listed {
 		j := listed[len(listed)-1-age]
-		if age == 0 && strings.Contains("%+", text) || age == 1 && text == "-" || text == strconv.Itoa(j.number) || strings.HasPrefix(layout.Command(j.node), text) {
+		isCurrent := age == 0 && (text == "" || text == "%" || text == "+")
+		isPrevious := age == 1 && text == "-"
+		if isCurrent || isPrevious || text == strconv.Itoa(j.number) || strings.HasPrefix(layout.Command(j.node), text) {
 			return j, nil
 		}
 	}
@@ -164,7 +166,8 @@ func wait(b *builtin) error {
 		if j.status == sigKill.status() && j.number != 0 {
 			b.Warn(fmt.Sprintf("%d %-24s%s", j.pid, "Killed", layout.Command(j.node)))
 		}
-		if j.number = 0; len(b.args) > 0 {
+		j.number = 0
+		if len(b.args) > 0 {
 			b.status = j.status
 		}
 	}
@@ -184,7 +187,8 @@ func (b *builtin) waitForAny(jobs []*job, flags flagSet) error {
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.isDone() })
 	first := slices.MinFunc(jobs, func(a, b *job) int { return cmp.Compare(a.order, b.order) })
-	if first.number, b.status = 0, first.status; flags.has('p') {
+	first.number, b.status = 0, first.status
+	if flags.has('p') {
 		return b.Set(flags.value('p'), strconv.Itoa(first.pid))
 	}
 	return nil
@@ -231,7 +235,8 @@ func (j *job) describe(age int, withPID bool) string {
 		pid = fmt.Sprintf("%5d ", j.pid)
 	}
 	if j.isDone() {
-		switch state, suffix = "Done", ""; {
+		state, suffix = "Done", ""
+		switch {
 		case j.status > 128:
 			state = "Terminated"
 		case j.status > 0:

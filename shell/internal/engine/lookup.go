@@ -15,14 +15,14 @@ func builtinBuiltin(b *builtin) error {
 	if findBuiltin(b.args[0]) == nil {
 		return errors.New(b.args[0] + ": not a shell builtin")
 	}
-	b.delegate()
+	b.runSkippingFunctions()
 	return nil
 }
 
-// delegate runs the arguments as a command, passing over functions.
-func (b *builtin) delegate() {
+// runSkippingFunctions runs the arguments as a command, passing over functions.
+func (b *builtin) runSkippingFunctions() {
 	b.status = b.previousStatus
-	b.descend()
+	b.increaseDepth()
 	b.callCommand(b.args)
 	b.depth--
 }
@@ -40,13 +40,13 @@ func commandBuiltin(b *builtin) error {
 		if name := b.args[0]; flags.has('p') && findBuiltin(name) == nil && !strings.Contains(name, "/") {
 			b.status = b.invoke(b.args...) // standardPath holds only the registered commands
 		} else {
-			b.delegate()
+			b.runSkippingFunctions()
 		}
 		return nil
 	}
 	anyFound := false
 	for _, name := range b.args {
-		switch found := b.meanings(name, directories); {
+		switch found := b.resolveName(name, directories); {
 		case len(found) == 0 && flags.has('V'):
 			b.complain(name + ": not found")
 		case len(found) == 0:
@@ -62,25 +62,25 @@ func commandBuiltin(b *builtin) error {
 	return nil
 }
 
-// meaning is one thing that a name can stand for.
-type meaning struct{ kind, short, long string }
+// resolution is one thing that a name can stand for.
+type resolution struct{ kind, short, long string }
 
-// meanings returns what name stands for, in the order that the shell tries.
-func (p *process) meanings(name, directories string) (found []meaning) {
+// resolveName returns what name stands for, in the order that the shell tries.
+func (p *process) resolveName(name, directories string) (found []resolution) {
 	if text, isAlias := p.aliases[name]; isAlias && p.options.expandAliases {
-		found = append(found, meaning{"alias", aliasCommand(name, text), name + " is aliased to `" + text + "'"})
+		found = append(found, resolution{"alias", aliasCommand(name, text), name + " is aliased to `" + text + "'"})
 	}
 	if syntax.IsKeyword(name) || name == "elif" {
-		found = append(found, meaning{"keyword", name, name + " is a shell keyword"})
+		found = append(found, resolution{"keyword", name, name + " is a shell keyword"})
 	}
 	if f := p.functions[name]; f != nil {
-		found = append(found, meaning{"function", name, name + " is a function\n" + f.text()})
+		found = append(found, resolution{"function", name, name + " is a function\n" + f.text()})
 	}
 	if findBuiltin(name) != nil {
-		found = append(found, meaning{"builtin", name, name + " is a shell builtin"})
+		found = append(found, resolution{"builtin", name, name + " is a shell builtin"})
 	}
 	for _, file := range p.searchIn(directories, name, true) {
-		found = append(found, meaning{"file", file, name + " is " + file})
+		found = append(found, resolution{"file", file, name + " is " + file})
 	}
 	return found
 }
@@ -92,11 +92,12 @@ func typeBuiltin(b *builtin) error {
 	}
 	wantsPath := flags.has('p') || flags.has('P')
 	for _, name := range b.args {
-		found := slices.DeleteFunc(b.meanings(name, b.searchPath()), func(m meaning) bool {
+		found := slices.DeleteFunc(b.resolveName(name, b.searchPath()), func(m resolution) bool {
 			return flags.has('P') && m.kind != "file" || flags.has('f') && m.kind == "function"
 		})
 		if len(found) == 0 {
-			if b.status = 1; !wantsPath && !flags.has('t') {
+			b.status = 1
+			if !wantsPath && !flags.has('t') {
 				b.complain(name + ": not found")
 			}
 		}
@@ -122,7 +123,7 @@ func hash(b *builtin) error {
 		b.println("hash: hash table empty")
 	}
 	for _, name := range b.args {
-		if found := b.meanings(name, b.searchPath()); len(found) == 0 {
+		if found := b.resolveName(name, b.searchPath()); len(found) == 0 {
 			b.check(errors.New(name + ": not found"))
 		} else if flags.has('t') {
 			b.println(found[len(found)-1].short)

@@ -13,20 +13,27 @@ import (
 	"lx/shell/internal/word"
 )
 
-// repeat runs body for as long as next says, and leaves the status of its last turn.
+// repeat runs body for as long as next returns more. The status is that of the last
+// turn, or 1 if next was not ok.
 func (p *process) repeat(body syntax.Command, next func() (more, ok bool)) {
 	p.loops++
 	status := 0
 	for more := true; more; {
 		ok := false
-		if more, ok = next(); !ok {
+		more, ok = next()
+		if !ok {
 			status = 1
 		} else if more && !p.isUnwinding() {
 			p.interpret(body)
 			status = p.status
 		}
-		if p.noticeInterruption(); p.isUnwinding() {
-			more = more && p.unwinding.loops == 1 && p.catch(continuing)
+		p.checkSignals()
+		if p.isUnwinding() {
+			// Only a continue that names this very loop lets it go on.
+			if more && p.unwinding.loops == 1 && p.catch(continuing) {
+				continue
+			}
+			break
 		}
 	}
 	p.loops--
@@ -34,7 +41,8 @@ func (p *process) repeat(body syntax.Command, next func() (more, ok bool)) {
 	case running:
 		p.status = status
 	case breaking, continuing:
-		if p.unwinding.loops--; p.unwinding.loops == 0 {
+		p.unwinding.loops--
+		if p.unwinding.loops == 0 {
 			p.unwinding = unwinding{}
 		}
 	}
@@ -47,7 +55,7 @@ func (p *process) runWhile(step *fix.While) {
 	})
 }
 
-func (p *process) runCount(step *fix.Count) {
+func (p *process) runArithmeticFor(step *fix.ArithmeticFor) {
 	advance := step.Init
 	p.repeat(step.Body, func() (more, ok bool) {
 		if _, ok := p.computeLoopPart(step, advance); !ok {
@@ -60,9 +68,9 @@ func (p *process) runCount(step *fix.Count) {
 }
 
 // computeLoopPart evaluates one of the three expressions of for (( )). One that is left out counts as 1.
-func (p *process) computeLoopPart(step *fix.Count, part syntax.ArithmExpr) (value int, ok bool) {
+func (p *process) computeLoopPart(step *fix.ArithmeticFor, part syntax.ArithmExpr) (value int, ok bool) {
 	if p.traps["DEBUG"].action != "" {
-		p.announceNode(layout.LoopPart(step.CStyleLoop, part))
+		p.beforeNode(layout.LoopPart(step.CStyleLoop, part))
 	}
 	if part == nil {
 		return 1, true
@@ -78,18 +86,20 @@ func (p *process) runFor(step *fix.For) {
 	}
 	items, err := p.Fields(step.Items...)
 	if err != nil {
-		p.abandon(err)
+		p.abortLine(err)
 		return
 	}
 	turn := -1
 	p.repeat(step.Body, func() (more, ok bool) {
-		switch turn++; {
+		turn++
+		switch {
 		case step.Select && len(items) > 0:
 			ok = p.nextChoice(step.Name, items, turn == 0)
 		case turn == len(items):
 			return false, true
 		default:
-			if p.announce(); p.options.xtrace {
+			p.beforeCommand()
+			if p.options.xtrace {
 				p.trace(layout.Head(step.Node))
 			}
 			ok = p.setLoopVariable(step.Name, items[turn])

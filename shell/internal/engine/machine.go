@@ -1,5 +1,3 @@
-// Package engine runs scripts: it drives the interpreter, carries out the steps
-// that package fix puts in a script, and provides the builtins.
 package engine
 
 import (
@@ -8,11 +6,10 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"strconv"
 
 	"lx/commands/command"
 	"lx/shell/internal/stream"
@@ -48,7 +45,7 @@ type Script struct {
 	Terminal  command.Terminal
 }
 
-// Machine is a session: a shell and what it can reach.
+// Machine is one session: a main shell, with its files and commands, that keeps its state between runs.
 type Machine struct {
 	Config
 	commands map[string]*command.Command
@@ -83,7 +80,7 @@ func New(config Config) (*Machine, error) {
 	}
 	m.lastPID.Store(firstPID - 1)
 	m.main = &process{machine: m, dir: config.Dir, umask: 0o022}
-	m.main.becomeShell(config.Environment)
+	m.main.initShell(config.Environment)
 	m.main.interactive, m.main.options.expandAliases = config.Interactive, config.Interactive
 	return m, nil
 }
@@ -96,23 +93,25 @@ func (m *Machine) Run(ctx context.Context, script Script) int {
 	p.run, p.jobs, p.unwinding = r, nil, unwinding{}
 	p.fds = r.descriptors(script)
 	p.makeKillable(r.ctx)
-	if p.name, p.isFile = script.Name, script.IsFile; script.Args != nil {
+	p.name, p.isFile = script.Name, script.IsFile
+	if script.Args != nil {
 		p.params = script.Args
 	}
 	r.mentionsPipeStatus = strings.Contains(script.Text, "PIPESTATUS")
-	p.guard(func() { p.runScript(script.Text) })
-	if m.exited = p.unwinding.kind == exiting && p.ctx.Err() == nil; m.exited || !p.interactive {
-		p.guard(p.runExitTrap)
+	p.runRecovering(func() { p.runScript(script.Text) })
+	m.exited = p.unwinding.kind == exiting && p.ctx.Err() == nil
+	if m.exited || !p.interactive {
+		p.runRecovering(p.runExitTrap)
 	}
 	p.release()
 	p.status = r.finish(p.status)
 	return p.status
 }
 
-// Progress excuses the time since a remote call began from the time limit.
+// Progress says that a remote call which began then has succeeded. Its time does not count towards the time limit.
 func (m *Machine) Progress(since time.Time) {
 	if r := m.current.Load(); r != nil {
-		r.clock.excuse(since)
+		r.timeLimit.extend(since)
 	}
 }
 
@@ -138,8 +137,8 @@ func (m *Machine) CommandNames() []string { return m.main.commandNames() }
 // VariableNames returns the names of the main shell's variables, sorted.
 func (m *Machine) VariableNames() []string { return m.main.Vars.Names() }
 
-// becomeShell gives p the state that a new bash starts with.
-func (p *process) becomeShell(environment []string) {
+// initShell gives p the state that a new bash starts with.
+func (p *process) initShell(environment []string) {
 	p.pid = int(p.machine.lastPID.Add(1))
 	p.shellPID, p.started, p.name = p.pid, time.Now(), "bash"
 	p.options, p.Options = options{}, defaultWordOptions()

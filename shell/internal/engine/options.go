@@ -13,23 +13,23 @@ import (
 type options struct {
 	errexit, errtrace, functrace, noclobber, noexec, pipefail, verbose, xtrace bool
 	expandAliases, inheritErrexit, lastpipe, xpgEcho                           bool
-	// inert holds those that were changed but make no difference here.
-	inert map[string]bool
+	// ignored holds those that were changed but make no difference here.
+	ignored map[string]bool
 }
 
 func defaultWordOptions() word.Options {
 	return word.Options{BraceExpand: true, PatsubReplacement: true}
 }
 
-// family is the names that set -o or shopt knows. A name ending in + is on by
+// optionSet is the names that set -o or shopt knows. A name ending in + is on by
 // default; one ending in ! cannot be changed.
-type family string
+type optionSet string
 
 const (
-	setOptions family = `allexport braceexpand+ emacs errexit errtrace functrace hashall+ histexpand history ignoreeof
+	setOptions optionSet = `allexport braceexpand+ emacs errexit errtrace functrace hashall+ histexpand history ignoreeof
 		interactive-comments+! keyword! monitor noclobber noexec noglob nolog notify nounset onecmd! physical! pipefail
 		posix! privileged verbose vi xtrace`
-	shoptOptions family = `autocd assoc_expand_once! cdable_vars! cdspell checkhash checkjobs checkwinsize+ cmdhist+
+	shoptOptions optionSet = `autocd assoc_expand_once! cdable_vars! cdspell checkhash checkjobs checkwinsize+ cmdhist+
 		compat31! compat32! compat40! compat41! compat42! compat43! compat44! complete_fullquote+ direxpand dirspell dotglob
 		execfail! expand_aliases extdebug! extglob extquote+! failglob force_fignore+ globasciiranges+ globskipdots+! globstar
 		gnu_errfmt histappend histreedit histverify hostcomplete+ huponexit inherit_errexit interactive_comments+ lastpipe
@@ -42,7 +42,7 @@ const (
 const setLetters = `a allexport b notify e errexit f noglob h hashall k keyword m monitor n noexec p privileged t onecmd
 	u nounset v verbose x xtrace B braceexpand C noclobber E errtrace H histexpand P physical T functrace`
 
-func (f family) names() []string {
+func (f optionSet) names() []string {
 	names := strings.Fields(string(f))
 	for i, name := range names {
 		names[i] = strings.TrimRight(name, "+!")
@@ -50,7 +50,7 @@ func (f family) names() []string {
 	return names
 }
 
-func (f family) describe(name string) (known, onByDefault, fixed bool) {
+func (f optionSet) describe(name string) (known, onByDefault, fixed bool) {
 	for entry := range strings.FieldsSeq(string(f)) {
 		if strings.TrimRight(entry, "+!") == name {
 			return true, strings.Contains(entry, "+"), strings.Contains(entry, "!")
@@ -81,18 +81,18 @@ func (p *process) setting(name string) *bool {
 	return nil
 }
 
-func (p *process) isOn(f family, name string) bool {
+func (p *process) isOn(f optionSet, name string) bool {
 	known, onByDefault, _ := f.describe(name)
 	if setting := p.setting(name); setting != nil {
 		return known && *setting
 	}
-	if on, changed := p.options.inert[name]; changed {
+	if on, changed := p.options.ignored[name]; changed {
 		return known && on
 	}
 	return onByDefault
 }
 
-func (p *process) turn(f family, name string, on bool) error {
+func (p *process) setOption(f optionSet, name string, on bool) error {
 	switch known, onByDefault, fixed := f.describe(name); {
 	case !known && f == setOptions:
 		return usageError(name + ": invalid option name")
@@ -103,12 +103,12 @@ func (p *process) turn(f family, name string, on bool) error {
 	case p.setting(name) != nil:
 		*p.setting(name) = on && (name != "noexec" || !p.interactive)
 	default:
-		p.options.inert = with(p.options.inert, name, on)
+		p.options.ignored = with(p.options.ignored, name, on)
 	}
 	return nil
 }
 
-func (p *process) optionsOn(f family) []string {
+func (p *process) optionsOn(f optionSet) []string {
 	return slices.DeleteFunc(f.names(), func(name string) bool { return !p.isOn(f, name) })
 }
 
@@ -132,7 +132,8 @@ func (p *process) optionLetters() (letters string) {
 func (p *process) applySetFlags(args []string, extra string) (met string, operands []string, ended bool, err error) {
 	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
 		group, on := args[0], args[0][0] == '-'
-		if args = args[1:]; group == "--" || group == "-" {
+		args = args[1:]
+		if group == "--" || group == "-" {
 			p.options.xtrace = p.options.xtrace && group == "--"
 			return met, args, group == "--", nil
 		}
@@ -140,9 +141,9 @@ func (p *process) applySetFlags(args []string, extra string) (met string, operan
 			pairs := strings.Fields(setLetters)
 			switch at, isExtra := slices.Index(pairs, letter), strings.Contains(extra, letter); {
 			case letter == "o" && len(args) > 0:
-				err, args = p.turn(setOptions, args[0], on), args[1:]
+				err, args = p.setOption(setOptions, args[0], on), args[1:]
 			case letter == "O" && isExtra && len(args) > 0:
-				err, args = p.turn(shoptOptions, args[0], on), args[1:]
+				err, args = p.setOption(shoptOptions, args[0], on), args[1:]
 			case letter == "o":
 				met += group[:1]
 			case isExtra:
@@ -150,7 +151,7 @@ func (p *process) applySetFlags(args []string, extra string) (met string, operan
 			case at < 0:
 				err = usageError(group[:1] + letter + ": invalid option")
 			default:
-				err = p.turn(setOptions, pairs[at+1], on)
+				err = p.setOption(setOptions, pairs[at+1], on)
 			}
 			if err != nil {
 				return "", nil, false, err
@@ -188,14 +189,18 @@ func (b *builtin) listEverything() {
 	}
 }
 
-func (b *builtin) printOption(f family, name string, asCommand bool) {
-	switch state := statusOf(b.isOn(f, name)); {
+func (b *builtin) printOption(f optionSet, name string, asCommand bool) {
+	state, setFlag, shoptFlag := "off", "+o", "-u"
+	if b.isOn(f, name) {
+		state, setFlag, shoptFlag = "on", "-o", "-s"
+	}
+	switch {
 	case !asCommand:
-		b.printf("%-15s\t%s\n", name, [...]string{"on", "off"}[state])
+		b.printf("%-15s\t%s\n", name, state)
 	case f == setOptions:
-		b.printf("set %co %s\n", "-+"[state], name)
+		b.printf("set %s %s\n", setFlag, name)
 	default:
-		b.printf("shopt -%c %s\n", "su"[state], name)
+		b.printf("shopt %s %s\n", shoptFlag, name)
 	}
 }
 
@@ -213,7 +218,7 @@ func shopt(b *builtin) error {
 	}
 	for _, name := range names {
 		if known, _, _ := f.describe(name); !known || changes && len(b.args) > 0 {
-			b.check(b.turn(f, name, flags.has('s')))
+			b.check(b.setOption(f, name, flags.has('s')))
 			continue
 		}
 		if len(b.args) > 0 && !b.isOn(f, name) {

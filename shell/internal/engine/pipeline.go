@@ -12,7 +12,7 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 	// The DEBUG trap runs before the subshells start, so that what it sets lasts.
 	for _, stage := range step.Stages {
 		if stage.Simple != nil && !p.isUnwinding() {
-			p.announceNode(stage.Simple)
+			p.beforeNode(stage.Simple)
 		}
 	}
 	if p.isUnwinding() {
@@ -34,13 +34,14 @@ func (p *process) runPipeline(step *fix.Pipeline) {
 		}
 		var output *stream.File
 		input, output = stream.NewPipe(stage.Simple == nil || p.options.pipefail || p.run.mentionsPipeStatus)
-		if child.attach(1, output); stage.MergesErrors {
+		child.attach(1, output)
+		if stage.MergesErrors {
 			child.attach(2, output.Retain())
 		}
 		stages.Add(1)
 		p.run.spawn(func() {
 			defer stages.Done()
-			statuses[i] = child.live(func() { child.interpret(stage.Body) })
+			statuses[i] = child.runToExit(func() { child.interpret(stage.Body) })
 		})
 		if p.options.xtrace {
 			runtime.Gosched() // so that stages are likely to be traced in order
@@ -66,7 +67,7 @@ func (p *process) runLastStage(stage fix.Stage, input *stream.File) int {
 	child := p.fork()
 	child.loops = p.loopsAround(stage)
 	child.attach(0, input)
-	return child.live(func() { child.interpret(stage.Body) })
+	return child.runToExit(func() { child.interpret(stage.Body) })
 }
 
 // loopsAround is how many loops a stage's break may name. Bash forgets them for a compound command.

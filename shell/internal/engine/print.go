@@ -6,9 +6,10 @@ import (
 	"lx/commands/command"
 )
 
-// write runs a command that is a builtin in bash, where a broken pipe ends the shell.
-func write(b *builtin) error {
-	if b.status = b.invokeAs(b.words, true); b.status == command.StatusBrokenPipe {
+// runAsBuiltin runs a command that is a builtin in bash, where a broken pipe ends the shell.
+func runAsBuiltin(b *builtin) error {
+	b.status = b.invokeAs(b.words, true)
+	if b.status == command.StatusBrokenPipe {
 		b.unwind(exiting, b.status)
 	}
 	return nil
@@ -18,12 +19,12 @@ func echo(b *builtin) error {
 	if b.options.xpgEcho {
 		b.words = append([]string{"echo", "-e"}, b.args...)
 	}
-	return write(b)
+	return runAsBuiltin(b)
 }
 
 func printf(b *builtin) error {
 	if len(b.args) == 0 || !strings.HasPrefix(b.args[0], "-v") {
-		return write(b)
+		return runAsBuiltin(b)
 	}
 	flags, err := b.parseFlags("v:")
 	if err != nil {

@@ -34,34 +34,36 @@ type process struct {
 
 	runner *interp.Runner // made on first use
 	view   *vfs.View      // made on first use
-	// statusIsKnown tells the next step that status, not the interpreter's, is $?.
+	// statusIsKnown is set until the interpreter has run its first step. It starts
+	// with a $? of 0, so until then the real one is in status.
 	statusIsKnown bool
-	// expandAgain says that the interpreter met a variable that it cannot be trusted with.
+	// expandAgain says that the interpreter's expansion of this command must be redone by
+	// package word: a value was too large for it, or was unset under set -u.
 	expandAgain bool
 	unwinding   unwinding
 
 	interactive   bool
 	signals       *signals // nil unless kill can reach the process
 	jobs          []*job
-	outerJobs     []*job // of the waiting parent
+	outerJobs     []*job // the parent's, which jobs lists in a subshell
 	jobEnded      chan struct{}
-	loops         int          // that break can leave
-	job           *syntax.Stmt // what the process was started for, if by &
+	loops         int          // how many enclosing loops break can leave
+	job           *syntax.Stmt // the statement that & started this process for, or nil
 	substitutions []substitution
 	// substitutionStatus is that of the current command's last $(...).
 	substitutionStatus int
-	keepRedirects      bool // set by exec
+	keepRedirects      bool // exec has asked that the current command's redirections stay
 	random             generator
 	regexes            map[regexKey]*regex.Regexp
 }
 
-// inherited is what a subshell starts with a copy of. Its maps and slices are
-// replaced, never changed, but see functionOwner.
+// inherited is what a subshell starts with a copy of. The copy is shallow, so
+// its maps and slices must be replaced and never changed in place.
 type inherited struct {
 	name          string // $0
 	isFile        bool   // the script is a file, not the text of -c
 	params        []string
-	paramsWereSet bool // by set, outside any function
+	paramsWereSet bool // set changed them outside any function, so source must not restore them
 	options       options
 	functions     map[string]*function
 	aliases       map[string]string
@@ -69,36 +71,37 @@ type inherited struct {
 	traps         map[string]trap
 	dirStack      []string
 	frames        []frame
-	// functionOwner may change functions in place, until a job of any subshell shares them.
+	// functionOwner is the one exception: the process that it names may change functions in
+	// place, so that defining thousands stays linear. It is cleared when a job starts to share the map.
 	functionOwner *atomic.Pointer[process]
 
-	program    *fix.Program
-	site       *fix.Site
-	lineOffset int // of the text of an eval
-	status     int
-	pipeStatus []int // empty after anything but a pipeline, when leafStatus is all of it
-	leafStatus int
-	lastArg    string
-	lastJob    int
-	shellPID   int
-	started    time.Time
-	optionChar int // getopts's place within a group such as -abc
+	program       *fix.Program
+	site          *fix.Site
+	lineOffset    int // added to line numbers while the text of an eval runs
+	status        int
+	pipeStatus    []int // PIPESTATUS after a pipeline, or else nil
+	commandStatus int   // PIPESTATUS after any other command
+	lastArg       string
+	lastJob       int
+	shellPID      int
+	started       time.Time
+	getoptsOffset int // getopts's place within a group such as -abc
 
-	tested     int // how many of the commands being run have their status examined
-	depth      int // of calls and subshells
-	subshells  int
-	traceLevel int
-	command    syntax.Node // the latest outside a trap
-	inTrap     bool
-	inErrTrap  bool
-	trapStatus int // $? when the running trap began
+	conditionDepth int // how many enclosing if, while, &&, || or ! test the status, which suspends set -e
+	depth          int // of nested calls, evals and subshells
+	subshells      int
+	traceLevel     int
+	command        syntax.Node // BASH_COMMAND
+	inTrap         bool
+	inErrTrap      bool
+	trapStatus     int // $? when the running trap began
 }
 
 // unwinding is why commands are being skipped. The interpreter is told to exit,
 // and the step that catches the reason resumes it.
 type unwinding struct {
 	kind  unwindKind
-	loops int // still to leave
+	loops int // how many loops are still to be left
 }
 
 type unwindKind uint8
@@ -108,7 +111,7 @@ const (
 	continuing
 	breaking
 	returning
-	discarding // the rest of the line, after an error
+	skippingLine // an error has dropped the rest of the line
 	exiting
 )
 
@@ -118,6 +121,7 @@ func atoi(text string) int {
 	return n
 }
 
+// unwind starts to skip commands. A reason that leaves more, such as exit, is not replaced by one that leaves less.
 func (p *process) unwind(kind unwindKind, status int) {
 	if kind >= p.unwinding.kind {
 		p.unwinding.kind, p.status = kind, status
@@ -135,7 +139,7 @@ func (p *process) catch(kind unwindKind) bool {
 	return caught
 }
 
-// fork returns a subshell for use while p waits.
+// fork returns a subshell. It reads p's variables without copying them, so p must wait until it ends.
 func (p *process) fork() *process {
 	child := &process{
 		inherited: p.inherited, machine: p.machine, run: p.run, ctx: p.ctx,
@@ -146,11 +150,11 @@ func (p *process) fork() *process {
 	child.traps = p.trapsOfSubshell()
 	child.outerJobs = p.visibleJobs()
 	child.subshells++
-	child.descend()
+	child.increaseDepth()
 	return child
 }
 
-// forkDetached returns a subshell for use while p goes on.
+// forkDetached returns a subshell with a snapshot of p's variables, so that both can run at once.
 func (p *process) forkDetached() *process {
 	child := p.fork()
 	child.Vars, child.frames, child.outerJobs = p.Vars.Snapshot(), slices.Clone(p.frames), nil
@@ -163,33 +167,34 @@ func (p *process) forkDetached() *process {
 // maxDepth keeps endless recursion from overflowing Go's stack.
 const maxDepth = 2048
 
-func (p *process) descend() {
-	if p.depth++; p.depth > maxDepth {
+func (p *process) increaseDepth() {
+	p.depth++
+	if p.depth > maxDepth {
 		p.run.stop(&vfs.LimitError{Limit: fmt.Sprintf("nesting limit of %d function calls and subshells", maxDepth)})
 	}
 }
 
-// live runs work as the whole life of a subshell, and returns its status.
-func (p *process) live(work func()) int {
-	p.guard(work)
-	p.guard(p.runExitTrap)
+// runToExit runs work in a subshell, then its EXIT trap, closes its files, and returns its status.
+func (p *process) runToExit(work func()) int {
+	p.runRecovering(work)
+	p.runRecovering(p.runExitTrap)
 	p.release()
 	return p.status
 }
 
-// guard turns a panic into a message.
-func (p *process) guard(work func()) {
+// runRecovering runs work, and turns a panic into a message and an exit, so that the session stays usable.
+func (p *process) runRecovering(work func()) {
 	defer func() {
 		if value := recover(); value != nil {
 			fmt.Fprintf(p.run.notes, "lx: internal error: %v\n", value)
 			p.unwind(exiting, 2)
 			p.runner, p.frames, p.site, p.substitutions = nil, nil, nil, nil
-			p.loops, p.tested, p.depth, p.lineOffset, p.inTrap, p.inErrTrap = 0, 0, 0, 0, false, false
+			p.loops, p.conditionDepth, p.depth, p.lineOffset, p.inTrap, p.inErrTrap = 0, 0, 0, 0, false, false
 			p.Vars.PopAll()
 		}
 	}()
 	work()
-	p.noticeInterruption()
+	p.checkSignals()
 }
 
 // release closes what the process has open.

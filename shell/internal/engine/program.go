@@ -169,26 +169,27 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 		files = files.WithContext(ctx)
 		defer release()
 	}
-	reach := command.Process{
+	setup := command.Process{
 		Stdin: stdin.Reader(ctx), Stdout: stdout.With(ctx), Stderr: p.fds.Get(2).With(ctx), Notes: p.run.notes,
 		FS: files, Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
 		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular), AsProgram: !isBuiltin,
 	}
 	if isBuiltin {
-		reach.Stderr = warnings{p}
+		setup.Stderr = warnings{p}
 	}
 	if stdout.Is(stream.Terminal) {
-		reach.Terminal = p.run.terminal
-		reach.Terminal.Color = reach.Terminal.Color && p.Vars.Get("NO_COLOR").String() == ""
+		setup.Terminal = p.run.terminal
+		setup.Terminal.Color = setup.Terminal.Color && p.Vars.Get("NO_COLOR").String() == ""
 	}
-	status := cmd.Invoke(ctx, reach, args)
+	status := cmd.Invoke(ctx, setup, args)
 	if status == command.StatusTerminated && command.IsBrokenPipe(context.Cause(ctx)) {
 		return command.StatusBrokenPipe
 	}
 	return status
 }
 
-// onlyPrints reports whether a command may be slow on a remote mount, and has no effect but its output.
+// onlyPrints reports whether a command has no effect but its output, and may be slow on a remote mount.
+// Such a one is cancelled once nobody reads its pipe, so that grep -r | head stops fetching.
 func onlyPrints(name string) bool {
 	switch name {
 	case "cat", "egrep", "fgrep", "grep", "ls", "rg":
@@ -197,7 +198,7 @@ func onlyPrints(name string) bool {
 	return false
 }
 
-// Exec runs a command for a command. Several calls may run at once.
+// Exec runs a program on behalf of another, such as xargs or find -exec. Several calls may run at once.
 func (p *process) Exec(ctx context.Context, spec command.Child) (status int, err error) {
 	child := p.fork()
 	child.setContext(ctx)
@@ -216,8 +217,9 @@ func (p *process) Exec(ctx context.Context, spec command.Child) (status int, err
 	if spec.Env != nil {
 		child.Vars = environmentStore(spec.Env)
 	}
-	status = child.live(func() {
-		if child.status, err = child.execute(spec.Args); child.status == statusNotFound && err != nil {
+	status = child.runToExit(func() {
+		child.status, err = child.execute(spec.Args)
+		if child.status == statusNotFound && err != nil {
 			child.suggestCommand(spec.Args[0])
 		}
 	})

@@ -42,7 +42,8 @@ func (b *builtin) newReader(flags flagSet) (reader, error) {
 		r.delimiter = int((flags.value('d') + "\x00")[0])
 	}
 	if number := flags.value('u'); flags.has('u') {
-		if r.file = b.fds.Get(atoi(number)); r.file == nil || !isDescriptor(number) {
+		r.file = b.fds.Get(atoi(number))
+		if r.file == nil || !isDescriptor(number) {
 			return r, errors.New(number + ": invalid file descriptor: Bad file descriptor")
 		}
 	}
@@ -60,7 +61,8 @@ func (r *reader) line() ([]byte, error) {
 
 func (r *reader) record() (rec record, err error) {
 	if r.raw && r.characters < 0 {
-		if rec.text, err = r.line(); err == nil {
+		rec.text, err = r.line()
+		if err == nil {
 			rec.text = rec.text[:len(rec.text)-1]
 		}
 		if bytes.IndexByte(rec.text, 0) >= 0 {
@@ -70,7 +72,8 @@ func (r *reader) record() (rec record, err error) {
 	}
 	for left, escaping := r.characters, false; left != 0; {
 		start := len(rec.text)
-		if rec.text, err = r.appendCharacter(rec.text); err != nil {
+		rec.text, err = r.appendCharacter(rec.text)
+		if err != nil {
 			return rec, err
 		}
 		switch c := rec.text[start]; {
@@ -130,9 +133,9 @@ func read(b *builtin) error {
 		if err != nil || seconds < 0 {
 			return errors.New(flags.value('t') + ": invalid timeout specification")
 		}
-		const glance = 10 * time.Millisecond // a writer that started with us needs a moment
+		const minimumWait = 10 * time.Millisecond // a writer that started with us needs a moment
 		var cancel context.CancelFunc
-		r.ctx, cancel = context.WithTimeout(b.ctx, cmp.Or(time.Duration(min(seconds, 1e9)*float64(time.Second)), glance))
+		r.ctx, cancel = context.WithTimeout(b.ctx, cmp.Or(time.Duration(min(seconds, 1e9)*float64(time.Second)), minimumWait))
 		defer cancel()
 		if seconds == 0 {
 			b.status = statusOf(r.file.Ready(r.ctx))
@@ -166,7 +169,8 @@ func (b *builtin) assignRecord(rec record, flags flagSet) error {
 	if len(b.args) == 0 && !flags.has('a') {
 		return b.Set("REPLY", s.text)
 	}
-	if s.skipBlanks(); flags.has('a') {
+	s.skipBlanks()
+	if flags.has('a') {
 		var fields []string
 		for s.at < len(s.text) {
 			fields = append(fields, s.field())
@@ -255,7 +259,8 @@ func mapfile(b *builtin) error {
 	quantum, quantumErr := flags.count('c', 5000)
 	name := append(b.args, "MAPFILE")[0]
 	array, nameErr := b.ParsePlace(name)
-	if err = cmp.Or(readerErr, limitErr, skipErr, originErr, quantumErr, nameErr); err == nil && !flags.has('O') {
+	err = cmp.Or(readerErr, limitErr, skipErr, originErr, quantumErr, nameErr)
+	if err == nil && !flags.has('O') {
 		err = b.SetList(name, nil)
 	}
 	for count := 1 - skip; err == nil && (limit == 0 || count <= limit); count++ {

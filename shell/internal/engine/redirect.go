@@ -20,8 +20,8 @@ import (
 // firstNamedDescriptor is where {name}>file starts to look.
 const firstNamedDescriptor = 10
 
-// displaced is what a descriptor held before a redirection.
-type displaced struct {
+// savedDescriptor is what a descriptor held before a redirection.
+type savedDescriptor struct {
 	number int
 	file   *stream.File
 }
@@ -36,7 +36,7 @@ func (p *process) withRedirects(redirects []*syntax.Redirect, body func()) bool 
 		p.keepRedirects = false
 		return true
 	}
-	var saved []displaced
+	var saved []savedDescriptor
 	var err error
 	for i := 0; i < len(redirects) && err == nil; i++ {
 		saved, err = p.redirect(saved, redirects[i])
@@ -45,14 +45,14 @@ func (p *process) withRedirects(redirects []*syntax.Redirect, body func()) bool 
 		p.Warn(describe(failure.error))
 		p.status = 1
 	} else if err != nil {
-		p.abandon(err)
+		p.abortLine(err)
 	} else {
 		body()
 	}
 	return p.restore(saved) && err == nil
 }
 
-func (p *process) restore(saved []displaced) bool {
+func (p *process) restore(saved []savedDescriptor) bool {
 	var failure error
 	for _, old := range slices.Backward(saved) {
 		if !p.keepRedirects {
@@ -62,13 +62,14 @@ func (p *process) restore(saved []displaced) bool {
 			failure = err
 		}
 	}
-	if p.keepRedirects = false; failure != nil {
+	p.keepRedirects = false
+	if failure != nil {
 		p.closeFailed(failure)
 	}
 	return failure == nil
 }
 
-func (p *process) redirect(saved []displaced, r *syntax.Redirect) ([]displaced, error) {
+func (p *process) redirect(saved []savedDescriptor, r *syntax.Redirect) ([]savedDescriptor, error) {
 	operator := r.Op.String()
 	target, err := p.redirectTarget(r)
 	if err != nil {
@@ -82,7 +83,7 @@ func (p *process) redirect(saved []displaced, r *syntax.Redirect) ([]displaced, 
 		return saved, redirectError{err}
 	}
 	set := func(number int, file *stream.File) {
-		saved = append(saved, displaced{number, p.fds.Swap(number, file)})
+		saved = append(saved, savedDescriptor{number, p.fds.Swap(number, file)})
 	}
 	switch {
 	case r.N != nil && r.N.Value[0] == '{':
@@ -107,7 +108,8 @@ func (p *process) redirect(saved []displaced, r *syntax.Redirect) ([]displaced, 
 func (p *process) redirectNamed(name string, file *stream.File) (err error) {
 	if file == nil {
 		number, isSet := p.Lookup(name).Value()
-		if err = errors.New(name + ": ambiguous redirect"); isSet {
+		err = errors.New(name + ": ambiguous redirect")
+		if isSet {
 			err = p.fds.Swap(atoi(number), nil).Close()
 		}
 	} else {
@@ -246,7 +248,8 @@ func (p *process) open(path string, flag int) (*stream.File, error) {
 	return opened, nil
 }
 
-// attach replaces a descriptor whose file is a pipe, or is held by the parent too.
+// attach replaces a descriptor. The old file must be a pipe, or be open in the parent
+// too: closing it then saves nothing, and so cannot fail.
 func (p *process) attach(number int, file *stream.File) {
-	_ = p.fds.Swap(number, file).Close() // so this cannot fail
+	_ = p.fds.Swap(number, file).Close()
 }

@@ -26,7 +26,7 @@ func (p *process) Warn(message string) { p.warnAt(p.line(), message) }
 
 func (p *process) warnAt(line int, message string) {
 	switch {
-	case p.ctx.Err() != nil: // whoever ended the run knows why
+	case p.ctx.Err() != nil: // the run was cancelled, and later errors only follow from that
 	case p.machine.Interactive && len(p.frames) == 0:
 		p.printError(p.name + ": " + message + "\n")
 	default:
@@ -42,15 +42,16 @@ func describe(err error) string {
 	return err.Error()
 }
 
-// abandon reports an error of expansion or assignment, and drops the rest of
+// abortLine reports an error of expansion or assignment, and drops the rest of
 // the line, or of the script.
-func (p *process) abandon(err error) {
+func (p *process) abortLine(err error) {
 	if errors.Is(err, word.TooBigError{}) {
 		p.run.valueTooBig()
 	} else if limit, isLimit := errors.AsType[*vfs.LimitError](err); isLimit {
 		p.run.stop(limit)
 	}
-	if p.noticeInterruption(); p.unwinding.kind == exiting {
+	p.checkSignals()
+	if p.unwinding.kind == exiting {
 		return
 	}
 	if unreadable, ok := errors.AsType[*word.UnreadableError](err); ok {
@@ -59,11 +60,11 @@ func (p *process) abandon(err error) {
 	p.Warn(describe(err))
 	_, isArithmetic := errors.AsType[*word.ArithmeticError](err)
 	switch _, fatal := errors.AsType[*word.FatalError](err); {
-	case p.options.errexit && p.tested == 0 && !isArithmetic:
+	case p.options.errexit && p.conditionDepth == 0 && !isArithmetic:
 		p.unwind(exiting, 1)
 	case !fatal || p.interactive:
-		p.unwind(discarding, 1)
-	case p.subshells == 0 && !p.isFile && !p.options.errexit:
+		p.unwind(skippingLine, 1)
+	case p.subshells == 0 && !p.isFile && !p.options.errexit: // bash -c ends with 127, and a script file with 1
 		p.unwind(exiting, 127)
 	default:
 		p.unwind(exiting, 1)
@@ -72,11 +73,12 @@ func (p *process) abandon(err error) {
 
 // refuse ends the script at something that would otherwise go wrong in silence.
 func (p *process) refuse(reason string) {
-	if p.Warn(reason); p.fds.Get(2) != p.run.stderr { // the script may have thrown that away
+	p.Warn(reason)
+	if p.fds.Get(2) != p.run.stderr { // the script may have thrown that away
 		p.run.note("%s", reason)
 	}
 	if p.interactive {
-		p.unwind(discarding, 2)
+		p.unwind(skippingLine, 2)
 	} else {
 		p.unwind(exiting, 2)
 	}

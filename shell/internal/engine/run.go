@@ -24,32 +24,33 @@ const (
 
 // run is what all the processes of one call of Run share.
 type run struct {
-	ctx      context.Context
-	stop     context.CancelCauseFunc
-	clock    clock
-	notes    io.Writer
-	stdin    *stream.File
-	stderr   *stream.File
-	terminal command.Terminal
-	limits   *Config
-	isState  bool
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	timeLimit timeLimit
+	notes     io.Writer
+	stdin     *stream.File
+	stderr    *stream.File
+	terminal  command.Terminal
+	limits    *Config
+	isState   bool
 
+	// mentionsPipeStatus says that the script may read each stage's status, so none may be ended early.
 	mentionsPipeStatus bool
 
 	background sync.WaitGroup
-	live       atomic.Int64
-	ended      chan struct{} // signals that a live process has ended
-	stalls     atomic.Int64
-	endings    atomic.Int64
-	killable   sync.Map // of *signals, by process number
-	noted      sync.Map // of the notes given
+	active     atomic.Int64  // how many stages and jobs are running
+	ended      chan struct{} // signals that one of those has ended
+	stalls     atomic.Int64  // how often throttle has waited in vain
+	jobsEnded  atomic.Int64  // numbers the jobs as they end, for wait -n
+	killable   sync.Map      // of *signals, by process number
+	noted      sync.Map      // of the notes printed, so that none is repeated
 }
 
 func startRun(ctx context.Context, m *Machine, script Script) *run {
 	r := &run{terminal: script.Terminal, limits: &m.Config, isState: script.IsState, ended: make(chan struct{}, 1)}
 	r.ctx, r.stop = context.WithCancelCause(vfs.StartRun(ctx))
 	if m.Timeout > 0 {
-		r.clock.start(m.Timeout, func() {
+		r.timeLimit.start(m.Timeout, func() {
 			r.stop(&vfs.LimitError{Limit: "time limit of " + formatSeconds(m.Timeout), Flag: "--timeout"})
 		})
 	}
@@ -106,8 +107,8 @@ func (r *run) note(format string, args ...any) {
 
 // finish waits for the jobs, says why the run was cut short if it was, and returns its status.
 func (r *run) finish(status int) int {
-	if r.live.Load() > 0 {
-		const patience = 2 * time.Second
+	if r.active.Load() > 0 {
+		const noteAfter = 2 * time.Second
 		done := make(chan struct{})
 		go func() {
 			r.background.Wait()
@@ -115,12 +116,12 @@ func (r *run) finish(status int) int {
 		}()
 		select {
 		case <-done:
-		case <-time.After(patience):
+		case <-time.After(noteAfter):
 			r.note("waiting for background jobs, which cannot outlive the script; end them with kill")
 		}
 	}
 	r.background.Wait()
-	r.clock.halt()
+	r.timeLimit.stop()
 	cause := context.Cause(r.ctx)
 	r.stop(nil)
 	limit, isLimit := errors.AsType[*vfs.LimitError](cause)
@@ -143,30 +144,32 @@ func (r *run) valueTooBig() {
 	r.stop(&vfs.LimitError{Limit: limit, Flag: "--max-memory"})
 }
 
-// spawn runs work beside its caller. Past the limit it stops the run, which work then finds.
+// spawn runs work in a goroutine. Past the limit on jobs it cancels the run, but still
+// starts work, which ends at once and closes its pipes.
 func (r *run) spawn(work func()) {
-	if r.live.Add(1) > int64(r.limits.MaxJobs) {
+	if r.active.Add(1) > int64(r.limits.MaxJobs) {
 		r.stop(&vfs.LimitError{Limit: fmt.Sprintf("limit of %d live pipeline stages and jobs", r.limits.MaxJobs), Flag: "--max-jobs"})
 	}
 	r.background.Go(func() {
 		work()
-		r.live.Add(-1)
+		r.active.Add(-1)
 		notify(r.ended)
 	})
 }
 
-// pace holds back a loop that starts jobs faster than they end, as the cost of
-// a fork does in bash. Each time that they do not end, it lets more through.
-func (r *run) pace() {
-	const patience, shares = 100 * time.Millisecond, 8
+// throttle slows a loop that starts jobs faster than they end, as the cost of a fork does
+// in bash. It waits while an eighth of the limit is running. If no job ends meanwhile, the
+// jobs may be waiting for each other, so it allows another eighth.
+func (r *run) throttle() {
+	const maxWait, shares = 100 * time.Millisecond, 8
 	for {
 		stalls := r.stalls.Load()
-		if r.live.Load()*shares < (stalls+1)*int64(r.limits.MaxJobs) || r.ctx.Err() != nil {
+		if r.active.Load()*shares < (stalls+1)*int64(r.limits.MaxJobs) || r.ctx.Err() != nil {
 			return
 		}
 		select {
 		case <-r.ended:
-		case <-time.After(patience):
+		case <-time.After(maxWait):
 			r.stalls.CompareAndSwap(stalls, stalls+1)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"lx/vfs"
 )
 
-// admits reports whether text is within the limit on a script, and stops the run if not.
-func (p *process) admits(text string) bool {
+// withinScriptLimit reports whether text is within the limit on a script, and stops the run if not.
+func (p *process) withinScriptLimit(text string) bool {
 	limit := p.machine.MaxScript
 	if len(text) > limit && !p.run.isState {
 		p.run.stop(&vfs.LimitError{Limit: "script limit of " + vfs.FormatBytes(int64(limit)), Flag: "--max-script"})
@@ -28,7 +28,7 @@ func (p *process) admits(text string) bool {
 
 // runScript runs a script as someone saved or sent it, whatever its line ends.
 func (p *process) runScript(text string) {
-	if !p.admits(text) {
+	if !p.withinScriptLimit(text) {
 		return
 	}
 	text, failure := fix.NormalizeLineEnds(strings.TrimPrefix(text, "\ufeff"))
@@ -41,7 +41,7 @@ func (p *process) runScript(text string) {
 
 // runText runs text line by line. A syntax error is reported when its line is reached.
 func (p *process) runText(text string) {
-	if !p.admits(text) {
+	if !p.withinScriptLimit(text) {
 		return
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
@@ -69,13 +69,15 @@ func (p *process) runText(text string) {
 				p.printError(word.Source(stmt) + "\n")
 			}
 		}
-		if p.lineAliases = nil; p.options.expandAliases {
+		p.lineAliases = nil
+		if p.options.expandAliases {
 			p.lineAliases = p.aliases
 		}
 		if !p.options.noexec {
 			p.interpretNew(line)
 		}
-		if p.catch(discarding); p.isUnwinding() {
+		p.catch(skippingLine)
+		if p.isUnwinding() {
 			return
 		}
 	}
@@ -96,7 +98,7 @@ func (p *process) reportSyntaxError(failure *fix.SyntaxError) {
 func (p *process) evaluate(text string) {
 	offset := p.lineOffset
 	p.lineOffset = p.line() - 1
-	p.descend()
+	p.increaseDepth()
 	p.traceLevel++
 	p.runText(text)
 	p.traceLevel--
@@ -173,7 +175,8 @@ func (p *process) runSourced(path, text string, args []string) {
 	}
 	p.traceLevel++
 	p.inFrame(frame{name: "source", source: path, isSource: true}, 0, func() { p.runScript(text) })
-	if p.traceLevel--; len(args) > 0 && (!p.paramsWereSet || p.inFunction()) {
+	p.traceLevel--
+	if len(args) > 0 && (!p.paramsWereSet || p.inFunction()) {
 		p.params = outer
 	}
 }
@@ -182,7 +185,7 @@ func (p *process) runSourced(path, text string, args []string) {
 func (p *process) forkShell() *process {
 	child := p.fork()
 	child.inherited = inherited{depth: child.depth}
-	child.becomeShell(p.Vars.Environment())
+	child.initShell(p.Vars.Environment())
 	for name, f := range p.functions {
 		if f.exported {
 			child.setFunction(name, f)
@@ -198,25 +201,28 @@ func (p *process) forkShell() *process {
 // runShell is the command bash, and returns its status.
 func (p *process) runShell(args []string) int {
 	child := p.forkShell()
-	return child.live(func() {
+	return child.runToExit(func() {
 		child.name = args[0]
 		err := child.runCommandLine(args[1:])
 		if err == nil {
 			return
 		}
 		child.printError(args[0] + ": " + describe(err) + "\n")
-		if _, misused := errors.AsType[usageError](err); misused {
+		switch _, misused := errors.AsType[usageError](err); {
+		case misused:
 			child.status = 2
-		} else if child.status = statusCannotRun; errors.Is(err, fs.ErrNotExist) {
+		case errors.Is(err, fs.ErrNotExist):
 			child.status = statusNotFound
+		default:
+			child.status = statusCannotRun
 		}
 	})
 }
 
-// spentInput is the standard input of a script that was itself read from there.
-type spentInput struct{ run *run }
+// consumedInput is the standard input of a script that was itself read from there.
+type consumedInput struct{ run *run }
 
-func (s spentInput) Read([]byte) (int, error) {
+func (s consumedInput) Read([]byte) (int, error) {
 	s.run.note("the script came from standard input, so its commands find that empty; bash would give them the rest of the script")
 	return 0, io.EOF
 }
@@ -249,7 +255,7 @@ func (p *process) runCommandLine(args []string) error {
 	case strings.Contains(modes, "s") || len(args) == 0:
 		p.params = args
 		text, err = p.readScript(p.fds.Get(0))
-		p.attach(0, stream.New("standard input", stream.Device, spentInput{p.run}, nil, nil))
+		p.attach(0, stream.New("standard input", stream.Device, consumedInput{p.run}, nil, nil))
 	default:
 		text, err = p.readScriptFile(args[0])
 		p.name, p.params, p.isFile = args[0], args[1:], true

@@ -58,7 +58,7 @@ func (p *process) makeKillable(parent context.Context) {
 	ctx, cancel := context.WithCancelCause(parent)
 	p.setContext(ctx)
 	p.signals = &signals{cancel: cancel, wake: make(chan struct{}, 1)}
-	p.publishTraps()
+	p.publishTrappedSignals()
 	p.run.killable.Store(p.pid, p.signals)
 }
 
@@ -71,9 +71,9 @@ func (s *signals) send(sig signal) {
 	}
 }
 
-// noticeInterruption starts the exit of a process that has been killed or
+// checkSignals starts the exit of a process that has been killed or
 // cancelled, and runs the traps of signals that have come.
-func (p *process) noticeInterruption() {
+func (p *process) checkSignals() {
 	if p.ctx.Err() != nil {
 		sig, wasKilled := errors.AsType[signal](context.Cause(p.ctx))
 		if !wasKilled {
@@ -97,7 +97,8 @@ func kill(b *builtin) (err error) {
 	sig := sigTerm
 	if len(b.args) > 0 && strings.HasPrefix(b.args[0], "-") {
 		spec := b.args[0][1:]
-		switch b.args = b.args[1:]; {
+		b.args = b.args[1:]
+		switch {
 		case spec == "l" || spec == "L":
 			return b.listSignals()
 		case spec == "-":
@@ -109,7 +110,8 @@ func kill(b *builtin) (err error) {
 			return err
 		}
 	}
-	if b.args = slices.DeleteFunc(slices.Clone(b.args), func(arg string) bool { return arg == "--" }); len(b.args) == 0 {
+	b.args = slices.DeleteFunc(slices.Clone(b.args), func(arg string) bool { return arg == "--" })
+	if len(b.args) == 0 {
 		return usageError("usage: kill [-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]")
 	}
 	if sig.suspends() {

@@ -17,7 +17,7 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 	args, bindings, err := p.arguments(step, args)
 	switch {
 	case err != nil:
-		p.abandon(err)
+		p.abortLine(err)
 		return
 	case p.isUnwinding():
 		return
@@ -29,7 +29,7 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 		p.Vars.PushTemporary()
 		defer p.Vars.Pop()
 		if err := p.assignTemporarily(step.Assigns); err != nil {
-			p.abandon(err)
+			p.abortLine(err)
 			return
 		}
 	}
@@ -48,7 +48,8 @@ func (p *process) runSimple(step *fix.Command, args []string) {
 		}
 	})
 	if !started && p.functions[args[0]] == nil && findBuiltin(args[0]) == nil {
-		p.unwinding = unwinding{} // bash redirects a program in its own process, which is all that fails
+		// Bash makes a program's redirections after it forks, so an error in expanding them fails only that command.
+		p.unwinding = unwinding{}
 	}
 	p.lastArg = args[len(args)-1]
 }
@@ -59,7 +60,8 @@ func (p *process) arguments(step *fix.Command, expanded []string) (args []string
 	if len(expanded) > 0 && !p.expandAgain {
 		return expanded, nil, nil
 	}
-	if p.expandAgain = false; step.Declare == nil {
+	p.expandAgain = false
+	if step.Declare == nil {
 		args, err = p.Fields(step.Words...)
 		return args, nil, err
 	}
@@ -100,7 +102,7 @@ func (p *process) declareEarly(before []string, array word.Binding) {
 	if p.status == 0 {
 		p.status = status
 	} else {
-		p.unwind(discarding, 1)
+		p.unwind(skippingLine, 1)
 	}
 }
 
@@ -124,7 +126,7 @@ func (p *process) runAssignments(step *fix.Command) {
 			err = p.Assign(binding)
 		}
 		if err != nil {
-			p.abandon(err)
+			p.abortLine(err)
 			return
 		}
 	}
@@ -172,13 +174,14 @@ func (p *process) callCommand(args []string) {
 
 func (p *process) callProgram(args []string) {
 	var err error
-	if p.status, err = p.execute(args); err == nil {
+	p.status, err = p.execute(args)
+	if err == nil {
 		return
 	}
 	const handler = "command_not_found_handle"
 	if f := p.functions[handler]; f != nil && p.status == statusNotFound && !strings.Contains(args[0], "/") {
 		child := p.fork()
-		p.status = child.live(func() { child.callFunction(f, append([]string{handler}, args...)) })
+		p.status = child.runToExit(func() { child.callFunction(f, append([]string{handler}, args...)) })
 		return
 	}
 	p.reportCannotRun(args[0], err)

@@ -16,7 +16,7 @@ func number(n int) *vars.Variable { return vars.Text(strconv.Itoa(n)) }
 // Special returns a parameter that the shell computes.
 func (p *process) Special(name string) *vars.Variable {
 	switch {
-	case name == "" || name[0] >= 'a':
+	case name == "" || name[0] >= 'a': // most names are lower case, and no special one is
 		return nil
 	case '0' <= name[0] && name[0] <= '9':
 		return p.positional(atoi(name))
@@ -96,7 +96,7 @@ func (p *process) computed(name string) *vars.Variable {
 
 func (p *process) pipeStatuses() *vars.Variable {
 	if p.pipeStatus == nil {
-		return vars.List([]string{strconv.Itoa(p.leafStatus)})
+		return vars.List([]string{strconv.Itoa(p.commandStatus)})
 	}
 	statuses := make([]string, len(p.pipeStatus))
 	for i, status := range p.pipeStatus {
@@ -113,7 +113,7 @@ func (p *process) Assigned(name, value string) error {
 	case "SECONDS":
 		p.started = time.Now().Add(-time.Duration(atoi(value)) * time.Second)
 	case "OPTIND":
-		p.optionChar = 0
+		p.getoptsOffset = 0
 	case "GLOBIGNORE":
 		if value != "" {
 			return &word.FatalError{Message: "GLOBIGNORE is not supported; use shopt -s extglob and !(pattern)"}

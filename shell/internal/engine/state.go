@@ -14,7 +14,7 @@ import (
 func (m *Machine) State() string {
 	p := m.main
 	fresh := &process{machine: m, dir: m.Dir}
-	fresh.becomeShell(m.Environment)
+	fresh.initShell(m.Environment)
 	lines := []string{"cd -- " + word.Quote(p.dir)}
 	for _, name := range fresh.Vars.Names() {
 		if p.Vars.Get(name) == nil {

@@ -10,43 +10,48 @@ import (
 	"lx/shell/internal/word"
 )
 
-// perform carries out a step and leaves its status in p.status.
-func (p *process) perform(step fix.Step, args []string) {
-	if p.noticeInterruption(); p.isUnwinding() {
+// runStep carries out a step and leaves its status in p.status.
+func (p *process) runStep(step fix.Step, args []string) {
+	p.checkSignals()
+	if p.isUnwinding() {
 		return
 	}
 	site, outer, substitutions := step.Where(), p.site, len(p.substitutions)
-	if p.site = site; site.Tested {
-		p.tested++
+	p.site = site
+	if site.Tested {
+		p.conditionDepth++
 	}
 	_, hadErrTrap := p.traps["ERR"]
-	isLeaf := p.dispatch(step, args)
+	ownsStatus := p.dispatch(step, args)
 	p.endSubstitutions(substitutions)
-	if p.noticeInterruption(); isLeaf {
-		p.judge(step, hadErrTrap)
+	p.checkSignals()
+	if ownsStatus {
+		p.checkStatus(step, hadErrTrap)
 	}
-	if p.site = outer; site.Tested {
-		p.tested--
+	p.site = outer
+	if site.Tested {
+		p.conditionDepth--
 	}
 }
 
-// dispatch reports whether the step's status is its own, not that of a command within it.
-func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
+// dispatch runs a step. It reports whether the status is the step's own. A loop, say, only passes on
+// that of its body, which set -e has seen already.
+func (p *process) dispatch(step fix.Step, args []string) (ownsStatus bool) {
 	switch step := step.(type) {
 	case *fix.Command:
-		if step.IsStage { // its pipeline has run the DEBUG trap
+		if step.IsStage { // runPipeline has run the DEBUG trap for it
 			p.recordCommand(step.Node)
 		} else {
-			p.announce()
+			p.beforeCommand()
 		}
 		p.runSimple(step, args)
 		return true
 	case *fix.Test:
-		p.announce()
+		p.beforeCommand()
 		p.runTest(step)
 		return true
 	case *fix.Arithmetic:
-		p.announce()
+		p.beforeCommand()
 		p.runArithmetic(step)
 		return true
 	case *fix.Subshell:
@@ -56,7 +61,7 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 			child.pid = p.pid
 			child.makeKillable(p.ctx)
 		}
-		p.status = child.live(func() { child.interpret(step.Body) })
+		p.status = child.runToExit(func() { child.interpret(step.Body) })
 		return true
 	case *fix.Pipeline:
 		p.runPipeline(step)
@@ -71,8 +76,8 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 		p.runWhile(step)
 	case *fix.For:
 		p.runFor(step)
-	case *fix.Count:
-		p.runCount(step)
+	case *fix.ArithmeticFor:
+		p.runArithmeticFor(step)
 	case *fix.Case:
 		p.runCase(step)
 	case *fix.Timed:
@@ -83,13 +88,16 @@ func (p *process) dispatch(step fix.Step, args []string) (isLeaf bool) {
 	return false
 }
 
-// judge records a status in PIPESTATUS, and lets the ERR trap and set -e act on it.
+// checkStatus records a status in PIPESTATUS, and lets the ERR trap and set -e act on it.
 // A trap that the step itself has set, in a function, does not count yet.
-func (p *process) judge(step fix.Step, hadErrTrap bool) {
+func (p *process) checkStatus(step fix.Step, hadErrTrap bool) {
 	if _, isPipeline := step.(*fix.Pipeline); !isPipeline {
-		p.pipeStatus, p.leafStatus = nil, p.status
+		p.pipeStatus, p.commandStatus = nil, p.status
 	}
-	if simple, ok := step.(*fix.Command); p.status == 0 || p.tested > 0 || p.isUnwinding() || ok && simple.IsStage {
+	if p.status == 0 || p.conditionDepth > 0 || p.isUnwinding() {
+		return
+	}
+	if simple, ok := step.(*fix.Command); ok && simple.IsStage { // only the whole pipeline's status counts
 		return
 	}
 	if hadErrTrap && !p.isWholeJob() {
@@ -110,7 +118,8 @@ func statusOf(success bool) int {
 func (p *process) runArithmetic(step *fix.Arithmetic) {
 	value, ok := 0, true
 	for _, expression := range step.Expressions {
-		if value, ok = p.compute(step.Name, expression); !ok {
+		value, ok = p.compute(step.Name, expression)
+		if !ok {
 			break
 		}
 	}
@@ -145,18 +154,18 @@ func (p *process) reportArithmetic(command string, err error) {
 	if _, isMistake := errors.AsType[*word.ArithmeticError](err); isMistake {
 		p.Warn(command + ": " + err.Error())
 	} else if err != nil {
-		p.abandon(err)
+		p.abortLine(err)
 	}
 }
 
 func (p *process) runCase(step *fix.Case) {
-	p.announce()
+	p.beforeCommand()
 	if p.options.xtrace {
 		p.trace("case " + word.Source(step.Subject) + " in")
 	}
 	subject, err := p.Text(step.Subject)
 	if err != nil {
-		p.abandon(err)
+		p.abortLine(err)
 		return
 	}
 	status, fallsThrough := 0, false
@@ -164,11 +173,13 @@ func (p *process) runCase(step *fix.Case) {
 		if !fallsThrough && !p.matchesArm(arm, subject) {
 			continue
 		}
-		if status = 0; len(arm.Stmts) > 0 { // an empty arm leaves $? to the next
+		status = 0
+		if len(arm.Stmts) > 0 { // an empty arm leaves $? to the next
 			p.interpret(arm.Body)
 			status = p.status
 		}
-		if fallsThrough = arm.Op == syntax.Fallthrough; arm.Op == syntax.Break || p.isUnwinding() {
+		fallsThrough = arm.Op == syntax.Fallthrough
+		if arm.Op == syntax.Break || p.isUnwinding() {
 			break
 		}
 	}
@@ -183,7 +194,7 @@ func (p *process) matchesArm(arm fix.Arm, subject string) bool {
 			break
 		}
 		if source, err := p.Pattern(pattern); err != nil {
-			p.abandon(err)
+			p.abortLine(err)
 		} else if p.Matches(subject, source) {
 			return true
 		}

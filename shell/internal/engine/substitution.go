@@ -30,7 +30,8 @@ func (p *process) newCapture() *capture {
 func (c *capture) file() *stream.File { return stream.New("pipe", stream.Piped, nil, c, c) }
 
 func (c *capture) Write(p []byte) (int, error) {
-	if c.room -= len(p); c.room < 0 {
+	c.room -= len(p)
+	if c.room < 0 {
 		c.stop()
 		return 0, word.TooBigError{}
 	}
@@ -46,7 +47,7 @@ func (c *capture) Close() error {
 func (p *process) captured(work func(child *process)) (output string, status int, err error) {
 	c, child := p.newCapture(), p.fork()
 	child.attach(1, c.file())
-	status = child.live(func() { work(child) })
+	status = child.runToExit(func() { work(child) })
 	select {
 	case <-c.closed:
 		return c.String(), status, p.ctx.Err()
@@ -84,7 +85,8 @@ func (p *process) copyInput(redirects []*syntax.Redirect) {
 	p.withRedirects(redirects, func() {
 		input := p.fds.Get(0)
 		_, err := io.Copy(p.fds.Get(1).With(p.ctx), input.With(p.ctx))
-		if p.status = statusOf(err == nil); err != nil {
+		p.status = statusOf(err == nil)
+		if err != nil {
 			p.Warn(describe(&os.PathError{Path: input.Name, Err: err}))
 		}
 	})
@@ -99,7 +101,7 @@ type substitution struct {
 // Connect starts a process substitution.
 func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
 	const firstDescriptor = 63
-	p.run.pace()
+	p.run.throttle()
 	child := p.forkDetached()
 	child.traceLevel++
 	child.loops = p.loops
@@ -123,7 +125,8 @@ func (p *process) Connect(node *syntax.ProcSubst) (string, error) {
 	return "/dev/fd/" + strconv.Itoa(s.number), nil
 }
 
-// endSubstitutions closes all but the first keep. It waits for a >(...) whose
+// endSubstitutions closes the process substitutions after the first keep, which belong to outer commands.
+// It waits for a >(...) whose
 // input has ended, so that its output always comes before the next command's.
 func (p *process) endSubstitutions(keep int) {
 	if len(p.substitutions) == keep {

@@ -40,7 +40,8 @@ func formatTimes(format string, elapsed time.Duration) string {
 		if rest[0] == 'R' {
 			shown = elapsed
 		}
-		switch format = rest[1:]; {
+		format = rest[1:]
+		switch {
 		case rest[0] == '%':
 			text.WriteByte('%')
 		case long:

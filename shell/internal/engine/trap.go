@@ -16,8 +16,8 @@ import (
 // trap is an action for EXIT, ERR, DEBUG, RETURN or a signal, such as SIGINT.
 type trap struct {
 	action string
-	// dormant marks a trap of an outer shell or function, which is listed but not run.
-	dormant bool
+	// inactive marks a trap of an outer shell or function, which is listed but not run.
+	inactive bool
 }
 
 func (p *process) inherits(condition string) bool {
@@ -33,7 +33,7 @@ func (p *process) inherits(condition string) bool {
 func (p *process) trapsOfSubshell() map[string]trap {
 	traps := maps.Clone(p.traps)
 	for condition, t := range traps {
-		t.dormant = t.dormant || t.action != "" && !p.inherits(condition)
+		t.inactive = t.inactive || t.action != "" && !p.inherits(condition)
 		traps[condition] = t
 	}
 	return traps
@@ -43,7 +43,7 @@ func (p *process) trapsOfSubshell() map[string]trap {
 func (p *process) hideTraps() (restore func()) {
 	var hidden []string
 	for _, condition := range []string{"ERR", "DEBUG", "RETURN"} {
-		if t, isSet := p.traps[condition]; isSet && !t.dormant && !p.inherits(condition) {
+		if t, isSet := p.traps[condition]; isSet && !t.inactive && !p.inherits(condition) {
 			p.traps, hidden = with(p.traps, condition, trap{t.action, true}), append(hidden, condition)
 		}
 	}
@@ -59,13 +59,14 @@ func (p *process) hideTraps() (restore func()) {
 	}
 }
 
-func (p *process) publishTraps() {
+// publishTrappedSignals tells kill, which runs in other goroutines, which signals have a trap.
+func (p *process) publishTrappedSignals() {
 	if p.signals == nil {
 		return
 	}
 	var caught uint32
 	for condition, t := range p.traps {
-		if sig, err := parseSignal(condition); err == nil && !t.dormant {
+		if sig, err := parseSignal(condition); err == nil && !t.inactive {
 			caught |= 1 << sig
 		}
 	}
@@ -75,24 +76,27 @@ func (p *process) publishTraps() {
 // runTrap runs a trap's action. $? stays as it was, unless the action exits or returns.
 func (p *process) runTrap(condition string) {
 	t := p.traps[condition]
-	if t.action == "" || t.dormant || p.inTrap && condition != "EXIT" && (condition != "ERR" || p.inErrTrap) {
+	// Within a trap only EXIT and ERR fire, and ERR not within itself.
+	mayFire := !p.inTrap || condition == "EXIT" || condition == "ERR" && !p.inErrTrap
+	if t.action == "" || t.inactive || !mayFire {
 		return
 	}
 	before := p.inherited
-	p.inTrap, p.trapStatus, p.tested = true, p.status, 0
+	p.inTrap, p.trapStatus, p.conditionDepth = true, p.status, 0
 	p.inErrTrap = p.inErrTrap || condition == "ERR"
-	if p.evaluate(t.action); !p.isUnwinding() {
+	p.evaluate(t.action)
+	if !p.isUnwinding() {
 		p.status = before.status
 	}
-	p.pipeStatus, p.leafStatus, p.tested = before.pipeStatus, before.leafStatus, before.tested
+	p.pipeStatus, p.commandStatus, p.conditionDepth = before.pipeStatus, before.commandStatus, before.conditionDepth
 	p.inTrap, p.inErrTrap, p.trapStatus = before.inTrap, before.inErrTrap, before.trapStatus
 }
 
-// announce records the command that is about to run, and runs the DEBUG trap.
-func (p *process) announce() { p.announceNode(p.site.Node) }
+// beforeCommand records the command that is about to run, and runs the DEBUG trap.
+func (p *process) beforeCommand() { p.beforeNode(p.site.Node) }
 
-// announceNode is announce for a part of the current step.
-func (p *process) announceNode(node syntax.Node) {
+// beforeNode is beforeCommand for a part of the current step.
+func (p *process) beforeNode(node syntax.Node) {
 	p.recordCommand(node)
 	if p.traps["DEBUG"].action != "" {
 		outer := p.site
@@ -110,7 +114,7 @@ func (p *process) recordCommand(node syntax.Node) {
 }
 
 func (p *process) runExitTrap() {
-	if t := p.traps["EXIT"]; t.action == "" || t.dormant {
+	if t := p.traps["EXIT"]; t.action == "" || t.inactive {
 		return
 	}
 	if p.ctx.Err() != nil && !errors.Is(context.Cause(p.ctx), sigKill) {
@@ -151,7 +155,7 @@ func trapBuiltin(b *builtin) error {
 	}
 	b.traps = maps.Clone(b.traps)
 	if b.subshells > 0 && len(b.frames) == 0 {
-		maps.DeleteFunc(b.traps, func(_ string, t trap) bool { return t.dormant })
+		maps.DeleteFunc(b.traps, func(_ string, t trap) bool { return t.inactive })
 	}
 	for _, text := range conditions {
 		if condition, err := parseCondition(text); err != nil {
@@ -162,7 +166,7 @@ func trapBuiltin(b *builtin) error {
 			b.traps = with(b.traps, condition, trap{action: action})
 		}
 	}
-	b.publishTraps()
+	b.publishTrappedSignals()
 	return nil
 }
 

@@ -17,7 +17,8 @@ func umask(b *builtin) error {
 		if err != nil {
 			return err
 		}
-		if b.umask, b.view = mask, nil; !flags.has('S') {
+		b.umask, b.view = mask, nil
+		if !flags.has('S') {
 			return nil
 		}
 	}

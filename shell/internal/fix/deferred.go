@@ -32,7 +32,7 @@ func hideBadSubstitution(source string, at int) string {
 			continue
 		}
 		// The parser reads on past the brace of "${ a }", which it takes for the start of a command.
-		end := closingBrace(source, open)
+		end := closingBrace(source[:min(at+repairReach, len(source))], open)
 		runsOn := end > 0 && source[open+len("${")] == ' ' && !strings.ContainsAny(source[open:end], "'\"\n")
 		if end < at && !runsOn {
 			continue

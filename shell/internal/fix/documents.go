@@ -45,7 +45,8 @@ func closeDocuments(source string, delimiters map[string]bool) (string, breaks) 
 		number++
 		if match := wordAndParenthesis().FindStringSubmatchIndex(line); match != nil && delimiters[line[match[2]:match[3]]] {
 			end := match[3]
-			if spent += closed.Len(); spent < repairBudget && endsDocument(closed.String(), line[:end]) {
+			spent += closed.Len()
+			if spent < repairBudget && endsDocument(closed.String(), line[:end]) {
 				closed.WriteString(line[:end] + "\n")
 				line, added, number = line[end:], append(added, number), number+1
 			}

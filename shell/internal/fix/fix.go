@@ -1,4 +1,4 @@
-// Package fix is the pass that corrects the interpreter.
+// Package fix adapts a script to mvdan/sh wherever that would differ from bash.
 //
 // It rewrites a script's syntax tree, leaving the original whole. The
 // interpreter goes on running lists, && and ||, ! and if, and
@@ -215,7 +215,7 @@ func (r rewriter) whileLoop(clause *syntax.WhileClause) syntax.Command {
 func (r rewriter) forLoop(clause *syntax.ForClause) syntax.Command {
 	head, overWords := clause.Loop.(*syntax.WordIter)
 	if !overWords {
-		return r.call(&Count{r.site(clause), clause.Loop.(*syntax.CStyleLoop), r.block(clause.Do)})
+		return r.call(&ArithmeticFor{r.site(clause), clause.Loop.(*syntax.CStyleLoop), r.block(clause.Do)})
 	}
 	items := head.Items
 	if !head.InPos.IsValid() {

@@ -106,7 +106,8 @@ func parseLines(source string) (lines []Line, failure error) {
 			}
 			return lines, err
 		}
-		if line = append(line, stmt); endsLine(stmt, source) {
+		line = append(line, stmt)
+		if endsLine(stmt, source) {
 			lines, line = append(lines, line), nil
 		}
 	}

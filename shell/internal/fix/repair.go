@@ -6,7 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// repairReach is how far before an error a repair looks for the bracket that it is in.
+// repairReach is how far from an error a repair looks for the brackets that it is in.
 const repairReach = 1024
 
 // repair rewrites the text that the parser failed on, if bash would take it. Otherwise it returns "".
@@ -112,7 +112,8 @@ func closing(source string, open int, shut byte) int {
 		case source[open]:
 			depth++
 		case shut:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

@@ -23,7 +23,7 @@ type (
 		Words     []*syntax.Word
 		Declare   *syntax.DeclClause // in place of arguments
 		Redirects []*syntax.Redirect
-		IsStage   bool // of a pipeline, which answers for its failure
+		IsStage   bool // it is a stage of a pipeline, so set -e looks at the pipeline's status and not at its own
 	}
 	// Redirected is a compound command with redirections.
 	Redirected struct {
@@ -84,8 +84,8 @@ type (
 		Select bool
 		Body   syntax.Command
 	}
-	// Count is for (( )).
-	Count struct {
+	// ArithmeticFor is for (( )).
+	ArithmeticFor struct {
 		Site
 		*syntax.CStyleLoop
 		Body syntax.Command

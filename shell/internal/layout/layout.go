@@ -121,7 +121,8 @@ func (p *printer) function(definition *syntax.FuncDecl) {
 
 // indented prints statements on lines of their own, and starts the line after them.
 func (p *printer) indented(stmts []*syntax.Stmt, terminate bool) {
-	if p.depth++; len(stmts) > 0 {
+	p.depth++
+	if len(stmts) > 0 {
 		p.newline()
 	} else {
 		p.print("\n")
@@ -153,14 +154,16 @@ func (p *printer) stmt(stmt *syntax.Stmt) {
 	if stmt.Cmd != nil {
 		p.command(stmt.Cmd)
 	}
-	if p.redirects(stmt.Redirs); stmt.Background {
+	p.redirects(stmt.Redirs)
+	if stmt.Background {
 		p.print(" &")
 	}
 }
 
 func (p *printer) redirects(redirects []*syntax.Redirect) {
 	for _, r := range redirects {
-		switch p.print(" "); {
+		p.print(" ")
+		switch {
 		case r.N != nil:
 			p.print(r.N.Value)
 		case r.Op == syntax.DplOut && strings.Trim(r.Word.Lit(), "0123456789-") == "":
@@ -168,7 +171,8 @@ func (p *printer) redirects(redirects []*syntax.Redirect) {
 		case r.Op == syntax.DplIn:
 			p.print("0")
 		}
-		switch p.print(r.Op.String()); r.Op {
+		p.print(r.Op.String())
+		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
 			p.documents = append(p.documents, r)
 		case syntax.DplIn, syntax.DplOut:
@@ -200,7 +204,8 @@ func (p *printer) command(cmd syntax.Command) {
 		p.print("}")
 	case *syntax.Subshell:
 		p.print("( ")
-		if p.list(cmd.Stmts, false); len(p.documents) > 0 {
+		p.list(cmd.Stmts, false)
+		if len(p.documents) > 0 {
 			p.newline()
 		}
 		p.print(" )")
@@ -227,7 +232,8 @@ func (p *printer) command(cmd syntax.Command) {
 // simple joins the lines of a command that was continued.
 func (p *printer) simple(call *syntax.CallExpr) {
 	if len(call.Assigns) > 0 {
-		if p.node(&syntax.CallExpr{Assigns: call.Assigns}); len(call.Args) > 0 {
+		p.node(&syntax.CallExpr{Assigns: call.Assigns})
+		if len(call.Args) > 0 {
 			p.print(" ")
 		}
 	}
@@ -236,7 +242,8 @@ func (p *printer) simple(call *syntax.CallExpr) {
 
 func (p *printer) condition(keyword string, stmts []*syntax.Stmt, then string) {
 	p.print(keyword, " ")
-	if p.list(stmts, true); len(p.documents) > 0 {
+	p.list(stmts, true)
+	if len(p.documents) > 0 {
 		p.newline()
 	}
 	p.print(" ", then)
@@ -246,7 +253,8 @@ func (p *printer) conditional(clause *syntax.IfClause) {
 	p.condition("if", clause.Cond, "then")
 	p.indented(clause.Then, true)
 	if other := clause.Else; other != nil {
-		if p.print("else"); other.ThenPos.IsValid() {
+		p.print("else")
+		if other.ThenPos.IsValid() {
 			p.indented([]*syntax.Stmt{{Cmd: other}}, true)
 		} else {
 			p.indented(other.Then, true)
@@ -284,13 +292,15 @@ func (p *printer) forHead(clause *syntax.ForClause) {
 	}
 	switch head := clause.Loop.(type) {
 	case *syntax.WordIter:
-		if p.print(head.Name.Value, " in "); !head.InPos.IsValid() {
+		p.print(head.Name.Value, " in ")
+		if !head.InPos.IsValid() {
 			p.print(`"$@"`)
 		}
 		p.words(head.Items, " ")
 	case *syntax.CStyleLoop:
 		for i, expression := range []syntax.ArithmExpr{head.Init, head.Cond, head.Post} {
-			if p.print([...]string{"((", "; ", "; "}[i]); expression == nil {
+			p.print([...]string{"((", "; ", "; "}[i])
+			if expression == nil {
 				p.print("1")
 			} else {
 				p.print(word.ExpressionText(expression))

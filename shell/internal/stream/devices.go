@@ -39,7 +39,8 @@ func Null() *File { return New("/dev/null", Device, strings.NewReader(""), io.Di
 
 // File opens the device called name below /dev, or returns nil.
 func (d Devices) File(name string) *File {
-	switch name = vfs.Clean(name); name {
+	name = vfs.Clean(name)
+	switch name {
 	case "/null":
 		return Null()
 	case "/zero":
@@ -66,7 +67,8 @@ func (Devices) Name() string { return "devices" }
 
 // Stat describes a device.
 func (d Devices) Stat(name string) (fs.FileInfo, error) {
-	if name = vfs.Clean(name); name == "/" || name == "/fd" {
+	name = vfs.Clean(name)
+	if name == "/" || name == "/fd" {
 		return &vfs.Info{FileName: path.Base(name), FileMode: fs.ModeDir | 0o755}, nil
 	}
 	file := d.File(name)
@@ -84,7 +86,8 @@ func (d Devices) Stat(name string) (fs.FileInfo, error) {
 // ReadDir lists /dev or /dev/fd.
 func (d Devices) ReadDir(name string) (entries []fs.DirEntry, err error) {
 	var names []string
-	switch name = vfs.Clean(name); name {
+	name = vfs.Clean(name)
+	switch name {
 	case "/":
 		names = strings.Fields("fd full null random stderr stdin stdout urandom zero")
 	case "/fd":

@@ -77,7 +77,8 @@ func FromHost(kind Kind, reader io.Reader) *File {
 	var scratch []byte
 	f.read = func(ctx context.Context, p []byte) (int, error) {
 		if !pending {
-			if pending = true; cap(scratch) < len(p) {
+			pending = true
+			if cap(scratch) < len(p) {
 				scratch = make([]byte, len(p))
 			}
 			go func(buffer []byte) {
@@ -90,7 +91,8 @@ func FromHost(kind Kind, reader io.Reader) *File {
 			return 0, ctx.Err()
 		case got := <-results:
 			n := copy(p, got.data)
-			if pending = n < len(got.data); pending {
+			pending = n < len(got.data)
+			if pending {
 				results <- result{got.data[n:], got.err}
 				return n, nil
 			}
@@ -186,7 +188,8 @@ func (f *File) fill(ctx context.Context) error {
 			f.buffer = make([]byte, max(smallest, 2*len(f.buffer)))
 		}
 		n, err := f.read(ctx, f.buffer)
-		if f.unread = f.buffer[:n]; n == 0 && err != nil {
+		f.unread = f.buffer[:n]
+		if n == 0 && err != nil {
 			return err
 		}
 	}

@@ -83,7 +83,8 @@ func (p *pipe) read(ctx context.Context, into []byte) (int, error) {
 		}
 	}
 	n := copy(into, p.data[p.offset:])
-	if p.offset += n; p.offset == len(p.data) {
+	p.offset += n
+	if p.offset == len(p.data) {
 		p.data, p.offset = p.data[:0], 0
 		p.changed.Broadcast()
 	}
@@ -115,7 +116,8 @@ func (p *pipe) write(ctx context.Context, from []byte) (n int, err error) {
 func (p *pipe) closeReader() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.readerClosed = time.Now(); p.unwanted != nil && p.written > 0 && !p.writerClosed {
+	p.readerClosed = time.Now()
+	if p.unwanted != nil && p.written > 0 && !p.writerClosed {
 		p.timer = time.AfterFunc(headStart, p.unwanted)
 	}
 	p.changed.Broadcast()
@@ -125,7 +127,8 @@ func (p *pipe) closeReader() error {
 func (p *pipe) closeWriter() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.writerClosed = true; p.timer != nil {
+	p.writerClosed = true
+	if p.timer != nil {
 		p.timer.Stop()
 	}
 	p.changed.Broadcast()

@@ -28,7 +28,8 @@ func (t *Table) Get(number int) *File {
 func (t *Table) Swap(number int, file *File) (old *File) {
 	for i := range t.entries {
 		if t.entries[i].number == number {
-			if old, t.entries[i].file = t.entries[i].file, file; file == nil {
+			old, t.entries[i].file = t.entries[i].file, file
+			if file == nil {
 				t.entries = slices.Delete(t.entries, i, i+1)
 			}
 			return old

@@ -103,7 +103,8 @@ func (e *elements) insert(el element) {
 		return
 	}
 	run := slices.Insert(e.runs[i], position, el)
-	if e.runs[i], e.count = run, e.count+1; len(run) == 2*runLength {
+	e.runs[i], e.count = run, e.count+1
+	if len(run) == 2*runLength {
 		e.runs = slices.Replace(e.runs, i, i+1, slices.Clone(run[:runLength]), run[runLength:])
 	}
 }
@@ -116,7 +117,8 @@ func (e *elements) delete(index int) {
 	}
 	e.makeSparse()
 	i, position, _ := e.find(index)
-	if e.runs[i], e.count = slices.Delete(e.runs[i], position, position+1), e.count-1; len(e.runs[i]) == 0 {
+	e.runs[i], e.count = slices.Delete(e.runs[i], position, position+1), e.count-1
+	if len(e.runs[i]) == 0 {
 		e.runs = slices.Delete(e.runs, i, i+1)
 	}
 }

@@ -196,7 +196,8 @@ func (v *Variable) SetAt(index int, text string) {
 	v.Convert(Indexed)
 	v.isSet = true
 	old, found := v.list.at(index)
-	if v.size += len(text) - len(old); !found {
+	v.size += len(text) - len(old)
+	if !found {
 		v.size += elementOverhead
 	}
 	v.list.set(index, text)

@@ -53,11 +53,12 @@ func (e *Expander) arithmetic(expr syntax.ArithmExpr, c context) (int, error) {
 	if !hasExpansion(expr) {
 		return e.compute(expr)
 	}
-	p := paster{expander: e, context: c}
-	switch expr = p.paste(expr); {
+	p := substituter{expander: e, context: c}
+	expr = p.substitute(expr)
+	switch {
 	case p.err != nil:
 		return 0, p.err
-	case p.changesShape:
+	case p.needsReparse:
 		return e.Evaluate(ExpressionText(expr))
 	}
 	return e.compute(expr)

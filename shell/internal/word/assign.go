@@ -39,7 +39,8 @@ func (e *Expander) Bind(as *syntax.Assign) (b Binding, err error) {
 		return b, err
 	}
 	for _, element := range as.Array.Elems {
-		if b.Elements, err = e.appendElements(b.Elements, element); err != nil {
+		b.Elements, err = e.appendElements(b.Elements, element)
+		if err != nil {
 			break
 		}
 	}
@@ -76,7 +77,8 @@ func ParseBinding(text string) (b Binding, err error) {
 	if hasValue {
 		target, b.Append = strings.CutSuffix(target, "+")
 	}
-	if b.Name, b.Subscript, err = splitSubscript(target); err != nil {
+	b.Name, b.Subscript, err = splitSubscript(target)
+	if err != nil {
 		return b, InvalidNameError{text}
 	}
 	return b, nil
@@ -101,7 +103,8 @@ func (b Binding) String() string {
 	}
 	words := make([]string, len(b.Elements))
 	for i, element := range b.Elements {
-		if words[i] = QuoteIfNeeded(element.Text); element.HasKey {
+		words[i] = QuoteIfNeeded(element.Text)
+		if element.HasKey {
 			words[i] = "[" + element.Key + "]=" + words[i]
 		}
 	}
@@ -174,7 +177,8 @@ func (e *Expander) store(v *vars.Variable, place Place, text string, appending b
 	if old, text, err = e.convert(v, old, text); err != nil {
 		return err
 	}
-	switch text = e.growing.Join(old, text); {
+	text = e.joiner.Join(old, text)
+	switch {
 	case place.isElement && v.Kind() == vars.Associative:
 		v.SetKey(place.key, text)
 	case place.isElement:
@@ -223,7 +227,8 @@ func (e *Expander) storeArray(v *vars.Variable, array Place, b Binding) (err err
 	case array.isElement:
 		return fmt.Errorf("%s: cannot assign list to array member", array)
 	}
-	if v.Convert(vars.Indexed); !b.Append || !v.IsSet() {
+	v.Convert(vars.Indexed)
+	if !b.Append || !v.IsSet() {
 		v.Clear(v.Kind())
 	}
 	if v.Kind() == vars.Associative {
@@ -232,7 +237,8 @@ func (e *Expander) storeArray(v *vars.Variable, array Place, b Binding) (err err
 	index := v.End()
 	for _, element := range b.Elements {
 		if element.HasKey {
-			if index, err = e.Evaluate(element.Key); index < 0 {
+			index, err = e.Evaluate(element.Key)
+			if index < 0 {
 				index += v.End()
 			}
 		}
@@ -257,7 +263,8 @@ func (e *Expander) storePairs(v *vars.Variable, name string, elements []Element)
 			return fmt.Errorf("%s: %s: must use subscript when assigning associative array", name, pair.Text)
 		default:
 			pair = Element{Key: pair.Text}
-			if i++; i < len(elements) {
+			i++
+			if i < len(elements) {
 				pair.Text = elements[i].Text
 			}
 		}

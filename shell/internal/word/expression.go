@@ -41,35 +41,36 @@ func arithmeticWord(expr syntax.ArithmExpr) *syntax.Word {
 	if w, ok := expr.(*syntax.Word); ok {
 		return w
 	}
-	var s speller
-	s.spell(expr)
+	var s wordBuilder
+	s.addExpression(expr)
 	return wordOf(s.parts...)
 }
 
-type speller struct {
+type wordBuilder struct {
 	parts []syntax.WordPart
 	end   uint
 }
 
-func (s *speller) spell(expr syntax.ArithmExpr) {
+func (s *wordBuilder) addExpression(expr syntax.ArithmExpr) {
 	switch expr := expr.(type) {
 	case *syntax.Word:
 		s.add(expr.Pos(), expr.End().Offset(), expr.Parts...)
 	case *syntax.ParenArithm:
 		s.addToken(expr.Lparen, "(")
-		s.spell(expr.X)
+		s.addExpression(expr.X)
 		s.addToken(expr.Rparen, ")")
 	case *syntax.UnaryArithm:
 		if expr.Post {
-			s.spell(expr.X)
+			s.addExpression(expr.X)
 		}
-		if s.addToken(expr.OpPos, expr.Op.String()); !expr.Post {
-			s.spell(expr.X)
+		s.addToken(expr.OpPos, expr.Op.String())
+		if !expr.Post {
+			s.addExpression(expr.X)
 		}
 	case *syntax.BinaryArithm:
-		s.spell(expr.X)
+		s.addExpression(expr.X)
 		s.addToken(expr.OpPos, expr.Op.String())
-		s.spell(expr.Y)
+		s.addExpression(expr.Y)
 	}
 }
 
@@ -88,42 +89,42 @@ func ExpressionText(expr syntax.ArithmExpr) string {
 	return text.String()
 }
 
-func (s *speller) addToken(at syntax.Pos, token string) {
+func (s *wordBuilder) addToken(at syntax.Pos, token string) {
 	s.add(at, at.Offset()+uint(len(token)), &syntax.Lit{Value: token})
 }
 
-func (s *speller) add(at syntax.Pos, end uint, parts ...syntax.WordPart) {
+func (s *wordBuilder) add(at syntax.Pos, end uint, parts ...syntax.WordPart) {
 	if len(s.parts) > 0 && at.Offset() > s.end {
 		s.parts = append(s.parts, &syntax.Lit{Value: strings.Repeat(" ", int(at.Offset()-s.end))})
 	}
 	s.parts, s.end = append(s.parts, parts...), end
 }
 
-// paster replaces the expansions of an expression with their text. Subscripts
+// substituter replaces the expansions of an expression with their text. Subscripts
 // stay as written, so that a key such as "it's" is never parsed.
-type paster struct {
+type substituter struct {
 	expander     *Expander
 	context      context
-	changesShape bool // some text is more than an operand, so the whole must be parsed again
+	needsReparse bool // some text is more than an operand, so the whole must be parsed again
 	err          error
 }
 
-func (p *paster) paste(expr syntax.ArithmExpr) syntax.ArithmExpr {
+func (p *substituter) substitute(expr syntax.ArithmExpr) syntax.ArithmExpr {
 	if p.err != nil || !hasExpansion(expr) {
 		return expr
 	}
 	switch expr := expr.(type) {
 	case *syntax.ParenArithm:
-		return &syntax.ParenArithm{Lparen: expr.Lparen, Rparen: expr.Rparen, X: p.paste(expr.X)}
+		return &syntax.ParenArithm{Lparen: expr.Lparen, Rparen: expr.Rparen, X: p.substitute(expr.X)}
 	case *syntax.UnaryArithm:
-		return &syntax.UnaryArithm{OpPos: expr.OpPos, Op: expr.Op, Post: expr.Post, X: p.paste(expr.X)}
+		return &syntax.UnaryArithm{OpPos: expr.OpPos, Op: expr.Op, Post: expr.Post, X: p.substitute(expr.X)}
 	case *syntax.BinaryArithm:
-		return &syntax.BinaryArithm{OpPos: expr.OpPos, Op: expr.Op, X: p.paste(expr.X), Y: p.paste(expr.Y)}
+		return &syntax.BinaryArithm{OpPos: expr.OpPos, Op: expr.Op, X: p.substitute(expr.X), Y: p.substitute(expr.Y)}
 	}
 	pasted := &syntax.Lit{ValuePos: expr.Pos(), ValueEnd: expr.End()}
 	pasted.Value, p.err = p.expander.text(expr.(*syntax.Word), p.context)
 	if _, isNumber := plainNumber(pasted.Value); (!isNumber || pasted.Value == "") && !syntax.ValidName(pasted.Value) {
-		p.changesShape = true
+		p.needsReparse = true
 	}
 	return wordOf(pasted)
 }

@@ -21,7 +21,8 @@ type fieldList struct {
 }
 
 func (l *fieldList) add(field string) error {
-	if l.room -= len(field) + fieldOverhead; l.room < 0 {
+	l.room -= len(field) + fieldOverhead
+	if l.room < 0 {
 		return TooBigError{}
 	}
 	l.fields = append(l.fields, field)
@@ -83,7 +84,8 @@ func rejoin(w *syntax.Word) *syntax.Word {
 		}
 		rest := strings.TrimLeftFunc(lit.Value, func(r rune) bool { return syntax.ValidName("_" + string(r)) })
 		longer := &syntax.ParamExp{Short: true, Param: &syntax.Lit{Value: pe.Param.Value + strings.TrimSuffix(lit.Value, rest)}}
-		if parts[i-1], parts[i] = longer, (&syntax.Lit{Value: rest}); rest == "" {
+		parts[i-1], parts[i] = longer, (&syntax.Lit{Value: rest})
+		if rest == "" {
 			parts[i-1], parts[i] = parts[i], longer // the name may go on
 		}
 	}
@@ -95,11 +97,11 @@ func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
 	if err != nil {
 		return err
 	}
-	defer e.giveBack(pieces)
+	defer e.releaseBuffer(pieces)
 	if sizeOf(pieces) > e.MaxSize {
 		return TooBigError{}
 	}
-	s := splitter{expander: e, list: list, field: e.borrow()}
+	s := splitter{expander: e, list: list, field: e.takeBuffer()}
 	for _, p := range pieces {
 		switch {
 		case p.kind == looseBoundary && e.Separators() != "":
@@ -113,7 +115,7 @@ func (e *Expander) addFields(list *fieldList, w *syntax.Word) error {
 		}
 	}
 	s.endField()
-	e.giveBack(s.field)
+	e.releaseBuffer(s.field)
 	return s.err
 }
 
@@ -128,7 +130,7 @@ func (e *Expander) expandArgument(w *syntax.Word) ([]piece, error) {
 			return e.expand([]piece{{name + "=", written}}, parts, assignment)
 		}
 	}
-	return e.expand(e.borrow(), w.Parts, bare)
+	return e.expand(e.takeBuffer(), w.Parts, bare)
 }
 
 // Separators is the value of IFS.

@@ -88,7 +88,8 @@ func (g *globber) glob(source string) (paths []string, isPattern bool) {
 				next = g.appendMatches(next, directory, compiled, last)
 			}
 		}
-		if paths, isPattern = next, isPattern || !isLiteral; len(paths) > g.MaxSize/fieldOverhead {
+		paths, isPattern = next, isPattern || !isLiteral
+		if len(paths) > g.MaxSize/fieldOverhead {
 			g.err = TooBigError{}
 			return nil, true
 		}
@@ -144,7 +145,8 @@ func (g *globber) trees(roots []string, last bool) []string {
 				}
 			}
 		}
-		if level = below; !last {
+		level = below
+		if !last {
 			paths = append(paths, below...)
 		}
 	}

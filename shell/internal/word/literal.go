@@ -25,7 +25,8 @@ func (e *Expander) expandLiteral(out []piece, text string, c context, first, las
 		if stop < 0 || stop == len(text)-1 {
 			return append(out, piece{text, kind})
 		}
-		if tildeMayFollow = text[stop] == ':'; tildeMayFollow {
+		tildeMayFollow = text[stop] == ':'
+		if tildeMayFollow {
 			out, text = append(out, piece{text[:stop+1], kind}), text[stop+1:]
 		} else {
 			out, text = append(out, piece{text[:stop], kind}, piece{text[stop+1 : stop+2], quoted}), text[stop+2:]

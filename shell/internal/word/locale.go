@@ -35,7 +35,8 @@ func (e *Expander) bookmark(text string) *bookmark {
 		return &bookmark{text: text}
 	}
 	if marks[0].text != text {
-		if marks[0], marks[1] = marks[1], marks[0]; marks[0].text != text {
+		marks[0], marks[1] = marks[1], marks[0]
+		if marks[0].text != text {
 			marks[0] = bookmark{text: text}
 		}
 	}

@@ -140,11 +140,13 @@ func (e *Expander) replace(p *parameter, repl *syntax.Replace) error {
 	if !r.all && source != "" && (source[0] == '#' || source[0] == '%') {
 		r.anchor, source = source[0], source[1:]
 	}
-	if r.around, err = e.replacementText(repl.With); err != nil || source == "" && r.anchor == 0 {
+	r.around, err = e.replacementText(repl.With)
+	if err != nil || source == "" && r.anchor == 0 {
 		return err
 	}
 	r.pattern = e.compile(source, e.Options.ExtGlob, e.Options.NoCaseMatch)
-	if p.each(r.apply); r.room < 0 {
+	p.each(r.apply)
+	if r.room < 0 {
 		return TooBigError{}
 	}
 	return nil
@@ -181,7 +183,8 @@ func (e *Expander) replacementText(w *syntax.Word) ([]string, error) {
 				break
 			}
 			around[len(around)-1] += text[:stop]
-			if text = text[stop:]; text[0] == '&' {
+			text = text[stop:]
+			if text[0] == '&' {
 				around, text = append(around, ""), text[1:]
 				continue
 			}
@@ -216,7 +219,8 @@ func (r *replacement) apply(text string) string {
 		}
 		result.WriteString(text[:start])
 		for i, fixed := range r.around {
-			if r.room -= len(fixed) + min(i, 1)*(end-start); r.room < 0 {
+			r.room -= len(fixed) + min(i, 1)*(end-start)
+			if r.room < 0 {
 				return ""
 			}
 			if i > 0 {
@@ -224,7 +228,8 @@ func (r *replacement) apply(text string) string {
 			}
 			result.WriteString(fixed)
 		}
-		if text = text[end:]; start == end { // step over a character, or an empty match repeats
+		text = text[end:]
+		if start == end { // step over a character, or an empty match repeats
 			_, size := utf8.DecodeRuneInString(text)
 			result.WriteString(text[:size])
 			text = text[size:]

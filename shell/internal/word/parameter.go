@@ -257,7 +257,8 @@ func (e *Expander) slice(p *parameter, bounds *syntax.Slice) error {
 		if length < 0 {
 			return fmt.Errorf("%d: substring expression < 0", length)
 		}
-		if p.values = e.elementsFrom(p, offset); hasLength {
+		p.values = e.elementsFrom(p, offset)
+		if hasLength {
 			p.values = p.values[:min(length, len(p.values))]
 		}
 		return nil
@@ -292,7 +293,8 @@ func (e *Expander) elementsFrom(p *parameter, offset int) []string {
 	if offset > 0 && list.Kind() == vars.Associative { // bash counts these from 1
 		offset--
 	} else if offset < 0 {
-		if offset += list.End(); offset < 0 {
+		offset += list.End()
+		if offset < 0 {
 			return nil
 		}
 	}

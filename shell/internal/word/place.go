@@ -132,7 +132,8 @@ func (e *Expander) place(name string, subscript syntax.ArithmExpr) (_ Place, err
 		if name, own, err = splitSubscript(v.String()); err != nil {
 			return Place{}, err
 		}
-		if v = e.Vars.Get(name); own != nil {
+		v = e.Vars.Get(name)
+		if own != nil {
 			subscript = own
 		}
 	}

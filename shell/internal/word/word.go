@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"lx/internal/base/growing"
+	"lx/internal/base/concat"
 	"lx/shell/internal/vars"
 )
 
@@ -56,7 +56,7 @@ type Expander struct {
 
 	depth     int       // of arithmetic within arithmetic
 	spare     [][]piece // for reuse
-	growing   growing.Strings
+	joiner    concat.Joiner
 	bookmarks [2]bookmark
 }
 
@@ -65,14 +65,14 @@ func (e *Expander) For(host Host, store *vars.Store) Expander {
 	return Expander{Host: host, Vars: store, Options: e.Options, MaxSize: e.MaxSize}
 }
 
-func (e *Expander) borrow() (pieces []piece) {
+func (e *Expander) takeBuffer() (pieces []piece) {
 	if last := len(e.spare) - 1; last >= 0 {
 		pieces, e.spare = e.spare[last], e.spare[:last]
 	}
 	return pieces
 }
 
-func (e *Expander) giveBack(pieces []piece) {
+func (e *Expander) releaseBuffer(pieces []piece) {
 	const worthKeeping = 64
 	if cap(pieces) <= worthKeeping {
 		clear(pieces)
@@ -162,8 +162,8 @@ func (e *Expander) escaped(w *syntax.Word, c context, quote func(string) string)
 	if w == nil {
 		return "", nil
 	}
-	pieces, err := e.expand(e.borrow(), w.Parts, c)
-	defer e.giveBack(pieces)
+	pieces, err := e.expand(e.takeBuffer(), w.Parts, c)
+	defer e.releaseBuffer(pieces)
 	if err != nil {
 		return "", err
 	}

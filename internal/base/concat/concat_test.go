@@ -1,4 +1,4 @@
-package growing
+package concat
 
 import (
 	"math/rand/v2"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestJoinLeavesOtherStringsAlone(t *testing.T) {
-	var s Strings
+	var s Joiner
 	var got, want [8]string
 	r := rand.New(rand.NewPCG(1, 2))
 	for turn := range 20000 {
@@ -30,7 +30,7 @@ func TestJoinLeavesOtherStringsAlone(t *testing.T) {
 }
 
 func TestJoinSeldomCopies(t *testing.T) {
-	var s Strings
+	var s Joiner
 	a := strings.Repeat("a", 1<<16)
 	b := a
 	if n := testing.AllocsPerRun(1000, func() { a, b = s.Join(a, "x"), s.Join(b, "y") }); n != 0 {

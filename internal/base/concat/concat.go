@@ -1,6 +1,6 @@
-// Package growing makes s = s + more take linear time over a loop, for the
+// Package concat makes s = s + more take linear time over a loop, for the
 // interpreters whose values are plain strings.
-package growing
+package concat
 
 import (
 	"maps"
@@ -9,9 +9,9 @@ import (
 	"weak"
 )
 
-// Strings remembers the room that it left after each long string that it made.
+// Joiner remembers the room that it left after each long string that it made.
 // It keeps none of them alive. The zero value is ready, for one goroutine.
-type Strings struct {
+type Joiner struct {
 	// Charge, if set, is told of memory before it is taken.
 	Charge func(size int)
 
@@ -27,43 +27,43 @@ type buffer struct {
 
 // Join returns head + tail. If head is all that one of the buffers holds, tail
 // goes after it, into bytes that no string covers yet.
-func (s *Strings) Join(head, tail string) string {
+func (j *Joiner) Join(head, tail string) string {
 	const long = 512
 	if tail == "" {
 		return head
 	} else if len(head) < long {
-		s.charge(len(head) + len(tail))
+		j.charge(len(head) + len(tail))
 		return head + tail
 	}
 	start, length := unsafe.StringData(head), len(head)+len(tail)
-	b := s.buffers[address(start)]
+	b := j.buffers[address(start)]
 	if b == nil || b.used != len(head) || b.size < length || b.start.Value() != start {
-		s.charge(length)
+		j.charge(length)
 		room := append(slices.Grow([]byte(nil), length+length/4), head...)
 		start = &room[0]
-		b = s.add(start, cap(room))
+		b = j.add(start, cap(room))
 	}
 	copy(unsafe.Slice(start, b.size)[len(head):], tail)
 	b.used = length
 	return unsafe.String(start, length)
 }
 
-func (s *Strings) charge(size int) {
-	if s.Charge != nil {
-		s.Charge(size)
+func (j *Joiner) charge(size int) {
+	if j.Charge != nil {
+		j.Charge(size)
 	}
 }
 
-func (s *Strings) add(start *byte, size int) *buffer {
-	if s.buffers == nil {
-		s.buffers = map[uintptr]*buffer{}
+func (j *Joiner) add(start *byte, size int) *buffer {
+	if j.buffers == nil {
+		j.buffers = map[uintptr]*buffer{}
 	}
-	if len(s.buffers) > s.sweepAt {
-		maps.DeleteFunc(s.buffers, func(_ uintptr, b *buffer) bool { return b.start.Value() == nil })
-		s.sweepAt = 2*len(s.buffers) + 64
+	if len(j.buffers) > j.sweepAt {
+		maps.DeleteFunc(j.buffers, func(_ uintptr, b *buffer) bool { return b.start.Value() == nil })
+		j.sweepAt = 2*len(j.buffers) + 64
 	}
 	b := &buffer{start: weak.Make(start), size: size}
-	s.buffers[address(start)] = b
+	j.buffers[address(start)] = b
 	return b
 }
 
