@@ -20,7 +20,7 @@ func expectOnly(t *testing.T, name, want string) {
 }
 
 func TestAFullDiskKeepsTheOldFileAndNamesIt(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "new", "file")
+	name := filepath.Join(tempDir(t), "new", "file")
 	if err := atomicfile.Write(name, []byte("old")); err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestAFullDiskKeepsTheOldFileAndNamesIt(t *testing.T) {
 }
 
 func TestAWriterClearsAwayWhatItsCrashLeft(t *testing.T) {
-	dir := t.TempDir()
+	dir := tempDir(t)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		t.Fatal(err)
