@@ -323,6 +323,13 @@ func steadyKids(a, b *node, counterpart func(*node) *node) []pair {
 func (m *matcher) joinByPlace(b *node) {
 	if a := b.twin; a != nil && a.deep != b.deep && !a.isLine() {
 		m.joinRest(a, b)
+	} else if a != nil && a.isLine() && a.parent.twin == b.parent {
+		// A row that was paired before its table was has only the cells that are alike.
+		for _, column := range m.columns[b.parent] {
+			if old, cell := a.kids[column.a], b.kids[column.b]; old.free() && cell.free() {
+				m.join(old, cell)
+			}
+		}
 	}
 	for _, kid := range b.kids {
 		m.joinByPlace(kid)

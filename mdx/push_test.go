@@ -2,6 +2,7 @@ package mdx_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,6 +104,15 @@ func TestEditKeepsWhatMDXHides(t *testing.T) {
 	result, ops, _ := push(t, render(live), strings.ReplaceAll(render(live), "old", "new"), live)
 	if got := wire(result); got != strings.NewReplacer(`old"`, `new"`, "old ", "new ").Replace(list) || len(ops) != 2 {
 		t.Errorf("%s gave %s", describe(ops), got)
+	}
+}
+
+func TestACellThatGrowsKeepsItsTable(t *testing.T) {
+	const table = "<table><tr><td>name</td><td>\n\nold\n\n%s</td></tr></table>"
+	live := served(t, fmt.Sprintf(table, ""))
+	_, ops, _ := push(t, render(live), "new\n\n"+fmt.Sprintf(table, "- many more words than the table had before\n\n"), live)
+	if slices.ContainsFunc(ops, func(op blockapi.Op) bool { _, deletes := op.(blockapi.Delete); return deletes }) {
+		t.Errorf("got %s", describe(ops))
 	}
 }
 
