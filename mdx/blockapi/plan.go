@@ -251,6 +251,9 @@ func (p *planner) createMissing(parent *mdx.Block) {
 
 // newPart copies a new block with the descendants that can be created with it.
 func (p *planner) newPart(b *mdx.Block) *mdx.Block {
+	if len(b.Children) == 0 && !b.Type.NeedsChildren() {
+		return b // It is the plan's own copy already.
+	}
 	part := *b
 	part.Children = lists.Map(lists.Filter(b.Children, func(c *mdx.Block) bool { return !p.exists(c) && !goesAlone(c) }), p.newPart)
 	if len(part.Children) == 0 && b.Type.NeedsChildren() {
