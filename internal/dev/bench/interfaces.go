@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -24,7 +25,7 @@ func library(sh *session.Session, script string) contestant {
 }
 
 func (s *setup) startServer(ctx context.Context) (*client.Client, error) {
-	server, err := client.NewStdioMCPClient(s.lx, nil, "mcp", "serve", "--structured", "--max-age", keepWarm.String())
+	server, err := client.NewStdioMCPClient(s.lx, nil, "mcp", "serve", "--max-age", keepWarm.String())
 	if err == nil {
 		_, err = server.Initialize(ctx, mcp.InitializeRequest{})
 	}
@@ -39,10 +40,9 @@ func tool(server *client.Client, script string, name func() string) contestant {
 		if err != nil {
 			return err
 		}
-		var result struct{ Stdout string }
-		if err = json.Unmarshal(reply.RawStructuredContent, &result); err == nil {
-			_, err = io.WriteString(answer, result.Stdout)
-		}
+		stdout, _, _ := strings.Cut(mcp.GetTextFromContent(reply.Content[0]), "[stderr]\n")
+		stdout, _, _ = strings.Cut(stdout, "[exit status ")
+		_, err = io.WriteString(answer, stdout)
 		return err
 	}
 }
