@@ -146,7 +146,7 @@ func (g groupPrinter) printLines(kind int) {
 	}
 	for i := span.Start; i < span.End; i++ {
 		for format := *cmp.Or(g.line[kind], new("%l\n")); format != ""; {
-			switch line := g.layout.expand(text.Line(i)); format[:min(2, len(format))] {
+			switch line := g.expand(text.Line(i)); format[:min(2, len(format))] {
 			case "%L":
 				g.call.Out.Bytes(line)
 				format = format[2:]

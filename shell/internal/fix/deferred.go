@@ -40,7 +40,8 @@ func hideBadSubstitution(source string, at int) string {
 		// A ${ in a comment or in quotes is not to blame, and would not fail at the same place on its own.
 		_, err := syntax.NewParser().Document(strings.NewReader(source[open : end+1]))
 		if err != nil && (runsOn || open+int(positionOf(err).Offset()) == at) {
-			return source[:open] + badSubstitution + hide(source[open+len("${"):end]) + source[end:]
+			written := strings.ReplaceAll(source[open:end], badSubstitution, "${") // it may hold another
+			return source[:open] + badSubstitution + hide(written[len("${"):]) + source[end:]
 		}
 	}
 	return ""

@@ -160,13 +160,26 @@ func withSlashPattern(repl *syntax.Replace) *syntax.Replace {
 	parts := slices.Insert(slices.Clone(repl.With.Parts), 0, syntax.WordPart(&syntax.SglQuoted{Value: "/"}))
 	for i, part := range parts {
 		if lit, ok := part.(*syntax.Lit); ok {
-			if before, after, found := strings.Cut(lit.Value, "/"); found {
+			if before, after, found := cutAtSlash(lit.Value); found {
 				with := slices.Insert(slices.Clone(parts[i+1:]), 0, syntax.WordPart(&syntax.Lit{Value: after}))
 				return &syntax.Replace{All: true, Orig: wordOf(append(parts[:i], &syntax.Lit{Value: before})...), With: wordOf(with...)}
 			}
 		}
 	}
 	return &syntax.Replace{All: true, Orig: wordOf(parts...)}
+}
+
+// cutAtSlash is strings.Cut at the first slash that has no backslash.
+func cutAtSlash(text string) (before, after string, found bool) {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '/':
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, "", false
 }
 
 func (e *Expander) replacementText(w *syntax.Word) ([]string, error) {

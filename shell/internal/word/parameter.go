@@ -26,8 +26,13 @@ func IsPlain(pe *syntax.ParamExp) bool {
 	return pe.Param != nil && !pe.Excl && !pe.Length && pe.Index == nil && pe.Slice == nil && pe.Repl == nil && pe.Exp == nil
 }
 
+// isMalformed reports whether bash would call an expansion a bad substitution: ${a.b}, ${a[]} or ${!a*b}.
+func isMalformed(pe *syntax.ParamExp) bool {
+	return pe.Param == nil || isEmptySubscript(pe.Index) || pe.Excl && pe.Exp != nil && pe.Exp.Op.String() == "*"
+}
+
 func (e *Expander) expandParameter(out []piece, pe *syntax.ParamExp, c context) ([]piece, error) {
-	if pe.Param == nil || isEmptySubscript(pe.Index) {
+	if isMalformed(pe) {
 		return nil, badSubstitution(pe)
 	}
 	if IsPlain(pe) { // the usual case, made quick
