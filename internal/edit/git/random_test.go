@@ -36,6 +36,10 @@ type desk struct {
 	// published returns all that the source holds.
 	published func() string
 	log       strings.Builder
+	options   source.Options
+	// server is nil for a folder.
+	server  *emulator.Server
+	pageIDs []string
 }
 
 var pages = []string{"a", "b", "x/a", "x/b", "x/y/a", "z/b"}
@@ -69,8 +73,9 @@ func newDesk(t *testing.T, kind string) *desk {
 		x := server.AddFolder(root, "x")
 		ids := map[string]string{".": root, "x": x, "x/y": server.AddFolder(x, "y"), "z": server.AddFolder(root, "z")}
 		for _, name := range pages {
-			server.AddPage(ids[filepath.ToSlash(filepath.Dir(name))], filepath.Base(name), pageText(name))
+			d.pageIDs = append(d.pageIDs, server.AddPage(ids[filepath.ToSlash(filepath.Dir(name))], filepath.Base(name), pageText(name)))
 		}
+		d.server = server
 		listener := httptest.NewServer(server)
 		t.Cleanup(listener.Close)
 		t.Setenv("LX_MCP_URL", listener.URL+"/mcp")
@@ -82,6 +87,7 @@ func newDesk(t *testing.T, kind string) *desk {
 	case "worktree":
 		must(git.Clone(t.Context(), options, "s", dir, nil))
 	}
+	d.options = options
 	d.Session = must(session.Open(context.WithoutCancel(t.Context()), session.Options{Source: options, Limits: shell.DefaultLimits()}))
 	t.Cleanup(func() { d.Close() })
 	d.run(draft.Unnamed, "git pull -q")
