@@ -109,10 +109,10 @@ func (o office) agentActs(word string) {
 
 func (o office) colleagueActs(word string) {
 	id := o.pick(o.pageIDs...)
-	if text := o.server.Content(id); text != "" {
-		fmt.Fprintf(&o.log, "colleague adds %s to %q\n", word, text)
-		o.server.SetPage(id, o.withWord(text, word))
-		o.words[word] = strings.Contains(o.published(), word+".") // The page may have been deleted.
+	if _, err := o.server.Backend().Entry(o.t.Context(), id); err == nil {
+		text := o.withWord(o.server.Content(id), word)
+		fmt.Fprintf(&o.log, "colleague writes %q\n", text)
+		o.server.SetPage(id, text)
 	}
 }
 
