@@ -277,7 +277,8 @@ func (p *parser) leaf(line string) {
 func (p *parser) startLeaf(s string, indent int) bool {
 	caption, fileID, isImage := imageLine(s)
 	_, _, isFence := openingFence(s)
-	if !isPunct(s[0]) || p.onlyTags() && !isImage && s[0] != '<' && !(isFence && !p.afterTag && p.stack[p.matched-1].literal) {
+	isCodeInText := isFence && !p.afterTag && p.stack[p.matched-1].literal
+	if !isPunct(s[0]) || p.onlyTags() && !isImage && s[0] != '<' && !isCodeInText {
 		return false
 	}
 	if level := underlineLevel(s); level > 0 && p.inParagraph() && p.endUnderlined(level) {

@@ -21,9 +21,9 @@ type element struct {
 func (p *parser) scanEdges(line string) {
 	line = trim(line)
 	if strings.HasPrefix(line, ":::") {
-		if strings.Trim(line, ":") == "" {
+		if isBare := strings.Trim(line, ":") == ""; isBare && len(p.scan.elements.byName[":::"]) > 0 {
 			p.closeElement(":::", true)
-		} else if !strings.HasSuffix(line, ":::") {
+		} else if isBare || !strings.HasSuffix(line, ":::") {
 			p.openElement(":::")
 		}
 		return

@@ -74,6 +74,7 @@ func TestEdits(t *testing.T) {
 		{"section|-d|p|B", "{{< tab a >}}\n## B\n{% if a %}\n{% endif %}\n{{< /tab >}}\n", "{{< tab a >}}\n{{< /tab >}}\n"},
 		{"section|-d|p|B", "a\n\n## B\n\nb\n\n::::tabs\n:::tab\n## D\n:::\n::::\n", "a\n\n::::tabs\n:::tab\n## D\n:::\n::::\n"},
 		{"section|-d|p|金额 > 5000", "# 金额\n## 5000\n## 金额 > 5000\n", "# 金额\n## 5000\n"},
+		{"section|-d|p|B", ":::\n## B\nb\n:::\n\nz\n", ":::\n:::\n\nz\n"},
 		{"section|-r|p:1|new", "old\n\n# A\n", "new\n\n# A\n"},
 		{"section|-r|p:5|new", "---\na: b\n---\n\nold\n\n# A\n", "---\na: b\n---\n\nnew\n\n# A\n"},
 	} {
