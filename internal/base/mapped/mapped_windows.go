@@ -20,7 +20,7 @@ func Open(file *os.File, size int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer windows.CloseHandle(mapping)
+	defer windows.CloseHandle(mapping) //nolint:errcheck // The view keeps the mapping alive.
 	address, err := windows.MapViewOfFile(mapping, windows.FILE_MAP_READ, 0, 0, uintptr(size))
 	if err != nil {
 		return nil, err
