@@ -60,6 +60,9 @@ func TestText(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, s := range []struct{ name, data, want string }{
 		{"a.pdf", pdfOf(3, "q Q"), "no text"},
+		{"a.pdf", pdfOf(3, "BT <4"), "inside a string"},
+		{"a.pdf", pdfOf(3, strings.Repeat("[", 1e6)), "too complex"},
+		{"a.pdf", strings.Replace(pdfOf(3, ""), "/Size", fmt.Sprintf("/Prev %d/Size", strings.Index(pdfOf(3, ""), "xref")), 1), "loop"},
 		{"a.pdf", pdfOf(2, ""), "loop"},
 		{"a.pdf", pdfOf(3, "")[:150], "damaged"},
 		{"a.docx", docxOf(strings.Repeat("<p>", 1000)), "nested"},

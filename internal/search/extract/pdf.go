@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/ledongthuc/pdf"
 )
@@ -31,11 +32,15 @@ type pdfText struct {
 type stoppable struct {
 	ctx  context.Context
 	data io.ReaderAt
+	left int // bytes that may still be read
 }
 
-func (s stoppable) ReadAt(p []byte, offset int64) (int, error) {
+func (s *stoppable) ReadAt(p []byte, offset int64) (int, error) {
 	if err := s.ctx.Err(); err != nil {
 		return 0, err
+	}
+	if s.left -= len(p); s.left < 0 {
+		return 0, errors.New("its tables form a loop")
 	}
 	return s.data.ReadAt(p, offset)
 }
@@ -49,12 +54,14 @@ func readPDF(ctx context.Context, data []byte, out *markdown) (err error) {
 			err = fmt.Errorf("damaged PDF: %.100q", fmt.Sprint(cause))
 		}
 	}()
-	file, err := pdf.NewReader(stoppable{ctx, bytes.NewReader(data)}, int64(len(data)))
+	source := &stoppable{ctx, bytes.NewReader(data), 4*len(data) + 16<<20}
+	file, err := pdf.NewReader(source, int64(len(data)))
 	if errors.Is(err, pdf.ErrInvalidPassword) {
 		return errors.New("encrypted PDF: it needs a password")
 	} else if err != nil {
 		return fmt.Errorf("damaged or unsupported PDF: %.100q", err.Error())
 	}
+	source.left = math.MaxInt // pages share objects, which are read each time
 	t.walk(file.Trailer().Key("Root").Key("Pages"), pdf.Value{}, 0)
 	return nil
 }
@@ -81,19 +88,42 @@ func (t *pdfText) walk(node, resources pdf.Value, depth int) {
 
 // spend counts a stream, or an array of them, against the limit before the library parses it.
 func (t *pdfText) spend(v pdf.Value) {
+	var check streamCheck
 	for i := range max(v.Len(), 1) {
 		stream := v
 		if v.Kind() == pdf.Array {
 			stream = v.Index(i)
 		}
 		if stream.Kind() == pdf.Stream {
-			n, _ := io.CopyN(io.Discard, stream.Reader(), t.left+1) // damage shows when it is parsed
+			n, _ := io.CopyN(&check, stream.Reader(), t.left+1) // damage shows when it is parsed
 			t.left -= n
 		}
 		if t.left < 0 || t.out.full() || t.ctx.Err() != nil {
 			panic("stopped")
 		}
 	}
+	if check.inHex {
+		panic("a stream ends inside a string")
+	} else if check.brackets > 500_000 {
+		panic("a page is too complex")
+	}
+}
+
+// streamCheck looks for what the library cannot survive: a hexadecimal string
+// that is never closed, and enough brackets to overflow the stack.
+type streamCheck struct {
+	inHex    bool
+	brackets int
+}
+
+func (c *streamCheck) Write(p []byte) (int, error) {
+	for _, b := range p {
+		if b == '[' || b == '<' && c.inHex {
+			c.brackets++
+		}
+		c.inHex = b == '<' || c.inHex && (b <= ' ' || strings.IndexByte("0123456789abcdefABCDEF", b) >= 0)
+	}
+	return len(p), nil
 }
 
 // matrix is a PDF transformation: a b c d e f.
