@@ -63,7 +63,7 @@ type parser struct {
 	components            int // unknown tags that are open, and let their content be indented
 	ticks                 backticks
 	lists                 map[*Block]numbering // by parent
-	lastClosers           map[string]int       // the offset of the last of each in the source
+	nextClosers           map[string]int       // the offset of the next of each, or the length of the source
 
 	// At most one leaf is open.
 	paragraph paragraph

@@ -31,15 +31,23 @@ func isWrapper(name string) bool {
 
 // closesLater reports whether the source has closer, in either case, on this line or after it.
 func (p *parser) closesLater(closer string) bool {
-	last, ok := p.lastClosers[closer]
-	if !ok {
-		last = max(strings.LastIndex(p.src, closer), strings.LastIndex(p.src, strings.ToUpper(closer)))
-		if p.lastClosers == nil {
-			p.lastClosers = map[string]int{}
+	return p.comesLater(closer) || p.comesLater(strings.ToUpper(closer))
+}
+
+// comesLater remembers what it finds, so that the source is searched only once for each closer.
+func (p *parser) comesLater(closer string) bool {
+	next, ok := p.nextClosers[closer]
+	if !ok || next < p.offset {
+		next = len(p.src)
+		if skip := strings.Index(p.src[p.offset:], closer); skip >= 0 {
+			next = p.offset + skip
 		}
-		p.lastClosers[closer] = last
+		if p.nextClosers == nil {
+			p.nextClosers = map[string]int{}
+		}
+		p.nextClosers[closer] = next
 	}
-	return last >= p.offset
+	return next < len(p.src)
 }
 
 // keepUnseen is told of what a reader does not see and the parser has kept as
