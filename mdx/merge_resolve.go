@@ -29,6 +29,11 @@ func (m *merger) favour(winner side) {
 		}
 	}
 	m.separateBorrowed(winner.other())
+	// The blocks that have just become new may be equal to ones that the other side added.
+	m.unifyAdditions(m.root)
+	for _, e := range m.entities {
+		m.unifyAdditions(e)
+	}
 	for _, e := range misplaced {
 		if e.base != nil || parentOf(cmp.Or(e.ours, e.theirs)).base != nil { // Else its context has become new with it.
 			e.placeAs(winner)

@@ -89,6 +89,15 @@ func TestAWinningEditBringsItsContextBack(t *testing.T) {
 	}
 }
 
+func TestAWinningSideDoublesNothingThatBothAdded(t *testing.T) {
+	const head = "| name | access |\n| --- | --- |\n"
+	deleted, kept, added := "# A\n\n"+head+"| ann | pending |\n\n", "# B\n\nKept.\n\n", "# C\n\n"+head+"| bob | pending |\n"
+	theirs := strings.Replace(deleted, "# A", "# A and more", 1) + kept + added
+	if got, conflicts := mdx.Resolve([]byte(deleted+kept), []byte(kept+added), []byte(theirs), false); string(got) != theirs {
+		t.Errorf("got %q %v", got, conflicts)
+	}
+}
+
 func TestAnIDTellsEqualBlocksApartButNeverAlone(t *testing.T) {
 	base := served(t, "- p\n- p\n- p")
 	merged, _ := mdx.Merge(base, parse(t, "- p\n- x\n- p"), base[1:])
