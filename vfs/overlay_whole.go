@@ -75,10 +75,16 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 		return nil, err
 	}
 	if known && len(w.text) > 0 {
-		merged, ok := o.merge(w.name, seen, w.text, current)
+		theirs, rebased := o.onNewerSource(*d, w.name, seen, current)
+		merged, ok := o.merge(w.name, seen, w.text, theirs)
 		// To write again what one wrote before may be meant to undo the others' change.
 		repeats := own.Last.Written && bytes.Equal(seen, w.text)
 		if ok && !repeats {
+			if rebased {
+				if d.Base, err = tx.Save(seen); err != nil {
+					return nil, err
+				}
+			}
 			return merged, o.doubtOlderCopy(tx, d, w, own.Changes, seen)
 		} else if !w.mayMissError {
 			return nil, ErrChanged
@@ -87,6 +93,23 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 	err = o.doubt(tx, d, w.name, seen, current)
 	d.Doubt.Emptied = len(w.text) == 0
 	return w.text, err
+}
+
+// onNewerSource merges a draft's text with the source, if the writer has seen that and the draft's base is older.
+// Otherwise the draft would seem to undo the source's change, and the writer's edit of that change would be lost.
+func (o *Overlay) onNewerSource(d draft.Draft, name string, seen, current []byte) (_ []byte, rebased bool) {
+	if d.Base == "" || d.InDoubt() || d.Base == draft.BlobOf(seen) || Cold(o.base, d.OriginPath) {
+		return current, false
+	}
+	source, sourceErr := ReadFile(o.base, d.OriginPath)
+	base, baseErr := o.drafts.Read(d.Base)
+	if sourceErr != nil || baseErr != nil || !bytes.Equal(source, seen) {
+		return current, false
+	}
+	if merged, ok := o.merge(name, base, current, seen); ok {
+		return merged, true
+	}
+	return current, false
 }
 
 // baseOnSource gives a draft that has no content yet the version of the source that its writer read.
