@@ -2,6 +2,7 @@ package push
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"time"
 
@@ -157,4 +158,17 @@ func (t *Drafts) useExistingDir(dir draft.Draft) error {
 		t.rekey(tx, dir.ID, id)
 		return nil
 	})
+}
+
+var errLostEditThere = errors.New("an earlier file of this name is gone, and has an edit that is not pushed; 'git pull' brings that back under another name")
+
+// hasLostEdit reports whether a place in a folder is that of a file, other than id, that is gone and has a draft.
+// A folder's ids are paths, so a file that is pushed there would take that draft's id, and end it.
+func (t *Drafts) hasLostEdit(parent, name, id string) bool {
+	other, _ := t.set.Get(path.Join(parent, name))
+	if !path.IsAbs(parent) || other.Content == "" || other.ID == id {
+		return false
+	}
+	_, err := vfs.Lstat(t.shared.Unwrap(), other.ID)
+	return vfs.IsMissing(err)
 }

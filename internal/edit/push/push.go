@@ -318,6 +318,9 @@ func (p *pusher) prepare(c *Change, action Action) (job *publish.Job, err error)
 	} else if places && !path.IsAbs(job.Parent) && p.deleted[kb.EntryID(job.Parent)] {
 		return nil, errors.New("its directory is that of a deleted page's children; move it to another, and push again")
 	}
+	if drafts, ok := p.Tree.(*Drafts); ok && places && drafts.hasLostEdit(job.Parent, job.Place.Name, job.ID) {
+		return nil, errLostEditThere
+	}
 	if (action == Edit || action == Create) && !p.request.AcceptMarkers {
 		err = merge.CheckResolved(job.Original, job.Data)
 	}
