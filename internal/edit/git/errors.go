@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"lx/commands/command"
 	"lx/internal/base/home"
@@ -58,6 +59,14 @@ func hideMatches(message, path, what string) string {
 
 // reason words an error for the user.
 func (r *run) reason(err error) string { return r.options.hide(vfs.Reason(err)) }
+
+// whyCutShort keeps the path in an error of the host's disk, since nothing else says what could not be used.
+func whyCutShort(err error) string {
+	if _, isDisks := errors.AsType[syscall.Errno](err); isDisks {
+		return err.Error()
+	}
+	return vfs.Reason(err)
+}
 
 // hidden returns an error as it is, unless it names a directory of the host.
 func (o *Options) hidden(err error) error {

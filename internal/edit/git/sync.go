@@ -13,7 +13,6 @@ import (
 	"lx/internal/base/plural"
 	"lx/internal/edit/push"
 	"lx/kb/merge"
-	"lx/vfs"
 )
 
 // withoutRemote drops the remote and branch that people name out of habit.
@@ -98,7 +97,7 @@ func (v *send) run(r *run) error {
 		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}
 	if r.noteUnmounted(); err != nil {
-		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", vfs.Reason(err))
+		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", whyCutShort(err))
 	} else if failed > 0 {
 		r.Failf("%s not pushed, and kept here%s", plural.Count(failed, "change is", "changes are"), resolution(conflicts))
 	}
