@@ -4,8 +4,13 @@ import (
 	"slices"
 
 	"lx/commands/command"
+	"lx/commands/internal/ignore"
 	"lx/commands/internal/pages"
+	"lx/vfs"
 )
 
 // Pages returns those of All that understand pages, which no other shell has.
 func Pages() []*command.Command { return slices.Clone(pages.Commands) }
+
+// Searched returns a walk that passes over what search and rg do: hidden and ignored files.
+func Searched(view *vfs.View) vfs.Walk { return vfs.Walk{Arrange: new(ignore.Filter).Arrange(view)} }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/search/rank"
 	"lx/kb/internal/store"
 	"lx/vfs"
 )
@@ -51,6 +52,14 @@ func (f *FS) filteredListing(dir *directory) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
+// LeftOut implements rank.Indexer.
+func (f *FS) LeftOut() ([]rank.Indexed, error) {
+	if f.narrowing == nil || f.narrowing.filter == nil {
+		return nil, nil
+	}
+	return f.narrowing.filter.LeftOut()
+}
+
 // filteredFile is a file that a filter has kept, and a vfs.ExcerptReader.
 type filteredFile struct {
 	file
@@ -60,3 +69,6 @@ type filteredFile struct {
 func (f *filteredFile) ReadExcerpts(into *vfs.Excerpts) bool {
 	return f.filter.ReadExcerpts(f.dir.listing, f.index, into)
 }
+
+// IndexID implements rank.IndexedFile.
+func (f *filteredFile) IndexID() string { return f.ID() }

@@ -79,7 +79,7 @@ func (f *FS) unkept(ids []string) error {
 	if cache == nil {
 		return nil
 	}
-	cache.CompactIfNeeded()
+	cache.Compact()
 	ids = slices.DeleteFunc(ids, func(id string) bool {
 		_, _, kept := cache.Text(id, time.Time{})
 		return kept

@@ -128,6 +128,26 @@ type hostEntry struct {
 
 func (e *hostEntry) Name() string { return e.name }
 
+// HostEntry is what a Host lists.
+type HostEntry interface {
+	fs.DirEntry
+	Loader
+}
+
+// Listed returns the entry of a file that is known to be in a directory, without asking the host.
+func (h *Host) Listed(dir, name string, mode fs.FileMode) HostEntry {
+	return &hostEntry{knownEntry{&Info{FileName: name, FileMode: mode}, h, dir}, name, &hostDir{h, relative(dir)}}
+}
+
+// knownEntry asks the host only for more than a name and a type.
+type knownEntry struct {
+	fs.DirEntry
+	host *Host
+	dir  string
+}
+
+func (e knownEntry) Info() (fs.FileInfo, error) { return Lstat(e.host, Child(e.dir, e.Name())) }
+
 func (e *hostEntry) Load(buffer []byte) ([]byte, bool) {
 	if !e.Type().IsRegular() {
 		return nil, false

@@ -3,6 +3,7 @@ package vfs
 import (
 	"context"
 	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 	"syscall"
@@ -146,4 +147,28 @@ func Size(info fs.FileInfo) (int64, error) {
 func Opaque(entry fs.DirEntry) bool {
 	opaque, ok := entry.(interface{ Opaque() bool })
 	return ok && opaque.Opaque()
+}
+
+// Layers yields the file systems of some type that make the view's listings, with
+// their mount points. It looks below any drafts and other wrappers.
+func Layers[T any](v *View) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) {
+		for _, m := range v.mounts {
+			for fsys := m.fsys; fsys != nil; fsys = listerBelow(fsys) {
+				if layer, ok := fsys.(T); ok && !yield(m.path, layer) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func listerBelow(fsys afero.Fs) afero.Fs {
+	switch wrapper := fsys.(type) {
+	case *Overlay:
+		return wrapper.lister
+	case interface{ Unwrap() afero.Fs }:
+		return wrapper.Unwrap()
+	}
+	return nil
 }

@@ -271,7 +271,7 @@ func (o *Overlay) Narrow(dir string, query Query) afero.Fs {
 		wanted = append(wanted, Query{Op: QueryID, Text: id})
 	}
 	narrowed := *o
-	narrowed.lister = narrow(o.base, n.basePath, Query{Op: QueryOr, Sub: wanted})
+	narrowed.lister = narrow(o.lister, n.basePath, Query{Op: QueryOr, Sub: wanted})
 	return &narrowed
 }
 

@@ -22,6 +22,8 @@ const (
 	QueryID
 	// QueryLine admits files in which one line, by itself, meets Sub[0]. See [ExcerptReader].
 	QueryLine
+	// QueryWord admits files that have the term Text in a ranked search's index.
+	QueryWord
 )
 
 // Query is a condition that every file with a match meets. It may admit too
@@ -41,6 +43,8 @@ func (q Query) String() string {
 		return strconv.Quote(q.Text)
 	case QueryID:
 		return "#" + q.Text
+	case QueryWord:
+		return "word " + strconv.Quote(q.Text)
 	case QueryLine:
 		return "line " + q.Sub[0].String()
 	}

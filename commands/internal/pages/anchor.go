@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"lx/internal/search/passage"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -30,7 +31,7 @@ func slugs(headings []mdx.Heading) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		seen := map[string]int{}
 		for i, h := range headings {
-			slug := slugOf(withoutTags(withoutID(h)))
+			slug := slugOf(passage.WithoutTags(passage.WithoutID(h)))
 			seen[slug]++
 			if seen[slug] > 1 {
 				slug += "-" + strconv.Itoa(seen[slug]-1)
@@ -50,7 +51,7 @@ func anchoredAt(headings []mdx.Heading, anchor string, exact bool) (found []int)
 	}
 	alike := -1
 	for i, slug := range slugs(headings) {
-		if anchor != "" && (slug == anchor || slugOf(withoutID(headings[i])) == anchor) {
+		if anchor != "" && (slug == anchor || slugOf(passage.WithoutID(headings[i])) == anchor) {
 			found = append(found, i)
 		} else if alike < 0 && folded(anchor) != "" && (folded(slug) == folded(anchor) || folded(headings[i].ID) == folded(anchor)) {
 			alike = i
@@ -79,7 +80,7 @@ func anchorsOf(text []byte) map[string]bool {
 
 // checkAnchor says what is missing, if the page to lacks an anchor. text is that of the page from.
 func (r *resolver) checkAnchor(view *vfs.View, to, anchor, from string, text []byte) (broken string, err error) {
-	if to != from && !isMarkdown(to) || anchor == "top" {
+	if to != from && !passage.IsMarkdown(to) || anchor == "top" {
 		return "", nil
 	}
 	anchors, err := r.anchors.get(to, func() (_ map[string]bool, err error) {

@@ -7,6 +7,8 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
 	"lx/vfs"
 )
 
@@ -54,7 +56,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	}
 	at := placeOf(c.FS, operand)
 	name := at.path
-	if _, err := c.FS.Stat(name); vfs.IsMissing(err) && looksLikeID(operand) {
+	if _, err := c.FS.Stat(name); vfs.IsMissing(err) && link.LooksLikeID(operand) {
 		return pathOf(c.FS, operand)
 	} else if err != nil {
 		return "", err
@@ -69,7 +71,7 @@ func (t *cite) answer(c *command.Call, operand string) (string, error) {
 	if err != nil || !t.markdown {
 		return address, err
 	}
-	title := stemOf(c.FS.Abs(name))
+	title := passage.Stem(c.FS.Abs(name))
 	if record, err := c.FS.Record(name); err == nil && record.Title != "" {
 		title = record.Title
 	}

@@ -6,18 +6,17 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"path"
-	"strings"
 	"sync"
 
 	"lx/commands/command"
+	"lx/internal/search/extract"
+	"lx/internal/search/passage"
+	"lx/internal/search/rank"
 	"lx/vfs"
 )
 
 const (
 	maxPageSize = 64 << 20
-	// sniffSize is how much of a file must be free of NUL for it to count as text.
-	sniffSize = 8 << 10
 	// firstRead takes in most pages with one system call.
 	firstRead = 64 << 10
 	maxBatch  = 64
@@ -25,7 +24,6 @@ const (
 
 var (
 	errTooLarge   = errors.New("larger than 64 MiB, the most that is read as a page")
-	errBinary     = errors.New("not a text file in UTF-8")
 	errSuperseded = errors.New("its twin is read instead")
 )
 
@@ -38,6 +36,8 @@ type file struct {
 	explicit bool
 	// doubled is set if the file's twin is in the walk too, and so only one of them is read.
 	doubled vfs.Doubled
+	// prose has the text of an HTML file or a document read in place of its bytes. unreadable marks such a one that has none.
+	prose, unreadable bool
 	// held says that text is the whole file already.
 	held bool
 	text []byte
@@ -54,26 +54,41 @@ func (f *file) read(view *vfs.View, scratch *bytes.Buffer) ([]byte, error) {
 	if f.doubled != nil && f.doubled.Superseded() {
 		return nil, errSuperseded
 	}
+	if indexed, ok := f.entry.(rank.ExtractedFile); ok && f.prose {
+		if text, ok := indexed.Extracted(); ok {
+			return text, nil
+		}
+	}
 	text, ok := f.text, f.held
 	if !ok {
 		text, ok = view.ReadShared(f.path)
 	}
 	if !ok {
-		if err := readInto(scratch, view, f.path); err != nil {
+		if err := readInto(scratch, view, f.path, f.prose && extract.Handles(f.path)); err != nil {
 			return nil, err
 		}
 		text = scratch.Bytes()
 	}
-	if isBinary(text) {
-		return nil, errBinary
+	if f.prose {
+		return f.proseOf(view, text)
+	}
+	if passage.IsBinary(text) {
+		return nil, passage.ErrBinary
 	}
 	return text, nil
 }
 
-func isBinary(text []byte) bool { return bytes.IndexByte(text[:min(len(text), sniffSize)], 0) >= 0 }
+func (f *file) proseOf(view *vfs.View, data []byte) ([]byte, error) {
+	text, err := passage.Text(view.Context(), f.path, data)
+	if err != nil && !f.explicit && !passage.IsMarkdown(f.path) && passage.IsDocument(f.path) {
+		f.unreadable = true
+		return nil, nil
+	}
+	return text, err
+}
 
-// readInto stops early in a binary file.
-func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
+// readInto stops early in a binary file, unless it is wanted whole.
+func readInto(scratch *bytes.Buffer, view *vfs.View, name string, whole bool) error {
 	opened, err := view.Open(name)
 	if err != nil {
 		return err
@@ -81,7 +96,7 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
 	defer opened.Close()
 	scratch.Reset()
 	scratch.Grow(firstRead + bytes.MinRead)
-	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead || isBinary(scratch.Bytes()) {
+	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead || !whole && passage.IsBinary(scratch.Bytes()) {
 		return err
 	}
 	if info, err := opened.Stat(); err == nil {
@@ -91,11 +106,6 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string) error {
 		return errTooLarge
 	}
 	return err
-}
-
-func isMarkdown(name string) bool {
-	extension := path.Ext(name)
-	return strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".markdown")
 }
 
 // batches groups files, so that handing them to a worker costs little. They
@@ -133,7 +143,7 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 			var text []byte
 			if text, batch[i].err = batch[i].read(view, scratch); batch[i].err == nil {
 				batch[i].size = len(text)
-				results[i] = work(view, &batch[i], cleaned(text))
+				results[i] = work(view, &batch[i], passage.Clean(text))
 			}
 		}
 		return results
@@ -151,9 +161,9 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 				case errors.Is(f.err, errSuperseded):
 				case errors.Is(f.err, vfs.ErrNotExtracted) && !f.explicit:
 					unextracted = append(unextracted, f.path)
-				case f.err != nil && (f.explicit || !errors.Is(f.err, errBinary)):
+				case f.err != nil && (f.explicit || !errors.Is(f.err, passage.ErrBinary)):
 					c.Failf("%s: %v", f.path, f.err)
-				case f.err != nil && isMarkdown(f.path):
+				case f.err != nil && passage.IsMarkdown(f.path):
 					c.Note("passed over %s: %v", f.path, f.err)
 				}
 			}

@@ -6,8 +6,6 @@ import (
 	"errors"
 
 	"go.yaml.in/yaml/v3"
-
-	"lx/mdx"
 )
 
 // mappingAsJSON converts YAML with its keys in order, and its dates as written. Empty YAML gives nil.
@@ -79,17 +77,4 @@ func (w *jsonWriter) scalar(n *yaml.Node) {
 
 func (w *jsonWriter) text(value string) {
 	_ = w.encoder.Encode(value) // A string always encodes, and a buffer always takes it.
-}
-
-// leadingCode returns the code block that opens a page, if it is what importing
-// makes of front matter, and the offset after it.
-func leadingCode(text []byte, code []mdx.Range) (body []byte, end int) {
-	if len(code) == 0 || code[0].Start > 0 {
-		return nil, 0
-	}
-	fence, lines, _ := bytes.Cut(bytes.TrimSpace(text[:code[0].End]), []byte("\n"))
-	if language := string(bytes.Trim(fence, "` ")); language != "" && language != "yaml" {
-		return nil, 0
-	}
-	return lines[:max(bytes.LastIndexByte(lines, '\n'), 0)], code[0].End
 }

@@ -8,89 +8,34 @@ import (
 	"unicode"
 
 	"lx/commands/command"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
 	"lx/mdx"
 )
 
 // trailSeparator joins a heading to those above it.
 const trailSeparator = " > "
 
-// pathsOf returns, for each heading, the indexes of those that hold it and then its own.
-func pathsOf(headings []mdx.Heading) [][]int {
-	all := make([][]int, len(headings))
-	var open []int
-	for i, h := range headings {
-		for len(open) > 0 && headings[open[len(open)-1]].End <= h.Start {
-			open = open[:len(open)-1]
-		}
-		open = append(open, i)
-		all[i] = slices.Clone(open)
-	}
-	return all
-}
-
-// trailOf returns the texts of the headings on a path.
-func trailOf(headings []mdx.Heading, path []int) []string {
-	trail := make([]string, len(path))
-	for depth, i := range path {
-		trail[depth] = headings[i].Text
-	}
-	return trail
-}
-
-// withoutTags is a heading as a site would show it. The import of a page keeps some tags as text.
-func withoutTags(heading string) string {
-	if !strings.Contains(heading, "</") {
-		return heading
-	}
-	return mdx.VisibleText(heading)
-}
-
-// withoutBadge drops an element that ends a heading, such as <span>New in 2.0</span>.
-func withoutBadge(heading string) string {
-	if closing := strings.LastIndex(heading, "</"); closing >= 0 && strings.HasSuffix(heading, ">") {
-		if opening := strings.LastIndex(heading[:closing], "<"+heading[closing+2:len(heading)-1]); opening > 0 {
-			return strings.TrimSuffix(heading[:opening], `\`)
-		}
-	}
-	return heading
-}
-
-// withoutID is a heading's text without a {#id} at its end.
-func withoutID(h mdx.Heading) string {
-	if brace := strings.LastIndexByte(h.Text, '{'); h.ID != "" && brace > 0 && strings.Contains(h.Text[brace:], "#"+h.ID) {
-		return strings.TrimSpace(h.Text[:brace])
-	}
-	return h.Text
-}
-
-// shortName is a heading's text without any badge or id.
-func shortName(h mdx.Heading) string {
-	if bare := withoutBadge(h.Source); bare != h.Source {
-		return mdx.VisibleText(bare)
-	}
-	return withoutID(h)
-}
-
 // A match is one way in which typed can name a heading.
 type match func(h mdx.Heading, typed string) bool
 
 func isExactly(h mdx.Heading, typed string) bool {
-	return typed == h.Source || oneLine(typed) == oneLine(h.Text) || typed == withoutID(h) || typed == withoutTags(h.Text)
+	return typed == h.Source || oneLine(typed) == oneLine(h.Text) || typed == passage.WithoutID(h) || typed == passage.WithoutTags(h.Text)
 }
 
 // isAnchorOf takes a word for an anchor only if it cannot be a mistaken text, as 110 would be for "1.10".
 func isAnchorOf(h mdx.Heading, typed string) bool {
-	text := withoutID(h)
+	text := passage.WithoutID(h)
 	return typed != "" && (typed == h.ID || typed == slugOf(text) && (strings.Contains(text, " ") || strings.EqualFold(typed, text)))
 }
 
 func isAlike(h mdx.Heading, typed string) bool {
 	typed = loosely(typed)
-	return typed != "" && (typed == loosely(withoutTags(h.Text)) || typed == loosely(shortName(h)))
+	return typed != "" && (typed == loosely(passage.WithoutTags(h.Text)) || typed == loosely(passage.ShortName(h)))
 }
 
 func holds(h mdx.Heading, typed string) bool {
-	return loosely(typed) != "" && strings.Contains(loosely(withoutTags(h.Text)), loosely(typed))
+	return loosely(typed) != "" && strings.Contains(loosely(passage.WithoutTags(h.Text)), loosely(typed))
 }
 
 // loosely drops case, spaces and punctuation, but not the signs, or what parts the digits of a number.
@@ -111,7 +56,7 @@ func loosely(text string) string {
 func headingNamed(page []byte, headings []mdx.Heading, typed string, exact bool) (mdx.Heading, error) {
 	typed = strings.TrimSpace(strings.TrimPrefix(typed, byteOrderMark))
 	level, text := cutLevel(typed)
-	paths := pathsOf(headings)
+	paths := passage.Paths(headings)
 	where := func(matches func(i int) bool) (found []int) {
 		for i := range headings {
 			if matches(i) {
@@ -144,7 +89,7 @@ func headingNamed(page []byte, headings []mdx.Heading, typed string, exact bool)
 		found = where(func(i int) bool { return string(bytes.TrimSpace(page[headings[i].Start:headings[i].Body])) == typed })
 	}
 	if anchor, ok := strings.CutPrefix(typed, "#"); len(found) == 0 && ok && level == 0 {
-		text = unescapePath(anchor)
+		text = link.Unescape(anchor)
 		found = anchoredAt(headings, text, exact)
 	}
 	if len(found) == 0 {
@@ -218,9 +163,9 @@ func byLikeness(headings []mdx.Heading, typed string) []int {
 
 func listHeadings(headings []mdx.Heading, chosen []int) string {
 	var list strings.Builder
-	paths := pathsOf(headings)
+	paths := passage.Paths(headings)
 	for _, i := range chosen[:min(len(chosen), maxListed)] {
-		fmt.Fprintf(&list, "\n  %d: %s", headings[i].Line, oneLine(withoutTags(strings.Join(trailOf(headings, paths[i]), trailSeparator))))
+		fmt.Fprintf(&list, "\n  %d: %s", headings[i].Line, oneLine(passage.WithoutTags(strings.Join(passage.Trail(headings, paths[i]), trailSeparator))))
 	}
 	if len(chosen) > maxListed {
 		list.WriteString("\n  ... 'outline' lists them all")

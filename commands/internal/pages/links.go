@@ -1,16 +1,16 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/base/plural"
+	"lx/internal/search/link"
+	"lx/internal/search/wordindex"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -19,6 +19,8 @@ type links struct {
 	back, broken, json bool
 	// page is the absolute path that --back asks about, and id its entry's.
 	page, id string
+	// keys has the link.Key of each link that may lead to it.
+	keys []string
 	// wholeMount says that no PATH was given for --back.
 	wholeMount bool
 	resolver   resolver
@@ -30,8 +32,8 @@ func (l *links) Flags(set *option.Set) {
 	set.Bool(&l.json, "-j, --json", "print a line of JSON for each link")
 }
 
-// link is one line of output.
-type link struct {
+// foundLink is one line of output.
+type foundLink struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
@@ -97,41 +99,46 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 	if _, point, _ := c.FS.Mounted(l.page); len(roots) == 0 {
 		roots, l.wholeMount = []string{relative(c.FS, point)}, true
 	}
-	pages = newTree(c, roots)
-	pages.query = l.mentions(c.FS)
-	return pages, true
+	l.keys = keysOf(c.FS, l.page)
+	return newTree(c, roots).narrowed(c.FS, l.mentions()), true
 }
 
-// mentions is what a page must hold to link to l.page: its id, or the longest
-// run of letters and digits in its name, plain or escaped. A page that stands
-// for a directory can be reached as "..", so then there is no such text.
-func (l *links) mentions(view *vfs.View) vfs.Query {
-	stem := stemOf(l.page)
-	hasChildren := exists(view, strings.TrimSuffix(l.page, path.Ext(l.page)))
-	runs := strings.FieldsFunc(stem, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if hasChildren || len(runs) == 0 || slices.Contains(indexNames(), path.Base(l.page)) {
-		return vfs.Query{}
+// keysOf returns the keys of the links that may lead to a page. One that stands for a directory can also be reached as that.
+func keysOf(view *vfs.View, page string) []string {
+	switch own := link.Key(page); {
+	case slices.Contains(indexNames(), path.Base(page)):
+		return []string{own, link.Key(path.Dir(page)), link.Here}
+	case exists(view, strings.TrimSuffix(page, path.Ext(page))), exists(view, page+"/"):
+		return []string{own, link.Here}
+	default:
+		return []string{own}
 	}
-	longest := slices.MaxFunc(runs, func(a, b string) int { return len(a) - len(b) })
+}
+
+// mentions is what a page must hold to link to l.page: a link with one of its keys, or its id.
+func (l *links) mentions() vfs.Query {
 	query := vfs.Query{Op: vfs.QueryOr}
-	for _, text := range []string{longest, escapePath(longest), cmp.Or(l.id, longest)} {
-		query.Sub = append(query.Sub, vfs.Query{Op: vfs.QueryText, Text: text})
+	for _, key := range l.keys {
+		query.Sub = append(query.Sub, vfs.Query{Op: vfs.QueryWord, Text: wordindex.LinkTerm(key)})
+	}
+	if l.id != "" {
+		query.Sub = append(query.Sub, vfs.Query{Op: vfs.QueryText, Text: l.id})
 	}
 	return query
 }
 
-func (l *links) read(view *vfs.View, f *file, text []byte) (found []link) {
+func (l *links) read(view *vfs.View, f *file, text []byte) (found []foundLink) {
 	from := view.Abs(f.path)
 	if l.back && from == l.page {
 		return nil
 	}
 	for _, written := range mdx.Links(text) {
-		ref := parseReference(written)
+		ref := link.Parse(written)
 		templated := written.Kind == mdx.TemplatedLink
-		if l.back && !templated && !l.mayLeadBack(ref) {
+		if l.back && !l.mayLeadBack(written, ref) {
 			continue
 		}
-		one := link{Path: f.path, Line: written.Line, Text: oneLine(written.Text), Target: written.Target, Anchor: ref.anchor, Templated: templated}
+		one := foundLink{Path: f.path, Line: written.Line, Text: oneLine(written.Text), Target: written.Target, Anchor: ref.Anchor, Templated: templated}
 		one.To, one.Broken, one.err = l.resolver.resolve(view, from, ref)
 		if l.broken && one.To != "" && one.Anchor != "" {
 			one.Broken, one.err = l.resolver.checkAnchor(view, one.To, one.Anchor, from, text)
@@ -144,14 +151,14 @@ func (l *links) read(view *vfs.View, f *file, text []byte) (found []link) {
 }
 
 // mayLeadBack saves looking up, perhaps remotely, the links that plainly lead elsewhere.
-func (l *links) mayLeadBack(ref reference) bool {
-	if ref.entry != "" {
-		return l.id != "" && strings.Contains(ref.entry, l.id)
+func (l *links) mayLeadBack(written mdx.Link, ref link.Reference) bool {
+	if ref.Entry != "" {
+		return l.id != "" && strings.Contains(ref.Entry, l.id)
 	}
-	return ref.file != ""
+	return slices.Contains(l.keys, link.KeyOf(written))
 }
 
-func (l *links) print(c *command.Call, one link) {
+func (l *links) print(c *command.Call, one foundLink) {
 	if one.err != nil {
 		c.Failf("%s:%d: %s: %v", one.Path, one.Line, oneLine(one.Target), one.err)
 		return

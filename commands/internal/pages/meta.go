@@ -11,6 +11,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/search/passage"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -64,7 +65,7 @@ func (m *metadata) files(view *vfs.View, all tree) iter.Seq[file] {
 				continue
 			}
 			for f := range all.at(root).files(view) {
-				if f.held = f.held || !isMarkdown(f.path); !yield(f) {
+				if f.held = f.held || !passage.IsMarkdown(f.path); !yield(f) {
 					return
 				}
 			}
@@ -77,12 +78,12 @@ func describe(view *vfs.View, f *file, text []byte) description {
 	if f.path != "-" {
 		d.err = d.addEntry(view, f.path)
 	}
-	if f.path == "-" || f.entry != nil && isMarkdown(f.path) {
+	if f.path == "-" || f.entry != nil && passage.IsMarkdown(f.path) {
 		d.Bytes = new(f.size)
 		d.err = cmp.Or(d.addText(text), d.err)
 	}
 	if d.Title == "" && f.path != "-" {
-		d.Title = stemOf(view.Abs(f.path))
+		d.Title = passage.Stem(view.Abs(f.path))
 	}
 	return d
 }
@@ -113,7 +114,7 @@ func (d *description) addText(text []byte) (err error) {
 		}
 	} else if bytes.HasPrefix(text, []byte("```")) {
 		_, code := mdx.Layout(text)
-		block, _ := leadingCode(text, code)
+		block, _ := passage.LeadingCode(text, code)
 		d.FrontMatter, _ = mappingAsJSON(block) // It may be just code.
 	}
 	var named struct{ Title string }
@@ -122,7 +123,7 @@ func (d *description) addText(text []byte) (err error) {
 	}
 	if d.Title == "" {
 		if headings := mdx.Outline(text); len(headings) > 0 && headings[0].Level == 1 {
-			d.Title = withoutID(headings[0])
+			d.Title = passage.WithoutID(headings[0])
 		}
 	}
 	return err

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
 	"lx/vfs"
 )
 
@@ -30,12 +32,12 @@ func placeOf(view *vfs.View, operand string) place {
 	for i, field := range fields[1:] {
 		first, _, _ := strings.Cut(field, "-")
 		name := strings.Join(fields[:i+1], ":")
-		if line, _ := strconv.Atoi(first); line > 0 && strings.Trim(field, "0123456789-") == "" && (name == "-" || isMarkdown(name) || exists(view, name)) {
+		if line, _ := strconv.Atoi(first); line > 0 && strings.Trim(field, "0123456789-") == "" && (name == "-" || passage.IsMarkdown(name) || exists(view, name)) {
 			return place{path: name, line: line}
 		}
 	}
-	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (isMarkdown(operand[:hash]) || exists(view, operand[:hash])) {
-		at.path, at.anchor = operand[:hash], unescapePath(operand[hash+1:])
+	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (passage.IsMarkdown(operand[:hash]) || exists(view, operand[:hash])) {
+		at.path, at.anchor = operand[:hash], link.Unescape(operand[hash+1:])
 		if linked, _ := findPage(view, at.path); linked != "" { // A link says T.md for T.mdx. A failure recurs when the page is read.
 			at.path = linked
 		}
@@ -99,11 +101,6 @@ func addressOf(view *vfs.View, name string) (string, error) {
 		return "", nil
 	}
 	return address, err
-}
-
-func looksLikeID(operand string) bool {
-	const shortest = 16
-	return len(operand) >= shortest && strings.Trim(operand, "0123456789abcdefABCDEF-") == ""
 }
 
 // relative shortens an absolute path that lies below the working directory.

@@ -2,81 +2,17 @@ package pages
 
 import (
 	"cmp"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"lx/mdx"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
 	"lx/vfs"
 )
-
-// reference is a link's target, taken apart. It is zero for one that is not ours to follow.
-type reference struct {
-	// entry is an id, or a web address that may be an entry's.
-	entry string
-	// file is a path, or empty with an anchor in the same page.
-	file, anchor string
-	// byName says that file is a page's name, which may lie in any directory.
-	byName bool
-}
-
-func parseReference(l mdx.Link) reference {
-	target := l.Target
-	scheme, _, hasScheme := strings.Cut(target, ":")
-	switch {
-	case l.Kind == mdx.TemplatedLink:
-		return reference{}
-	case l.Kind == mdx.WikiLink:
-		name, anchor, _ := strings.Cut(target, "#")
-		if strings.HasPrefix(anchor, "^") {
-			anchor = "" // It names a block.
-		}
-		return reference{file: strings.TrimSpace(name), anchor: anchor[strings.LastIndexByte(anchor, '#')+1:], byName: true}
-	case l.Kind == mdx.EntryMention, hasScheme && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")):
-		return reference{entry: target}
-	case hasScheme && !strings.ContainsAny(scheme, "/#?."), strings.HasPrefix(target, "//"):
-		return reference{}
-	case l.Kind == mdx.ImageLink && (!strings.Contains(target, ".") || target == ""):
-		return reference{} // It is the id of a stored image.
-	}
-	target, anchor, _ := strings.Cut(target, "#")
-	target, _, _ = strings.Cut(target, "?")
-	if id, ok := strings.CutPrefix(target, "/pages/"); ok && looksLikeID(id) {
-		return reference{entry: id}
-	}
-	return reference{file: unescapePath(target), anchor: unescapePath(anchor)}
-}
-
-// unescapePath decodes %20 and its like, and leaves a stray % as it is.
-func unescapePath(text string) string {
-	parts := strings.Split(text, "%")
-	for i, part := range parts[1:] {
-		if decoded, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(decoded) == 1 {
-			parts[i+1] = string(decoded) + part[2:]
-		} else {
-			parts[i+1] = "%" + part
-		}
-	}
-	return strings.Join(parts, "")
-}
-
-// escapePath spells each byte that is not ASCII as a URL does.
-func escapePath(text string) string {
-	var escaped []byte
-	for _, b := range []byte(text) {
-		if b < 0x80 {
-			escaped = append(escaped, b)
-		} else {
-			escaped = fmt.Appendf(escaped, "%%%02X", b)
-		}
-	}
-	return string(escaped)
-}
 
 // memo computes each key's value once, for many goroutines.
 type memo[Value any] struct{ byKey sync.Map }
@@ -99,10 +35,10 @@ type resolver struct {
 
 // resolve returns the absolute path that a link in the page from leads to, or
 // what is missing. Both are empty for a link that leaves the mounts.
-func (r *resolver) resolve(view *vfs.View, from string, ref reference) (to, broken string, err error) {
+func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to, broken string, err error) {
 	switch {
-	case ref.entry != "":
-		to, err = r.entries.get(ref.entry, func() (string, error) { return view.Resolve(ref.entry) })
+	case ref.Entry != "":
+		to, err = r.entries.get(ref.Entry, func() (string, error) { return view.Resolve(ref.Entry) })
 		if vfs.IsMissing(err) {
 			return "", "no such entry", nil
 		} else if errors.Is(err, fs.ErrPermission) {
@@ -111,32 +47,24 @@ func (r *resolver) resolve(view *vfs.View, from string, ref reference) (to, brok
 			return "", "", nil
 		}
 		return to, "", err
-	case ref.file == "" && ref.anchor == "":
+	case ref.File == "" && ref.Anchor == "":
 		return "", "", nil
-	case ref.file == "":
+	case ref.File == "":
 		return from, "", nil
 	}
-	for _, base := range basesOf(ref.file, from) {
-		name := path.Join(base, ref.file)
+	for _, base := range basesOf(ref.File, from) {
+		name := path.Join(base, ref.File)
 		if to, err = r.files.get(name, func() (string, error) { return findPage(view, name) }); to != "" || err != nil {
 			return to, "", err
 		}
 	}
-	if ref.byName {
-		to, err = r.findByName(view, from, ref.file)
+	if ref.ByName {
+		to, err = r.findByName(view, from, ref.File)
 	}
 	if to != "" || err != nil {
 		return to, "", err
 	}
 	return "", "no such file", nil
-}
-
-// wikiKey is a path as a wiki compares it: with no page's extension, no case, and hyphens for spaces.
-func wikiKey(name string) string {
-	if isMarkdown(name) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	return strings.ReplaceAll(strings.ToLower(name), " ", "-")
 }
 
 // findByName returns the file in the mount of the page from whose path ends with name. Of several it takes the nearest.
@@ -146,15 +74,15 @@ func (r *resolver) findByName(view *vfs.View, from, name string) (nearest string
 		files := map[string][]string{}
 		var failed error
 		for f := range (tree{roots: []string{point}, unread: true}).files(view) {
-			key := wikiKey(path.Base(f.path))
+			key := link.WikiKey(path.Base(f.path))
 			files[key], failed = append(files[key], f.path), cmp.Or(failed, f.err)
 		}
 		return files, failed
 	})
-	ending, fewest := wikiKey(path.Join("/", name)), 0
+	ending, fewest := link.WikiKey(path.Join("/", name)), 0
 	for _, candidate := range files[path.Base(ending)] {
 		steps := stepsBetween(from, candidate)
-		if strings.HasSuffix(wikiKey(candidate), ending) && (nearest == "" || steps < fewest) {
+		if strings.HasSuffix(link.WikiKey(candidate), ending) && (nearest == "" || steps < fewest) {
 			nearest, fewest, err = candidate, steps, nil
 		}
 	}
@@ -177,7 +105,7 @@ func basesOf(target, from string) []string {
 	dir := path.Dir(from)
 	isServed := strings.HasSuffix(target, "/") || path.Ext(target) == ""
 	if !path.IsAbs(target) && isServed && !slices.Contains(indexNames(), path.Base(from)) {
-		return []string{dir, path.Join(dir, stemOf(from))}
+		return []string{dir, path.Join(dir, passage.Stem(from))}
 	} else if !path.IsAbs(target) {
 		return []string{dir}
 	}
@@ -191,7 +119,7 @@ func basesOf(target, from string) []string {
 // findPage returns the file that a path stands for, or "".
 func findPage(view *vfs.View, name string) (string, error) {
 	stem := name
-	if isMarkdown(name) || path.Ext(name) == ".html" {
+	if passage.IsMarkdown(name) || path.Ext(name) == ".html" {
 		stem = strings.TrimSuffix(name, path.Ext(name))
 	}
 	for _, candidate := range []string{name, stem + ".mdx", stem + ".md"} {

@@ -1,15 +1,17 @@
 package pages
 
 import (
-	"cmp"
 	"context"
-	"iter"
+	"errors"
 	"math"
 	"slices"
 	"strings"
+	"syscall"
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/search/passage"
+	"lx/internal/search/rank"
 	"lx/vfs"
 )
 
@@ -24,13 +26,12 @@ const (
 )
 
 const (
-	defaultHits = 8
+	defaultHits  = 8
+	maxPhrasings = 16
 	// mostHits keeps a multiple of the limit from overflowing.
 	mostHits = math.MaxInt32 / 4
 	// defaultFloor is the share of the best score below which a hit only costs its reader.
 	defaultFloor = 0.3
-	// leastShortlist is how many pages, at least, have their passages scored.
-	leastShortlist = 24
 )
 
 type search struct {
@@ -38,11 +39,15 @@ type search struct {
 	floor                       float64
 	engine                      engine
 	full, urls, json, namesOnly bool
+	phrasings                   []string
+	// byMeaning says that a model has had a part in the ranking.
+	byMeaning bool
 }
 
 func (s *search) Flags(set *option.Set) {
 	s.limit = -1
 	set.Count(&s.limit, "-n, --limit=N", "print N hits (default: up to 8, less any far behind the best)", "number of hits")
+	set.Strings(&s.phrasings, "-e, --or=WORDS", "search for another phrasing too; may be repeated")
 	set.Bool(&s.full, "-f, --full", "print each passage whole")
 	set.Bool(&s.urls, "-u, --urls", "add each page's web address, to cite")
 	set.Bool(&s.namesOnly, "-l, --files", "print only the paths of the best pages")
@@ -54,9 +59,12 @@ func (s *search) Flags(set *option.Set) {
 }
 
 func (s *search) Run(_ context.Context, c *command.Call) error {
-	words, roots := splitOperands(c)
-	if strings.TrimSpace(words) == "" {
+	phrasings, roots := s.operands(c)
+	if len(phrasings) == 0 || slices.ContainsFunc(phrasings, func(words string) bool { return strings.TrimSpace(words) == "" }) {
 		return command.Usagef("missing WORDS")
+	}
+	if len(phrasings) > maxPhrasings {
+		return command.Usagef("at most %d phrasings can be given", maxPhrasings)
 	}
 	if s.limit < 0 {
 		s.limit, s.floor = defaultHits, defaultFloor
@@ -64,14 +72,11 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	if s.limit = min(s.limit, mostHits); s.limit == 0 {
 		return command.Usagef("the number of hits must be 1 or more")
 	}
-	q, err := newQuestion(words)
-	if err != nil {
-		return err
+	q, scope := rank.NewQuestion(phrasings...), newTree(c, roots)
+	if q.Cut {
+		c.Note("only the first %d terms are used", rank.MaxTerms)
 	}
-	if len(q.terms) == maxTerms {
-		c.Note("only the first %d terms are used", maxTerms)
-	}
-	hits, used, err := s.find(c, words, q, newTree(c, roots))
+	hits, used, err := s.find(c, q, scope)
 	if err != nil {
 		return err
 	}
@@ -86,24 +91,33 @@ func (s *search) Run(_ context.Context, c *command.Call) error {
 	return nil
 }
 
+// operands returns the phrasings and the paths. After -e, as with grep, the first operand can be a path too.
+func (s *search) operands(c *command.Call) (phrasings, roots []string) {
+	if len(c.Args) == 0 || len(s.phrasings) > 0 && !isWord(c.FS, c.Args[0]) {
+		return s.phrasings, c.Args
+	}
+	words, roots := splitOperands(c)
+	return append([]string{words}, s.phrasings...), roots
+}
+
+// isWord reports whether an operand cannot be meant as a path.
+func isWord(view *vfs.View, operand string) bool {
+	_, err := view.Stat(operand)
+	isMissing := vfs.IsMissing(err) || errors.Is(err, syscall.ENAMETOOLONG)
+	return operand != "-" && isMissing && !strings.Contains(operand, "/") && !passage.IsMarkdown(operand)
+}
+
 // splitOperands parts the words from the paths that follow them. In an unquoted
 // question a word may be a directory's name too, so there only the last operands are paths.
 func splitOperands(c *command.Call) (question string, roots []string) {
-	if len(c.Args) == 0 {
-		return "", nil
-	}
-	isWord := func(operand string) bool {
-		_, err := c.FS.Stat(operand)
-		return operand != "-" && vfs.IsMissing(err) && !strings.Contains(operand, "/") && !isMarkdown(operand)
-	}
 	quoted, end := strings.Contains(c.Args[0], " "), len(c.Args)
-	for end > 1 && !isWord(c.Args[end-1]) {
+	for end > 1 && !isWord(c.FS, c.Args[end-1]) {
 		end--
 	}
 	words := []string{c.Args[0]}
 	for _, operand := range c.Args[1:end] {
 		_, err := c.FS.Stat(operand)
-		if quoted && !isWord(operand) || err == nil && strings.Contains(operand, "/") {
+		if quoted && !isWord(c.FS, operand) || err == nil && strings.Contains(operand, "/") {
 			roots = append(roots, operand)
 		} else {
 			words = append(words, operand)
@@ -116,73 +130,31 @@ func splitOperands(c *command.Call) (question string, roots []string) {
 }
 
 // find returns the hits, best first, and says what was searched.
-func (s *search) find(c *command.Call, words string, q *question, scope tree) (hits []hit, used string, err error) {
+func (s *search) find(c *command.Call, q *rank.Question, scope tree) (hits []hit, used string, err error) {
+	where := confinement(c.FS, scope.roots)
 	switch {
 	case s.engine == keywordEngine:
-		used = "with the service"
+		used = "with the service" + where
 	case s.engine == semanticEngine:
-		used = "with the service, by meaning"
+		used = "with the service, by meaning" + where
 	case s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }):
-		used = "with the service, which can miss pages; --local, or 'lx sync', fetches them all"
+		used = "with the service" + where + ", which can miss pages; --local, or 'lx sync', fetches them all"
 	default:
-		names := q.finder()
-		defer names.release()
-		scope.query, scope.rescues = q.query(), func(name string) bool { return names.in([]byte(name)) != 0 }
-		return s.rank(c, q, scope.files), "the local store", nil
-	}
-	hits, err = s.askService(c, words, q, scope)
-	return hits, used, err
-}
-
-// rank scores the passages of files.
-func (s *search) rank(c *command.Call, q *question, files func(*vfs.View) iter.Seq[file]) []hit {
-	var candidates []candidate
-	for f, sketched := range each(c, files, q.sketch) {
-		if sketched.windows != nil {
-			candidates = append(candidates, candidate{file: f, sketch: sketched})
+		hits, err = s.rankTree(c, q, scope, !q.NeedsReading())
+		if s.byMeaning {
+			where = ", by words and meaning" + where
 		}
+		return hits, "the local store" + where, err
 	}
-	worth := q.weigh(candidates)
-	byPath := map[string]*candidate{}
-	var finalists []file
-	for _, finalist := range worth.shortlist(candidates, min(max(3*s.limit, leastShortlist), len(candidates))) {
-		if byPath[finalist.path] == nil {
-			byPath[finalist.path], finalists = finalist, append(finalists, *finalist.file)
-		}
-	}
-	perPage := s.limit
-	if s.namesOnly || s.engine == semanticEngine {
-		perPage = 1
-	}
-	score := func(_ *vfs.View, f *file, text []byte) (found []clipping) {
-		page := scorer{q.finder(), worth, text}
-		defer page.release()
-		for i, p := range page.best(byPath[f.path], perPage) {
-			p.score *= math.Pow(repeatShare, float64(i))
-			found = append(found, clip(f.path, text, p))
-		}
-		return found
-	}
-	var passages []clipping
-	for _, found := range each(c, vfs.Each(finalists), score) {
-		passages = append(passages, found...)
-	}
-	return s.bestHits(q, worth, passages)
-}
-
-func (s *search) bestHits(q *question, worth weights, passages []clipping) (hits []hit) {
-	slices.SortStableFunc(passages, func(a, b clipping) int { return cmp.Compare(b.score, a.score) })
-	find := q.finder()
-	defer find.release()
-	for _, p := range passages[:min(len(passages), s.limit)] {
-		hits = append(hits, scorer{find, worth, p.text}.hit(p))
-	}
-	return hits
+	return s.askService(c, q, scope), used, nil
 }
 
 func (s *search) print(c *command.Call, hits []hit) {
 	cited := map[string]bool{}
 	for _, h := range hits {
+		if h.search != nil && (s.json || !s.namesOnly) {
+			h.describe()
+		}
 		if s.urls && (s.json || !cited[h.Path]) && h.Path != "-" {
 			var err error
 			if h.URL, err = addressOf(c.FS, h.Path); err != nil {

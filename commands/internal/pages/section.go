@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/search/passage"
 	"lx/mdx"
 )
 
@@ -85,7 +86,7 @@ func (s *section) places(c *command.Call) (places []place, rest []string) {
 	for i, operand := range c.Args {
 		at := placeOf(c.FS, operand)
 		// A heading may be a file's name too, so the last operand is a page only with a line or an anchor.
-		if i > 0 && (s.change != noChange || !isMarkdown(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
+		if i > 0 && (s.change != noChange || !passage.IsMarkdown(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
 			break
 		}
 		places = append(places, at)
@@ -146,7 +147,7 @@ func (s *section) print(c *command.Call, at place, labelled bool) {
 	text, err := page.read(c.FS, new(bytes.Buffer))
 	var h mdx.Heading
 	if err == nil {
-		text = cleaned(text)
+		text = passage.Clean(text)
 		h, err = s.find(text, at)
 	}
 	if err != nil {

@@ -2,8 +2,6 @@ package pages
 
 import (
 	"bytes"
-	"path"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -12,22 +10,6 @@ import (
 )
 
 const byteOrderMark = "\ufeff"
-
-// cleaned is text with no byte order mark, and with LF at the end of every line. It copies only what it changes.
-func cleaned(text []byte) []byte {
-	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
-	if bytes.IndexByte(text, '\r') >= 0 {
-		lineEnd := "\r\n"
-		if bytes.IndexByte(text, '\n') < 0 {
-			lineEnd = "\r"
-		}
-		text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
-	}
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		return append(slices.Clip(bytes.TrimSuffix(text, []byte("\r"))), '\n')
-	}
-	return text
-}
 
 // lineAt is the number of the line that holds an offset.
 func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
@@ -55,9 +37,6 @@ func folded(text string) string {
 
 // oneLine makes text safe to print within a line.
 func oneLine(text string) string { return screen.OneLine(strings.ReplaceAll(text, byteOrderMark, " ")) }
-
-// stemOf is a file's name without its directory and extension.
-func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
 type span struct{ start, end int }
 

@@ -8,6 +8,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/ignore"
+	"lx/internal/search/passage"
 	"lx/vfs"
 )
 
@@ -17,9 +18,8 @@ type tree struct {
 	stdin file
 	// markdown keeps a walk to pages, and unread says that no text is wanted.
 	markdown, unread bool
-	// query rules out files by their text, except those whose name rescues them.
-	query   vfs.Query
-	rescues func(name string) bool
+	// views, unless nil, has for each root the view that is narrowed to a query there.
+	views []*vfs.View
 }
 
 // newTree takes operands, of which "-" is standard input. With none it takes the working directory.
@@ -48,13 +48,30 @@ func operandsOrPipe(c *command.Call) []string {
 
 // at is the same tree with one root.
 func (t tree) at(root string) tree {
-	t.roots = []string{root}
+	t.roots, t.views = []string{root}, nil
+	return t
+}
+
+// narrowed is the same tree without the files that an index rules out. A tree
+// that is narrowed again drops its earlier query, but need not check its index again.
+func (t tree) narrowed(view *vfs.View, query vfs.Query) tree {
+	earlier := t.views
+	t.views = make([]*vfs.View, len(t.roots))
+	for i, root := range t.roots {
+		if earlier != nil {
+			view = earlier[i]
+		}
+		t.views[i] = view.Narrow(root, query)
+	}
 	return t
 }
 
 func (t tree) files(view *vfs.View) iter.Seq[file] {
 	return func(yield func(file) bool) {
-		for _, root := range t.roots {
+		for i, root := range t.roots {
+			if t.views != nil {
+				view = t.views[i].WithContext(view.Context()).As(vfs.Role{Direct: true})
+			}
 			if root == "-" && !yield(t.stdin) || root != "-" && !t.below(view, root, yield) {
 				return
 			}
@@ -63,7 +80,7 @@ func (t tree) files(view *vfs.View) iter.Seq[file] {
 }
 
 func (t tree) below(view *vfs.View, root string, yield func(file) bool) bool {
-	for step := range (vfs.Walk{FollowRoot: true, Arrange: t.arrange(view, root)}).From(view, root) {
+	for step := range (vfs.Walk{FollowRoot: true, Arrange: t.arrange(view)}).From(view, root) {
 		found := file{path: step.Path, entry: step.DirEntry, explicit: step.Depth == 0, err: step.Err}
 		if root == "." {
 			found.path = strings.TrimPrefix(found.path, "./")
@@ -84,32 +101,14 @@ func (t tree) below(view *vfs.View, root string, yield func(file) bool) bool {
 	return true
 }
 
-func (t tree) arrange(view *vfs.View, root string) func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry {
+func (t tree) arrange(view *vfs.View) func(*vfs.Entry, []fs.DirEntry) []fs.DirEntry {
 	unignored := new(ignore.Filter).Arrange(view)
-	narrowed := view.Narrow(root, t.query)
 	return func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
 		children = withoutDoubles(children, t.unread)
-		if _, indexed := dir.DirEntry.(vfs.Identified); indexed && t.query.Op != vfs.QueryAll {
-			children = t.narrow(narrowed, dir.Path, children)
-		}
 		return slices.DeleteFunc(unignored(dir, children), func(child fs.DirEntry) bool {
-			return !child.IsDir() && (!child.Type().IsRegular() || t.markdown && !isMarkdown(child.Name()))
+			return !child.IsDir() && (!child.Type().IsRegular() || t.markdown && !passage.IsMarkdown(child.Name()))
 		})
 	}
-}
-
-func (t tree) narrow(narrowed *vfs.View, dir string, children []fs.DirEntry) []fs.DirEntry {
-	admitted, err := narrowed.ReadDir(dir)
-	if err != nil {
-		return children
-	}
-	return slices.DeleteFunc(children, func(child fs.DirEntry) bool {
-		name := child.Name()
-		for len(admitted) > 0 && admitted[0].Name() < name {
-			admitted = admitted[1:]
-		}
-		return !child.IsDir() && (len(admitted) == 0 || admitted[0].Name() != name) && (t.rescues == nil || !t.rescues(name))
-	})
 }
 
 // withoutDoubles leaves out an attachment's extracted text where no text is wanted, and else its bytes if they are binary.

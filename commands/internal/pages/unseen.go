@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"lx/commands/command"
+	"lx/internal/search/passage"
 	"lx/vfs"
 )
 
@@ -24,7 +25,7 @@ func (s *section) rewriteSeen(c *command.Call, at place, change func([]byte) ([]
 			return edited, nil // The writer has learned of this section elsewhere, as from a search.
 		}
 		now, _ := s.find(text, at)
-		trimmed := func(section []byte) []byte { return bytes.TrimSpace(cleaned(section)) }
+		trimmed := func(section []byte) []byte { return bytes.TrimSpace(passage.Clean(section)) }
 		section := text[now.Start:now.End]
 		if !bytes.Equal(trimmed(seen.Text[was.Start:was.End]), trimmed(section)) {
 			if s.change == appending || at.line > 0 && was.Text != now.Text {

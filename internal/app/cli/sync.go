@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
 	"lx/kb"
+	"lx/kb/folder"
 	"lx/vfs"
 )
 
@@ -37,9 +39,26 @@ next run goes on from there.`,
 func syncSource(ctx context.Context, s *source.Source) error {
 	if s.Overlay == nil {
 		return source.ErrNone
-	} else if s.KB == nil {
-		return errors.New("a folder is read in place, so there is nothing to sync")
 	}
+	if s.KB == nil {
+		return syncFolder(ctx, s.Indexed)
+	}
+	return syncPages(ctx, s)
+}
+
+func syncFolder(ctx context.Context, files *folder.FS) error {
+	start, line := time.Now(), progress.NewLine(os.Stderr)
+	done, err := files.Sync(ctx, func(so folder.Synced) { line.Show(progress.Bar(min(so.Read, so.Files), so.Files) + " files") })
+	line.Clear()
+	if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("cannot index the folder: %s", vfs.Reason(err)))
+	}
+	fmt.Printf("%s indexed; %s read, in %v\n", plural.Count(done.Files, "file is", "files are"), plural.Count(done.Read, "was", "were"),
+		time.Since(start).Round(time.Millisecond))
+	return nil
+}
+
+func syncPages(ctx context.Context, s *source.Source) error {
 	start, line, failures := time.Now(), progress.NewLine(os.Stderr), 0
 	var last kb.SyncStep
 	for step := range s.KB.Sync(ctx) {

@@ -12,9 +12,11 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/commands"
 	"lx/internal/base/home"
 	"lx/internal/edit/worktree"
 	"lx/kb"
+	"lx/kb/folder"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
 	"lx/vfs"
@@ -62,6 +64,8 @@ type Source struct {
 	KB      *kb.FS
 	Lexiang *lexiang.Backend
 	Folder  string
+	// Indexed is the files of Folder.
+	Indexed *folder.FS
 	// Endpoint says which server Lexiang is.
 	Endpoint string
 
@@ -113,24 +117,23 @@ func fixedKey(parts ...string) func() (string, error) {
 }
 
 func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, error) {
-	folder, err := filepath.Abs(options.Path)
+	dir, err := filepath.Abs(options.Path)
 	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
+		dir, err = filepath.EvalSymlinks(dir)
 	}
-	var host *vfs.Host
 	if err == nil {
-		host, err = vfs.OpenHost(folder)
+		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--path %s: %s", options.Path, vfs.Reason(err))
 	}
-	s.Label, s.Folder, s.key = "the folder "+filepath.Base(folder), folder, fixedKey("folder", folder)
-	s.closers = append(s.closers, host.Close)
-	if w, err := worktree.Open(folder); err == nil {
-		s.Label = fmt.Sprintf("the worktree %s, a copy of the Lexiang space %q", filepath.Base(folder), w.SpaceName)
-		return s.mountWorktree(ctx, host, w, options), nil
+	s.Label, s.Folder, s.key = "the folder "+filepath.Base(dir), dir, fixedKey("folder", dir)
+	s.closers = append(s.closers, s.Indexed.Close)
+	if w, err := worktree.Open(dir); err == nil {
+		s.Label = fmt.Sprintf("the worktree %s, a copy of the Lexiang space %q", filepath.Base(dir), w.SpaceName)
+		return s.mountWorktree(ctx, s.Indexed, w, options), nil
 	}
-	return host, nil
+	return s.Indexed, nil
 }
 
 func (s *Source) openBackend(ctx context.Context, options Options) afero.Fs {

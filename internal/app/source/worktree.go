@@ -10,13 +10,14 @@ import (
 
 	"lx/internal/edit/worktree"
 	"lx/kb"
+	"lx/kb/folder"
 	"lx/kb/lexiang"
 	"lx/vfs"
 )
 
 // cloned is a worktree's folder, which knows the entry that each file is a copy of.
 type cloned struct {
-	*vfs.Host
+	*folder.FS
 	worktree *worktree.Worktree
 	// origin is the server that it came from, or nil if that is not the user's choice now.
 	origin  func() *lexiang.Backend
@@ -38,7 +39,7 @@ func (o Options) OriginOf(w *worktree.Worktree) Options {
 	return o
 }
 
-func (s *Source) mountWorktree(ctx context.Context, host *vfs.Host, w *worktree.Worktree, options Options) afero.Fs {
+func (s *Source) mountWorktree(ctx context.Context, host *folder.FS, w *worktree.Worktree, options Options) afero.Fs {
 	host.Hide(worktree.MetaDir)
 	origin := sync.OnceValue(func() *lexiang.Backend {
 		// Only the back end is used, so the source opens nothing that must be closed.
@@ -47,7 +48,7 @@ func (s *Source) mountWorktree(ctx context.Context, host *vfs.Host, w *worktree.
 		}
 		return nil
 	})
-	return cloned{Host: host, worktree: w, origin: origin, offline: s.offline}.Bind(ctx)
+	return cloned{FS: host, worktree: w, origin: origin, offline: s.offline}.Bind(ctx)
 }
 
 // Bind implements vfs.Binder. The result scans the folder when it is first asked about an entry.

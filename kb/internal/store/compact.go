@@ -2,7 +2,9 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
+	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +20,11 @@ const segmentTexts = 16 << 20
 // compaction turns the log and the catalog into a new catalog. It needs the store's lock.
 type compaction struct {
 	*Store
+	ctx   context.Context
+	start time.Time
+	// files is nil unless the texts are a folder's.
+	files *Files
+
 	parents     map[string]position
 	listingTree listingTree
 	texts       map[string]*keptText
@@ -27,8 +34,12 @@ type compaction struct {
 }
 
 type keptText struct {
+	id string
 	Stamp
-	copy     Copy
+	copy Copy
+	// size is the length that was indexed, and binary as in a document.
+	size     int
+	binary   bool
 	position position
 	// segment and document say where the text is, unless it is still in the log.
 	segment  *segment
@@ -38,10 +49,19 @@ type keptText struct {
 }
 
 func (s *Store) compact() {
-	nonce, start := rand.Text(), time.Now()
-	defer func() { s.compactionTime = time.Since(start) }()
-	c := &compaction{Store: s}
+	if !s.ForFolder {
+		_ = s.compactWith(&compaction{Store: s, ctx: context.Background()}) // The log still has everything.
+	}
+}
+
+func (s *Store) compactWith(c *compaction) error {
+	nonce := rand.Text()
+	c.start = time.Now()
+	defer func() { s.compactionTime = time.Since(c.start) }()
 	c.gather()
+	if c.files != nil {
+		c.gatherFiles()
+	}
 	err := c.writeSegments()
 	if err == nil {
 		err = writeCatalog(s.path(catalogName(nonce)), c.records)
@@ -49,8 +69,7 @@ func (s *Store) compact() {
 	if err == nil && s.catalog != nil && !s.catalog.intact() {
 		// What was read before the damage showed cannot be trusted either.
 		s.install(nil, nil, false)
-		s.compact()
-		return
+		return s.compactWith(&compaction{Store: s, ctx: c.ctx, files: c.files})
 	}
 	if err == nil {
 		err = s.replaceLog([]byte(headerStart + nonce + "\n"))
@@ -64,6 +83,7 @@ func (s *Store) compact() {
 	for _, file := range s.mapped {
 		mapped.Shed(file.mapping)
 	}
+	return err
 }
 
 // merged returns the live records of one kind, those of the log last.
@@ -103,15 +123,55 @@ func (c *compaction) gather() {
 			continue
 		}
 		stamp, data := decodeStamp(r.value)
-		text, intact := &keptText{Stamp: stamp, copy: Copy{span{unchecked: data}}, position: position, number: -1}, true
+		text, intact := &keptText{id: r.id, Stamp: stamp, copy: Copy{span{unchecked: data}}, size: len(data), position: position, number: -1}, true
 		if _, inLog := c.recent[r.key]; !inLog {
 			text.segment, text.document = c.catalog.document(u32(data, 0))
 			text.copy, intact = text.segment.text(text.document)
+			text.size, text.binary = text.segment.size(text.document), text.segment.isBinary(text.document)
+			if u32(data, 1) != c.nameSum(position) {
+				text.segment = nil // Its words in the index include those of its old name.
+			}
 		}
 		if intact {
 			c.texts[r.id] = text
 		}
 	}
+}
+
+func (c *compaction) listing(at position) *Listing {
+	return c.listingTree.inOrder[c.listingTree.numbers[at.listingID]].listing
+}
+
+// row returns a row with its Name.
+func (c *compaction) row(at position) Row {
+	row, _ := c.listing(at).Row(at.row)
+	row.Name = string(c.listing(at).Name(at.row))
+	return row
+}
+
+func (c *compaction) nameSum(at position) int {
+	return int(crc32.ChecksumIEEE(c.listing(at).Name(at.row)))
+}
+
+// load returns a text as it is to be indexed.
+func (c *compaction) load(text *keptText) (document, bool) {
+	row := c.row(text.position)
+	if c.files == nil || text.binary {
+		stored, ok := text.copy.Bytes()
+		if text.binary {
+			return document{id: text.id, name: row.Name, stored: stored, binary: true}, ok
+		}
+		return document{id: text.id, name: row.Name, data: stored, stored: stored}, ok
+	}
+	if c.ctx.Err() != nil {
+		return document{}, false
+	}
+	data, ok := c.files.Read(row)
+	if !ok {
+		return document{}, false
+	}
+	d := folderDocument(c.ctx, text.id, row.Name, data)
+	return d, c.ctx.Err() == nil
 }
 
 // writeSegments numbers the texts. It rewrites, with those of the log, any
@@ -121,7 +181,7 @@ func (c *compaction) writeSegments() error {
 	bySegment, live := map[*segment][]*keptText{}, map[*segment]int{}
 	for _, text := range c.texts {
 		bySegment[text.segment] = append(bySegment[text.segment], text)
-		live[text.segment] += text.copy.Len()
+		live[text.segment] += text.size
 	}
 	var old, kept []*segment
 	room := c.limit
@@ -129,13 +189,13 @@ func (c *compaction) writeSegments() error {
 		old, room = c.catalog.segments, room-int64(len(c.catalog.file.mapping))
 	}
 	moving, size := bySegment[nil], live[nil]
-	room -= int64(size) * 3 / 2 // The index adds up to half.
+	room -= c.cost(size)
 	for _, segment := range slices.Backward(old) {
 		small := len(kept) == 0 && live[segment] <= 2*size && size+live[segment] <= segmentTexts
 		room -= int64(len(segment.file.mapping))
 		switch {
 		case room < 0:
-		case small || segment.file.damaged.Load() || 2*live[segment] < segment.texts.len():
+		case small || segment.file.damaged.Load() || 2*live[segment] < segment.totalSize:
 			moving, size = append(moving, bySegment[segment]...), size+live[segment]
 		default:
 			kept = append(kept, segment)
@@ -147,7 +207,15 @@ func (c *compaction) writeSegments() error {
 		}
 		c.segments, c.documents = append(c.segments, segment.name), c.documents+segment.count
 	}
-	return c.rewrite(moving, room+int64(live[nil])*3/2)
+	return c.rewrite(moving, room+c.cost(live[nil]))
+}
+
+// cost is about the most room that new texts of some size take, with their index.
+func (c *compaction) cost(size int) int64 {
+	if c.files != nil {
+		return int64(size)
+	}
+	return 2 * int64(size)
 }
 
 // rewrite puts texts in new segments, in the order that a walk reads them. Those
@@ -158,15 +226,18 @@ func (c *compaction) rewrite(texts []*keptText, room int64) error {
 	})
 	room = max(room, c.limit/2)
 	for len(texts) > 0 {
-		var documents [][]byte
+		var documents []document
 		for size := 0; len(texts) > 0 && size < segmentTexts; texts = texts[1:] {
 			text := texts[0]
 			if text.segment == nil {
-				room -= int64(text.copy.Len()) * 3 / 2
+				room -= c.cost(text.size)
 			}
-			if data, ok := text.copy.Bytes(); ok && (room >= 0 || text.segment != nil) {
+			if room < 0 && text.segment == nil {
+				continue
+			}
+			if d, ok := c.load(text); ok {
 				text.number = c.documents + len(documents)
-				documents, size = append(documents, data), size+len(data)
+				documents, size = append(documents, d), size+d.size()
 			}
 		}
 		name := "texts-" + rand.Text()
@@ -206,7 +277,7 @@ func (c *compaction) records(yield func(record) bool) {
 	var value []byte
 	for _, id := range ids {
 		if text := c.texts[id]; text != nil && text.number >= 0 {
-			value = appendU32(text.appendTo(value[:0]), text.number)
+			value = appendU32(text.appendTo(value[:0]), text.number, c.nameSum(text.position))
 			emit(kindText, id, value)
 		}
 	}
@@ -220,7 +291,7 @@ func (c *compaction) records(yield func(record) bool) {
 // of, and its entry in the tree. It enters the listing's documents in owners.
 func (c *compaction) link(number int, owners []byte) (links []byte, held []string, summary node) {
 	b := c.listingTree.inOrder[number]
-	listing, _ := decodeListing(span{unchecked: b.value})
+	listing := b.listing
 	summary = node{checked: c.checked(b.id), end: b.end, oldest: math.MaxUint32}
 	links = appendU32(make([]byte, 0, 4+8*listing.Len()), number)
 	for i := range listing.Len() {
@@ -236,7 +307,7 @@ func (c *compaction) link(number int, owners []byte) (links []byte, held []strin
 		case visible && holds && text != nil && text.number >= 0 && text.Settled && text.Version.Equal(c.version(row.ID, row.Version)):
 			fetched := uint32(text.Fetched.Unix())
 			links = le.AppendUint32(appendU32(links, text.number), fetched)
-			le.PutUint32(owners[4*text.number:], uint32(number))
+			le.PutUint32(owners[4*text.number:], uint32(number+1))
 			summary.oldest, summary.newest = min(summary.oldest, fetched), max(summary.newest, fetched)
 		default:
 			links, summary.oldest = appendU32(links, 0, 0), 0

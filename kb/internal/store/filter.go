@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"lx/internal/search/rank"
+	"lx/internal/search/wordindex"
 	"lx/vfs"
 )
 
@@ -28,6 +30,8 @@ type Filter struct {
 	checkedSince map[int]time.Time
 	// relisted and outdated count the store's changes that catchUp has seen.
 	relisted, outdated int
+	// droppedDocuments and droppedListings have what Keep has left out.
+	droppedDocuments, droppedListings bitset
 }
 
 // sparse is how few of a segment's parts must be admitted, one in so many, for reading them one by one to pay.
@@ -46,6 +50,7 @@ func (s *Store) Filter(query vfs.Query, fetched Period) *Filter {
 	filter.owners, _ = s.catalog.get(key{kind: kindOwners})
 	filter.tree, _ = tree.bytes()
 	filter.mustRead = newBitset(tree.len()/nodeSize, false)
+	filter.droppedDocuments, filter.droppedListings = newBitset(filter.admitted.size, false), newBitset(filter.mustRead.size, false)
 	filter.admitIDs(query)
 	for document := range filter.admitted.all {
 		filter.keepOwner(document)
@@ -83,8 +88,8 @@ func (s *Filter) admitIDs(query vfs.Query) {
 }
 
 func (s *Filter) keepOwner(document int) {
-	if owner, ok := s.owners.read(4*document, 4*document+4); ok {
-		s.mustRead.add(u32(owner, 0))
+	if owner, ok := s.owners.read(4*document, 4*document+4); ok && u32(owner, 0) > 0 {
+		s.mustRead.add(u32(owner, 0) - 1)
 	}
 }
 
@@ -99,6 +104,10 @@ func (s *Filter) Keep(listing *Listing, fresh func(checked time.Time) bool) []in
 		// Asking for freshness can read the change feed, which may report an edit in this directory.
 		if !fresh(dir.oldest) || !fresh(dir.newest) || s.behind() {
 			kept = append(kept, dir.row)
+			continue
+		}
+		for number := dir.number; number < nodeAt(s.tree, dir.number).end; number++ {
+			s.droppedListings.add(number)
 		}
 	}
 	slices.Sort(kept)
@@ -114,7 +123,7 @@ func (s *Filter) behind() bool {
 
 // skippableDir is a directory with no match, going by listings that were checked from oldest to newest.
 type skippableDir struct {
-	row            int
+	row, number    int
 	oldest, newest time.Time
 }
 
@@ -128,11 +137,12 @@ func (s *Filter) classify(listing *Listing, prunes bool) (kept []int, skippable 
 	}
 	for row := range listing.Len() {
 		if document, ok := s.store.linked(listing, row, s.fetched); ok && current && !s.admitted.has(document) {
+			s.droppedDocuments.add(document)
 			continue
 		}
 		if number, ok := listing.child(s.catalog, row); ok && prunes {
 			if oldest, newest, ok := s.canSkip(number); ok {
-				skippable = append(skippable, skippableDir{row, oldest, newest})
+				skippable = append(skippable, skippableDir{row, number, oldest, newest})
 				continue
 			}
 		}
@@ -178,16 +188,60 @@ func (s *Filter) canSkip(first int) (oldest, newest time.Time, skippable bool) {
 	return oldest, newest, true
 }
 
+// documentOf returns where the index has a row's text, if that is current.
+func (s *Filter) documentOf(listing *Listing, row int) (in *segment, document int, ok bool) {
+	s.store.mu.RLock()
+	defer s.store.mu.RUnlock()
+	number, ok := s.store.linked(listing, row, s.fetched)
+	if !ok || s.store.catalog != s.catalog {
+		return nil, 0, false
+	}
+	in, document = s.catalog.document(number)
+	return in, document, true
+}
+
 // ReadExcerpts is vfs.ExcerptReader for a row's text.
 func (s *Filter) ReadExcerpts(listing *Listing, row int, into *vfs.Excerpts) bool {
-	s.store.mu.RLock()
-	number, ok := s.store.linked(listing, row, s.fetched)
-	ok = ok && s.store.catalog == s.catalog
-	s.store.mu.RUnlock()
-	if !ok {
-		return false
-	}
-	segment, document := s.catalog.document(number)
+	segment, document, ok := s.documentOf(listing, row)
 	parts, few := s.lineParts[segment]
-	return few && segment.excerpts(document, parts, into)
+	return ok && few && segment.excerpts(document, parts, into)
+}
+
+// LeftOut is rank.Indexer for the rows that Keep has dropped.
+func (s *Filter) LeftOut() (all []rank.Indexed, err error) {
+	if s.admitted.size == 0 {
+		return nil, nil
+	}
+	owners, ok := s.owners.bytes()
+	if !ok {
+		return nil, wordindex.ErrDamaged
+	}
+	document := 0
+	for _, segment := range s.catalog.segments {
+		pages := rank.Indexed{Has: make([]bool, segment.count)}
+		for i := range pages.Has {
+			owner := u32(owners, document)
+			pages.Has[i] = s.droppedDocuments.has(document) || owner > 0 && s.droppedListings.has(owner-1)
+			document++
+		}
+		if !slices.Contains(pages.Has, true) {
+			continue
+		}
+		if pages.Index, err = wordindex.Open(wordStorage{segment.words}); err != nil {
+			return nil, err
+		}
+		all = append(all, pages)
+	}
+	return all, nil
+}
+
+// Extracted returns the text that was found in a row's binary file.
+func (s *Filter) Extracted(listing *Listing, row int) ([]byte, bool) {
+	segment, document, ok := s.documentOf(listing, row)
+	if !ok {
+		return nil, false
+	}
+	text, found := segment.text(document)
+	data, intact := text.Bytes()
+	return data, found && intact && segment.isBinary(document)
 }

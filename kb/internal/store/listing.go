@@ -108,6 +108,14 @@ func (l *Listing) detail(row int) ([]byte, bool) {
 	return detail, ok && intact
 }
 
+// Version returns a row's Version, at less cost than Row. It is zero if the store is damaged there.
+func (l *Listing) Version(row int) time.Time {
+	if detail, ok := l.detail(row); ok {
+		return timeAt(detail)
+	}
+	return time.Time{}
+}
+
 // RowIntact reports whether Row succeeds for a row.
 func (l *Listing) RowIntact(row int) bool {
 	_, ok := l.detail(row)

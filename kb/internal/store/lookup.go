@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"lx/internal/search/wordindex"
 	"lx/vfs"
 )
 
@@ -27,6 +28,8 @@ func (l *lookup) documents(query vfs.Query) bitset {
 		}
 		l.lineParts = parts
 		return l.owners(parts)
+	case vfs.QueryWord:
+		return l.documentsWithWord(query.Text)
 	case vfs.QueryText:
 		admitted := newBitset(l.count, true)
 		for line := range strings.SplitSeq(query.Text, "\n") {
@@ -35,6 +38,20 @@ func (l *lookup) documents(query vfs.Query) bitset {
 		return admitted
 	}
 	return combine(query, l.count, l.documents)
+}
+
+func (l *lookup) documentsWithWord(term string) bitset {
+	index, err := wordindex.Open(wordStorage{l.words})
+	var postings []wordindex.Posting
+	if err == nil {
+		postings, err = index.Postings(term)
+	}
+	admitted, document := newBitset(l.count, err != nil), 0
+	for _, posting := range postings {
+		document = index.Pages().Of(posting.Unit, document)
+		admitted.add(document)
+	}
+	return admitted
 }
 
 func (l *lookup) partsWith(query vfs.Query) bitset {
@@ -58,9 +75,9 @@ func combine(query vfs.Query, size int, admit func(vfs.Query) bitset) bitset {
 	return admitted
 }
 
-// owners returns the documents that some parts are of.
+// owners returns the documents that some parts are of, and those that have no trigrams.
 func (l *lookup) owners(parts bitset) bitset {
-	owners := newBitset(l.count, false)
+	owners := l.binaryDocuments()
 	if parts.count() == 0 {
 		return owners
 	}

@@ -29,7 +29,7 @@ const (
 	kindLinks kind = 'K'
 	// kindTree, with no key, has a node for each listing, in the order of a walk.
 	kindTree kind = 'R'
-	// kindOwners, with no key, has for each document the u32 number of the listing that links to it.
+	// kindOwners, with no key, has for each document a u32: one more than the number of the listing that links to it, or 0.
 	kindOwners kind = 'O'
 	// kindParent is the u32 number of a row, and the ID of the listing that holds it.
 	kindParent kind = 'P'

@@ -4,20 +4,24 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"lx/internal/search/wordindex"
 )
 
 // partSize is about how much of a document the index tells apart. Whole pages
 // would be too coarse: a long one holds every trigram of most words.
 const partSize = 4096
 
-// segment is an immutable run of documents with their trigram index.
+// segment is an immutable run of documents with their indexes of trigrams and of words.
 type segment struct {
 	name string
 	file *checkedFile
 	// count is the number of documents, and bucketBits the width of a trigram's hash.
 	count, partCount, bucketBits int
+	// totalSize is the length of all that was indexed.
+	totalSize int
 
-	texts, postings, postingEnds, parts, textEnds, partEnds span
+	texts, words, postings, postingEnds, parts, textEnds, partEnds, sizes, binaries span
 }
 
 func openSegment(name string, file *checkedFile) (*segment, bool) {
@@ -26,14 +30,16 @@ func openSegment(name string, file *checkedFile) (*segment, bool) {
 		rest, tail = rest.cut(0, rest.len()-length), rest.cut(rest.len()-length, rest.len())
 		return tail
 	}
-	footer, ok := rest.read(rest.len()-16, rest.len())
+	footer, ok := rest.read(rest.len()-6*4, rest.len())
 	if !ok {
 		return nil, false
 	}
-	s := &segment{name: name, file: file, count: u32(footer, 1), partCount: u32(footer, 2), bucketBits: u32(footer, 3)}
+	s := &segment{name: name, file: file, count: u32(footer, 1), partCount: u32(footer, 2), bucketBits: u32(footer, 3), totalSize: u32(footer, 4)}
 	last(len(footer))
+	s.binaries, s.sizes = last(8*(s.count/64+1)), last(4*s.count)
 	s.partEnds, s.textEnds, s.parts, s.postingEnds = last(4*s.count), last(4*s.count), last(8*s.partCount), last(4<<s.bucketBits)
-	s.postings = last(rest.len() - u32(footer, 0))
+	s.postings = last(u32(footer, 5))
+	s.words = last(rest.len() - u32(footer, 0))
 	s.texts = rest
 	return s, true
 }
@@ -41,6 +47,29 @@ func openSegment(name string, file *checkedFile) (*segment, bool) {
 func (s *segment) text(document int) (Copy, bool) {
 	from, to, ok := s.textEnds.item(document)
 	return Copy{s.texts.cut(from, to)}, ok
+}
+
+func (s *segment) size(document int) int {
+	size, ok := s.sizes.read(4*document, 4*document+4)
+	if !ok {
+		return 0
+	}
+	return u32(size, 0)
+}
+
+// binaryDocuments returns those that have no trigrams. Where that is not known, it is all.
+func (s *segment) binaryDocuments() bitset {
+	stored, ok := s.binaries.bytes()
+	set := newBitset(s.count, !ok)
+	for i := range len(stored) / 8 {
+		set.words[i] = le.Uint64(stored[8*i:])
+	}
+	return set
+}
+
+func (s *segment) isBinary(document int) bool {
+	bits, ok := s.binaries.read(document/8, document/8+1)
+	return ok && bits[0]&(1<<(document%8)) != 0
 }
 
 // eachBucket visits the bucket of each trigram of text, with ASCII letters folded.
@@ -72,23 +101,32 @@ func split(document []byte) (parts [][]byte) {
 	return append(parts, document)
 }
 
-func writeSegment(name string, documents [][]byte) error {
+func writeSegment(name string, documents []document) error {
+	words := make(chan *wordindex.Builder, 1)
+	go func() { words <- indexWords(documents) }()
 	return writeChecked(name, func(w *checkedWriter) {
 		var parts [][]byte
-		var places, textEnds, partEnds []byte
-		for _, document := range documents {
-			start, lines := w.written, 0
-			for _, part := range split(document) {
-				parts, places = append(parts, part), appendU32(places, w.written-start, lines)
-				lines += bytes.Count(part, []byte{'\n'})
-				w.write(part)
+		var places, textEnds, partEnds, sizes []byte
+		binaries, totalSize := make([]byte, 8*(len(documents)/64+1)), 0
+		for i, d := range documents {
+			offset, lines := 0, 0
+			for _, part := range split(d.data) {
+				parts, places = append(parts, part), appendU32(places, offset, lines)
+				offset, lines = offset+len(part), lines+bytes.Count(part, []byte{'\n'})
 			}
+			w.write(d.stored)
 			textEnds, partEnds = appendU32(textEnds, w.written), appendU32(partEnds, len(parts))
+			sizes, totalSize = appendU32(sizes, d.size()), totalSize+d.size()
+			if d.binary {
+				binaries[i/8] |= 1 << (i % 8)
+			}
 		}
 		length := w.written
-		bucketBits := min(max(bits.Len(uint(length))-5, 8), 18)
+		bucketBits := min(max(bits.Len(uint(totalSize))-5, 8), 18)
 		postings, postingEnds := buildPostings(parts, bucketBits)
-		for _, table := range [][]byte{postings, postingEnds, places, textEnds, partEnds, appendU32(nil, length, len(documents), len(parts), bucketBits)} {
+		(<-words).Write(w.write)
+		footer := appendU32(nil, length, len(documents), len(parts), bucketBits, totalSize, len(postings))
+		for _, table := range [][]byte{postings, postingEnds, places, textEnds, partEnds, sizes, binaries, footer} {
 			w.write(table)
 		}
 	})

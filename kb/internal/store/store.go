@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	headerStart = "lx-cache 3 "
+	headerStart = "lx-cache 4 "
 	// maxLogAtClose is the most log that Close leaves for the next process to read.
 	maxLogAtClose = 128 << 10
 	// minLogToCompact is the least log that is compacted while a process is still filling it.
@@ -28,6 +28,9 @@ const (
 
 // Store is one user's cache of one source. It is safe for concurrent use.
 type Store struct {
+	// ForFolder, which must be set before any write, says that the texts come through [Store.IndexFiles] alone.
+	ForFolder bool
+
 	dir   string
 	limit int64
 
@@ -69,14 +72,19 @@ func Open(dir string, limit int64) *Store {
 }
 
 // CompactIfNeeded leaves the store quick to open and to search.
-func (s *Store) CompactIfNeeded() {
+func (s *Store) CompactIfNeeded() { s.compactPast(maxLogAtClose) }
+
+// Compact puts every text in the index.
+func (s *Store) Compact() { s.compactPast(int64(len(headerStart) + len(rand.Text()) + 1)) }
+
+func (s *Store) compactPast(logLimit int64) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if s.needsCompaction(maxLogAtClose) {
+	if s.needsCompaction(logLimit) {
 		// Whoever has the lock will do the same on closing.
 		if unlock, err := s.lock(false); err == nil {
 			s.refresh()
-			if s.needsCompaction(maxLogAtClose) {
+			if s.needsCompaction(logLimit) {
 				s.compact()
 			}
 			unlock()

@@ -36,6 +36,7 @@ type listingTree struct {
 
 type treeListing struct {
 	record
+	listing *Listing
 	// parent is the listing through which the walk first came, and end as in a node.
 	parent, end int
 }
@@ -53,8 +54,9 @@ func listingTreeOf(listings []record) listingTree {
 			return
 		}
 		number := len(b.inOrder)
-		b.numbers[r.id], b.inOrder = number, append(b.inOrder, treeListing{record: r, parent: parent})
 		listing, _ := decodeListing(span{unchecked: r.value})
+		b.numbers[r.id] = number
+		b.inOrder = append(b.inOrder, treeListing{record: r, listing: listing, parent: parent})
 		for i := range listing.Len() {
 			row, _ := listing.Row(i)
 			visit(row.ID, number)

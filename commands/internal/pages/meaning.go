@@ -1,0 +1,3 @@
+package pages
+
+func (s *search) addMeaning(r *ranking, scope tree) {}

@@ -1,0 +1,247 @@
+package pages
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+
+	"lx/commands/command"
+	"lx/internal/search/passage"
+	"lx/internal/search/rank"
+	"lx/internal/search/wordindex"
+	"lx/vfs"
+)
+
+// A search walks twice. The first walk yields only the files that no index has
+// as they are now, and those are read. The second yields the few that the
+// indexes rank highest. So whatever decides what a walk sees, such as drafts,
+// freshness and ignore files, also decides what is found.
+
+const (
+	// repeatShare lowers each further passage of a page, so that other pages are seen too.
+	repeatShare = 0.75
+	// spareHits is how many more passages are read than are shown, as the nearness of words can change their order.
+	spareHits = 4
+)
+
+// ranking is one question put to some files.
+type ranking struct {
+	*rank.Search
+	call *command.Call
+	// limit is how many passages are wanted, and perPage how many of one page.
+	limit, perPage int
+
+	// read has the files that were read, in order.
+	read []file
+	// scope has been narrowed to the files that no index has. It has no roots if every file was read.
+	scope tree
+	// points has the mount of each index.
+	points map[*wordindex.Index]string
+}
+
+func (s *search) newRanking(c *command.Call, q *rank.Question) *ranking {
+	r := &ranking{Search: rank.NewSearch(q), call: c, limit: s.limit, perPage: s.limit, points: map[*wordindex.Index]string{}}
+	if s.namesOnly || s.engine == semanticEngine {
+		r.perPage = 1
+	}
+	return r
+}
+
+// addFiles reads files. One that comes twice is read once.
+func (r *ranking) addFiles(files func(*vfs.View) iter.Seq[file]) {
+	seen := map[string]bool{}
+	read := func(_ *vfs.View, f *file, text []byte) wordindex.Reading { return r.Read(f.path, text) }
+	for f, reading := range each(r.call, asProse(files), read) {
+		switch {
+		case seen[f.path]:
+		case f.unreadable:
+			r.Unreadable++
+		default:
+			r.AddPage(reading)
+			r.read = append(r.read, *f)
+		}
+		seen[f.path] = true
+	}
+}
+
+// asProse has files read as a search reads them, with the text of documents.
+func asProse(files func(*vfs.View) iter.Seq[file]) func(*vfs.View) iter.Seq[file] {
+	return func(view *vfs.View) iter.Seq[file] {
+		return func(yield func(file) bool) {
+			for f := range files(view) {
+				f.prose = true
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// addTree takes what it can of a tree from indexes, and reads the rest.
+func (r *ranking) addTree(scope tree) error {
+	r.scope = scope.narrowed(r.call.FS, vfs.Query{Op: vfs.QueryOr})
+	r.addFiles(r.scope.files)
+	for _, view := range r.scope.views {
+		for point, indexer := range vfs.Layers[rank.Indexer](view) {
+			all, err := indexer.LeftOut()
+			if err != nil {
+				return err
+			}
+			for _, pages := range all {
+				r.AddIndexed(pages)
+				r.points[pages.Index] = point
+			}
+		}
+	}
+	return nil
+}
+
+// indexedFile says which page of which mount's index a file is.
+type indexedFile struct{ point, id string }
+
+// locate returns the files of those of some pages that a walk reaches.
+func (r *ranking) locate(pages []rank.Page) map[indexedFile]file {
+	query, found := vfs.Query{Op: vfs.QueryOr}, map[indexedFile]file{}
+	for _, page := range pages {
+		if page.Index != nil {
+			query.Sub = append(query.Sub, vfs.Query{Op: vfs.QueryID, Text: page.ID})
+		}
+	}
+	if len(query.Sub) == 0 {
+		return nil
+	}
+	view := r.call.FS
+	for f := range r.scope.narrowed(view, query).files(view) {
+		if indexed, ok := f.entry.(rank.IndexedFile); ok && f.err == nil {
+			_, point, _ := view.Mounted(f.path)
+			found[indexedFile{point, indexed.IndexID()}] = f
+		}
+	}
+	return found
+}
+
+// finalists returns the files of the best pages, with the passages that are worth reading in each.
+func (r *ranking) finalists() (files []file, passages map[string][]rank.Scored, err error) {
+	wanted := r.limit
+	if r.HasNeighbours() {
+		wanted += spareHits
+	}
+	// An ignore file or a twin can rule out a page that the index offers, so it may have to be asked for more.
+	for count := wanted; ; count *= 4 {
+		pages, err := r.Best(count)
+		if err != nil {
+			return nil, nil, err
+		}
+		located := r.locate(pages)
+		files, passages = nil, map[string][]rank.Scored{}
+		for _, page := range pages {
+			f, ok := located[indexedFile{r.points[page.Index], page.ID}]
+			if page.Index == nil {
+				f, ok = r.read[page.Number], true
+			}
+			if ok && passages[f.path] == nil && (f.doubled == nil || !f.doubled.Superseded()) {
+				files, passages[f.path] = append(files, f), page.Passages[:min(len(page.Passages), r.perPage+spareHits)]
+			}
+		}
+		if len(files) >= wanted || len(pages) < count {
+			return r.inReach(files, passages, wanted), passages, nil
+		}
+	}
+}
+
+// inReach keeps the files and passages that are among the best so far.
+func (r *ranking) inReach(files []file, passages map[string][]rank.Scored, wanted int) []file {
+	lowered := func(p rank.Scored, place int) float64 { return p.Score * math.Pow(repeatShare, float64(place)) }
+	var scores []float64
+	for _, f := range files {
+		for place, p := range passages[f.path][:min(len(passages[f.path]), r.perPage)] {
+			scores = append(scores, lowered(p, place))
+		}
+	}
+	if len(scores) <= wanted {
+		return files
+	}
+	slices.Sort(scores)
+	least := scores[len(scores)-wanted]
+	return slices.DeleteFunc(files, func(f file) bool {
+		kept := 0
+		// A passage that is not shown itself may still overtake the one before it.
+		for place, p := range passages[f.path] {
+			if lowered(p, min(place, r.perPage-1)) >= least {
+				kept++
+			}
+		}
+		passages[f.path] = passages[f.path][:kept]
+		return kept == 0
+	})
+}
+
+// hits returns the best passages, best first.
+func (r *ranking) hits() (hits []hit, err error) {
+	files, scored, err := r.finalists()
+	if err != nil {
+		return nil, err
+	}
+	cut := func(_ *vfs.View, f *file, text []byte) (found []clipping) {
+		all := passage.Split(f.path, text)
+		for _, p := range scored[f.path] {
+			if p.Passage < len(all) { // Else the page is empty, or has just been edited.
+				found = append(found, clip(f.path, text, all[p.Passage], p.Score))
+			} else if len(found) == 0 {
+				found = append(found, clipping{path: f.path, score: p.Score})
+			}
+		}
+		return found
+	}
+	byScore := func(a, b clipping) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.path, b.path)) }
+	var clippings []clipping
+	for _, found := range each(r.call, asProse(vfs.Each(files)), cut) {
+		for i := range found {
+			found[i].score += r.Nearness(found[i].text)
+		}
+		slices.SortStableFunc(found, byScore)
+		for place, c := range found[:min(len(found), r.perPage)] {
+			c.score *= math.Pow(repeatShare, float64(place))
+			clippings = append(clippings, c)
+		}
+	}
+	slices.SortStableFunc(clippings, byScore)
+	for _, c := range clippings[:min(len(clippings), r.limit)] {
+		hits = append(hits, hit{Path: c.path, Score: c.score, clipping: c, search: r.Search})
+	}
+	return hits, nil
+}
+
+// rankFiles ranks files that are all read.
+func (s *search) rankFiles(c *command.Call, q *rank.Question, files []file) []hit {
+	r := s.newRanking(c, q)
+	r.addFiles(vfs.Each(files))
+	_ = r.Score() // Only an index can fail.
+	hits, _ := r.hits()
+	return hits
+}
+
+// rankTree ranks all the files of a tree, and notes what it could not find or read.
+func (s *search) rankTree(c *command.Call, q *rank.Question, scope tree, useIndex bool) (hits []hit, err error) {
+	r := s.newRanking(c, q)
+	if useIndex {
+		err = r.addTree(scope)
+	} else {
+		r.addFiles(scope.files)
+	}
+	if err == nil {
+		err = r.Score()
+	}
+	if err == nil {
+		s.addMeaning(r, scope)
+		hits, err = r.hits()
+	}
+	if errors.Is(err, wordindex.ErrDamaged) {
+		return s.rankTree(c, q, scope, false)
+	}
+	r.noteMisses()
+	return hits, err
+}
