@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 
+	"lx/internal/base/jsonfile"
 	"lx/kb/lexiang"
 )
 
@@ -54,7 +55,7 @@ var ErrNoLogin = errors.New("not logged in; run 'lx login', or set " + TokenVari
 // Locate is Resolve without the saved login, so a damaged one does not stop it.
 func Locate(flags Flags) (Account, error) {
 	var saved config
-	if err := readJSON(ConfigFile(), &saved); err != nil {
+	if err := jsonfile.Read(ConfigFile(), &saved); err != nil {
 		return Account{}, err
 	}
 	chosen, usual := strings.TrimSpace(cmp.Or(flags.URL, os.Getenv("LX_MCP_URL"))), cmp.Or(strings.TrimSpace(saved.MCP.URL), lexiang.DefaultURL)

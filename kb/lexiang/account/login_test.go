@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"lx/internal/base/jsonfile"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/emulator"
 )
@@ -120,7 +121,7 @@ func TestRustLoginIsRenewedInPlace(t *testing.T) {
 		check(t, call(resolved(t)))
 	}
 	var members map[string]json.RawMessage
-	if check(t, readJSON(rustFile(), &members)); len(members) != 4 || resolved(t).Origin != FromRust {
+	if check(t, jsonfile.Read(rustFile(), &members)); len(members) != 4 || resolved(t).Origin != FromRust {
 		t.Errorf("the Rust file has %d members, and the token is from %s", len(members), resolved(t).Origin)
 	}
 	keys, found, err := resolved(t).Logout(t.Context())

@@ -11,6 +11,7 @@ import (
 
 	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/jsonfile"
 )
 
 // A login is stored as JSON, mode 0600, in logins/KEY.json of the state
@@ -69,13 +70,13 @@ func (s store) files() []string {
 
 // load gives a login with no token if none is saved.
 func (s store) load() (saved login, err error) {
-	err = readJSON(s.ours, &saved)
+	err = jsonfile.Read(s.ours, &saved)
 	switch {
 	case saved.Version > loginVersion:
 		err = fmt.Errorf("%s was saved by a newer lx", s.ours)
 	case err != nil:
 	case saved == login{}:
-		err = readJSON(s.rust, &saved.grant)
+		err = jsonfile.Read(s.rust, &saved.grant)
 		saved.Endpoint, saved.AccessToken = s.endpoint, strings.TrimSpace(saved.AccessToken)
 		if saved.ExpiresAt != 0 {
 			saved.RenewAt = saved.ExpiresAt - int64(renewalMargin.Seconds())
