@@ -3,9 +3,11 @@ package vfs
 import (
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -68,10 +70,8 @@ type foreign struct {
 	inner func(name string) string
 }
 
-func (f foreign) Name() string                               { return f.base.Name() }
-func (f foreign) Stat(name string) (fs.FileInfo, error)      { return f.base.Stat(f.inner(name)) }
-func (f foreign) ReadDir(name string) ([]fs.DirEntry, error) { return ReadDir(f.base, f.inner(name)) }
-func (f foreign) RemoveAll(name string) error                { return f.base.RemoveAll(f.inner(name)) }
+func (f foreign) Name() string                { return f.base.Name() }
+func (f foreign) RemoveAll(name string) error { return f.base.RemoveAll(f.inner(name)) }
 func (f foreign) MkdirAll(name string, mode fs.FileMode) error {
 	return f.base.MkdirAll(f.inner(name), mode)
 }
@@ -82,9 +82,23 @@ func (f foreign) Chtimes(name string, accessed, modified time.Time) error {
 	return f.base.Chtimes(f.inner(name), accessed, modified)
 }
 
+func (f foreign) Stat(name string) (fs.FileInfo, error) {
+	info, err := f.base.Stat(f.inner(name))
+	return withPermissions(info), err
+}
+
 func (f foreign) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 	info, err := Lstat(f.base, f.inner(name))
-	return info, true, err
+	return withPermissions(info), true, err
+}
+
+func (f foreign) ReadDir(name string) ([]fs.DirEntry, error) {
+	infos, err := afero.ReadDir(f.base, f.inner(name))
+	entries := make([]fs.DirEntry, len(infos))
+	for i, info := range infos {
+		entries[i] = fs.FileInfoToDirEntry(withPermissions(info))
+	}
+	return entries, err
 }
 
 func (f foreign) ReadlinkIfPossible(name string) (string, error) {
@@ -96,8 +110,16 @@ func (f foreign) Open(name string) (afero.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return OpenDir(f, name, info), file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return file, nil
+	case info.IsDir():
+		return OpenDir(f, name, withPermissions(info)), file.Close()
+	case isInTar(info) && canReadAt(file):
+		return tarFile{file, io.NewSectionReader(file, 0, info.Size())}, nil
+	case lacksPermissions(info):
+		return permittedFile{file}, nil
 	}
 	return file, nil
 }
@@ -134,6 +156,9 @@ func (f foreign) Remove(name string) error {
 }
 
 func (f foreign) Rename(from, to string) error {
+	if strings.HasPrefix(Clean(to), Clean(from)+"/") { // MemMapFs would lose the whole directory.
+		return Fail("rename", from, syscall.EINVAL)
+	}
 	if err := cmp.Or(f.checkParent(to), f.checkEmpty(to)); err != nil {
 		return Fail("rename", from, err)
 	}
