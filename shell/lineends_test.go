@@ -35,3 +35,16 @@ func TestCarriageReturnsThatAreDataStay(t *testing.T) {
 		compare(t, findBash(t), script)
 	}
 }
+
+func TestAScriptThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
+	for script, cause := range map[string]string{
+		`eval $'# a comment\recho a\r'`:      "carriage return",
+		`bash -c $'# a comment\recho a\r'`:   "carriage return",
+		"\xff\xfe:\x00\n\x00p\x00w\x00d\x00": "UTF-16",
+		"\xfe\xff\x00:\x00\n\x00p\x00w\x00d": "UTF-16",
+	} {
+		if got := run(t, newShell(t), script); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, cause) {
+			t.Errorf("%q: %v", script, got)
+		}
+	}
+}

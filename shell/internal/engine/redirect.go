@@ -155,9 +155,6 @@ func (p *process) hereDocument(r *syntax.Redirect) (text string, err error) {
 	if body == nil {
 		return "", nil
 	}
-	if r.Op == syntax.DashHdoc {
-		body = withoutLeadingTabs(body)
-	}
 	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
 		text = body.Lit()
 	} else {
@@ -167,20 +164,6 @@ func (p *process) hereDocument(r *syntax.Redirect) (text string, err error) {
 		text += "\n"
 	}
 	return text, err
-}
-
-func withoutLeadingTabs(body *syntax.Word) *syntax.Word {
-	parts := slices.Clone(body.Parts)
-	for i, part := range parts {
-		if lit, ok := part.(*syntax.Lit); ok {
-			lines := strings.Split(lit.Value, "\n")
-			for n := min(i, 1); n < len(lines); n++ {
-				lines[n] = strings.TrimLeft(lines[n], "\t")
-			}
-			parts[i] = &syntax.Lit{Value: strings.Join(lines, "\n")}
-		}
-	}
-	return &syntax.Word{Parts: parts}
 }
 
 // openTarget returns nil for the "-" that closes a descriptor.

@@ -31,6 +31,10 @@ func (p *process) runScript(text string) {
 	if !p.withinScriptLimit(text) {
 		return
 	}
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") { // as Windows PowerShell saves a file
+		p.reportSyntaxError(&fix.SyntaxError{Line: 1, Message: "the script is in UTF-16: save it as UTF-8"})
+		return
+	}
 	text, failure := fix.NormalizeLineEnds(strings.TrimPrefix(text, "\ufeff"))
 	if failure != nil {
 		p.reportSyntaxError(failure)
@@ -52,6 +56,10 @@ func (p *process) runText(text string) {
 	}
 	if len(lines) == 0 {
 		p.status = 0
+	}
+	if len(lines) == 0 && failure == nil {
+		// With CR line ends, a comment at the start would hide the whole script.
+		_, failure = fix.NormalizeLineEnds(text)
 	}
 	mayNeedExtglob := strings.Contains(text, "(") && !p.run.isState // its functions were checked when they were defined
 	for i, line := range lines {

@@ -114,3 +114,28 @@ func hideFalseEnds(source string, delimiters map[string]bool) string {
 	}
 	return hidden.String() + source[done:]
 }
+
+var indentation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\t+`) })
+
+// stripDocumentTabs takes the tabs from the start of each line of a statement's <<- documents.
+//
+// Rule tabs: bash takes them from within a ${...} or $(...) of several lines too.
+func stripDocumentTabs(stmt *syntax.Stmt) {
+	for node := range syntax.Preorder(stmt) {
+		r, ok := node.(*syntax.Redirect)
+		if !ok || r.Op != syntax.DashHdoc || r.Hdoc == nil {
+			continue
+		}
+		if first, ok := r.Hdoc.Parts[0].(*syntax.Lit); ok {
+			first.Value = strings.TrimLeft(first.Value, "\t")
+		}
+		for part := range syntax.Preorder(r.Hdoc) {
+			switch part := part.(type) {
+			case *syntax.Lit:
+				part.Value = indentation().ReplaceAllString(part.Value, "\n")
+			case *syntax.SglQuoted:
+				part.Value = indentation().ReplaceAllString(part.Value, "\n")
+			}
+		}
+	}
+}

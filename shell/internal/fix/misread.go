@@ -54,6 +54,8 @@ func (c *clarifier) visit(node syntax.Node) bool {
 		c.completeSlashes(node)
 	case *syntax.FuncDecl:
 		c.encloseDefinition(node)
+	case *syntax.DeclClause:
+		c.quoteNameref(node)
 	}
 	return true
 }
@@ -84,6 +86,13 @@ func (c *clarifier) spaceNegatedTerms(expr syntax.TestExpr) {
 			c.spaceNegatedTerms(expr.X)
 			c.spaceNegatedTerms(expr.Y)
 		}
+	}
+}
+
+// Rule nameref: the parser takes that word for ksh's declaration. In bash it is an ordinary name.
+func (c *clarifier) quoteNameref(clause *syntax.DeclClause) {
+	if at := clause.Variant.Pos(); c.hasAt(at, "nameref") {
+		c.insertions = append(c.insertions, insertion{at.Offset(), `\`})
 	}
 }
 

@@ -47,6 +47,11 @@ func parseScript(source string, extglob bool) ([]Line, *SyntaxError) {
 			revealAll(stmt)
 		}
 	}
+	if strings.Contains(source, "<<-") {
+		for _, stmt := range slices.Concat(lines...) {
+			stripDocumentTabs(stmt)
+		}
+	}
 	return lines, failure
 }
 
@@ -62,7 +67,7 @@ func parseAndRepair(source string, extglob bool) (string, []Line, *SyntaxError) 
 	source, lines, err := parse(source, extglob)
 	text, failure, leastLeft := source, err, len(source)
 	for spent, idle := 0, 0; err != nil && spent < repairBudget && idle < maxIdleRepairs; spent, idle = spent+len(text), idle+1 {
-		text = repair(text, failure)
+		text = repair(text, failure, extglob)
 		if text == "" {
 			break
 		}

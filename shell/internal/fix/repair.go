@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -10,7 +12,7 @@ import (
 const repairReach = 1024
 
 // repair rewrites the text that the parser failed on, if bash would take it. Otherwise it returns "".
-func repair(source string, failure error) string {
+func repair(source string, failure error, extglob bool) string {
 	at := min(int(positionOf(failure).Offset()), len(source))
 	if strings.HasSuffix(failure.Error(), "invalid var name") {
 		return hideBadName(source, at)
@@ -23,7 +25,42 @@ func repair(source string, failure error) string {
 			return repaired
 		}
 	}
+	if extglob {
+		return ""
+	}
+	return spaceBrokenNegation(source, at)
+}
+
+// maxNegationTries bounds the places that spaceBrokenNegation looks at, since each costs a parse.
+const maxNegationTries = 4
+
+// beforeCommand matches text after which a command, or a term of [[ ]], may start.
+var beforeCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[\n;&|({!]|\[\[|\b(?:if|then|elif|else|while|until|do))[ \t]*$`)
+})
+
+// spaceBrokenNegation writes "! (" for the last "!(" up to an error. The parser finds the end of
+// what it takes for a pattern by counting parentheses, and so fails on one that is quoted.
+func spaceBrokenNegation(source string, at int) string {
+	start := max(at-repairReach, 0)
+	end := min(at+len("!("), len(source))
+	for range maxNegationTries {
+		found := strings.LastIndex(source[start:end], "!(")
+		if found < 0 {
+			break
+		}
+		end = start + found
+		if beforeCommand().MatchString(source[start:end]) && opensPattern(source, end) {
+			return source[:end+1] + " " + source[end+1:]
+		}
+	}
 	return ""
+}
+
+// opensPattern is false of a "!(" in quotes or in a comment: a script that ended there would not fail on it.
+func opensPattern(source string, at int) bool {
+	_, err := parseLines(source[:at+len("!(")])
+	return err != nil && int(positionOf(err).Offset()) == at
 }
 
 // fillEmptyBound writes the 0 that ${x:1:} and ${x: } leave out. Bash refuses only ${x:}.

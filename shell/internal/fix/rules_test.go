@@ -52,6 +52,8 @@ var witnesses = map[string]struct{ script, want string }{
 	"subscripts":    {`declare -A m; m[a b]=1; echo "${m[a b]}"`, "1\n"},
 	"subshells":     {`(trap 'echo bye' EXIT)`, "bye\n"},
 	"substitutions": {`set -e; x=$(false; echo on); echo "$x"`, "on\n"},
+	"tabs":          {"read -rd '' x <<-E\n\t${y:-a\n\tb}\n\tE\necho \"$x\"", "a\nb\n"},
+	"nameref":       {`nameref a=b; echo "$?"`, "127\n"},
 	"tilde":         {`PWD=/kb; echo ~+`, "/kb\n"},
 	"time":          {`time true`, ""},
 }
