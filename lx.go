@@ -14,6 +14,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"lx/internal/app/session"
@@ -56,6 +58,20 @@ func Backend(name string, backend kb.Backend) Source {
 	return Source{source.Options{Backend: backend, BackendName: name}, name != "" && backend != nil}
 }
 
+// Several is some sources at once, each at /kb/NAME, where git and the searches span them. A single one is /kb itself.
+func Several(byName map[string]Source) Source {
+	all := Source{named: len(byName) > 0}
+	for name, s := range byName {
+		s.options.Name = name
+		all.options.Parts = append(all.options.Parts, s.options)
+		all.named = all.named && s.named && len(s.options.Parts)+len(s.options.Saved) == 0
+	}
+	return all
+}
+
+// Saved is the sources that 'lx source add' has saved under some names. More than one are each at /kb/NAME.
+func Saved(names ...string) Source { return Source{source.Options{Saved: names}, len(names) > 0} }
+
 // Write is how much a script may change.
 type Write uint8
 
@@ -85,7 +101,7 @@ type Options struct {
 // Session is a shell whose variables, working directory and /tmp last from one script to the next.
 type Session struct{ session *session.Session }
 
-var errUnnamed = errors.New("a source needs its folder, server or name")
+var errUnnamed = errors.New("a source needs its folder, server or name, and Several takes only single ones")
 
 // Open mounts from at /kb. It makes no remote call, and ctx must last as long as the session.
 func Open(ctx context.Context, from Source, options Options) (*Session, error) {
@@ -102,6 +118,11 @@ func Open(ctx context.Context, from Source, options Options) (*Session, error) {
 	if !named {
 		return nil, errUnnamed
 	}
+	for _, part := range from.options.Parts {
+		if err := source.CheckName(part.Name); err != nil {
+			return nil, err
+		}
+	}
 	s, err := session.Open(ctx, session.Options{
 		Source: complete(from), Beside: beside, NoSkills: true,
 		Limits: cmp.Or(options.Limits, shell.DefaultLimits()), Shell: options.Shell,
@@ -109,8 +130,8 @@ func Open(ctx context.Context, from Source, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range s.Mounts {
-		if m.Source.Overlay == nil {
+	for _, one := range slices.AppendSeq(slices.Clone(s.Sources), maps.Values(s.Beside)) {
+		if errors.Is(one.Err(), source.ErrNone) {
 			return nil, errors.Join(errors.New("there is no token for Lexiang; give one in the Login, or run 'lx login'"), s.Close())
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -34,8 +35,14 @@ type Config struct {
 	Server string
 	// Env is the whole environment of a command.
 	Env []string
+	// Dir, unless empty, is where a command runs.
+	Dir string
 	// Token, unless empty, is sent to an address as a bearer token.
 	Token string
+	// Transport, unless nil, carries the requests to an address, and may add a token of its own.
+	Transport http.RoundTripper
+	// LoginAdvice, unless empty, tells the user what to do when the server refuses a token.
+	LoginAdvice string
 	// OnCall, unless nil, runs after each call that succeeds.
 	OnCall func(ctx context.Context, elapsed time.Duration)
 }

@@ -212,7 +212,7 @@ func TestFailuresNameTheCauseAndNoSecret(t *testing.T) {
 	for target, want := range map[string]string{
 		self(t, "--key=secret fail"): "exit status 3: no [31mconfig found",
 		"no-such-program secret":     exec.ErrNotFound.Error(),
-		status(401):                  "LX_RESOURCES_TOKEN",
+		status(401):                  "it wants a valid token",
 		status(404):                  "does not answer MCP",
 		status(500):                  "500",
 		closed.URL + "/?key=secret":  "refused",

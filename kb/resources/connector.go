@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -119,7 +120,7 @@ func (c *connector) connect(ctx context.Context) (made *connection, err error) {
 	made = &connection{}
 	if c.address != nil {
 		made.client, err = c.dial(ctx)
-	} else if made.process, err = startProcess(c.command, c.config.Env); err == nil {
+	} else if made.process, err = startProcess(c.command, c.config.Env, c.config.Dir); err == nil {
 		made.client, err = initialize(ctx, made.process.transport())
 	}
 	if err == nil && made.client.GetServerCapabilities().Resources == nil {
@@ -135,7 +136,7 @@ func (c *connector) connect(ctx context.Context) (made *connection, err error) {
 
 // dial tries streamable HTTP, and then the older transport of server-sent events.
 func (c *connector) dial(ctx context.Context) (*client.Client, error) {
-	web := &http.Client{Transport: bearer{c.address, c.config.Token}}
+	web := &http.Client{Transport: bearer{cmp.Or(c.config.Transport, http.DefaultTransport), c.address, c.config.Token}}
 	quiet := slog.New(slog.DiscardHandler)
 	streamable, err := transport.NewStreamableHTTP(c.address.String(), transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet))
 	if err != nil {
@@ -156,6 +157,7 @@ func (c *connector) dial(ctx context.Context) (*client.Client, error) {
 // bearer sends a token to one origin, and to none that it redirects to.
 // mcp-go's own headers miss the request that ends a session.
 type bearer struct {
+	base   http.RoundTripper
 	origin *url.URL
 	token  string
 }
@@ -165,7 +167,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+b.token)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return b.base.RoundTrip(request)
 }
 
 // initialize starts with the handshake that most servers have, since some old

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"strings"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -28,7 +29,7 @@ func (c *connector) unavailable(ctx context.Context, used *connection, err error
 	case errors.Is(err, context.DeadlineExceeded):
 		reason = fmt.Sprintf("no answer in %v", callTimeout)
 	case errors.Is(err, transport.ErrAuthorizationRequired), errors.Is(err, transport.ErrUnauthorized):
-		reason = "it wants a valid token; set LX_RESOURCES_TOKEN"
+		reason = strings.TrimSuffix("it wants a valid token; "+c.config.LoginAdvice, "; ")
 	case broken && used.process != nil:
 		reason = used.process.lastWords()
 	}

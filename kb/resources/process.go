@@ -32,7 +32,7 @@ type process struct {
 	complaints []byte
 }
 
-func startProcess(command, env []string) (*process, error) {
+func startProcess(command, env []string, dir string) (*process, error) {
 	p := &process{cmd: exec.Command(command[0], command[1:]...), ended: make(chan struct{})}
 	output, theirs, err := os.Pipe()
 	if err != nil {
@@ -41,6 +41,7 @@ func startProcess(command, env []string) (*process, error) {
 	defer theirs.Close()
 	// A nil Env would mean our own.
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append([]string{}, env...), theirs, p
+	p.cmd.Dir = dir
 	p.cmd.WaitDelay, p.output, p.endGroup = exitWithin, output, bindToUs(p.cmd)
 	if p.input, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()

@@ -24,6 +24,7 @@ func (a *app) whoamiCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.withService(cmd.Context(), call.run) },
 	}
 	call.outputFlags(cmd)
+	cmd.Flags().StringArrayVar(&a.Source.Saved, "source", nil, "ask as the saved source `NAME`")
 	return cmd
 }
 

@@ -112,6 +112,7 @@ func (a *app) addOthers(root *cobra.Command) {
 	root.AddCommand(
 		a.mcpCommand(),
 		a.gitCommand(), a.worktreeCommand(),
+		a.sourceCommand(),
 		a.syncCommand(),
 		a.cacheCommand(),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),

@@ -46,7 +46,7 @@ func completionCommand() *cobra.Command {
 // offerCompletions adds what cobra cannot know to cmd and those below it. None of it waits for a server.
 func (a *app) offerCompletions(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		values := map[string]func() []string{"space": a.cachedSpaces, "agent": skills.AgentNames}[flag.Name]
+		values := map[string]func() []string{"space": a.cachedSpaces, "source": savedNames, "agent": skills.AgentNames}[flag.Name]
 		if value, ok := flag.Value.(interface{ Choices() []string }); ok && value.Choices() != nil {
 			values = value.Choices
 		}
@@ -78,7 +78,7 @@ func offerFirst(values func() []string) cobra.CompletionFunc {
 
 func (a *app) cachedSpaces() (names []string) {
 	options := a.Source
-	options.Offline, options.Spaces, options.Path, options.MCP = true, nil, "", ""
+	options.Offline, options.Spaces, options.Paths, options.MCP = true, nil, nil, ""
 	s, err := source.Open(context.Background(), options)
 	if err != nil || s.KB == nil {
 		return nil

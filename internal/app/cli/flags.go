@@ -19,13 +19,20 @@ func (a *app) accountFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&account.Company, "company", "", "the company code that goes with a static token")
 }
 
+// whichSourceFlags describe a source that is not saved.
+func (a *app) whichSourceFlags(flags *pflag.FlagSet) {
+	source := &a.Source
+	flags.StringArrayVarP(&source.Spaces, "space", "s", nil, "mount one space, by `ID, URL or name`; repeat for a directory each")
+	flags.StringArrayVarP(&source.Paths, "path", "p", nil, "mount the folder `DIR`; repeat for a directory each")
+	flags.Var(once{&source.MCP}, "mcp", "mount the resources of any MCP server, read-only, by `URL or command`")
+	flags.BoolVar(&source.Demo, "demo", false, "mount the bundled sample")
+}
+
 // sourceFlags choose what /kb holds, and how fresh it is.
 func (a *app) sourceFlags(flags *pflag.FlagSet) {
 	source := &a.Source
-	flags.StringArrayVarP(&source.Spaces, "space", "s", nil, "mount one space, by `ID, URL or name`; repeat for a directory each")
-	flags.StringVarP(&source.Path, "path", "p", "", "mount the folder `DIR`")
-	flags.StringVar(&source.MCP, "mcp", "", "mount the resources of any MCP server, read-only, by `URL or command`")
-	flags.BoolVar(&source.Demo, "demo", false, "mount the bundled sample")
+	a.whichSourceFlags(flags)
+	flags.StringArrayVar(&source.Saved, "source", nil, "mount the saved source `NAME`; repeat for a directory each")
 	flags.Var(duration{&source.MaxAge}, "max-age", "use what was read this recently with no remote call")
 	flags.BoolVar(&source.Offline, "offline", false, "use the cache as it is, and never call the server")
 	flags.Var(size[int64]{&source.CacheLimit}, "cache-limit", "the most disk that the cache takes")
@@ -39,6 +46,20 @@ func (a *app) scriptFlags(flags *pflag.FlagSet) {
 	flags.Var(size[int64]{&a.Limits.MaxMemory}, "max-memory", "memory for a script's files and buffers")
 	flags.IntVar(&a.Limits.MaxJobs, "max-jobs", a.Limits.MaxJobs, "pipeline stages and jobs alive at once")
 	flags.Var(size[int]{&a.Limits.MaxScript}, "max-script", "the length of a script")
+}
+
+// once is the value of a flag that describes one server, so that a second must not silently replace the first.
+type once struct{ value *string }
+
+func (o once) Type() string   { return "string" }
+func (o once) String() string { return *o.value }
+
+func (o once) Set(text string) error {
+	if *o.value != "" && *o.value != text {
+		return errors.New("it can be given once; to mount several servers, save each with 'lx source add'")
+	}
+	*o.value = text
+	return nil
 }
 
 // duration is a flag's value such as 90s or 10m. A bare number is seconds.

@@ -36,7 +36,7 @@ func (a *app) gitCommand() *cobra.Command {
 		Long: `Review and push edits, or clone a space into a real folder.
 
 Inside a worktree the verbs act on that folder. Elsewhere they act on the drafts
-that 'lx sh' has made of the source that the flags choose.
+that 'lx sh' has made of the sources that the flags choose.
 
 ` + git.Overview() + `
 'lx git VERB --help' lists the flags of one.`,
@@ -115,35 +115,25 @@ func splitFlags(flags *pflag.FlagSet, args []string) (ours, theirs []string) {
 func (g *hostGit) run(ctx context.Context, args []string) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	var s *session.Session
-	var land func(context.Context) error
-	var generation uint64
-	open := func(ctx context.Context) (*git.Workspace, error) {
-		if g.drafts {
-			return git.OfDrafts(ctx, s.Source)
-		}
-		w, err := git.Of(ctx, s.Source, g.Source)
-		if err == nil && w.InWorktree() {
-			err = s.Source.Overlay.Drafts().Refresh()
-			_, generation = s.Source.Overlay.Drafts().State()
-			land = w.Land
-		}
-		return w, err
-	}
+	var landings []func(context.Context) error
 	options := g.Options
 	options.Limits.Timeout = 0
-	options.Shell = append(options.Shell, shell.Commands(git.Command(git.Options{Open: open, Write: source.WritePush, Host: true})))
+	options.Git = func(sources source.Set) git.Options {
+		roots := git.RootsOf(sources)
+		for i, s := range sources {
+			roots[i].Open = func(ctx context.Context) (*git.Workspace, error) { return g.open(ctx, s, &landings) }
+		}
+		return git.Options{Roots: roots, Write: source.WritePush, Host: true}
+	}
 	s, err := session.Open(ctx, options)
 	if err != nil {
 		return err
 	}
 	script := shell.Script{Text: `git "$@"`, Stdin: os.Stdin, Stdout: g.stdout, Stderr: os.Stderr, Terminal: terminal()}
-	script.Args = mountedArgs(s.Source.Folder, args)
+	script.Args = mountedArgs(s.Sources, args)
 	status := s.Run(ctx, script)
-	if land != nil {
-		if _, now := s.Source.Overlay.Drafts().State(); now != generation {
-			err = land(ctx) // The verb has edited the worktree.
-		}
+	for _, land := range landings {
+		err = errors.Join(err, land(ctx))
 	}
 	if err = errors.Join(err, s.Close()); err != nil || status == 0 {
 		return err
@@ -151,14 +141,39 @@ func (g *hostGit) run(ctx context.Context, args []string) error {
 	return command.Exit(status)
 }
 
-// mountedArgs starts git where the user is in the mounted folder, and maps absolute paths into it.
-func mountedArgs(folder string, args []string) []string {
+// open returns a source's workspace. For a worktree it adds a landing, which writes into the folder what the verb has edited.
+func (g *hostGit) open(ctx context.Context, s *source.Source, landings *[]func(context.Context) error) (*git.Workspace, error) {
+	if g.drafts {
+		return git.OfDrafts(ctx, s)
+	}
+	w, err := git.Of(ctx, s)
+	if err != nil || !w.InWorktree() {
+		return w, err
+	}
+	drafts := s.Overlay.Drafts()
+	err = drafts.Refresh()
+	_, before := drafts.State()
+	*landings = append(*landings, func(ctx context.Context) error {
+		if _, now := drafts.State(); now == before {
+			return nil
+		}
+		return w.Land(ctx)
+	})
+	return w, err
+}
+
+// mountedArgs starts git where the user is in a mounted folder, and maps absolute paths into those.
+func mountedArgs(sources source.Set, args []string) []string {
 	inside := func(name string) (string, bool) {
 		if resolved, err := filepath.EvalSymlinks(name); err == nil {
 			name = resolved
 		}
-		rest, err := filepath.Rel(folder, name)
-		return path.Join(git.MountPoint, filepath.ToSlash(rest)), folder != "" && err == nil && filepath.IsLocal(rest)
+		for _, s := range sources {
+			if rest, err := filepath.Rel(s.Folder, name); s.Folder != "" && err == nil && filepath.IsLocal(rest) {
+				return path.Join(git.MountPoint, s.Dir(), filepath.ToSlash(rest)), true
+			}
+		}
+		return "", false
 	}
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -178,6 +193,10 @@ func mountedArgs(folder string, args []string) []string {
 
 // clone makes a worktree and fills it. If that is cut short, a pull in it goes on.
 func (a *app) clone(ctx context.Context, space, dir string, entries []string) error {
+	var err error
+	if a.Source, err = a.Source.One(); err != nil {
+		return err
+	}
 	w, err := git.Clone(ctx, a.Source, space, dir, entries)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"lx/internal/app/output"
 	"lx/internal/app/source"
@@ -24,8 +25,9 @@ func (a *app) loginCommand() *cobra.Command {
 		Use:   "login",
 		Short: "Log in with a browser, or save a token",
 		Long: `Log in with a browser, or save the token given with --token ("-" reads it from
-standard input). The login is saved for this endpoint alone, and renews itself.`,
-		Example: "  lx login\n  lx login --token - --company acme < token.txt",
+standard input). The login is saved for this endpoint alone, and renews itself.
+With --source it is that source's own, so two on one server can be two users.`,
+		Example: "  lx login\n  lx login --token - --company acme < token.txt\n  lx login --source wiki\n  lx login --mcp https://wiki.example.com/mcp",
 		Args:    cobra.NoArgs,
 		RunE: interruptibly(func(cmd *cobra.Command, _ []string) error {
 			if client {
@@ -36,12 +38,24 @@ standard input). The login is saved for this endpoint alone, and renews itself.`
 	}
 	cmd.Flags().BoolVar(&client, "client", false, "left out")
 	cmd.Flags().Lookup("client").Hidden = true
+	a.loginFlags(cmd.Flags())
 	return cmd
+}
+
+// loginFlags choose whose login is meant, if not Lexiang's.
+func (a *app) loginFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&a.Source.Saved, "source", nil, "the saved source `NAME`")
+	flags.Var(once{&a.Source.MCP}, "mcp", "any MCP server, by `URL`")
 }
 
 func (a *app) login(ctx context.Context, withToken bool) error {
 	flags := a.Source.Account
-	user, err := account.Locate(account.Flags{URL: flags.URL, Company: flags.Company})
+	a.Source.Account.Token = "" // It is to be saved, and overrules nothing.
+	options, err := a.Source.One()
+	if err != nil {
+		return err
+	}
+	user, err := options.Login()
 	if err != nil {
 		return err
 	}
@@ -54,10 +68,16 @@ func (a *app) login(ctx context.Context, withToken bool) error {
 	if err != nil {
 		return err
 	}
-	if receipt.Unchecked != nil {
+	switch {
+	case receipt.Unchecked != nil:
 		note("the token is saved, but could not be checked: %v", receipt.Unchecked)
-	} else {
+	case user.Other:
+		fmt.Println("Logged in to", account.Endpoint(user.URL))
+	default:
 		fmt.Printf("Logged in to %s as %s\n", account.Endpoint(user.URL), receipt.User)
+	}
+	if user.Source != "" || user.Other {
+		return nil
 	}
 	if user.Tokens != nil {
 		note("the token in %s overrules this login until you remove it", user.Origin)
@@ -101,13 +121,17 @@ func deliverPasted(attempt *account.Attempt, input io.Reader) {
 }
 
 func (a *app) logoutCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "logout",
 		Short:   "Remove the saved login and its cached pages; drafts are kept",
-		Example: "  lx logout",
+		Example: "  lx logout\n  lx logout --source wiki",
 		Args:    cobra.NoArgs,
 		RunE: interruptibly(func(cmd *cobra.Command, _ []string) error {
-			user, err := account.Locate(a.Source.Account)
+			options, err := a.Source.One()
+			if err != nil {
+				return err
+			}
+			user, err := options.Login()
 			if err != nil {
 				return err
 			}
@@ -120,10 +144,14 @@ func (a *app) logoutCommand() *cobra.Command {
 			} else {
 				fmt.Println("No login was saved for", account.Endpoint(user.URL))
 			}
-			if user.Tokens != nil {
+			if user, _ = user.WithToken(""); user.Origin == account.FromLogin {
+				note("the source now uses the endpoint's own login; 'lx logout' with no --source removes that")
+			} else if user.Tokens != nil {
 				note("the token in %s works until you remove it", user.Origin)
 			}
 			return nil
 		}),
 	}
+	a.loginFlags(cmd.Flags())
+	return cmd
 }

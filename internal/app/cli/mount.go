@@ -46,7 +46,7 @@ It needs FUSE, and runs until Ctrl-C. 'lx start' does the same in the background
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			a.Source.Memory = vfs.NewQuota(a.Limits.MaxMemory)
-			opened, err := source.Open(ctx, a.Source)
+			opened, err := source.OpenAll(ctx, a.Source)
 			if err != nil {
 				return err
 			}

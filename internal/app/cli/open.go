@@ -22,14 +22,9 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // withService connects to Lexiang for the length of one command.
 func (a *app) withService(ctx context.Context, use func(context.Context, *source.Source) error) error {
-	return a.withOpened(ctx, source.Connect, use)
-}
-
-// withOpened keeps what the flags name open for the length of one command.
-func (a *app) withOpened(ctx context.Context, open func(context.Context, source.Options) (*source.Source, error), use func(context.Context, *source.Source) error) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	opened, err := open(ctx, a.Source)
+	opened, err := source.Connect(ctx, a.Source)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -23,7 +24,7 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	var s *session.Session
-	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Drafts: func() int { return s.Source.DraftCount() }}
+	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Drafts: func() int { return s.Sources.DraftCount() }}
 	if name, err := home.State("history"); err == nil {
 		config.History, config.RustHistory = name, home.RustData("sh_history")
 	}
@@ -36,8 +37,8 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "lx %s: /kb is %s. Type help for the commands, or exit.\n", version(), screen.Inert(s.Source.Label))
-	findDrafts(s.Source)
+	fmt.Fprintf(os.Stderr, "lx %s: /kb is %s. Type help for the commands, or exit.\n", version(), screen.Inert(s.Sources.Label()))
+	findDrafts(s.Sources)
 	status := prompt.Run(ctx, watched{s})
 	fmt.Fprint(os.Stderr, s.DraftNote())
 	if err := s.Close(); err != nil || status == 0 {
@@ -49,7 +50,7 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 // openOrDemo opens the demo when no source is named and there are no credentials.
 func (a *app) openOrDemo(ctx context.Context) (*session.Session, error) {
 	s, err := session.Open(ctx, a.Options)
-	if err != nil || s.Source.Overlay != nil {
+	if err != nil || !s.Sources.IsEmpty() {
 		return s, err
 	}
 	if err := s.Close(); err != nil || len(a.Source.Spaces) > 0 {
@@ -62,11 +63,20 @@ func (a *app) openOrDemo(ctx context.Context) (*session.Session, error) {
 
 // findDrafts reads the saved drafts for the first prompt. With a new token that
 // takes a remote call, which the prompt does not wait long for.
-func findDrafts(s *source.Source) {
-	found := make(chan error, 1)
-	go func() { found <- s.Overlay.Drafts().Refresh() }()
+func findDrafts(sources source.Set) {
+	var looking sync.WaitGroup
+	for _, s := range sources {
+		if s.Overlay != nil {
+			looking.Go(func() { _ = s.Overlay.Drafts().Refresh() }) // The first command that reads the source reports any error.
+		}
+	}
+	found := make(chan struct{})
+	go func() {
+		looking.Wait()
+		close(found)
+	}()
 	select {
-	case <-found: // The first command that reads /kb reports any error.
+	case <-found:
 	case <-time.After(300 * time.Millisecond):
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lx/commands/command"
 	"lx/internal/app/progress"
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
@@ -29,31 +30,51 @@ next run goes on from there.`,
 		Example: "  lx sync\n  lx sync --space Handbook",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withOpened(cmd.Context(), source.Open, syncSource)
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			sources, err := source.OpenAll(ctx, a.Source)
+			if err != nil {
+				return err
+			}
+			return errors.Join(syncAll(ctx, sources), sources.Close())
 		},
 	}
 	a.sourceFlags(cmd.Flags())
 	return cmd
 }
 
+// syncAll goes on past a source that fails.
+func syncAll(ctx context.Context, sources source.Set) (failure error) {
+	for _, s := range sources {
+		err := syncSource(ctx, s)
+		if len(sources) == 1 || ctx.Err() != nil {
+			return err
+		} else if err != nil {
+			fmt.Fprintf(os.Stderr, "lx: %s%v\n", s.Prefix(), err)
+			failure = command.Exit(statusFailure)
+		}
+	}
+	return failure
+}
+
 func syncSource(ctx context.Context, s *source.Source) error {
 	if s.Overlay == nil {
-		return source.ErrNone
+		return s.Err()
 	}
 	if s.KB == nil {
-		return syncFolder(ctx, s.Indexed)
+		return syncFolder(ctx, s)
 	}
 	return syncPages(ctx, s)
 }
 
-func syncFolder(ctx context.Context, files *folder.FS) error {
+func syncFolder(ctx context.Context, s *source.Source) error {
 	start, line := time.Now(), progress.NewLine(os.Stderr)
-	done, err := files.Sync(ctx, func(so folder.Synced) { line.Show(progress.Bar(min(so.Read, so.Files), so.Files) + " files") })
+	done, err := s.Indexed.Sync(ctx, func(so folder.Synced) { line.Show(progress.Bar(min(so.Read, so.Files), so.Files) + " files") })
 	line.Clear()
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("cannot index the folder: %s", vfs.Reason(err)))
 	}
-	fmt.Printf("%s indexed; %s read, in %v\n", plural.Count(done.Files, "file is", "files are"), plural.Count(done.Read, "was", "were"),
+	fmt.Printf("%s%s indexed; %s read, in %v\n", s.Prefix(), plural.Count(done.Files, "file is", "files are"), plural.Count(done.Read, "was", "were"),
 		time.Since(start).Round(time.Millisecond))
 	return nil
 }
@@ -65,7 +86,7 @@ func syncPages(ctx context.Context, s *source.Source) error {
 		last = step
 		if step.Err == nil && step.Unextracted {
 			line.Clear()
-			fmt.Fprintf(os.Stderr, "lx: note: %s: %v\n", step.Path, kb.ErrNotExtracted)
+			fmt.Fprintf(os.Stderr, "lx: note: %s: %v\n", s.Dir()+step.Path, kb.ErrNotExtracted)
 		}
 		if step.Err == nil {
 			line.Show(progress.Bar(step.Done, step.Found) + " pages")
@@ -74,7 +95,7 @@ func syncPages(ctx context.Context, s *source.Source) error {
 		if line.Clear(); errors.Is(step.Err, vfs.ErrUnavailable) || ctx.Err() != nil {
 			break
 		}
-		fmt.Fprintf(os.Stderr, "lx: %s: %s\n", step.Path, vfs.Reason(step.Err))
+		fmt.Fprintf(os.Stderr, "lx: %s: %s\n", s.Dir()+step.Path, vfs.Reason(step.Err))
 		failures++
 	}
 	line.Clear()
@@ -86,7 +107,7 @@ func syncPages(ctx context.Context, s *source.Source) error {
 	case failures > 0:
 		return fmt.Errorf("%d could not be read; run 'lx sync' again to try only those", failures)
 	}
-	fmt.Printf("%s cached; %s fetched, in %v\n", plural.Count(last.Done, "page is", "pages are"), plural.Count(last.Fetched, "was", "were"),
+	fmt.Printf("%s%s cached; %s fetched, in %v\n", s.Prefix(), plural.Count(last.Done, "page is", "pages are"), plural.Count(last.Fetched, "was", "were"),
 		time.Since(start).Round(time.Millisecond))
 	return nil
 }

@@ -46,7 +46,7 @@ func Describe(program string, flags []Flag) (server Server, notes []string, err 
 		switch {
 		case flag.Name == "token":
 			return Server{}, nil, fmt.Errorf("a client would store --token in the clear; %s", tokens[0].instead)
-		case holdsToken(flag.Value), (flag.Name == "url" || flag.Name == "mcp") && holdsLogin(flag.Value):
+		case holdsToken(flag.Value), (flag.Name == "url" || flag.Name == "mcp") && HoldsLogin(flag.Value):
 			return Server{}, nil, fmt.Errorf("--%s seems to hold a token or a password, which a client would store in the clear", flag.Name)
 		}
 		server.Args = append(server.Args, "--"+flag.Name+"="+flag.Value)
@@ -59,7 +59,7 @@ func Describe(program string, flags []Flag) (server Server, notes []string, err 
 	for _, name := range settings {
 		switch value := os.Getenv(name); {
 		case value == "":
-		case holdsToken(value), !strings.HasPrefix(name, "SSL_") && holdsLogin(value):
+		case holdsToken(value), !strings.HasPrefix(name, "SSL_") && HoldsLogin(value):
 			notes = append(notes, fmt.Sprintf("%s is left out, as it seems to hold a token or a password; %s", name, passOn))
 		case server.Env[strings.ToUpper(name)] == "": // The name in capitals wins, and on Windows is the same variable.
 			server.Env[name] = value
@@ -82,9 +82,9 @@ func holdsToken(text string) bool {
 	return false
 }
 
-// holdsLogin reports whether an address has a user part, or an address or a
+// HoldsLogin reports whether an address has a user part, or an address or a
 // command gives a value to something that is named like a secret.
-func holdsLogin(text string) bool {
+func HoldsLogin(text string) bool {
 	if unescaped, err := url.QueryUnescape(text); err == nil {
 		text = unescaped
 	}

@@ -28,7 +28,7 @@ func (m *meter) count() {
 
 // showProgress draws a meter on the process's standard error while a script that writes there runs.
 func (s *Session) showProgress(script *shell.Script) (stop func()) {
-	if !script.Terminal.Stderr || s.Source.KB == nil {
+	if !script.Terminal.Stderr || !s.Sources.HasServer() {
 		return func() {}
 	}
 	line := progress.NewLine(os.Stderr)

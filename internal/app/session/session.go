@@ -20,7 +20,7 @@ import (
 
 // Options says what to mount, and what scripts may do.
 type Options struct {
-	// Source is mounted at /kb, where git and mcp act.
+	// Source names what /kb shows, where git and mcp act: one source, or a directory for each of several.
 	Source source.Options
 	// Beside has further sources, by the directory to mount each at. They are
 	// read-only, since no command could push or discard their drafts.
@@ -32,22 +32,18 @@ type Options struct {
 	Interactive bool
 	// Confirm, unless nil, asks a person before each push, and their yes stands in for --write push.
 	Confirm func(ctx context.Context, question string) bool
+	// Git, unless nil, gives the options of the command git in place of a script's.
+	Git func(source.Set) git.Options
 	// Shell has further options, such as more commands or mounts.
 	Shell []shell.Option
 }
 
-// Mount is an open source, and the directory that shows it.
-type Mount struct {
-	Dir    string
-	Source *source.Source
-}
-
-// Session is a shell with a source at /kb.
+// Session is a shell with its sources at /kb.
 type Session struct {
 	*shell.Shell
-	// Mounts has every source, and first the one at /kb, which is Source.
-	Mounts []Mount
-	Source *source.Source
+	// Sources is what /kb shows, and Beside the other sources, by their directories.
+	Sources source.Set
+	Beside  map[string]*source.Source
 
 	limits shell.Limits
 	meter  atomic.Pointer[meter]
@@ -57,21 +53,28 @@ type Session struct {
 
 // Open makes no remote call. ctx must last as long as the session.
 func Open(ctx context.Context, options Options) (s *Session, err error) {
-	s = &Session{limits: options.Limits}
+	s = &Session{limits: options.Limits, Beside: map[string]*source.Source{}}
 	quota := vfs.NewQuota(options.Limits.MaxMemory)
 	if err := s.openSources(ctx, options, quota); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	setup := []shell.Option{shell.Limit(options.Limits), shell.ShareQuota(quota), shell.Commands(s.Source.MCPCommand(options.Source))}
-	for _, m := range s.Mounts {
-		setup = append(setup, shell.Mount(m.Dir, m.Source.FS()))
+	setup := []shell.Option{shell.Limit(options.Limits), shell.ShareQuota(quota), shell.Commands(s.Sources.MCPCommand(git.MountPoint))}
+	for _, one := range s.Sources {
+		setup = append(setup, shell.Mount(git.MountPoint+one.Dir(), one.FS()))
 	}
+	for dir, one := range s.Beside {
+		setup = append(setup, shell.Mount(dir, one.FS()))
+	}
+	write := s.Sources.Write()
 	if !options.NoSkills {
 		library := skills.Default()
-		setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(s.Source.Write != source.WriteNone)))
+		setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(write != source.WriteNone)))
 	}
-	workspace := func(ctx context.Context) (*git.Workspace, error) { return git.Of(ctx, s.Source, options.Source) }
-	setup = append(setup, shell.Commands(git.Command(git.Options{Open: workspace, Write: s.Source.Write, Folder: s.Source.Folder, Confirm: options.Confirm})))
+	verbs := git.Options{Roots: git.RootsOf(s.Sources), Write: write, Confirm: options.Confirm}
+	if options.Git != nil {
+		verbs = options.Git(s.Sources)
+	}
+	setup = append(setup, shell.Commands(git.Command(verbs)))
 	if options.Interactive {
 		setup = append(setup, shell.Interactive())
 	}
@@ -81,28 +84,22 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 	return s, nil
 }
 
-func (s *Session) openSources(ctx context.Context, options Options, quota *vfs.Quota) error {
-	mount := func(dir string, from source.Options) error {
-		from.Memory, from.OnReply = quota, s.noteReply
-		opened, err := source.Open(ctx, from)
-		if err == nil {
-			s.Mounts = append(s.Mounts, Mount{dir, opened})
-		}
+func (s *Session) openSources(ctx context.Context, options Options, quota *vfs.Quota) (err error) {
+	options.Source.Memory, options.Source.OnReply = quota, s.noteReply
+	if s.Sources, err = source.OpenAll(ctx, options.Source); err != nil {
 		return err
 	}
-	if err := mount(git.MountPoint, options.Source); err != nil {
-		return err
-	}
-	s.Source = s.Mounts[0].Source
 	for _, dir := range slices.Sorted(maps.Keys(options.Beside)) {
 		if clean := vfs.Clean(dir); clean == "/" || vfs.Within(clean, git.MountPoint) {
 			return fmt.Errorf("a further source cannot be mounted at %q; choose a directory beside %s", dir, git.MountPoint)
 		}
 		from := options.Beside[dir]
-		from.Write = source.WriteNone
-		if err := mount(dir, from); err != nil {
+		from.Write, from.Memory, from.OnReply = source.WriteNone, quota, s.noteReply
+		opened, err := source.Open(ctx, from)
+		if err != nil {
 			return err
 		}
+		s.Beside[dir] = opened
 	}
 	return nil
 }
@@ -123,7 +120,7 @@ func (s *Session) Run(ctx context.Context, script shell.Script) int {
 	stop := s.showProgress(&script)
 	status := s.Shell.Run(ctx, script)
 	stop()
-	if err := s.Source.Flush(); err != nil {
+	if err := s.Sources.Flush(); err != nil {
 		if script.Stderr != nil {
 			fmt.Fprintln(script.Stderr, "lx:", err)
 		}
@@ -134,7 +131,7 @@ func (s *Session) Run(ctx context.Context, script shell.Script) int {
 
 // DraftNote is the line that reminds a user of unpushed edits, or "" if there are none.
 func (s *Session) DraftNote() string {
-	count := s.Source.DraftCount()
+	count := s.Sources.DraftCount()
 	if count == 0 {
 		return ""
 	}
@@ -142,9 +139,6 @@ func (s *Session) DraftNote() string {
 }
 
 // Close ends the session.
-func (s *Session) Close() (err error) {
-	for _, m := range s.Mounts {
-		err = errors.Join(err, m.Source.Close())
-	}
-	return err
+func (s *Session) Close() error {
+	return errors.Join(s.Sources.Close(), source.Set(slices.Collect(maps.Values(s.Beside))).Close())
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
@@ -10,7 +11,15 @@ import (
 
 // Connect opens Lexiang, or the demo, for a command that calls its tools. It has no Overlay.
 func Connect(ctx context.Context, options Options) (s *Source, err error) {
-	if s = (&Source{Write: options.Write}); options.Demo {
+	if len(options.Saved) == 1 {
+		options.Paths = nil // Only the shell mounts those.
+		if options, err = options.One(); err != nil {
+			return nil, err
+		} else if options.Account.URL == "" && !options.Demo || options.Profile != "" {
+			return nil, fmt.Errorf("the source %s is not Lexiang", options.Name)
+		}
+	}
+	if s = (&Source{Options: options, Write: options.Write}); options.Demo {
 		_, err = s.openDemo(options)
 	} else {
 		_, err = s.openLexiang(ctx, options)

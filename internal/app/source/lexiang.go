@@ -77,6 +77,9 @@ func (s *Source) openDemo(options Options) (afero.Fs, error) {
 	s.Label, s.Lexiang, s.key = "the demo handbook", backend, fixedKey("demo")
 	s.Endpoint = DemoEndpoint
 	s.keepPushesUntilClose()
+	if options.DemoTransport != nil {
+		options.MaxAge = 0 // With nothing cached, one process's push shows in the others at once.
+	}
 	return s.mount(target.Backend{Backend: backend}, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge, InProcess: true}), nil
 }
 

@@ -6,48 +6,70 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/catalog"
+	"lx/vfs"
 )
 
 // MCPCommand calls the service's tools from a script.
-func (s *Source) MCPCommand(options Options) *command.Command {
+func (set Set) MCPCommand(mountPoint string) *command.Command {
 	return &command.Command{
 		Name: "mcp", Usage: "TOOL [JSON | -]", Summary: "call a tool of the Lexiang service, and print its reply",
 		Details: `JSON is an object of arguments; - reads it from standard input. A tool that is not
 known to be read-only needs --write push. Under --space, a call must name a
 mounted space or an entry in one. 'mcp list_tool_categories' names the tools that
---list does not, and 'mcp get_tool_schema' describes one.`,
+--list does not, and 'mcp get_tool_schema' describes one. Of several sources, it
+calls the one that holds the working directory.`,
 		UsageFailure: 2,
-		New: func() command.Program {
-			return &toolCall{source: s, confined: len(options.Spaces) > 0, offline: options.Offline}
-		},
+		New:          func() command.Program { return &toolCall{among: set, mountPoint: mountPoint} },
 	}
 }
 
 type toolCall struct {
-	source            *Source
-	confined, offline bool
-	list              bool
+	among      Set
+	mountPoint string
+	source     *Source
+	list       bool
+}
+
+// choose returns the source that holds dir, or else the only one that is Lexiang.
+func (t *toolCall) choose(dir string) (*Source, error) {
+	for _, s := range t.among {
+		if len(t.among) == 1 || vfs.Within(dir, t.mountPoint+s.Dir()) {
+			return s, nil
+		}
+	}
+	served := slices.DeleteFunc(slices.Clone(t.among), func(s *Source) bool { return s.Lexiang == nil })
+	switch len(served) {
+	case 0:
+		return nil, errors.New("no source has a Lexiang service behind it")
+	case 1:
+		return served[0], nil
+	}
+	return nil, fmt.Errorf("several sources are Lexiang; cd into the one to call, such as %s", t.mountPoint+served[0].Dir())
 }
 
 func (t *toolCall) Flags(set *option.Set) {
 	set.Bool(&t.list, "-l, --list", "list the tools that the service shows")
 }
 
-func (t *toolCall) Run(ctx context.Context, c *command.Call) error {
+func (t *toolCall) Run(ctx context.Context, c *command.Call) (err error) {
+	if t.source, err = t.choose(c.FS.Dir()); err != nil {
+		return err
+	}
 	switch {
 	case t.list != (len(c.Args) == 0) || len(c.Args) > 2:
 		return command.Usagef("name one tool, with its arguments as one quoted JSON object")
 	case t.source.Overlay == nil:
-		return ErrNone
+		return t.source.down
 	case t.source.Lexiang == nil:
-		return fmt.Errorf("/kb is %s, which has no Lexiang service behind it", t.source.Label)
-	case t.offline:
+		return fmt.Errorf("%s is %s, which has no Lexiang service behind it", t.mountPoint+t.source.Dir(), t.source.Label)
+	case t.source.offline:
 		return errors.New("the service cannot be called while --offline is set")
 	}
 	answer := t.call
@@ -87,7 +109,7 @@ func (t *toolCall) call(ctx context.Context, c *command.Call) (string, error) {
 	if writes && t.source.Write < WritePush {
 		return "", fmt.Errorf("%s is not known to be read-only, so it needs --write push", command.QuoteIfNeeded(tool))
 	}
-	if t.confined {
+	if len(t.source.Options.Spaces) > 0 {
 		if err := confine(t.source.KB.WithContext(ctx), tool, args); err != nil {
 			return "", err
 		}

@@ -17,7 +17,7 @@ func (s *Source) Target() (publish.Target, error) {
 		return push.Folder{Dir: s.Folder}, nil
 	}
 	if s.KB == nil {
-		return nil, ErrNone
+		return nil, s.down
 	}
 	backend, writable := s.KB.Backend().(publish.Backend)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -18,10 +19,21 @@ import (
 
 // openResources mounts any MCP server. Nothing says whose view of it this is, so none of it is kept on disk.
 func (s *Source) openResources(options Options) (afero.Fs, error) {
-	if options.Path != "" || options.Demo || options.Offline {
-		return nil, errors.New("--mcp cannot be used with --path, --demo or --offline")
+	if options.Demo || options.Offline {
+		return nil, errors.New("--mcp cannot be used with --demo or --offline")
 	}
-	config := resources.Config{Server: options.MCP, Env: environmentWithout(options.Account.Token), Token: os.Getenv("LX_RESOURCES_TOKEN")}
+	token := os.Getenv("LX_RESOURCES_TOKEN")
+	if options.FromSaved { // The variable is for the server that --mcp names.
+		token = options.Account.Token
+	}
+	user, err := options.signIn(token)
+	if err != nil {
+		return nil, err
+	}
+	config := resources.Config{
+		Server: options.MCP, Dir: options.Dir, Env: environmentWithout(options.Account.Token),
+		Transport: user.Authorize(http.DefaultTransport), LoginAdvice: loginAdvice(options),
+	}
 	if options.OnReply != nil {
 		config.OnCall = func(_ context.Context, elapsed time.Duration) { options.OnReply(elapsed) }
 	}
@@ -32,6 +44,13 @@ func (s *Source) openResources(options Options) (afero.Fs, error) {
 	s.Label, s.Write, s.key = "the resources of "+backend.Name(), WriteNone, fixedKey("mcp", options.MCP)
 	s.closers = append(s.closers, backend.Close)
 	return s.mount(backend, kb.Options{Spaces: options.Spaces, MaxAge: options.MaxAge}), nil
+}
+
+func loginAdvice(options Options) string {
+	if options.FromSaved {
+		return "run 'lx login --source " + options.Name + "'"
+	}
+	return "run 'lx login' with the same --mcp, or set LX_RESOURCES_TOKEN"
 }
 
 // environmentWithout is ours, less lx's own variables and any other that holds a Lexiang token.

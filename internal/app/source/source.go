@@ -23,14 +23,28 @@ import (
 	"lx/vfs/draft"
 )
 
-// Options is what the command line says about the source. The MCP server sends it to its sessions as JSON.
+// Options is what the command line says about the sources. The MCP server sends it to its sessions as JSON.
 type Options struct {
+	// Paths and Saved are the folders and the saved sources that a command line
+	// names, and Parts the sources that it comes to. See [Options.Each].
+	Paths, Saved []string
+	Parts        []Options
+	// Name is the directory of /kb that shows a source, if it is one of several.
+	Name string
+	// FromSaved says that 'lx source add' gave the options, and Damage why they cannot be read.
+	FromSaved bool
+	Damage    string
+
 	Account account.Flags
 	Spaces  []string
 	Path    string
 	Demo    bool
 	// MCP is the address or command line of a server whose resources to mount.
 	MCP string
+	// Dir, unless empty, is where the command of MCP runs.
+	Dir string
+	// Profile is the name or file of the profile that says how to read the server of MCP or Account.URL.
+	Profile string
 	// Backend, unless nil, is a Go program's own back end, whose drafts and cache are kept under BackendName.
 	Backend     kb.Backend `json:"-"`
 	BackendName string
@@ -55,6 +69,10 @@ type Options struct {
 
 // Source is an open source.
 type Source struct {
+	// Options is what it was opened with.
+	Options Options
+	// Name is its directory in /kb if it is one of several, and else empty.
+	Name string
 	// Label says what is mounted, for people and agents.
 	Label string
 	Write Write
@@ -73,6 +91,8 @@ type Source struct {
 	key     func() (string, error)
 	closers []func() error
 	offline bool
+	// down is why there is no Overlay.
+	down error
 	// scratch, unless nil, names a directory that lasts as long as the process.
 	scratch func() (string, error)
 }
@@ -80,20 +100,23 @@ type Source struct {
 // ErrNone is what reading /kb gives when no source is named and there are no credentials.
 var ErrNone = vfs.Unavailable(errors.New("no knowledge base is mounted; run 'lx login', or pass --path DIR or --demo"))
 
-// Open makes no remote call. The calls that it arranges for later end with ctx.
+// Open opens one source, with no remote call. The calls that it arranges for later end with ctx.
 func Open(ctx context.Context, options Options) (s *Source, err error) {
-	s = &Source{Write: options.Write, offline: options.Offline, key: func() (string, error) { return "", ErrNone }}
-	if !options.IgnoreWorktree && options.Path == "" && options.MCP == "" && !options.Demo && len(options.Spaces) == 0 {
+	if options, err = options.One(); err != nil {
+		return nil, err
+	}
+	if !options.IgnoreWorktree && options.Path == "" && !options.namesServer() {
 		options.Path = worktree.Find(".")
 	}
+	s = &Source{Options: options, Write: options.Write, offline: options.Offline, down: ErrNone, key: func() (string, error) { return "", ErrNone }}
 	var base afero.Fs
 	switch {
+	case options.Damage != "":
+		return nil, errors.New(options.Damage)
 	case options.Backend != nil:
 		base = s.openBackend(ctx, options)
 	case options.MCP != "":
 		base, err = s.openResources(options)
-	case options.Path != "" && (options.Demo || len(options.Spaces) > 0):
-		return nil, errors.New("--path cannot be used with --demo or --space")
 	case options.Path != "":
 		base, err = s.openFolder(ctx, options)
 	case options.Demo:
@@ -125,7 +148,7 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--path %s: %s", options.Path, vfs.Reason(err))
+		return nil, &folderError{options.Path, err}
 	}
 	s.Label, s.Folder, s.key = "the folder "+filepath.Base(dir), dir, fixedKey("folder", dir)
 	s.closers = append(s.closers, s.Indexed.Close)
@@ -134,6 +157,16 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		return s.mountWorktree(ctx, s.Indexed, w, options), nil
 	}
 	return s.Indexed, nil
+}
+
+// folderError is why a folder cannot be opened.
+type folderError struct {
+	path  string
+	cause error
+}
+
+func (e *folderError) Error() string {
+	return fmt.Sprintf("--path %s: %s", e.path, vfs.Reason(e.cause))
 }
 
 func (s *Source) openBackend(ctx context.Context, options Options) afero.Fs {
@@ -188,7 +221,7 @@ func (s *Source) StateDir(name string) (string, error) {
 func (s *Source) FS() afero.Fs {
 	switch {
 	case s.Overlay == nil:
-		return missing{}
+		return missing{reason: s.down}
 	case s.Write == WriteNone:
 		return vfs.ReadOnly(s.Overlay)
 	}

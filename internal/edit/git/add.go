@@ -21,11 +21,15 @@ func (a *add) flags(set *option.Set) {
 	set.Refuse("-p, --patch", "a push sends whole files; edit the file to leave a part out")
 }
 
-func (a *add) run(r *run) error {
-	if len(r.Args) == 0 && !a.all && !a.update {
-		r.Warnf("nothing specified, nothing added; maybe you wanted 'git add .'")
+func (a *add) run(s *span) error {
+	if len(s.Args) == 0 && !a.all && !a.update {
+		s.Warnf("nothing specified, nothing added; maybe you wanted 'git add .'")
 		return nil
 	}
+	return s.eachNamed(s.Args, a.runIn)
+}
+
+func (a *add) runIn(r *run) error {
 	all, spec, err := r.changes(r.Args)
 	changes := r.within(spec, matching(all, spec, func(c push.Change) bool { return !c.Added && (!a.update || !c.IsNew() && !c.Guessed) }))
 	for i, c := range changes {
@@ -38,7 +42,7 @@ func (a *add) run(r *run) error {
 	}
 	for _, c := range changes {
 		if (a.dry || a.verbose) && !c.Dir {
-			r.Out.Printf("add %s\n", command.Quote(c.Path[1:]))
+			r.Out.Printf("add %s\n", command.Quote(r.lift(c.Path)[1:]))
 		}
 	}
 	if err != nil || a.dry {
@@ -56,7 +60,7 @@ func (a *add) run(r *run) error {
 func (r *run) withoutLitter(changes []push.Change) []push.Change {
 	var litter []string
 	changes = slices.DeleteFunc(changes, func(c push.Change) bool {
-		names := func(operand string) bool { return r.FS.Abs(operand) == MountPoint+c.Path }
+		names := func(operand string) bool { return r.FS.Abs(operand) == MountPoint+r.lift(c.Path) }
 		if !c.IsNew() || c.Dir || !push.IsLitter(c.Path) || slices.ContainsFunc(r.Args, names) {
 			return false
 		}

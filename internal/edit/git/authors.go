@@ -14,7 +14,7 @@ import (
 func (s pathspec) names(c push.Change) bool {
 	return slices.ContainsFunc(s, func(p pattern) bool {
 		last := path.Base(p.typed)
-		return p.path == c.Path && !p.exclude && last != "." && last != ".."
+		return p.path == lift(p.root, c.Path) && !p.exclude && last != "." && last != ".."
 	})
 }
 

@@ -12,20 +12,30 @@ import (
 )
 
 // bringBack makes discarded changes again. The changes in their way are discarded first, and so kept too.
-func (r *run) bringBack(d discard, operands []string) error {
-	spec, err := r.pathspec(operands)
+func (s *span) bringBack(d entry, operands []string) error {
+	spec, err := s.pathspec(operands)
 	if err != nil {
 		return err
 	}
-	items := r.contents(d, spec)
 	for _, p := range spec {
-		if !p.exclude && !slices.ContainsFunc(items, func(item push.Discarded) bool { return pathspec{p}.wants(item.Change()) }) {
-			return r.fatal("%s is not in %s; 'git show --stat %[2]s' lists what is", command.Quote(p.typed), d.ID[:shortID])
+		if !p.exclude && len(d.discardedNames(pathspec{p})) == 0 {
+			return s.fatal("%s is not in %s; 'git show --stat %[2]s' lists what is", command.Quote(p.typed), d.ID[:shortID])
 		}
 	}
 	if d.Damaged {
-		return r.fatal("that record is damaged, or was written by a later lx")
+		return s.fatal("that record is damaged, or was written by a later lx")
 	}
+	for _, p := range d.parts {
+		if items := p.discarded(spec); len(items) > 0 {
+			if err := p.run.settle(p.run.bringBack(p, items, spec.in(p.run.root.Dir))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) bringBack(d part, items []push.Discarded, spec pathspec) error {
 	if d.repo == r.Repo {
 		if err := r.uncross(func(all []push.Change) []push.Change { return matching(atPathsOf(items, all), nil, r.allowed(spec)) }); err != nil {
 			return err
@@ -36,7 +46,7 @@ func (r *run) bringBack(d discard, operands []string) error {
 		return err
 	}
 	items, replaced, outcomes := r.plan(d, items, changes, r.allowed(spec))
-	keeper := d.repo.Keeper("restore --source " + d.ID[:shortID])
+	keeper := d.repo.Keeper("restore --source " + d.record.ID[:shortID])
 	if err := keeper.Discard(replaced); err != nil {
 		return err
 	}
@@ -65,7 +75,7 @@ func atPathsOf(items []push.Discarded, changes []push.Change) []push.Change {
 }
 
 // plan returns the items that can come back, the changes in their way, and why the others cannot.
-func (r *run) plan(d discard, items []push.Discarded, changes []push.Change, allowed func(push.Change) bool) (
+func (r *run) plan(d part, items []push.Discarded, changes []push.Change, allowed func(push.Change) bool) (
 	ready []push.Discarded, replaced []push.Change, refused []push.Outcome,
 ) {
 	byID, byPath := map[string]push.Change{}, map[string]push.Change{}
@@ -84,7 +94,7 @@ func (r *run) plan(d discard, items []push.Discarded, changes []push.Change, all
 	seen := map[string]bool{"": true}
 	for _, item := range items {
 		c := item.Change()
-		if !allowed(c) && cmp.Or(d.Author, draft.Unnamed) != r.Author { // Whoever discarded it may undo that.
+		if !allowed(c) && cmp.Or(d.record.Author, draft.Unnamed) != r.Author { // Whoever discarded it may undo that.
 			left = append(left, c)
 			continue
 		}

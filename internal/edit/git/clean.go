@@ -18,14 +18,18 @@ func (v *clean) flags(set *option.Set) {
 	set.Ignore("-x", "")
 }
 
-func (v *clean) run(r *run) error {
+func (v *clean) run(s *span) error {
 	if !v.force && !v.dry {
-		return r.fatal("refusing to clean without -f or -n")
+		return s.fatal("refusing to clean without -f or -n")
 	}
-	v.dirs = v.dirs || len(r.Args) > 0
-	if len(r.Args) == 0 {
-		r.Args = []string{MountPoint + r.dir() + "/."}
+	v.dirs = v.dirs || len(s.Args) > 0
+	if len(s.Args) == 0 {
+		s.Args = []string{MountPoint + s.dir() + "/."}
 	}
+	return s.eachNamed(s.Args, v.runIn)
+}
+
+func (v *clean) runIn(r *run) error {
 	spec, err := r.pathspec(r.Args)
 	if err == nil && !v.dry {
 		err = r.uncross(func(all []push.Change) []push.Change { return matching(v.untracked(all, spec), nil, r.allowed(spec)) })

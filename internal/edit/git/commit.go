@@ -27,47 +27,51 @@ func (v *commit) flags(set *option.Set) {
 	set.Ignore("-n, --no-verify", "")
 }
 
-func (v *commit) message(r *run) (string, error) {
+func (v *commit) message(s *span) (string, error) {
 	var text []byte
 	var err error
 	switch v.file {
 	case "":
 		text = []byte(strings.Join(v.messages, "\n\n"))
 	case "-":
-		text, err = io.ReadAll(io.LimitReader(r.Stdin, 1<<20))
+		text, err = io.ReadAll(io.LimitReader(s.Stdin, 1<<20))
 	default:
-		text, err = vfs.ReadFile(r.FS, v.file)
+		text, err = vfs.ReadFile(s.FS, v.file)
 	}
 	return strings.TrimSpace(string(text)), err
 }
 
-func (v *commit) run(r *run) error {
-	message, err := v.message(r)
+func (v *commit) run(s *span) error {
+	message, err := v.message(s)
 	if err != nil {
 		return err
 	} else if message == "" && v.amend && v.keep {
 		return nil
 	} else if message == "" {
 		return command.Usagef("give a message with -m")
-	} else if len(r.Args) > 0 {
+	} else if len(s.Args) > 0 {
 		return errors.New("a commit only names the next push; to send some files alone, use 'git push PATH...'")
 	}
-	changes, err := r.pending()
-	if err != nil {
+	count, stored := 0, map[string]bool{}
+	err = s.each(nil, func(r *run) error {
+		changes, err := r.pending()
+		if count += len(changes); err != nil || len(changes) == 0 || stored[historyDir(r)] {
+			return err
+		}
+		stored[historyDir(r)] = true
+		if earlier := r.Message(); earlier != "" && !v.amend {
+			return r.SetMessage(message + "\n\n" + earlier)
+		}
+		return r.SetMessage(message)
+	})
+	switch {
+	case err != nil:
 		return err
-	} else if len(changes) == 0 {
-		r.Out.Println("nothing to commit; new files need 'git add'")
+	case count == 0:
+		s.Out.Println("nothing to commit; new files need 'git add'")
 		return command.Exit(1)
-	}
-	whole := message
-	if earlier := r.Message(); earlier != "" && !v.amend {
-		whole += "\n\n" + earlier
-	}
-	if err := r.SetMessage(whole); err != nil {
-		return err
-	}
-	if !v.quiet {
-		r.Out.Printf("[main %s] %s\n %s; 'git push' sends them\n", pendingID, subject(message), plural.Count(len(changes), "change", "changes"))
+	case !v.quiet:
+		s.Out.Printf("[main %s] %s\n %s; 'git push' sends them\n", pendingID, subject(message), plural.Count(count, "change", "changes"))
 	}
 	return nil
 }

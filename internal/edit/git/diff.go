@@ -25,19 +25,27 @@ func (v *diff) flags(set *option.Set) {
 	set.Refuse("--no-index", "use diff -u")
 }
 
-func (v *diff) files(r *run) ([]fileDiff, error) {
-	if len(r.Args) == 0 || !isRevision(r.Args[0]) {
-		changes, spec, err := r.changes(r.Args)
-		if err == nil && !v.silent {
-			r.noteClashes(spec)
+func (v *diff) files(s *span) (files []fileDiff, err error) {
+	if len(s.Args) == 0 || !isRevision(s.Args[0]) || s.exists(s.Args[0]) {
+		spec, err := s.pathspec(s.Args)
+		if err != nil {
+			return nil, err
 		}
-		return r.outgoing(changes, spec), err
+		err = s.each(spec, func(r *run) error {
+			changes, spec, err := r.changes(s.Args)
+			if err == nil && !v.silent {
+				r.noteClashes(spec)
+			}
+			files = append(files, r.outgoing(changes, spec)...)
+			return err
+		})
+		return files, err
 	}
-	h, operands, err := r.history(r.Args, 2)
+	h, operands, err := s.history(s.Args, 2)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := r.pathspec(operands)
+	spec, err := s.pathspec(operands)
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +56,13 @@ func (v *diff) files(r *run) ([]fileDiff, error) {
 	if to > from {
 		return nil, errors.New("name the earlier push first")
 	}
-	return r.since(h, from, to, spec)
+	return s.since(h, from, to, spec)
 }
 
-func (v *diff) run(r *run) error {
-	files, err := v.files(r)
+func (v *diff) run(s *span) error {
+	files, err := v.files(s)
 	if v.patch = v.patch || !v.asked(); err == nil && !v.silent {
-		err = v.print(r, files)
+		err = v.print(s, files)
 	}
 	if err == nil && v.exitCode && len(files) > 0 {
 		return command.Exit(1)
@@ -86,18 +94,18 @@ func (f fileDiff) letter() string {
 	return "M"
 }
 
-// outgoing returns the tracked changes to files, and the moves of directories.
+// outgoing returns the tracked changes to files, and the moves of directories, with paths from the top.
 func (r *run) outgoing(changes []push.Change, spec pathspec) (files []fileDiff) {
 	for _, c := range changes {
 		if !c.Tracked() || !spec.wants(c) || c.Dir && (c.IsNew() || c.Deleted) {
 			continue
 		}
-		files = append(files, changedFile(c, func() (before, after []byte, err error) {
+		files = append(files, r.liftedFile(changedFile(c, func() (before, after []byte, err error) {
 			if _, after, err = r.Tree.Load(c); err == nil && !c.IsNew() {
 				before, err = r.Tree.Before(c)
 			}
 			return before, after, err
-		}))
+		})))
 	}
 	return files
 }

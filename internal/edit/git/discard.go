@@ -10,6 +10,10 @@ import (
 )
 
 // discard restores the changes that operands name, which leaves new files alone unless withAdded.
+func (s *span) discard(operands []string, withAdded bool) error {
+	return s.eachNamed(operands, func(r *run) error { return r.discard(operands, withAdded) })
+}
+
 func (r *run) discard(operands []string, withAdded bool) error {
 	goes := func(c push.Change) bool { return !c.IsNew() || withAdded && c.Added }
 	if err := r.uncrossNamed(operands, goes); err != nil {
@@ -34,6 +38,10 @@ func (r *run) discard(operands []string, withAdded bool) error {
 		return err
 	}
 	return r.DropMessages(changes, matching(rest, nil, push.Change.Tracked))
+}
+
+func (s *span) unstage(operands []string) error {
+	return s.eachNamed(operands, func(r *run) error { return r.unstage(operands) })
 }
 
 func (r *run) unstage(operands []string) error {
@@ -76,23 +84,23 @@ func (v *restore) flags(set *option.Set) {
 	v.sides.flags(set)
 }
 
-func (v *restore) run(r *run) error {
+func (v *restore) run(s *span) error {
 	if v.source != "" && !isHead(v.source) {
-		from, err := r.findDiscard(v.source)
+		from, err := s.findDiscard(v.source)
 		if from == nil {
 			return cmp.Or(err, errNoPast)
 		}
-		return r.bringBack(*from, r.Args)
+		return s.bringBack(*from, s.Args)
 	}
 	switch {
-	case len(r.Args) == 0:
-		return r.fatal("you must specify path(s) to restore")
+	case len(s.Args) == 0:
+		return s.fatal("you must specify path(s) to restore")
 	case v.side != merge.Neither:
-		return r.pull(r.Args, v.side, false)
+		return s.pull(s.Args, v.side, false)
 	case v.staged && !v.worktree:
-		return r.unstage(r.Args)
+		return s.unstage(s.Args)
 	}
-	return r.discard(r.Args, v.staged)
+	return s.discard(s.Args, v.staged)
 }
 
 type checkout struct {
@@ -106,18 +114,18 @@ func (v *checkout) flags(set *option.Set) {
 	set.Refuse("-b BRANCH", "there are no branches; edits stay here until 'git push'")
 }
 
-func (v *checkout) run(r *run) error {
-	r.Args = withoutHead(r.Args)
-	if len(r.Args) > 0 && !r.exists(r.Args[0]) {
-		if _, isOrdinal := cutOrdinal(r.Args[0]); isOrdinal || isRevision(r.Args[0]) {
-			v.source, r.Args = r.Args[0], r.Args[1:]
+func (v *checkout) run(s *span) error {
+	s.Args = withoutHead(s.Args)
+	if len(s.Args) > 0 && !s.exists(s.Args[0]) {
+		if _, isOrdinal := cutOrdinal(s.Args[0]); isOrdinal || isRevision(s.Args[0]) {
+			v.source, s.Args = s.Args[0], s.Args[1:]
 		}
 	}
 	switch {
-	case len(r.Args) > 0 || v.source != "":
-		return v.restore.run(r)
+	case len(s.Args) > 0 || v.source != "":
+		return v.restore.run(s)
 	case v.force:
-		return r.discard(nil, true)
+		return s.discard(nil, true)
 	}
 	return nil
 }
@@ -131,15 +139,15 @@ func (v *reset) flags(set *option.Set) {
 	set.Ignore("-q, --quiet", "")
 }
 
-func (v *reset) run(r *run) error {
-	if len(r.Args) > 0 {
-		if from, err := r.findDiscard(r.Args[0]); err != nil {
+func (v *reset) run(s *span) error {
+	if len(s.Args) > 0 {
+		if from, err := s.findDiscard(s.Args[0]); err != nil {
 			return err
 		} else if from != nil {
 			return errors.New("use 'git restore --source " + from.ID[:shortID] + "' to bring that back")
 		}
 	}
-	h, operands, err := r.history(r.Args, 1)
+	h, operands, err := s.history(s.Args, 1)
 	if err != nil {
 		return err
 	}
@@ -147,19 +155,22 @@ func (v *reset) run(r *run) error {
 		return errors.New("a push cannot be taken back; 'git revert' makes the changes that undo it")
 	}
 	if v.hard && len(operands) > 0 {
-		return r.fatal("cannot do a hard reset with paths; use 'git restore'")
+		return s.fatal("cannot do a hard reset with paths; use 'git restore'")
 	}
 	if v.hard || len(h.named) > 0 && h.named[0] > 0 {
-		pending, err := r.pending()
-		if err := cmp.Or(err, r.DropMessages(pending, nil)); err != nil {
+		err := s.each(nil, func(r *run) error {
+			pending, err := r.pending()
+			return cmp.Or(err, r.DropMessages(pending, nil))
+		})
+		if err != nil {
 			return err
 		}
 	}
 	switch {
 	case v.hard:
-		return r.discard(nil, true)
+		return s.discard(nil, true)
 	case v.soft:
 		return nil
 	}
-	return r.unstage(operands)
+	return s.unstage(operands)
 }

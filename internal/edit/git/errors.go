@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -14,17 +15,21 @@ import (
 	"lx/vfs"
 )
 
-// hide takes the host's paths out of a message for a script. Those in the mounted
+// hide takes the host's paths out of a message for a script. Those in a mounted
 // folder become the script's own, and the others give way to what is kept there.
 func (o *Options) hide(message string) string {
 	if o.Host {
 		return message
 	}
 	const separator = string(filepath.Separator)
-	if isHideable(o.Folder) {
-		folder, meta := o.Folder, filepath.Join(o.Folder, worktree.MetaDir)
+	// A folder may be inside another, so the longest goes first.
+	for _, root := range slices.SortedFunc(slices.Values(o.Roots), func(a, b Root) int { return len(b.Folder) - len(a.Folder) }) {
+		if !isHideable(root.Folder) {
+			continue
+		}
+		folder, meta, shown := root.Folder, filepath.Join(root.Folder, worktree.MetaDir), MountPoint+root.Dir
 		message = hideBelow(message, meta, "the worktree's "+worktree.MetaDir)
-		message = strings.NewReplacer(folder+separator, MountPoint+"/", folder+":", MountPoint+":", folder+" ", MountPoint+" ").Replace(message)
+		message = strings.NewReplacer(folder+separator, shown+"/", folder+":", shown+":", folder+" ", shown+" ").Replace(message)
 	}
 	state, _ := home.State()
 	cache, _ := home.Cache()
@@ -58,7 +63,7 @@ func hideMatches(message, path, what string) string {
 }
 
 // reason words an error for the user.
-func (r *run) reason(err error) string { return r.options.hide(vfs.Reason(err)) }
+func (s *span) reason(err error) string { return s.options.hide(vfs.Reason(err)) }
 
 // whyCutShort keeps the path in an error of the host's disk, since nothing else says what could not be used.
 func whyCutShort(err error) string {

@@ -32,8 +32,28 @@ func (r *run) guardedFiles() (afero.Fs, error) {
 	return repos[len(repos)-1].Tree.(*push.Drafts).Guarded()
 }
 
-func (v *remove) run(r *run) error {
-	if v.force && !v.dry && !v.cached && len(r.Args) > 0 {
+func (v *remove) run(s *span) error {
+	spec, err := s.pathspec(s.Args)
+	switch {
+	case err != nil:
+		return err
+	case len(spec) == 0:
+		return s.fatal("no pathspec was given")
+	case v.cached:
+		return s.unstage(s.Args)
+	}
+	for _, p := range spec {
+		if r, name := s.holding(p.path); p.path == "/" || name == "/" {
+			return s.fatal("not removing %s itself; name what is in it", path.Join(MountPoint, p.path))
+		} else if r == nil {
+			return s.fatal("%s is in none of the sources", command.Quote(p.typed))
+		}
+	}
+	return s.eachNamed(s.Args, v.runIn)
+}
+
+func (v *remove) runIn(r *run) error {
+	if v.force && !v.dry {
 		if err := r.uncrossNamed(r.Args, anyChange); err != nil {
 			return err
 		}
@@ -45,10 +65,10 @@ func (v *remove) run(r *run) error {
 	changes, spec, err := r.changes(r.Args)
 	if err != nil {
 		return err
-	} else if len(spec) == 0 {
-		return r.fatal("no pathspec was given")
-	} else if v.cached {
-		return r.unstage(r.Args)
+	}
+	spec = slices.DeleteFunc(spec, func(p pattern) bool { return !vfs.Within(p.path, r.lift("/")) })
+	if len(spec) == 0 {
+		return nil // Only a wildcard reached this source.
 	}
 	inside := matching(changes, spec, func(c push.Change) bool { return !c.Deleted && spec.picks(c.Path) })
 	touched := r.within(spec, inside)
@@ -64,16 +84,17 @@ func (v *remove) run(r *run) error {
 	slices.SortFunc(spec, func(a, b pattern) int { return cmp.Compare(a.path, b.path) })
 	spared := sparedPaths(inside, r.allowed(spec))
 	for _, p := range spec {
-		_, err := vfs.Lstat(files, p.path)
+		name, _ := p.inner()
+		_, err := vfs.Lstat(files, name)
 		switch {
-		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == p.path || c.Guessed && c.OldPath == p.path }):
+		case vfs.IsMissing(err) && slices.ContainsFunc(changes, func(c push.Change) bool { return c.Path == name || c.Guessed && c.OldPath == name }):
 			err = nil
 		case err == nil && !v.dry:
-			err = removeExcept(files, p.path, spared)
+			err = removeExcept(files, name, spared)
 		}
 		if err != nil {
 			return r.fatal("cannot remove %s: %v", command.Quote(p.typed), err)
-		} else if _, stays := spared[p.path]; !v.quiet && !stays {
+		} else if _, stays := spared[name]; !v.quiet && !stays {
 			r.Out.Printf("rm %s\n", command.Quote(p.path[1:]))
 		}
 	}
@@ -86,11 +107,8 @@ func (v *remove) run(r *run) error {
 // prepare checks the operands, and keeps the changes that will go with the files.
 func (v *remove) prepare(r *run, spec pathspec, changes []push.Change) error {
 	for _, p := range spec {
-		info, err := vfs.Lstat(r.Tree.Files(), p.path)
-		switch {
-		case p.path == "/":
-			return r.fatal("not removing %s itself; name what is in it", MountPoint)
-		case err == nil && info.IsDir() && !v.recursive:
+		name, _ := p.inner()
+		if info, err := vfs.Lstat(r.Tree.Files(), name); err == nil && info.IsDir() && !v.recursive {
 			return r.fatal("not removing %s recursively without -r", command.Quote(p.typed))
 		}
 	}
@@ -144,13 +162,28 @@ func replacedBy(changes []push.Change, from, to string) []push.Change {
 	return matching(changes, nil, func(c push.Change) bool { return c.Path == to && to != from && !c.Deleted })
 }
 
-func (v *move) run(r *run) error {
-	spec, err := r.pathspec(r.Args)
+func (v *move) run(s *span) error {
+	spec, err := s.pathspec(s.Args)
 	if err != nil {
 		return err
 	} else if len(spec) < 2 {
 		return command.Usagef("give a source and a destination")
 	}
+	home, _ := s.holding(spec[0].path)
+	for _, p := range spec {
+		if r, _ := s.holding(p.path); r == nil || r != home {
+			return s.fatal("a page keeps its identity only within one source; to move it to another, use mv and then 'git add'")
+		}
+	}
+	return s.each(spec, func(r *run) error {
+		if r != home {
+			return nil
+		}
+		return v.runIn(r, spec.in(r.root.Dir))
+	})
+}
+
+func (v *move) runIn(r *run, spec pathspec) error {
 	files, err := r.guardedFiles()
 	if err != nil {
 		return err
@@ -163,28 +196,30 @@ func (v *move) run(r *run) error {
 	others := matching(changes, nil, func(c push.Change) bool { return !allowed(c) })
 	keeper := r.Keeper(r.verb())
 	last := spec[len(spec)-1]
-	info, err := files.Stat(last.path)
+	destination, _ := last.inner()
+	info, err := files.Stat(destination)
 	into := err == nil && info.IsDir()
 	if !into && (len(spec) > 2 || strings.HasSuffix(last.typed, "/")) {
 		return r.fatal("destination %s is not a directory", command.Quote(last.typed))
 	}
-	for _, from := range spec[:len(spec)-1] {
-		to := last.path
+	for _, p := range spec[:len(spec)-1] {
+		from, _ := p.inner()
+		to := destination
 		if into {
-			to = path.Join(to, path.Base(from.path))
+			to = path.Join(to, path.Base(from))
 		}
-		children := strings.TrimSuffix(from.path, kb.PageSuffix)
+		children := strings.TrimSuffix(from, kb.PageSuffix)
 		if i := slices.IndexFunc(others, func(c push.Change) bool { return vfs.Within(c.Path, children) || c.Path == to }); i >= 0 {
-			return r.fatal("not moving %s, since that would touch %s", command.Quote(from.typed), r.credited(others[i]))
+			return r.fatal("not moving %s, since that would touch %s", command.Quote(p.typed), r.credited(others[i]))
 		}
 		if _, err := vfs.Lstat(files, to); err == nil && !v.force {
 			return r.fatal("destination exists: %s", r.shown(to, false))
 		} else if v.dry {
-			r.Out.Printf("Renaming %s to %s\n", r.shown(from.path, false), r.shown(to, false))
-		} else if err := keeper.Keep(replacedBy(changes, from.path, to)...); err != nil {
+			r.Out.Printf("Renaming %s to %s\n", r.shown(from, false), r.shown(to, false))
+		} else if err := keeper.Keep(replacedBy(changes, from, to)...); err != nil {
 			return err
-		} else if err := files.Rename(from.path, to); err != nil {
-			return r.fatal("cannot move %s: %v", command.Quote(from.typed), err)
+		} else if err := files.Rename(from, to); err != nil {
+			return r.fatal("cannot move %s: %v", command.Quote(p.typed), err)
 		}
 	}
 	return nil

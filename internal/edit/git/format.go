@@ -61,8 +61,8 @@ func (f *format) asked() bool {
 }
 
 // safe keeps a stranger's text from driving the terminal.
-func (r *run) safe(text string) string {
-	if !r.Terminal.Attached {
+func (s *span) safe(text string) string {
+	if !s.Terminal.Attached {
 		return text
 	}
 	return strings.Map(func(c rune) rune {
@@ -81,7 +81,7 @@ type compared struct {
 	added, deleted int
 }
 
-func (f *format) compare(r *run, file fileDiff) (c compared, err error) {
+func (f *format) compare(s *span, file fileDiff) (c compared, err error) {
 	if c.fileDiff = file; file.load == nil {
 		return c, nil
 	}
@@ -93,40 +93,40 @@ func (f *format) compare(r *run, file fileDiff) (c compared, err error) {
 	if f.ignoreSpace {
 		options.Key = func(buffer, line []byte) []byte { return append(buffer, bytes.Join(bytes.Fields(line), nil)...) }
 	}
-	c.lines = linediff.Compare(r.ctx, before, after, options)
+	c.lines = linediff.Compare(s.ctx, before, after, options)
 	for _, change := range c.lines.Changes {
 		c.added, c.deleted = c.added+change.New.Len(), c.deleted+change.Old.Len()
 	}
 	return c, err
 }
 
-func (f *format) print(r *run, files []fileDiff) error {
+func (f *format) print(s *span, files []fileDiff) error {
 	files = slices.DeleteFunc(files, func(file fileDiff) bool {
 		only := strings.ContainsAny(f.filter, "ACDMRTU")
 		return only && !strings.Contains(f.filter, file.letter()) || strings.Contains(f.filter, strings.ToLower(file.letter()))
 	})
 	if f.names || f.letters {
-		f.printNames(r, files)
+		f.printNames(s, files)
 		return nil
 	}
 	if len(files) > 0 && (f.stat || f.numstat || f.shortstat) {
 		counts := make([]compared, len(files))
 		for i, file := range files {
-			c, err := f.compare(r, file)
+			c, err := f.compare(s, file)
 			if err != nil {
 				return err
 			}
 			c.lines = linediff.Diff{} // Only the counts are kept.
 			counts[i] = c
 		}
-		if f.printCounts(r, counts); f.patch {
-			r.Out.Byte('\n')
+		if f.printCounts(s, counts); f.patch {
+			s.Out.Byte('\n')
 		}
 	}
 	for i := 0; f.patch && i < len(files); i++ {
-		c, err := f.compare(r, files[i])
+		c, err := f.compare(s, files[i])
 		if err == nil {
-			err = f.printPatch(r, c)
+			err = f.printPatch(s, c)
 		}
 		if err != nil {
 			return err
@@ -135,7 +135,7 @@ func (f *format) print(r *run, files []fileDiff) error {
 	return nil
 }
 
-func (f *format) printNames(r *run, files []fileDiff) {
+func (f *format) printNames(s *span, files []fileDiff) {
 	for _, file := range files {
 		fields := []string{file.name()[1:]}
 		if f.letters && file.renamed() {
@@ -144,13 +144,13 @@ func (f *format) printNames(r *run, files []fileDiff) {
 			fields = []string{file.letter(), fields[0]}
 		}
 		if f.zero {
-			r.Out.Print(strings.Join(fields, "\x00") + "\x00")
+			s.Out.Print(strings.Join(fields, "\x00") + "\x00")
 			continue
 		}
 		for i := range fields {
 			fields[i] = quoted(fields[i], false)
 		}
-		r.Out.Println(strings.Join(fields, "\t"))
+		s.Out.Println(strings.Join(fields, "\t"))
 	}
 }
 
@@ -174,7 +174,7 @@ func (c compared) bar(most int) string {
 	return strings.Repeat("+", added) + strings.Repeat("-", deleted)
 }
 
-func (f *format) printCounts(r *run, files []compared) {
+func (f *format) printCounts(s *span, files []compared) {
 	added, deleted, most, width := 0, 0, 0, 0
 	for _, c := range files {
 		added, deleted = added+c.added, deleted+c.deleted
@@ -183,14 +183,14 @@ func (f *format) printCounts(r *run, files []compared) {
 	for _, c := range files {
 		switch name := runewidth.FillRight(c.title(), width); {
 		case f.numstat && c.binary:
-			r.Out.Printf("-\t-\t%s\n", c.title())
+			s.Out.Printf("-\t-\t%s\n", c.title())
 		case f.numstat:
-			r.Out.Printf("%d\t%d\t%s\n", c.added, c.deleted, c.title())
+			s.Out.Printf("%d\t%d\t%s\n", c.added, c.deleted, c.title())
 		case f.stat && c.binary:
-			r.Out.Printf(" %s | Bin\n", name)
+			s.Out.Printf(" %s | Bin\n", name)
 		case f.stat:
 			row := fmt.Sprintf(" %s | %*d %s", name, len(strconv.Itoa(most)), c.added+c.deleted, c.bar(most))
-			r.Out.Println(strings.TrimSuffix(row, " "))
+			s.Out.Println(strings.TrimSuffix(row, " "))
 		}
 	}
 	if !f.stat && !f.shortstat {
@@ -203,20 +203,20 @@ func (f *format) printCounts(r *run, files []compared) {
 	if deleted > 0 || added == 0 {
 		totals += ", " + plural.Count(deleted, "deletion(-)", "deletions(-)")
 	}
-	r.Out.Println(totals)
+	s.Out.Println(totals)
 }
 
-func (f *format) printPatch(r *run, c compared) error {
+func (f *format) printPatch(s *span, c compared) error {
 	if !c.binary && len(c.lines.Changes) == 0 && c.letter() == "M" {
 		return nil
 	}
 	unified := linediff.Unified{Context: f.context}
-	if f.color == "always" || f.color == "auto" && r.Terminal.Color {
+	if f.color == "always" || f.color == "auto" && s.Terminal.Color {
 		unified.Palette = linediff.Colors()
 	}
-	if r.Terminal.Attached {
+	if s.Terminal.Attached {
 		unified.AppendLine = func(buffer []byte, color, mark string, line []byte) []byte {
-			return linediff.AppendLine(buffer, color, mark, []byte(r.safe(string(line))))
+			return linediff.AppendLine(buffer, color, mark, []byte(s.safe(string(line))))
 		}
 	}
 	from, to := quoted("a"+c.name(), false), quoted("b"+c.name(), false)
@@ -238,9 +238,9 @@ func (f *format) printPatch(r *run, c compared) error {
 		header = append(header, "--- "+endName(from), "+++ "+endName(to))
 	}
 	for _, line := range header {
-		r.Out.Println(linediff.Paint(unified.Palette.Header, line))
+		s.Out.Println(linediff.Paint(unified.Palette.Header, line))
 	}
-	return unified.Write(r.Out, c.lines)
+	return unified.Write(s.Out, c.lines)
 }
 
 // endName marks the end of a name that has spaces, for patch.

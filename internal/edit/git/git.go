@@ -6,22 +6,21 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/app/source"
 	"lx/internal/base/nearest"
 	"lx/internal/edit/push"
-	"lx/vfs/draft"
 )
 
-// MountPoint is where the command finds the tree in the shell's file system.
+// MountPoint is where the command finds the sources in the shell's file system.
 const MountPoint = "/kb"
 
 const (
@@ -31,18 +30,16 @@ const (
 
 // Options says what the command acts on, and what it may do.
 type Options struct {
-	// Open is called once for each run.
-	Open  func(context.Context) (*Workspace, error)
+	// Roots has the sources, in the order of their directories.
+	Roots []Root
 	Write source.Write
 	// Host lets the verbs act on every author's changes. A script's touch only its own, and those that it names.
 	Host bool
-	// Folder is the folder of the host that is mounted, if any. No message shows it to a script.
-	Folder string
 	// Confirm, unless nil, is asked before each push, and its yes stands in for WritePush.
 	Confirm func(ctx context.Context, question string) bool
 }
 
-// Workspace is what one run acts on.
+// Workspace is what a verb acts on in one source.
 type Workspace struct {
 	*push.Repo
 	// Remote says where a push goes.
@@ -57,18 +54,10 @@ type Workspace struct {
 	Close func() error
 }
 
-// run is one use of a verb.
-type run struct {
-	*command.Call
-	*Workspace
-	options *Options
-	ctx     context.Context
-}
-
 // action is the flags and work of one verb.
 type action interface {
 	flags(*option.Set)
-	run(*run) error
+	run(*span) error
 }
 
 type verb struct {
@@ -116,38 +105,18 @@ type program struct {
 
 func (p program) Flags(set *option.Set) { p.flags(set) }
 
-func (p program) Run(ctx context.Context, c *command.Call) error {
+func (p program) Run(ctx context.Context, c *command.Call) (err error) {
 	if p.verb.writes && p.options.Write == source.WriteNone {
 		return errors.New("/kb is read-only, because lx was started with --write none")
 	}
-	return p.options.hidden(p.openAndRun(ctx, c))
-}
-
-func (p program) openAndRun(ctx context.Context, c *command.Call) error {
-	workspace, err := p.options.Open(ctx)
-	if err != nil {
-		return err
-	}
-	r := &run{Call: c, Workspace: workspace, options: p.options, ctx: ctx}
-	var warning sync.Mutex
-	for _, repo := range r.repos() {
-		repo.Author, repo.Host = draft.AuthorOf(ctx), p.options.Host
-		repo.Warn = func(err error) {
-			warning.Lock()
-			defer warning.Unlock()
-			fmt.Fprintf(c.Stderr, "warning: %s\n", r.reason(err))
+	s := newSpan(ctx, c, p.options, p.verb.writes)
+	defer func() { err = p.options.hidden(cmp.Or(err, s.close())) }()
+	if !s.several() {
+		if err := s.runs[0].open(); err != nil {
+			return err
 		}
 	}
-	if r.InWorktree() {
-		r.folder.begin(r.Repo)
-	}
-	err = p.run(r)
-	if workspace.Close != nil {
-		if closing := workspace.Close(); err == nil {
-			return closing
-		}
-	}
-	return err
+	return p.run(s)
 }
 
 // Verb returns one verb as a command, or nil if there is none of that name.
@@ -254,16 +223,16 @@ func unknownVerb(c *command.Call, name string) error {
 }
 
 // verb is the name of the verb that runs.
-func (r *run) verb() string { return strings.TrimPrefix(r.Name, "git ") }
+func (s *span) verb() string { return strings.TrimPrefix(s.Name, "git ") }
 
 // fatal ends a verb as git does.
-func (r *run) fatal(format string, args ...any) error {
+func (s *span) fatal(format string, args ...any) error {
 	for i, arg := range args {
 		if err, ok := arg.(error); ok {
-			args[i] = r.options.hidden(err)
+			args[i] = s.options.hidden(err)
 		}
 	}
-	r.Warnf(format, args...)
+	s.Warnf(format, args...)
 	return command.Exit(statusFatal)
 }
 
@@ -271,14 +240,17 @@ type remote struct{ verbose bool }
 
 func (v *remote) flags(set *option.Set) { set.Bool(&v.verbose, "-v, --verbose", "say what it is") }
 
-func (v *remote) run(r *run) error {
-	switch {
-	case len(r.Args) > 0:
+func (v *remote) run(s *span) error {
+	if len(s.Args) > 0 {
 		return errors.New("the source is chosen when lx starts, and cannot be changed here")
-	case v.verbose:
-		r.Out.Printf("origin\t%s (fetch)\norigin\t%[1]s (push)\n", r.Remote)
-	default:
-		r.Out.Println("origin")
 	}
-	return nil
+	return s.each(nil, func(r *run) error {
+		name := cmp.Or(strings.TrimPrefix(r.root.Dir, "/"), "origin")
+		if v.verbose {
+			r.Out.Printf("%s\t%s (fetch)\n%[1]s\t%[2]s (push)\n", name, r.Remote)
+		} else {
+			r.Out.Println(name)
+		}
+		return nil
+	})
 }

@@ -25,12 +25,14 @@ func (r *run) noteGuesses(changes []push.Change, spec pathspec, fate string) {
 		plural.Count(len(waiting), "change", "changes"), fate, r.bothNames(example))
 }
 
-func (r *run) bothNames(c push.Change) string {
+func (s *span) bothNames(c push.Change) string {
 	if c.IsNew() || !c.Placed() {
-		return r.shown(c.Path, c.Dir)
+		return s.shown(c.Path, c.Dir)
 	}
-	return r.shown(c.OldPath, c.Dir) + " -> " + r.shown(c.Path, c.Dir)
+	return s.shown(c.OldPath, c.Dir) + " -> " + s.shown(c.Path, c.Dir)
 }
+
+func (r *run) bothNames(c push.Change) string { return r.span.bothNames(r.lifted(c)[0]) }
 
 // asDeletion is the other reading of a guessed move: the file is gone, and its look-alike is new.
 func asDeletion(c push.Change) push.Change {

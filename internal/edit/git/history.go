@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,9 +56,10 @@ func isRevision(operand string) bool {
 	return ok && (isHead(name) || name == pendingID || len(name) >= 4 && strings.Trim(name, "0123456789abcdef") == "")
 }
 
-func (r *run) exists(operand string) bool {
-	name, inside := r.inTree(operand)
-	if !inside {
+func (s *span) exists(operand string) bool {
+	name, inside := s.fromTop(operand)
+	r, name := s.holding(name)
+	if !inside || r == nil || r.open() != nil {
 		return false
 	}
 	_, err := vfs.Lstat(r.Tree.Files(), name)
@@ -66,31 +68,52 @@ func (r *run) exists(operand string) bool {
 
 // history is the pushes, newest first, after what is committed but not pushed.
 type history struct {
-	records     []push.Record
+	records     []entry
 	firstPushed int
 	// named has the places in records of the operands that name pushes. The one past the end is the time before any.
 	named []int
 }
 
+// committed returns the message of what is committed in the source, if anything is.
+func (r *run) committed() (string, error) {
+	if !r.HasMessages() {
+		return "", nil
+	}
+	pending, err := r.pending()
+	if err != nil || len(pending) == 0 {
+		return "", err
+	}
+	return r.MessageFor(pending), nil
+}
+
 // history reads the history, and takes up to most operands that name pushes.
-func (r *run) history(operands []string, most int) (h history, rest []string, err error) {
-	if h.records, err = r.History(); err != nil {
-		r.Warnf("the history cannot be read: %s", r.reason(err))
-	}
-	if r.HasMessages() {
-		pending, err := r.pending()
+func (s *span) history(operands []string, most int) (h history, rest []string, err error) {
+	var lists [][]part
+	var messages []string
+	err = s.each(nil, func(r *run) error {
+		records, err := r.History()
 		if err != nil {
-			return h, nil, err
+			r.Warnf("%sthe history cannot be read: %s", r.label(), r.reason(err))
 		}
-		if message := r.MessageFor(pending); message != "" && len(pending) > 0 {
-			h.records, h.firstPushed = slices.Insert(h.records, 0, push.Record{ID: pendingID, Time: time.Now(), Message: message}), 1
+		lists = append(lists, r.partsOf(r.Repo, records))
+		message, err := r.committed()
+		if message != "" && !slices.Contains(messages, message) {
+			messages = append(messages, message)
 		}
+		return err
+	})
+	if err != nil {
+		return h, nil, err
 	}
-	for ; len(operands) > 0 && len(h.named) < most && isRevision(operands[0]) && !r.exists(operands[0]); operands = operands[1:] {
+	if h.records = interleave(lists); len(messages) > 0 {
+		pending := entry{Record: push.Record{ID: pendingID, Time: time.Now(), Message: strings.Join(messages, "\n\n")}}
+		h.records, h.firstPushed = slices.Insert(h.records, 0, pending), 1
+	}
+	for ; len(operands) > 0 && len(h.named) < most && isRevision(operands[0]) && !s.exists(operands[0]); operands = operands[1:] {
 		for revision := range strings.SplitSeq(strings.Replace(operands[0], "...", "..", 1), "..") {
 			at, ok := h.find(cmp.Or(revision, "HEAD"))
 			if !ok {
-				return h, nil, r.fatal("%s is not one of the pushes made from here; 'git log' lists them", command.Quote(revision))
+				return h, nil, s.fatal("%s is not one of the pushes made from here; 'git log' lists them", command.Quote(revision))
 			}
 			h.named = append(h.named, at)
 		}
@@ -103,28 +126,36 @@ func (h history) find(revision string) (at int, ok bool) {
 	if isUpstream(name) {
 		at = h.firstPushed
 	} else if !isHead(name) {
-		at = slices.IndexFunc(h.records, func(record push.Record) bool { return strings.HasPrefix(record.ID, name) })
+		at = slices.IndexFunc(h.records, func(record entry) bool { return strings.HasPrefix(record.ID, name) })
 	}
 	return at + back, ok && at >= 0 && at+back <= len(h.records)
 }
 
-// filesOf returns what one record changed.
-func (r *run) filesOf(record push.Record, spec pathspec) (files []fileDiff, err error) {
+// filesOf returns what one push changed.
+func (s *span) filesOf(record entry, spec pathspec) (files []fileDiff, err error) {
 	if record.ID == pendingID {
-		changes, err := r.Tree.Changes()
-		return r.outgoing(changes, spec), err
+		err = s.each(spec, func(r *run) error {
+			changes, err := r.Tree.Changes()
+			files = append(files, r.outgoing(changes, spec.in(r.root.Dir))...)
+			return err
+		})
+		return files, err
 	}
-	items, err := record.Items()
-	if errors.Is(err, push.ErrDamaged) {
-		r.Failf("%v", err)
-		err = nil
-	}
-	for _, item := range items {
-		if item.Action != publish.FreeName && spec.picks(item.Path, item.OldPath) {
-			files = append(files, pushedFile(item))
+	for _, p := range record.parts {
+		items, err := p.pushed()
+		if errors.Is(err, push.ErrDamaged) {
+			s.Failf("%v", err)
+		} else if err != nil {
+			return nil, err
+		}
+		spec := spec.in(p.run.root.Dir)
+		for _, item := range items {
+			if item.Action != publish.FreeName && spec.picks(item.Path, item.OldPath) {
+				files = append(files, p.run.liftedFile(pushedFile(item)))
+			}
 		}
 	}
-	return combined(files), err
+	return combined(files), nil
 }
 
 type log struct {
@@ -167,8 +198,8 @@ func (v *log) styleFlags(set *option.Set) {
 
 const noHeader = "\x00"
 
-func (v *log) run(r *run) error {
-	h, operands, err := r.history(r.Args, 1)
+func (v *log) run(s *span) error {
+	h, operands, err := s.history(s.Args, 1)
 	if err != nil {
 		return err
 	}
@@ -179,19 +210,19 @@ func (v *log) run(r *run) error {
 		records = records[min(h.named[1], h.named[0]):h.named[0]]
 	}
 	if len(h.records) == 0 {
-		r.Note("nothing has been pushed from here yet; the source's own history is not available")
+		s.Note("nothing has been pushed from here yet; the source's own history is not available")
 	}
-	return v.list(r, records, operands)
+	return v.list(s, records, operands)
 }
 
-func (v *log) list(r *run, records []push.Record, operands []string) error {
-	spec, err := r.pathspec(operands)
+func (v *log) list(s *span, records []entry, operands []string) error {
+	spec, err := s.pathspec(operands)
 	if err != nil {
 		return err
 	}
 	if len(spec) > 0 {
-		records = slices.DeleteFunc(records, func(record push.Record) bool {
-			files, failed := r.filesOf(record, spec)
+		records = slices.DeleteFunc(records, func(record entry) bool {
+			files, failed := s.filesOf(record, spec)
 			err = cmp.Or(err, failed)
 			return len(files) == 0
 		})
@@ -204,14 +235,14 @@ func (v *log) list(r *run, records []push.Record, operands []string) error {
 	}
 	for i := 0; i < len(records) && err == nil; i++ {
 		if i > 0 && v.pretty == "" {
-			r.Out.Byte('\n')
+			s.Out.Byte('\n')
 		}
-		err = v.printRecord(r, records[i], func() ([]fileDiff, error) { return r.filesOf(records[i], spec) })
+		err = v.printRecord(s, records[i].Record, func() ([]fileDiff, error) { return s.filesOf(records[i], spec) })
 	}
 	return err
 }
 
-func (v *log) printRecord(r *run, record push.Record, list func() ([]fileDiff, error)) error {
+func (v *log) printRecord(s *span, record push.Record, list func() ([]fileDiff, error)) error {
 	id, date := record.ID, record.Time.UTC()
 	if id != pendingID {
 		id = id[:shortID]
@@ -225,84 +256,84 @@ func (v *log) printRecord(r *run, record push.Record, list func() ([]fileDiff, e
 	switch v.pretty {
 	case noHeader:
 	case "":
-		r.Out.Print(fields.Replace("commit %H\nDate:   %ad\n\n"))
+		s.Out.Print(fields.Replace("commit %H\nDate:   %ad\n\n"))
 		for line := range strings.Lines(cmp.Or(record.Message, subject(""))) {
-			r.Out.Println("    " + r.safe(strings.TrimSuffix(line, "\n")))
+			s.Out.Println("    " + s.safe(strings.TrimSuffix(line, "\n")))
 		}
 	default:
-		r.Out.Println(r.safe(fields.Replace(v.pretty)))
+		s.Out.Println(s.safe(fields.Replace(v.pretty)))
 	}
 	if !v.asked() || v.silent {
 		return nil
 	}
 	if v.pretty == "" {
-		r.Out.Byte('\n')
+		s.Out.Byte('\n')
 	}
 	files, err := list()
 	if err != nil {
 		return err
 	}
-	return v.print(r, files)
+	return v.print(s, files)
 }
 
 type show struct{ log }
 
 func (v *show) flags(set *option.Set) { v.styleFlags(set) }
 
-func (v *show) run(r *run) error {
-	if len(r.Args) > 0 {
-		ref, name, hasName := strings.Cut(r.Args[0], ":")
-		switch d, err := r.findDiscard(ref); {
+func (v *show) run(s *span) error {
+	if len(s.Args) > 0 {
+		ref, name, hasName := strings.Cut(s.Args[0], ":")
+		switch d, err := s.findDiscard(ref); {
 		case err != nil:
 			return err
 		case d != nil && hasName:
-			return showDiscardedFile(r, *d, r.fromTop(name))
+			return showDiscardedFile(s, *d, s.afterColon(name))
 		case d != nil:
-			return v.showDiscard(r, *d, r.Args[1:])
+			return v.showDiscard(s, *d, s.Args[1:])
 		}
 	}
-	if len(r.Args) == 1 {
-		if revision, name, ok := strings.Cut(r.Args[0], ":"); ok && (revision == "" || isRevision(revision)) {
-			return showFile(r, cmp.Or(revision, "HEAD"), name)
+	if len(s.Args) == 1 {
+		if revision, name, ok := strings.Cut(s.Args[0], ":"); ok && (revision == "" || isRevision(revision)) {
+			return showFile(s, cmp.Or(revision, "HEAD"), name)
 		}
 	}
-	h, operands, err := r.history(r.Args, 1)
+	h, operands, err := s.history(s.Args, 1)
 	if err != nil {
 		return err
 	}
 	at := append(h.named, 0)[0]
 	if at == len(h.records) {
-		return r.fatal("there is no such push; 'git diff' shows what is not pushed")
+		return s.fatal("there is no such push; 'git diff' shows what is not pushed")
 	}
 	v.most, v.patch = 1, v.patch || !v.asked()
-	return v.list(r, h.records[at:at+1], operands)
+	return v.list(s, h.records[at:at+1], operands)
 }
 
-func (v *show) showDiscard(r *run, d discard, operands []string) error {
-	spec, err := r.pathspec(operands)
+func (v *show) showDiscard(s *span, d entry, operands []string) error {
+	spec, err := s.pathspec(operands)
 	if err != nil {
 		return err
 	}
 	v.patch = v.patch || !v.asked()
-	return v.printRecord(r, d.Record, func() ([]fileDiff, error) { return discardedFiles(r.contents(d, spec)), nil })
+	return v.printRecord(s, d.Record, func() ([]fileDiff, error) { return d.discardedFiles(spec), nil })
 }
 
-// fromTop is the path in the tree for the PATH of REVISION:PATH.
-func (r *run) fromTop(name string) string {
+// afterColon is the path from the top for the PATH of REVISION:PATH.
+func (s *span) afterColon(name string) string {
 	if strings.HasPrefix(name, ".") {
-		name = r.dir() + "/" + name
+		name = s.dir() + "/" + name
 	}
 	return vfs.Clean(strings.TrimPrefix(name, MountPoint+"/"))
 }
 
 // showFile prints a file as it was before the changes and pushes that came after a revision.
-func showFile(r *run, revision, name string) error {
-	h, _, err := r.history([]string{revision}, 1)
+func showFile(s *span, revision, name string) error {
+	h, _, err := s.history([]string{revision}, 1)
 	if err != nil {
 		return err
 	}
-	name = r.fromTop(name)
-	files, err := r.since(h, append(h.named, 0)[0], -1, pathspec{{path: name}})
+	name = s.afterColon(name)
+	files, err := s.since(h, append(h.named, 0)[0], -1, pathspec{{path: name}})
 	if err != nil {
 		return err
 	}
@@ -310,25 +341,27 @@ func showFile(r *run, revision, name string) error {
 	if i := slices.IndexFunc(files, func(f fileDiff) bool { return f.oldPath == name }); i >= 0 {
 		data, _, err = files[i].load()
 	} else if slices.ContainsFunc(files, func(f fileDiff) bool { return f.path == name }) {
-		return r.fatal("%s is not in %s", command.Quote(name[1:]), revision)
-	} else {
-		data, err = vfs.ReadFile(r.Tree.Files(), name)
+		return s.fatal("%s is not in %s", command.Quote(name[1:]), revision)
+	} else if r, inner := s.holding(name); r == nil {
+		err = fs.ErrNotExist
+	} else if err = r.open(); err == nil {
+		data, err = vfs.ReadFile(r.Tree.Files(), inner)
 	}
 	if err != nil {
-		return r.fatal("%s: %v", command.Quote(name[1:]), err)
+		return s.fatal("%s: %v", command.Quote(name[1:]), err)
 	}
-	r.Out.Bytes(data)
+	s.Out.Bytes(data)
 	return nil
 }
 
 // since returns what changed between two places in the history. The place -1 is the tree as it is.
-func (r *run) since(h history, from, to int, spec pathspec) (files []fileDiff, err error) {
+func (s *span) since(h history, from, to int, spec pathspec) (files []fileDiff, err error) {
 	records := h.records[min(max(to, h.firstPushed), from):from]
 	if to < 0 || to < h.firstPushed && from > to {
-		records = slices.Insert(slices.Clone(records), 0, push.Record{ID: pendingID})
+		records = slices.Insert(slices.Clone(records), 0, entry{Record: push.Record{ID: pendingID}})
 	}
 	for _, record := range slices.Backward(records) {
-		more, err := r.filesOf(record, spec)
+		more, err := s.filesOf(record, spec)
 		if err != nil {
 			return nil, err
 		}

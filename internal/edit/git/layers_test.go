@@ -25,18 +25,18 @@ func (d *desk) host(verb string) string {
 	var w *git.Workspace
 	var generation uint64
 	open := func(ctx context.Context) (_ *git.Workspace, err error) {
-		if w, err = git.Of(ctx, s.Source, d.options); err == nil {
-			err = s.Source.Overlay.Drafts().Refresh()
-			_, generation = s.Source.Overlay.Drafts().State()
+		if w, err = git.Of(ctx, s.Sources[0]); err == nil {
+			err = s.Sources[0].Overlay.Drafts().Refresh()
+			_, generation = s.Sources[0].Overlay.Drafts().State()
 		}
 		return w, err
 	}
-	command := git.Command(git.Options{Open: open, Write: source.WritePush, Host: true})
+	command := git.Command(git.Options{Roots: []git.Root{{Open: open}}, Write: source.WritePush, Host: true})
 	s = must(session.Open(d.t.Context(), session.Options{Source: d.options, Limits: shell.DefaultLimits(), Shell: []shell.Option{shell.Commands(command)}}))
 	defer s.Close()
 	var out, errs strings.Builder
 	s.Run(d.t.Context(), shell.Script{Text: "cd /kb; git " + verb, Stdout: &out, Stderr: &errs})
-	if _, now := s.Source.Overlay.Drafts().State(); now != generation {
+	if _, now := s.Sources[0].Overlay.Drafts().State(); now != generation {
 		if err := w.Land(d.t.Context()); err != nil {
 			fmt.Fprintln(&errs, err)
 		}
@@ -132,7 +132,7 @@ func (o office) checkNothingIsLost() {
 
 // drafted returns the text of every draft, even of one that has lost its place.
 func (o office) drafted() (all string) {
-	set := o.Source.Overlay.Drafts()
+	set := o.Sources[0].Overlay.Drafts()
 	_ = set.Refresh()
 	for _, d := range set.All() {
 		if d.Content != "" {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -12,15 +13,19 @@ import (
 	"lx/vfs"
 )
 
-// pattern is one operand, as a path in the tree.
+// pattern is one operand, as a path from the top.
 type pattern struct {
 	typed, path string
 	exclude     bool
+	// root is the directory of the source whose paths it is tested against.
+	root string
 }
+
+const wildcards = "*?["
 
 // matches is true at and below the path. As in git, * also crosses directories.
 func (p pattern) matches(name string) bool {
-	if name == "" {
+	if name = lift(p.root, name); name == "" {
 		return false
 	} else if vfs.Within(name, p.path) {
 		return true
@@ -28,6 +33,14 @@ func (p pattern) matches(name string) bool {
 	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 	matched, _ := path.Match(flat(p.path), flat(name))
 	return matched
+}
+
+// inner returns the path in the source. ok is false for one outside it.
+func (p pattern) inner() (name string, ok bool) {
+	if !vfs.Within(p.path, lift(p.root, "/")) {
+		return "", false
+	}
+	return vfs.Clean(p.path[len(p.root):]), true
 }
 
 // pathspec picks files. An empty one picks all.
@@ -47,20 +60,45 @@ func (s pathspec) picks(names ...string) bool {
 
 func (s pathspec) wants(c push.Change) bool { return s.picks(c.Path, c.OldPath) }
 
-// dir is the working directory in the tree, or its root from elsewhere.
-func (r *run) dir() string {
-	dir, _ := r.inTree(".")
+// in returns the pathspec for the paths of the source at a directory.
+func (s pathspec) in(root string) pathspec {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].root = root
+	}
+	return s
+}
+
+// liesIn reports whether an operand is, or is in, the source at a directory.
+func (s pathspec) liesIn(root string) bool {
+	return slices.ContainsFunc(s, func(p pattern) bool { return !p.exclude && vfs.Within(p.path, lift(root, "/")) })
+}
+
+// reaches reports whether the pathspec may pick a file of the source at a directory.
+func (s pathspec) reaches(root string) bool {
+	if slices.ContainsFunc(s, func(p pattern) bool { return p.exclude && p.path == root }) {
+		return false
+	}
+	return s.liesIn(root) || s.in(root).picks("/") || slices.ContainsFunc(s, func(p pattern) bool {
+		wild := strings.IndexAny(p.path, wildcards)
+		return !p.exclude && wild >= 0 && strings.HasPrefix(root+"/", p.path[:wild])
+	})
+}
+
+// dir is the working directory from the top, or the top from elsewhere.
+func (s *span) dir() string {
+	dir, _ := s.fromTop(".")
 	return vfs.Clean(dir)
 }
 
-func (r *run) inTree(name string) (string, bool) {
-	if abs := r.FS.Abs(name); vfs.Within(abs, MountPoint) {
+func (s *span) fromTop(name string) (string, bool) {
+	if abs := s.FS.Abs(name); vfs.Within(abs, MountPoint) {
 		return vfs.Clean(abs[len(MountPoint):]), true
 	}
 	return "", false
 }
 
-func (r *run) pathspec(operands []string) (spec pathspec, err error) {
+func (s *span) pathspec(operands []string) (spec pathspec, err error) {
 	for _, typed := range operands {
 		p, name := pattern{typed: typed}, typed
 		for _, magic := range []string{":!", ":^", ":(exclude)"} {
@@ -72,12 +110,21 @@ func (r *run) pathspec(operands []string) (spec pathspec, err error) {
 			name = path.Join(MountPoint, rest)
 		}
 		var inside bool
-		if p.path, inside = r.inTree(name); !inside || typed == "" {
-			return nil, r.fatal("%s is outside %s", command.Quote(typed), MountPoint)
+		if p.path, inside = s.fromTop(name); !inside || typed == "" {
+			return nil, s.fatal("%s is outside %s", command.Quote(typed), MountPoint)
+		}
+		if !p.exclude && !slices.ContainsFunc(s.runs, func(r *run) bool { return pathspec{p}.reaches(r.root.Dir) }) {
+			return nil, s.fatal("%s is in none of the sources; 'ls %s' lists them", command.Quote(typed), MountPoint)
 		}
 		spec = append(spec, p)
 	}
 	return spec, nil
+}
+
+// pathspec is for the paths of this source.
+func (r *run) pathspec(operands []string) (pathspec, error) {
+	spec, err := r.span.pathspec(operands)
+	return spec.in(r.root.Dir), err
 }
 
 // changes returns every change, and the pathspec of some operands, each of which must name something.
@@ -91,10 +138,13 @@ func (r *run) changes(operands []string) ([]push.Change, pathspec, error) {
 		return nil, nil, err
 	}
 	for _, p := range spec {
-		if p.exclude || strings.ContainsAny(p.typed, "*?[") || slices.ContainsFunc(changes, pathspec{p}.wants) {
+		name, here := p.inner()
+		if !here || p.exclude || strings.ContainsAny(p.typed, wildcards) || slices.ContainsFunc(changes, pathspec{p}.wants) {
 			continue
 		}
-		if _, err := vfs.Lstat(r.Tree.Files(), p.path); err != nil {
+		if _, err := vfs.Lstat(r.Tree.Files(), name); r.several() && errors.Is(err, vfs.ErrUnavailable) {
+			return nil, nil, err
+		} else if err != nil {
 			return nil, nil, r.fatal("pathspec %s did not match any file: %v", command.Quote(p.typed), vfs.Fail("stat", MountPoint+p.path, err))
 		}
 	}
@@ -120,7 +170,7 @@ func (r *run) pending() ([]push.Change, error) {
 
 func anyChange(push.Change) bool { return true }
 
-// relative writes a path of the tree as seen from dir.
+// relative writes a path as seen from dir.
 func relative(dir, name string, isDir bool) string {
 	up := ""
 	for ; !vfs.Within(name, dir); dir = path.Dir(dir) {
@@ -136,10 +186,13 @@ func relative(dir, name string, isDir bool) string {
 	return up + rest
 }
 
-// shown writes a path of the tree for the user.
-func (r *run) shown(name string, isDir bool) string {
-	return quoted(relative(r.dir(), name, isDir), false)
+// shown writes a path from the top for the user.
+func (s *span) shown(name string, isDir bool) string {
+	return quoted(relative(s.dir(), name, isDir), false)
 }
+
+// shown writes a path of the source for the user.
+func (r *run) shown(name string, isDir bool) string { return r.span.shown(r.lift(name), isDir) }
 
 // quoted writes a name as git does with core.quotePath off.
 func quoted(name string, spaces bool) string {

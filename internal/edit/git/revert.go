@@ -8,7 +8,6 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/base/plural"
-	"lx/internal/edit/push"
 )
 
 type revert struct{ dry bool }
@@ -18,8 +17,8 @@ func (v *revert) flags(set *option.Set) {
 	set.Ignore("-n, --no-commit, --no-edit", "a revert is always only a set of changes, until 'git push'")
 }
 
-func (v *revert) run(r *run) error {
-	h, rest, err := r.history(r.Args, len(r.Args))
+func (v *revert) run(s *span) error {
+	h, rest, err := s.history(s.Args, len(s.Args))
 	if err != nil {
 		return err
 	} else if len(rest) > 0 || len(h.named) == 0 {
@@ -28,28 +27,42 @@ func (v *revert) run(r *run) error {
 	slices.Sort(h.named)
 	for _, at := range slices.Compact(h.named) {
 		if at < h.firstPushed || at == len(h.records) {
-			return r.fatal("that is not a push; 'git log' lists those, and 'git restore' discards what is not pushed")
+			return s.fatal("that is not a push; 'git log' lists those, and 'git restore' discards what is not pushed")
 		}
-		if err := v.undo(r, h.records[at]); err != nil {
+		if err := v.undo(s, h.records[at]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (v *revert) undo(r *run, record push.Record) error {
-	items, err := record.Items()
-	if err != nil {
-		return err
+func (v *revert) undo(s *span, pushed entry) error {
+	done, failed := 0, 0
+	described := map[string]bool{}
+	undoPart := func(p part) error {
+		r := p.run
+		items, err := p.pushed()
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		outcomes, err := r.Revert(items, v.dry)
+		drafted, left, _ := r.report(outcomes, false)
+		if done, failed = done+drafted, failed+left; err != nil || drafted == 0 || v.dry || described[historyDir(r)] {
+			return err
+		}
+		described[historyDir(r)] = true
+		return r.SetMessage(strings.TrimSpace(fmt.Sprintf("Revert %s \"%s\"\n\n%s", pushed.ID[:shortID], subject(pushed.Message), r.Message())))
 	}
-	outcomes, err := r.Revert(items, v.dry)
-	done, failed, _ := r.report(outcomes, false)
-	if err == nil && done > 0 && !v.dry {
-		r.Out.Printf("Drafted %s; 'git push' sends them.\n", plural.Count(done, "change", "changes"))
-		err = r.SetMessage(strings.TrimSpace(fmt.Sprintf("Revert %s \"%s\"\n\n%s", record.ID[:shortID], subject(record.Message), r.Message())))
+	for _, p := range pushed.parts {
+		if err := p.run.settle(undoPart(p)); err != nil {
+			return err
+		}
 	}
-	if err == nil && failed > 0 {
-		r.Failf("%s could not be reverted; 'git show %s' has the earlier text", plural.Count(failed, "change", "changes"), record.ID[:shortID])
+	if done > 0 && !v.dry {
+		s.Out.Printf("Drafted %s; 'git push' sends them.\n", plural.Count(done, "change", "changes"))
 	}
-	return err
+	if failed > 0 {
+		s.Failf("%s could not be reverted; 'git show %s' has the earlier text", plural.Count(failed, "change", "changes"), pushed.ID[:shortID])
+	}
+	return nil
 }

@@ -61,41 +61,70 @@ func (s *status) listed(changes []push.Change, spec pathspec) (tracked, untracke
 	return tracked, untracked
 }
 
-func (s *status) run(r *run) error {
-	spec, err := r.pathspec(r.Args)
+// survey is what status finds in one source.
+type survey struct {
+	spec                                 pathspec
+	changes, tracked, waiting, untracked []push.Change
+}
+
+func (s *status) run(top *span) error {
+	spec, err := top.pathspec(top.Args)
 	if err != nil {
 		return err
 	}
-	changes, err := r.Tree.Changes()
+	found, credit := map[*run]survey{}, false
+	err = top.each(spec, func(r *run) (err error) {
+		f := survey{spec: spec.in(r.root.Dir)}
+		if f.changes, err = r.Tree.Changes(); err != nil {
+			return err
+		}
+		f.tracked, f.untracked = s.listed(f.changes, f.spec)
+		f.waiting = matching(f.changes, f.spec, isGuess)
+		found[r], credit = f, credit || slices.ContainsFunc(f.changes, r.foreign)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	tracked, untracked := s.listed(changes, spec)
-	waiting := matching(changes, spec, isGuess)
-	credit := slices.ContainsFunc(changes, r.foreign)
-	if credit {
-		creditDirs(untracked, changes)
+	var tracked, waiting, untracked []push.Change
+	for _, r := range top.runs {
+		f := found[r]
+		if credit {
+			creditDirs(f.untracked, f.changes)
+		}
+		tracked, waiting = append(tracked, r.lifted(f.tracked...)...), append(waiting, r.lifted(f.waiting...)...)
+		untracked = append(untracked, r.lifted(f.untracked...)...)
 	}
-	if s.short || s.porcelain || s.zero {
+	if s.isShort() {
 		gone, arrived := halves(waiting)
 		if s.untracked == "no" {
 			arrived = nil
 		}
-		s.printShort(r, slices.Concat(inPathOrder(tracked, gone), inPathOrder(untracked, arrived)))
-		r.noteGuesses(changes, spec, "cannot be pushed yet")
-		r.noteAuthors(slices.Concat(tracked, untracked))
+		s.printShort(top, slices.Concat(inPathOrder(tracked, gone), inPathOrder(untracked, arrived)))
 	} else {
-		printLong(r, tracked, waiting, untracked, credit)
+		printLong(top, tracked, waiting, untracked, credit)
 	}
-	if r.WasCut() || slices.ContainsFunc(tracked, r.Unfinished) {
+	return top.each(spec, func(r *run) error {
+		s.printNotes(r, found[r])
+		return nil
+	})
+}
+
+func (s *status) isShort() bool { return s.short || s.porcelain || s.zero }
+
+func (s *status) printNotes(r *run, f survey) {
+	if s.isShort() {
+		r.noteGuesses(f.changes, f.spec, "cannot be pushed yet")
+		r.noteAuthors(slices.Concat(f.tracked, f.untracked))
+	}
+	if r.WasCut() || slices.ContainsFunc(f.tracked, r.Unfinished) {
 		r.Note("the last push was cut short; 'git push' finishes it")
 	}
 	if errors.Is(r.Refusal, worktree.ErrRust) {
 		r.Note("this is a worktree of the Rust lx, so edits made on disk are not listed; 'git push' says how to carry them over")
 	}
-	r.noteClashes(spec)
+	r.noteClashes(f.spec)
 	r.noteUnmounted()
-	return nil
 }
 
 // creditDirs gives each listed directory the authors of the changes in it.
@@ -126,10 +155,17 @@ func (r *run) noteAuthors(listed []push.Change) {
 }
 
 func (r *run) noteUnmounted() {
-	if drafts, ok := r.Tree.(*push.Drafts); ok {
-		if count := drafts.Elsewhere(); count > 0 {
-			r.Note("%s in spaces that are not mounted", plural.Count(count, "more draft is", "more drafts are"))
-		}
+	drafts, ok := r.Tree.(*push.Drafts)
+	if !ok {
+		return
+	}
+	isShown := func(scope string) bool {
+		return slices.ContainsFunc(r.runs, func(other *run) bool {
+			return other.open() == nil && discardsDir(other) == discardsDir(r) && other.shows(scope)
+		})
+	}
+	if count := len(slices.DeleteFunc(drafts.Elsewhere(), isShown)); count > 0 {
+		r.span.Note("%s in spaces that are not mounted", plural.Count(count, "more draft is", "more drafts are"))
 	}
 }
 
@@ -156,8 +192,8 @@ func code(c push.Change) string {
 	return " " + letter
 }
 
-func (s *status) printShort(r *run, changes []push.Change) {
-	dir, end, outdated := r.dir(), "\n", 0
+func (s *status) printShort(top *span, changes []push.Change) {
+	dir, end, outdated := top.dir(), "\n", 0
 	if s.porcelain || s.zero {
 		dir = "/"
 	}
@@ -165,7 +201,7 @@ func (s *status) printShort(r *run, changes []push.Change) {
 		end = "\x00"
 	}
 	if s.branch {
-		r.Out.Print("## main" + end)
+		top.Out.Print("## main" + end)
 	}
 	for _, c := range changes {
 		name, from := relative(dir, c.Path, c.Dir), ""
@@ -180,46 +216,46 @@ func (s *status) printShort(r *run, changes []push.Change) {
 		case !s.zero:
 			name = quoted(name, true)
 		}
-		if r.Out.Print(code(c) + " " + name + end); c.Outdated {
+		if top.Out.Print(code(c) + " " + name + end); c.Outdated {
 			outdated++
 		}
 	}
 	if outdated > 0 {
-		r.Note("%s also changed at the source; 'git status' says which", plural.Count(outdated, "file has", "files have"))
+		top.Note("%s also changed at the source; 'git status' says which", plural.Count(outdated, "file has", "files have"))
 	}
 }
 
-func printLong(r *run, tracked, waiting, untracked []push.Change, credit bool) {
+func printLong(top *span, tracked, waiting, untracked []push.Change, credit bool) {
 	remarks := func(c push.Change) string {
 		if credit {
 			return byline(c.Authors) + remark(c)
 		}
 		return remark(c)
 	}
-	r.Out.Println("On branch main")
+	top.Out.Println("On branch main")
 	if len(tracked) > 0 {
-		r.Out.Print("Changes to be pushed:\n  (use \"git diff\" to review, \"git restore <file>...\" to discard, \"git push\" to send)\n")
+		top.Out.Print("Changes to be pushed:\n  (use \"git diff\" to review, \"git restore <file>...\" to discard, \"git push\" to send)\n")
 		for _, c := range tracked {
-			r.Out.Printf("\t%-12s%s%s\n", kind(c), r.bothNames(c), remarks(c))
+			top.Out.Printf("\t%-12s%s%s\n", kind(c), top.bothNames(c), remarks(c))
 		}
-		r.Out.Byte('\n')
+		top.Out.Byte('\n')
 	}
 	if len(waiting) > 0 {
-		r.Out.Print("Possible moves, which wait to be added:\n  (use \"git add <new>...\" if it is a move, \"git rm <old>...\" if the old file is deleted)\n")
+		top.Out.Print("Possible moves, which wait to be added:\n  (use \"git add <new>...\" if it is a move, \"git rm <old>...\" if the old file is deleted)\n")
 		for _, c := range waiting {
-			r.Out.Printf("\t%-12s%s%s\n", kind(c), r.bothNames(c), remarks(c))
+			top.Out.Printf("\t%-12s%s%s\n", kind(c), top.bothNames(c), remarks(c))
 		}
-		r.Out.Byte('\n')
+		top.Out.Byte('\n')
 	}
 	if len(untracked) > 0 {
-		r.Out.Print("Untracked files:\n  (use \"git add <file>...\" to include in what will be pushed)\n")
+		top.Out.Print("Untracked files:\n  (use \"git add <file>...\" to include in what will be pushed)\n")
 		for _, c := range untracked {
-			r.Out.Printf("\t%s%s\n", r.shown(c.Path, c.Dir), remarks(c))
+			top.Out.Printf("\t%s%s\n", top.shown(c.Path, c.Dir), remarks(c))
 		}
-		r.Out.Byte('\n')
+		top.Out.Byte('\n')
 	}
-	if len(tracked)+len(waiting)+len(untracked) == 0 {
-		r.Out.Println("nothing to commit, working tree clean")
+	if len(tracked)+len(waiting)+len(untracked) == 0 && !top.partial {
+		top.Out.Println("nothing to commit, working tree clean")
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 )
 
 // withoutRemote drops the remote and branch that people name out of habit.
-func (r *run) withoutRemote(operands []string) []string {
-	if len(operands) > 0 && operands[0] == "origin" && !r.exists("origin") {
+func (s *span) withoutRemote(operands []string) []string {
+	if len(operands) > 0 && operands[0] == "origin" && !s.exists("origin") {
 		return withoutHead(operands[1:])
 	}
 	return operands
@@ -48,17 +48,74 @@ func (v *send) flags(set *option.Set) {
 	set.Ignore("-v, --verbose", "")
 }
 
-func (v *send) run(r *run) error {
-	if r.Refusal != nil {
-		return r.Refusal
-	}
-	changes, spec, err := r.changes(r.withoutRemote(r.Args))
+// sent is what became of a push in one source.
+type sent struct {
+	changes                 []push.Change
+	spec                    pathspec
+	done, failed, conflicts int
+	// stays says that a change which was asked for could not be sent yet.
+	stays bool
+	// cut is what ended the push early.
+	cut error
+}
+
+func (v *send) run(s *span) error {
+	operands, results := s.withoutRemote(s.Args), map[*run]sent{}
+	var total sent
+	err := s.eachNamed(operands, func(r *run) error {
+		result, err := v.runIn(r, operands)
+		if err == nil {
+			results[r] = result
+			total.done, total.failed, total.conflicts = total.done+result.done, total.failed+result.failed, total.conflicts+result.conflicts
+			total.stays, total.cut = total.stays || result.stays, cmp.Or(total.cut, result.cut)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
+	switch {
+	case v.quiet:
+	case total.done > 0 && v.dry:
+		s.Out.Printf("Would push %s.\n", plural.Count(total.done, "change", "changes"))
+	case total.done > 0:
+		s.Out.Printf("Pushed %s.\n", plural.Count(total.done, "change", "changes"))
+	case total.failed > 0 || total.cut != nil || s.partial:
+	case total.stays:
+		s.Out.Println("Nothing to push.")
+	default:
+		s.Out.Println("Everything up-to-date")
+	}
+	for _, r := range s.runs {
+		if result, ok := results[r]; ok {
+			if err := r.settle(v.printNotes(r, result)); err != nil {
+				return err
+			}
+		}
+	}
+	if total.failed > 0 {
+		s.Failf("%s not pushed, and kept here%s", plural.Count(total.failed, "change is", "changes are"), resolution(total.conflicts))
+	}
+	return nil
+}
+
+func (v *send) runIn(r *run, operands []string) (result sent, err error) {
+	if r.Refusal != nil && !r.several() {
+		return result, r.Refusal
+	}
+	changes, spec, err := r.changes(operands)
+	if err != nil {
+		return result, err
+	}
+	result.changes, result.spec = changes, spec
+	if r.Refusal != nil && len(matching(changes, spec, push.Change.Tracked)) == 0 {
+		return result, nil // It need not fail a push to the others.
+	} else if r.Refusal != nil {
+		return result, r.Refusal
+	}
 	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss}
 	r.within(spec, matching(changes, spec, push.Change.Tracked))
-	stays := slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
+	result.stays = slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
 	var held []push.Outcome
 	switch count := len(push.Outgoing(changes, request)); {
 	case v.dry:
@@ -66,42 +123,36 @@ func (v *send) run(r *run) error {
 		held = push.HeldOf(changes, request)
 		request.Wanted = func(push.Change) bool { return false } // No leave has been given for what has come since.
 	default:
-		err = r.leave(fmt.Sprintf("Push %s to %s?", plural.Count(count, "change", "changes"), r.Remote))
+		err = r.leave(fmt.Sprintf("%sPush %s to %s?", r.label(), plural.Count(count, "change", "changes"), r.Remote))
 		if err == nil && r.InWorktree() {
 			held, err = r.land(r.ctx, request.Allowed)
 			request.Allowed = withoutPaths(stillAllowed(changes, request.Allowed), held)
 		}
 		if err != nil {
-			return err
+			return result, err
 		}
 	}
-	outcomes, err := r.Push(r.ctx, request)
+	outcomes, cut := r.Push(r.ctx, request)
 	outcomes = append(outcomes, slices.DeleteFunc(held, func(o push.Outcome) bool { return !spec.picks(o.Path) })...)
-	done, failed, conflicts := r.report(outcomes, v.quiet)
-	switch {
-	case v.quiet:
-	case done > 0 && v.dry:
-		r.Out.Printf("Would push %s.\n", plural.Count(done, "change", "changes"))
-	case done > 0:
-		r.Out.Printf("Pushed %s.\n", plural.Count(done, "change", "changes"))
-	case failed == 0 && err == nil && stays:
-		r.Out.Println("Nothing to push.")
-	case failed == 0 && err == nil:
-		r.Out.Println("Everything up-to-date")
-	}
-	if done > 0 && !v.dry && r.AfterPush != "" {
+	result.done, result.failed, result.conflicts = r.report(outcomes, v.quiet)
+	result.cut = cut
+	return result, nil
+}
+
+// printNotes says what a push has left in a source. The error says that it was cut short.
+func (v *send) printNotes(r *run, result sent) error {
+	if result.done > 0 && !v.dry && r.AfterPush != "" {
 		r.Note("%s", r.AfterPush)
 	}
-	r.noteGuesses(changes, spec, "not pushed")
-	if left := slices.DeleteFunc(changes, func(c push.Change) bool { return c.Tracked() || c.Guessed || c.Dir || !r.owns(c) }); len(left) > 0 && len(r.Args) == 0 {
+	r.noteGuesses(result.changes, result.spec, "not pushed")
+	left := matching(result.changes, nil, func(c push.Change) bool { return !c.Tracked() && !c.Guessed && !c.Dir && r.owns(c) })
+	if len(left) > 0 && len(r.Args) == 0 {
 		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}
-	if r.noteUnmounted(); err != nil {
-		return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", whyCutShort(err))
-	} else if failed > 0 {
-		r.Failf("%s not pushed, and kept here%s", plural.Count(failed, "change is", "changes are"), resolution(conflicts))
+	if r.noteUnmounted(); result.cut == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s\nThe push was cut short. The changes not listed are kept, and 'git push' goes on from here.", whyCutShort(result.cut))
 }
 
 func resolution(conflicts int) string {
@@ -196,35 +247,47 @@ func (v *pull) flags(set *option.Set) {
 	set.Ignore("-r, --rebase, --no-rebase, --ff-only, --autostash, --no-edit", "")
 }
 
-func (v *pull) run(r *run) error { return r.pull(r.withoutRemote(r.Args), v.side, v.quiet) }
+func (v *pull) run(s *span) error { return s.pull(s.withoutRemote(s.Args), v.side, v.quiet) }
 
-func (r *run) pull(operands []string, side merge.Side, quiet bool) error {
+func (s *span) pull(operands []string, side merge.Side, quiet bool) error {
+	var count, failed, conflicts int
+	err := s.eachNamed(operands, func(r *run) error {
+		outcomes, err := r.pull(operands, side)
+		_, left, marked := r.report(outcomes, quiet)
+		count, failed, conflicts = count+len(outcomes), failed+left, conflicts+marked
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case conflicts > 0:
+		s.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", plural.Count(conflicts, "conflict", "conflicts"))
+	case failed > 0:
+		return command.Exit(1)
+	case count == 0 && !quiet && !s.partial:
+		s.Out.Println("Already up to date.")
+	}
+	return nil
+}
+
+func (r *run) pull(operands []string, side merge.Side) ([]push.Outcome, error) {
 	changes, spec, err := r.changes(operands)
+	if err == nil && r.Refusal != nil && r.several() && !r.InWorktree() && len(matching(changes, spec, anyChange)) == 0 {
+		return nil, nil // There is nothing to merge into.
+	}
 	err = cmp.Or(r.Refusal, err)
 	if err == nil && r.InWorktree() {
-		err = r.leave("Pull from " + r.Remote + " into the folder?")
+		err = r.leave(r.label() + "Pull from " + r.Remote + " into the folder?")
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if slices.ContainsFunc(changes, r.Unfinished) {
 		r.Note("files that a push has left half written are passed over; 'git push' finishes them")
 	}
 	r.within(spec, matching(changes, spec, func(c push.Change) bool { return !c.IsNew() || c.Lost }))
 	r.noteGuesses(matching(changes, nil, func(c push.Change) bool { return !c.Dir }), spec, "passed over")
-	outcomes, err := r.merge(changes, spec, side)
-	_, failed, conflicts := r.report(outcomes, quiet)
-	switch {
-	case err != nil:
-		return err
-	case conflicts > 0:
-		r.Failf("%s to resolve before you push: edit the file, or use 'git pull -X ours' or '-X theirs'", plural.Count(conflicts, "conflict", "conflicts"))
-	case failed > 0:
-		return command.Exit(1)
-	case len(outcomes) == 0 && !quiet:
-		r.Out.Println("Already up to date.")
-	}
-	return nil
+	return r.merge(changes, spec, side)
 }
 
 func sideFlag(side merge.Side) string {

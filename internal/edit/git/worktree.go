@@ -65,12 +65,12 @@ func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *pus
 
 // Of returns the workspace of a source. In a worktree that is the
 // folder with the shell's drafts, which a push or pull first writes to disk.
-func Of(ctx context.Context, s *source.Source, options source.Options) (*Workspace, error) {
+func Of(ctx context.Context, s *source.Source) (*Workspace, error) {
 	drafts, err := OfDrafts(ctx, s)
 	if err != nil || s.Folder == "" || !worktree.IsWorktree(s.Folder) {
 		return drafts, err
 	}
-	w, err := ofWorktree(ctx, s.Folder, s.Overlay, drafts.Repo, options)
+	w, err := ofWorktree(ctx, s.Folder, s.Overlay, drafts.Repo, s.Options)
 	if errors.Is(err, worktree.ErrRust) {
 		drafts.Refusal = err
 		return drafts, nil

@@ -75,9 +75,9 @@ func (t *Drafts) findRoots() (map[string]string, error) {
 }
 
 // mounted splits the drafts that change something by whether their space is mounted.
-func (t *Drafts) mounted() (here []draft.Draft, elsewhere int, err error) {
+func (t *Drafts) mounted() (here []draft.Draft, elsewhere []string, err error) {
 	if err := t.set.Refresh(); err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	for _, d := range t.set.All() {
 		if !d.Changes() {
@@ -85,21 +85,27 @@ func (t *Drafts) mounted() (here []draft.Draft, elsewhere int, err error) {
 		}
 		roots, err := t.roots()
 		if err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
 		if roots[d.Scope] != "" {
 			here = append(here, d)
 		} else if !d.Dir {
-			elsewhere++
+			elsewhere = append(elsewhere, d.Scope)
 		}
 	}
 	return here, elsewhere, t.set.Err()
 }
 
-// Elsewhere counts the drafts of spaces that are not mounted.
-func (t *Drafts) Elsewhere() int {
-	_, count, _ := t.mounted()
-	return count
+// Elsewhere returns the space of each draft whose space is not mounted.
+func (t *Drafts) Elsewhere() []string {
+	_, scopes, _ := t.mounted()
+	return scopes
+}
+
+// Shows reports whether a space is mounted.
+func (t *Drafts) Shows(scope string) bool {
+	roots, _ := t.roots() // Whatever then reads the space reports the error.
+	return roots[scope] != ""
 }
 
 // twinIDs are the ids of the files that may show the same entry as id.

@@ -109,7 +109,7 @@ func (h *recorder) open() error {
 	if len(names) > 0 {
 		number, _ = strconv.Atoi(filepath.Base(names[0]))
 	}
-	header, err := jsonLine(h.repo.newRecord(historyVersion, h.repo.MessageFor(h.sent)))
+	header, err := jsonLine(h.repo.newRecord(historyVersion, "", h.repo.MessageFor(h.sent)))
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type Keeper struct {
 
 // Keeper starts the record of a verb, which is written only if it keeps something.
 func (r *Repo) Keeper(verb string) *Keeper {
-	return &Keeper{repo: r, objects: r.discardsRepo().objects(), record: r.newRecord(discardsVersion, verb)}
+	return &Keeper{repo: r, objects: r.discardsRepo().objects(), record: r.newRecord(discardsVersion, verb, verb)}
 }
 
 // Keep puts among the discards in dir a draft of set that a plain command of by's is about to destroy.

@@ -36,6 +36,8 @@ type Repo struct {
 	Author draft.Author
 	// Host says that a person on the host acts, for all authors.
 	Host bool
+	// Batch, unless empty, is a random text that the repos of several sources share for one verb, so that its records have one id.
+	Batch string
 	// Cap, unless 0, stands in for [DefaultCap].
 	Cap int64
 	// Warn, unless nil, is told of what could not be kept. It may be called concurrently.

@@ -3,6 +3,7 @@ package push
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -38,8 +39,10 @@ const idLength = 40
 
 func (r *Repo) file(name string) string { return filepath.Join(r.Dir, name) }
 
-func (r *Repo) newRecord(version int, message string) Record {
-	id := (home.Key(rand.Text()) + home.Key(rand.Text()))[:idLength]
+// newRecord starts the record of a verb.
+func (r *Repo) newRecord(version int, verb, message string) Record {
+	seed := cmp.Or(r.Batch, rand.Text())
+	id := (home.Key(seed, verb) + home.Key(verb, seed))[:idLength]
 	return Record{Version: version, ID: id, Time: time.Now(), Message: message, Author: r.namedAuthor()}
 }
 

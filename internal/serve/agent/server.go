@@ -72,19 +72,25 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if config.MaxSessions <= 0 || config.MaxIdle <= 0 {
 		return nil, errors.New("--max-sessions and --session-idle must be positive")
 	}
+	// Every session gets the same sources, whatever is saved or removed later.
+	var err error
+	if config.Source.Parts, err = config.Source.Each(); err != nil {
+		return nil, err
+	}
 	sample, err := session.Open(ctx, session.Options{Source: config.Source, Limits: config.Limits})
 	if err != nil {
 		return nil, err
 	}
-	tool, instructions := bashTool(sample, config), instructionsFor(sample.Source)
+	tool, instructions := bashTool(sample, config), instructionsFor(sample.Sources)
 	if err := sample.Close(); err != nil {
 		return nil, err
 	}
-	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget}
-	given.Source.Account.Token = cmp.Or(given.Source.Account.Token, os.Getenv(source.TokenVariable))
+	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget, Token: os.Getenv(source.TokenVariable)}
 	// Only a push can make one copy of the demo differ from another.
 	var sharedDemo http.RoundTripper
-	if given.SharedDemo = config.Source.Demo && config.Source.Write == source.WritePush; given.SharedDemo {
+	hasDemo := slices.ContainsFunc(config.Source.Parts, func(part source.Options) bool { return part.Demo })
+	given.SharedDemo = hasDemo && config.Source.Write == source.WritePush
+	if given.SharedDemo {
 		if sharedDemo, err = source.DemoServer(); err != nil {
 			return nil, err
 		}

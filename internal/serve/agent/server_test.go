@@ -134,8 +134,8 @@ func TestTheDescriptionIsShortWhateverIsMounted(t *testing.T) {
 	s, err := session.Open(t.Context(), session.Options{Source: source.Options{Demo: true, Write: source.WriteDraft}, Limits: shell.DefaultLimits()})
 	check(t, err)
 	defer s.Close()
-	s.Source.Label = "a" + strings.Repeat("空间", 1000)
-	for _, text := range []string{describe(s, DefaultBudget), instructionsFor(s.Source)} {
+	s.Sources[0].Label = "a" + strings.Repeat("空间", 1000)
+	for _, text := range []string{describe(s, DefaultBudget), instructionsFor(s.Sources)} {
 		if len(text) > 1700 || !utf8.ValidString(text) {
 			t.Errorf("%d bytes: %s", len(text), text)
 		}

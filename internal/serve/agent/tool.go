@@ -15,7 +15,7 @@ import (
 
 // bashTool describes the tool as it is for sessions like s.
 func bashTool(s *session.Session, config Config) mcp.Tool {
-	write := s.Source.Write
+	write := s.Sources.Write()
 	tool := mcp.NewTool("bash",
 		mcp.WithDescription(describe(s, config.Budget)),
 		mcp.WithString("command", mcp.Required(), mcp.Description("The bash script to run.")),
@@ -26,7 +26,7 @@ func bashTool(s *session.Session, config Config) mcp.Tool {
 			ReadOnlyHint:    new(write == source.WriteNone),
 			DestructiveHint: new(write != source.WriteNone),
 			IdempotentHint:  new(write == source.WriteNone),
-			OpenWorldHint:   new(s.Source.KB != nil),
+			OpenWorldHint:   new(s.Sources.HasServer()),
 		}))
 	if config.Structured {
 		mcp.WithOutputSchema[session.Result]()(&tool)
@@ -35,19 +35,27 @@ func bashTool(s *session.Session, config Config) mcp.Tool {
 }
 
 // instructionsFor says when to use the server. A client that loads tools on demand has only this to go by.
-func instructionsFor(from *source.Source) string {
+func instructionsFor(from source.Set) string {
 	return fmt.Sprintf("lx holds the user's knowledge base: %s. Use its bash tool whenever the answer may be in their documents, wiki or notes, "+
 		"or they ask to find, read or change a page. The pages are files under /kb in that tool alone, and not in your own shell. "+
-		"Start with `search WORDS`. %s", shortLabel(from), describeWrites(from.Write))
+		"Start with `search WORDS`. %s", shortLabel(from), describeWrites(from.Write()))
 }
 
 // shortLabel bounds the one part of the description that the user chooses.
-func shortLabel(from *source.Source) string {
+func shortLabel(from source.Set) string {
 	const limit = 150
-	if len(from.Label) <= limit {
-		return from.Label
+	label := from.Label()
+	if len(label) > limit && len(from) > 1 {
+		var names []string
+		for _, s := range from {
+			names = append(names, s.Name)
+		}
+		label = fmt.Sprintf("%d sources, a directory each: %s", len(from), strings.Join(names, ", "))
 	}
-	return strings.ToValidUTF8(from.Label[:limit], "") + "…"
+	if len(label) <= limit {
+		return label
+	}
+	return strings.ToValidUTF8(label[:limit], "") + "…"
 }
 
 // describe must stay well under 2 KB, where Claude Code cuts a description.
@@ -63,8 +71,8 @@ func describe(s *session.Session, budget int) string {
 		}
 	}
 	return strings.Join([]string{
-		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", shortLabel(s.Source), describeWrites(s.Source.Write)),
-		describeLayout(s.Source),
+		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", shortLabel(s.Sources), describeWrites(s.Sources.Write())),
+		describeLayout(s.Sources),
 		fmt.Sprintf("Directory, variables, functions and /tmp persist between calls. Output past %d bytes is cut, and kept whole in /tmp.", budget),
 		"Its own commands (see --help):",
 		strings.Join(own, "\n"),
@@ -73,8 +81,8 @@ func describe(s *session.Session, budget int) string {
 }
 
 // describeLayout says what the skill opens with, as a client of the server may never see that.
-func describeLayout(from *source.Source) string {
-	if from.Lexiang == nil {
+func describeLayout(from source.Set) string {
+	if !slices.ContainsFunc(from, func(s *source.Source) bool { return s.Lexiang != nil }) {
 		return "To answer a question, start with search, and read with section."
 	}
 	return "A page T is T.mdx, and its children are in T/. An attachment's text is NAME.txt. To answer a question, start with search, read with section, and link with cite."

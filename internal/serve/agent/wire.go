@@ -20,6 +20,8 @@ type setup struct {
 	Source source.Options
 	Limits shell.Limits
 	Budget int
+	// Token is the value of source.TokenVariable.
+	Token string
 	// SharedDemo sends the demo's requests to the server, which holds the one copy.
 	SharedDemo bool
 }

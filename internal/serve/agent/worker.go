@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"lx/internal/app/session"
+	"lx/internal/app/source"
 	"lx/shell"
 	"lx/vfs/draft"
 )
@@ -46,8 +47,11 @@ func Work(in io.Reader, out io.Writer) error {
 	}
 	w := &worker{reports: sender[report]{to: out}, jobs: make(chan job, 1), replies: make(chan []byte, 1)}
 	if given.SharedDemo {
-		// With nothing cached, one session's push shows in the others at once.
-		given.Source.DemoTransport, given.Source.MaxAge = w, 0
+		given.Source.DemoTransport = w
+	}
+	// Other processes can read only the environment that this one started with.
+	if err := os.Setenv(source.TokenVariable, given.Token); err != nil {
+		return err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()

@@ -25,7 +25,7 @@ type scriptResult struct {
 
 // openShell keeps one shell, with its directory and variables, until the login changes.
 func (s *Server) openShell(ctx context.Context) (err error) {
-	if s.shell != nil && s.shell.Source.Overlay == nil {
+	if s.shell != nil && s.shell.Sources.IsEmpty() {
 		// With nothing mounted, the user may since have logged in at a terminal.
 		if user, err := account.Resolve(s.Options.Source.Account); err == nil && user.Tokens != nil {
 			s.shell.Close()

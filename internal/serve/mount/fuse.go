@@ -32,7 +32,7 @@ func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: tru
 type tree struct {
 	programs programs
 	ctx      context.Context
-	source   *source.Source
+	sources  source.Set
 	table    *vfs.Table
 	log      *log.Logger
 	owner    fuse.Owner
@@ -47,18 +47,20 @@ type tree struct {
 	generation uint64
 }
 
-func serveFUSE(ctx context.Context, s *source.Source, dir string, logTo io.Writer, ready func()) (detached bool, err error) {
+func serveFUSE(ctx context.Context, sources source.Set, dir string, logTo io.Writer, ready func()) (detached bool, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	t := &tree{
-		ctx: ctx, source: s, table: vfs.NewTable(), log: log.New(screen.NewFilter(logTo), "lx: ", 0),
+		ctx: ctx, sources: sources, table: vfs.NewTable(), log: log.New(screen.NewFilter(logTo), "lx: ", 0),
 		owner: fuse.Owner{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())},
 	}
 	t.listings.ofListings = true
 	defer t.pages.running.Wait()
 	defer t.listings.running.Wait()
 	defer stop()
-	if err := t.table.Mount("/", s.FS()); err != nil {
-		return false, err
+	for _, s := range sources {
+		if err := t.table.Mount(s.Dir(), s.FS()); err != nil {
+			return false, err
+		}
 	}
 	server, err := fs.Mount(dir, &node{tree: t}, &fs.Options{
 		EntryTimeout: new(trustFor), NullPermissions: true, RootStableAttr: &fs.StableAttr{Ino: 1},
@@ -98,16 +100,29 @@ func (t *tree) wait(server *fuse.Server) (unmounted bool) {
 		case <-t.ctx.Done():
 			return false
 		case <-tick:
-			if err := t.source.Flush(); err != nil {
+			if err := t.sources.Flush(); err != nil {
 				t.log.Print(err)
 			}
 		}
 	}
 }
 
-// view is the source as of now. Other processes' drafts show at once.
-func (t *tree) view() *vfs.View {
-	if t.source.Overlay.Drafts().Refresh() != nil {
+// sourceOf returns the source that has a file, or nil for the directory above several.
+func (t *tree) sourceOf(name string) *source.Source {
+	for _, s := range t.sources {
+		if s.Dir() == "" || vfs.Within(name, s.Dir()) {
+			return s
+		}
+	}
+	return nil
+}
+
+// view shows the node as of now. Other processes' drafts show at once.
+func (n *node) view() *vfs.View { return n.viewOf(n.path()) }
+
+// viewOf looks only at the drafts of the source that has a file, so that one which is down holds up no other.
+func (t *tree) viewOf(name string) *vfs.View {
+	if s := t.sourceOf(name); s != nil && s.Overlay != nil && s.Overlay.Drafts().Refresh() != nil {
 		return t.table.View(t.ctx, "/") // It meets the error again, and reports it.
 	}
 	return t.recentView()
@@ -115,7 +130,13 @@ func (t *tree) view() *vfs.View {
 
 // recentView is view without the look for other processes' drafts.
 func (t *tree) recentView() *vfs.View {
-	_, generation := t.source.Overlay.Drafts().State()
+	var generation uint64
+	for _, s := range t.sources {
+		if s.Overlay != nil {
+			_, count := s.Overlay.Drafts().State()
+			generation += count
+		}
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if generation != t.generation || time.Since(t.sharedAt) > trustFor {

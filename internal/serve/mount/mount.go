@@ -1,4 +1,4 @@
-// Package mount shows a source to the host's own programs, through FUSE, and
+// Package mount shows sources to the host's own programs, through FUSE, and
 // keeps track of the mounts that are running. docs/mount.md is its manual.
 package mount
 
@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"lx/internal/app/source"
@@ -28,7 +29,7 @@ type Options struct {
 }
 
 // Serve mounts s until ctx ends or the directory is unmounted, and then closes s.
-func Serve(ctx context.Context, s *source.Source, options Options) error {
+func Serve(ctx context.Context, s source.Set, options Options) error {
 	detached, err := serve(ctx, s, options)
 	if detached { // Programs may still be reading the cache, which must stay open.
 		return errors.Join(err, s.Flush())
@@ -36,19 +37,18 @@ func Serve(ctx context.Context, s *source.Source, options Options) error {
 	return errors.Join(err, s.Close())
 }
 
-func serve(ctx context.Context, s *source.Source, options Options) (detached bool, err error) {
+func serve(ctx context.Context, s source.Set, options Options) (detached bool, err error) {
 	if err := available(); err != nil {
 		return false, err
 	}
-	// A bad token or a dead server is told now, and not as an I/O error later.
-	if _, err := vfs.ReadDir(vfs.Bind(ctx, s.FS()), "/"); err != nil {
-		return false, errors.New(vfs.Reason(err))
+	if err := probe(ctx, s, options.Log); err != nil {
+		return false, err
 	}
-	record := Record{Source: s.Label, PID: os.Getpid()}
+	record := Record{Source: s.Label(), PID: os.Getpid()}
 	if record.Dir, err = resolve(options.Dir); err != nil {
 		return false, err
 	}
-	if s.Folder != "" && vfs.Within(record.Dir, s.Folder) {
+	if slices.ContainsFunc(s, func(one *source.Source) bool { return one.Folder != "" && vfs.Within(record.Dir, one.Folder) }) {
 		return false, fmt.Errorf("%s is inside the folder that it would show; mount it elsewhere", options.Dir)
 	}
 	unregister, err := register(record)
@@ -60,6 +60,23 @@ func serve(ctx context.Context, s *source.Source, options Options) (detached boo
 		return false, fmt.Errorf("cannot mount at %s: %s", options.Dir, vfs.Reason(err))
 	}
 	return serveFUSE(ctx, s, record.Dir, options.Log, func() { options.Ready(record) })
+}
+
+// probe tells of a bad token or a dead server now, and not as an I/O error later. It fails only if no source works.
+func probe(ctx context.Context, sources source.Set, log io.Writer) error {
+	var failures []error
+	for _, s := range sources {
+		if _, err := vfs.ReadDir(vfs.Bind(ctx, s.FS()), "/"); err != nil {
+			failures = append(failures, errors.New(s.Prefix()+vfs.Reason(err)))
+		}
+	}
+	if len(failures) == len(sources) {
+		return errors.Join(failures...)
+	}
+	for _, err := range failures {
+		fmt.Fprintln(log, "lx:", err)
+	}
+	return nil
 }
 
 // resolve is the one name of a mount point, which may be missing or dead.

@@ -107,7 +107,7 @@ func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool
 		n.version++
 	}
 	out.Mode, out.Size, out.Nlink, out.Owner = typeOf(info.Mode())|uint32(info.Mode().Perm()), uint64(n.size), 1, n.owner
-	if n.source.Write == source.WriteNone {
+	if n.sources.Write() == source.WriteNone {
 		out.Mode &^= 0o222
 	}
 	out.SetTimes(&modified, &modified, &modified)

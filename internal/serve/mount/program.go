@@ -32,10 +32,10 @@ func (p *programs) name(caller uint32) string {
 }
 
 // viewFor is view for the program that has made a request. What it writes is based on what it has read itself.
-func (t *tree) viewFor(request context.Context) *vfs.View {
+func (n *node) viewFor(request context.Context) *vfs.View {
 	var pid uint32
 	if caller, ok := fuse.FromContext(request); ok {
 		pid = caller.Pid
 	}
-	return t.view().As(vfs.Role{Program: t.programs.name(pid)})
+	return n.view().As(vfs.Role{Program: n.programs.name(pid)})
 }

@@ -16,7 +16,7 @@ func available() error {
 	return errors.New("mounting needs FUSE, which lx cannot use on " + runtime.GOOS + "; " + alternatives)
 }
 
-func serveFUSE(context.Context, *source.Source, string, io.Writer, func()) (bool, error) {
+func serveFUSE(context.Context, source.Set, string, io.Writer, func()) (bool, error) {
 	return false, available()
 }
 

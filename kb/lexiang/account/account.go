@@ -19,7 +19,11 @@ import (
 const TokenVariable = "LX_ACCESS_TOKEN"
 
 // Flags is what the command line says. Each overrules the environment and the config file.
-type Flags struct{ URL, Token, Company string }
+type Flags struct {
+	URL, Token, Company string
+	// Source, unless empty, names the saved source that URL comes from.
+	Source string
+}
 
 // Origin says where a token was found, in words for a message.
 type Origin string
@@ -36,6 +40,10 @@ const (
 // Account is an endpoint and a way to be known there.
 type Account struct {
 	URL, Company string
+	// Source, unless empty, names a saved source. A login is then saved for it alone.
+	Source string
+	// Other says that the endpoint is not Lexiang, so nothing here can ask it whose a token is.
+	Other bool
 	// Tokens is nil when there is no token for this endpoint.
 	Tokens lexiang.TokenSource
 	Origin Origin
@@ -62,7 +70,12 @@ func Locate(flags Flags) (Account, error) {
 	a := Account{URL: cmp.Or(chosen, usual), Company: cmp.Or(flags.Company, saved.MCP.Company), Chosen: chosen != ""}
 	a.Usual = Endpoint(a.URL) == Endpoint(usual)
 	a.offer(flags.Token, FromFlag)
-	a.offer(os.Getenv(TokenVariable), FromVariable)
+	// Whoever set the variable had one server in mind, and not every source that is saved.
+	if a.Source = flags.Source; a.Source == "" || Endpoint(a.URL) == Endpoint(cmp.Or(strings.TrimSpace(os.Getenv("LX_MCP_URL")), usual)) {
+		a.offer(os.Getenv(TokenVariable), FromVariable)
+	} else {
+		a.Company = flags.Company
+	}
 	if a.Usual {
 		a.offer(strings.TrimSpace(saved.MCP.AccessToken), FromConfig)
 	}
@@ -75,21 +88,47 @@ func (a *Account) offer(token string, origin Origin) {
 	}
 }
 
+// OfServer is the account at a server other than Lexiang, for a saved source or for none. It has no token yet.
+func OfServer(address, source string) Account {
+	return Account{URL: address, Source: source, Other: true, Chosen: true}
+}
+
+// WithToken returns the account with a static token or, if that is empty, with its saved login.
+func (a Account) WithToken(token string) (Account, error) {
+	a.offer(token, FromFlag)
+	return a.withLogin()
+}
+
 // Resolve finds the account. It makes no request.
 func Resolve(flags Flags) (Account, error) {
 	a, err := Locate(flags)
-	if err != nil || a.Tokens != nil {
+	if err != nil {
 		return a, err
 	}
-	return a.withSavedLogin()
+	return a.withLogin()
 }
 
-func (a Account) withSavedLogin() (Account, error) {
-	saved, err := a.store().load()
+// withLogin adds a saved login. A source's own yields only to a flag, and the endpoint's to any other token.
+func (a Account) withLogin() (_ Account, err error) {
+	if a.Source != "" && a.Origin != FromFlag {
+		if a, err = a.withLoginFrom(a.store()); err != nil {
+			return a, err
+		}
+	}
+	if a.Tokens != nil {
+		return a, nil
+	}
+	shared := a
+	shared.Source = ""
+	return a.withLoginFrom(shared.store())
+}
+
+func (a Account) withLoginFrom(from store) (Account, error) {
+	saved, err := from.load()
 	if err != nil || saved.AccessToken == "" {
 		return a, err
 	}
-	a.Tokens, a.Origin = &renewing{store: a.store(), current: saved}, FromLogin
+	a.Tokens, a.Origin = &renewing{store: from, current: saved}, FromLogin
 	if saved.Version == rustVersion {
 		a.Origin = FromRust
 	}

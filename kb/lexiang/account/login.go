@@ -26,6 +26,10 @@ func (a Account) SaveToken(ctx context.Context, token string) (Receipt, error) {
 
 func (a Account) keep(ctx context.Context, l login) (receipt Receipt, err error) {
 	l.Version, l.Endpoint, l.Company = loginVersion, Endpoint(a.URL), a.Company
+	save := func() error { return a.store().save(l) }
+	if a.Other {
+		return receipt, a.store().locked(ctx, save)
+	}
 	a.Tokens = lexiang.StaticToken(l.AccessToken)
 	backend, err := a.Connect()
 	if err != nil {
@@ -38,7 +42,7 @@ func (a Account) keep(ctx context.Context, l login) (receipt Receipt, err error)
 	if lexiang.TokenRefused(receipt.Unchecked) || ctx.Err() != nil {
 		return receipt, receipt.Unchecked
 	}
-	return receipt, a.store().locked(ctx, func() error { return a.store().save(l) })
+	return receipt, a.store().locked(ctx, save)
 }
 
 // Logout removes the login that is saved for this endpoint, the Rust tool's
@@ -46,12 +50,14 @@ func (a Account) keep(ctx context.Context, l login) (receipt Receipt, err error)
 func (a Account) Logout(ctx context.Context) (keys []string, found bool, err error) {
 	saved := a
 	saved.Tokens = nil
-	saved, _ = saved.withSavedLogin() // A damaged login is removed all the same.
-	for _, user := range []Account{a, saved} {
-		if backend, err := user.Connect(); err == nil && user.Tokens != nil {
-			if key, err := user.Key(ctx, backend.Identity); err == nil {
-				keys = append(keys, key)
-			}
+	saved, _ = saved.withLoginFrom(a.store()) // A damaged login is removed all the same.
+	users := []Account{saved}
+	if a.Source == "" { // Nothing overrules a source's own login.
+		users = append(users, a)
+	}
+	for _, user := range users {
+		if key := user.keyIfAny(ctx); key != "" {
+			keys = append(keys, key)
 		}
 	}
 	err = a.store().locked(ctx, func() (err error) {
@@ -59,4 +65,19 @@ func (a Account) Logout(ctx context.Context) (keys []string, found bool, err err
 		return err
 	})
 	return keys, found, err
+}
+
+// keyIfAny is Key, or "" if that cannot be learnt.
+func (a Account) keyIfAny(ctx context.Context) string {
+	if a.Tokens == nil {
+		return ""
+	} else if a.Other {
+		return a.KnownKey()
+	}
+	backend, err := a.Connect()
+	if err != nil {
+		return ""
+	}
+	key, _ := a.Key(ctx, backend.Identity)
+	return key
 }

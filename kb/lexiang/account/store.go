@@ -15,7 +15,8 @@ import (
 )
 
 // A login is stored as JSON, mode 0600, in logins/KEY.json of the state
-// directory, where KEY stands for the endpoint. Times are Unix seconds.
+// directory, where KEY stands for the endpoint, or for the endpoint and the name
+// of a saved source. Times are Unix seconds.
 //
 // The Rust lx keeps the members of [grant] in ~/.lexiang/auth/token.json, for
 // the endpoint of the config file. That file is used when we have none.
@@ -50,6 +51,10 @@ type store struct{ endpoint, ours, rust string }
 
 func (a Account) store() store {
 	s := store{endpoint: Endpoint(a.URL)}
+	if a.Source != "" {
+		s.ours = orNone(home.State("logins", home.Key(s.endpoint, a.Source)+".json"))
+		return s
+	}
 	s.ours = orNone(home.State("logins", home.Key(s.endpoint)+".json"))
 	if dir, err := os.UserHomeDir(); err == nil && a.Usual {
 		s.rust = filepath.Join(dir, ".lexiang", "auth", "token.json")
