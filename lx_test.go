@@ -3,6 +3,7 @@ package lx_test
 import (
 	"context"
 	"errors"
+	"io"
 	"log"
 	"net/http/httptest"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"lx"
 	"lx/kb/lexiang/emulator"
+	"lx/mdx"
 	"lx/shell"
 )
 
@@ -104,6 +106,45 @@ func TestASourceThatCannotBeMountedIsRefused(t *testing.T) {
 		"gone":             {"/a": lx.Folder("gone")},
 	} {
 		if _, err := lx.Open(t.Context(), lx.Demo(), lx.Options{Beside: beside}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestPagesMoveBetweenSourcesWithTheirFiles(t *testing.T) {
+	serve := func(name string) (*emulator.Server, string, lx.Source) {
+		server := must(emulator.New(nil, emulator.Options{Name: name, Token: "secret"}))
+		_, root := server.AddSpace("Ops")
+		listener := httptest.NewServer(server)
+		t.Cleanup(listener.Close)
+		return server, root, lx.Lexiang(lx.Login{URL: listener.URL + "/mcp", Token: "secret"}, "Ops")
+	}
+	// The name of the source that is left comes first or last, and so does its push.
+	for _, name := range []string{"a", "z"} {
+		old, root, from := serve("old")
+		folder := old.AddFolder(root, "Guide")
+		old.AddFile(folder, "limits.csv", []byte("a,1\n"))
+		picture := must(old.Backend().Entry(t.Context(), old.AddFile(root, "picture", []byte("its bytes")))).Target
+		old.AddBlocks(folder, "Setup", mdx.Import([]byte("Look:\n\n![chart]("+picture+")\n")))
+		fresh, _, to := serve("new")
+		expect(t, lx.Several(map[string]lx.Source{name: from, "new": to}), lx.Options{Write: lx.Push},
+			"cp -r "+name+"/Guide new; rm -r "+name+"/Guide "+name+"/picture; git add new; git push -q; find . -type f; git log --oneline | wc -l",
+			"./new/Guide/Setup.mdx\n./new/Guide/limits.csv\n./new/Guide/limits.csv.txt\n1\n")
+		copied := fresh.Blocks(fresh.ID("Ops/Guide/Setup"))[1].FileID
+		if got := must(io.ReadAll(must(fresh.Backend().Client().DownloadFile(t.Context(), copied)))); string(got) != "its bytes" {
+			t.Errorf("the picture holds %q", got)
+		}
+	}
+}
+
+func TestSeveralSourcesNeedFitNames(t *testing.T) {
+	for want, from := range map[string]lx.Source{
+		"cannot name a source": lx.Several(map[string]lx.Source{"a/b": lx.Demo(), "c": lx.Demo()}),
+		"only single ones":     lx.Several(map[string]lx.Source{"a": lx.Saved("b")}),
+		"needs its folder":     lx.Several(nil),
+		"no source is saved":   lx.Saved("a"),
+	} {
+		if _, err := lx.Open(t.Context(), from, lx.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

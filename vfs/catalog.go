@@ -108,6 +108,13 @@ func (c mountedCatalog) shown(basePath string) (string, error) {
 	return path.Join(c.point, shown), err
 }
 
+// HasCatalog reports whether name is in a knowledge base, and not in a plain folder or in memory.
+func (v *View) HasCatalog(name string) bool {
+	fsys, point, _ := v.Mounted(name)
+	_, ok := catalogOf(point, fsys)
+	return ok
+}
+
 // Record returns the entry that a file shows. See [Catalog].
 func (v *View) Record(name string) (Record, error) {
 	c, basePath, err := v.catalog(name)
@@ -126,23 +133,46 @@ func (v *View) URL(name string) (string, error) {
 	return c.URL(basePath)
 }
 
-// Resolve returns the absolute path of the entry with an id or a web address. See [Catalog].
+// Resolve returns the absolute path of the entry with an id or a web address. The
+// mount of the working directory is asked first. See [Catalog].
 func (v *View) Resolve(ref string) (string, error) {
+	near, here, _ := v.Mounted(".")
 	failure := errors.ErrUnsupported
-	for _, m := range v.mounts {
-		if c, ok := catalogOf(m.path, m.fsys); ok {
-			basePath, err := c.Resolve(ref)
-			if err == nil {
-				return c.shown(basePath)
-			}
+	for i, m := range append([]mount{{here, near}}, v.mounts...) {
+		c, ok := catalogOf(m.path, m.fsys)
+		if !ok || i > 0 && m.path == here {
+			continue
+		}
+		basePath, err := c.Resolve(ref)
+		if err == nil {
+			return c.shown(basePath)
+		} else if doubtOf(err) > doubtOf(failure) {
 			failure = err
 		}
 	}
 	return "", failure
 }
 
+// doubtOf ranks the answers of several mounts, so that an entry is called gone only if none of them may have it.
+func doubtOf(err error) int {
+	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		return 0
+	case errors.Is(err, ErrElsewhere):
+		return 3
+	case errors.Is(err, fs.ErrNotExist):
+		return 1
+	case errors.Is(err, fs.ErrPermission):
+		return 2
+	}
+	return 4
+}
+
 // MostlyCached reports whether a tree can be read with next to no downloads.
 func (v *View) MostlyCached(dir string) bool {
+	if members := v.Members(dir); members != nil {
+		return !slices.ContainsFunc(members, func(point string) bool { return !v.MostlyCached(point) })
+	}
 	c, basePath, err := v.catalog(dir)
 	return err != nil || c.MostlyCached(basePath)
 }
@@ -170,6 +200,13 @@ func (v *View) Search(dir string, search Search) (shown []Hit, err error) {
 
 // Drafted returns the sorted absolute paths of the new, edited and moved files at or below name.
 func (v *View) Drafted(name string) (paths []string) {
+	if members := v.Members(name); members != nil {
+		for _, point := range members {
+			paths = append(paths, v.Drafted(point)...)
+		}
+		slices.Sort(paths)
+		return paths
+	}
 	fsys, point, _ := v.Mounted(name)
 	c, _ := catalogOf(point, fsys)
 	if c.overlay == nil || c.overlay.untouched() {

@@ -58,7 +58,8 @@ func IsMissing(err error) bool {
 }
 
 // ErrUnavailable matches errors that concern a whole mount and not one file,
-// such as a dead server or a refused token. A command stops at the first.
+// such as a dead server or a refused token. A command stops at the first,
+// unless it may have other mounts of a group to go through.
 var ErrUnavailable = errors.New("the knowledge base is unavailable")
 
 // Unavailable has the text of err, and matches ErrUnavailable alone.

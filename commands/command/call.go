@@ -35,6 +35,8 @@ type Call struct {
 	editing  string
 	endTurn  func()
 	hints    int
+	// outages has those that have been reported.
+	outages []outage
 }
 
 // maxHints keeps a long list of missing files from drowning in suggestions.
@@ -55,7 +57,8 @@ func (c *Call) InByteLocale() bool {
 // Warnf prints "NAME: message" on standard error. An error among args is
 // printed as its bare reason, such as "No such file or directory", and one
 // about a missing path adds a note with the nearest name. If it says that a
-// whole mount is unavailable, the command ends there and fails.
+// whole mount is unavailable, the command ends there and fails; or, where
+// several sources are mounted, it goes on, and that is said only once.
 func (c *Call) Warnf(format string, args ...any) {
 	c.Out.Flush()
 	if c.ctx.Err() != nil {
@@ -69,7 +72,14 @@ func (c *Call) Warnf(format string, args ...any) {
 			if errors.Is(err, fs.ErrNotExist) {
 				errors.As(err, &missing)
 			}
-			args[i], hopeless = vfs.Reason(err), hopeless || errors.Is(err, vfs.ErrUnavailable)
+			args[i] = vfs.Reason(err)
+			if !errors.Is(err, vfs.ErrUnavailable) {
+				continue
+			} else if !c.FS.HasGroup() {
+				hopeless = true
+			} else if !c.isNews(err) {
+				return
+			}
 		}
 	}
 	fmt.Fprintf(c.Stderr, "%s: %s\n", c.Name, fmt.Sprintf(format, args...))
@@ -84,6 +94,22 @@ func (c *Call) Warnf(format string, args ...any) {
 			c.Note(`there is no network here; "$(cite URL)" is the path of a page of this knowledge base`)
 		}
 	}
+}
+
+// outage is a mount that is unavailable, and why.
+type outage struct{ point, reason string }
+
+// isNews is true the first time that it is given an outage.
+func (c *Call) isNews(err error) bool {
+	found := outage{reason: vfs.Reason(err)}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		_, found.point, _ = c.FS.Mounted(failure.Path)
+	}
+	if slices.Contains(c.outages, found) {
+		return false
+	}
+	c.outages = append(c.outages, found)
+	return true
 }
 
 // Failf is Warnf for trouble that the command gets past, and sets the failing status.

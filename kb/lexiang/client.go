@@ -62,6 +62,8 @@ type Config struct {
 	// Company is the tenant's code, sent as company_from.
 	Company string
 	Tokens  TokenSource
+	// LoginAdvice, unless empty, says what to do about a missing or refused token, in place of the usual advice.
+	LoginAdvice string
 	// Transport carries every request, to the endpoint and to file hosts.
 	// The default is the network, with connections kept for reuse.
 	Transport http.RoundTripper

@@ -1,6 +1,7 @@
 package lexiang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,6 +72,7 @@ type Error struct {
 	OutcomeUnknown bool
 
 	address     string
+	loginAdvice string
 	unavailable bool
 	// anonymous says that no token was sent.
 	anonymous  bool
@@ -112,9 +114,9 @@ func (e *Error) explain() (problem, advice string) {
 		return "the server does not offer the tool " + oneLine(e.Tool), "'lx mcp list' shows those it does"
 	case BadToken:
 		if e.anonymous {
-			return e.address + " needs a login", "run 'lx login', or set LX_ACCESS_TOKEN"
+			return e.address + " needs a login", cmp.Or(e.loginAdvice, "run 'lx login', or set LX_ACCESS_TOKEN")
 		}
-		return "the token for " + e.address + " is not accepted", "run 'lx login', or set a new --token or LX_ACCESS_TOKEN"
+		return "the token for " + e.address + " is not accepted", cmp.Or(e.loginAdvice, "run 'lx login', or set a new --token or LX_ACCESS_TOKEN")
 	case BadEndpoint:
 		return e.address + " is not a usable MCP endpoint", "check --url and LX_MCP_URL"
 	case Unreachable:

@@ -67,7 +67,7 @@ func (c *Client) do(ctx context.Context, req request) *Error {
 	if failure == nil || failure.unavailable {
 		return failure
 	}
-	failure.Tool, failure.address = req.name, c.address
+	failure.Tool, failure.address, failure.loginAdvice = req.name, c.address, c.config.LoginAdvice
 	if ctx.Err() == nil {
 		c.diagnose(ctx, failure)
 	}

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,13 +21,16 @@ import (
 // are two jobs, which run in any order, and of which either may fail or be left for a later
 // push. So the job that deletes such a file first puts it here. A nil Stash wants nothing.
 type Stash struct {
+	// Elsewhere, unless nil, opens a file of another source, from which a page has been copied.
+	Elsewhere func(ctx context.Context, id string) (io.ReadCloser, error)
+
 	dir    string
 	wanted func() (map[string]bool, error)
 }
 
 // StashOf returns the stash in a source's record of pushes. wanted lists the files that drafts add to pages.
 func StashOf(dir string, wanted func() (map[string]bool, error)) *Stash {
-	return &Stash{filepath.Join(dir, "stash-1"), sync.OnceValues(wanted)}
+	return &Stash{dir: filepath.Join(dir, "stash-1"), wanted: sync.OnceValues(wanted)}
 }
 
 // FilesIn returns the ids of a page's files.

@@ -87,8 +87,8 @@ func (t *treeCopy) step(entry *vfs.Entry) {
 		t.enter(entry, refused)
 	case entry.IsDir():
 		t.enter(entry, t.startDir(r, info))
-	case entry.Depth > 0 && vfs.IsDerived(info) && t.staysInMount(r):
-		// The source will make it for the copy of its twin, so a copy of it would be a second attachment.
+	case entry.Depth > 0 && vfs.IsDerived(info) && t.c.FS.HasCatalog(r.to):
+		// The destination will make it for the copy of its twin, so a copy of it would be a second attachment.
 	case entry.Depth > 0 && vfs.IsDerived(info) && t.isUnextracted(r):
 		t.c.NoteUnextracted([]string{r.from})
 	case t.copyFile(r, info) && entry.Depth == 0:
@@ -102,12 +102,6 @@ func (t *treeCopy) isUnextracted(r route) bool {
 		_, err = vfs.ReadFile(t.c.FS, r.from)
 	}
 	return errors.Is(err, vfs.ErrNotExtracted)
-}
-
-func (t *treeCopy) staysInMount(r route) bool {
-	_, from, _ := t.c.FS.Mounted(r.from)
-	_, to, _ := t.c.FS.Mounted(r.to)
-	return from == to
 }
 
 func (t *treeCopy) enter(dir *vfs.Entry, state dirState) {

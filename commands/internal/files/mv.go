@@ -115,5 +115,8 @@ func (m *mv) carry(r route) bool {
 		return false
 	}
 	m.remover.removeOperand(r.from)
+	if m.c.FS.Whole(r.from) == m.c.FS.Whole(r.to) {
+		m.c.Note("a move between sources is a deletion in one and a new file in the other; 'git add' that before you push")
+	}
 	return true
 }

@@ -268,10 +268,11 @@ func (j *job) complain(path string, err error) {
 		return
 	}
 	_, harmless := errors.AsType[warning](err)
-	j.aborted = errors.Is(err, regex.ErrBacktrackLimit) || errors.Is(err, vfs.ErrUnavailable)
+	down := errors.Is(err, vfs.ErrUnavailable)
+	j.aborted = errors.Is(err, regex.ErrBacktrackLimit) || down && !j.call.FS.HasGroup()
 	j.failed = j.failed || !harmless
-	if harmless || j.aborted || !j.silent {
-		j.call.Warnf("%s: %v%s", path, err, j.style.explain(err))
+	if harmless || down || j.aborted || !j.silent {
+		j.call.Warnf("%s: %v%s", path, vfs.Fail("read", path, err), j.style.explain(err))
 	}
 }
 

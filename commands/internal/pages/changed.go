@@ -99,7 +99,7 @@ func draftsIn(c *command.Call, roots []string) map[string]bool {
 	if len(roots) > 1 {
 		roots = slices.Clone(roots)
 		for i, root := range roots {
-			_, roots[i], _ = c.FS.Mounted(root)
+			roots[i] = c.FS.Whole(root)
 		}
 		slices.Sort(roots)
 	}

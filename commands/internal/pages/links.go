@@ -27,7 +27,7 @@ type links struct {
 }
 
 func (l *links) Flags(set *option.Set) {
-	set.Bool(&l.back, "-b, --back, --backlinks", "list the links to PAGE, from PATH or from its whole mount")
+	set.Bool(&l.back, "-b, --back, --backlinks", "list the links to PAGE, from PATH or from the whole knowledge base")
 	set.Bool(&l.broken, "--broken", "list only links to a missing page, entry or heading")
 	set.Bool(&l.json, "-j, --json", "print a line of JSON for each link")
 }
@@ -96,8 +96,8 @@ func (l *links) pages(c *command.Call) (pages tree, ok bool) {
 		l.id = record.ID
 	}
 	roots := c.Args[1:]
-	if _, point, _ := c.FS.Mounted(l.page); len(roots) == 0 {
-		roots, l.wholeMount = []string{relative(c.FS, point)}, true
+	if len(roots) == 0 {
+		roots, l.wholeMount = []string{relative(c.FS, c.FS.Whole(l.page))}, true
 	}
 	l.keys = keysOf(c.FS, l.page)
 	return newTree(c, roots).narrowed(c.FS, l.mentions()), true

@@ -31,12 +31,11 @@ func (r *ranking) noteMisses() {
 	}
 }
 
-// confinement names the roots of a search that leaves out a part of their mounts, or is empty.
+// confinement names the roots of a search that leaves out a part of the knowledge base, or is empty.
 func confinement(view *vfs.View, roots []string) string {
 	var named []string
 	for _, root := range roots {
-		_, _, inner := view.Mounted(root)
-		if root == "-" || inner == "/" {
+		if root == "-" || view.Abs(root) == view.Whole(root) {
 			return ""
 		}
 		if path.Clean(root) == "." {

@@ -38,7 +38,8 @@ type resolver struct {
 func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to, broken string, err error) {
 	switch {
 	case ref.Entry != "":
-		to, err = r.entries.get(ref.Entry, func() (string, error) { return view.Resolve(ref.Entry) })
+		_, point, _ := view.Mounted(from)
+		to, err = r.entries.get(point+" "+ref.Entry, func() (string, error) { return view.WithDir(point).Resolve(ref.Entry) })
 		if vfs.IsMissing(err) {
 			return "", "no such entry", nil
 		} else if errors.Is(err, fs.ErrPermission) {
@@ -52,7 +53,7 @@ func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to,
 	case ref.File == "":
 		return from, "", nil
 	}
-	for _, base := range basesOf(ref.File, from) {
+	for _, base := range basesOf(view, ref.File, from) {
 		name := path.Join(base, ref.File)
 		if to, err = r.files.get(name, func() (string, error) { return findPage(view, name) }); to != "" || err != nil {
 			return to, "", err
@@ -101,7 +102,7 @@ func stepsBetween(a, b string) int {
 // basesOf returns the directories that a path may start from. A site's root
 // can be any directory above the page, so /a.md is looked for in each.
 // A site also serves a/b.md as a/b/, from where ../c/ is a/c.md.
-func basesOf(target, from string) []string {
+func basesOf(view *vfs.View, target, from string) []string {
 	dir := path.Dir(from)
 	isServed := strings.HasSuffix(target, "/") || path.Ext(target) == ""
 	if !path.IsAbs(target) && isServed && !slices.Contains(indexNames(), path.Base(from)) {
@@ -112,6 +113,10 @@ func basesOf(target, from string) []string {
 	bases := []string{"/"}
 	for part := range strings.SplitSeq(dir[1:], "/") {
 		bases = append(bases, path.Join(bases[len(bases)-1], part))
+	}
+	// The page's own source comes before another that is named like one of its directories.
+	if i := slices.IndexFunc(bases, func(base string) bool { return view.Members(base) != nil }); i >= 0 {
+		return slices.Concat(bases[:i], bases[i+1:], bases[i:i+1])
 	}
 	return bases
 }

@@ -15,12 +15,26 @@ const servicePages = 24
 
 func isHeld(view *vfs.View, root string) bool { return root == "-" || view.MostlyCached(root) }
 
+// bySource puts the sources of a group in its place, since each has a service of its own, or none.
+func bySource(view *vfs.View, roots []string) (split []string) {
+	for _, root := range roots {
+		members := view.Members(root)
+		if members == nil {
+			split = append(split, root)
+		}
+		for _, point := range members {
+			split = append(split, asTyped(view, root, point))
+		}
+	}
+	return split
+}
+
 // askService lets the service choose the pages, and finds the passages in them here.
 func (s *search) askService(c *command.Call, q *rank.Question, scope tree) []hit {
 	var found []vfs.Hit
 	var others []file
 	var drafted []string
-	for _, root := range scope.roots {
+	for _, root := range bySource(c.FS, scope.roots) {
 		if s.engine == eitherEngine && isHeld(c.FS, root) {
 			others = slices.AppendSeq(others, scope.at(root).files(c.FS))
 			continue

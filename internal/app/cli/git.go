@@ -193,10 +193,6 @@ func mountedArgs(sources source.Set, args []string) []string {
 
 // clone makes a worktree and fills it. If that is cut short, a pull in it goes on.
 func (a *app) clone(ctx context.Context, space, dir string, entries []string) error {
-	var err error
-	if a.Source, err = a.Source.One(); err != nil {
-		return err
-	}
 	w, err := git.Clone(ctx, a.Source, space, dir, entries)
 	if err != nil {
 		return err

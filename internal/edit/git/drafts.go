@@ -19,6 +19,9 @@ func OfDrafts(ctx context.Context, s *source.Source) (*Workspace, error) {
 	}
 	target, refusal := s.Target()
 	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, Dir: dir, DiscardsDir: discards}
+	if s.Lexiang != nil && refusal == nil {
+		repo.Download = s.Lexiang.Client().DownloadFile
+	}
 	return &Workspace{Repo: repo, Remote: s.Label, Refusal: refusal, AfterPush: afterPush(s)}, nil
 }
 

@@ -91,7 +91,7 @@ func (r *run) open() error {
 		r.Workspace = nil
 		return r.openErr
 	}
-	r.Batch = r.batch
+	r.Batch, r.Neighbours = r.batch, r.neighbours
 	for _, repo := range r.repos() {
 		repo.Author, repo.Host = draft.AuthorOf(r.ctx), r.options.Host
 		repo.Warn = func(err error) {
@@ -106,6 +106,16 @@ func (r *run) open() error {
 	return nil
 }
 
+// neighbours returns the other sources whose pages hold files by id.
+func (r *run) neighbours() (repos []*push.Repo) {
+	for _, other := range r.runs {
+		if other != r && other.open() == nil && other.Download != nil {
+			repos = append(repos, other.Repo)
+		}
+	}
+	return repos
+}
+
 func (s *span) close() (err error) {
 	for _, r := range s.runs {
 		if r.Workspace != nil && r.Close != nil {
@@ -115,9 +125,10 @@ func (s *span) close() (err error) {
 	return err
 }
 
-// settle returns the failure of the only source. That of one among several it reports, so that the verb goes on.
+// settle returns a failure that ends the verb. One that concerns a single source among several it reports, so that the verb goes on.
 func (r *run) settle(err error) error {
-	if err == nil || !r.several() || r.ctx.Err() != nil {
+	_, isForbidden := errors.AsType[forbidden](err)
+	if err == nil || !r.several() || isForbidden || errors.Is(err, command.Exit(statusFatal)) || r.ctx.Err() != nil {
 		return err
 	}
 	if exit, ok := errors.AsType[command.Exit](err); ok {

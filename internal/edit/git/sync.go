@@ -31,9 +31,16 @@ func (r *run) leave(question string) error {
 			return errors.New("not confirmed, so nothing was changed")
 		}
 	case r.options.Write < source.WritePush:
-		return errors.New("this shell may only make drafts, which are kept; run 'lx " + r.Name + "' on the host, or start lx with --write push")
+		return forbidden(r.Name)
 	}
 	return nil
+}
+
+// forbidden is the failure of a command that needs --write push.
+type forbidden string
+
+func (name forbidden) Error() string {
+	return "this shell may only make drafts, which are kept; run 'lx " + string(name) + "' on the host, or start lx with --write push"
 }
 
 type send struct{ dry, quiet, acceptLoss bool }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -38,6 +39,10 @@ type Repo struct {
 	Host bool
 	// Batch, unless empty, is a random text that the repos of several sources share for one verb, so that its records have one id.
 	Batch string
+	// Download, unless nil, opens an image or other file of the source's pages by its id.
+	Download func(ctx context.Context, id string) (io.ReadCloser, error)
+	// Neighbours, unless nil, returns the repos of the other mounted sources that have a Download.
+	Neighbours func() []*Repo
 	// Cap, unless 0, stands in for [DefaultCap].
 	Cap int64
 	// Warn, unless nil, is told of what could not be kept. It may be called concurrently.
@@ -93,7 +98,7 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	}
 	p := &pusher{Repo: r, request: request, dry: request.Dry, createdIDs: map[string]string{}, failed: map[*Change]bool{}}
 	listed := slices.Clone(changes) // The jobs change the ids in changes.
-	p.stash = publish.StashOf(r.Dir, func() (map[string]bool, error) { return r.filesAdded(listed) })
+	p.stash = r.stash(listed)
 	p.choose(changes)
 	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
 	err = p.recoverFreedNames(ctx)

@@ -1,7 +1,11 @@
 package push
 
 import (
+	"context"
+	"io"
+	"io/fs"
 	"maps"
+	"sync"
 
 	"lx/kb"
 	"lx/kb/merge"
@@ -32,4 +36,37 @@ func (r *Repo) filesAdded(changes []Change) (map[string]bool, error) {
 		maps.Copy(added, files)
 	}
 	return added, nil
+}
+
+// stash returns the stash for a push of some changes. A page may have been copied or moved
+// between this source and a neighbour, so the stash serves, and can draw on, those too.
+func (r *Repo) stash(changes []Change) *publish.Stash {
+	neighbours := sync.OnceValue(func() []*Repo {
+		if r.Neighbours == nil {
+			return nil
+		}
+		return r.Neighbours()
+	})
+	stash := publish.StashOf(r.Dir, func() (map[string]bool, error) {
+		wanted, err := r.filesAdded(changes)
+		for _, other := range neighbours() {
+			theirs, _ := other.Tree.Changes() // One that is down must not stop this push.
+			added, _ := other.filesAdded(theirs)
+			if err == nil {
+				maps.Copy(wanted, added)
+			}
+		}
+		return wanted, err
+	})
+	stash.Elsewhere = func(ctx context.Context, id string) (io.ReadCloser, error) {
+		for _, other := range neighbours() {
+			if body, err := publish.StashOf(other.Dir, nil).Open(id); err == nil {
+				return body, nil
+			} else if body, err := other.Download(ctx, id); err == nil {
+				return body, nil
+			}
+		}
+		return nil, fs.ErrNotExist
+	}
+	return stash
 }

@@ -144,7 +144,11 @@ func (a Account) Connect() (*lexiang.Backend, error) {
 	if !a.CanConnect() {
 		return nil, ErrNoLogin
 	}
-	client, err := lexiang.NewClient(lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall, Transport: a.Transport})
+	config := lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall, Transport: a.Transport}
+	if a.Source != "" && a.Origin != FromFlag {
+		config.LoginAdvice = "run 'lx login --source " + a.Source + "'"
+	}
+	client, err := lexiang.NewClient(config)
 	if err != nil {
 		return nil, err
 	}

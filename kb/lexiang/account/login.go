@@ -30,7 +30,7 @@ func (a Account) keep(ctx context.Context, l login) (receipt Receipt, err error)
 	if a.Other {
 		return receipt, a.store().locked(ctx, save)
 	}
-	a.Tokens = lexiang.StaticToken(l.AccessToken)
+	a.Tokens, a.Origin = lexiang.StaticToken(l.AccessToken), FromFlag
 	backend, err := a.Connect()
 	if err != nil {
 		return receipt, err

@@ -106,7 +106,7 @@ type Server struct {
 
 // New serves content, which may be nil. It lists the folders now and reads each file when it is first needed.
 func New(content fs.FS, options Options) (*Server, error) {
-	s := &Server{library: newLibrary()}
+	s := &Server{library: newLibrary(options.Name)}
 	s.mcp = sync.OnceValue(s.newMCPServer)
 	s.setOptions(options)
 	if content != nil {

@@ -32,6 +32,7 @@ type library struct {
 	files   map[string]*node // by file id
 	assets  map[string]*revision
 	uploads map[string]*upload
+	name    string
 	// lastID counts the ids given out since the folder was loaded.
 	lastID     int
 	lastImport time.Time
@@ -39,8 +40,9 @@ type library struct {
 	key string
 }
 
-func newLibrary() library {
+func newLibrary(name string) library {
 	return library{
+		name:  name,
 		teams: []string{defaultTeam}, key: rand.Text(),
 		nodes: map[string]*node{}, files: map[string]*node{}, assets: map[string]*revision{}, uploads: map[string]*upload{},
 	}
@@ -149,10 +151,10 @@ func idOf(key string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// newID is the same in every run that does the same things.
+// newID is the same in every run that does the same things, and differs between servers with other names.
 func (l *library) newID() string {
 	l.lastID++
-	return idOf("new:" + strconv.Itoa(l.lastID))
+	return idOf("new:" + l.name + strconv.Itoa(l.lastID))
 }
 
 func (l *library) addSpace(id, team, name string, created time.Time) *space {

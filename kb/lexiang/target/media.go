@@ -58,11 +58,16 @@ func (w *remoteJob) checkCopies(planned []*mdx.Block) error {
 	return nil
 }
 
-// openFile falls back on the stash, since the block that held the file may have just been deleted.
+// openFile falls back on the stash, since the block that held the file may have just been deleted,
+// and then on the other sources, since the page may be a copy of one of theirs.
 func (w *remoteJob) openFile(id string) (io.ReadCloser, error) {
 	body, err := w.backend.Client().DownloadFile(w.ctx, id)
 	if err != nil && w.Stash.Has(id) {
 		return w.Stash.Open(id)
+	} else if err != nil && w.Stash != nil && w.Stash.Elsewhere != nil {
+		if body, err := w.Stash.Elsewhere(w.ctx, id); err == nil {
+			return body, nil
+		}
 	}
 	return body, err
 }
