@@ -17,6 +17,7 @@ const (
 	ImageLink                     // the target is a URL, a path or a file id
 	EntryMention                  // the target is an entry id
 	WikiLink                      // [[Page#Heading|text]]; the target is a page's name
+	TitleLink                     // [[Title#Heading|text]] or {{Template}} in wikitext
 	TemplatedLink                 // the target has a part such as {{ base }} that a site fills in
 )
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"lx/internal/search/passage"
+	"lx/internal/search/wikitext"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -66,11 +67,18 @@ func anchoredAt(headings []mdx.Heading, anchor string, exact bool) (found []int)
 }
 
 // anchorsOf returns a page's anchors, folded: those of its headings, and those given by name.
-func anchorsOf(text []byte) map[string]bool {
-	anchors, page := map[string]bool{}, mdx.Scan(text)
+// It is nil for a page that only leads on to another.
+func anchorsOf(name string, text []byte) map[string]bool {
+	if wikitext.Is(name) && wikitext.IsRedirect(text) {
+		return nil
+	}
+	anchors, page := map[string]bool{}, passage.Scan(name, text)
 	for i, slug := range slugs(page.Headings) {
 		anchors[folded(slug)] = true
 		anchors[folded(page.Headings[i].Text)] = true
+		if id := page.Headings[i].ID; id != "" {
+			anchors[folded(id)] = true
+		}
 	}
 	for _, name := range page.Anchors {
 		anchors[folded(name)] = true
@@ -80,16 +88,16 @@ func anchorsOf(text []byte) map[string]bool {
 
 // checkAnchor says what is missing, if the page to lacks an anchor. text is that of the page from.
 func (r *resolver) checkAnchor(view *vfs.View, to, anchor, from string, text []byte) (broken string, err error) {
-	if to != from && !passage.IsMarkdown(to) || anchor == "top" {
+	if to != from && !passage.IsPage(to) || anchor == "top" {
 		return "", nil
 	}
 	anchors, err := r.anchors.get(to, func() (_ map[string]bool, err error) {
 		if to != from {
 			text, err = (&file{path: to}).read(view, new(bytes.Buffer))
 		}
-		return anchorsOf(text), err
+		return anchorsOf(to, text), err
 	})
-	if err == nil && !anchors[folded(anchor)] {
+	if err == nil && anchors != nil && !anchors[folded(anchor)] {
 		broken = "no such heading"
 	}
 	return broken, err

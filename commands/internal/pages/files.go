@@ -80,7 +80,7 @@ func (f *file) read(view *vfs.View, scratch *bytes.Buffer) ([]byte, error) {
 
 func (f *file) proseOf(view *vfs.View, data []byte) ([]byte, error) {
 	text, err := passage.Text(view.Context(), f.path, data)
-	if err != nil && !f.explicit && !passage.IsMarkdown(f.path) && passage.IsDocument(f.path) {
+	if err != nil && !f.explicit && !passage.IsPage(f.path) && passage.IsDocument(f.path) {
 		f.unreadable = true
 		return nil, nil
 	}
@@ -163,7 +163,7 @@ func each[Result any](c *command.Call, files func(*vfs.View) iter.Seq[file], wor
 					unextracted = append(unextracted, f.path)
 				case f.err != nil && (f.explicit || !errors.Is(f.err, passage.ErrBinary)):
 					c.Failf("%s: %v", f.path, f.err)
-				case f.err != nil && passage.IsMarkdown(f.path):
+				case f.err != nil && passage.IsPage(f.path):
 					c.Note("passed over %s: %v", f.path, f.err)
 				}
 			}

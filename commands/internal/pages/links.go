@@ -10,6 +10,7 @@ import (
 	"lx/commands/option"
 	"lx/internal/base/plural"
 	"lx/internal/search/link"
+	"lx/internal/search/passage"
 	"lx/internal/search/wordindex"
 	"lx/mdx"
 	"lx/vfs"
@@ -132,7 +133,7 @@ func (l *links) read(view *vfs.View, f *file, text []byte) (found []foundLink) {
 	if l.back && from == l.page {
 		return nil
 	}
-	for _, written := range mdx.Links(text) {
+	for _, written := range passage.Links(f.path, text) {
 		ref := link.Parse(written)
 		templated := written.Kind == mdx.TemplatedLink
 		if l.back && !l.mayLeadBack(written, ref) {

@@ -12,6 +12,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/search/passage"
+	"lx/internal/search/wikitext"
 	"lx/mdx"
 	"lx/vfs"
 )
@@ -65,7 +66,7 @@ func (m *metadata) files(view *vfs.View, all tree) iter.Seq[file] {
 				continue
 			}
 			for f := range all.at(root).files(view) {
-				if f.held = f.held || !passage.IsMarkdown(f.path); !yield(f) {
+				if f.held = f.held || !passage.IsPage(f.path); !yield(f) {
 					return
 				}
 			}
@@ -78,7 +79,7 @@ func describe(view *vfs.View, f *file, text []byte) description {
 	if f.path != "-" {
 		d.err = d.addEntry(view, f.path)
 	}
-	if f.path == "-" || f.entry != nil && passage.IsMarkdown(f.path) {
+	if f.path == "-" || f.entry != nil && passage.IsPage(f.path) {
 		d.Bytes = new(f.size)
 		d.err = cmp.Or(d.addText(text), d.err)
 	}
@@ -108,6 +109,9 @@ func (d *description) addEntry(view *vfs.View, name string) error {
 
 func (d *description) addText(text []byte) (err error) {
 	d.Lines = new(lineCount(text))
+	if wikitext.Is(d.Path) {
+		return nil // It has no front matter, and its name is its title.
+	}
 	if front, end := mdx.FrontMatter(text); end > 0 {
 		if d.FrontMatter, err = mappingAsJSON(front); err != nil {
 			err = fmt.Errorf("front matter: %w", err)

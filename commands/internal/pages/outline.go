@@ -12,7 +12,6 @@ import (
 	"lx/commands/option"
 	"lx/internal/base/plural"
 	"lx/internal/search/passage"
-	"lx/mdx"
 	"lx/vfs"
 )
 
@@ -68,7 +67,7 @@ func (o *outline) Run(_ context.Context, c *command.Call) error {
 }
 
 func (o *outline) read(_ *vfs.View, f *file, text []byte) outlinedPage {
-	page, headings := outlinedPage{lines: lineCount(text), bytes: len(text)}, mdx.Outline(text)
+	page, headings := outlinedPage{lines: lineCount(text), bytes: len(text)}, passage.Headings(f.path, text)
 	for i, above := range passage.Paths(headings) {
 		if h := headings[i]; h.Level <= o.level {
 			page.headings = append(page.headings, outlinedHeading{f.path, h.Level, oneLine(h.Text), h.Line, lastLine(text, h), h.End - h.Start, len(above) - 1})

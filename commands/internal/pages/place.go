@@ -32,11 +32,11 @@ func placeOf(view *vfs.View, operand string) place {
 	for i, field := range fields[1:] {
 		first, _, _ := strings.Cut(field, "-")
 		name := strings.Join(fields[:i+1], ":")
-		if line, _ := strconv.Atoi(first); line > 0 && strings.Trim(field, "0123456789-") == "" && (name == "-" || passage.IsMarkdown(name) || exists(view, name)) {
+		if line, _ := strconv.Atoi(first); line > 0 && strings.Trim(field, "0123456789-") == "" && (name == "-" || passage.IsPage(name) || exists(view, name)) {
 			return place{path: name, line: line}
 		}
 	}
-	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (passage.IsMarkdown(operand[:hash]) || exists(view, operand[:hash])) {
+	if hash := strings.LastIndexByte(operand, '#'); hash > 0 && (passage.IsPage(operand[:hash]) || exists(view, operand[:hash])) {
 		at.path, at.anchor = operand[:hash], link.Unescape(operand[hash+1:])
 		if linked, _ := findPage(view, at.path); linked != "" { // A link says T.md for T.mdx. A failure recurs when the page is read.
 			at.path = linked

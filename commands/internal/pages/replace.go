@@ -8,11 +8,16 @@ import (
 	"lx/mdx"
 )
 
-// replaceSection keeps the blank lines around the old text, which belong to the page's layout.
 func replaceSection(text []byte, h mdx.Heading, replacement string) []byte {
 	replacement = withoutBlankEnds([]byte(replacement)).of(replacement)
+	return replaceAfter(text, h, replacement, mdx.Outline([]byte(strings.TrimLeft(replacement, " \t"))))
+}
+
+// replaceAfter replaces what follows a section's heading, and that too if the replacement's own headings open with
+// one to stand for it. It keeps the blank lines around the old text, which belong to the page's layout.
+func replaceAfter(text []byte, h mdx.Heading, replacement string, opening []mdx.Heading) []byte {
 	start := h.Body
-	if opening := mdx.Outline([]byte(strings.TrimLeft(replacement, " \t"))); len(opening) > 0 && opening[0].Line == 1 && opening[0].Level <= h.Level {
+	if len(opening) > 0 && opening[0].Line == 1 && opening[0].Level <= h.Level {
 		start = h.Start
 	}
 	old := withoutBlankEnds(text[start:h.End])

@@ -11,6 +11,7 @@ import (
 
 	"lx/internal/search/link"
 	"lx/internal/search/passage"
+	"lx/internal/search/wikitext"
 	"lx/vfs"
 )
 
@@ -29,6 +30,7 @@ func (m *memo[Value]) get(key string, compute func() (Value, error)) (Value, err
 type resolver struct {
 	files, entries memo[string]
 	anchors        memo[map[string]bool]
+	namespaces     memo[bool]
 	// named has the files of each mount by their wikiKey.
 	named memo[map[string][]string]
 }
@@ -52,6 +54,8 @@ func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to,
 		return "", "", nil
 	case ref.File == "":
 		return from, "", nil
+	case ref.ByTitle:
+		return r.findTitle(view, from, ref.File)
 	}
 	for _, base := range basesOf(view, ref.File, from) {
 		name := path.Join(base, ref.File)
@@ -124,10 +128,10 @@ func basesOf(view *vfs.View, target, from string) []string {
 // findPage returns the file that a path stands for, or "".
 func findPage(view *vfs.View, name string) (string, error) {
 	stem := name
-	if passage.IsMarkdown(name) || path.Ext(name) == ".html" {
+	if passage.IsPage(name) || path.Ext(name) == ".html" {
 		stem = strings.TrimSuffix(name, path.Ext(name))
 	}
-	for _, candidate := range []string{name, stem + ".mdx", stem + ".md"} {
+	for _, candidate := range []string{name, stem + ".mdx", stem + ".md", stem + wikitext.Extension} {
 		if len(path.Base(candidate)) > vfs.MaxName {
 			continue
 		}
@@ -147,7 +151,7 @@ func indexNames() []string {
 
 // pageOfDirectory returns the page whose children dir holds, its index page, or else dir.
 func pageOfDirectory(view *vfs.View, dir string) string {
-	candidates := []string{dir + ".mdx"}
+	candidates := []string{dir + ".mdx", dir + wikitext.Extension}
 	for _, name := range indexNames() {
 		candidates = append(candidates, path.Join(dir, name))
 	}

@@ -104,7 +104,7 @@ func (s *search) operands(c *command.Call) (phrasings, roots []string) {
 func isWord(view *vfs.View, operand string) bool {
 	_, err := view.Stat(operand)
 	isMissing := vfs.IsMissing(err) || errors.Is(err, syscall.ENAMETOOLONG)
-	return operand != "-" && isMissing && !strings.Contains(operand, "/") && !passage.IsMarkdown(operand)
+	return operand != "-" && isMissing && !strings.Contains(operand, "/") && !passage.IsPage(operand)
 }
 
 // splitOperands parts the words from the paths that follow them. In an unquoted

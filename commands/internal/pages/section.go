@@ -11,6 +11,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/search/passage"
+	"lx/internal/search/wikitext"
 	"lx/mdx"
 )
 
@@ -86,7 +87,7 @@ func (s *section) places(c *command.Call) (places []place, rest []string) {
 	for i, operand := range c.Args {
 		at := placeOf(c.FS, operand)
 		// A heading may be a file's name too, so the last operand is a page only with a line or an anchor.
-		if i > 0 && (s.change != noChange || !passage.IsMarkdown(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
+		if i > 0 && (s.change != noChange || !passage.IsPage(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
 			break
 		}
 		places = append(places, at)
@@ -108,6 +109,8 @@ func (s *section) edit(c *command.Call, at place, operands []string) error {
 			return nil, errors.New("its lines end in CR alone; change them to LF first, as tr '\\r' '\\n' does")
 		case h.SharedLine > 0:
 			return nil, fmt.Errorf("line %d holds both a part of the section and what is outside it; use edit", h.SharedLine)
+		case wikitext.Is(at.path):
+			return editWikiSection(text, h, s.change, added), nil
 		}
 		added := withoutMargin(added, text, h)
 		if s.change == appending {
@@ -172,7 +175,7 @@ func (s *section) print(c *command.Call, at place, labelled bool) {
 
 // find returns the one section that is meant.
 func (s *section) find(text []byte, at place) (mdx.Heading, error) {
-	headings, exact := mdx.Outline(text), s.change != noChange
+	headings, exact := passage.Headings(at.path, text), s.change != noChange
 	switch {
 	case at.line > 0:
 		return sectionAt(text, headings, at.line)

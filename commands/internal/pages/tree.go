@@ -106,7 +106,7 @@ func (t tree) arrange(view *vfs.View) func(*vfs.Entry, []fs.DirEntry) []fs.DirEn
 	return func(dir *vfs.Entry, children []fs.DirEntry) []fs.DirEntry {
 		children = withoutDoubles(children, t.unread)
 		return slices.DeleteFunc(unignored(dir, children), func(child fs.DirEntry) bool {
-			return !child.IsDir() && (!child.Type().IsRegular() || t.markdown && !passage.IsMarkdown(child.Name()))
+			return !child.IsDir() && (!child.Type().IsRegular() || t.markdown && !passage.IsPage(child.Name()))
 		})
 	}
 }

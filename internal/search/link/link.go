@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lx/internal/search/passage"
+	"lx/internal/search/wikitext"
 	"lx/mdx"
 )
 
@@ -18,6 +19,8 @@ type Reference struct {
 	File, Anchor string
 	// ByName says that File is a page's name, which may lie in any directory.
 	ByName bool
+	// ByTitle says that File is the title of a page in wikitext.
+	ByTitle bool
 }
 
 // Parse takes a link apart.
@@ -27,6 +30,8 @@ func Parse(l mdx.Link) Reference {
 	switch {
 	case l.Kind == mdx.TemplatedLink:
 		return Reference{}
+	case l.Kind == mdx.TitleLink:
+		return parseTitle(target)
 	case l.Kind == mdx.WikiLink:
 		name, anchor, _ := strings.Cut(target, "#")
 		if strings.HasPrefix(anchor, "^") {
@@ -63,7 +68,7 @@ func Unescape(text string) string {
 
 // WikiKey is a path as a wiki compares it: with no page's extension, no case, and hyphens for spaces.
 func WikiKey(name string) string {
-	if passage.IsMarkdown(name) {
+	if passage.IsPage(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	return strings.ReplaceAll(strings.ToLower(name), " ", "-")
@@ -81,7 +86,10 @@ const Here = "."
 // Key is what a path has in common with every link that can lead to it by name.
 func Key(name string) string {
 	name = path.Base(path.Clean(name))
-	for passage.IsMarkdown(name) || path.Ext(name) == ".html" {
+	if wikitext.Is(name) {
+		name = strings.NewReplacer("_", " ", ": ", ":").Replace(name)
+	}
+	for passage.IsPage(name) || path.Ext(name) == ".html" {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	if name == "" || name == ".." || name == "/" {
@@ -96,8 +104,12 @@ func KeyOf(l mdx.Link) string {
 		target, _, _ := strings.Cut(l.Target, "#")
 		return Key(strings.Trim(target, "{}%<>'\" "))
 	}
-	if file := Parse(l).File; file != "" {
-		return Key(file)
+	switch ref := Parse(l); {
+	case ref.File == "":
+		return ""
+	case ref.ByTitle && path.Base(ref.File) != "..":
+		return Key(strings.TrimSuffix(ref.File, "/") + wikitext.Extension)
+	default:
+		return Key(ref.File)
 	}
-	return ""
 }

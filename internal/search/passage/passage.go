@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"lx/internal/search/wikitext"
 	"lx/mdx"
 )
 
@@ -40,7 +41,7 @@ type Passage struct {
 // HasHeading reports whether the passage starts with the last heading of its trail.
 func (p Passage) HasHeading() bool { return p.Start < p.Body }
 
-// IsMarkdown reports whether a file's name is that of a page.
+// IsMarkdown reports whether a file's name is that of a page in Markdown or MDX.
 func IsMarkdown(name string) bool {
 	extension := path.Ext(name)
 	return strings.EqualFold(extension, ".mdx") || strings.EqualFold(extension, ".md") || strings.EqualFold(extension, ".markdown")
@@ -51,7 +52,9 @@ func Split(name string, text []byte) (all []Passage) {
 	var headings []mdx.Heading
 	var code []mdx.Range
 	start := 0
-	if hasHeadings(name) {
+	if wikitext.Is(name) {
+		headings, code = wikitext.Layout(text)
+	} else if hasHeadings(name) {
 		headings, code = mdx.Layout(text)
 		_, start = mdx.FrontMatter(text)
 		if start == 0 && len(headings) > 0 {

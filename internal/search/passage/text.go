@@ -59,7 +59,7 @@ func IsDocument(name string) bool {
 	case ".doc", ".ppt", ".pptx", ".xls", ".xlsx", ".wps", ".odt", ".odp", ".ods", ".epub", ".pages", ".txt", ".csv":
 		return true
 	}
-	return IsMarkdown(name) || extract.Handles(name)
+	return IsPage(name) || extract.Handles(name)
 }
 
 // hasHeadings reports whether the [Text] of a file is Markdown. The name "-" is standard input.

@@ -7,7 +7,6 @@ import (
 
 	"lx/internal/search/link"
 	"lx/internal/search/passage"
-	"lx/mdx"
 )
 
 const (
@@ -70,8 +69,8 @@ func (b *Builder) Add(id, name string, text []byte) {
 		b.numbers = map[string]int32{}
 	}
 	first := uint32(b.pages.UnitCount())
-	if passage.IsMarkdown(name) {
-		for _, written := range mdx.Links(text) {
+	if passage.IsPage(name) {
+		for _, written := range passage.Links(name, text) {
 			if key := link.KeyOf(written); key != "" {
 				b.post(first, []byte(LinkTerm(key)), once)
 			}
