@@ -17,10 +17,14 @@ import (
 	"lx/kb/lexiang/account"
 )
 
-const loginPatience = 10 * time.Minute
+const (
+	loginPatience        = 10 * time.Minute
+	clientSecretVariable = "LX_CLIENT_SECRET"
+)
 
 func (a *app) loginCommand() *cobra.Command {
 	var client bool
+	var clientID string
 	cmd := &cobra.Command{
 		Use:   "login",
 		Short: "Log in with a browser, or save a token",
@@ -33,11 +37,12 @@ With --source it is that source's own, so two on one server can be two users.`,
 			if client {
 				return errors.New("login --client is left out, as it needs a private web API; use 'lx login' or 'lx login --token TOKEN'")
 			}
-			return a.login(cmd.Context(), cmd.Flags().Changed("token"))
+			return a.login(cmd.Context(), cmd.Flags().Changed("token"), clientID)
 		}),
 	}
 	cmd.Flags().BoolVar(&client, "client", false, "left out")
 	cmd.Flags().Lookup("client").Hidden = true
+	cmd.Flags().StringVar(&clientID, "client-id", "", "the `ID` of an OAuth client that you have registered; its secret, if any, goes in "+clientSecretVariable)
 	a.loginFlags(cmd.Flags())
 	return cmd
 }
@@ -48,7 +53,7 @@ func (a *app) loginFlags(flags *pflag.FlagSet) {
 	flags.Var(once{&a.Source.MCP}, "mcp", "any MCP server, by `URL`")
 }
 
-func (a *app) login(ctx context.Context, withToken bool) error {
+func (a *app) login(ctx context.Context, withToken bool, clientID string) error {
 	flags := a.Source.Account
 	a.Source.Account.Token = "" // It is to be saved, and overrules nothing.
 	options, err := a.Source.One()
@@ -61,8 +66,11 @@ func (a *app) login(ctx context.Context, withToken bool) error {
 	}
 	var receipt account.Receipt
 	if withToken {
-		receipt, err = saveToken(ctx, user, flags.Token)
+		receipt, err = saveToken(ctx, options, flags.Token)
 	} else {
+		if clientID != "" {
+			user.Client = account.Client{ID: clientID, Secret: os.Getenv(clientSecretVariable)}
+		}
 		receipt, err = browserLogin(ctx, user)
 	}
 	if err != nil {
@@ -88,7 +96,7 @@ func (a *app) login(ctx context.Context, withToken bool) error {
 	return nil
 }
 
-func saveToken(ctx context.Context, user account.Account, token string) (account.Receipt, error) {
+func saveToken(ctx context.Context, options source.Options, token string) (account.Receipt, error) {
 	if token == "-" {
 		text, err := readText(token)
 		if err != nil {
@@ -96,7 +104,7 @@ func saveToken(ctx context.Context, user account.Account, token string) (account
 		}
 		token = string(text)
 	}
-	return user.SaveToken(ctx, token)
+	return options.SaveToken(ctx, token)
 }
 
 func browserLogin(ctx context.Context, user account.Account) (account.Receipt, error) {

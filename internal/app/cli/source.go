@@ -66,11 +66,7 @@ func addSource(ctx context.Context, name string, flags source.Options, withToken
 		return err
 	}
 	if withToken {
-		user, err := saved.Options().Login()
-		if err != nil {
-			return err
-		}
-		if receipt, err := saveToken(ctx, user, flags.Account.Token); err != nil {
+		if receipt, err := saveToken(ctx, saved.Options(), flags.Account.Token); err != nil {
 			return err
 		} else if receipt.Unchecked != nil {
 			note("the token is saved, but could not be checked: %v", receipt.Unchecked)

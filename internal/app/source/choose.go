@@ -138,7 +138,7 @@ func savedParts(names []string) (parts []Options, err error) {
 			return nil, err
 		}
 		part := saved.Options()
-		if part.FromSaved = true; err != nil {
+		if err != nil {
 			part = Options{Name: name, FromSaved: true, Damage: err.Error()}
 		}
 		parts = append(parts, part)

@@ -1,9 +1,12 @@
 package source
 
 import (
+	"context"
 	"errors"
+	"fmt"
 
 	"lx/kb/lexiang/account"
+	"lx/vfs"
 )
 
 // ErrNoServer is the failure to log in to what has no address.
@@ -22,6 +25,33 @@ func (o Options) Login() (account.Account, error) {
 		return account.OfServer(o.Account.URL, o.Account.Source), nil
 	}
 	return account.Locate(o.Account)
+}
+
+// SaveToken saves a static token for the source, unless its server refuses it.
+func (o Options) SaveToken(ctx context.Context, token string) (receipt account.Receipt, err error) {
+	user, err := o.Login()
+	if err != nil {
+		return receipt, err
+	} else if o.MCP != "" && user.Refuses(ctx, token) {
+		return receipt, fmt.Errorf("%s does not accept the token", account.Endpoint(user.URL))
+	}
+	if receipt, err = user.SaveToken(ctx, token); err == nil && user.Other {
+		receipt.Unchecked = o.tryReading(ctx)
+	}
+	return receipt, err
+}
+
+// tryReading lists the top of the source, from its server.
+func (o Options) tryReading(ctx context.Context) error {
+	o.MaxAge = 0
+	s, err := Open(ctx, o)
+	if err != nil {
+		return err
+	}
+	if _, err = vfs.ReadDir(vfs.Bind(ctx, s.FS()), "/"); err != nil {
+		err = errors.New(vfs.Reason(err))
+	}
+	return errors.Join(err, s.Close())
 }
 
 // signIn returns the account that a server other than Lexiang is called with: token, or else the saved login.

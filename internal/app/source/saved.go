@@ -185,7 +185,7 @@ func Remove(name string) error {
 
 // Options returns what opens the source.
 func (s Saved) Options() Options {
-	options := Options{Name: s.Name, Path: s.Path, Demo: s.Demo, MCP: s.MCP, Dir: s.Dir, Profile: s.Profile, Spaces: s.Spaces, IgnoreWorktree: true}
+	options := Options{Name: s.Name, FromSaved: true, Path: s.Path, Demo: s.Demo, MCP: s.MCP, Dir: s.Dir, Profile: s.Profile, Spaces: s.Spaces, IgnoreWorktree: true}
 	if s.Path == "" { // A worktree's server stays the user's choice.
 		options.Account = account.Flags{URL: s.URL, Company: s.Company, Source: s.Name}
 	}

@@ -44,6 +44,8 @@ type Account struct {
 	Source string
 	// Other says that the endpoint is not Lexiang, so nothing here can ask it whose a token is.
 	Other bool
+	// Client, unless zero, is what a login with a browser uses in place of registering a client.
+	Client Client
 	// Tokens is nil when there is no token for this endpoint.
 	Tokens lexiang.TokenSource
 	Origin Origin

@@ -42,12 +42,13 @@ func (a Account) Begin(ctx context.Context) (*Attempt, error) {
 		return nil, err
 	}
 	redirect := "http://" + listener.Addr().String()
-	client, err := server.register(ctx, redirect)
+	client, err := server.register(ctx, a.Client, redirect)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	at := &Attempt{account: a, issuer: server.Issuer, state: rand.Text(), verifier: oauth2.GenerateVerifier(), answers: make(chan url.Values, 1)}
 	at.pending = login{grant: grant{ClientID: client.ID}, ClientSecret: client.Secret, TokenURL: server.TokenEndpoint, Resource: server.resource, AuthMethod: client.AuthMethod}
+	at.pending.SharedClient = a.Client.ID != ""
 	at.config = at.pending.oauth()
 	at.config.Endpoint.AuthURL, at.config.RedirectURL, at.config.Scopes = server.AuthorizationEndpoint, redirect, server.scopes
 	at.URL = at.config.AuthCodeURL(at.state, oauth2.S256ChallengeOption(at.verifier), at.resource())

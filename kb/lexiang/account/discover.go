@@ -19,7 +19,9 @@ const (
 	serverMetadata   = "/.well-known/oauth-authorization-server"
 	openIDMetadata   = "/.well-known/openid-configuration"
 
-	useToken = "use 'lx login --token TOKEN'"
+	ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+
+	useToken = "log in with --token TOKEN instead"
 )
 
 // authServer is an endpoint's login server, with what to ask it for.
@@ -98,7 +100,7 @@ func discoverByResource(ctx context.Context, endpoint *url.URL) (server authServ
 
 // challenge asks the endpoint with no token, and reads what its refusal says about logging in.
 func challenge(ctx context.Context, endpoint *url.URL) (metadataURL, scope string, err error) {
-	response, err := send(ctx, http.MethodPost, endpoint.String(), []byte(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
+	response, err := send(ctx, http.MethodPost, endpoint.String(), []byte(ping))
 	if err != nil {
 		return "", "", err
 	}

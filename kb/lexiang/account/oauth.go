@@ -33,12 +33,20 @@ func withClient(ctx context.Context) context.Context {
 // errNoDocument is a reply, but not the JSON that was asked for.
 var errNoDocument = errors.New("unexpected reply")
 
-func send(ctx context.Context, method, address string, body []byte) (*http.Response, error) {
+func newRequest(ctx context.Context, method, address string, body []byte) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = http.Header{"Accept": {"application/json, text/event-stream"}, "Content-Type": {"application/json"}, "User-Agent": {"lx"}}
+	return request, nil
+}
+
+func send(ctx context.Context, method, address string, body []byte) (*http.Response, error) {
+	request, err := newRequest(ctx, method, address, body)
+	if err != nil {
+		return nil, err
+	}
 	return httpClient().Do(request)
 }
 
@@ -73,10 +81,21 @@ func (s authServer) authMethod() string {
 	return ""
 }
 
-// register makes a client, as RFC 7591 describes.
-func (s authServer) register(ctx context.Context, redirect string) (registration, error) {
+// Client is one that the user has registered with a login server by hand. A public one has no Secret.
+type Client struct{ ID, Secret string }
+
+// register makes a client, as RFC 7591 describes, unless the user has one.
+func (s authServer) register(ctx context.Context, given Client, redirect string) (registration, error) {
+	if given.ID != "" {
+		client := registration{ID: given.ID, Secret: given.Secret}
+		// A server that lists no way must take this one (RFC 8414).
+		if methods := s.TokenEndpointAuthMethodsSupported; len(methods) == 0 || slices.Contains(methods, basicAuth) {
+			client.AuthMethod = basicAuth
+		}
+		return client, nil
+	}
 	if s.RegistrationEndpoint == "" {
-		return registration{}, errors.New("the login server takes no new clients; " + useToken)
+		return registration{}, fmt.Errorf("the login server takes no new clients; register one there that redirects to %s and give its --client-id, or %s", redirect, useToken)
 	}
 	body, err := json.Marshal(struct {
 		Name       string   `json:"client_name"`

@@ -101,7 +101,7 @@ func (r *renewing) renew(ctx context.Context) error {
 // The memo of the old token will not do alone, as it may have been removed since.
 func (r *renewing) sameUser(saved login) bool {
 	was, is := cmp.Or(r.key, r.current.memo().read()), saved.memo().read()
-	return was == "" || was == is || is == "" && saved.ClientID != "" && saved.ClientID == r.current.ClientID
+	return was == "" || was == is || is == "" && !saved.SharedClient && saved.ClientID != "" && saved.ClientID == r.current.ClientID
 }
 
 func (r *renewing) exchange(ctx context.Context, old login) error {

@@ -37,6 +37,8 @@ type login struct {
 	// Resource is what the token was asked for, and AuthMethod how the client proves its identity. Either may be absent.
 	Resource   string `json:"resource,omitempty"`
 	AuthMethod string `json:"auth_method,omitempty"`
+	// SharedClient says that the client was not registered for this login alone.
+	SharedClient bool `json:"shared_client,omitempty"`
 }
 
 type grant struct {

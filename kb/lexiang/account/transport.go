@@ -1,6 +1,7 @@
 package account
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -64,5 +65,21 @@ func withToken(request *http.Request, token string) *http.Request {
 // RenewalError says that the server has refused a token, and so has not carried out the request, and why no other could be had.
 type RenewalError struct{ Err error }
 
-func (e *RenewalError) Error() string { return fmt.Sprintf("the login has ended (%v)", e.Err) }
+func (e *RenewalError) Error() string {
+	return fmt.Sprintf("the login cannot be renewed (%v); if it has ended, log in again", e.Err)
+}
 func (e *RenewalError) Unwrap() error { return e.Err }
+
+// Refuses reports whether the endpoint, which speaks MCP, turns a token down. Any other failure says nothing of the token.
+func (a Account) Refuses(ctx context.Context, token string) bool {
+	request, err := newRequest(ctx, http.MethodPost, a.URL, []byte(ping))
+	if err != nil {
+		return false
+	}
+	response, err := httpClient().Do(withToken(request, strings.TrimSpace(token)))
+	if err != nil {
+		return false
+	}
+	response.Body.Close()
+	return response.StatusCode == http.StatusUnauthorized
+}
