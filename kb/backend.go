@@ -16,7 +16,7 @@ type Kind uint8
 const (
 	// Folder is a directory with no content of its own.
 	Folder Kind = iota
-	// Page is editable text, shown as NAME.mdx.
+	// Page is editable text, shown as NAME.mdx unless it has an Extension.
 	Page
 	// Attachment is a file of any bytes, with its extracted text beside it.
 	Attachment
@@ -24,8 +24,8 @@ const (
 	Document
 )
 
-// PlainFile is the Type of a Document or Attachment that is one file, under the
-// name that it has, with no children and no extracted text.
+// PlainFile is the Type of an entry that is one file, under the name that
+// it has, with no children and no extracted text.
 const PlainFile = "plain file"
 
 // Entry is one node of a knowledge base. An entry of any kind can have children.
@@ -36,8 +36,8 @@ type Entry struct {
 	Type string
 	// Name is the title as the source has it: not unique, and not safe as a path part.
 	Name string
-	// Extension, with no dot, ends the file name of an Attachment or Document
-	// unless Name already does.
+	// Extension, with no dot, ends the file name. An Attachment or Document
+	// whose Name ends so already does not get it twice.
 	Extension string
 	// Target is whatever else the back end needs to read the content.
 	Target      string
@@ -133,9 +133,26 @@ type Locator interface {
 	Ancestors(ctx context.Context, id string) ([]Entry, error)
 }
 
-// Linker is a Backend whose entries have web addresses.
-type Linker interface {
+// Lister is a Backend whose source can only list a whole space. Its Children is not called.
+type Lister interface {
+	// Tree has the children of the space's root and of each entry that has any, by that entry's id.
+	Tree(ctx context.Context, spaceID string) (map[string][]Entry, error)
+}
+
+// Batcher is a Backend that joins reads which wait at the same time into one call.
+type Batcher interface {
+	// ReadsAtOnce is how many reads it takes to keep every call full.
+	ReadsAtOnce() int
+}
+
+// Addresser is a Backend whose entries have web addresses.
+type Addresser interface {
 	URL(ctx context.Context, entry Entry) (string, error)
+}
+
+// Linker is an Addresser that also knows an entry by its address.
+type Linker interface {
+	Addresser
 	// EntryID extracts the id from an entry's web address.
 	EntryID(url string) (id string, ok bool)
 }

@@ -37,7 +37,7 @@ func (f *FS) URL(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	linker, ok := f.backend.(Linker)
+	linker, ok := f.backend.(Addresser)
 	if !ok {
 		return "", errors.ErrUnsupported
 	}

@@ -44,6 +44,9 @@ func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
 		if freshness == fresh {
 			return old, nil // Another goroutine has just fetched it.
 		}
+		if lister, ok := f.backend.(Lister); ok && parent.ID != "" {
+			return f.listWhole(cache, lister, parent)
+		}
 		started := f.options.Now()
 		children, err := f.children(cache, parent)
 		if f.lost(cache, id, err) && old != nil {

@@ -25,7 +25,7 @@ const (
 	ExtractFile
 )
 
-// PageSuffix ends the name of every page.
+// PageSuffix ends the name of a page that has no extension of its own.
 const PageSuffix = ".mdx"
 
 // FileID is the id of one file of an entry, as drafts and the cache know it.
@@ -55,11 +55,11 @@ type entryFile struct {
 // files returns what follows the stem in each name that an entry reserves.
 // A directory is reserved even with no children, so that gaining some renames nothing.
 func (e Entry) files() []entryFile {
-	switch e.Kind {
-	case Folder:
+	switch {
+	case e.Kind == Folder:
 		return []entryFile{{ChildrenDir, ""}}
-	case Page:
-		return []entryFile{{TextFile, PageSuffix}, {ChildrenDir, ""}}
+	case e.Kind == Page && e.Type != PlainFile:
+		return []entryFile{{TextFile, cmp.Or(e.dottedExtension(), PageSuffix)}, {ChildrenDir, ""}}
 	}
 	extension := e.dottedExtension()
 	switch {
@@ -80,7 +80,7 @@ func (e Entry) dottedExtension() string {
 	extension := "." + typeable(strings.TrimPrefix(e.Extension, "."))
 	if dot := strings.LastIndexByte(e.Name, '.'); e.Extension == "" && e.Kind == Attachment && dot > 0 {
 		extension = typeable(e.Name[dot:])
-	} else if start := len(e.Name) - len(extension); start >= 0 && strings.EqualFold(e.Name[start:], extension) {
+	} else if start := len(e.Name) - len(extension); e.Kind != Page && start >= 0 && strings.EqualFold(e.Name[start:], extension) {
 		extension = e.Name[start:]
 	}
 	if extension == "." || len(extension) > maxExtension {

@@ -254,7 +254,8 @@ func (o *Overlay) discard(tx *draft.Tx, at dirSlot) error {
 			return err
 		}
 	}
-	if n.Base == "" && n.Stamp.Equal(stamp) && !n.Dir && !n.isLink() && !Cold(o.base, n.basePath) && n.baseInfo.Size() <= maxKeptBase {
+	undated := stamp.Unix() == 0 // Only a copy can show that such a file has changed, so it is worth a fetch.
+	if n.Base == "" && n.Stamp.Equal(stamp) && !n.Dir && !n.isLink() && (undated || !Cold(o.base, n.basePath)) && n.baseInfo.Size() <= maxKeptBase {
 		if data, err := ReadFile(o.base, n.basePath); err == nil { // Without it, the stamp still shows a change.
 			n.Base, err = tx.Save(data)
 			if err != nil {

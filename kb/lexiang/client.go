@@ -14,6 +14,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"lx/kb/internal/pace"
 )
 
 // Defaults for the zero fields of a Config.
@@ -88,7 +90,7 @@ type Client struct {
 	lastID  atomic.Int64
 
 	clock      *serverClock
-	limiter    *limiter
+	limiter    *pace.Limiter
 	health     health
 	visibility visibility
 	refreshing sync.Mutex
@@ -123,7 +125,7 @@ func NewClient(config Config) (*Client, error) {
 		company:    query.Get("company_from"),
 		rpc:        rpc,
 		clock:      clock,
-		limiter:    newLimiter(config.Concurrency),
+		limiter:    pace.NewLimiter(config.Concurrency),
 		visibility: visibility{scout: make(chan struct{}, 1), known: make(chan struct{})},
 	}, nil
 }
@@ -239,11 +241,11 @@ func (c *Client) sendWithToken(ctx context.Context, req request, token string) *
 
 // exchangeInTurn holds a slot only while the request is out, not while its reply is decoded.
 func (c *Client) exchangeInTurn(ctx context.Context, req request, header http.Header) ([]byte, *Error) {
-	if err := c.limiter.acquire(ctx); err != nil {
+	if err := c.limiter.Acquire(ctx); err != nil {
 		return nil, &Error{Kind: Canceled, cause: err}
 	}
-	defer c.limiter.release()
-	if wait := c.limiter.pause(); wait > 0 {
+	defer c.limiter.Release()
+	if wait := c.limiter.Pause(); wait > 0 {
 		if err := c.config.Sleep(ctx, wait); err != nil {
 			return nil, &Error{Kind: Canceled, cause: err}
 		}

@@ -3,23 +3,20 @@ package lexiang
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"lx/kb/internal/pace"
 )
 
 const (
 	// With one call in ten failing, ten attempts lose one call in ten billion.
 	// The waits between them come to less than two seconds.
-	maxAttempts  = 10
-	firstBackoff = 20 * time.Millisecond
-	maxBackoff   = 300 * time.Millisecond
+	maxAttempts = 10
 	// connectPatience ends attempts to connect, which may each be slow.
-	connectPatience = time.Second
-	maxTimeouts     = 2
-	// throttlePatience outlasts a quota that is counted by the minute.
-	throttlePatience   = 65 * time.Second
+	connectPatience    = time.Second
+	maxTimeouts        = 2
 	maxThrottleBackoff = 4 * time.Second
 	// outageMemory is how long calls fail at once after the server was found unavailable.
 	outageMemory  = 3 * time.Second
@@ -79,9 +76,9 @@ func (c *Client) record(failure *Error) *Error {
 	switch {
 	case failure == nil || failure.Kind.isAnswer():
 		c.health.answers.Add(1)
-		c.limiter.answered()
+		c.limiter.Answered()
 	case failure.Kind == Throttled:
-		c.limiter.throttled(failure.retryAfter)
+		c.limiter.Throttled(failure.retryAfter)
 	}
 	return failure
 }
@@ -173,7 +170,7 @@ func (p *patience) next(failure *Error, answers int64) (wait time.Duration, agai
 	if failure.OutcomeUnknown || failure.unavailable {
 		return 0, false
 	}
-	if failure.retryAfter > throttlePatience {
+	if failure.retryAfter > pace.Patience {
 		failure.Message = fmt.Sprint("it asks for a wait of ", failure.retryAfter.Round(time.Second))
 		return 0, false
 	}
@@ -190,7 +187,7 @@ func (p *patience) next(failure *Error, answers int64) (wait time.Duration, agai
 	}
 	p.failures++
 	p.waited += failure.retryAfter
-	return failure.retryAfter + backoff(p.failures, maxBackoff), again && p.failures < maxAttempts && p.waited <= throttlePatience
+	return failure.retryAfter + pace.Backoff(p.failures, pace.MaxBackoff), again && p.failures < maxAttempts && p.waited <= pace.Patience
 }
 
 // nextAfterRefusal keeps a throttled call in the queue while other calls get through.
@@ -199,27 +196,14 @@ func (p *patience) nextAfterRefusal(retryAfter time.Duration, answers int64) (ti
 		p.answers, p.waited, p.start = answers, 0, time.Now()
 	}
 	p.refusals++
-	wait := retryAfter + backoff(p.refusals, maxThrottleBackoff)
-	again := max(p.waited, time.Since(p.start)) < throttlePatience
+	wait := retryAfter + pace.Backoff(p.refusals, maxThrottleBackoff)
+	again := max(p.waited, time.Since(p.start)) < pace.Patience
 	p.waited += wait
 	return wait, again
 }
 
-// backoff doubles with each failure, with jitter so that calls that failed together come back apart.
-func backoff(failures int, most time.Duration) time.Duration {
-	wait := min(firstBackoff<<min(failures-1, 16), most)
-	return wait/2 + rand.N(wait/2)
-}
-
 // Sleep waits, unless ctx ends first.
-func Sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
+func Sleep(ctx context.Context, wait time.Duration) error { return pace.Sleep(ctx, wait) }
 
 // finish reports a call to the hook and gives its failure as an error.
 func (c *Client) finish(ctx context.Context, tool string, start time.Time, failure *Error) error {

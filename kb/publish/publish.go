@@ -96,6 +96,8 @@ type Result struct {
 	Adjusted bool
 	// Idle says that the source had nothing to do.
 	Idle bool
+	// Implied says that a new directory will exist only once a file is in it. Its draft stays until then.
+	Implied bool
 	// Note is a remark for the user.
 	Note string
 	// Differences lists what reads back differently from how a page is written.

@@ -26,6 +26,8 @@ type connector struct {
 	// One of address and command is set.
 	address *url.URL
 	command []string
+	// forTools says that the calls are those of tools, which may write, and so are never repeated here.
+	forTools bool
 
 	mu      sync.Mutex
 	current *connection
@@ -95,7 +97,7 @@ func (c *connector) call(ctx context.Context, request func(context.Context, *cli
 		if timed.Err() == nil {
 			c.drop(used)
 		}
-		if retried || timed.Err() != nil {
+		if retried || c.forTools || timed.Err() != nil {
 			return c.unavailable(ctx, used, err)
 		}
 	}
@@ -123,7 +125,7 @@ func (c *connector) connect(ctx context.Context) (made *connection, err error) {
 	} else if made.process, err = startProcess(c.command, c.config.Env, c.config.Dir); err == nil {
 		made.client, err = initialize(ctx, made.process.transport())
 	}
-	if err == nil && made.client.GetServerCapabilities().Resources == nil {
+	if err == nil && !c.forTools && made.client.GetServerCapabilities().Resources == nil {
 		err = errors.New("it offers no resources")
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/kb"
 	"lx/kb/merge"
 	"lx/kb/publish"
 	"lx/mdx"
@@ -145,10 +146,11 @@ func (c Change) Outcome(action Action, err error) Outcome {
 // ErrKeptAsNew is a pull's conflict of an edit with a deletion at the source.
 var ErrKeptAsNew = &merge.Conflict{Reason: "deleted at the source; your version is now an untracked file, which 'git add' publishes again"}
 
-// rekeyed is an id after the file known as from has become to. A folder's ids
-// are paths, so those below it change too.
+// rekeyed is an id after the file known as from has become to. Where ids
+// are paths, those below it change too.
 func rekeyed(id, from, to string) string {
-	if rest, ok := strings.CutPrefix(id, from); ok && (rest == "" || from[0] == '/' && rest[0] == '/') {
+	isDir := kb.IsPathID(from) && strings.HasSuffix(from, "/")
+	if rest, ok := strings.CutPrefix(id, from); ok && (rest == "" || isDir || from[0] == '/' && rest[0] == '/') {
 		return to + rest
 	}
 	return id

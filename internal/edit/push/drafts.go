@@ -173,7 +173,7 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	case !d.IsNew():
 		c.Outdated = outdated(overlay.Unwrap(), c)
 		c.FirstName = d.Origin.Name
-	case d.Dir && t.remote != nil:
+	case d.Dir && t.pagesHaveChildren(c.Scope):
 		for _, suffix := range kb.PageSuffixes() {
 			if page, err := overlay.Draft(c.Path + suffix); err == nil && !page.Dir && (page.IsNew() || suffix == kb.PageSuffix) {
 				c.Owner = page.ID
@@ -181,6 +181,16 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 		}
 	}
 	return c, nil
+}
+
+// pagesHaveChildren reports whether a directory in a scope belongs to the page of its name.
+func (t *Drafts) pagesHaveChildren(scope string) bool {
+	if t.remote == nil {
+		return false
+	}
+	roots, _ := t.roots()
+	root, err := t.shared.Draft(roots[scope])
+	return err != nil || !kb.IsPathID(root.ID)
 }
 
 // outdated reports whether the source has changed a file. It compares bytes, since a rename or our own push also moves a file's
@@ -263,8 +273,15 @@ func (t *Drafts) Before(c Change) ([]byte, error) {
 
 // Locate implements Tree.
 func (t *Drafts) Locate(id, scope string) (string, error) {
-	if roots, err := t.roots(); err != nil || roots[scope] == "" {
+	roots, err := t.roots()
+	if err != nil || roots[scope] == "" {
 		return "", cmp.Or(err, vfs.ErrElsewhere)
+	}
+	if _, below, ok := kb.SplitPathID(id); ok { // The file that had this id is the one that is shown at its path.
+		name := path.Join(roots[scope], below)
+		if _, err := vfs.Lstat(t.shared, name); !vfs.IsMissing(err) {
+			return name, err
+		}
 	}
 	if t.remote == nil { // A path is all that is known of a folder's file.
 		_, err := vfs.Lstat(t.shared, id)

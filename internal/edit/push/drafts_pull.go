@@ -154,7 +154,7 @@ func (t *Drafts) gainedChildren(base afero.Fs, c Change) (bool, error) {
 	if !c.Dir {
 		var isPage bool
 		dir, isPage = strings.CutSuffix(dir, kb.PageSuffix)
-		if !isPage || t.remote == nil {
+		if !isPage || !t.pagesHaveChildren(c.Scope) {
 			return false, nil
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"time"
 
+	"lx/kb"
 	"lx/kb/publish"
 	"lx/vfs"
 	"lx/vfs/draft"
@@ -128,9 +130,12 @@ func (t *Drafts) rekey(tx *draft.Tx, from, to string) {
 // has in its place, as it does once a page has its first child.
 func (t *Drafts) Tidy() error {
 	drafts, _, err := t.mounted()
+	drafts = slices.DeleteFunc(drafts, func(d draft.Draft) bool { return !d.IsNew() || !d.Dir })
+	// From the top down, since a directory can give way only once the one that it is in has.
+	slices.SortFunc(drafts, func(a, b draft.Draft) int { return len(t.lastPath(a, 0)) - len(t.lastPath(b, 0)) })
 	for _, d := range drafts {
-		if err == nil && d.IsNew() && d.Dir {
-			err = t.useExistingDir(d)
+		if now, ok := t.set.Get(d.ID); ok && err == nil {
+			err = t.useExistingDir(now)
 		}
 	}
 	return cmp.Or(err, t.set.Flush())
@@ -165,6 +170,14 @@ var errLostEditThere = errors.New("an earlier file of this name is gone, and has
 // hasLostEdit reports whether a place in a folder is that of a file, other than id, that is gone and has a draft.
 // A folder's ids are paths, so a file that is pushed there would take that draft's id, and end it.
 func (t *Drafts) hasLostEdit(parent, name, id string) bool {
+	if kb.IsPathID(parent) {
+		other, _ := t.set.Get(kb.PathID(parent, name))
+		if other.Content == "" || other.ID == id {
+			return false
+		}
+		basePath, _, err := t.bound().Paths(other)
+		return basePath == "" && (err == nil || vfs.IsMissing(err))
+	}
 	other, _ := t.set.Get(path.Join(parent, name))
 	if !path.IsAbs(parent) || other.Content == "" || other.ID == id {
 		return false

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"lx/internal/base/atomicfile"
+	"lx/kb"
 	"lx/kb/publish"
 	"lx/vfs/draft"
 )
@@ -35,7 +36,7 @@ type Item struct {
 	Dir     bool   `json:"dir,omitempty"`
 	Path    string `json:"path"`
 	OldPath string `json:"oldPath,omitempty"`
-	// Origin is where a moved or deleted file was. In a folder, From is its path just before the action.
+	// Origin is where a moved or deleted file was. Where ids are paths, From is its id just before the action.
 	From   string      `json:"from,omitempty"`
 	Origin draft.Place `json:"origin,omitzero"`
 	// BeforeObject and AfterObject name the file's bytes, unless it had none. [Item.Loaded] puts them in Before and After.
@@ -139,7 +140,7 @@ func (h *recorder) add(c Change, job *publish.Job, result publish.Result) {
 	case job.Action == Create:
 		item.Path = path.Join(path.Dir(job.Path), result.Name)
 	case job.Action == Edit: // The file is where it was.
-	case path.IsAbs(job.ID):
+	case path.IsAbs(job.ID) || kb.IsPathID(job.ID):
 		item.From = job.ID
 	case c.FirstName != "" && job.Place.Name != c.FirstName:
 		// OldPath may not end in the original name: an interrupted push may have

@@ -191,6 +191,9 @@ func (p *pusher) run(ctx context.Context) error {
 	for _, at := range slices.SortedFunc(maps.Keys(stages), inOrder) {
 		group, running := errgroup.WithContext(ctx)
 		group.SetLimit(p.Target.Workers())
+		if at.phase == placing && slices.ContainsFunc(p.chosen, leavesPath) {
+			group.SetLimit(1)
+		}
 		for _, job := range stages[at] {
 			group.Go(func() error {
 				if running.Err() != nil {
@@ -205,6 +208,9 @@ func (p *pusher) run(ctx context.Context) error {
 	}
 	return nil
 }
+
+// leavesPath reports whether a change may give other files new ids, or must wait for a name to be freed.
+func leavesPath(c *Change) bool { return kb.IsPathID(c.Origin.Parent) && c.Placed() }
 
 var errUnreplaced = errors.New("not deleted, since the file that replaces it was not pushed")
 
@@ -271,7 +277,7 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Resu
 	} else if err != nil {
 		return result, err
 	}
-	if !p.dry {
+	if !p.dry && !result.Implied {
 		if err := p.settle(c, job, result); err != nil {
 			return result, vfs.Unavailable(err)
 		}

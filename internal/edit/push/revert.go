@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/kb"
 	"lx/kb/merge"
 	"lx/kb/publish"
 	"lx/vfs"
@@ -176,6 +177,12 @@ func (v *reverter) originalPath(item Item) (string, error) {
 		dir = path.Dir(item.OldPath)
 	}
 	name := cmp.Or(item.From, path.Join(dir, path.Base(item.OldPath)))
+	if root, below, ok := kb.SplitPathID(item.From); ok {
+		if dir, err = v.locate(root, item.Scope); err != nil {
+			return item.OldPath, err
+		}
+		name = path.Join(dir, below)
+	}
 	if info, err := v.files.Stat(name); err == nil && (item.Action != Delete || !item.Dir || !info.IsDir()) {
 		return name, fs.ErrExist
 	}

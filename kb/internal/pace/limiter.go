@@ -1,4 +1,5 @@
-package lexiang
+// Package pace keeps a back end from calling its server faster than that allows.
+package pace
 
 import (
 	"context"
@@ -16,9 +17,9 @@ const (
 	refusalsToPause = 4
 )
 
-// limiter bounds the calls in flight, first come first served. It shrinks by
+// Limiter bounds the calls in flight, first come first served. It shrinks by
 // keeping slots for itself as they are released.
-type limiter struct {
+type Limiter struct {
 	slots *semaphore.Weighted
 	most  int
 
@@ -30,11 +31,13 @@ type limiter struct {
 	resumeAt time.Time
 }
 
-func newLimiter(most int) *limiter {
-	return &limiter{slots: semaphore.NewWeighted(int64(most)), most: most, limit: most}
+// NewLimiter allows most calls at once.
+func NewLimiter(most int) *Limiter {
+	return &Limiter{slots: semaphore.NewWeighted(int64(most)), most: most, limit: most}
 }
 
-func (l *limiter) acquire(ctx context.Context) error {
+// Acquire waits for a slot.
+func (l *Limiter) Acquire(ctx context.Context) error {
 	for {
 		if l.slots.Acquire(ctx, 1) != nil {
 			return context.Cause(ctx)
@@ -45,10 +48,11 @@ func (l *limiter) acquire(ctx context.Context) error {
 	}
 }
 
-func (l *limiter) release() { l.slots.Release(1) }
+// Release gives a slot back.
+func (l *Limiter) Release() { l.slots.Release(1) }
 
 // withhold keeps the slot just acquired if the limit has shrunk below what is in use.
-func (l *limiter) withhold() bool {
+func (l *Limiter) withhold() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.most-l.withheld <= l.limit {
@@ -58,7 +62,8 @@ func (l *limiter) withhold() bool {
 	return true
 }
 
-func (l *limiter) answered() {
+// Answered notes a call that was not throttled.
+func (l *Limiter) Answered() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.refusals, l.resumeAt = 0, time.Time{}
@@ -73,9 +78,9 @@ func (l *limiter) answered() {
 	}
 }
 
-// throttled shrinks the limit. A run of refusals means that a quota is spent,
+// Throttled shrinks the limit. A run of refusals means that a quota is spent,
 // which fewer slots would not help: so it holds back every call for a while instead.
-func (l *limiter) throttled(retryAfter time.Duration) {
+func (l *Limiter) Throttled(retryAfter time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.answers = 0
@@ -83,14 +88,14 @@ func (l *limiter) throttled(retryAfter time.Duration) {
 		l.limit = max(l.limit-max(l.limit/shrinkDivisor, 1), 1)
 		return
 	}
-	wait := max(retryAfter, backoff(l.refusals-refusalsToPause+1, maxBackoff))
-	if resumeAt := time.Now().Add(wait); resumeAt.After(l.resumeAt) && wait <= throttlePatience {
+	wait := max(retryAfter, Backoff(l.refusals-refusalsToPause+1, MaxBackoff))
+	if resumeAt := time.Now().Add(wait); resumeAt.After(l.resumeAt) && wait <= Patience {
 		l.resumeAt = resumeAt
 	}
 }
 
-// pause is how long a call that has a slot should wait before it is sent.
-func (l *limiter) pause() time.Duration {
+// Pause is how long a call that has a slot should wait before it is sent.
+func (l *Limiter) Pause() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return max(time.Until(l.resumeAt), 0)

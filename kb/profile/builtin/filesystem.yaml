@@ -1,0 +1,42 @@
+# The official filesystem server: --mcp 'mcp-server-filesystem DIR'. Each allowed directory is a space. It cannot delete.
+version: 1
+defs: |
+  def at(path): "\($space)/\(path)";
+  def binary: test("[.](png|jpe?g|gif|webp|bmp|ico|pdf|docx?|xlsx?|pptx?|zip|gz|tar|7z|mp[34]|mov|wav|woff2?|ttf|exe|so|bin)$"; "i");
+fail: |
+  select(.error) | .text
+  | if test("^ENOENT|^Parent directory does not exist") then "gone: no such file"
+    elif test("already exists") then "exists: it is there already"
+    elif test("^(EACCES|EPERM|Access denied)") then "denied: access is denied"
+    else . end
+whoami:
+  tool: list_allowed_directories
+  out: .text
+spaces:
+  tool: list_allowed_directories
+  out: '.text | split("\n")[1:][] | select(. != "") | {id: ., name: (split("/")[-1] | split("\\")[-1])}'
+list:
+  tool: directory_tree
+  args: '{path: $space, excludePatterns: [".git"]}'
+  out: |
+    def below($above): .[] | ($above + .name) as $here
+      | if .type == "directory" then {path: $here, dir: true}, (.children | below($here + "/"))
+        else {path: $here, binary: ($here | binary)} end;
+    .text | fromjson | below("")
+# read_text_file would spoil what is not UTF-8, and read_multiple_files joins files so that they cannot be told apart.
+read:
+  tool: read_media_file
+  args: '{path: at($path)}'
+  out: '{base64: .blocks[0]}'
+mkdir:
+  tool: create_directory
+  args: '{path: at($path)}'
+create:
+  tool: write_file
+  args: '{path: at($path), content: $text}'
+update:
+  tool: write_file
+  args: '{path: at($path), content: $text}'
+move:
+  tool: move_file
+  args: '{source: at($path), destination: at($to)}'

@@ -1,0 +1,40 @@
+# The wiki of a Gitea repository: --url https://HOST/OWNER/REPOSITORY, with an access token.
+version: 1
+extension: md
+parallel: 4
+defs: |
+  def site: $base | sub("/wiki$"; "") | capture("^(?<root>.*)/(?<repo>[^/]+/[^/]+)$")
+    // error("--url must be that of the repository: https://HOST/OWNER/REPOSITORY");
+  def wiki: site | "\(.root)/api/v1/repos/\(.repo)/wiki";
+  # Gitea reads a dash in an address as a space, unless the address ends in ".-".
+  def page: wiki + "/page/" + ($ref // ($path | @uri + if test("-|[.]md$") then ".-" else "" end));
+  def entry: {path: .title, ref: .sub_url, url: .html_url, edited: .last_commit.commiter.date};
+fail: 'select(.error) | .json.message | if test("already exists") then "exists" else . end'
+whoami:
+  http: '{path: "\(site.root)/api/v1/user"}'
+  # A token that may only reach repositories is not told whose it is.
+  fail: 'select(.status == 403) | "ok"'
+  out: '.json.id // "unnamed"'
+list:
+  http: '{path: "\(wiki)/pages", query: {limit: 50, page: ($cursor // 1)}}'
+  # A wiki that has never had a page is not found, but with a reason.
+  fail: 'select(.status == 404 and .json.errors != null) | "ok"'
+  out: 'select(.error | not) | .json[] | entry'
+  # The total also counts files that are not pages, and the server may send fewer than 50 at a time.
+  next: |
+    (.headers["x-total-count"] // 0 | tonumber) as $total | ($cursor // 1) as $page
+    | select($count < $total and (.json != [] or $page * 50 < $total)) | $page + 1
+read:
+  http: '{path: page}'
+  out: '.json | entry + {base64: .content_base64}'
+create:
+  http: '{path: "\(wiki)/new", json: {title: $path, content_base64: $base64}}'
+  out: .json | entry
+# Without a title the page would be renamed, and without a text it would be emptied.
+update:
+  http: '{method: "PATCH", path: page, json: {title: $path, content_base64: $base64}}'
+move:
+  http: '{method: "PATCH", path: page, json: {title: $to, content_base64: $base64}}'
+  out: .json | entry
+delete:
+  http: '{method: "DELETE", path: page}'
