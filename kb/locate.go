@@ -17,10 +17,13 @@ func (f *FS) Locate(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if name, ok := f.confirmedPath(root, id); ok {
-		return name, nil
-	} else if _, whole := f.backend.(Lister); whole {
-		return f.locateInTrees(root, id)
+	if name, ok := f.cachedPath(root, id); ok {
+		if found, err := f.find(name); err == nil && found.ID() == id {
+			return name, nil
+		}
+	}
+	if _, whole := f.backend.(Lister); whole {
+		return f.locateBelow("/", id)
 	}
 	locator, ok := f.backend.(Locator)
 	if !ok {
@@ -44,16 +47,6 @@ func (f *FS) Locate(id string) (string, error) {
 		}
 	}
 	return name, nil
-}
-
-// confirmedPath is where the cache last saw a file, if it is still there.
-func (f *FS) confirmedPath(root *file, id string) (string, bool) {
-	name, ok := f.cachedPath(root, id)
-	if !ok {
-		return "", false
-	}
-	found, err := f.find(name)
-	return name, err == nil && found.ID() == id
 }
 
 // unmounted is the error for a file that is missing only because its space is.

@@ -1,9 +1,11 @@
 package kb
 
 import (
+	"errors"
 	"io/fs"
 
 	"lx/kb/internal/store"
+	"lx/vfs"
 )
 
 // listWhole lists the space that holds parent, and keeps every listing, since all came at the price of one.
@@ -26,18 +28,22 @@ func (f *FS) listWhole(cache *store.Store, lister Lister, parent Entry) (*store.
 	return listings[parent.ID], err
 }
 
-// locateInTrees is Locate for a Lister, whose cache knows of every file once the top of each space is fresh.
-func (f *FS) locateInTrees(root *file, id string) (string, error) {
-	spaces, err := f.spacesAt("/")
-	for _, space := range spaces {
-		if err == nil {
-			_, err = f.directory(space.dir)
-		}
-	}
+// locateBelow is Locate for a Lister. It looks through every listing, which takes one call a space at most.
+func (f *FS) locateBelow(dirName, id string) (string, error) {
+	dir, err := f.directory(dirName)
 	if err != nil {
 		return "", err
-	} else if name, ok := f.confirmedPath(root, id); ok {
-		return name, nil
+	}
+	if name, ok := dir.nameOf(id); ok {
+		return vfs.Child(dirName, name), nil
+	}
+	for i := range dir.listing.Len() {
+		if fileTypeOf(dir.listing.Flags(i)) != ChildrenDir {
+			continue
+		}
+		if name, err := f.locateBelow(vfs.Child(dirName, string(dir.listing.Name(i))), id); !errors.Is(err, fs.ErrNotExist) {
+			return name, err
+		}
 	}
 	return "", fs.ErrNotExist
 }

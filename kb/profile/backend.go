@@ -43,14 +43,17 @@ func (s *Server) Backend() publish.Backend {
 	return s
 }
 
-// Identity implements kb.Backend. Without a whoami step, or a token for a server on HTTP, nobody is known.
+// Anyone is the Identity of a user whom the server does not name.
+const Anyone = "anyone"
+
+// Identity implements kb.Backend. A server on HTTP is not asked if there is no token.
 func (s *Server) Identity(ctx context.Context) (string, error) {
 	if !s.profile.Has("whoami") || !s.profile.usesTools && s.config.Token == nil {
-		return "anyone", nil
+		return Anyone, nil
 	}
 	user, err := s.runOnce(ctx, "whoami", nil)
-	if err == nil && plain(user) == "" {
-		err = s.profile.steps["whoami"].last().out.errorf("it names nobody")
+	if plain(user) == "" {
+		return Anyone, err
 	}
 	return "user " + plain(user), err
 }

@@ -79,6 +79,9 @@ func Connect(p *Profile, config Config) (s *Server, err error) {
 // Name names the server for messages.
 func (s *Server) Name() string { return s.link.Name() }
 
+// Profile is the profile that the server is called by.
+func (s *Server) Profile() *Profile { return s.profile }
+
 // Close ends the connection, and the server's process if lx has started one.
 func (s *Server) Close() error { return s.link.Close() }
 

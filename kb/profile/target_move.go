@@ -232,7 +232,7 @@ func (w work) freeName() (publish.Result, error) {
 	from := pageOf(e)
 	if isAside := strings.Contains(e.Name, w.asideMark()); isAside || w.hasMoved(e) {
 		result := w.placed(from, from)
-		result.Idle = !isAside || earlier == nil
+		result.Idle = !isAside || earlier == nil || !kb.IsPathID(e.ID)
 		return result, nil
 	}
 	// The extension stays, since a server may list only files that have it.
@@ -242,5 +242,7 @@ func (w work) freeName() (publish.Result, error) {
 	}
 	to := page{space: from.space, dir: from.dir, binary: from.binary, path: strings.TrimSuffix(from.path, extension) + w.asideMark() + extension}
 	to.name = path.Base(to.path)
-	return w.relocate(e, to, earlier)
+	result, err := w.relocate(e, to, earlier)
+	result.Idle = !kb.IsPathID(e.ID) // The history can follow a page that keeps its id without this step.
+	return result, err
 }

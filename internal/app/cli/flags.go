@@ -14,7 +14,7 @@ import (
 
 func (a *app) accountFlags(flags *pflag.FlagSet) {
 	account := &a.Source.Account
-	flags.StringVar(&account.URL, "url", "", "the Lexiang MCP endpoint (or LX_MCP_URL)")
+	flags.StringVar(&account.URL, "url", "", "the Lexiang MCP endpoint (or LX_MCP_URL), or the server of --profile")
 	flags.StringVar(&account.Token, "token", "", "the access token (or LX_ACCESS_TOKEN, which other users cannot see)")
 	flags.StringVar(&account.Company, "company", "", "the company code that goes with a static token")
 }
@@ -25,6 +25,7 @@ func (a *app) whichSourceFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&source.Spaces, "space", "s", nil, "mount one space, by `ID, URL or name`; repeat for a directory each")
 	flags.StringArrayVarP(&source.Paths, "path", "p", nil, "mount the folder `DIR`; repeat for a directory each")
 	flags.Var(once{&source.MCP}, "mcp", "mount the resources of any MCP server, read-only, by `URL or command`")
+	flags.Var(once{&source.Profile}, "profile", "mount the pages of the server at --mcp or --url, as the profile `NAME or FILE` says")
 	flags.BoolVar(&source.Demo, "demo", false, "mount the bundled sample")
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"lx/internal/app/launch"
+	"lx/kb/profile"
 )
 
 func (a *app) mcpConfigCommand() *cobra.Command {
@@ -62,7 +63,7 @@ token or a password. The flags are passed on to the server.`,
 // flagsToPassOn returns the flags that were typed, in a form that holds in any directory.
 func flagsToPassOn(flags *pflag.FlagSet) (passed []launch.Flag, err error) {
 	for _, given := range givenFlags(flags) {
-		if given.Name == "path" {
+		if _, builtIn := profile.Text(given.Value); given.Name == "path" || given.Name == "profile" && !builtIn {
 			if given.Value, err = filepath.Abs(given.Value); err != nil {
 				return nil, err
 			}

@@ -115,6 +115,8 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 		return nil, errors.New(options.Damage)
 	case options.Backend != nil:
 		base = s.openBackend(ctx, options)
+	case options.Profile != "":
+		base, err = s.openProfile(ctx, options)
 	case options.MCP != "":
 		base, err = s.openResources(options)
 	case options.Path != "":

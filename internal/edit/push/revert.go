@@ -50,6 +50,12 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 					outcome.OldPath = strings.Replace(outcome.OldPath, asidePrefix, "", 1)
 				}
 				outcomes = append(outcomes, outcome)
+			default: // The file is back from where the push had put it aside.
+				for i := range outcomes {
+					if outcomes[i].Path == outcome.OldPath {
+						outcomes[i].Path = outcome.Path
+					}
+				}
 			}
 		}
 		slices.Reverse(waiting)

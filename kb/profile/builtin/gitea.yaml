@@ -14,7 +14,7 @@ whoami:
   http: '{path: "\(site.root)/api/v1/user"}'
   # A token that may only reach repositories is not told whose it is.
   fail: 'select(.status == 403) | "ok"'
-  out: '.json.id // "unnamed"'
+  out: .json.id
 list:
   http: '{path: "\(wiki)/pages", query: {limit: 50, page: ($cursor // 1)}}'
   # A wiki that has never had a page is not found, but with a reason.
