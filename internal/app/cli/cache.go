@@ -22,21 +22,10 @@ func (a *app) cacheCommand() *cobra.Command {
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:     "status",
-		Short:   "Show what is cached for this endpoint and user",
+		Short:   "Show what is cached for this endpoint and user, or for each saved source",
 		Example: "  lx cache status",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withService(cmd.Context(), func(_ context.Context, s *source.Source) error {
-				dir, err := s.CacheDir()
-				if err != nil {
-					return err
-				}
-				held, err := kb.SummarizeCache(dir)
-				fmt.Printf("directory  %s\npages      %d\nlistings   %d\nsize       %s\n",
-					dir, held.Texts, held.Listings, vfs.FormatBytes(held.DiskBytes))
-				return err
-			})
-		},
+		RunE:    interruptibly(func(cmd *cobra.Command, _ []string) error { return a.showCaches(cmd.Context()) }),
 	}, &cobra.Command{
 		Use:     "clear",
 		Short:   "Empty the cache of every source; drafts are kept",
@@ -45,6 +34,28 @@ func (a *app) cacheCommand() *cobra.Command {
 		RunE:    func(*cobra.Command, []string) error { return clearCaches() },
 	})
 	return group(cmd)
+}
+
+func (a *app) showCaches(ctx context.Context) error {
+	if parts, err := a.Source.Each(); err != nil || !parts[0].FromSaved {
+		return a.withService(ctx, func(_ context.Context, s *source.Source) error { return showCache(s) })
+	}
+	sources, err := source.OpenAll(ctx, a.Source)
+	for _, s := range sources {
+		fmt.Printf("source     %s\n", s.Options.Name)
+		err = errors.Join(err, showCache(s))
+	}
+	return errors.Join(err, sources.Close())
+}
+
+func showCache(s *source.Source) error {
+	dir, err := s.CacheDir()
+	if err != nil {
+		return err
+	}
+	held, err := kb.SummarizeCache(dir)
+	fmt.Printf("directory  %s\npages      %d\nlistings   %d\nsize       %s\n", dir, held.Texts, held.Listings, vfs.FormatBytes(held.DiskBytes))
+	return err
 }
 
 func clearCaches() error {

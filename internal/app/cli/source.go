@@ -76,6 +76,9 @@ func addSource(ctx context.Context, name string, flags source.Options, withToken
 		return err
 	}
 	fmt.Printf("Saved %s, which is %s\n", name, screen.Inert(opened.Label))
+	if variable := saved.Options().UnusedVariable(); variable != "" {
+		note("%s is not sent to this source; to save a token for it, run 'lx login --source %s --token -'", variable, name)
+	}
 	if names, err := source.SavedNames(); err == nil && source.LexiangIsUnsaved(names) {
 		note("with no --source, lx still mounts your Lexiang alone; after 'lx source add lexiang' it mounts them all")
 	}

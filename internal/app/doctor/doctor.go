@@ -50,13 +50,20 @@ func Examine(ctx context.Context, options source.Options) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		wanted := true
 		e := examination{ctx, func(f Finding) { wanted = wanted && yield(f) }}
-		user, usable := e.account(options.Account)
+		saved, err := source.SavedNames()
+		if err != nil {
+			e.say(Broken, "source", "%v", err)
+		}
+		user, usable := e.account(options.Account, len(saved) > 0)
 		if usable {
 			e.endpoint(user)
 		}
 		e.directories()
 		if usable && user.KnownKey() != "" {
 			e.store(options)
+		}
+		for _, name := range saved {
+			e.saved(name, options)
 		}
 	}
 }
@@ -65,7 +72,7 @@ func (e examination) say(verdict Verdict, subject, format string, values ...any)
 	e.report(Finding{verdict, subject, fmt.Sprintf(format, values...)})
 }
 
-func (e examination) account(flags account.Flags) (user account.Account, usable bool) {
+func (e examination) account(flags account.Flags, hasSaved bool) (user account.Account, usable bool) {
 	config := account.ConfigFile()
 	if _, err := account.Locate(flags); err != nil {
 		e.say(Broken, "config", "%v; correct the file, or remove it", err)
@@ -78,6 +85,8 @@ func (e examination) account(flags account.Flags) (user account.Account, usable 
 	switch {
 	case err != nil:
 		e.say(Broken, "token", "%v", err)
+	case !user.CanConnect() && hasSaved:
+		e.say(Sound, "token", "none but those of the saved sources")
 	case !user.CanConnect():
 		e.say(Broken, "token", "%v", account.ErrNoLogin)
 	case user.Tokens == nil:
@@ -92,6 +101,15 @@ func (e examination) account(flags account.Flags) (user account.Account, usable 
 		e.private("token", name)
 	}
 	return user, err == nil && user.CanConnect()
+}
+
+func (e examination) saved(name string, options source.Options) {
+	options.Saved, options.Account = []string{name}, account.Flags{}
+	if err := options.TryReading(e.ctx); err != nil {
+		e.say(Broken, "source", "%s: %v", name, err)
+	} else {
+		e.say(Sound, "source", "%s can be read", name)
+	}
 }
 
 func (e examination) private(subject, name string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"lx/kb/lexiang/account"
 	"lx/vfs"
@@ -30,19 +31,28 @@ func (o Options) Login() (account.Account, error) {
 // SaveToken saves a static token for the source, unless its server refuses it.
 func (o Options) SaveToken(ctx context.Context, token string) (receipt account.Receipt, err error) {
 	user, err := o.Login()
-	if err != nil {
+	switch {
+	case err != nil:
 		return receipt, err
-	} else if o.MCP != "" && user.Refuses(ctx, token) {
+	case !user.Other:
+		return user.SaveToken(ctx, token)
+	case o.MCP != "" && user.Refuses(ctx, token):
 		return receipt, fmt.Errorf("%s does not accept the token", account.Endpoint(user.URL))
 	}
-	if receipt, err = user.SaveToken(ctx, token); err == nil && user.Other {
-		receipt.Unchecked = o.tryReading(ctx)
+	// Not every server can be told to have refused a token. So one that fails is saved only where it replaces none that works.
+	trial := o
+	trial.Account.Token, trial.FromSaved = token, true
+	failure := trial.TryReading(ctx)
+	if earlier, _ := user.WithToken(""); failure != nil && earlier.Tokens != nil && o.TryReading(ctx) == nil {
+		return receipt, fmt.Errorf("the earlier login works and is kept, since this token does not: %w", failure)
 	}
+	receipt, err = user.SaveToken(ctx, token)
+	receipt.Unchecked = failure
 	return receipt, err
 }
 
-// tryReading lists the top of the source, from its server.
-func (o Options) tryReading(ctx context.Context) error {
+// TryReading lists the top of the source, from its server.
+func (o Options) TryReading(ctx context.Context) error {
 	o.MaxAge = 0
 	s, err := Open(ctx, o)
 	if err != nil {
@@ -64,4 +74,18 @@ func (o Options) signIn(token string) (account.Account, error) {
 		return user, err
 	}
 	return user.WithToken(token)
+}
+
+// UnusedVariable names a variable that is set, and would give the source its token were it named by flags, but does not now that it is saved.
+func (o Options) UnusedVariable() string {
+	name := TokenVariable
+	if o.Profile != "" {
+		name = profileTokenVariable
+	} else if o.MCP != "" {
+		name = resourcesTokenVariable
+	}
+	if user, err := o.signIn(""); err != nil || user.URL == "" || user.Tokens != nil || os.Getenv(name) == "" {
+		return ""
+	}
+	return name
 }

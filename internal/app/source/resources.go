@@ -17,12 +17,15 @@ import (
 	"lx/kb/resources"
 )
 
+// resourcesTokenVariable holds the token of the server that --mcp names.
+const resourcesTokenVariable = "LX_RESOURCES_TOKEN"
+
 // openResources mounts any MCP server. Nothing says whose view of it this is, so none of it is kept on disk.
 func (s *Source) openResources(options Options) (afero.Fs, error) {
 	if options.Demo || options.Offline {
 		return nil, errors.New("--mcp cannot be used with --demo or --offline")
 	}
-	token := os.Getenv("LX_RESOURCES_TOKEN")
+	token := os.Getenv(resourcesTokenVariable)
 	if options.FromSaved { // The variable is for the server that --mcp names.
 		token = options.Account.Token
 	}
@@ -47,10 +50,10 @@ func (s *Source) openResources(options Options) (afero.Fs, error) {
 }
 
 func loginAdvice(options Options) string {
-	if options.FromSaved {
+	if options.Account.Source != "" {
 		return "run 'lx login --source " + options.Name + "'"
 	}
-	return "run 'lx login' with the same --mcp, or set LX_RESOURCES_TOKEN"
+	return "run 'lx login' with the same --mcp, or set " + resourcesTokenVariable
 }
 
 // environmentWithout is ours, less lx's own variables and any other that holds a Lexiang token.

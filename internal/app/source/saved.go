@@ -16,6 +16,7 @@ import (
 	"lx/internal/base/nearest"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
+	"lx/kb/profile"
 	"lx/vfs"
 )
 
@@ -139,7 +140,7 @@ func Describe(name string, options Options) (saved Saved, err error) {
 			_, err = lexiang.NewClient(lexiang.Config{URL: user.URL})
 		}
 	}
-	if info, _ := os.Stat(saved.Profile); err == nil && info != nil && !info.IsDir() {
+	if _, builtIn := profile.Text(saved.Profile); err == nil && saved.Profile != "" && !builtIn {
 		saved.Profile, err = filepath.Abs(saved.Profile)
 	}
 	return saved, err

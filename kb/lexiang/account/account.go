@@ -57,6 +57,9 @@ type Account struct {
 	OnCall func(context.Context, lexiang.CallInfo)
 	// Transport, unless nil, stands in for the network.
 	Transport http.RoundTripper
+
+	// usualCompany is the config file's, if the endpoint is too.
+	usualCompany string
 }
 
 // ErrNoLogin is the failure of a command that needs the server, when there is no token to send.
@@ -75,10 +78,12 @@ func Locate(flags Flags) (Account, error) {
 	// Whoever set the variable had one server in mind, and not every source that is saved.
 	if a.Source = flags.Source; a.Source == "" || Endpoint(a.URL) == Endpoint(cmp.Or(strings.TrimSpace(os.Getenv("LX_MCP_URL")), usual)) {
 		a.offer(os.Getenv(TokenVariable), FromVariable)
-	} else {
+	}
+	if a.Source != "" { // Its own login may be of another company than the config file's.
 		a.Company = flags.Company
 	}
 	if a.Usual {
+		a.usualCompany = saved.MCP.Company
 		a.offer(strings.TrimSpace(saved.MCP.AccessToken), FromConfig)
 	}
 	return a, nil
@@ -116,6 +121,9 @@ func (a Account) withLogin() (_ Account, err error) {
 		if a, err = a.withLoginFrom(a.store()); err != nil {
 			return a, err
 		}
+	}
+	if a.Origin != FromLogin {
+		a.Company = cmp.Or(a.Company, a.usualCompany)
 	}
 	if a.Tokens != nil {
 		return a, nil

@@ -7,6 +7,9 @@ import (
 	"lx/vfs"
 )
 
+// IsGroup reports whether a directory holds several sources.
+func (p *process) IsGroup(path string) bool { return p.files().Members(path) != nil }
+
 // ReadDir lists a directory for a glob.
 func (p *process) ReadDir(path string) ([]fs.DirEntry, error) { return p.files().ReadDir(path) }
 

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
 
 	"lx/internal/base/pattern"
+	"lx/vfs"
 )
 
 // UnreadableError says that a glob met a directory which exists but could not
@@ -59,6 +61,12 @@ func mayGlob(p piece) bool { return p.kind != quoted && strings.ContainsAny(p.te
 type globber struct {
 	*Expander
 	err error
+	// rest is the steps of the pattern that are yet to be matched.
+	rest []string
+	// spans says that the pattern goes through several sources. One that is down then stops no other: it is named,
+	// and stays in the result with the rest of the pattern, so that the command fails on it. down has those by their reasons.
+	spans bool
+	down  map[string]string
 }
 
 func (g *globber) glob(source string) (paths []string, isPattern bool) {
@@ -69,6 +77,7 @@ func (g *globber) glob(source string) (paths []string, isPattern bool) {
 	paths = []string{""}
 	for i, step := range steps {
 		last := i == len(steps)-1
+		g.rest = steps[i:]
 		compiled := g.compile(step, g.Options.ExtGlob, g.Options.NoCaseGlob)
 		name, isLiteral := compiled.Literal()
 		var next []string
@@ -94,6 +103,7 @@ func (g *globber) glob(source string) (paths []string, isPattern bool) {
 			return nil, true
 		}
 	}
+	paths = slices.AppendSeq(paths, maps.Values(g.down))
 	slices.Sort(paths)
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" }), isPattern
 }
@@ -163,6 +173,7 @@ func (g *globber) list(directory string) []fs.DirEntry {
 	if directory == "" {
 		directory = "."
 	}
+	g.spans = g.spans || g.Host.IsGroup(directory)
 	entries, err := g.Host.ReadDir(directory)
 	g.noteFailure(directory, err)
 	return entries
@@ -177,7 +188,24 @@ func (g *globber) exists(path string) bool {
 
 func (g *globber) noteFailure(path string, err error) {
 	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
-	if err != nil && !absent && g.err == nil {
+	switch {
+	case err == nil || absent || g.err != nil:
+	case g.spans && errors.Is(err, vfs.ErrUnavailable):
+		g.noteDown(path, vfs.Reason(err))
+	default:
 		g.err = &UnreadableError{path, err}
 	}
+}
+
+func (g *globber) noteDown(path, reason string) {
+	if g.down[reason] != "" {
+		return
+	} else if g.down == nil {
+		g.down = map[string]string{}
+	}
+	g.Host.Warn(path + ": " + reason)
+	if strings.HasSuffix(path, "/") {
+		path += strings.Join(g.rest, "/")
+	}
+	g.down[reason] = path
 }

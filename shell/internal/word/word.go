@@ -31,6 +31,8 @@ type Host interface {
 	// ReadDir and Stat serve globs. Paths may be relative.
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string, followLinks bool) (fs.FileInfo, error)
+	// IsGroup reports whether a directory holds several sources.
+	IsGroup(path string) bool
 	// Prefetch says that these directories are about to be read.
 	Prefetch(directories []string)
 	// Warn reports a mistake that does not stop the expansion.
