@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"iter"
 	"slices"
 
 	"lx/commands/command"
@@ -14,3 +15,6 @@ func Pages() []*command.Command { return slices.Clone(pages.Commands) }
 
 // Searched returns a walk that passes over what search and rg do: hidden and ignored files.
 func Searched(view *vfs.View) vfs.Walk { return vfs.Walk{Arrange: new(ignore.Filter).Arrange(view)} }
+
+// SearchedTexts yields the path and the text of each file that search can read below the working directory.
+func SearchedTexts(view *vfs.View) iter.Seq2[string, []byte] { return pages.Texts(view) }

@@ -8,6 +8,9 @@ import (
 
 const stateNote = "/lessons"
 
+// VectorsDir is the directory for vectors within a cache. They are cleared with it.
+const VectorsDir = store.VectorsDir
+
 func (s *source) restoreState(cache *store.Store) {
 	if stateful, ok := s.backend.(Stateful); ok {
 		note, _ := cache.Note(stateNote)

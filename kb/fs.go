@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/search/rank"
 	"lx/kb/internal/store"
 	"lx/vfs"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	CacheDir func(ctx context.Context) (string, error)
 	// CacheLimit bounds the cache on disk; 0 means DefaultCacheLimit.
 	CacheLimit int64
+	// Meaning, unless nil, lets search rank by meaning too.
+	Meaning rank.Meaning
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
 }

@@ -60,6 +60,17 @@ func (f *FS) LeftOut() ([]rank.Indexed, error) {
 	return f.narrowing.filter.LeftOut()
 }
 
+// Meaning implements rank.Meaningful.
+func (f *FS) Meaning() rank.Meaning { return f.options.Meaning }
+
+// IndexedSums returns the sums by which vectors know the pages in the index.
+func (f *FS) IndexedSums() []uint64 {
+	if cache := f.opened.Load(); cache != nil {
+		return cache.Sums()
+	}
+	return nil
+}
+
 // filteredFile is a file that a filter has kept, and a vfs.ExcerptReader.
 type filteredFile struct {
 	file

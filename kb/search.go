@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,12 +21,17 @@ func (f *FS) MostlyCached(dir string) bool {
 		return true
 	}
 	cache := found.dir.cache
-	count := cacheCount{fs: f, cache: cache, filter: cache.Filter(vfs.Query{Op: vfs.QueryOr}, f.snapshot.usable)}
+	filter := cache.Filter(vfs.Query{Op: vfs.QueryOr}, f.snapshot.usable)
 	id := found.ID()
 	if id == allSpacesID {
 		id = f.spacesKey()
 	}
-	return count.add(id, 0) && count.missing*10 <= count.rows
+	isEnough := func(skips func(time.Time) bool) bool {
+		count := cacheCount{fs: f, cache: cache, filter: filter, skips: skips}
+		return count.add(id, 0) && count.missing*10 <= count.rows
+	}
+	// The directories that lack nothing need counting only if the others lack too much.
+	return isEnough(func(time.Time) bool { return true }) || isEnough(nil)
 }
 
 // cacheCount counts what the cache lacks. Its filter admits nothing, and so keeps only the rows in doubt.
@@ -33,6 +39,7 @@ type cacheCount struct {
 	fs            *FS
 	cache         *store.Store
 	filter        *store.Filter
+	skips         func(checked time.Time) bool
 	rows, missing int
 }
 
@@ -43,7 +50,7 @@ func (c *cacheCount) add(id string, depth int) bool {
 		return false
 	}
 	c.rows += listing.Len()
-	for _, index := range c.filter.Keep(listing, nil) {
+	for _, index := range c.filter.Keep(listing, c.skips) {
 		row, intact := listing.Row(index)
 		if !intact || fileTypeOf(row.Flags) == ChildrenDir && !c.add(row.ID, depth+1) {
 			return false

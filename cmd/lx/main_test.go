@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"lx/internal/dev/embedtest"
 	"lx/kb/lexiang/emulator"
 )
 
@@ -60,6 +61,7 @@ func runScripts(t *testing.T, dir string, vars ...string) {
 		// No test may fall back on the public endpoint.
 		env.Setenv("HTTPS_PROXY", "http://127.0.0.1:1")
 		env.Values[emulatorKey{}] = new(*emulator.Server)
+		env.Values[embedderKey{}] = new(embedtest.Server)
 		env.Values[agentKey{}] = new(*client.Client)
 		return os.Mkdir(home, 0o700)
 	}})

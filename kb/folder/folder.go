@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"lx/internal/search/rank"
 	"lx/kb"
 	"lx/kb/internal/store"
 	"lx/vfs"
@@ -28,6 +29,8 @@ type Options struct {
 	CacheLimit int64
 	// Searched returns a walk through the files that are worth indexing.
 	Searched func(*vfs.View) vfs.Walk
+	// Meaning may be nil.
+	Meaning rank.Meaning
 }
 
 // FS is a folder as a read-only afero.Fs.
@@ -104,6 +107,9 @@ func (x *index) cache() *store.Store {
 	}
 	return x.opened
 }
+
+// Meaning implements rank.Meaningful.
+func (f *FS) Meaning() rank.Meaning { return f.options.Meaning }
 
 // ReadDir lists a directory, sorted by name.
 func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -2,6 +2,8 @@ package pages
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -38,10 +40,12 @@ type clipping struct {
 	text        []byte
 	score       float64
 	passage.Passage
+	// matches is nil until they are needed.
+	matches rank.Matches
 }
 
 func clip(name string, page []byte, p passage.Passage, score float64) clipping {
-	c := clipping{name, lineAt(page, p.Start) - 1, bytes.Clone(page[p.Start:p.End]), score, p}
+	c := clipping{name, lineAt(page, p.Start) - 1, bytes.Clone(page[p.Start:p.End]), score, p, nil}
 	c.Start, c.Body, c.End = 0, p.Body-p.Start, p.End-p.Start
 	return c
 }
@@ -61,7 +65,7 @@ func (h *hit) describe() {
 		if !hidden {
 			opening = passage.Uncluttered(opening)
 		}
-		h.Line, h.Snippet = c.linesBefore+lineAt(c.text, line.start), snippet(h.search, opening, passage.Uncluttered(rest))
+		h.Line, h.Snippet = c.linesBefore+lineAt(c.text, line.start), snippet(h.search, opening, rest)
 	}
 }
 
@@ -71,14 +75,17 @@ const hiddenShare = 0.2
 // bestLine returns the first of the lines that add most to the headings, which
 // are shown anyway. hidden says that its terms are all in clutter, such as a link's target.
 func bestLine(s *rank.Search, c clipping) (best span, hidden bool) {
-	inTrail, _ := s.In([]byte(strings.Join(c.Trail, "\n\n")))
+	if c.matches == nil {
+		c.matches = s.Match(c.text)
+	}
+	inTrail, _ := s.Match([]byte(strings.Join(c.Trail, "\n\n"))).Between(0, math.MaxInt)
 	minor := 0.25
-	if own, _ := s.In(c.text[:c.Body]); s.Worth(own) > 0 {
+	if own, _ := c.matches.Between(0, c.Body); s.Worth(own) > 0 {
 		minor = 0 // The section is about the terms, so its start says most.
 	}
 	most, offset := -1.0, c.Body
 	for line := range bytes.Lines(c.text[c.Body:]) {
-		found, seen := s.In(line)
+		found, seen := c.matches.Between(offset, offset+len(line))
 		added := s.Worth(seen.Without(inTrail))
 		worth := added + minor*(s.Worth(seen)-added+hiddenShare*s.Worth(found.Without(seen)))
 		if worth > most && len(bytes.TrimSpace(line)) > 0 {
@@ -103,15 +110,25 @@ func sentenceStart(text []byte, line int) int {
 
 // snippet is the start of line and rest, or of the part of a long line that holds a term.
 func snippet(s *rank.Search, line, rest []byte) string {
-	first := s.Rarest(line)
+	first := 0
+	if len(line) > snippetRunes/2 {
+		first = s.Rarest(line)
+	}
+	line = slices.Clip(line)
+	for next := range bytes.Lines(rest) {
+		if len(line)-first > 3*snippetRunes {
+			break
+		}
+		line = append(line, passage.Uncluttered(next)...)
+	}
 	if lead := []rune(string(line[:first])); len(lead) > snippetRunes/2 {
 		kept := string(lead[len(lead)-snippetLead:])
 		if space := strings.IndexByte(kept, ' '); space < passage.LongestWord {
 			kept = kept[space+1:]
 		}
-		return shorten("…" + kept + string(line[first:]) + string(rest))
+		return shorten("…" + kept + string(line[first:]))
 	}
-	return shorten(string(line) + string(rest))
+	return shorten(string(line))
 }
 
 // shorten fits text to one line of a snippet's length. A Chinese character says more, and costs more, so it counts double.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"lx/commands/command"
-	"lx/internal/search/passage"
 	"lx/internal/search/rank"
 	"lx/internal/search/wordindex"
 	"lx/vfs"
@@ -124,7 +123,7 @@ func (r *ranking) locate(pages []rank.Page) map[indexedFile]file {
 }
 
 // finalists returns the files of the best pages, with the passages that are worth reading in each.
-func (r *ranking) finalists() (files []file, passages map[string][]rank.Scored, err error) {
+func (r *ranking) finalists() (files []file, chosen map[string]*rank.Page, err error) {
 	wanted := r.limit
 	if r.HasNeighbours() {
 		wanted += spareHits
@@ -136,28 +135,30 @@ func (r *ranking) finalists() (files []file, passages map[string][]rank.Scored, 
 			return nil, nil, err
 		}
 		located := r.locate(pages)
-		files, passages = nil, map[string][]rank.Scored{}
+		files, chosen = nil, map[string]*rank.Page{}
 		for _, page := range pages {
 			f, ok := located[indexedFile{r.points[page.Index], page.ID}]
 			if page.Index == nil {
 				f, ok = r.read[page.Number], true
 			}
-			if ok && passages[f.path] == nil && (f.doubled == nil || !f.doubled.Superseded()) {
-				files, passages[f.path] = append(files, f), page.Passages[:min(len(page.Passages), r.perPage+spareHits)]
+			if ok && chosen[f.path] == nil && (f.doubled == nil || !f.doubled.Superseded()) {
+				page.Passages = page.Passages[:min(len(page.Passages), r.perPage+spareHits)]
+				files, chosen[f.path] = append(files, f), &page
 			}
 		}
 		if len(files) >= wanted || len(pages) < count {
-			return r.inReach(files, passages, wanted), passages, nil
+			return r.inReach(files, chosen, wanted), chosen, nil
 		}
 	}
 }
 
 // inReach keeps the files and passages that are among the best so far.
-func (r *ranking) inReach(files []file, passages map[string][]rank.Scored, wanted int) []file {
+func (r *ranking) inReach(files []file, chosen map[string]*rank.Page, wanted int) []file {
 	lowered := func(p rank.Scored, place int) float64 { return p.Score * math.Pow(repeatShare, float64(place)) }
 	var scores []float64
 	for _, f := range files {
-		for place, p := range passages[f.path][:min(len(passages[f.path]), r.perPage)] {
+		passages := chosen[f.path].Passages
+		for place, p := range passages[:min(len(passages), r.perPage)] {
 			scores = append(scores, lowered(p, place))
 		}
 	}
@@ -167,29 +168,29 @@ func (r *ranking) inReach(files []file, passages map[string][]rank.Scored, wante
 	slices.Sort(scores)
 	least := scores[len(scores)-wanted]
 	return slices.DeleteFunc(files, func(f file) bool {
-		kept := 0
+		page, kept := chosen[f.path], 0
 		// A passage that is not shown itself may still overtake the one before it.
-		for place, p := range passages[f.path] {
+		for place, p := range page.Passages {
 			if lowered(p, min(place, r.perPage-1)) >= least {
 				kept++
 			}
 		}
-		passages[f.path] = passages[f.path][:kept]
+		page.Passages = page.Passages[:kept]
 		return kept == 0
 	})
 }
 
 // hits returns the best passages, best first.
 func (r *ranking) hits() (hits []hit, err error) {
-	files, scored, err := r.finalists()
+	files, chosen, err := r.finalists()
 	if err != nil {
 		return nil, err
 	}
 	cut := func(_ *vfs.View, f *file, text []byte) (found []clipping) {
-		all := passage.Split(f.path, text)
-		for _, p := range scored[f.path] {
-			if p.Passage < len(all) { // Else the page is empty, or has just been edited.
-				found = append(found, clip(f.path, text, all[p.Passage], p.Score))
+		find := chosen[f.path].Finder(f.path, text)
+		for _, p := range chosen[f.path].Passages {
+			if located, ok := find(p.Passage); ok {
+				found = append(found, clip(f.path, text, located, p.Score))
 			} else if len(found) == 0 {
 				found = append(found, clipping{path: f.path, score: p.Score})
 			}
@@ -198,9 +199,11 @@ func (r *ranking) hits() (hits []hit, err error) {
 	}
 	byScore := func(a, b clipping) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.path, b.path)) }
 	var clippings []clipping
+	hasNeighbours := r.HasNeighbours()
 	for _, found := range each(r.call, asProse(vfs.Each(files)), cut) {
-		for i := range found {
-			found[i].score += r.Nearness(found[i].text)
+		for i := 0; i < len(found) && hasNeighbours; i++ {
+			found[i].matches = r.Match(found[i].text)
+			found[i].score += r.Nearness(found[i].matches)
 		}
 		slices.SortStableFunc(found, byScore)
 		for place, c := range found[:min(len(found), r.perPage)] {
@@ -224,9 +227,10 @@ func (s *search) rankFiles(c *command.Call, q *rank.Question, files []file) []hi
 	return hits
 }
 
-// rankTree ranks all the files of a tree, and notes what it could not find or read.
-func (s *search) rankTree(c *command.Call, q *rank.Question, scope tree, useIndex bool) (hits []hit, err error) {
-	r := s.newRanking(c, q)
+// rankTree ranks all the files of a tree, and notes what it could not find or read. how says if meaning had a part.
+func (s *search) rankTree(c *command.Call, q *rank.Question, scope tree, useIndex bool) (hits []hit, how string, err error) {
+	r, models := s.newRanking(c, q), askModels(c.FS, q, scope.roots)
+	defer models.close()
 	if useIndex {
 		err = r.addTree(scope)
 	} else {
@@ -236,12 +240,12 @@ func (s *search) rankTree(c *command.Call, q *rank.Question, scope tree, useInde
 		err = r.Score()
 	}
 	if err == nil {
-		s.addMeaning(r, scope)
+		how = models.addTo(r.Search, c)
 		hits, err = r.hits()
 	}
 	if errors.Is(err, wordindex.ErrDamaged) {
 		return s.rankTree(c, q, scope, false)
 	}
 	r.noteMisses()
-	return hits, err
+	return hits, how, err
 }

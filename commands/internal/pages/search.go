@@ -40,8 +40,6 @@ type search struct {
 	engine                      engine
 	full, urls, json, namesOnly bool
 	phrasings                   []string
-	// byMeaning says that a model has had a part in the ranking.
-	byMeaning bool
 }
 
 func (s *search) Flags(set *option.Set) {
@@ -140,11 +138,8 @@ func (s *search) find(c *command.Call, q *rank.Question, scope tree) (hits []hit
 	case s.engine == eitherEngine && slices.ContainsFunc(scope.roots, func(root string) bool { return !isHeld(c.FS, root) }):
 		used = "with the service" + where + ", which can miss pages; --local, or 'lx sync', fetches them all"
 	default:
-		hits, err = s.rankTree(c, q, scope, !q.NeedsReading())
-		if s.byMeaning {
-			where = ", by words and meaning" + where
-		}
-		return hits, "the local store" + where, err
+		hits, how, err := s.rankTree(c, q, scope, !q.NeedsReading())
+		return hits, "the local store" + how + where, err
 	}
 	return s.askService(c, q, scope), used, nil
 }

@@ -14,6 +14,7 @@ import (
 	"lx/internal/app/progress"
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
+	"lx/internal/search/vectors"
 	"lx/kb"
 	"lx/kb/folder"
 	"lx/vfs"
@@ -22,12 +23,13 @@ import (
 func (a *app) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync",
-		Short: "Fetch every page now, so that later searches need no network",
-		Long: `Fetch every page now, so that later searches need no network.
+		Short: "Fetch and index every page now, so that later searches are quick",
+		Long: `Fetch and index every page now, so that later searches are quick and need no network.
 
-Any read fills the cache too, so this is never required. If it is cut short, the
-next run goes on from there.`,
-		Example: "  lx sync\n  lx sync --space Handbook",
+Any read fills the cache too. A folder is indexed, and no file is copied. With
+LX_EMBED_MODEL and LX_EMBED_URL set, what has changed is also sent to that model,
+so that search can rank by meaning. If a sync is cut short, the next goes on from there.`,
+		Example: "  lx sync\n  lx sync --space Handbook\n  lx sync --path ~/notes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd.Context())
@@ -61,10 +63,52 @@ func syncSource(ctx context.Context, s *source.Source) error {
 	if s.Overlay == nil {
 		return s.Err()
 	}
+	var err error
 	if s.KB == nil {
-		return syncFolder(ctx, s)
+		err = syncFolder(ctx, s)
+	} else {
+		err = syncPages(ctx, s)
 	}
-	return syncPages(ctx, s)
+	// A few pages that cannot be read must not keep the rest from being embedded.
+	if _, some := errors.AsType[unreadPages](err); err != nil && !some {
+		return err
+	}
+	return cmp.Or(syncVectors(ctx, s), err)
+}
+
+// unreadPages counts those that a sync has failed to read.
+type unreadPages int
+
+func (n unreadPages) Error() string {
+	return fmt.Sprintf("%d could not be read; run 'lx sync' again to try only those", int(n))
+}
+
+// logEvery is how often a long job says how far it is, where no terminal shows that.
+const logEvery = 10 * time.Second
+
+func syncVectors(ctx context.Context, s *source.Source) error {
+	start, line := time.Now(), progress.NewLine(os.Stderr)
+	logged := start
+	done, err := s.SyncVectors(ctx, func(so vectors.Synced) {
+		line.Show(progress.Bar(so.Done, so.Missing) + " pages embedded")
+		if !line.IsShown() && time.Since(logged) >= logEvery {
+			fmt.Fprintf(os.Stderr, "lx: %d of %d pages embedded\n", so.Done, so.Missing)
+			logged = time.Now()
+		}
+	})
+	line.Clear()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && done.Missing > 0:
+		return fmt.Errorf("embedded %d of %d pages: %s; run 'lx sync' again to go on", done.Done, done.Missing, vfs.Reason(err))
+	case err != nil:
+		return fmt.Errorf("cannot embed the pages: %s", vfs.Reason(err))
+	case done.Model != "":
+		fmt.Printf("%s%s vectors of %q; %s embedded, in %v\n", s.Prefix(), plural.Count(done.Pages, "page has", "pages have"), done.Model,
+			plural.Count(done.Sent, "passage was", "passages were"), time.Since(start).Round(time.Millisecond))
+	}
+	return nil
 }
 
 func syncFolder(ctx context.Context, s *source.Source) error {
@@ -105,7 +149,7 @@ func syncPages(ctx context.Context, s *source.Source) error {
 	case errors.Is(last.Err, vfs.ErrUnavailable):
 		return errors.New(vfs.Reason(last.Err))
 	case failures > 0:
-		return fmt.Errorf("%d could not be read; run 'lx sync' again to try only those", failures)
+		return unreadPages(failures)
 	}
 	fmt.Printf("%s%s cached; %s fetched, in %v\n", s.Prefix(), plural.Count(last.Done, "page is", "pages are"), plural.Count(last.Fetched, "was", "were"),
 		time.Since(start).Round(time.Millisecond))

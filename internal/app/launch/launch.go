@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"lx/internal/base/home"
+	"lx/internal/search/embed"
 )
 
 // Server is a command line with its environment, in the shape that clients store.
@@ -27,7 +28,7 @@ type Flag struct{ Name, Value string }
 // settings are the variables that say which server lx calls, and how it gets there.
 // LX_SESSION is not one: an agent writes under a name of its own.
 var settings = []string{
-	"LX_MCP_URL", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"LX_MCP_URL", embed.ModelVariable, embed.URLVariable, "SSL_CERT_FILE", "SSL_CERT_DIR",
 	"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy",
 }
 
@@ -35,6 +36,7 @@ var settings = []string{
 var tokens = []struct{ name, instead string }{
 	{"LX_ACCESS_TOKEN", "run 'lx login', or put the token in lx's config file"},
 	{"LX_RESOURCES_TOKEN", passOn},
+	{embed.KeyVariable, "put it in lx's config file"},
 }
 
 const passOn = "have the client pass it on from its own environment"

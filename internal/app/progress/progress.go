@@ -46,6 +46,9 @@ func (l *Line) Show(text string) {
 	}
 }
 
+// IsShown reports whether there is a terminal to draw on.
+func (l *Line) IsShown() bool { return l.terminal != nil }
+
 // Clear removes the line.
 func (l *Line) Clear() {
 	l.mu.Lock()

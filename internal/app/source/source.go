@@ -15,6 +15,7 @@ import (
 	"lx/commands"
 	"lx/internal/base/home"
 	"lx/internal/edit/worktree"
+	"lx/internal/search/vectors"
 	"lx/kb"
 	"lx/kb/folder"
 	"lx/kb/lexiang"
@@ -90,6 +91,7 @@ type Source struct {
 	// key names the source's directories. It can take a remote call.
 	key     func() (string, error)
 	closers []func() error
+	vectors *vectors.Store
 	offline bool
 	// down is why there is no Overlay.
 	down error
@@ -147,7 +149,7 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err == nil {
-		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched})
+		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched, Meaning: s.openVectors()})
 	}
 	if err != nil {
 		return nil, &folderError{options.Path, err}
@@ -188,6 +190,7 @@ func (s *Source) mountCached(backend kb.Backend, options Options) afero.Fs {
 	return s.mount(backend, kb.Options{
 		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
 		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
+		Meaning:  s.openVectors(),
 	})
 }
 

@@ -52,15 +52,20 @@ var justBashDriver string
 
 // warmJustBash runs scripts in just-bash's library, which holds every page in memory, until ctx ends.
 func (s *setup) warmJustBash(ctx context.Context) func(script string) contestant {
-	absent := func(string) contestant { return nil }
 	program, err := exec.LookPath("just-bash")
 	if err != nil || s.copies > 1 {
 		return absent
 	}
-	node := exec.CommandContext(ctx, "node", "--input-type=module", "-e", justBashDriver, program, s.pages)
-	scripts, _ := node.StdinPipe() // These fail only after Start.
-	out, _ := node.StdoutPipe()
-	if node.Start() != nil {
+	return driver(exec.CommandContext(ctx, "node", "--input-type=module", "-e", justBashDriver, program, s.pages))
+}
+
+func absent(string) contestant { return nil }
+
+// driver starts a peer that answers each line of its input with a JSON string.
+func driver(peer *exec.Cmd) func(script string) contestant {
+	scripts, _ := peer.StdinPipe() // These fail only after Start.
+	out, _ := peer.StdoutPipe()
+	if peer.Start() != nil {
 		return absent
 	}
 	answers := json.NewDecoder(bufio.NewReader(out))
@@ -90,7 +95,7 @@ func reportInterfaces(s *setup) error {
 	defer server.Close()
 	prompt, justBash, same := s.prompt(ctx), s.warmJustBash(ctx), func() string { return "bench" }
 	printTable("One script through each interface (ms)", "Script", "One-shot", "Prompt", "MCP tool", "Library", "just-bash's library, against the tool")
-	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l"} {
+	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l", searchFor(questions[2])} {
 		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), justBash(script))
 		s.agree(script, r[0], r[1:4]...)
 		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].String(), r[4].against(r[2]))
@@ -98,15 +103,5 @@ func reportInterfaces(s *setup) error {
 	sessions := 0
 	fresh := s.race(tool(server, "echo hi", func() string { sessions++; return fmt.Sprint("new", sessions) }))
 	printRow(code("echo hi")+" in a new session each time", "", "", fresh[0].String(), "", "")
-	return nil
-}
-
-func reportRanking(s *setup) error {
-	printTable("Ranked search, against `rg -n deadlock` (ms)", "Script", "lx", "ripgrep")
-	for _, words := range []string{"deadlock", "悲观事务 锁超时", "async fn in traits", "how to use the file"} {
-		script := "search '" + words + "'"
-		r := s.race(s.oneShot(script).contestant(), native(s.pages, "rg -n deadlock ."))
-		printRow(code(script), r[0].String(), r[1].against(r[0]))
-	}
 	return nil
 }

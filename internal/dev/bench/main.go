@@ -4,7 +4,8 @@
 //	go run ./internal/dev/bench [-only search,text] [-copies 10] DIR
 //
 // lx reads the folder through the emulator, over HTTP. The peers (GNU's tools,
-// rg and just-bash, where they are on PATH) read the same pages from local disk.
+// rg, just-bash, and python3 with sqlite3 and tantivy, where they are on PATH)
+// read the same pages from local disk.
 package main
 
 import (
@@ -26,6 +27,7 @@ var suites = []suite{
 	{"sync", reportSync},
 	{"search", reportSearch},
 	{"ranking", reportRanking},
+	{"engines", reportEngines},
 	{"shell", reportShell},
 	{"text", reportText},
 	{"folder", reportFolder},
@@ -35,7 +37,7 @@ var suites = []suite{
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, shell, text, folder, interfaces, mount")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount")
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
 	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")

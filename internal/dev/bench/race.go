@@ -20,13 +20,16 @@ type contestant func(answer io.Writer) error
 type process struct {
 	dir  string
 	args []string
+	// env is added to ours.
+	env []string
 }
 
-func program(dir string, args ...string) process { return process{dir, args} }
+func program(dir string, args ...string) process { return process{dir: dir, args: args} }
 
 func (p process) run(stdout, stderr io.Writer) error {
 	cmd := exec.Command(p.args[0], p.args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.dir, stdout, stderr
+	cmd.Env = append(cmd.Environ(), p.env...)
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return nil // No match, or files that differ.

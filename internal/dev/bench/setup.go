@@ -66,7 +66,7 @@ func (s *setup) open(dir string) (err error) {
 	}
 	for name, value := range map[string]string{
 		"HOME": s.scratch, "XDG_CACHE_HOME": "", "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "",
-		"LX_MCP_URL": s.url, "LX_ACCESS_TOKEN": "", "LC_ALL": "C.UTF-8",
+		"LX_MCP_URL": s.url, "LX_ACCESS_TOKEN": "", "LX_EMBED_MODEL": "", "LC_ALL": "C.UTF-8",
 	} {
 		os.Setenv(name, value)
 	}

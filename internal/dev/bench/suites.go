@@ -39,11 +39,16 @@ func (s *setup) justBash(script string) contestant {
 }
 
 func reportSync(s *setup) error {
-	printTable("Cold sync", "Calls", "One at a time", "Ideal, 32 at a time", "lx", "Over the ideal", "Peak MB")
+	index, text, err := indexSize(s.pages)
+	if err != nil {
+		return err
+	}
+	printTable("Cold sync", "Calls", "One at a time", "Ideal, 32 at a time", "lx", "Over the ideal", "Peak MB", "Index, of the text")
 	serial := time.Duration(s.syncCalls) * s.latency
 	ideal := serial / vfs.MaxFetches
 	printRow(fmt.Sprint(s.syncCalls), fmt.Sprintf("%.0f s", serial.Seconds()), fmt.Sprintf("%.1f s", ideal.Seconds()),
-		fmt.Sprintf("%.1f s", s.coldSync.took.Seconds()), fmt.Sprintf("%.2fx", s.coldSync.took.Seconds()/ideal.Seconds()), fmt.Sprint(s.coldSync.megabytes))
+		fmt.Sprintf("%.1f s", s.coldSync.took.Seconds()), fmt.Sprintf("%.2fx", s.coldSync.took.Seconds()/ideal.Seconds()), fmt.Sprint(s.coldSync.megabytes),
+		fmt.Sprintf("%d%%", 100*index/text))
 	return nil
 }
 
@@ -154,11 +159,22 @@ func reportText(s *setup) error {
 }
 
 func reportFolder(s *setup) error {
-	printTable("Search of a `--path` folder, with no index (ms)", "Script", "lx", "GNU grep", "ripgrep")
-	for _, script := range searches[:6] {
-		r := s.race(s.onFolder(s.pages, script).contestant(), native(s.pages, script), native(s.pages, asRipgrep(script)))
+	synced, err := program("", s.lx, "sync", "--path", s.pages).withMemory()
+	if err != nil {
+		return err
+	}
+	title := fmt.Sprintf("A `--path` folder, whose sync took %.1f s and %d MB (ms)", synced.took.Seconds(), synced.megabytes)
+	printTable(title, "Script", "lx", "ripgrep", "GNU grep", "lx with no index")
+	for _, script := range append(searches[:6:6], searchFor(questions[2])) {
+		ours, unsynced := s.onFolder(s.pages, script), s.onFolder(s.pages, script)
+		unsynced.env = []string{"HOME=" + filepath.Join(s.scratch, "unsynced")}
+		var ripgrep, grep contestant
+		if strings.HasPrefix(script, "grep") {
+			ripgrep, grep = native(s.pages, asRipgrep(script)), native(s.pages, script)
+		}
+		r := s.race(ours.contestant(), ripgrep, grep, unsynced.contestant())
 		s.agree(script, r[0], r[1:]...)
-		printRow(code(script), r[0].String(), r[1].against(r[0]), r[2].against(r[0]))
+		printRow(code(script), r[0].String(), r[1].against(r[0]), r[2].against(r[0]), r[3].against(r[0]))
 	}
 	return nil
 }

@@ -3,17 +3,20 @@
 package extract
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"strings"
+	"time"
 	"unicode"
 )
 
 const (
 	maxText     = 16 << 20  // bytes of Markdown from one file
 	maxUnpacked = 128 << 20 // bytes of a docx's XML, or of a PDF's drawing commands
+	maxTime     = time.Minute
 )
 
 // ErrNoText is the error for a scan or an empty document.
@@ -21,6 +24,7 @@ var ErrNoText = errors.New("no text: a scan, or an empty document")
 
 var (
 	errTooLong  = errors.New("more than 16 MiB of text")
+	errTooSlow  = errors.New("takes more than a minute to read")
 	errUnpacked = errors.New("unpacks to more than 128 MiB")
 )
 
@@ -41,7 +45,7 @@ func Handles(name string) bool { return readerFor(name) != nil }
 
 // Text returns what a reader sees of such a file, as simple Markdown in UTF-8.
 // The text of HTML keeps its line numbers. More than 16 MiB of text is an error,
-// and ctx limits the time. Errors do not repeat the name.
+// and so is more than a minute of work. Errors do not repeat the name.
 func Text(ctx context.Context, name string, data []byte) ([]byte, error) {
 	read := readerFor(name)
 	if read == nil {
@@ -50,11 +54,20 @@ func Text(ctx context.Context, name string, data []byte) ([]byte, error) {
 	if len(data) == 0 {
 		return nil, ErrNoText
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
+	defer cancel()
 	var out markdown
-	err := read(ctx, data, &out)
+	var err error
+	// A library may never return from a damaged file, so it gets a goroutine and a copy that can be left behind.
+	done := make(chan error, 1)
+	go func(data []byte) { done <- read(ctx, data, &out) }(bytes.Clone(data))
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	case out.full():
 		return nil, errTooLong
 	case err != nil:

@@ -64,6 +64,7 @@ func TestRefusals(t *testing.T) {
 		{"a.pdf", pdfOf(3, strings.Repeat("[", 1e6)), "too complex"},
 		{"a.pdf", strings.Replace(pdfOf(3, ""), "/Size", fmt.Sprintf("/Prev %d/Size", strings.Index(pdfOf(3, ""), "xref")), 1), "loop"},
 		{"a.pdf", pdfOf(2, ""), "loop"},
+		{"a.pdf", strings.Replace(pdfOf(3, ""), "<</Contents 4 0 R>>", "<</A"+strings.Repeat("[", 1e7), 1), "damaged"},
 		{"a.pdf", pdfOf(3, "")[:150], "damaged"},
 		{"a.docx", docxOf(strings.Repeat("<p>", 1000)), "nested"},
 		{"a.html", strings.Repeat("a", maxText+1), "16 MiB"},

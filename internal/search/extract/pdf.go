@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"strings"
 
 	"github.com/ledongthuc/pdf"
@@ -41,6 +42,11 @@ func (s *stoppable) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	if s.left -= len(p); s.left < 0 {
 		return 0, errors.New("its tables form a loop")
+	}
+	// An object that leads to itself has the library recurse until the process dies.
+	const maxCalls = 2000
+	if runtime.Callers(maxCalls, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("its objects form a loop")
 	}
 	return s.data.ReadAt(p, offset)
 }

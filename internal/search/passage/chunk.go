@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// chunkSize is about 140 tokens, in English or Chinese. Small models see little more, and are vague about longer texts.
-const chunkSize = 600
+// chunkSize is about 100 tokens, in English or Chinese. With its label that is all that a small model reads.
+const chunkSize = 400
 
 // maxLabel bounds the title and headings that are repeated in each chunk.
 const maxLabel = 160
@@ -64,10 +64,24 @@ var tags = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`</?[A-Za-z][^<>]*>|\{%[^%]*%\}|https?://[!-~]+|\*\*|(?m:^---$)`)
 })
 
-// clutter matches a link, whose text alone is kept, and lines' marks: of a fence, a quote, a table's rule and a link's definition.
-var clutter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`!?\[([^\[\]]*)\]\((?:[^()\s]*|\{[%{][^()\n]*)\)|(?m:^[ \t]*(?:` + "```+" + `[\w+-]*\r?$|>(?: |\r?$)|\|[ :|-]+\r?$|\\?\[[^\[\]]+\]: (?:#|https?:)\S+\r?$))`)
+// inlineLink matches a link, whose text alone is kept.
+var inlineLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[([^\[\]]*)\]\((?:[^()\s]*|\{[%{][^()\n]*)\)`)
+})
+
+// lineMark matches the start of a quote, and the whole of a fence, a table's rule or a link's definition.
+var lineMark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[ \t]*(?:> |(?:` + "```+" + `[\w+-]*|>|\|[ :|-]+|\\?\[[^\[\]]+\]: (?:#|https?:)\S+)\n?$)`)
 })
 
 // Uncluttered is Markdown without the marks that only get in a reader's way.
-func Uncluttered(text []byte) []byte { return clutter().ReplaceAll(text, []byte("$1")) }
+func Uncluttered(text []byte) (plain []byte) {
+	for line := range bytes.Lines(text) {
+		plain = append(plain, line[len(lineMark().Find(line)):]...)
+	}
+	for _, at := range slices.Backward(inlineLink().FindAllSubmatchIndex(plain, -1)) {
+		start := len(bytes.TrimSuffix(plain[:at[0]], []byte("!")))
+		plain = slices.Delete(slices.Delete(plain, at[3], at[1]), start, at[2])
+	}
+	return plain
+}

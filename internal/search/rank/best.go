@@ -5,6 +5,7 @@ import (
 	"container/heap"
 	"slices"
 
+	"lx/internal/search/passage"
 	"lx/internal/search/wordindex"
 )
 
@@ -16,6 +17,23 @@ type Page struct {
 	Number int
 	// Passages has those that match, best first. If only the page's name does, it has the first.
 	Passages []Scored
+
+	sum     uint64
+	outline passage.Outline
+}
+
+// Finder returns a function that finds passages in the page's text. It finds none past the end of one that is empty, or has just been edited.
+func (p Page) Finder(name string, text []byte) func(place int) (passage.Passage, bool) {
+	if len(p.outline) > 0 && p.sum == passage.Sum(name, text) {
+		return func(place int) (passage.Passage, bool) { return p.outline.Passage(text, place) }
+	}
+	all := passage.Split(name, text)
+	return func(place int) (passage.Passage, bool) {
+		if place >= len(all) {
+			return passage.Passage{}, false
+		}
+		return all[place], true
+	}
 }
 
 // Scored is a passage, by its place in the page.
@@ -30,6 +48,8 @@ type candidate struct {
 	page  int
 	score float32
 }
+
+func (c candidate) sum() uint64 { return c.part.source.Pages().Sum(c.page) }
 
 // worstFirst is a heap.
 type worstFirst []candidate
@@ -70,9 +90,9 @@ func (s *Search) Best(count int) (best []Page, err error) {
 		chosen = s.top(count, func(p *part) []float32 { return p.scores })
 	}
 	for _, c := range chosen {
-		page := Page{Index: c.part.index, Number: c.page, Passages: s.passagesOf(c)}
+		page := Page{Index: c.part.index, Number: c.page, Passages: s.passagesOf(c), sum: c.sum()}
 		if c.part.index != nil {
-			if page.ID, err = c.part.index.ID(c.page); err != nil {
+			if page.ID, page.outline, err = c.part.index.Entry(c.page); err != nil {
 				return nil, err
 			}
 		}

@@ -33,25 +33,36 @@ type matcher struct {
 	scanner words.Scanner
 	// worth has the most that each term is worth in any phrasing.
 	worth []float64
-	// firsts has the bytes that terms start with.
-	firsts [256]bool
+	// starts has the [words.StartOf] each term, cut to a byte.
+	starts [256]bool
 }
 
-// match visits each term in a text, with its offset and the count of words before it.
-func (s *Search) match(text []byte, visit func(term int, t words.Token, position int)) {
+// match is a term in a text, at an offset and after some count of words.
+type match struct {
+	term, offset, position int
+	hidden                 bool
+}
+
+// Matches is the terms in a text.
+type Matches []match
+
+// Match finds the terms in a text.
+func (s *Search) Match(text []byte) (found Matches) {
 	m := &s.matcher
 	if m.worth == nil {
 		m.worth = make([]float64, len(s.terms))
 		for _, sc := range s.scorers {
 			for i, u := range sc.uses {
 				m.worth[u.term] = max(m.worth[u.term], sc.worth[i])
-				m.firsts[s.terms[u.term].text[0]] = true
+				m.starts[byte(words.StartOf([]byte(s.terms[u.term].text)))] = true
 			}
 		}
 	}
 	for number, t := range s.terms {
-		if t.kind == sign && bytes.Contains(text, []byte(t.text)) {
-			visit(number, words.Token{Start: bytes.Index(text, []byte(t.text))}, 0)
+		for at := 0; t.kind == sign && at < len(text); at++ {
+			if bytes.HasPrefix(text[at:], []byte(t.text)) {
+				found = append(found, match{term: number, offset: at})
+			}
 		}
 	}
 	position := 0
@@ -59,29 +70,33 @@ func (s *Search) match(text []byte, visit func(term int, t words.Token, position
 		if !t.Hidden && (t.Kind == words.Word || t.Kind == words.Pair) {
 			position++
 		}
-		if !m.firsts[t.Text[0]] {
+		if !m.starts[byte(words.StartOf(t.Text))] {
 			return
 		}
 		if number, wanted := s.numbers[term{text: string(t.Term())}]; wanted {
-			visit(number, t, position)
+			found = append(found, match{number, t.Start, position, t.Hidden})
 		}
 		if t.Kind == words.Pair || t.Kind == words.Last {
 			_, size := utf8.DecodeRune(t.Text)
 			if number, wanted := s.numbers[term{string(t.Text[:size]), character}]; wanted {
-				visit(number, t, position)
+				found = append(found, match{number, t.Start, position, t.Hidden})
 			}
 		}
 	})
+	return found
 }
 
-// In returns the terms that a text holds, and those of them that a reader sees.
-func (s *Search) In(text []byte) (all, seen Terms) {
-	s.match(text, func(term int, t words.Token, _ int) {
-		all[term/64] |= 1 << (term % 64)
-		if !t.Hidden {
-			seen[term/64] |= 1 << (term % 64)
+// Between returns the terms that start from one offset up to another, and those of them that a reader sees.
+func (found Matches) Between(from, to int) (all, seen Terms) {
+	for _, m := range found {
+		if m.offset < from || m.offset >= to {
+			continue
 		}
-	})
+		all[m.term/64] |= 1 << (m.term % 64)
+		if !m.hidden {
+			seen[m.term/64] |= 1 << (m.term % 64)
+		}
+	}
 	return all, seen
 }
 
@@ -98,11 +113,11 @@ func (s *Search) Worth(terms Terms) (sum float64) {
 // Rarest returns where the term that is worth most first is in a text, or 0.
 func (s *Search) Rarest(text []byte) (at int) {
 	most := 0.0
-	s.match(text, func(term int, t words.Token, _ int) {
-		if s.matcher.worth[term] > most {
-			at, most = t.Start, s.matcher.worth[term]
+	for _, m := range s.Match(text) {
+		if s.matcher.worth[m.term] > most {
+			at, most = m.offset, s.matcher.worth[m.term]
 		}
-	})
+	}
 	return at
 }
 
@@ -132,22 +147,19 @@ func (s *Search) neighbours() (all []neighbours) {
 func (s *Search) HasNeighbours() bool { return len(s.neighbours()) > 0 }
 
 // Nearness is what a passage adds to its score for having the question's words close together.
-func (s *Search) Nearness(text []byte) (bonus float64) {
+func (s *Search) Nearness(found Matches) (bonus float64) {
 	pairs, last := s.neighbours(), make([]int, len(s.terms))
-	if len(pairs) == 0 {
-		return 0
-	}
-	s.match(text, func(term int, t words.Token, position int) {
-		if t.Hidden {
-			return
+	for _, m := range found {
+		if m.hidden {
+			continue
 		}
 		for i, pair := range pairs {
-			if pair.second == term && last[pair.first] > 0 && position-last[pair.first] <= nearnessReach {
+			if pair.second == m.term && last[pair.first] > 0 && m.position-last[pair.first] <= nearnessReach {
 				bonus += nearnessShare * pair.worth
 				pairs[i].worth = 0
 			}
 		}
-		last[term] = position
-	})
+		last[m.term] = m.position
+	}
 	return bonus
 }

@@ -51,6 +51,8 @@ type scorer struct {
 	// worth has that of each use. They add up to fullScore.
 	worth                 []float64
 	meanPage, meanPassage float64
+	// rarity is the sum of what the words were worth before that.
+	rarity float64
 }
 
 func (s *Search) newScorer(p *phrasing) *scorer {
@@ -63,6 +65,7 @@ func (s *Search) newScorer(p *phrasing) *scorer {
 			total += worth
 		}
 	}
+	sc.rarity = total
 	for i := range sc.worth {
 		sc.worth[i] *= fullScore / max(total, math.SmallestNonzeroFloat32)
 	}

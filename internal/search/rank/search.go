@@ -71,6 +71,8 @@ type part struct {
 	// postings has those of each term, and scores that of each page.
 	postings [][]wordindex.Posting
 	scores   []float32
+	// fused has each page's rough score by words and meaning.
+	fused []float32
 }
 
 // NewSearch starts a search with no pages.

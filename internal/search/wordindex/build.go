@@ -14,6 +14,8 @@ const (
 	prefixSize    = 8
 	blockEntry    = prefixSize + 8
 	footerSize    = 6 * 4
+	// A shorter page is parsed in no time.
+	shortestOutlined = 1500
 )
 
 // LinkTerm is the term of the pages that have a link with some [link.Key].
@@ -25,10 +27,10 @@ func LinkTerm(key string) string {
 // Builder makes an index. Its zero value is ready.
 type Builder struct {
 	analyzer
-	pages       Pages
-	idEnds, ids []byte
-	numbers     map[string]int32
-	lists       []list
+	pages              Pages
+	entryEnds, entries []byte
+	numbers            map[string]int32
+	lists              []list
 }
 
 // list is the postings of a term so far.
@@ -76,9 +78,13 @@ func (b *Builder) Add(id, name string, text []byte) {
 			}
 		}
 	}
-	units := b.analyze(name, text, func(unit uint32, term []byte, count Count) { b.post(first+unit, term, count) })
+	passages := passage.Split(name, text)
+	units := b.analyze(name, text, passages, func(unit uint32, term []byte, count Count) { b.post(first+unit, term, count) })
 	b.pages.add(units, len(text), passage.Sum(name, text))
-	b.addID(id)
+	if len(text) < shortestOutlined {
+		passages = nil
+	}
+	b.addEntry(id, passage.NewOutline(text, passages))
 }
 
 // Skip takes up the next page's number for a file in which no text could be read.
@@ -88,12 +94,12 @@ func (b *Builder) Skip(id, name string) {
 		sum = 0
 	}
 	b.pages.add(nil, 0, sum)
-	b.addID(id)
+	b.addEntry(id, nil)
 }
 
-func (b *Builder) addID(id string) {
-	b.ids = append(b.ids, id...)
-	b.idEnds = le.AppendUint32(b.idEnds, uint32(len(b.ids)))
+func (b *Builder) addEntry(id string, outline passage.Outline) {
+	b.entries = append(append(append(b.entries, id...), 0), outline...)
+	b.entryEnds = le.AppendUint32(b.entryEnds, uint32(len(b.entries)))
 }
 
 // Write gives the index to write, in pieces. The Builder cannot be used again.
@@ -123,10 +129,10 @@ func (b *Builder) Write(write func([]byte)) {
 	}
 	startBlock("")
 	var footer []byte
-	for _, n := range []int{postings, len(terms), len(b.ids), len(blocks)/blockEntry - 1, b.pages.UnitCount(), b.pages.Len()} {
+	for _, n := range []int{postings, len(terms), len(b.entries), len(blocks)/blockEntry - 1, b.pages.UnitCount(), b.pages.Len()} {
 		footer = le.AppendUint32(footer, uint32(n))
 	}
-	for _, table := range [][]byte{terms, blocks, b.pages.units, b.pages.unitEnds, b.pages.lengths, b.pages.sums, b.idEnds, b.ids, footer} {
+	for _, table := range [][]byte{terms, blocks, b.pages.units, b.pages.unitEnds, b.pages.lengths, b.pages.sums, b.entryEnds, b.entries, footer} {
 		write(table)
 	}
 }

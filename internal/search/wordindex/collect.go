@@ -26,23 +26,15 @@ func NewCollector(terms, characters, signs []string) *Collector {
 	c := &Collector{terms: map[string]int{}, characters: map[string]int{}, postings: make([][]Posting, len(terms)+len(characters))}
 	for i, term := range terms {
 		c.terms[term] = i
-		c.starts[startOf([]byte(term))] = true
+		c.starts[words.StartOf([]byte(term))] = true
 	}
 	for i, character := range characters {
 		c.characters[character] = len(terms) + i
-		c.starts[startOf([]byte(character))] = true
+		c.starts[words.StartOf([]byte(character))] = true
 	}
-	wants := func(token []byte) bool { return c.starts[startOf(token)] }
+	wants := func(token []byte) bool { return c.starts[words.StartOf(token)] }
 	c.analyzers.New = func() any { return &analyzer{wants: wants, signs: signs} }
 	return c
-}
-
-// startOf hashes as much of a token as its stem must share, which is also one Chinese character.
-func startOf(token []byte) (hash uint16) {
-	for _, b := range token[:min(len(token), words.ShortestStem)] {
-		hash = hash*41 + uint16(b)
-	}
-	return hash
 }
 
 // Reading is what one page holds of the wanted terms.
@@ -63,7 +55,7 @@ func (c *Collector) Read(name string, text []byte) Reading {
 	a := c.analyzers.Get().(*analyzer)
 	defer c.analyzers.Put(a)
 	r := Reading{length: len(text), sum: passage.Sum(name, text)}
-	r.units = a.analyze(name, text, func(unit uint32, term []byte, count Count) {
+	r.units = a.analyze(name, text, passage.Split(name, text), func(unit uint32, term []byte, count Count) {
 		if list, wanted := c.terms[string(term)]; wanted {
 			r.found = append(r.found, occurrence{Posting{unit, count}, list})
 		}

@@ -20,8 +20,9 @@
 //     the u32 offsets of its terms and of its postings. One more entry ends the last.
 //   - For each unit, two bytes; see [Unit].
 //   - Four tables with an entry for each page: the u32 end of its units, its u32
-//     length, its u64 sum, and the u32 end of its id. Then the ids.
-//   - Six u32: the lengths of the postings, of the terms and of the ids, and the
+//     length, its u64 sum, and the u32 end of its entry. Then the entries: each
+//     is an id, a NUL, and for a long page its [lx/internal/search/passage.Outline].
+//   - Six u32: the lengths of the postings, of the terms and of the entries, and the
 //     counts of blocks, of units and of pages.
 //
 // A page's links are terms too, of its name's unit; see [LinkTerm].

@@ -1,10 +1,13 @@
 package wordindex
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"sort"
 	"strings"
+
+	"lx/internal/search/passage"
 )
 
 // ErrDamaged is the failure to read any part of an index.
@@ -33,8 +36,8 @@ type Index struct {
 	storage Storage
 	pages   Pages
 	blocks  []byte
-	// termsAt, idEndsAt and idsAt are offsets in the storage.
-	termsAt, idEndsAt, idsAt int
+	// termsAt, entryEndsAt and entriesAt are offsets in the storage.
+	termsAt, entryEndsAt, entriesAt int
 
 	// block has the terms of the block last read, whose number is one less than blockNumber.
 	block                       []byte
@@ -59,7 +62,7 @@ func Open(storage Storage) (*Index, error) {
 	}
 	x.blocks = next((blocks + 1) * blockEntry)
 	x.pages = Pages{units: next(2 * units), unitEnds: next(4 * pages), lengths: next(4 * pages), sums: next(8 * pages)}
-	x.idEndsAt, x.idsAt = at, at+4*pages
+	x.entryEndsAt, x.entriesAt = at, at+4*pages
 	if !ok {
 		return nil, ErrDamaged
 	}
@@ -69,21 +72,22 @@ func Open(storage Storage) (*Index, error) {
 // Pages implements Source.
 func (x *Index) Pages() *Pages { return &x.pages }
 
-// ID returns the id that a page was added under.
-func (x *Index) ID(page int) (string, error) {
-	ends, ok := x.storage.Copy(x.idEndsAt+4*max(page-1, 0), x.idEndsAt+4*page+4, &x.postingsBuffer)
+// Entry returns the id that a page was added under, and its outline unless it is short.
+func (x *Index) Entry(page int) (id string, outline passage.Outline, err error) {
+	ends, ok := x.storage.Copy(x.entryEndsAt+4*max(page-1, 0), x.entryEndsAt+4*page+4, &x.postingsBuffer)
 	if !ok {
-		return "", ErrDamaged
+		return "", nil, ErrDamaged
 	}
 	from, to := 0, int(le.Uint32(ends[len(ends)-4:]))
 	if page > 0 {
 		from = int(le.Uint32(ends))
 	}
-	id, ok := x.storage.Copy(x.idsAt+from, x.idsAt+to, &x.postingsBuffer)
+	entry, ok := x.storage.Copy(x.entriesAt+from, x.entriesAt+to, &x.postingsBuffer)
 	if !ok {
-		return "", ErrDamaged
+		return "", nil, ErrDamaged
 	}
-	return string(id), nil
+	name, outline, _ := bytes.Cut(entry, []byte{0})
+	return string(name), bytes.Clone(outline), nil
 }
 
 // blockAt returns the offsets of a block's terms and of its postings.

@@ -137,7 +137,7 @@ type analyzer struct {
 }
 
 // analyze visits the terms of a page, unit by unit, and returns the units.
-func (a *analyzer) analyze(name string, text []byte, visit func(unit uint32, term []byte, count Count)) (units []Unit) {
+func (a *analyzer) analyze(name string, text []byte, passages []passage.Passage, visit func(unit uint32, term []byte, count Count)) (units []Unit) {
 	headingWords := 0
 	scan := func(text []byte, count Count) {
 		for _, sign := range a.signs {
@@ -168,7 +168,7 @@ func (a *analyzer) analyze(name string, text []byte, visit func(unit uint32, ter
 		end(0, Ordinary)
 	}
 	opened := false
-	for _, p := range passage.Split(name, text) {
+	for _, p := range passages {
 		for depth, heading := range p.Trail {
 			switch {
 			case depth == len(p.Trail)-1 && p.HasHeading():

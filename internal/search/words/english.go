@@ -55,3 +55,11 @@ func (t Token) Term() []byte {
 	}
 	return Stem(t.Text)
 }
+
+// StartOf hashes as much of a token as its stem must share, which is also one Chinese character.
+func StartOf(token []byte) (hash uint16) {
+	for _, b := range token[:min(len(token), ShortestStem)] {
+		hash = hash*41 + uint16(b)
+	}
+	return hash
+}

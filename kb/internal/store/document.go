@@ -57,3 +57,21 @@ func (w wordStorage) Copy(from, to int, buffer *[]byte) ([]byte, bool) {
 	*buffer = (*buffer)[:0]
 	return w.cut(from, to).readCopy(buffer)
 }
+
+// Sums returns the [passage.Sum] of each indexed text that a listing still has.
+func (s *Store) Sums() (sums []uint64) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	indexes := map[*segment]*wordindex.Index{}
+	for r := range s.catalog.all(kindText) {
+		_, data := decodeStamp(r.value)
+		segment, document := s.catalog.document(u32(data, 0))
+		if indexes[segment] == nil {
+			indexes[segment], _ = wordindex.Open(wordStorage{segment.words}) // A damaged one has none.
+		}
+		if index := indexes[segment]; index != nil {
+			sums = append(sums, index.Pages().Sum(document))
+		}
+	}
+	return sums
+}

@@ -17,6 +17,8 @@ import (
 
 const (
 	headerStart = "lx-cache 4 "
+	// VectorsDir is left alone, until the store is cleared.
+	VectorsDir = "vectors"
 	// maxLogAtClose is the most log that Close leaves for the next process to read.
 	maxLogAtClose = 128 << 10
 	// minLogToCompact is the least log that is compacted while a process is still filling it.
@@ -200,7 +202,7 @@ func (s *Store) releaseOldFiles() {
 
 func (s *Store) filesInUse() map[string]bool {
 	nonce, _ := nonceOf(s.header)
-	inUse := map[string]bool{"log": true, catalogName(nonce): true}
+	inUse := map[string]bool{"log": true, VectorsDir: true, catalogName(nonce): true}
 	if s.catalog != nil {
 		for _, segment := range s.catalog.segments {
 			inUse[segment.name] = true
@@ -362,7 +364,11 @@ func (s *Store) replaceLog(header []byte) error {
 func (s *Store) removeAllBut(keep map[string]bool) error {
 	entries, err := os.ReadDir(s.dir)
 	for _, entry := range entries {
-		if name := entry.Name(); !keep[name] && name != "lock" {
+		switch name := entry.Name(); {
+		case keep[name] || name == "lock":
+		case name == VectorsDir:
+			err = errors.Join(err, os.RemoveAll(s.path(name)))
+		default:
 			err = errors.Join(err, atomicfile.Remove(s.path(name)))
 		}
 	}
@@ -395,8 +401,9 @@ func (s *Store) Summary() Summary {
 	defer s.writing.Unlock()
 	summary := Summary{Listings: len(s.merged(kindListing)), Texts: len(s.merged(kindText))}
 	entries, _ := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+	vectors, _ := os.ReadDir(s.path(VectorsDir))
+	for _, entry := range append(entries, vectors...) {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() {
 			summary.DiskBytes += info.Size()
 		}
 	}

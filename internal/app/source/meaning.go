@@ -1,0 +1,59 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/afero"
+
+	"lx/commands"
+	"lx/internal/search/embed"
+	"lx/internal/search/vectors"
+	"lx/kb"
+	"lx/vfs"
+)
+
+// openVectors reads nothing until a search or a sync needs it.
+func (s *Source) openVectors() *vectors.Store {
+	s.vectors = &vectors.Store{Model: sync.OnceValues(s.namedModel), Dir: func() (string, error) {
+		dir, err := s.CacheDir()
+		return filepath.Join(dir, kb.VectorsDir), err
+	}}
+	return s.vectors
+}
+
+func (s *Source) namedModel() (vectors.Model, error) {
+	settings, err := embed.UserSettings()
+	if err != nil || settings.Model == "" {
+		return nil, err
+	}
+	endpoint, err := embed.New(settings)
+	if err != nil {
+		return nil, err
+	}
+	if s.offline && !endpoint.IsLocal() {
+		return nil, errors.New("--offline forbids a call to an embeddings server on another machine")
+	}
+	return endpoint, nil
+}
+
+// SyncVectors embeds the pages that need it, if the user has named a model. They should be synced first.
+func (s *Source) SyncVectors(ctx context.Context, progress func(vectors.Synced)) (vectors.Synced, error) {
+	if s.vectors == nil {
+		return vectors.Synced{}, nil
+	}
+	var pages vectors.Pages
+	var files afero.Fs = s.Indexed
+	if s.KB != nil {
+		// The cache also has the spaces that are not mounted now.
+		files, pages.Others = s.KB, s.KB.IndexedSums()
+	}
+	table := vfs.NewTable()
+	if err := table.Mount("/", files); err != nil {
+		return vectors.Synced{}, err
+	}
+	pages.Texts = commands.SearchedTexts(table.View(ctx, "/"))
+	return s.vectors.Sync(ctx, pages, progress)
+}
