@@ -46,6 +46,7 @@ var Commands = []*command.Command{
 		Name: "search", Usage: "WORDS [PATH]...", Summary: "find the passages that best answer some words, in English or Chinese",
 		Details: `Each line is PATH:LINE: [HEADING] SNIPPET, best first; 'section PATH:LINE' shows more.
 It ranks the local store where that covers PATH, and otherwise asks the service.
+The last note says which, and whether it went by meaning as well as by words.
 Use grep or rg to find every match. The status is 1 if nothing is found.`,
 		Failure: 2,
 		New:     command.New[search],
