@@ -8,7 +8,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 const overHTTP = process.argv[2] === "http";
-const args = ["mcp", "serve", "--demo", "--structured", "--max-memory", "16M"];
+const args = ["mcp", "serve", "--demo", "--max-memory", "16M"];
 const token = "interop-bearer";
 
 async function connect(transport) {
@@ -70,8 +70,8 @@ if (server) {
   await once(server, "exit");
 }
 
-// By default a result is text alone, which is what a client then shows the model.
-const plain = await connect(new StdioClientTransport({ command: "lx", args: ["mcp", "serve", "--demo"], env: process.env }));
+// The client accepts a result that is text alone.
+const plain = await connect(new StdioClientTransport({ command: "lx", args: ["mcp", "serve", "--demo", "--text-only"], env: process.env }));
 assert.match(plain.getInstructions(), /demo handbook/);
 await plain.listTools();
 assert.deepEqual(await plain.callTool({ name: "bash", arguments: { command: "echo 值" } }), { content: [{ type: "text", text: "值\n" }] });

@@ -51,7 +51,7 @@ or else one that lx makes and keeps in a private file, which it names.`,
 	flags.StringArrayVar(&access.Hosts, "allow-host", nil, "a `NAME` that HTTP clients reach the server by, besides its address")
 	flags.StringArrayVar(&access.Origins, "allow-origin", nil, "the `ORIGIN` of a web page that may call the server")
 	flags.Var(size[int]{&config.Budget}, "max-output", "the output in one result; the rest is kept in /tmp")
-	flags.BoolVar(&config.Structured, "structured", false, "give each result as structured content too, for a program to read")
+	flags.BoolVar(&config.TextOnly, "text-only", false, "give no structured content, for a client that would show that in place of the text")
 	flags.IntVar(&config.MaxSessions, "max-sessions", agent.DefaultMaxSessions, "sessions alive at once")
 	flags.Var(duration{&config.MaxIdle}, "session-idle", "how long an unused session lasts")
 	a.sourceFlags(flags)

@@ -53,7 +53,7 @@ func newServer(t *testing.T, adjust func(*Config)) *Server {
 	check(t, err)
 	config := Config{
 		Source: source.Options{Demo: true, Write: source.WriteDraft, MaxAge: kb.DefaultMaxAge}, Limits: shell.DefaultLimits(),
-		Structured: true, Budget: DefaultBudget, MaxSessions: DefaultMaxSessions, MaxIdle: DefaultMaxIdle, Worker: []string{program, "worker"}, Version: "test",
+		Budget: DefaultBudget, MaxSessions: DefaultMaxSessions, MaxIdle: DefaultMaxIdle, Worker: []string{program, "worker"}, Version: "test",
 	}
 	if adjust != nil {
 		adjust(&config)
@@ -78,17 +78,27 @@ type caller struct {
 
 func connect(t *testing.T, url, version string) caller {
 	t.Helper()
+	return handshake(t, linkTo(t, url), version)
+}
+
+func linkTo(t *testing.T, url string) transport.Interface {
+	t.Helper()
 	link, err := transport.NewStreamableHTTP(url, transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + testToken}))
 	check(t, err)
-	return handshake(t, link, version)
+	return link
 }
 
 func handshake(t *testing.T, link transport.Interface, version string) caller {
 	t.Helper()
+	return handshakeAs(t, "test", link, version)
+}
+
+func handshakeAs(t *testing.T, name string, link transport.Interface, version string) caller {
+	t.Helper()
 	c := caller{t, client.NewClient(link)}
 	check(t, c.Start(t.Context()))
 	t.Cleanup(func() { c.Close() })
-	agreed, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: version, ClientInfo: mcp.Implementation{Name: "test", Version: "1"}}})
+	agreed, err := c.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: version, ClientInfo: mcp.Implementation{Name: name, Version: "1"}}})
 	check(t, err)
 	if agreed.ProtocolVersion != version {
 		t.Fatalf("asked for protocol %s, got %s", version, agreed.ProtocolVersion)

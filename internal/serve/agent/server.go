@@ -41,9 +41,8 @@ type Config struct {
 	Limits shell.Limits
 	// Budget is the most bytes of output in a result.
 	Budget int
-	// Structured adds structured content to each result. Many clients then show
-	// the model that alone, as JSON, with every newline and quote of a page escaped.
-	Structured  bool
+	// TextOnly gives no client structured content.
+	TextOnly    bool
 	MaxSessions int
 	// MaxIdle is how long a session lasts with no call.
 	MaxIdle time.Duration
@@ -54,10 +53,10 @@ type Config struct {
 
 // Server is an MCP server with one tool, bash.
 type Server struct {
-	mcp        *server.MCPServer
-	pool       *pool
-	limits     shell.Limits
-	structured bool
+	mcp      *server.MCPServer
+	pool     *pool
+	limits   shell.Limits
+	textOnly bool
 	// author, unless Unnamed, writes for the calls that name no session.
 	author draft.Author
 	// salt keeps this server's connections from passing for an earlier one's.
@@ -95,11 +94,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s := &Server{limits: config.Limits, structured: config.Structured, author: draft.AuthorOf(ctx), salt: rand.Text()}
+	s := &Server{limits: config.Limits, textOnly: config.TextOnly, author: draft.AuthorOf(ctx), salt: rand.Text()}
 	s.life, s.end = context.WithCancel(ctx)
 	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
 	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(), server.WithInstructions(instructions),
-		server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
+		server.WithToolFilter(s.withoutUnusedSchema), server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
 	s.mcp.AddTool(tool, s.call)
 	return s, nil
 }
@@ -133,7 +132,7 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	result.Session = minted
 	reply := mcp.NewToolResultText(result.Text())
 	reply.IsError = !ok
-	if s.structured {
+	if s.isStructured(ctx) {
 		reply.StructuredContent = result
 	}
 	return reply, nil

@@ -111,20 +111,30 @@ func TestAnnotationsFollowTheWriteLevel(t *testing.T) {
 	}
 }
 
-func TestAResultIsOnlyTextUnlessAsked(t *testing.T) {
-	for _, structured := range []bool{false, true} {
-		_, c := quick(t, func(config *Config) { config.Structured = structured })
+func TestAClientThatWouldHideTheTextGetsOnlyText(t *testing.T) {
+	for _, test := range []struct {
+		client, version      string
+		textOnly, structured bool
+	}{
+		{"program", mcp.LATEST_LEGACY_PROTOCOL_VERSION, false, true},
+		{"program", mcp.LATEST_PROTOCOL_VERSION, false, true},
+		{"program", mcp.LATEST_PROTOCOL_VERSION, true, false},
+		{"claude-code", mcp.LATEST_LEGACY_PROTOCOL_VERSION, false, false},
+		{"codex-mcp-client", mcp.LATEST_PROTOCOL_VERSION, false, false},
+	} {
+		s := newServer(t, func(config *Config) { config.TextOnly = test.textOnly })
+		c := handshakeAs(t, test.client, linkTo(t, listen(t, s, Access{})), test.version)
 		listed, err := c.ListTools(t.Context(), mcp.ListToolsRequest{})
 		check(t, err)
 		reply, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: map[string]string{"command": `echo '"a"'; echo b >&2; exit 3`}}})
 		check(t, err)
-		if text := mcp.GetTextFromContent(reply.Content[0]); text != "\"a\"\n[stderr]\nb\n[exit status 3]\n" {
+		if text := mcp.GetTextFromContent(reply.Content[0]); !strings.HasPrefix(text, "\"a\"\n[stderr]\nb\n[exit status 3]\n") {
 			t.Errorf("the text is %q", text)
 		}
 		// A client refuses a result that lacks what the schema promises.
 		hasSchema, hasContent := listed.Tools[0].OutputSchema.Type != "", reply.StructuredContent != nil
-		if hasSchema != structured || hasContent != structured {
-			t.Errorf("structured %v: schema %v, content %v", structured, hasSchema, hasContent)
+		if hasSchema != test.structured || hasContent != test.structured {
+			t.Errorf("%+v: schema %v, content %v", test, hasSchema, hasContent)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -25,18 +26,24 @@ const (
 type stdio struct {
 	notifications chan mcp.JSONRPCNotification
 	replies       chan []byte
+	info          atomic.Pointer[mcp.Implementation]
 }
 
-// These four make it a server.ClientSession.
+// These make it a server.SessionWithClientInfo.
 
 func (*stdio) Initialize()                                           {}
 func (*stdio) Initialized() bool                                     { return true }
 func (*stdio) SessionID() string                                     { return "stdio" }
 func (c *stdio) NotificationChannel() chan<- mcp.JSONRPCNotification { return c.notifications }
+func (c *stdio) GetClientInfo() mcp.Implementation                   { return *c.info.Load() }
+func (c *stdio) SetClientInfo(info mcp.Implementation)               { c.info.Store(&info) }
+func (*stdio) GetClientCapabilities() mcp.ClientCapabilities         { return mcp.ClientCapabilities{} }
+func (*stdio) SetClientCapabilities(mcp.ClientCapabilities)          {}
 
 // ServeStdio serves one client until its input or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	client := &stdio{make(chan mcp.JSONRPCNotification, maxPending), make(chan []byte)}
+	client := &stdio{notifications: make(chan mcp.JSONRPCNotification, maxPending), replies: make(chan []byte)}
+	client.SetClientInfo(mcp.Implementation{})
 	ctx, stop := context.WithCancelCause(s.mcp.WithContext(ctx, client))
 	defer stop(nil)
 	written := make(chan error, 1)

@@ -16,7 +16,8 @@ import (
 // bashTool describes the tool as it is for sessions like s.
 func bashTool(s *session.Session, config Config) mcp.Tool {
 	write := s.Sources.Write()
-	tool := mcp.NewTool("bash",
+	return mcp.NewTool("bash",
+		mcp.WithOutputSchema[session.Result](),
 		mcp.WithDescription(describe(s, config.Budget)),
 		mcp.WithString("command", mcp.Required(), mcp.Description("The bash script to run.")),
 		mcp.WithString("session", mcp.Description("Optional. Calls with the same name share a shell. If a result gives a session, pass it back to keep that shell.")),
@@ -28,10 +29,6 @@ func bashTool(s *session.Session, config Config) mcp.Tool {
 			IdempotentHint:  new(write == source.WriteNone),
 			OpenWorldHint:   new(s.Sources.HasServer()),
 		}))
-	if config.Structured {
-		mcp.WithOutputSchema[session.Result]()(&tool)
-	}
-	return tool
 }
 
 // instructionsFor says when to use the server. A client that loads tools on demand has only this to go by.
