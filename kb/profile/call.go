@@ -142,6 +142,9 @@ func (s *Server) attempt(ctx context.Context, step string, r *request, vars vari
 	} else if err != nil {
 		return nil, err
 	}
+	if s.config.Trace != nil && step != "login" {
+		s.config.Trace(step, plain(reply["text"]))
+	}
 	err = s.judge(ctx, step, r, reply, vars)
 	if !failedWith(err, busy) {
 		s.limiter.Answered()

@@ -79,7 +79,7 @@ func stepVariables() map[string]string {
 		"list": page + "cursor count", "read": page + "cursor count", "batch": "space pages cursor count",
 		"changes": "space since cursor count", "search": "space words limit cursor count",
 		"create": "space path text base64 " + place, "mkdir": "space path " + place,
-		"update": page + "rev text base64 edits", "move": page + place + "to rev text base64", "delete": page + "rev",
+		"update": page + "rev text base64 edits", "move": page + place + "to from rev text base64", "delete": page + "rev",
 	}
 }
 
@@ -150,9 +150,6 @@ func (p *Profile) Spaces(named []string) []string {
 	}
 	return named
 }
-
-// Steps lists the steps that the profile has.
-func (p *Profile) Steps() []string { return slices.Sorted(maps.Keys(p.steps)) }
 
 func decode(file string, text []byte) (*Profile, error) {
 	if len(text) > maxFileSize {

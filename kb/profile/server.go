@@ -24,6 +24,8 @@ type Config struct {
 	TokenAdvice string
 	// Transport, unless nil, carries the requests to URL in place of the network.
 	Transport http.RoundTripper
+	// Trace, unless nil, gets the text of each reply but those of a login. It may be called concurrently.
+	Trace func(step, reply string)
 	// OnCall, unless nil, runs after each call that succeeds.
 	OnCall func(elapsed time.Duration)
 }
@@ -78,9 +80,6 @@ func Connect(p *Profile, config Config) (s *Server, err error) {
 
 // Name names the server for messages.
 func (s *Server) Name() string { return s.link.Name() }
-
-// Profile is the profile that the server is called by.
-func (s *Server) Profile() *Profile { return s.profile }
 
 // Close ends the connection, and the server's process if lx has started one.
 func (s *Server) Close() error { return s.link.Close() }

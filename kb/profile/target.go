@@ -129,12 +129,12 @@ func (s *Server) withText(step string, vars variables, text []byte) (variables, 
 }
 
 // write runs a step that changes a page, and returns the page with whatever the reply says of it.
-func (w work) write(step string, p page, vars variables) (page, error) {
-	result, err := w.runOnce(w.ctx, step, vars)
+func (s *Server) write(ctx context.Context, step string, p page, vars variables) (page, error) {
+	result, err := s.runOnce(ctx, step, vars)
 	if err != nil || result == nil {
 		return p, err
 	}
-	out := w.profile.steps[step].last().out
+	out := s.profile.steps[step].last().out
 	fields, err := out.fieldsOf(result, pageKeys()...)
 	if err == nil {
 		err = p.update(out, fields)
@@ -167,6 +167,10 @@ func (w work) destination(was kb.Entry) (page, error) {
 
 func (p page) placeVariables() variables {
 	return variables{"space": p.space, "name": p.name, "parent": orNull(p.parent)}
+}
+
+func createVariables(p page) variables {
+	return p.placeVariables().with(variables{"path": orNull(p.path)})
 }
 
 // placed is the result of a job that has put a page somewhere. wanted is where that was to be.

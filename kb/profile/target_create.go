@@ -20,7 +20,7 @@ func (w work) create() (result publish.Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	vars, err := w.withText("create", to.placeVariables().with(variables{"path": orNull(to.path)}), w.Data)
+	vars, err := w.withText("create", createVariables(to), w.Data)
 	if err == nil {
 		err = w.rehearse(w.ctx, "create", vars)
 	}
@@ -65,7 +65,7 @@ func (w work) createOnce(to page, vars variables, earlier *intent) (made version
 		if err := w.Journal.Begin(earlier, true); err != nil {
 			return made, nil, err
 		}
-		made.page, err = w.write("create", to, vars)
+		made.page, err = w.write(w.ctx, "create", to, vars)
 		switch {
 		case err == nil:
 			earlier.Progress = publish.Progress{Entry: made.id, Done: 1, At: time.Now()}
@@ -210,7 +210,7 @@ func (w work) createDir() (publish.Result, error) {
 
 // makeDir needs no journal: the next try finds the directory in the listing.
 func (w work) makeDir(to page) (publish.Result, error) {
-	made, err := w.write("mkdir", to, to.placeVariables().with(variables{"path": orNull(to.path)}))
+	made, err := w.write(w.ctx, "mkdir", to, createVariables(to))
 	if err == nil && w.profile.byParent && made.id == "" {
 		err = fmt.Errorf("%s: mkdir needs an out that gives the folder's id", w.profile.File)
 	}

@@ -73,7 +73,7 @@ func (w work) deleteUnchanged(e kb.Entry, earlier *intent) (publish.Result, erro
 		if err := w.Journal.Begin(earlier, false); err != nil {
 			return publish.Result{}, err
 		}
-		_, err = w.write("delete", live.page, live.variables().with(variables{"rev": live.rev}))
+		_, err = w.write(w.ctx, "delete", live.page, live.variables().with(variables{"rev": live.rev}))
 		switch {
 		case err == nil || failedWith(err, gone):
 			return deletedBefore(earlier), w.confirmGone(e)

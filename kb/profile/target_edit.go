@@ -97,7 +97,7 @@ func (w work) send(live version, merged []byte, vars variables, base []byte, jou
 	if err := journal.Begin(in, false); err != nil {
 		return nil, err
 	}
-	_, err := w.write("update", live.page, vars)
+	_, err := w.write(w.ctx, "update", live.page, vars)
 	if err == nil {
 		in.Progress = publish.Progress{Done: 1, At: time.Now()}
 		return in, journal.Advance(in.Progress, false)
@@ -189,7 +189,7 @@ func (w work) undoCut(live version, sent *intent, journal *publish.Journal) erro
 	cut := fmt.Sprintf("update: %s has kept only %d of %d bytes", w.Name(), len(live.text), len(sent.Sent))
 	vars, err := w.updateVariables(live, sent.Before)
 	if err == nil && !w.Dry {
-		_, err = w.write("update", live.page, vars)
+		_, err = w.write(w.ctx, "update", live.page, vars)
 	}
 	if err != nil || w.Dry {
 		return fmt.Errorf("%s, and the page's earlier text is not back; copy your version aside before you push again", cut)

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -54,8 +55,8 @@ func (w work) mover(earlier *intent) (kb.Entry, error) {
 	return e, err
 }
 
-func (w work) isAt(p, place page) bool {
-	if w.profile.byParent {
+func (s *Server) isAt(p, place page) bool {
+	if s.profile.byParent {
 		return p.parent == place.parent && p.name == place.name
 	}
 	return p.path == place.path
@@ -127,20 +128,20 @@ func (w work) checkFree(from, to page) error {
 func isBelow(e kb.Entry, dirID string) bool { return strings.HasPrefix(e.ParentID+"/", dirID+"/") }
 
 func moveVariables(from, to page) variables {
-	return from.variables().with(to.placeVariables()).with(variables{"to": orNull(to.path), "text": "", "base64": ""})
+	return from.variables().with(to.placeVariables()).with(variables{"to": orNull(to.path), "from": orNull(from.parent), "text": "", "base64": ""})
 }
 
 // moveOne moves a page, or a folder that the server has, and returns it as it is then.
 func (w work) moveOne(from, to page) (page, error) {
 	to.id, to.edited = from.id, from.edited
 	for range maxRounds {
-		vars, err := w.withLiveText(from, moveVariables(from, to))
+		vars, err := w.withLiveText(w.ctx, from, moveVariables(from, to))
 		if failedWith(err, gone) {
 			return to, publish.ErrGone
 		} else if err != nil {
 			return to, err
 		}
-		moved, err := w.write("move", to, vars)
+		moved, err := w.write(w.ctx, "move", to, vars)
 		if failedWith(err, conflict) {
 			continue
 		} else if err != nil && !mayHaveWritten(err) {
@@ -167,16 +168,16 @@ func (w work) moveOne(from, to page) (page, error) {
 }
 
 // withLiveText reads a page for a move that must send its text or revision.
-func (w work) withLiveText(p page, vars variables) (variables, error) {
-	if p.dir || !w.profile.uses("move", "$rev") && !w.profile.uses("move", "$text") && !w.profile.uses("move", "$base64") {
+func (s *Server) withLiveText(ctx context.Context, p page, vars variables) (variables, error) {
+	if p.dir || !s.profile.uses("move", "$rev") && !s.profile.uses("move", "$text") && !s.profile.uses("move", "$base64") {
 		return vars, nil
 	}
-	live, err := w.read(w.ctx, p)
+	live, err := s.read(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	vars["rev"] = live.rev
-	return w.withText("move", vars, live.text)
+	return s.withText("move", vars, live.text)
 }
 
 // moveEach moves a directory that is only a part of its pages' paths, page by page.

@@ -27,7 +27,7 @@ func (a *app) sourceCommand() *cobra.Command {
 unless that would hide a Lexiang that you are logged in to and have not saved.
 Several sources are each at /kb/NAME. A single one is /kb itself.`,
 		Example: "  lx source add notes --path ~/notes\n  lx source add handbook --space Handbook\n  lx sh -c 'grep -rn timeout notes handbook'",
-	}, a.sourceAddCommand(), sourceListCommand(), sourceRemoveCommand())
+	}, a.sourceAddCommand(), sourceListCommand(), sourceRemoveCommand(), a.sourceCheckCommand(), sourceProfileCommand())
 }
 
 func (a *app) sourceAddCommand() *cobra.Command {

@@ -24,18 +24,10 @@ import (
 // profileTokenVariable holds the token of the server that --profile is given with. Lexiang's is never sent there.
 const profileTokenVariable = "LX_SOURCE_TOKEN"
 
-// ConnectProfile returns the server that a profile is given with. It makes no call.
-func ConnectProfile(options Options) (*profile.Server, error) {
-	server, _, err := connectProfile(options)
-	return server, err
-}
-
-func connectProfile(options Options) (*profile.Server, account.Account, error) {
-	p, err := profile.Load(options.Profile)
-	if err != nil {
-		return nil, account.Account{}, err
-	} else if options.Demo || options.Path != "" {
-		return nil, account.Account{}, errors.New("--profile goes with --mcp or --url")
+// ProfileConfig says where the server of a profile is, and whom it is called as.
+func ProfileConfig(options Options) (profile.Config, account.Account, error) {
+	if options.Demo || options.Path != "" {
+		return profile.Config{}, account.Account{}, errors.New("--profile goes with --mcp or --url")
 	}
 	token, advice := options.Account.Token, "run 'lx login --source "+options.Name+"'"
 	if !options.FromSaved {
@@ -43,7 +35,7 @@ func connectProfile(options Options) (*profile.Server, account.Account, error) {
 	}
 	user, err := options.signIn(token)
 	if err != nil {
-		return nil, user, err
+		return profile.Config{}, user, err
 	}
 	config := profile.Config{URL: options.Account.URL, TokenAdvice: advice, Transport: options.Transport, OnCall: options.OnReply}
 	config.MCP = resources.Config{
@@ -53,17 +45,23 @@ func connectProfile(options Options) (*profile.Server, account.Account, error) {
 	if user.Tokens != nil {
 		config.Token = user.Tokens.Token
 	}
-	server, err := profile.Connect(p, config)
-	return server, user, err
+	return config, user, nil
 }
 
 // openProfile mounts any server that a profile describes.
 func (s *Source) openProfile(ctx context.Context, options Options) (afero.Fs, error) {
-	server, user, err := connectProfile(options)
+	p, err := profile.Load(options.Profile)
 	if err != nil {
 		return nil, err
 	}
-	p := server.Profile()
+	config, user, err := ProfileConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	server, err := profile.Connect(p, config)
+	if err != nil {
+		return nil, err
+	}
 	s.Label = server.Name() + ", by the profile " + strings.TrimSuffix(p.File, filepath.Ext(p.File))
 	if !p.Writes() {
 		s.Write = WriteNone
