@@ -45,6 +45,24 @@ func (l *Log) stored(id string) []event {
 	return eventsOf(id, data)
 }
 
+// storedIDs returns each file that has an event on disk.
+func (l *Log) storedIDs() (ids []string) {
+	dir, _, err := l.locate()
+	if err != nil {
+		return nil
+	}
+	for shard := range uint32(shards) {
+		data, _ := atomicfile.ReadFile(shardPath(dir, shard))
+		for line := range bytes.Lines(data) {
+			if e, ok := parseEvent(string(line)); ok {
+				ids = append(ids, e.id)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 // eventsOf returns the events of one file among some lines.
 func eventsOf(id string, data []byte) (events []event) {
 	prefix, oldest := appendQuoted(nil, id), time.Now().Add(-keptFor).Unix()

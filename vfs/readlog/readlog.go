@@ -160,6 +160,19 @@ func (l *Log) Renamed(from, to string) {
 	}
 }
 
+// RenamedAll is Renamed for each file to which newID gives another id, as a directory's move does where ids are paths.
+func (l *Log) RenamedAll(newID func(id string) string) {
+	if l == nil {
+		return
+	}
+	_ = l.Flush() // See there.
+	for _, id := range l.storedIDs() {
+		if to := newID(id); to != id && len(l.Recall(id)) > 0 {
+			l.Renamed(id, to)
+		}
+	}
+}
+
 func (l *Log) add(readers []string, e event, text []byte) {
 	if l == nil {
 		return

@@ -56,6 +56,9 @@ func (t *Drafts) Settle(job *publish.Job, result publish.Result) error {
 // notePushed lets what writers know of a draft hold for the source's file.
 func (t *Drafts) notePushed(job *publish.Job, result publish.Result) {
 	if job.Dir {
+		if job.Action != Create && result.ID != "" && result.ID != job.ID {
+			t.overlay.Reads.RenamedAll(func(id string) string { return rekeyed(id, job.ID, result.ID) })
+		}
 		return
 	}
 	if job.Action == Edit || job.Action == Create {
