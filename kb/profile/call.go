@@ -143,7 +143,7 @@ func (s *Server) attempt(ctx context.Context, step string, r *request, vars vari
 		return nil, err
 	}
 	if s.config.Trace != nil && step != "login" {
-		s.config.Trace(step, plain(reply["text"]))
+		s.config.Trace(step, hide(plain(reply["text"]), s.secret(ctx)))
 	}
 	err = s.judge(ctx, step, r, reply, vars)
 	if !failedWith(err, busy) {

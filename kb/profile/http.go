@@ -24,8 +24,6 @@ const (
 	// maxReply bounds one reply, and one page.
 	maxReply     = 128 << 20
 	maxRedirects = 5
-	// shortestSecret is the length below which a token is too likely to be an ordinary word to be hidden.
-	shortestSecret = 6
 )
 
 // webLink carries HTTP requests, to one origin only.
@@ -108,7 +106,7 @@ func (l *webLink) prepare(ctx context.Context, r *request, vars variables) (send
 	if err != nil {
 		return nil, r.http.errorf("%v", err)
 	}
-	return func(ctx context.Context) (object, error) { return l.send(request.WithContext(ctx)) }, nil
+	return func(ctx context.Context) (object, error) { return l.send(request.WithContext(ctx), secret) }, nil
 }
 
 // request builds what a profile has asked for. A password takes the place of its mark only in a body.
@@ -137,7 +135,11 @@ func (l *webLink) request(fields object, password string) (*http.Request, error)
 	if password != "" {
 		body = strings.ReplaceAll(body, l.passwordMark, password)
 	}
-	request, err := http.NewRequest(strings.ToUpper(cmp.Or(plain(fields["method"]), method)), address.String(), strings.NewReader(body))
+	method = strings.ToUpper(cmp.Or(plain(fields["method"]), method))
+	if method == http.MethodTrace || method == http.MethodConnect { // One would show jq the token, and the other reach another host.
+		return nil, fmt.Errorf("the method %s is not allowed", method)
+	}
+	request, err := http.NewRequest(method, address.String(), strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -195,27 +197,24 @@ func formOf(key string, v value) (url.Values, error) {
 	return form, nil
 }
 
-// authorize adds the token, and returns the part of it that must not be shown.
-func (l *webLink) authorize(request *http.Request) (secret string, err error) {
-	if l.token == nil {
-		return "", nil
-	}
-	if l.profile.Has("login") || l.profile.auth == "basic" {
+// authorize adds the token, unless a login has used it.
+func (l *webLink) authorize(request *http.Request) error {
+	if l.token == nil || l.profile.Has("login") {
+		return nil
+	} else if l.profile.auth == "basic" {
 		user, password, err := l.credentials(request.Context())
-		if !l.profile.Has("login") {
-			request.SetBasicAuth(user, password)
-		}
-		return password, err
+		request.SetBasicAuth(user, password)
+		return err
 	}
 	token, err := l.token(request.Context())
 	header, scheme, _ := strings.Cut(l.profile.auth, ":")
 	request.Header.Set(header, strings.TrimSpace(scheme+" "+token))
-	return token, err
+	return err
 }
 
-func (l *webLink) send(request *http.Request) (object, error) {
-	secret, err := l.authorize(request)
-	if err != nil {
+// send makes a request. password, unless empty, is in its body, and must not come back to jq in the reply.
+func (l *webLink) send(request *http.Request, password string) (object, error) {
+	if err := l.authorize(request); err != nil {
 		return nil, vfs.Unavailable(err)
 	}
 	response, err := l.client.Do(request)
@@ -235,9 +234,8 @@ func (l *webLink) send(request *http.Request) (object, error) {
 		return nil, fmt.Errorf("%s has sent a reply of over %s", l.Name(), vfs.FormatBytes(maxReply))
 	}
 	failed := response.StatusCode >= http.StatusMultipleChoices
-	// A page that holds the token is the user's own text, and must come through whole. An error need not.
-	if len(secret) >= shortestSecret && (failed || request.Context().Value(loginKey{}) != nil) {
-		body = bytes.ReplaceAll(body, []byte(secret), []byte("[token]"))
+	if len(password) >= shortestSecret {
+		body = bytes.ReplaceAll(body, []byte(password), []byte("[token]"))
 	}
 	if at, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 		l.lead.Store(int64(time.Until(at).Truncate(2 * time.Second))) // The header has only whole seconds.
@@ -250,6 +248,3 @@ func (l *webLink) send(request *http.Request) (object, error) {
 	}
 	return object{"status": response.StatusCode, "headers": headers, "text": string(body), "json": parseJSON(body), "error": failed}, nil
 }
-
-// loginKey marks the context of the login step.
-type loginKey struct{}

@@ -113,7 +113,7 @@ func (s *Server) loggedIn(ctx context.Context, expired *session) (*session, erro
 	if err != nil {
 		return nil, s.down(ctx, err)
 	}
-	result, err := s.runOnce(context.WithValue(ctx, loginKey{}, true), "login", variables{"user": user, "password": web.passwordMark})
+	result, err := s.runOnce(ctx, "login", variables{"user": user, "password": web.passwordMark})
 	if err != nil {
 		// To try a wrong password again for each waiting call could lock the account.
 		return nil, s.down(ctx, fmt.Errorf("cannot log in: %w", err))

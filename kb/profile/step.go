@@ -35,17 +35,18 @@ func (s *Server) base() value {
 }
 
 // runOnce runs a step that has no pages, and returns its result.
-func (s *Server) runOnce(ctx context.Context, name string, vars variables) (value, error) {
+func (s *Server) runOnce(ctx context.Context, name string, vars variables) (result value, err error) {
+	defer func() { err = s.withoutToken(ctx, err) }()
 	st := s.profile.steps[name]
-	vars, err := s.prelude(ctx, st, vars)
-	if err != nil {
+	if vars, err = s.prelude(ctx, st, vars); err != nil {
 		return nil, err
 	}
 	reply, err := s.call(ctx, name, st.last(), vars)
 	if err != nil || reply == nil {
 		return nil, err
 	}
-	return st.last().out.one(ctx, reply, vars)
+	result, err = st.last().out.one(ctx, reply, vars)
+	return result, withReply(err, reply)
 }
 
 // rehearse works out a step's first request and sends nothing, so that what the profile refuses is refused early.
@@ -58,6 +59,7 @@ func (s *Server) rehearse(ctx context.Context, name string, vars variables) erro
 // runPaged runs a step to its last page. take gets each result, and says whether it is new.
 // The number returned is the total that the last page claims, or else -1.
 func (s *Server) runPaged(ctx context.Context, name string, vars variables, take func(result value) (isNew bool, err error)) (total int, err error) {
+	defer func() { err = s.withoutToken(ctx, err) }()
 	st := s.profile.steps[name]
 	if vars, err = s.prelude(ctx, st, vars); err != nil {
 		return 0, err

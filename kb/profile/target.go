@@ -30,7 +30,7 @@ type target struct {
 	bound     *kb.FS
 	bindCache sync.Once
 
-	mu sync.Mutex
+	treesMu sync.Mutex
 	// trees has each space as it was listed for this push, with the push's own changes.
 	trees map[string]*liveTree
 }
@@ -194,8 +194,8 @@ type liveTree struct {
 
 // withTree runs use on the job's space. The tree is listed again when it is old, if that is a small part of the push's time.
 func (w work) withTree(use func(entries map[string]kb.Entry)) error {
-	w.target.mu.Lock()
-	defer w.target.mu.Unlock()
+	w.treesMu.Lock()
+	defer w.treesMu.Unlock()
 	live := w.trees[w.Scope]
 	if live == nil || time.Now().After(live.expires) {
 		started := time.Now()
@@ -235,8 +235,8 @@ func (w work) listedWhere(wanted func(kb.Entry) bool) (found []kb.Entry, err err
 
 // note keeps the tree up with a write: an entry has gone, unless its id is empty, and the pages have come.
 func (w work) note(goneID string, come ...page) {
-	w.target.mu.Lock()
-	defer w.target.mu.Unlock()
+	w.treesMu.Lock()
+	defer w.treesMu.Unlock()
 	live := w.trees[w.Scope]
 	if live != nil {
 		delete(live.entries, goneID)
@@ -252,8 +252,8 @@ func (w work) note(goneID string, come ...page) {
 
 // dropTree is for a write whose reach is not known.
 func (w work) dropTree() {
-	w.target.mu.Lock()
-	defer w.target.mu.Unlock()
+	w.treesMu.Lock()
+	defer w.treesMu.Unlock()
 	delete(w.trees, w.Scope)
 }
 

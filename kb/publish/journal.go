@@ -142,6 +142,9 @@ func (j *Journal) Advance(to Progress, durable bool) error {
 
 // Drop removes the journal. A target calls it when it knows that a failed job has written nothing.
 func (j *Journal) Drop() error {
+	if j == nil {
+		return nil
+	}
 	if err := atomicfile.Remove(j.name); !errors.Is(err, fs.ErrNotExist) {
 		return WithoutPath(journalUnwritable, err)
 	}

@@ -8,6 +8,7 @@ defs: |
   def wiki: site | "\(.root)/api/v1/repos/\(.repo)/wiki";
   # Gitea reads a dash in an address as a space, unless the address ends in ".-".
   def page: wiki + "/page/" + ($ref // ($path | @uri + if test("-|[.]md$") then ".-" else "" end));
+  def content: if $base64 == "" then error("an empty page could not be read back from Gitea") else $base64 end;
   def entry: {path: .title, ref: .sub_url, url: .html_url, edited: .last_commit.commiter.date};
 fail: 'select(.error) | .json.message | if test("already exists") then "exists" else . end'
 whoami:
@@ -18,7 +19,9 @@ whoami:
 list:
   http: '{path: "\(wiki)/pages", query: {limit: 50, page: ($cursor // 1)}}'
   # A wiki that has never had a page is not found, but with a reason.
-  fail: 'select(.status == 404 and .json.errors != null) | "ok"'
+  fail: |
+    select(.status == 404)
+    | if .json.errors != null then "ok" else "there is no such wiki, or it takes another token to see it" end
   out: 'select(.error | not) | .json[] | entry'
   # The total also counts files that are not pages, and the server may send fewer than 50 at a time.
   next: |
@@ -26,13 +29,16 @@ list:
     | select($count < $total and (.json != [] or $page * 50 < $total)) | $page + 1
 read:
   http: '{path: page}'
+  cut: |
+    select(.json.content_base64 == "")
+    | error("Gitea has sent no text: the page is empty or too large for its API, and it does not say which")
   out: '.json | entry + {base64: .content_base64}'
 create:
-  http: '{path: "\(wiki)/new", json: {title: $path, content_base64: $base64}}'
+  http: '{path: "\(wiki)/new", json: {title: $path, content_base64: content}}'
   out: .json | entry
 # Without a title the page would be renamed, and without a text it would be emptied.
 update:
-  http: '{method: "PATCH", path: page, json: {title: $path, content_base64: $base64}}'
+  http: '{method: "PATCH", path: page, json: {title: $path, content_base64: content}}'
 move:
   http: '{method: "PATCH", path: page, json: {title: $to, content_base64: $base64}}'
   out: .json | entry

@@ -12,6 +12,8 @@ defs: |
   # The server turns a string that holds an object or an array into one.
   def text: if (try fromjson catch null) | type | IN("object", "array")
     then error("Notion's server cannot send a text that is JSON as a whole; put it in a code block") end;
+  # The page has no final newline for an edit to find.
+  def unended: if .old | endswith("\n") then map_values(rtrimstr("\n")) end;
   def place: if $parent then {type: "page_id", page_id: $parent} else {type: "workspace"} end;
   def title: {title: {title: [{text: {content: ($name | text)}}]}};
 # An error of the API comes as a success.
@@ -48,7 +50,7 @@ update:
   tool: API-update-page-markdown
   args: |
     {page_id: $id} + if $edits[0].old == "" then {type: "replace_content", replace_content: {new_str: ($text | text)}}
-    else {type: "update_content", update_content: {content_updates: ($edits | map({old_str: (.old | text), new_str: (.new | text)}))}} end
+    else {type: "update_content", update_content: {content_updates: ($edits | map(unended | {old_str: (.old | text), new_str: (.new | text)}))}} end
   fail: '.json | objects | select(.code == "validation_error" and (.message | test("match"; "i"))) | "conflict: " + .message'
 move:
   - tool: API-move-page

@@ -15,7 +15,8 @@ spaces:
 list:
   tool: obsidian_search_vault
   args: '{vault: $space, query: ".md", mode: "filename", limit: 200, cursor: $cursor}'
-  out: '.json.data.matches[] | {path}'
+  # A note that is too large, or not in UTF-8, is only in a warning. It is listed, so that a search says what it has missed.
+  out: '.json.data | .matches[].path, (.warnings[] | capture("^Skipped unreadable note: (?<path>.*)").path) | {path: .}'
   next: .json.data.next_cursor
   cut: '.json.data | .has_more and .next_cursor == null'
 read:
