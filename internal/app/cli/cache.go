@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lx/internal/app/source"
+	"lx/internal/search/static"
 	"lx/kb"
 	"lx/vfs"
 )
@@ -28,7 +29,7 @@ func (a *app) cacheCommand() *cobra.Command {
 		RunE:    interruptibly(func(cmd *cobra.Command, _ []string) error { return a.showCaches(cmd.Context()) }),
 	}, &cobra.Command{
 		Use:     "clear",
-		Short:   "Empty the cache of every source; drafts are kept",
+		Short:   "Empty the cache of every source, and of models; drafts are kept",
 		Example: "  lx cache clear",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return clearCaches() },
@@ -67,5 +68,5 @@ func clearCaches() error {
 	for _, cache := range caches {
 		err = errors.Join(err, kb.ClearCache(filepath.Join(root, cache.Name())))
 	}
-	return errors.Join(err, source.RemoveCopies(""))
+	return errors.Join(err, source.RemoveCopies(""), static.ClearCache())
 }

@@ -14,6 +14,7 @@ import (
 	"lx/internal/app/progress"
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
+	"lx/internal/search/static"
 	"lx/internal/search/vectors"
 	"lx/kb"
 	"lx/kb/folder"
@@ -27,8 +28,10 @@ func (a *app) syncCommand() *cobra.Command {
 		Long: `Fetch and index every page now, so that later searches are quick and need no network.
 
 Any read fills the cache too. A folder is indexed, and no file is copied. With
-LX_EMBED_MODEL and LX_EMBED_URL set, what has changed is also sent to that model,
-so that search can rank by meaning. If a sync is cut short, the next goes on from there.`,
+LX_EMBED_MODEL set, what has changed is also embedded, so that search can rank by
+meaning. The model runs at LX_EMBED_URL. Without that it is a static model that lx
+runs itself: a folder, or OWNER/NAME on the Hugging Face hub, which is downloaded once.
+If a sync is cut short, the next goes on from there.`,
 		Example: "  lx sync\n  lx sync --space Handbook\n  lx sync --path ~/notes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -86,7 +89,24 @@ func (n unreadPages) Error() string {
 // logEvery is how often a long job says how far it is, where no terminal shows that.
 const logEvery = 10 * time.Second
 
+func fetchModel(ctx context.Context, s *source.Source) error {
+	line := progress.NewLine(os.Stderr)
+	defer line.Clear()
+	var logged time.Time
+	return s.FetchModel(ctx, func(so static.Progress) {
+		total := max(so.Total, so.Done)
+		line.Show(progress.Bar(int(so.Done>>20), int(total>>20)) + " MiB of the model")
+		if !line.IsShown() && time.Since(logged) >= logEvery {
+			fmt.Fprintf(os.Stderr, "lx: downloading the model: %d of %d MiB\n", so.Done>>20, total>>20)
+			logged = time.Now()
+		}
+	})
+}
+
 func syncVectors(ctx context.Context, s *source.Source) error {
+	if err := fetchModel(ctx, s); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("cannot embed the pages: %s", vfs.Reason(err)))
+	}
 	start, line := time.Now(), progress.NewLine(os.Stderr)
 	logged := start
 	done, err := s.SyncVectors(ctx, func(so vectors.Synced) {

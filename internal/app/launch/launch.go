@@ -12,6 +12,7 @@ import (
 
 	"lx/internal/base/home"
 	"lx/internal/search/embed"
+	"lx/internal/search/static"
 )
 
 // Server is a command line with its environment, in the shape that clients store.
@@ -65,6 +66,12 @@ func Describe(program string, flags []Flag) (server Server, notes []string, err 
 			notes = append(notes, fmt.Sprintf("%s is left out, as it seems to hold a token or a password; %s", name, passOn))
 		case server.Env[strings.ToUpper(name)] == "": // The name in capitals wins, and on Windows is the same variable.
 			server.Env[name] = value
+		}
+	}
+	// The server starts in another directory.
+	if chosen, _ := embed.UserSettings(); chosen.Model != "" && chosen.URL == "" {
+		if folder, ok := static.Folder(chosen.Model); ok && folder != chosen.Model {
+			server.Env[embed.ModelVariable] = folder
 		}
 	}
 	for _, token := range tokens {

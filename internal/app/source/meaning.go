@@ -10,6 +10,7 @@ import (
 
 	"lx/commands"
 	"lx/internal/search/embed"
+	"lx/internal/search/static"
 	"lx/internal/search/vectors"
 	"lx/kb"
 	"lx/vfs"
@@ -29,6 +30,13 @@ func (s *Source) namedModel() (vectors.Model, error) {
 	if err != nil || settings.Model == "" {
 		return nil, err
 	}
+	if settings.URL == "" {
+		model, err := static.New(settings.Model)
+		if err != nil {
+			return nil, err
+		}
+		return model, nil
+	}
 	endpoint, err := embed.New(settings)
 	if err != nil {
 		return nil, err
@@ -37,6 +45,18 @@ func (s *Source) namedModel() (vectors.Model, error) {
 		return nil, errors.New("--offline forbids a call to an embeddings server on another machine")
 	}
 	return endpoint, nil
+}
+
+// FetchModel downloads the model that the user has named, if it is one of the hub and is not there yet.
+func (s *Source) FetchModel(ctx context.Context, progress func(static.Progress)) error {
+	if s.vectors == nil {
+		return nil
+	}
+	model, err := s.vectors.Model()
+	if inProcess, ok := model.(*static.Model); ok {
+		return inProcess.Fetch(ctx, s.offline, progress)
+	}
+	return err
 }
 
 // SyncVectors embeds the pages that need it, if the user has named a model. They should be synced first.

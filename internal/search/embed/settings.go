@@ -47,9 +47,6 @@ func UserSettings() (Settings, error) {
 
 // address takes a server's address, its API's base, or the whole address of its embeddings.
 func (s Settings) address() (*url.URL, error) {
-	if s.URL == "" {
-		return nil, errors.New("a model is named, but no server for it; set " + URLVariable + ", such as http://localhost:11434/v1 for Ollama")
-	}
 	address, err := url.Parse(s.URL)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 		return nil, errors.New(URLVariable + " is not an http or https address")

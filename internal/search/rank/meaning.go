@@ -44,6 +44,8 @@ type Meaning interface {
 type Answer interface {
 	Rough(sum uint64) Spread
 	Exact(sum uint64) []Likeness
+	// Trust is what the model counts for beside the words: 1, or less for a weak one.
+	Trust() float64
 	Close()
 }
 
@@ -164,6 +166,7 @@ func (s *Search) AddMeaning(answers []Answer) (without int) {
 		m.wordWeight += math.Pow(sc.rarity/usualRarity, rarityPower) / float64(len(s.scorers))
 	}
 	m.wordWeight *= 1 + fewBonus*math.Log(float64(s.pages)/float64(max(matched, 1)))
+	m.wordWeight /= answers[0].Trust() // They are all of one model.
 	var usual Spread
 	for _, sum := range sample {
 		_, chunks := m.likenesses(sum)

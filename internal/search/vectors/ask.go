@@ -37,6 +37,12 @@ func (s *Store) Ask(ctx context.Context, phrasings []string) (rank.Answer, error
 	if err != nil {
 		return nil, err
 	}
+	trust := 1.0
+	if doubtful, ok := model.(Doubtful); ok {
+		if trust, err = doubtful.Trust(strings.Join(phrasings, " ")); err != nil {
+			return nil, err
+		}
+	}
 	all, err := openFiles(dir)
 	if len(all) == 0 {
 		return nil, errors.Join(err, errors.New("no page has a vector yet; run 'lx sync'"))
@@ -50,7 +56,7 @@ func (s *Store) Ask(ctx context.Context, phrasings []string) (rank.Answer, error
 	if all = all.of(identity{model.Name(), embedded[0]}); len(all) == 0 {
 		return nil, fmt.Errorf("the vectors are of another model, which was named %q; run 'lx sync'", madeBy)
 	}
-	return newAnswer(all, embedded[1:]), nil
+	return newAnswer(all, embedded[1:], trust), nil
 }
 
 // embedQuestion returns the probe's vector, and then those of the phrasings.
@@ -75,14 +81,15 @@ func (s *Store) embedQuestion(ctx context.Context, model Model, phrasings []stri
 type answer struct {
 	files    files
 	question []float32
+	trust    float64
 	// signs has the question's, and weighty marks the dimensions in which it is far from 0.
 	signs, weighty []uint64
 	buffer         []byte
 }
 
 // newAnswer asks for what lies between some phrasings.
-func newAnswer(all files, phrasings [][]float32) *answer {
-	a := &answer{files: all, question: phrasings[0]}
+func newAnswer(all files, phrasings [][]float32, trust float64) *answer {
+	a := &answer{files: all, question: phrasings[0], trust: trust}
 	for _, vector := range phrasings[1:] {
 		for i, x := range vector {
 			a.question[i] += x
@@ -101,6 +108,8 @@ func newAnswer(all files, phrasings [][]float32) *answer {
 	}
 	return a
 }
+
+func (a *answer) Trust() float64 { return a.trust }
 
 func (a *answer) Close() { a.files.close() }
 

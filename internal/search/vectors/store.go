@@ -19,6 +19,12 @@ type Model interface {
 	EmbedPatiently(ctx context.Context, texts []string) ([][]float32, error)
 }
 
+// Doubtful is a model that should count for less than most, or for some questions not at all.
+type Doubtful interface {
+	// Trust is above 0 and at most 1.
+	Trust(question string) (float64, error)
+}
+
 // Store is the vectors of one source. It is safe for concurrent use.
 type Store struct {
 	// Model returns nil if the user has named none.

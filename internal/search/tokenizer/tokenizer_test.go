@@ -1,0 +1,167 @@
+package tokenizer
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func open(t *testing.T, tokenizerJSON string) *Tokenizer {
+	t.Helper()
+	compiled, err := Compile([]byte(tokenizerJSON))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tokens, err := Open(compiled)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tokens
+}
+
+// The ids in the file are the output of Python's tokenizers 0.23, with one -1 for each run of unknown tokens.
+func TestAgreesWithTokenizers(t *testing.T) {
+	data, err := os.ReadFile("testdata/cases.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		var c struct {
+			Name      string
+			Tokenizer json.RawMessage
+			IDs       map[string][]int
+		}
+		if err := json.Unmarshal([]byte(line), &c); err != nil {
+			t.Fatal(err)
+		}
+		tokens := open(t, string(c.Tokenizer))
+		for text, want := range c.IDs {
+			got := slices.CompactFunc(tokens.Encode(text), func(a, b int) bool { return a == Unknown && b == Unknown })
+			if !slices.Equal(got, want) {
+				t.Errorf("%s: %q gives %v, want %v", c.Name, text, got, want)
+			}
+		}
+	}
+}
+
+func TestUnigramFindsTheBestCut(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	word := func(length int) (text string) {
+		for range length {
+			text += []string{"a", "b", "字"}[random.IntN(3)]
+		}
+		return text
+	}
+	for range 50 {
+		scores := map[string]float64{"a": -9, "b": -9, "字": -9}
+		for range 12 {
+			scores[word(1+random.IntN(4))] = -float64(1 + random.IntN(20))
+		}
+		var names, entries []string
+		for name, score := range scores {
+			names, entries = append(names, name), append(entries, fmt.Sprintf("[%q,%v]", name, score))
+		}
+		var best func(string) float64
+		best = func(text string) float64 {
+			if text == "" {
+				return 0
+			}
+			most := math.Inf(-1)
+			for name, score := range scores {
+				if rest, ok := strings.CutPrefix(text, name); ok {
+					most = max(most, score+best(rest))
+				}
+			}
+			return most
+		}
+		text, joined, sum := word(9), "", 0.0
+		for _, id := range open(t, `{"model":{"type":"Unigram","vocab":[`+strings.Join(entries, ",")+`]}}`).Encode(text) {
+			joined, sum = joined+names[id], sum+scores[names[id]]
+		}
+		if joined != text || sum != best(text) {
+			t.Fatalf("%q gives %q at %v; the best is %v in %v", text, joined, sum, best(text), scores)
+		}
+	}
+}
+
+const twoWords = `"model":{"type":"WordPiece","vocab":{"one":0,"two":1}}`
+
+func TestCharsmap(t *testing.T) {
+	// The keys are "a" and "ab". Each node's children have a block of their own.
+	cells := make([]uint32, 1024)
+	const endsKey = 1 << 8
+	cells[0] = 1<<10 | 1<<9
+	cells[256^'a'] = 'a' | endsKey | (256^'a'^512)<<10
+	cells[512] = uint32(valueBit)
+	cells[512^'b'] = 'b' | endsKey | (512^'b'^768)<<10
+	cells[768] = uint32(valueBit) | 4
+	stored := le.AppendUint32(nil, uint32(4*len(cells)))
+	for _, c := range cells {
+		stored = le.AppendUint32(stored, c)
+	}
+	stored = append(stored, "one\x00two\x00"...)
+	with := func(table []byte) *Tokenizer {
+		return open(t, `{"normalizer":{"type":"Precompiled","precompiled_charsmap":"`+base64.StdEncoding.EncodeToString(table)+`"},`+twoWords+`}`)
+	}
+	if got := with(stored).normalize("aab字b"); got != "onetwo字b" {
+		t.Errorf("got %q", got)
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		damaged := slices.Clone(stored)
+		damaged[4+4*[]int{0, 256 ^ 'a', 512, 512 ^ 'b', 768}[random.IntN(5)]+random.IntN(4)] = byte(random.Uint32())
+		if got := with(damaged).normalize("ab字"); !strings.HasSuffix(got, "字") {
+			t.Fatalf("got %q", got)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for file, want := range map[string]string{
+		`{"model":`:                         "it is damaged",
+		`{}`:                                "names no type of model",
+		`{"model":{"type":"BPE"}}`:          `the model "BPE" is not supported`,
+		`{"model":{"type":"WordPiece"}}`:    "vocabulary is damaged",
+		`{"model":{"unk_id":0,"vocab":[]}}`: "vocabulary is empty",
+		`{"model":{"type":"Unigram","vocab":[["a"]]}}`:                                       "entry 0",
+		`{"model":{"type":"Unigram","byte_fallback":true}}`:                                  `"byte_fallback"`,
+		`{"model":{"type":"WordPiece","vocab":{"a":-2}}}`:                                    "has the id -2",
+		`{"normalizer":{"type":"Sequence","normalizers":[{"type":"Nmt"}]},` + twoWords + `}`: `the normalizer "Nmt"`,
+		`{"normalizer":{"type":"Replace","pattern":{"Regex":"("}},` + twoWords + `}`:         `the pattern "("`,
+		`{"normalizer":{"type":"Precompiled"},` + twoWords + `}`:                             "precompiled_charsmap is damaged",
+		`{"pre_tokenizer":{"type":"ByteLevel"},` + twoWords + `}`:                            `the pre-tokenizer "ByteLevel"`,
+		`{"pre_tokenizer":{"type":"Punctuation","behavior":"Removed"},` + twoWords + `}`:     `"Removed"`,
+	} {
+		if _, err := Compile([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", file, err, want)
+		}
+	}
+}
+
+func TestOpenSeesAnyDamage(t *testing.T) {
+	compiled, _ := Compile([]byte(`{` + twoWords + `}`))
+	for i := range compiled {
+		damaged := slices.Clone(compiled)
+		damaged[i]++
+		for _, data := range [][]byte{damaged, compiled[:i]} {
+			if _, err := Open(data); err == nil {
+				t.Fatalf("damage at byte %d is not seen", i)
+			}
+		}
+	}
+}
+
+func TestFamiliar(t *testing.T) {
+	english := open(t, `{`+twoWords+`}`)
+	for text, want := range map[string]float64{"any word?": 1, "假期": 0, "SQL 表": 0.5, "2024": 1} {
+		if got := english.Familiar(text); got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
