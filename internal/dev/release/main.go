@@ -1,4 +1,4 @@
-// Command release builds a static archive for each supported system, and their checksums.
+// Command release builds an archive, a wheel and an npm package for each supported system, and their checksums.
 //
 //	go run ./internal/dev/release [-version 1.2.3] [-out dist] [-only linux/amd64]
 package main
@@ -17,70 +17,80 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 const mainPackage = "./cmd/lx"
 
 func main() {
-	version := flag.String("version", "", "the version that the binaries report (default: the one in the source)")
+	version := flag.String("version", "", "the version of the binaries and packages (default: the one in the source)")
 	out := flag.String("out", "dist", "the directory to write to")
 	only := flag.String("only", "", "build only this `SYSTEM/PROCESSOR`, such as linux/amd64")
 	flag.Parse()
-	targets := []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
-	if *only != "" {
-		targets = []string{*only}
-	}
-	if err := release(*version, *out, targets); err != nil {
+	if err := release(*version, *out, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
 }
 
-func release(version, out string, targets []string) error {
+func release(versionText, out, only string) error {
+	v, err := parseVersion(versionText)
+	if err != nil {
+		return err
+	}
+	targets := platforms
+	if only != "" {
+		p, err := findPlatform(only)
+		if err != nil {
+			return err
+		}
+		targets = []platform{p}
+	}
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
 	var sums bytes.Buffer
-	for _, target := range targets {
-		system, processor, ok := strings.Cut(target, "/")
-		if !ok {
-			return fmt.Errorf("%q is not SYSTEM/PROCESSOR, such as linux/amd64", target)
-		}
-		name, archive, err := build(version, system, processor)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), archive, 0o644)
-		}
+	for _, p := range targets {
+		files, err := build(v, p)
 		if err != nil {
-			return fmt.Errorf("%s: %w", target, err)
+			return fmt.Errorf("%s: %w", p, err)
 		}
-		fmt.Println(filepath.Join(out, name))
-		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
+		for _, f := range files {
+			if err := os.WriteFile(filepath.Join(out, f.name), f.data, f.mode); err != nil {
+				return err
+			}
+			fmt.Println(filepath.Join(out, f.name))
+			fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(f.data), f.name)
+		}
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums.Bytes(), 0o644)
 }
 
-func build(version, system, processor string) (name string, archive []byte, err error) {
+// build returns a platform's archive, wheel and npm package.
+func build(v version, p platform) ([]file, error) {
 	stage, err := os.MkdirTemp("", "lx-release")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer os.RemoveAll(stage)
-	ldflags := "-s -w"
-	if version != "" {
-		ldflags += " -X lx/internal/app/cli.release=" + version
+	ldflags := "-s -w -X lx/internal/app/cli.release=" + v.semantic
+	compile := goCommand(p.system, p.processor, "build", "-ldflags", ldflags, "-trimpath", "-o", stage, mainPackage)
+	if err := errors.Join(compile.Run(), addDocuments(stage, p.system, p.processor)); err != nil {
+		return nil, err
 	}
-	compile := goCommand(system, processor, "build", "-ldflags", ldflags, "-trimpath", "-o", stage, mainPackage)
-	if err := errors.Join(compile.Run(), addDocuments(stage, system, processor)); err != nil {
-		return "", nil, err
-	}
+	plain, plainErr := plainArchive(stage, p)
+	python, pythonErr := wheel(stage, v, p)
+	node, nodeErr := npmPackage(stage, v, p)
+	return []file{plain, python, node}, errors.Join(plainErr, pythonErr, nodeErr)
+}
+
+func plainArchive(stage string, p platform) (file, error) {
 	extension, pack := ".tar.gz", packTar
-	if system == "windows" {
+	if p.system == "windows" {
 		extension, pack = ".zip", packZip
 	}
 	var packed bytes.Buffer
-	err = pack(&packed, os.DirFS(stage))
-	return "lx-" + system + "-" + processor + extension, packed.Bytes(), err
+	err := pack(&packed, os.DirFS(stage))
+	return file{"lx-" + p.system + "-" + p.processor + extension, packed.Bytes(), 0o644}, err
 }
 
 // addDocuments puts into stage all that an archive holds besides the binary.
