@@ -96,12 +96,18 @@ func Layout(src []byte) (headings []Heading, code []Range) {
 }
 
 // Links returns the links of [Scan].
-func Links(src []byte) []Link { return scan(src, false).Links }
+func Links(src []byte) []Link {
+	r, _ := scan(src, false)
+	return r.Links
+}
 
 // Scan reads any Markdown or MDX as [Parse] does, for its references.
-func Scan(src []byte) References { return scan(src, true) }
+func Scan(src []byte) References {
+	r, _ := scan(src, true)
+	return r
+}
 
-func scan(src []byte, all bool) (r References) {
+func scan(src []byte, all bool) (r References, defined []*definition) {
 	s := scanner{keepTexts: true, skipHeadings: !all}
 	p := s.read(borrowed(src))
 	inline := inlineParser{asRead: true, scanning: true, defs: p.defs}
@@ -122,7 +128,7 @@ func scan(src []byte, all bool) (r References) {
 		}
 	}
 	if !all {
-		return r
+		return r, p.defined
 	}
 	for _, anchor := range s.anchors {
 		r.Anchors = append(r.Anchors, strings.Clone(anchor))
@@ -135,7 +141,7 @@ func scan(src []byte, all bool) (r References) {
 		r.Definitions = append(r.Definitions, Definition{label, strings.Clone(f.source), footnotes[label]})
 	}
 	r.Headings = s.headings
-	return r
+	return r, p.defined
 }
 
 // ownLine is text on one line, in memory of its own, so that the source can go.

@@ -3,6 +3,7 @@ package vfs
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"time"
@@ -113,6 +114,25 @@ func (v *View) HasCatalog(name string) bool {
 	fsys, point, _ := v.Mounted(name)
 	_, ok := catalogOf(point, fsys)
 	return ok
+}
+
+// HasDrafts reports whether what is written at name becomes a draft.
+func (v *View) HasDrafts(name string) bool {
+	fsys, point, _ := v.Mounted(name)
+	c, _ := catalogOf(point, fsys)
+	return c.overlay != nil
+}
+
+// Twins returns the suffix of a file's own name, and those of the other files that show its entry and move with it.
+func (v *View) Twins(name string) (own string, others []string) {
+	fsys, point, inner := v.Mounted(name)
+	c, _ := catalogOf(point, fsys)
+	if c.overlay == nil || c.overlay.refresh() != nil {
+		return "", nil
+	}
+	at, _ := c.overlay.occupied(inner) // What cannot be found has no twins.
+	twins, _ := c.overlay.twins(at)
+	return at.node.identity.Suffix, slices.Sorted(maps.Keys(twins))
 }
 
 // Record returns the entry that a file shows. See [Catalog].

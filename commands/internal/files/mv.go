@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"lx/commands/command"
+	"lx/commands/internal/pages"
 	"lx/commands/option"
 	"lx/vfs"
 )
@@ -22,6 +23,8 @@ type mv struct {
 	// copier and remover move files between mounts.
 	copier  copier
 	remover remover
+	// moved has what was renamed within one mount.
+	moved []pages.Move
 }
 
 // Flags declares GNU's flags.
@@ -58,6 +61,7 @@ func (m *mv) Run(_ context.Context, c *command.Call) error {
 		delete(present, c.FS.Abs(r.from))
 	}
 	m.remover.retry()
+	pages.NoteMoves(c, m.moved)
 	return nil
 }
 
@@ -98,6 +102,8 @@ func (m *mv) rename(r route, info fs.FileInfo) bool {
 		err = m.c.FS.Rename(r.from, r.to)
 	}
 	switch {
+	case err == nil:
+		m.moved = append(m.moved, pages.Move{From: m.c.FS.Abs(r.from), To: m.c.FS.Abs(r.to), Dir: info.IsDir()})
 	case errors.Is(err, syscall.EXDEV):
 		return m.carry(r)
 	case errors.Is(err, syscall.EINVAL):

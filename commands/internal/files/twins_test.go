@@ -14,8 +14,8 @@ import (
 	"lx/vfs"
 )
 
-// pages is a source in which T.mdx and T/ are one entry.
-type pages struct{ afero.Fs }
+// somePages is a source in which T.mdx and T/ are one entry.
+type somePages struct{ afero.Fs }
 
 type pageInfo struct {
 	fs.FileInfo
@@ -70,7 +70,7 @@ func TestAPageAndItsChildrenAreOneEntry(t *testing.T) {
 		if err := (oracle.Files{"T.mdx": "t", "T/U.mdx": "u", "T/U/V.mdx": "v", "dest/": ""}).WriteTo(source); err != nil {
 			t.Fatal(err)
 		}
-		bench := oracle.Bench{Commands: Commands, Mount: vfs.NewOverlay(pages{source}, nil)}
+		bench := oracle.Bench{Commands: Commands, Mount: vfs.NewOverlay(somePages{source}, nil)}
 		got := bench.Run(t, "", oracle.Words(test.line)...)
 		if left := strings.Join(slices.Sorted(maps.Keys(oracle.Snapshot(t, bench.Mount))), " "); got.Status != test.status || left != test.left {
 			t.Errorf("%s: %s, left %s", test.line, got, left)

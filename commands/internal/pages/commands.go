@@ -28,7 +28,7 @@ var Commands = []*command.Command{
 		New:     command.New[edit],
 	},
 	{
-		Name: "links", Usage: "[--broken] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
+		Name: "links", Usage: "[--broken|--fix] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
 		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web and templated links are not checked.",
 		New:     command.New[links],
 	},

@@ -17,7 +17,9 @@ import (
 )
 
 type links struct {
-	back, broken, json bool
+	back, broken, json, fix bool
+	// past, unless nil, tells --fix what has moved.
+	past func(context.Context, *command.Call) (Past, error)
 	// page is the absolute path that --back asks about, and id its entry's.
 	page, id string
 	// keys has the link.Key of each link that may lead to it.
@@ -30,6 +32,7 @@ type links struct {
 func (l *links) Flags(set *option.Set) {
 	set.Bool(&l.back, "-b, --back, --backlinks", "list the links to PAGE, from PATH or from the whole knowledge base")
 	set.Bool(&l.broken, "--broken", "list only links to a missing page, entry or heading")
+	set.Bool(&l.fix, "--fix", "rewrite the links whose target is known to have moved, and list them")
 	set.Bool(&l.json, "-j, --json", "print a line of JSON for each link")
 }
 
@@ -50,7 +53,10 @@ type foundLink struct {
 	err error
 }
 
-func (l *links) Run(_ context.Context, c *command.Call) error {
+func (l *links) Run(ctx context.Context, c *command.Call) error {
+	if l.fix {
+		return l.mend(ctx, c)
+	}
 	pages, ok := l.pages(c)
 	if !ok {
 		return command.Exit(1)

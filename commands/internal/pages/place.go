@@ -64,7 +64,7 @@ func (p place) absolute(view *vfs.View) string {
 	}
 }
 
-func exists(view *vfs.View, name string) bool {
+func exists(view stater, name string) bool {
 	_, err := view.Stat(name)
 	return err == nil
 }

@@ -28,6 +28,8 @@ func (m *memo[Value]) get(key string, compute func() (Value, error)) (Value, err
 
 // resolver follows links, and remembers what it has looked up.
 type resolver struct {
+	// layout is where the files are taken to lie.
+	layout         *layout
 	files, entries memo[string]
 	anchors        memo[map[string]bool]
 	namespaces     memo[bool]
@@ -58,8 +60,7 @@ func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to,
 		return r.findTitle(view, from, ref.File)
 	}
 	for _, base := range basesOf(view, ref.File, from) {
-		name := path.Join(base, ref.File)
-		if to, err = r.files.get(name, func() (string, error) { return findPage(view, name) }); to != "" || err != nil {
+		if to, err = r.pageAt(view, path.Join(base, ref.File)); to != "" || err != nil {
 			return to, "", err
 		}
 	}
@@ -72,15 +73,27 @@ func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to,
 	return "", "no such file", nil
 }
 
+func (r *resolver) pageAt(view *vfs.View, name string) (string, error) {
+	return r.files.get(name, func() (string, error) { return findPage(among{r.layout, view}, name) })
+}
+
 // findByName returns the file in the mount of the page from whose path ends with name. Of several it takes the nearest.
 func (r *resolver) findByName(view *vfs.View, from, name string) (nearest string, err error) {
 	_, point, _ := view.Mounted(from)
 	files, err := r.named.get(point, func() (map[string][]string, error) {
 		files := map[string][]string{}
 		var failed error
+		names := r.layout.deleted()
 		for f := range (tree{roots: []string{point}, unread: true}).files(view) {
-			key := link.WikiKey(path.Base(f.path))
-			files[key], failed = append(files[key], f.path), cmp.Or(failed, f.err)
+			names, failed = append(names, r.layout.then(f.path)), cmp.Or(failed, f.err)
+		}
+		if r.layout != nil { // Of two that are as near, the first in a walk wins.
+			slices.SortFunc(names, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+		}
+		for _, name := range names {
+			if key := link.WikiKey(path.Base(name)); vfs.Within(name, point) {
+				files[key] = append(files[key], name)
+			}
 		}
 		return files, failed
 	})
@@ -126,7 +139,7 @@ func basesOf(view *vfs.View, target, from string) []string {
 }
 
 // findPage returns the file that a path stands for, or "".
-func findPage(view *vfs.View, name string) (string, error) {
+func findPage(view stater, name string) (string, error) {
 	stem := name
 	if passage.IsPage(name) || path.Ext(name) == ".html" {
 		stem = strings.TrimSuffix(name, path.Ext(name))
@@ -150,7 +163,7 @@ func indexNames() []string {
 }
 
 // pageOfDirectory returns the page whose children dir holds, its index page, or else dir.
-func pageOfDirectory(view *vfs.View, dir string) string {
+func pageOfDirectory(view stater, dir string) string {
 	candidates := []string{dir + ".mdx", dir + wikitext.Extension}
 	for _, name := range indexNames() {
 		candidates = append(candidates, path.Join(dir, name))

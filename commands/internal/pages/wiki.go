@@ -24,7 +24,7 @@ func (r *resolver) findTitle(view *vfs.View, from, title string) (to, broken str
 		roots, title = []string{path.Dir(page)}, path.Base(page)
 	}
 	for _, root := range roots {
-		to, err = r.files.get(root+"\x00"+title, func() (string, error) { return firstFile(view, root, link.FilesOf(title)) })
+		to, err = r.files.get(root+"\x00"+title, func() (string, error) { return firstFile(among{r.layout, view}, root, link.FilesOf(title)) })
 		if to != "" || err != nil {
 			return to, "", err
 		}
@@ -51,7 +51,7 @@ func wikiRoots(view *vfs.View, page string) []string {
 }
 
 // firstFile returns the first of some paths below root that is a file's, or "".
-func firstFile(view *vfs.View, root string, names []string) (string, error) {
+func firstFile(view stater, root string, names []string) (string, error) {
 	for _, name := range names {
 		if name = path.Join(root, name); len(path.Base(name)) > vfs.MaxName || !vfs.Within(name, root) {
 			continue

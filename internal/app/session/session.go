@@ -74,7 +74,7 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 	if options.Git != nil {
 		verbs = options.Git(s.Sources)
 	}
-	setup = append(setup, shell.Commands(git.Command(verbs)))
+	setup = append(setup, shell.Commands(git.Command(verbs), git.Links(verbs)))
 	if options.Interactive {
 		setup = append(setup, shell.Interactive())
 	}

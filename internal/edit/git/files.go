@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/commands"
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/edit/push"
@@ -150,11 +151,16 @@ func removeExcept(files afero.Fs, name string, spared map[string]bool) error {
 	return err
 }
 
-type move struct{ force, dry bool }
+type move struct {
+	force, dry, keepText bool
+	// done has the moves that are made.
+	done []commands.Move
+}
 
 func (v *move) flags(set *option.Set) {
 	set.Bool(&v.force, "-f, --force", "replace the destination")
 	set.Bool(&v.dry, "-n, --dry-run", "only say what would be moved")
+	set.Bool(&v.keepText, "--no-links", "do not rewrite the links into and out of what moves")
 }
 
 // replacedBy returns the change of the file that a move replaces, if it has one.
@@ -175,12 +181,16 @@ func (v *move) run(s *span) error {
 			return s.fatal("a page keeps its identity only within one source; to move it to another, use mv and then 'git add'")
 		}
 	}
-	return s.each(spec, func(r *run) error {
+	err = s.each(spec, func(r *run) error {
 		if r != home {
 			return nil
 		}
 		return v.runIn(r, spec.in(r.root.Dir))
 	})
+	if len(v.done) > 0 && !v.keepText { // Also where a later operand has failed.
+		s.relink(v.done, v.dry)
+	}
+	return err
 }
 
 func (v *move) runIn(r *run, spec pathspec) error {
@@ -221,6 +231,7 @@ func (v *move) runIn(r *run, spec pathspec) error {
 		} else if err := files.Rename(from, to); err != nil {
 			return r.fatal("cannot move %s: %v", command.Quote(p.typed), err)
 		}
+		v.done = append(v.done, commands.Move{From: r.absolute(from), To: r.absolute(to)})
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func verbs() []verb {
 		{"reset", "[OPTION]... [PATH]...", "undo add and commit; with --hard, discard every change", true, fresh[reset]},
 		{"clean", "-f|-n [-d] [PATH]...", "remove untracked files", true, fresh[clean]},
 		{"rm", "[OPTION]... PATH...", "delete files at the next push", true, fresh[remove]},
-		{"mv", "[OPTION]... SOURCE... DESTINATION", "move or rename files at the next push", true, fresh[move]},
+		{"mv", "[OPTION]... SOURCE... DESTINATION", "move or rename files at the next push, and keep the links to and from them", true, fresh[move]},
 		{"commit", "-m MESSAGE", "give the next push a message", true, fresh[commit]},
 		{"push", "[OPTION]... [PATH]...", "send the changes, merged with what others have changed", true, fresh[send]},
 		{"pull", "[OPTION]... [PATH]...", "bring in what others have changed, and mark conflicts", true, fresh[pull]},

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"lx/commands"
 	"lx/commands/option"
 	"lx/internal/base/plural"
 	"lx/internal/edit/push"
@@ -104,10 +105,16 @@ func (s *status) run(top *span) error {
 	} else {
 		printLong(top, tracked, waiting, untracked, credit)
 	}
-	return top.each(spec, func(r *run) error {
+	var changes []commands.Change
+	err = top.each(spec, func(r *run) error {
 		s.printNotes(r, found[r])
+		changes = append(changes, r.linkChanges(found[r].changes, func(c push.Change) bool { return c.Tracked() || c.Guessed })...)
 		return nil
 	})
+	if !s.porcelain && !s.zero { // A program that polls has no use for it.
+		top.noteBroken(changes, "the changes break")
+	}
+	return err
 }
 
 func (s *status) isShort() bool { return s.short || s.porcelain || s.zero }

@@ -124,7 +124,9 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	r.within(spec, matching(changes, spec, push.Change.Tracked))
 	result.stays = slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
 	var held []push.Outcome
-	switch count := len(push.Outgoing(changes, request)); {
+	outgoing := push.Outgoing(changes, request)
+	r.noteBrokenByPush(changes, outgoing)
+	switch count := len(outgoing); {
 	case v.dry:
 	case count == 0:
 		held = push.HeldOf(changes, request)

@@ -168,7 +168,7 @@ func (t *Drafts) describe(overlay *vfs.Overlay, d draft.Draft) (c Change, err er
 	c.Lost = err != nil || !d.IsNew() && c.OldPath == ""
 	switch {
 	case c.Lost && !d.IsNew():
-		c.OldPath = cmp.Or(c.OldPath, t.rooted(d.Scope, d.OriginPath))
+		c.OldPath = cmp.Or(c.OldPath, t.Rooted(d.Scope, d.OriginPath))
 	case c.Lost:
 	case !d.IsNew():
 		c.Outdated = outdated(overlay.Unwrap(), c)
@@ -217,16 +217,16 @@ const maxDepth = 256
 // lastPath is where a draft that has lost its place was last seen.
 func (t *Drafts) lastPath(d draft.Draft, depth int) string {
 	if !d.Placed() {
-		return t.rooted(d.Scope, d.OriginPath)
+		return t.Rooted(d.Scope, d.OriginPath)
 	}
 	if parent, _ := t.set.Get(d.Place.Parent); parent.Placed() && depth < maxDepth {
 		return path.Join(t.lastPath(parent, depth+1), d.Place.Name)
 	}
-	return path.Join(t.rooted(d.Scope, d.ParentPath), d.Place.Name)
+	return path.Join(t.Rooted(d.Scope, d.ParentPath), d.Place.Name)
 }
 
-// rooted puts a path inside its space, as it may have been noted with other spaces mounted than now.
-func (t *Drafts) rooted(scope, name string) string {
+// Rooted puts a path inside its space, as it may have been noted with other spaces mounted than now.
+func (t *Drafts) Rooted(scope, name string) string {
 	roots, _ := t.roots()
 	name = vfs.Clean(name)
 	if !vfs.Within(name, roots[scope]) {

@@ -86,12 +86,12 @@ func (t *Drafts) BringBack(s Snapshot) error {
 		return errors.Join(err, vfs.ErrElsewhere)
 	}
 	if d.IsNew() && d.Dir {
-		if info, err := overlay.Stat(t.rooted(d.Scope, s.Path)); err == nil && info.IsDir() {
+		if info, err := overlay.Stat(t.Rooted(d.Scope, s.Path)); err == nil && info.IsDir() {
 			return nil
 		}
 	}
 	if d.Placed() {
-		if err := t.findParent(overlay, &d, t.rooted(d.Scope, s.Path)); err != nil {
+		if err := t.findParent(overlay, &d, t.Rooted(d.Scope, s.Path)); err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,14 @@ func Links(name string, text []byte) []mdx.Link {
 	return mdx.Links(text)
 }
 
+// PlacedLinks returns a page's [Links] with their places, and then any definitions that no link uses.
+func PlacedLinks(name string, text []byte) []mdx.PlacedLink {
+	if wikitext.Is(name) {
+		return wikitext.PlacedLinks(text)
+	}
+	return mdx.PlacedLinks(text)
+}
+
 // Scan returns what a page refers to, and what can be referred to in it.
 func Scan(name string, text []byte) mdx.References {
 	if wikitext.Is(name) {

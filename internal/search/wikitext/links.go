@@ -15,18 +15,26 @@ import (
 // longestPart bounds the title or the text that is read of a link, which keeps the work on nested links linear.
 const longestPart = 1000
 
-// placedLink is a link, and where it starts.
+// placedLink is a link, where it starts, and where its title ends.
 type placedLink struct {
 	mdx.Link
-	offset int
+	offset, headEnd int
+}
+
+func (p *page) placedLinks() []placedLink {
+	found := slices.Concat(p.pageLinks(), p.templateLinks(), p.webLinks())
+	slices.SortStableFunc(found, func(a, b placedLink) int { return a.offset - b.offset })
+	lines := lineCounter{src: p.src}
+	for i, l := range found {
+		found[i].Line = lines.at(l.offset)
+	}
+	return found
 }
 
 func (p *page) links() []mdx.Link {
-	found := slices.Concat(p.pageLinks(), p.templateLinks(), p.webLinks())
-	slices.SortStableFunc(found, func(a, b placedLink) int { return a.offset - b.offset })
-	links, lines := make([]mdx.Link, len(found)), lineCounter{src: p.src}
+	found := p.placedLinks()
+	links := make([]mdx.Link, len(found))
 	for i, l := range found {
-		l.Line = lines.at(l.offset)
 		links[i] = l.Link
 	}
 	return links
@@ -54,7 +62,7 @@ func (p *page) pageLinks() (links []placedLink) {
 		}
 		label := p.src[min(end+1, pair.End-2):min(pair.End-2, end+longestPart)]
 		l.Text = cmp.Or(VisibleText(string(label)), strings.TrimPrefix(l.Target, ":"))
-		links = append(links, placedLink{l, pair.Start})
+		links = append(links, placedLink{l, pair.Start, end})
 	}
 	return links
 }
@@ -63,7 +71,7 @@ func (p *page) pageLinks() (links []placedLink) {
 // and one with a colon, such as #if: or lc:, is taken for one of the wiki's own.
 func (p *page) templateLinks() (links []placedLink) {
 	for _, call := range p.calls {
-		name, _ := p.head(call)
+		name, end := p.head(call)
 		name = strings.TrimSpace(name)
 		target := "Template:" + name
 		switch prefix, rest, hasColon := strings.Cut(name, ":"); {
@@ -76,7 +84,7 @@ func (p *page) templateLinks() (links []placedLink) {
 		case hasColon, isMagicWord(name):
 			continue
 		}
-		links = append(links, placedLink{mdx.Link{Kind: mdx.TitleLink, Target: target, Text: name}, call.Start})
+		links = append(links, placedLink{mdx.Link{Kind: mdx.TitleLink, Target: target, Text: name}, call.Start, end})
 	}
 	return links
 }
@@ -119,7 +127,7 @@ func (p *page) webLinks() (links []placedLink) {
 		if bytes.HasPrefix(p.masked[at:], []byte("{{")) {
 			l.Kind = mdx.TemplatedLink
 		}
-		links = append(links, placedLink{l, start})
+		links = append(links, placedLink{Link: l, offset: start})
 	}
 }
 

@@ -1,0 +1,130 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"lx/commands/command"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
+	"lx/mdx"
+	"lx/vfs"
+)
+
+// Past is what is known to have moved.
+type Past struct {
+	// Changes is what is not pushed, and Pushes the moves of each push, newest first.
+	Changes []Change
+	Pushes  [][]Move
+}
+
+// Links returns the command links, with a way for --fix to learn of the moves.
+func Links(past func(context.Context, *command.Call) (Past, error)) *command.Command {
+	cmd := *Commands[slices.IndexFunc(Commands, func(c *command.Command) bool { return c.Name == "links" })]
+	cmd.New = func() command.Program { return &links{past: past} }
+	return &cmd
+}
+
+// mender follows a broken link in earlier and earlier layouts, until it leads somewhere.
+type mender struct {
+	now *resolver
+	// earlier starts with the layout before the changes that are not pushed.
+	earlier []*resolver
+	edits   map[string]Change
+}
+
+func (l *links) mend(ctx context.Context, c *command.Call) error {
+	if l.back || l.json || slices.Contains(c.Args, "-") {
+		return command.Usagef("--fix edits pages, so it cannot be used with --back, --json or standard input")
+	} else if l.past == nil {
+		return errors.New("--fix learns of moves from git, which this shell lacks")
+	}
+	past, err := l.past(ctx, c)
+	if err != nil {
+		return err
+	}
+	m := mender{now: new(resolver), edits: map[string]Change{}}
+	for _, change := range past.Changes {
+		m.edits[change.To] = change
+	}
+	state := m.now.layout.before(movesOf(c.FS, past.Changes, everyChange))
+	m.earlier = append(m.earlier, &resolver{layout: state})
+	for _, moves := range past.Pushes {
+		state = state.before(moves)
+		m.earlier = append(m.earlier, &resolver{layout: state})
+	}
+	pages, total := newTree(c, c.Args), Relinked{}
+	pages.markdown = true
+	for page, one := range eachAsSaved(c, slices.Values(slices.Collect(pages.files(c.FS))), m.mend) {
+		if one.err != nil {
+			c.Failf("%s: %v", relative(c.FS, page), one.err)
+		} else if one.result.save(c, page, false) {
+			total.Links, total.Pages = total.Links+len(one.result.done), total.Pages+1
+			for _, done := range one.result.done {
+				c.Out.Printf("%s:%d: %s -> %s\n", printable(relative(c.FS, page)), done.Line, oneLine(link.Parse(done.Link).File), oneLine(done.file))
+			}
+		}
+	}
+	if total.Links > 0 {
+		c.Note("mended %s", total)
+	} else if c.Status == 0 {
+		c.Note("found no link whose target is known to have moved")
+	}
+	return nil
+}
+
+func (m mender) mend(view *vfs.View, page string, text []byte) (r relinking, err error) {
+	links := passage.Links(page, text)
+	old := links
+	if edit := m.edits[page]; edit.Before != nil && m.earlier[0].layout != nil {
+		before, _ := edit.Before() // Without it, only the links that lead nowhere are mended.
+		old = passage.Links(page, before)
+	}
+	kept, _ := keptLinks(old, links)
+	var placed []mdx.PlacedLink
+	var edits []mdx.Edit
+	for i, l := range links {
+		ref := link.Parse(l)
+		if ref.File == "" {
+			continue
+		}
+		file, ok, err := m.redirected(view, page, ref, kept[i])
+		if err != nil {
+			return relinking{}, err
+		} else if file == ref.File {
+			continue
+		}
+		if placed == nil {
+			placed = passage.PlacedLinks(page, text)
+		}
+		edits = r.add(edits, text, placed[i], file, ok)
+	}
+	r.apply(text, edits)
+	return r, nil
+}
+
+// redirected returns the File that a link should have. kept says that it is older than the changes that are not pushed.
+func (m mender) redirected(view *vfs.View, page string, ref link.Reference, kept bool) (file string, ok bool, err error) {
+	found, broken, err := m.now.resolve(view, page, ref)
+	for i, earlier := range m.earlier {
+		was := earlier.layout.then(page)
+		if err != nil || was == "" && i > 0 || broken == "" && (i > 0 || !kept) {
+			break
+		} else if earlier.layout == nil {
+			continue
+		} else if was == "" {
+			was = page // A new page may have been written before the move.
+		}
+		to, _, err := earlier.resolve(view, was, ref)
+		if err != nil {
+			return "", false, err
+		}
+		// A link that works is left to the file that has taken its target's place.
+		if want := earlier.layout.now(to); want != "" && (found != to || was != page) && earlier.layout.now(was) == page {
+			file, ok = crossing{earlier, m.now}.redirected(view, was, ref, to)
+			return file, ok, nil
+		}
+	}
+	return ref.File, true, err
+}

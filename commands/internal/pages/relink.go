@@ -1,0 +1,192 @@
+package pages
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"lx/commands/command"
+	"lx/commands/internal/inplace"
+	"lx/internal/base/plural"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
+	"lx/mdx"
+	"lx/vfs"
+)
+
+// Relink rewrites the links that some moves concern, so that each leads where it did.
+type Relink struct {
+	Moves []Move
+	// Dry says that the moves have not been made, and that nothing is to be written.
+	Dry bool
+	// Spare, unless nil, reports whether a page must be left as it is.
+	Spare func(page string) bool
+}
+
+// Relinked is what a rewriting of links has done.
+type Relinked struct {
+	Links, Pages int
+	// Templated counts the links that may be concerned, and that only a site's generator can follow.
+	Templated int
+	// Spared has the pages that needed it, and were left.
+	Spared []string
+}
+
+func (r Relinked) String() string {
+	return plural.Count(r.Links, "link", "links") + " in " + plural.Count(r.Pages, "page", "pages")
+}
+
+// relinking is the new text of one page.
+type relinking struct {
+	old, text []byte
+	// done has the links that it changes, and stuck those that it should and cannot.
+	done, stuck []redirection
+	templated   int
+}
+
+type redirection struct {
+	mdx.Link
+	file string
+}
+
+// add redirects a link to file, if there is one.
+func (r *relinking) add(edits []mdx.Edit, page []byte, l mdx.PlacedLink, file string, ok bool) []mdx.Edit {
+	edit, spelled := link.Redirect(page, l, file)
+	if !ok || !spelled {
+		r.stuck = append(r.stuck, redirection{Link: l.Link})
+		return edits
+	}
+	r.done = append(r.done, redirection{l.Link, file})
+	return append(edits, edit)
+}
+
+func (r *relinking) apply(page []byte, edits []mdx.Edit) {
+	if len(edits) > 0 {
+		r.old, r.text = bytes.Clone(page), mdx.Apply(page, edits)
+	}
+}
+
+// save writes the page, and reports whether it has changed. What stays broken fails the command.
+func (r relinking) save(c *command.Call, page string, dry bool) bool {
+	for _, l := range r.stuck {
+		c.Failf("%s:%d: the link to %s cannot be rewritten; mend it by hand", relative(c.FS, page), l.Line, oneLine(l.Target))
+	}
+	if r.text == nil || dry {
+		return r.text != nil
+	}
+	c.TakeTurn(page)
+	defer c.EndTurn()
+	err := inplace.ForceEdit(c.FS, page, r.old, r.text)
+	if err != nil {
+		c.Failf("%s: its links are not rewritten: %v", relative(c.FS, page), err)
+	}
+	return err == nil
+}
+
+// Run makes the edits. A page that cannot be read or written is named, and fails the command.
+func (r Relink) Run(c *command.Call) (total Relinked) {
+	if len(r.Moves) == 0 {
+		return total
+	}
+	moves, x := r.Moves, crossing{new(resolver), new(resolver)}
+	if r.Dry {
+		moves = nil
+		for _, m := range r.Moves {
+			moves = append(moves, Move{m.To, m.From, m.Dir})
+		}
+	}
+	moves = withTwins(c.FS, moves)
+	if r.Dry {
+		x.after.layout = x.after.layout.before(moves)
+	} else {
+		x.before.layout = x.before.layout.before(moves)
+	}
+	found := newLinkers(c.FS, nil)
+	found.addMoved(moves)
+	found.addLinking(r.Moves[0].From)
+	if found.missed != nil {
+		c.Failf("not every page was looked at, so run 'links --fix' later: %s", describeFailure(c.FS, found.missed))
+	}
+	work := func(view *vfs.View, page string, text []byte) (relinking, error) {
+		return x.relink(view, found, page, text)
+	}
+	for page, one := range eachAsSaved(c, slices.Values(found.affordable()), work) {
+		total.Templated += one.result.templated
+		switch {
+		case one.err != nil:
+			c.Failf("%s: its links are not checked, so run 'links --fix' later: %v", relative(c.FS, page), one.err)
+		case one.result.text != nil && r.Spare != nil && r.Spare(page):
+			total.Spared = append(total.Spared, page)
+		case one.result.save(c, page, r.Dry):
+			total.Links, total.Pages = total.Links+len(one.result.done), total.Pages+1
+		}
+	}
+	return total
+}
+
+func describeFailure(view *vfs.View, err error) string {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Sprintf("%s: %s", relative(view, failed.Path), vfs.Reason(err))
+	}
+	return vfs.Reason(err)
+}
+
+// relink rewrites the links of a page, which is given by its present path.
+func (x crossing) relink(view *vfs.View, found *linkers, page string, text []byte) (r relinking, err error) {
+	was := x.before.layout.then(page)
+	moved := was != x.after.layout.then(page)
+	if x.carried(was) == "" || !moved && !slices.ContainsFunc(passage.Links(page, text), found.concerns) {
+		return r, nil
+	}
+	var edits []mdx.Edit
+	for _, l := range passage.PlacedLinks(page, text) {
+		ref := link.Parse(l.Link)
+		if l.Kind == mdx.TemplatedLink {
+			edit, file, followed := x.relinkTemplate(view, was, text, l)
+			if file != "" {
+				edits, r.done = append(edits, edit), append(r.done, redirection{l.Link, file})
+			} else if !followed && link.KeyOf(l.Link) != link.Here && found.concerns(l.Link) {
+				r.templated++
+			}
+		}
+		if ref.File == "" || !moved && !found.concerns(l.Link) {
+			continue
+		}
+		to, _, err := x.before.resolve(view, was, ref)
+		if err != nil {
+			return relinking{}, err
+		} else if to != "" && x.carried(to) == "" {
+			continue // Its file is replaced, so the link leads to the successor.
+		}
+		if file, ok := x.redirected(view, was, ref, to); file != ref.File {
+			edits = r.add(edits, text, l, file, ok)
+		}
+	}
+	r.apply(text, edits)
+	return r, nil
+}
+
+// relinkTemplate rewrites the path within a templated link, if that leads to a file from the page or from
+// the site's root. file is empty where there is nothing to change.
+func (x crossing) relinkTemplate(view *vfs.View, page string, text []byte, l mdx.PlacedLink) (edit mdx.Edit, file string, followed bool) {
+	inner, ok := link.InTemplate(text, l)
+	written := link.Parse(inner.Link).File
+	if !ok || written == "" {
+		return edit, "", false
+	}
+	for _, root := range []string{"", "/"} {
+		ref := link.Reference{File: root + written}
+		if to, _, _ := x.before.resolve(view, page, ref); to != "" && x.carried(to) != "" {
+			if file, followed = x.redirected(view, page, ref, to); !followed || file == ref.File {
+				return edit, "", followed
+			}
+			file = strings.TrimPrefix(file, root)
+			edit, _ = link.Redirect(text, inner, file) // A placed path can name any file.
+			return edit, file, true
+		}
+	}
+	return edit, "", false
+}

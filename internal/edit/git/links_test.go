@@ -1,0 +1,150 @@
+package git_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"lx/internal/app/session"
+	"lx/internal/app/source"
+	"lx/internal/dev/oracle"
+	"lx/kb/lexiang/account"
+	"lx/kb/lexiang/emulator"
+	"lx/shell"
+)
+
+// linkedPages writes pages that link to each other in every style. Each has a word of its
+// own, idN, and each link a text of its own. The same links stand in code, after the word "code".
+func linkedPages(t *testing.T, dice *rand.Rand, top string, isFolder bool) {
+	pick := func(from ...string) string { return oracle.OneOf(dice, from...) }
+	var names []string
+	for len(names) < 12 {
+		name := path.Join(pick("", "a", "a", "a/b", "c d", "手册"), pick("x", "y", "README", "my page", "页面", "z(1)", "b"))
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	count := 0
+	for id, name := range names {
+		text, definitions := fmt.Sprintf("# Top\n\nid%d\n\n", id), ""
+		for range 5 {
+			count++
+			to := pick(names...)
+			relative := filepath.ToSlash(must(filepath.Rel(path.Dir(name), to)))
+			target := pick(relative+".md", relative+".md", "./"+relative+".md", "/"+to+".md", relative, "/"+to+".html", "/"+to+"/", path.Dir(relative)+"/", "gone.md") + pick("", "", "#top", "?v=1")
+			bare, label := strings.ReplaceAll(target, " ", "%20"), fmt.Sprint("link", count)
+			written := pick("["+label+"]("+bare+")", "["+label+"](<"+target+">)", "[["+path.Base(to)+"|"+label+"]]", "[["+to+"#Top|"+label+"]]", `<a href="`+bare+`">`+label+"</a>", "["+label+"]")
+			if written == "["+label+"]" {
+				definitions += written + ": " + bare + "\n"
+			}
+			text += fmt.Sprintf(pick("See %s.", "- one\n  two %s", "> a\n> b %s", "| h |\n|---|\n| %s |", "## On %s"), written) + "\n\n"
+			text += fmt.Sprintf(pick("`code %s`", "```\ncode %s\n```"), written) + "\n\n"
+		}
+		text += definitions
+		if isFolder {
+			text = pick(text, text, "\ufeff"+text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(text))
+		}
+		file := filepath.Join(top, name+".md")
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil || os.WriteFile(file, []byte(text), 0o644) != nil {
+			t.Fatal(file, err)
+		}
+	}
+}
+
+// shellOver returns a function that runs a script over a folder, or over the emulator's space of it, and gives both streams.
+func shellOver(t *testing.T, top string, isFolder bool) func(script string) (stdout, stderr string) {
+	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	options := source.Options{Write: source.WritePush, Path: top}
+	if !isFolder {
+		server := httptest.NewServer(must(emulator.New(os.DirFS(filepath.Dir(top)), emulator.Options{})))
+		t.Cleanup(server.Close)
+		options = source.Options{Write: source.WritePush, Spaces: []string{filepath.Base(top)}, Account: account.Flags{URL: server.URL + "/mcp", Token: "t"}, MaxAge: 1 << 40}
+	}
+	s := must(session.Open(context.WithoutCancel(t.Context()), session.Options{Source: options, Limits: shell.DefaultLimits()}))
+	t.Cleanup(func() { s.Close() })
+	return func(script string) (string, string) {
+		t.Helper()
+		var out, errs strings.Builder
+		if s.Run(t.Context(), shell.Script{Text: "set -e; " + script, Stdout: &out, Stderr: &errs}) != 0 {
+			t.Fatalf("%s:\n%s%s", script, out.String(), errs.String())
+		}
+		return out.String(), errs.String()
+	}
+}
+
+// destinations has, for each link that works, the id of its page.
+func destinations(run func(string) (string, string)) map[string]string {
+	ids, found := map[string]string{}, map[string]string{}
+	hits, _ := run(`grep -rEo 'id[0-9]+'`)
+	for hit := range strings.Lines(hits) {
+		name, id, _ := strings.Cut(hit, ":")
+		ids[name] = id
+	}
+	lines, _ := run("links -j .")
+	for line := range strings.Lines(lines) {
+		var l struct{ Text, To, Anchor string }
+		if json.Unmarshal([]byte(line), &l) == nil && ids[l.To] != "" {
+			found[l.Text] = ids[l.To] + l.Anchor
+		}
+	}
+	return found
+}
+
+func TestAMoveKeepsEveryLink(t *testing.T) {
+	for seed := range uint64(oracle.Rounds(12)) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			dice, top, isFolder := rand.New(rand.NewPCG(seed, 2)), filepath.Join(t.TempDir(), "S"), seed%4 != 3
+			linkedPages(t, dice, top, isFolder)
+			run := shellOver(t, top, isFolder)
+			const everything, code, brokenLinks = "grep -r ''", "grep -rh code | sort", "links --broken | wc -l"
+			listing, _ := run("find . -mindepth 1")
+			from := oracle.OneOf(dice, strings.Split(strings.TrimSpace(listing), "\n")...)
+			into := oracle.OneOf(dice, "new/deep", "new", ".")
+			move := fmt.Sprintf("mv '%s' '%s/%s%s'", from, into, oracle.OneOf(dice, "n", "n 2", "新 (名)", "100%"), path.Ext(from))
+			want := destinations(run)
+			original, _ := run(everything)
+			wantCode, _ := run(code)
+			check := func(after string) {
+				t.Helper()
+				got := destinations(run)
+				for label, id := range want {
+					if got[label] != id {
+						lines, _ := run("grep -rw " + label)
+						t.Fatalf("after %s, %s leads to %q and not to %q:\n%s\nIt was:\n%s", after, label, got[label], id, lines, regexp.MustCompile(`.*\b`+label+`\b.*`).FindAllString(original, -1))
+					}
+				}
+				if gotCode, _ := run(code); gotCode != wantCode {
+					t.Fatalf("%s changed code", after)
+				}
+			}
+
+			before, _ := run(brokenLinks)
+			_, notes := run("mkdir -p " + into + "; git " + move + "; git status")
+			if check("git " + move); strings.Contains(notes, "break") {
+				t.Fatalf("git %s: %s", move, notes)
+			}
+			run("git push; git revert HEAD; git push")
+			if got, _ := run(everything); got != original {
+				t.Fatalf("a revert of git %s left\n%s\nof\n%s", move, got, original)
+			}
+
+			after, notes := run("mkdir -p " + into + "; " + move + "; git status >/dev/null; " + brokenLinks)
+			if grew := len(after) > len(before) || after > before; grew && strings.Count(notes, " break") != 2 {
+				t.Fatalf("%s took the broken links from %s to %s, and said: %s", move, before, after, notes)
+			}
+			run("links --fix")
+			check(move + "; links --fix")
+		})
+	}
+}

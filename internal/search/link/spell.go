@@ -1,0 +1,128 @@
+package link
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"lx/mdx"
+)
+
+// Redirect returns the edit that gives a link of a page another File, and keeps its
+// anchor and its way of escaping. It reports false if such a link cannot name that file.
+func Redirect(page []byte, l mdx.PlacedLink, file string) (edit mdx.Edit, ok bool) {
+	if l.End == 0 {
+		return edit, false
+	}
+	whole := string(page[l.Start:l.End])
+	written := whole[:pathLength(whole, l.Setting)]
+	edit.Range = mdx.Range{Start: l.Start, End: l.Start + len(written)}
+	switch {
+	case l.Kind == mdx.TitleLink:
+		return redirectTitle(page, l, written, file)
+	case l.Setting == mdx.InBrackets:
+		edit.Text = file
+		return edit, !strings.ContainsAny(file, "#|[]`\n") && strings.TrimSpace(file) == file
+	}
+	spellings := map[string]string{}
+	for part := range strings.SplitSeq(written, "/") {
+		spellings[Unescape(mdx.UnescapeTarget(part))] = part
+	}
+	parts := strings.Split(file, "/")
+	keepsSpaces := l.Setting == mdx.InAngles && !strings.Contains(written, "%20") || strings.Contains(written, " ")
+	for i, part := range parts {
+		if parts[i], ok = spellings[part]; !ok || strings.Contains(parts[i], ":") {
+			parts[i] = escape(part, keepsSpaces, escapedUnicode().MatchString(written))
+		}
+	}
+	edit.Text = strings.Join(parts, "/")
+	return edit, true
+}
+
+var escapedUnicode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[C-Fc-f][0-9A-Fa-f]%[89ABab]`) })
+
+// pathLength is that of a written target without its query and anchor.
+func pathLength(target string, setting mdx.Setting) int {
+	isName := setting == mdx.InBrackets || setting == mdx.InBraces
+	for i := range len(target) {
+		if target[i] == '#' && (isName || !strings.HasSuffix(target[:i], "&")) || target[i] == '?' && !isName {
+			return i
+		}
+	}
+	return len(target)
+}
+
+// Escape spells a path for any link in Markdown or HTML.
+func Escape(file string) string { return escape(file, false, false) }
+
+func escape(name string, keepSpaces, asciiOnly bool) string {
+	var text strings.Builder
+	for i := 0; i < len(name); {
+		r, size := utf8.DecodeRuneInString(name[i:])
+		isMarkup := strings.ContainsRune("%#?:&()[]{}<>\"'`\\|$", r)
+		if isMarkup || !unicode.IsPrint(r) || r == utf8.RuneError || r == ' ' && !keepSpaces || size > 1 && asciiOnly {
+			for _, b := range []byte(name[i : i+size]) {
+				fmt.Fprintf(&text, "%%%02X", b)
+			}
+		} else {
+			text.WriteRune(r)
+		}
+		i += size
+	}
+	return text.String()
+}
+
+// redirectTitle is Redirect for wikitext. There a title is often a word of its sentence, so it stays as the link's text.
+func redirectTitle(page []byte, l mdx.PlacedLink, written, title string) (mdx.Edit, bool) {
+	ok := !strings.ContainsAny(title, "#|[]{}<>\n")
+	if strings.Contains(written, "_") {
+		title = strings.ReplaceAll(title, " ", "_")
+	}
+	switch name, isTemplate := strings.CutPrefix(title, "Template:"); {
+	case l.Setting == mdx.InBraces && isTemplate && !strings.Contains(written, ":"):
+		title = name
+	case IsSubpage(title):
+	case strings.HasPrefix(written, ":"), l.Setting == mdx.InBraces && Namespace(title) == "":
+		title = ":" + title
+	}
+	whole := string(page[l.Start:l.End])
+	edit := mdx.Edit{Range: l.Range, Text: title + whole[len(written):]}
+	// After a category or a file, a | does not start a text.
+	isPlain := Namespace(written) == "" && !IsSubpage(written) && !strings.HasPrefix(written, ":")
+	if l.Setting == mdx.InBrackets && isPlain && strings.HasPrefix(strings.TrimLeft(string(page[l.End:min(l.End+16, len(page))]), " "), "]]") {
+		edit.Text += "|" + whole
+	}
+	return edit, ok
+}
+
+// Inline returns the edit that makes a link or an image in Markdown of a [[wikilink]], and the edit of any
+// other link's whole target. The target must be escaped already. Only a picture stays embedded.
+func Inline(page []byte, l mdx.PlacedLink, target string, isPicture bool) mdx.Edit {
+	if l.Kind != mdx.WikiLink {
+		return mdx.Edit{Range: l.Range, Text: target}
+	}
+	edit, text := mdx.Edit{Range: mdx.Range{Start: l.Start - len("[["), End: l.End}}, l.Text
+	for !strings.HasPrefix(string(page[edit.End:min(edit.End+2, len(page))]), "]]") {
+		edit.End++
+	}
+	edit.End += len("]]")
+	switch {
+	case isPicture && (text == l.Target || strings.Trim(text, "0123456789x") == ""):
+		text = "" // A number is a size.
+	case !isPicture && text == l.Target:
+		text = strings.ReplaceAll(strings.TrimPrefix(text, "#"), "#", " > ")
+	}
+	if !isPicture && Embeds(page, l) {
+		edit.Start--
+	}
+	edit.Text = "[" + strings.NewReplacer(`\`, `\\`, "|", `\|`).Replace(text) + "](" + target + ")"
+	return edit
+}
+
+// Embeds reports whether a link shows its target in the page, as an image and ![[name]] do.
+func Embeds(page []byte, l mdx.PlacedLink) bool {
+	return l.Kind == mdx.ImageLink || l.Kind == mdx.WikiLink && l.Start >= len("![[") && page[l.Start-len("![[")] == '!'
+}
