@@ -49,6 +49,17 @@ func Lexiang(login Login, spaces ...string) Source {
 // Resources is the resources of any MCP server, given by URL or command line. It is read-only.
 func Resources(server string) Source { return Source{source.Options{MCP: server}, server != ""} }
 
+// Server says how to reach the server of a profile: by MCP, its URL or command line, or else by the URL of its own API.
+// An empty Token is taken from LX_SOURCE_TOKEN.
+type Server struct{ MCP, URL, Token string }
+
+// Profile is some spaces of a server that a profile describes, given by its name or file. With none it is all of them.
+func Profile(profile string, server Server, spaces ...string) Source {
+	s := Source{source.Options{Profile: profile, MCP: server.MCP, Spaces: spaces}, profile != ""}
+	s.options.Account.URL, s.options.Account.Token = server.URL, server.Token
+	return s
+}
+
 // Demo is the bundled sample handbook.
 func Demo() Source { return Source{source.Options{Demo: true}, true} }
 

@@ -3,8 +3,10 @@ package lx_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -95,6 +97,22 @@ func TestFurtherSourcesAreReadOnly(t *testing.T) {
 	expect(t, lx.Folder("testdata/embedded"), lx.Options{Write: lx.Push, Beside: map[string]lx.Source{"/wiki": wiki}},
 		"grep -r timeout /kb /wiki; rm /wiki/Runbook.mdx",
 		"/kb/a.md:timeout 30\n/wiki/Runbook.mdx:timeout 60\nrm: cannot remove '/wiki/Runbook.mdx': Read-only file system\n")
+}
+
+func TestAProfileIsMountedWithItsToken(t *testing.T) {
+	wiki := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case r.Header.Get("Authorization") != "Bearer secret":
+			w.WriteHeader(http.StatusUnauthorized)
+		case strings.HasSuffix(r.URL.Path, "/pages"):
+			fmt.Fprint(w, `[{"title": "Home", "sub_url": "Home"}]`)
+		default:
+			fmt.Fprint(w, `{"id": 1, "title": "Home", "sub_url": "Home", "content_base64": "aGkK"}`)
+		}
+	}))
+	defer wiki.Close()
+	expect(t, lx.Profile("gitea", lx.Server{URL: wiki.URL + "/team/docs", Token: "secret"}), lx.Options{}, "grep -r hi", "Home.md:hi\n")
 }
 
 func TestASourceThatCannotBeMountedIsRefused(t *testing.T) {
