@@ -92,16 +92,24 @@ func TestInstalledPackages(t *testing.T) {
 	if err := addDocuments(stage, p.system, p.processor); err != nil {
 		t.Fatal(err)
 	}
-	built := must(wheel(stage, v, p))
 
-	t.Run("form of the wheel", func(t *testing.T) {
+	t.Run("form of the wheels", func(t *testing.T) {
 		t.Parallel()
 		oracle.Need(t, "twine", "wheel", "check-wheel-contents")
+		// The form does not depend on what the binary holds, so nothing is compiled for the other platforms.
 		u := newUser(t)
-		u.write(built.name, built.data)
-		u.run("twine", "check", "--strict", built.name)
-		u.run("wheel", "unpack", built.name)                       // It verifies each hash.
-		u.run("check-wheel-contents", "--ignore=W002", built.name) // Some modules have the same licence text.
+		if err := copyFiles(u.home, stage, "NOTICE"); err != nil {
+			t.Fatal(err)
+		}
+		u.run("cp", "-r", stage+"/licenses", ".")
+		for _, p := range platforms {
+			u.write(p.binary(), []byte("binary"))
+			built := must(wheel(u.home, v, p))
+			u.write("dist/"+built.name, built.data)
+			u.run("wheel", "unpack", "dist/"+built.name) // It verifies each hash.
+		}
+		u.run("sh", "-c", "twine check --strict dist/*")
+		u.run("check-wheel-contents", "--ignore=W002", "dist") // Some modules have the same licence text.
 	})
 
 	t.Run("python", func(t *testing.T) {
@@ -111,7 +119,7 @@ func TestInstalledPackages(t *testing.T) {
 		if err != nil {
 			oracle.Missing(t, "Python 3.9 with venv")
 		}
-		u := newUser(t)
+		u, built := newUser(t), must(wheel(stage, v, p))
 		u.write("dist/"+built.name, built.data)
 		u.run(strings.TrimSpace(string(executable)), "-m", "venv", "venv")
 		u.run("sh", "-c", ". venv/bin/activate; "+example("sh", "pip"))

@@ -13,6 +13,12 @@ import (
 // structured content, if it has any: as JSON, with every newline and quote of a page escaped.
 var textHiders = []string{"claude-code", "codex"}
 
+// readsOnlyStructured is true of the clients in sdk/. The text would double a result that may be many megabytes.
+func readsOnlyStructured(ctx context.Context) bool {
+	name := clientName(ctx)
+	return name == "lx-python" || name == "lx-node"
+}
+
 // isStructured reports whether the client of a request gets structured results.
 func (s *Server) isStructured(ctx context.Context) bool {
 	name := clientName(ctx)

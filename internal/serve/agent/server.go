@@ -134,6 +134,9 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 	reply.IsError = !ok
 	if s.isStructured(ctx) {
 		reply.StructuredContent = result
+		if readsOnlyStructured(ctx) {
+			reply.Content = []mcp.Content{}
+		}
 	}
 	return reply, nil
 }

@@ -139,6 +139,17 @@ func TestAClientThatWouldHideTheTextGetsOnlyText(t *testing.T) {
 	}
 }
 
+func TestOurOwnClientsGetNoText(t *testing.T) {
+	for _, name := range []string{"lx-python", "lx-node"} {
+		c := handshakeAs(t, name, linkTo(t, listen(t, newServer(t, func(*Config) {}), Access{})), mcp.LATEST_LEGACY_PROTOCOL_VERSION)
+		reply, err := c.CallTool(t.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "bash", Arguments: map[string]string{"command": "echo a"}}})
+		check(t, err)
+		if len(reply.Content) > 0 || reply.StructuredContent == nil {
+			t.Errorf("%s got %+v", name, reply)
+		}
+	}
+}
+
 func TestTheDescriptionIsShortWhateverIsMounted(t *testing.T) {
 	privateHome(t)
 	s, err := session.Open(t.Context(), session.Options{Source: source.Options{Demo: true, Write: source.WriteDraft}, Limits: shell.DefaultLimits()})

@@ -80,7 +80,7 @@ class Shell:
             # The server's own defaults suit a model, not a program: it would cut output and end an idle session.
             "max-output": "1G" if max_output is None else max_output, "session-idle": "1000000h",
         }
-        command = [os.fspath(binary or _bundled_binary()), "mcp", "serve", f"--demo={demo}"]
+        command = [os.fspath(binary or _bundled_binary()), "mcp", "serve", f"--demo={bool(demo)}"]
         command += [f"--{name}={text}" for name, value in options.items() for text in _texts(name, value)]
         variables = {**os.environ, **(env or {})}
         token_variable = "LX_SOURCE_TOKEN" if profile else "LX_RESOURCES_TOKEN" if mcp else "LX_ACCESS_TOKEN"
