@@ -6,13 +6,13 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
 	"syscall"
 	"testing"
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/dev/oracle"
 	"lx/vfs"
 	"lx/vfs/draft"
@@ -45,7 +45,7 @@ func hostOf(t *testing.T, dir string) *vfs.Host {
 }
 
 func draftsIn(dir string) *draft.Set {
-	return draft.OnDisk(func() (string, error) { return filepath.Join(dir, "drafts"), nil })
+	return draft.Open(func() (state.Store, error) { return state.Dir(dir).Sub("drafts"), nil })
 }
 
 func must(t *testing.T, err error) {

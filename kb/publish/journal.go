@@ -6,12 +6,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
-	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/vfs/draft"
 )
 
@@ -56,18 +54,24 @@ type Progress struct {
 
 // Journal is the file of one job. A nil Journal writes nothing.
 type Journal struct {
-	name string
+	store state.Store
+	name  string
 	// size is the length of the file's whole lines.
 	size int64
 }
 
-// JournalOf returns the journal of an action on a file. dir holds a source's record of pushes.
-func JournalOf(dir, id string, action Action) *Journal {
-	return &Journal{name: filepath.Join(dir, "journal", home.Key(string(action), id))}
+// JournalOf returns the journal of an action on a file. pushes holds a source's record of pushes.
+func JournalOf(pushes state.Store, id string, action Action) *Journal {
+	return &Journal{store: pushes.Sub("journal"), name: home.Key(string(action), id)}
 }
 
-// Dir is the directory of all the source's journals. Only one push at a time uses it.
-func (j *Journal) Dir() string { return filepath.Dir(j.name) }
+// Dir is a private directory on the host that only one push at a time uses. Journals that are files are in it.
+func (j *Journal) Dir() (string, error) {
+	if dir, ok := j.store.Folder(); ok {
+		return dir, nil
+	}
+	return home.State("undo-1", home.Key(j.store.Name()))
+}
 
 // ErrDamagedJournal is the error for a journal that cannot be understood.
 var ErrDamagedJournal = errors.New("the journal of its last push is damaged, or was written by a later lx; " +
@@ -77,7 +81,7 @@ const journalUnwritable = "the push's journal cannot be written"
 
 // Load reads the intent with its latest progress. It reports whether a job on a draft with this base is under way.
 func (j *Journal) Load(base draft.Blob, into Record) (found bool, err error) {
-	data, err := atomicfile.ReadFile(j.name)
+	data, err := j.store.Read(j.name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return false, nil
 	} else if err != nil {
@@ -104,15 +108,8 @@ func (j *Journal) Begin(record Record, durable bool) error {
 		return nil
 	}
 	record.intent().Version = journalVersion
-	err := atomicfile.Fill(j.name, func(file *os.File) (err error) {
-		if err = encode(file, record); err == nil {
-			j.size, err = file.Seek(0, io.SeekCurrent)
-		}
-		if err == nil && durable {
-			err = file.Sync()
-		}
-		return err
-	})
+	var err error
+	j.size, err = j.store.Fill(j.name, func(out io.Writer) error { return encode(out, record) }, durable)
 	return WithoutPath(journalUnwritable, err)
 }
 
@@ -131,11 +128,11 @@ func (j *Journal) Advance(to Progress, durable bool) error {
 	line, err := json.Marshal(to)
 	line = append(line, '\n')
 	if err == nil {
-		err = atomicfile.AppendAt(j.name, j.size, line)
+		err = j.store.AppendAt(j.name, j.size, line)
 	}
 	j.size += int64(len(line))
 	if err == nil && durable {
-		err = atomicfile.Sync(j.name)
+		err = j.store.Sync(j.name)
 	}
 	return WithoutPath(journalUnwritable, err)
 }
@@ -145,8 +142,5 @@ func (j *Journal) Drop() error {
 	if j == nil {
 		return nil
 	}
-	if err := atomicfile.Remove(j.name); !errors.Is(err, fs.ErrNotExist) {
-		return WithoutPath(journalUnwritable, err)
-	}
-	return nil
+	return WithoutPath(journalUnwritable, j.store.Remove(j.name))
 }

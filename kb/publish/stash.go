@@ -3,13 +3,11 @@ package publish
 import (
 	"context"
 	"io"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/mdx"
 )
 
@@ -24,13 +22,13 @@ type Stash struct {
 	// Elsewhere, unless nil, opens a file of another source, from which a page has been copied.
 	Elsewhere func(ctx context.Context, id string) (io.ReadCloser, error)
 
-	dir    string
+	store  state.Store
 	wanted func() (map[string]bool, error)
 }
 
 // StashOf returns the stash in a source's record of pushes. wanted lists the files that drafts add to pages.
-func StashOf(dir string, wanted func() (map[string]bool, error)) *Stash {
-	return &Stash{dir: filepath.Join(dir, "stash-1"), wanted: sync.OnceValues(wanted)}
+func StashOf(pushes state.Store, wanted func() (map[string]bool, error)) *Stash {
+	return &Stash{store: pushes.Sub("stash-1"), wanted: sync.OnceValues(wanted)}
 }
 
 // FilesIn returns the ids of a page's files.
@@ -43,8 +41,6 @@ func FilesIn(page []*mdx.Block) map[string]bool {
 	}
 	return ids
 }
-
-func (s *Stash) file(id string) string { return filepath.Join(s.dir, home.Key(id)) }
 
 // Wanted reports whether some draft adds a file to a page.
 func (s *Stash) Wanted(id string) (bool, error) {
@@ -60,18 +56,18 @@ func (s *Stash) Has(id string) bool {
 	if s == nil {
 		return false
 	}
-	_, err := os.Stat(s.file(id))
+	_, err := s.store.Stat(home.Key(id))
 	return err == nil
 }
 
 // Put keeps a file durably.
 func (s *Stash) Put(id string, data []byte) error {
-	return WithoutPath("no copy can be kept", atomicfile.Fill(s.file(id), atomicfile.Synced(data)))
+	return WithoutPath("no copy can be kept", s.store.Write(home.Key(id), data))
 }
 
 // Open reads a file that the stash has.
 func (s *Stash) Open(id string) (io.ReadCloser, error) {
-	file, err := os.Open(s.file(id))
+	file, err := s.store.Open(home.Key(id))
 	if err != nil {
 		return nil, WithoutPath("its copy cannot be read", err)
 	}
@@ -80,11 +76,12 @@ func (s *Stash) Open(id string) (io.ReadCloser, error) {
 
 // Expire removes the files that were put here before a time, unless a draft still wants them.
 func (s *Stash) Expire(before time.Time) {
-	entries, _ := os.ReadDir(s.dir) // What cannot be removed now waits for the next push.
+	s.store.Tidy(before)
+	names, _ := s.store.List() // What cannot be removed now waits for the next push.
 	old := map[string]bool{}
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
-			old[filepath.Join(s.dir, entry.Name())] = true
+	for _, name := range names {
+		if info, err := s.store.Stat(name); err == nil && info.Modified.Before(before) {
+			old[name] = true
 		}
 	}
 	if len(old) == 0 {
@@ -95,9 +92,9 @@ func (s *Stash) Expire(before time.Time) {
 		return
 	}
 	for id := range wanted {
-		delete(old, s.file(id))
+		delete(old, home.Key(id))
 	}
 	for name := range old {
-		_ = atomicfile.Remove(name)
+		_ = s.store.Remove(name)
 	}
 }

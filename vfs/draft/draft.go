@@ -1,6 +1,6 @@
 // Package draft keeps the edits made to a source until they are pushed or discarded.
 //
-// A [Set] is shared by every process that opens its directory. A change is
+// A [Set] is shared by every process that opens its store. A change is
 // written before Update returns, so it survives kill -9, and Flush makes it
 // survive a power cut.
 //
@@ -19,7 +19,7 @@
 //
 // "blobs" holds the bytes, under the names that blob.go describes. They are written
 // before the line that names them, and removed only after the line that frees
-// them is durable. Writers hold the file lock "lock"; readers take none.
+// them is durable. Writers hold the lock "lock"; readers take none.
 //
 // Version 1 had no table, no appended blobs, no authors and no doubts. Its log
 // is read as it is, and replaced at the first change.

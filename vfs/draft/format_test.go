@@ -19,7 +19,7 @@ func TestVersion1Opens(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata/v1")); err != nil {
 		t.Fatal(err)
 	}
-	set := draft.OnDisk(func() (string, error) { return dir, nil })
+	set := setIn(dir)
 	if err := set.Refresh(); err != nil {
 		t.Fatal(err)
 	}

@@ -12,12 +12,11 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
+	"time"
 
-	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 )
 
 const (
@@ -64,12 +63,12 @@ func appendLine(to []byte, t transaction) ([]byte, error) {
 	return appendChecked(to, body), err
 }
 
-func (d *diskStorage) news() (start *index, log []transaction, err error) {
+func (d *lasting) news() (start *index, log []transaction, err error) {
 	if err := d.find(); err != nil {
 		return nil, nil, err
 	}
 	for missing := ""; ; {
-		state, log, fromStart, err := d.readLog()
+		at, log, fromStart, err := d.readLog()
 		if err != nil {
 			return nil, nil, err
 		}
@@ -78,70 +77,73 @@ func (d *diskStorage) news() (start *index, log []transaction, err error) {
 		}
 		if fromStart && len(log) > 0 && log[0].Table != nil {
 			info := log[0].Table
-			t, err := openTable(d.path(info.Name), info.Size)
+			t, err := openTable(d.store, *info)
 			if errors.Is(err, fs.ErrNotExist) && missing != info.Name {
 				missing = info.Name // Another process may just have replaced the log and its table.
 				continue
+			} else if errors.Is(err, state.ErrUnavailable) {
+				return nil, nil, failed("read", err)
 			} else if err != nil {
 				return nil, nil, errDamagedTable
 			}
-			start, state.tableSize = newIndex(t, info.Totals), info.Size
+			start, at.tableSize = newIndex(t, info.Totals), info.Size
 		}
-		d.log = state
+		d.log = at
 		return start, log, nil
 	}
 }
 
 // logName says enough for a person to find the log, and tells a script nothing of the host.
-func (d *diskStorage) logName() string {
-	return "lx's state file .../" + path.Join(filepath.Base(filepath.Dir(d.dir)), filepath.Base(d.dir), "log")
+func (d *lasting) logName() string {
+	dir := d.store.Name()
+	return "lx's state file .../" + path.Join(path.Base(path.Dir(dir)), path.Base(dir), "log")
 }
 
 // readLog returns the transactions that follow d.log, or all of them if the log has been replaced.
-func (d *diskStorage) readLog() (state logState, log []transaction, fromStart bool, err error) {
-	state = d.log
-	data, fromStart, err := atomicfile.Tail(d.path("log"), state.header, state.size)
+func (d *lasting) readLog() (at logState, log []transaction, fromStart bool, err error) {
+	at = d.log
+	data, fromStart, err := d.store.Tail("log", at.header, at.size)
 	if err != nil {
-		return state, nil, false, failed("read", err)
+		return at, nil, false, failed("read", err)
 	}
 	if fromStart {
 		header := bytes.Clone(data[:bytes.IndexByte(data, '\n')+1])
 		if len(data) > 0 && !bytes.HasPrefix(header, []byte(headerStart)) && !bytes.HasPrefix(header, []byte(version1HeaderStart)) {
-			return state, nil, false, fmt.Errorf("%s is damaged, or was written by a later lx", d.logName())
+			return at, nil, false, fmt.Errorf("%s is damaged, or was written by a later lx", d.logName())
 		}
-		data, state = data[len(header):], logState{header: header, size: int64(len(header))}
+		data, at = data[len(header):], logState{header: header, size: int64(len(header))}
 	}
 	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
-		state.lines++
+		at.lines++
 		var t transaction
 		if body, ok := checked(line[:len(line)-1]); !ok || json.Unmarshal(body, &t) != nil {
-			return state, nil, false, fmt.Errorf("line %d of %s is damaged; remove that line to go on without the change that it held", state.lines+1, d.logName())
+			return at, nil, false, fmt.Errorf("line %d of %s is damaged; remove that line to go on without the change that it held", at.lines+1, d.logName())
 		}
 		log = append(log, t)
-		state.size += int64(len(line))
+		at.size += int64(len(line))
 	}
-	return state, log, fromStart, nil
+	return at, log, fromStart, nil
 }
 
-func (d *diskStorage) append(t transaction, live *index) error {
+func (d *lasting) append(t transaction, live *index) error {
 	line, err := appendLine(nil, t)
 	// Version 1 can say that drafts are dropped, which must work even with no room for a new log.
 	if err == nil && (len(d.log.header) == 0 || len(t.Put) > 0 && !bytes.HasPrefix(d.log.header, []byte(headerStart))) {
 		d.log, err = d.replaceLog(linesOf(live))
 	}
 	if err == nil {
-		err = atomicfile.AppendAt(d.path("log"), d.log.size, line)
+		err = d.store.AppendAt("log", d.log.size, line)
 	}
 	if err != nil {
 		return failed("save", err)
 	}
 	d.log.size += int64(len(line))
 	d.log.lines++
-	d.unsynced[d.path("log")] = true
+	d.unsynced["log"] = true
 	return nil
 }
 
-func (d *diskStorage) isLong(atRest bool) bool {
+func (d *lasting) isLong(atRest bool) bool {
 	if atRest {
 		return d.log.size > maxLogAtRest
 	}
@@ -155,7 +157,7 @@ func linesOf(live *index) (log []transaction) {
 	return log
 }
 
-func (d *diskStorage) replaceLog(log []transaction) (state logState, err error) {
+func (d *lasting) replaceLog(log []transaction) (at logState, err error) {
 	header := []byte(headerStart + rand.Text() + "\n")
 	text := bytes.Clone(header)
 	for _, t := range log {
@@ -163,13 +165,13 @@ func (d *diskStorage) replaceLog(log []transaction) (state logState, err error) 
 			return d.log, err
 		}
 	}
-	if err := atomicfile.Write(d.path("log"), text); err != nil {
+	if err := d.store.Write("log", text); err != nil {
 		return d.log, err
 	}
 	return logState{header: header, size: int64(len(text)), lines: len(log)}, nil
 }
 
-func (d *diskStorage) shorten(live *index) (err error) {
+func (d *lasting) shorten(live *index) (err error) {
 	var log []transaction
 	var info tableInfo
 	if live.totals.Drafts <= maxUntabled {
@@ -182,36 +184,34 @@ func (d *diskStorage) shorten(live *index) (err error) {
 		_, err = d.replaceLog(log)
 	}
 	if err != nil {
-		if info.Name != "" {
-			os.Remove(d.path(info.Name))
+		// Over a network, the log may have been replaced all the same.
+		if info.Name != "" && !errors.Is(err, state.ErrUnavailable) {
+			_ = d.store.Remove(info.Name)
 		}
 		return err
 	}
 	// The old table may go only once no power cut can bring back the log that names it.
-	if err := atomicfile.Sync(d.dir); err != nil {
+	if err := d.store.Sync("."); err != nil {
 		return err
 	}
-	files, err := os.ReadDir(d.dir)
-	for _, file := range files {
-		if name := file.Name(); name != info.Name && (strings.HasPrefix(name, tablePrefix) || strings.HasPrefix(name, atomicfile.TempPrefix)) {
-			os.Remove(d.path(name)) // Windows refuses while it is mapped, and then a later turn does it.
+	d.store.Tidy(time.Now())
+	names, err := d.store.List()
+	for _, name := range names {
+		if name != info.Name && strings.HasPrefix(name, tablePrefix) {
+			_ = d.store.Remove(name) // Windows refuses while it is mapped, and then a later turn does it.
 		}
 	}
 	return err
 }
 
-func (d *diskStorage) writeTable(live *index) (tableInfo, error) {
+func (d *lasting) writeTable(live *index) (tableInfo, error) {
 	info := tableInfo{Name: tablePrefix + rand.Text(), Totals: live.totals}
 	changes, err := live.changes()
 	if err != nil {
 		return info, err
 	}
-	err = atomicfile.Fill(d.path(info.Name), func(file *os.File) (err error) {
-		if err = live.table.writeWith(changes, bufio.NewWriterSize(file, 256<<10)); err != nil {
-			return err
-		}
-		info.Size, err = file.Seek(0, io.SeekCurrent)
-		return errors.Join(err, file.Sync())
-	})
+	info.Size, err = d.store.Fill(info.Name, func(out io.Writer) error {
+		return live.table.writeWith(changes, bufio.NewWriterSize(out, 256<<10))
+	}, true)
 	return info, err
 }

@@ -12,10 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/base/state"
 	"lx/vfs/draft"
 )
 
-func setIn(dir string) *draft.Set { return draft.OnDisk(func() (string, error) { return dir, nil }) }
+func setIn(dir string) *draft.Set {
+	return draft.Open(func() (state.Store, error) { return state.Dir(dir), nil })
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()

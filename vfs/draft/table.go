@@ -7,14 +7,13 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
-	"lx/internal/base/mapped"
+	"lx/internal/base/state"
 )
 
 // A table is the drafts as of some moment, as lines that are sorted by key. It
@@ -47,21 +46,17 @@ func draftKey(id string) string      { return "d" + strconv.QuoteToASCII(id) }
 func parentKey(parent string) string { return "p" + strconv.QuoteToASCII(parent) }
 func placeKey(place Place) string    { return parentKey(place.Parent) + strconv.QuoteToASCII(place.Name) }
 
-func openTable(name string, size int64) (*table, error) {
-	file, err := os.Open(name)
+func openTable(store state.Store, info tableInfo) (*table, error) {
+	data, release, err := store.Map(info.Name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.Size() != size {
+	if int64(len(data)) != info.Size {
+		release()
 		return nil, errDamagedTable
 	}
-	data, err := mapped.Open(file, int(size))
-	if err != nil {
-		return nil, err
-	}
 	t := &table{data: data}
-	runtime.AddCleanup(t, func(data []byte) { _ = mapped.Close(data) }, data)
+	runtime.AddCleanup(t, func(release func()) { release() }, release)
 	return t, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"syscall"
+
+	"lx/internal/base/state"
 )
 
 // transaction is one line of the log.
@@ -75,7 +77,9 @@ func (s *Set) Update(edit func(*Tx) error) error {
 		if err == nil {
 			err = s.commit(tx)
 		}
-		if err != nil {
+		if errors.Is(err, state.ErrUnavailable) {
+			return err // The transaction may have been stored, so its files must stay.
+		} else if err != nil {
 			// A file that was released and is now written again must last until that release is durable.
 			s.removeUnused(slices.DeleteFunc(tx.written, func(file string) bool { return slices.Contains(s.released, file) }))
 			return err

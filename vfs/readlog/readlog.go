@@ -8,7 +8,7 @@
 //
 // The events are in 64 files, "1-00" to "1-3f", chosen by the CRC-32 of the
 // file's id. An event is a line; event.go gives its fields. A line that cannot be
-// parsed is passed over. Writers hold the file lock "lock"; readers take none.
+// parsed is passed over. Writers hold the lock "lock"; readers take none.
 // A file that has grown long is replaced by the fewest events that say the same,
 // without those older than 30 days.
 //
@@ -25,6 +25,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"lx/internal/base/state"
 )
 
 // MaxText is the largest text that is kept. A larger file is known by its size and time.
@@ -78,7 +80,7 @@ func (v Version) Same(other Version) bool {
 
 // Log is the events of one source. It is safe for concurrent use, and a nil Log remembers nothing.
 type Log struct {
-	locate func() (events, texts string, err error)
+	locate func() (events state.Store, texts string, err error)
 
 	// flushing is held by Flush, and shared by those who must see each event either in memory or on disk.
 	flushing sync.RWMutex
@@ -93,8 +95,8 @@ type Log struct {
 	lineBytes int
 }
 
-// Open returns the log kept in the directories that locate names. That is called only when they are needed.
-func Open(locate func() (events, texts string, err error)) *Log {
+// Open returns the log kept in the store, and the directory of copies, that locate gives. That is called only when they are needed.
+func Open(locate func() (events state.Store, texts string, err error)) *Log {
 	return &Log{locate: locate, pending: map[string][]event{}, copies: map[string][]byte{}}
 }
 

@@ -7,10 +7,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+
+	"lx/internal/base/state"
 )
 
 func logIn(dir string) *Log {
-	return Open(func() (string, string, error) { return filepath.Join(dir, "events"), filepath.Join(dir, "texts"), nil })
+	return Open(func() (state.Store, string, error) {
+		return state.Dir(dir).Sub("events"), filepath.Join(dir, "texts"), nil
+	})
 }
 
 func must(t *testing.T, err error) {
@@ -60,7 +64,7 @@ func TestShorteningKeepsEveryMemory(t *testing.T) {
 		}
 		must(t, log.Flush())
 		before := log.Recall("f")
-		must(t, shorten(shardPath(filepath.Join(dir, "events"), shardOf("f"))))
+		must(t, shorten(state.Dir(dir).Sub("events"), shardName(shardOf("f"))))
 		if after := log.Recall("f"); len(before) == 0 || !reflect.DeepEqual(before, after) {
 			t.Errorf("seed %d: %+v became %+v", seed, before["0"], after["0"])
 		}
@@ -83,7 +87,7 @@ func TestReadingEverythingCopiesLittle(t *testing.T) {
 
 func TestACutLineSpoilsNoOther(t *testing.T) {
 	dir := t.TempDir()
-	log, file := logIn(dir), shardPath(filepath.Join(dir, "events"), shardOf("f"))
+	log, file := logIn(dir), filepath.Join(dir, "events", shardName(shardOf("f")))
 	log.Read([]string{"a"}, "f", Version{}, []byte("one"))
 	must(t, log.Flush())
 	must(t, os.Truncate(file, 20))

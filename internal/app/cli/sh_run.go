@@ -79,7 +79,7 @@ func (a *app) runInSession(ctx context.Context, script shell.Script, how oneShot
 		return runOnce(ctx, s, script, how, ""), nil
 	}
 	ctx = draft.WithAuthor(ctx, draft.Author(how.session))
-	stored, err := agent.OpenStored(ctx, how.session, a.Limits.Timeout, os.Stderr)
+	stored, err := agent.OpenStored(ctx, a.Source.State, how.session, a.Limits.Timeout, os.Stderr)
 	if err != nil {
 		return result, err
 	}

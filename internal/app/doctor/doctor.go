@@ -15,6 +15,7 @@ import (
 
 	"lx/internal/app/source"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
@@ -204,9 +205,10 @@ func (e examination) store(options source.Options) {
 	} else {
 		e.say(Sound, "pages", "%d cached, in %s", held.Texts, vfs.FormatBytes(held.DiskBytes))
 	}
-	drafts := draft.OnDisk(func() (string, error) { return service.StateDir("drafts") })
+	drafts := draft.Open(func() (state.Store, error) { return service.State("drafts") })
 	if err := readAll(drafts); err != nil {
-		dir, _ := service.StateDir("drafts")
+		store, _ := service.State("drafts")
+		dir, _ := store.Folder()
 		e.say(Broken, "drafts", "%v; restore %s from a backup, or move it aside to start with no drafts", err, dir)
 	} else {
 		e.say(Sound, "drafts", "%d not pushed", source.CountDrafts(drafts))

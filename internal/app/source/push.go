@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb/publish"
 )
@@ -29,16 +30,17 @@ func (s *Source) Target() (publish.Target, error) {
 	return backend.Target(s.KB), nil
 }
 
-// PushDir is the directory of the journal and history of pushes.
-func (s *Source) PushDir() (string, error) {
+// Pushes holds the journal and history of pushes.
+func (s *Source) Pushes() (state.Store, error) {
 	if s.scratch != nil {
-		return s.scratch()
+		dir, err := s.scratch()
+		return state.Dir(dir), err
 	}
-	return s.DiscardsDir()
+	return s.Discards()
 }
 
-// DiscardsDir is the directory of what has been discarded, which lasts as drafts do.
-func (s *Source) DiscardsDir() (string, error) { return s.StateDir("pushes") }
+// Discards holds what has been discarded, which lasts as drafts do.
+func (s *Source) Discards() (state.Store, error) { return s.State("pushes") }
 
 // keepPushesUntilClose is for a source that forgets what was pushed when the process ends, as the history must too.
 func (s *Source) keepPushesUntilClose() {

@@ -6,6 +6,7 @@ import (
 
 	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb/merge"
 	"lx/vfs"
@@ -26,20 +27,20 @@ func (s *Source) safeguards() vfs.Safeguards {
 
 // keep puts a draft where 'git reflog' lists it.
 func (s *Source) keep(name string, by draft.Author, d draft.Draft) error {
-	dir, err := s.DiscardsDir()
+	discards, err := s.Discards()
 	if err != nil {
 		return err
 	}
-	return push.Keep(dir, by, s.Overlay.Drafts(), d, name)
+	return push.Keep(discards, by, s.Overlay.Drafts(), d, name)
 }
 
 // readLogDirs keeps the copies of what was read with the cache, so that they go when it does.
-func (s *Source) readLogDirs() (events, texts string, err error) {
+func (s *Source) readLogDirs() (events state.Store, texts string, err error) {
 	key, err := s.key()
 	if err != nil {
-		return "", "", err
+		return events, "", err
 	}
-	events, err = s.StateDir("reads")
+	events, err = s.State("reads")
 	copies, copiesErr := copiesRoot()
 	return events, filepath.Join(copies, key), errors.Join(err, copiesErr)
 }

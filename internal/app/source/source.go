@@ -14,6 +14,7 @@ import (
 
 	"lx/commands"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/internal/edit/worktree"
 	"lx/internal/search/vectors"
 	"lx/kb"
@@ -58,6 +59,8 @@ type Options struct {
 	CacheLimit int64
 	// DraftLimit bounds the bytes of the drafts. 0 stands for DefaultDraftLimit.
 	DraftLimit int64
+	// State, unless zero, holds the drafts and the records of pushes in place of lx's state directory.
+	State state.Store `json:"-"`
 	// Memory, unless nil, bounds the files that are open for writing.
 	Memory *vfs.Quota `json:"-"`
 	// OnReply, unless nil, runs after each remote call that succeeds.
@@ -131,7 +134,7 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 	if err != nil || base == nil {
 		return s, err
 	}
-	drafts := draft.OnDisk(func() (string, error) { return s.StateDir("drafts") })
+	drafts := draft.Open(func() (state.Store, error) { return s.State("drafts") })
 	drafts.Limit = cmp.Or(options.DraftLimit, DefaultDraftLimit)
 	s.Overlay = vfs.NewOverlayOf(base, drafts, options.Memory)
 	s.Overlay.Safeguards = s.safeguards()
@@ -213,13 +216,14 @@ func (s *Source) CacheDir() (string, error) {
 	return filepath.Join(root, key), err
 }
 
-// StateDir is a directory for what this source keeps for good, such as "drafts".
-func (s *Source) StateDir(name string) (string, error) {
+// State is a store for what this source keeps for good, such as "drafts".
+func (s *Source) State(name string) (store state.Store, err error) {
 	key, err := s.key()
 	if err != nil {
-		return "", err
+		return store, err
 	}
-	return home.State("sources", key, name)
+	store, err = s.Options.State.OrHome()
+	return store.Sub("sources/" + key + "/" + name), err
 }
 
 // FS is what to mount at /kb.

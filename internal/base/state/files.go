@@ -27,6 +27,14 @@ func Home() (Store, error) {
 	return Dir(dir), err
 }
 
+// OrHome returns the store, or [Home] in place of the zero Store.
+func (s Store) OrHome() (Store, error) {
+	if s.backend == nil {
+		return Home()
+	}
+	return s, nil
+}
+
 // Folder returns the directory of a store that is kept in files.
 func (s Store) Folder() (dir string, ok bool) {
 	_, ok = s.backend.(files)

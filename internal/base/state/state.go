@@ -37,6 +37,10 @@ type Backend interface {
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 }
 
+// ErrUnavailable matches the errors of a backend that cannot be reached, and of a
+// holder that has lost its lock. A change that fails so may have been made all the same.
+var ErrUnavailable = errors.New("lx's shared state is unavailable")
+
 // Info describes what a name holds.
 type Info struct {
 	Size     int64
@@ -137,7 +141,7 @@ func (s Store) Append(name string, data []byte) (size int64, err error) {
 }
 
 // AppendAt cuts a name to offset, which drops whatever torn tail a crash has left, and adds data.
-// The name must be there, and the caller holds the lock that keeps other writers out.
+// Any gap is filled with zeros. The name must be there, and the caller holds the lock that keeps other writers out.
 func (s Store) AppendAt(name string, offset int64, data []byte) error {
 	return s.backend.AppendAt(s.whole(name), offset, data)
 }

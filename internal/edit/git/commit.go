@@ -8,6 +8,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/base/plural"
+	"lx/internal/base/state"
 	"lx/vfs"
 )
 
@@ -52,13 +53,13 @@ func (v *commit) run(s *span) error {
 	} else if len(s.Args) > 0 {
 		return errors.New("a commit only names the next push; to send some files alone, use 'git push PATH...'")
 	}
-	count, stored := 0, map[string]bool{}
+	count, stored := 0, map[state.Store]bool{}
 	err = s.each(nil, func(r *run) error {
 		changes, err := r.pending()
-		if count += len(changes); err != nil || len(changes) == 0 || stored[historyDir(r)] {
+		if count += len(changes); err != nil || len(changes) == 0 || stored[historyOf(r)] {
 			return err
 		}
-		stored[historyDir(r)] = true
+		stored[historyOf(r)] = true
 		if earlier := r.Message(); earlier != "" && !v.amend {
 			return r.SetMessage(message + "\n\n" + earlier)
 		}

@@ -9,16 +9,16 @@ import (
 
 // OfDrafts returns the workspace of a source's drafts.
 func OfDrafts(ctx context.Context, s *source.Source) (*Workspace, error) {
-	dir, err := s.PushDir()
+	pushes, err := s.Pushes()
 	if err != nil {
 		return nil, err
 	}
-	discards, err := s.DiscardsDir()
+	discards, err := s.Discards()
 	if err != nil {
 		return nil, err
 	}
 	target, refusal := s.Target()
-	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, Dir: dir, DiscardsDir: discards}
+	repo := &push.Repo{Tree: push.NewDrafts(ctx, s.Overlay), Target: target, State: pushes, Lasting: discards}
 	if s.Lexiang != nil && refusal == nil {
 		repo.Download = s.Lexiang.Client().DownloadFile
 	}

@@ -57,7 +57,7 @@ func interleave(lists [][]part) (entries []entry) {
 // pushed returns what a push did in the part's source.
 func (p part) pushed() ([]push.Item, error) {
 	items, err := p.record.Items()
-	return slices.DeleteFunc(items, func(item push.Item) bool { return !p.run.claims(historyDir, item.Scope) }), err
+	return slices.DeleteFunc(items, func(item push.Item) bool { return !p.run.claims(historyOf, item.Scope) }), err
 }
 
 // discarded returns the changes of the part that a pathspec picks. It warns of a damaged one.
@@ -68,6 +68,6 @@ func (p part) discarded(spec pathspec) []push.Discarded {
 	}
 	spec = spec.in(p.run.root.Dir)
 	return slices.DeleteFunc(items, func(item push.Discarded) bool {
-		return !spec.wants(item.Change()) || !p.run.claims(discardsDir, item.Draft.Scope)
+		return !spec.wants(item.Change()) || !p.run.claims(discardsOf, item.Draft.Scope)
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 func TestAScriptIsToldWhatFailedAndNoPathOfTheHost(t *testing.T) {
 	d := newDesk(t, "folder")
-	dir := must(d.Sources[0].PushDir())
+	dir := must(d.Sources[0].Pushes()).Name()
 	if os.RemoveAll(dir) != nil || os.WriteFile(dir, nil, 0o600) != nil {
 		t.Fatal("cannot put a file in place of", dir)
 	}

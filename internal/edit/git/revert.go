@@ -8,6 +8,7 @@ import (
 	"lx/commands/command"
 	"lx/commands/option"
 	"lx/internal/base/plural"
+	"lx/internal/base/state"
 )
 
 type revert struct{ dry bool }
@@ -38,7 +39,7 @@ func (v *revert) run(s *span) error {
 
 func (v *revert) undo(s *span, pushed entry) error {
 	done, failed := 0, 0
-	described := map[string]bool{}
+	described := map[state.Store]bool{}
 	undoPart := func(p part) error {
 		r := p.run
 		items, err := p.pushed()
@@ -47,10 +48,10 @@ func (v *revert) undo(s *span, pushed entry) error {
 		}
 		outcomes, err := r.Revert(items, v.dry)
 		drafted, left, _ := r.report(outcomes, false)
-		if done, failed = done+drafted, failed+left; err != nil || drafted == 0 || v.dry || described[historyDir(r)] {
+		if done, failed = done+drafted, failed+left; err != nil || drafted == 0 || v.dry || described[historyOf(r)] {
 			return err
 		}
-		described[historyDir(r)] = true
+		described[historyOf(r)] = true
 		return r.SetMessage(strings.TrimSpace(fmt.Sprintf("Revert %s \"%s\"\n\n%s", pushed.ID[:shortID], subject(pushed.Message), r.Message())))
 	}
 	for _, p := range pushed.parts {

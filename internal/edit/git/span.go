@@ -12,6 +12,7 @@ import (
 
 	"lx/commands/command"
 	"lx/internal/app/source"
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/vfs"
 	"lx/vfs/draft"
@@ -229,11 +230,11 @@ func (r *run) liftedFile(f fileDiff) fileDiff {
 
 // Spaces of one server and user share one store of drafts, history and discards, even when they are mounted as several sources.
 
-func historyDir(r *run) string  { return r.Repo.Dir }
-func discardsDir(r *run) string { return cmp.Or(r.DiscardsDir, r.Repo.Dir) }
+func historyOf(r *run) state.Store  { return r.State }
+func discardsOf(r *run) state.Store { return cmp.Or(r.Lasting, r.State) }
 
 // sharers returns the open sources, this one included, that have the same store.
-func (r *run) sharers(store func(*run) string) []*run {
+func (r *run) sharers(store func(*run) state.Store) []*run {
 	return slices.DeleteFunc(slices.Clone(r.runs), func(other *run) bool { return other.Workspace == nil || store(other) != store(r) })
 }
 
@@ -244,7 +245,7 @@ func (r *run) shows(scope string) bool {
 }
 
 // claims reports whether it falls to this source to show what its store has of a space.
-func (r *run) claims(store func(*run) string, scope string) bool {
+func (r *run) claims(store func(*run) state.Store, scope string) bool {
 	sharers := r.sharers(store)
 	return len(sharers) == 1 || r == sharers[max(0, slices.IndexFunc(sharers, func(other *run) bool { return other.shows(scope) }))]
 }

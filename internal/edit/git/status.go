@@ -168,7 +168,7 @@ func (r *run) noteUnmounted() {
 	}
 	isShown := func(scope string) bool {
 		return slices.ContainsFunc(r.runs, func(other *run) bool {
-			return other.open() == nil && discardsDir(other) == discardsDir(r) && other.shows(scope)
+			return other.open() == nil && discardsOf(other) == discardsOf(r) && other.shows(scope)
 		})
 	}
 	if count := len(slices.DeleteFunc(drafts.Elsewhere(), isShown)); count > 0 {

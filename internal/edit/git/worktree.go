@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"lx/internal/app/source"
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/internal/edit/worktree"
 	"lx/kb"
@@ -58,7 +59,7 @@ func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *pus
 	}
 	tree := w.Tree(ctx, files.As(vfs.Role{Direct: true}), s.KB)
 	return &Workspace{
-		Repo: &push.Repo{Tree: tree, Target: target, Dir: w.PushDir()}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
+		Repo: &push.Repo{Tree: tree, Target: target, State: state.Dir(w.PushDir())}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
 		folder: &folder{tree: tree, drafts: drafts, overlay: files}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },
 	}, nil
 }

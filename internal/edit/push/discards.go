@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"lx/internal/base/state"
 	"lx/vfs/draft"
 )
 
@@ -27,11 +26,11 @@ const discardsVersion = 1
 // Retention is how long a discarded change can be brought back.
 const Retention = 30 * 24 * time.Hour
 
-// discardsRepo returns the repo whose directory holds the discards.
-func (r *Repo) discardsRepo() *Repo { return &Repo{Dir: cmp.Or(r.DiscardsDir, r.Dir), Cap: r.Cap} }
+// discardsRepo returns the repo whose state holds the discards.
+func (r *Repo) discardsRepo() *Repo { return &Repo{State: cmp.Or(r.Lasting, r.State), Cap: r.Cap} }
 
-func (r *Repo) discardsFile(when time.Time) string {
-	return filepath.Join(r.discardsRepo().file("discards"), fmt.Sprintf("%019d%04d", when.UnixNano(), rand.IntN(10000)))
+func discardsFile(when time.Time) string {
+	return fmt.Sprintf("discards/%019d%04d", when.UnixNano(), rand.IntN(10000))
 }
 
 // Discarded is a change as it was when it was thrown away.
@@ -104,9 +103,9 @@ func (r *Repo) expireOld() error {
 	if len(names) == 0 {
 		return nil
 	}
-	oldest := r.readRecord(names[len(names)-1], discardsVersion)
-	if time.Since(oldest.Time) < Retention+24*time.Hour {
-		return nil
+	oldest, err := r.discardsRepo().readRecord(names[len(names)-1], discardsVersion)
+	if err != nil || time.Since(oldest.Time) < Retention+24*time.Hour {
+		return err
 	}
 	return r.Expire(time.Now().Add(-Retention))
 }
@@ -124,7 +123,10 @@ func (r *Repo) Expire(before time.Time) error {
 	}
 	needed := map[draft.Blob]bool{}
 	for _, record := range pushes {
-		items, _ := record.Items() // What a damaged line names cannot be read anyway.
+		items, err := record.Items() // What a damaged line names cannot be read anyway.
+		if errors.Is(err, state.ErrUnavailable) {
+			return err
+		}
 		for _, item := range items {
 			needed[item.BeforeObject] = true
 			needed[item.AfterObject] = true
@@ -132,10 +134,13 @@ func (r *Repo) Expire(before time.Time) error {
 	}
 	for _, record := range discards {
 		if record.Time.Before(before) {
-			err = errors.Join(err, removeIfThere(record.file))
+			err = errors.Join(err, r.State.Remove(record.file))
 			continue
 		}
-		lines, _ := linesOf[Discarded](record)
+		lines, err := linesOf[Discarded](record)
+		if errors.Is(err, state.ErrUnavailable) {
+			return err
+		}
 		for _, line := range lines {
 			for _, name := range line.Objects {
 				needed[name] = true
@@ -143,9 +148,10 @@ func (r *Repo) Expire(before time.Time) error {
 		}
 	}
 	store := r.objects()
-	entries, _ := os.ReadDir(store.dir) // There may be none.
-	for _, entry := range entries {
-		if name := draft.Blob(entry.Name()); !needed[name] {
+	r.State.Sub(objectsDir).Tidy(before)
+	names, _ := r.State.Sub(objectsDir).List() // They can wait for the next time.
+	for _, file := range names {
+		if name := draft.Blob(file); !needed[name] {
 			store.removeUnlessNamedAfter(name, before)
 		}
 	}

@@ -5,7 +5,7 @@
 // A [Repo] joins the two with journals, so that a push which is cut short goes on
 // where it stopped, and a history, from which a push can be reverted.
 //
-//	repo := &push.Repo{Tree: push.NewDrafts(ctx, overlay), Target: target, Dir: stateDir}
+//	repo := &push.Repo{Tree: push.NewDrafts(ctx, overlay), Target: target, State: store}
 //	outcomes, err := repo.Push(ctx, push.Request{})
 //
 // # The invariant

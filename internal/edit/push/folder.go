@@ -39,7 +39,10 @@ func (f Folder) Do(_ context.Context, job *publish.Job) (publish.Result, error) 
 	}
 	defer root.Close()
 	// Pushes that share a journal take turns, so they can share these names.
-	journals := job.Journal.Dir()
+	journals, err := job.Journal.Dir()
+	if err != nil {
+		return publish.Result{}, err
+	}
 	files := atomicfile.Folder{Root: root, Writer: home.Key(journals), Undo: filepath.Join(journals, "undo")}
 	if !job.Dry {
 		if err := files.Recover(); err != nil {

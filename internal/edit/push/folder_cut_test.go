@@ -33,7 +33,7 @@ func TestAFolderPushKilledAtEveryStepEndsTheSame(t *testing.T) {
 			shuffle(rand.New(rand.NewPCG(seed, 0)), files, "")
 			want := filesOf(files)
 			settles = step
-			pushAll(t, &push.Repo{Tree: dying{repo.Tree, &settles}, Target: repo.Target, Dir: repo.Dir})
+			pushAll(t, &push.Repo{Tree: dying{repo.Tree, &settles}, Target: repo.Target, State: repo.State})
 			if failed := pushAll(t, repo); failed != "" || !maps.Equal(filesOf(disk), want) {
 				t.Fatalf("seed %d, step %d: %sgot  %q\nwant %q", seed, step, failed, filesOf(disk), want)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/dev/mdxtest"
 	"lx/internal/edit/push"
 	"lx/kb/merge"
@@ -38,7 +39,7 @@ func folderRepo(t *testing.T, files map[string]string) (repo *push.Repo, disk af
 	}
 	host := must(vfs.OpenHost(dir))
 	t.Cleanup(func() { host.Close() })
-	return &push.Repo{Tree: push.NewDrafts(t.Context(), vfs.NewOverlay(host, nil)), Target: push.Folder{Dir: dir}, Dir: t.TempDir()}, disk
+	return &push.Repo{Tree: push.NewDrafts(t.Context(), vfs.NewOverlay(host, nil)), Target: push.Folder{Dir: dir}, State: state.Dir(t.TempDir())}, disk
 }
 
 // shuffle makes random changes, of which many fail.

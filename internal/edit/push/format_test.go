@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"lx/internal/base/state"
 )
 
 // frozen holds files that never change: users have such records, so every release must open them.
-func frozen() *Repo { return &Repo{Dir: "testdata/v1"} }
+func frozen() *Repo { return &Repo{State: state.Dir("testdata/v1")} }
 
 func TestVersion1HistoryOpens(t *testing.T) {
 	records, err := frozen().History()

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"strconv"
 	"sync"
 
-	"lx/internal/base/atomicfile"
 	"lx/kb"
 	"lx/kb/publish"
 	"lx/vfs/draft"
@@ -66,7 +63,7 @@ func (i Item) Loaded() Item {
 
 // WasCut reports whether the last push was cut short.
 func (r *Repo) WasCut() bool {
-	_, err := os.Stat(r.file("open"))
+	_, err := r.State.Stat("open")
 	return err == nil
 }
 
@@ -102,24 +99,27 @@ func (h *recorder) open() error {
 		return err
 	}
 	if len(names) > 0 && h.resumes(names[0]) {
-		data, err := wholeLines(names[0])
-		h.name, h.size = names[0], int64(len(data))
+		data, err := wholeLines(h.repo.State, names[0])
+		if err == nil {
+			h.name, h.size = names[0], int64(len(data))
+		}
 		return err
 	}
 	number := 0
 	if len(names) > 0 {
-		number, _ = strconv.Atoi(filepath.Base(names[0]))
+		number, _ = strconv.Atoi(path.Base(names[0]))
 	}
 	header, err := jsonLine(h.repo.newRecord(historyVersion, "", h.repo.MessageFor(h.sent)))
 	if err != nil {
 		return err
 	}
-	name := filepath.Join(h.repo.file("history"), fmt.Sprintf("%08d", number+1))
-	if err := atomicfile.Write(name, header); err != nil {
+	name := fmt.Sprintf("history/%08d", number+1)
+	if err := h.repo.State.Write(name, header); err != nil {
 		return err
 	}
 	h.name, h.size = name, int64(len(header))
-	return errors.Join(os.WriteFile(h.repo.file("open"), nil, 0o600), h.repo.DropMessages(h.sent, nil))
+	_, err = h.repo.State.Append("open", nil)
+	return errors.Join(err, h.repo.DropMessages(h.sent, nil))
 }
 
 // resumes reports whether this push adds to the record of one that was cut short.
@@ -127,7 +127,7 @@ func (h *recorder) resumes(name string) bool {
 	if !h.repo.WasCut() {
 		return false
 	}
-	record := h.repo.readRecord(name, historyVersion)
+	record, _ := h.repo.readRecord(name, historyVersion) // If it cannot be read, the push gets its own.
 	return record.Version == historyVersion && (h.repo.Host || record.Author == h.repo.namedAuthor())
 }
 
@@ -168,7 +168,7 @@ func (h *recorder) write(item Item) error {
 		err = h.open()
 	}
 	if err == nil {
-		err = atomicfile.AppendAt(h.name, h.size, line)
+		err = h.repo.State.AppendAt(h.name, h.size, line)
 	}
 	if err == nil {
 		h.size += int64(len(line))
@@ -182,7 +182,7 @@ func (h *recorder) finish(interrupted bool) {
 		h.failure = cmp.Or(h.failure, h.objects.sync(h.name), h.objects.evict(), h.repo.expireOld())
 	}
 	if !interrupted {
-		h.failure = cmp.Or(h.failure, removeIfThere(h.repo.file("open")))
+		h.failure = cmp.Or(h.failure, h.repo.State.Remove("open"))
 	}
 	if h.failure != nil {
 		h.repo.warn(publish.WithoutPath("the history has not kept all of this push, so a revert may leave some out", h.failure))

@@ -1,9 +1,11 @@
 package push
 
-import "lx/kb/publish"
+import (
+	"lx/kb/publish"
+)
 
 func (r *Repo) journalOf(id string, action Action) *publish.Journal {
-	return publish.JournalOf(r.Dir, id, action)
+	return publish.JournalOf(r.State, id, action)
 }
 
 // Unfinished reports whether a push has written part of a change.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 	"lx/kb/publish"
 	"lx/vfs/draft"
 )
@@ -39,8 +39,8 @@ func (r *Repo) Keeper(verb string) *Keeper {
 	return &Keeper{repo: r, objects: r.discardsRepo().objects(), record: r.newRecord(discardsVersion, verb, verb)}
 }
 
-// Keep puts among the discards in dir a draft of set that a plain command of by's is about to destroy.
-func Keep(dir string, by draft.Author, set *draft.Set, d draft.Draft, name string) error {
+// Keep puts among the discards in store a draft of set that a plain command of by's is about to destroy.
+func Keep(store state.Store, by draft.Author, set *draft.Set, d draft.Draft, name string) error {
 	s := Snapshot{Change: Change{Draft: d, Path: name, OldPath: d.OriginPath}, Bytes: map[draft.Blob][]byte{}}
 	for _, blob := range blobsOf(&d) {
 		if *blob == "" {
@@ -50,7 +50,7 @@ func Keep(dir string, by draft.Author, set *draft.Set, d draft.Draft, name strin
 			s.Bytes[*blob] = data
 		}
 	}
-	k := (&Repo{Dir: dir, Author: by}).Keeper("removed or replaced")
+	k := (&Repo{State: store, Author: by}).Keeper("removed or replaced")
 	return publish.WithoutPath("it holds another author's work, of which no copy can be kept", cmp.Or(k.write(s), k.finish()))
 }
 
@@ -78,7 +78,7 @@ func (k *Keeper) write(s Snapshot) (err error) {
 	if k.record.file == "" {
 		return k.start(line)
 	}
-	if err := atomicfile.AppendAt(k.record.file, k.size, line); err != nil {
+	if err := k.objects.store.AppendAt(k.record.file, k.size, line); err != nil {
 		return err
 	}
 	k.size += int64(len(line))
@@ -90,8 +90,8 @@ func (k *Keeper) start(line []byte) error {
 	if err != nil {
 		return err
 	}
-	name := k.repo.discardsFile(k.record.Time)
-	if err := atomicfile.Fill(name, atomicfile.Bytes(slices.Concat(header, line))); err != nil {
+	name := discardsFile(k.record.Time)
+	if _, err := k.objects.store.Fill(name, state.Bytes(slices.Concat(header, line)), false); err != nil {
 		return err
 	}
 	k.record.file, k.size = name, int64(len(header)+len(line))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb/publish"
 	"lx/vfs"
@@ -36,7 +37,7 @@ func newBench(t *testing.T) *bench {
 	host := must(vfs.OpenHost(b.folder))
 	t.Cleanup(func() { host.Close() })
 	b.overlay = vfs.NewOverlay(host, nil)
-	b.Repo = &push.Repo{Tree: push.NewDrafts(t.Context(), b.overlay), Target: push.Folder{Dir: b.folder}, Dir: t.TempDir()}
+	b.Repo = &push.Repo{Tree: push.NewDrafts(t.Context(), b.overlay), Target: push.Folder{Dir: b.folder}, State: state.Dir(t.TempDir())}
 	b.Warn = func(err error) { b.warnings = append(b.warnings, err.Error()) }
 	return b
 }
@@ -56,7 +57,7 @@ func (b *bench) pushed(data []byte) {
 func (b *bench) discardAll() error { return b.Keeper("reset").Discard(must(b.Tree.Changes())) }
 
 func (b *bench) stored() (count int, size int64) {
-	entries, _ := os.ReadDir(filepath.Join(b.Dir, "objects"))
+	entries, _ := os.ReadDir(filepath.Join(b.State.Name(), "objects"))
 	for _, entry := range entries {
 		size += must(entry.Info()).Size()
 	}
@@ -82,7 +83,7 @@ func TestEqualContentIsKeptOnce(t *testing.T) {
 
 func TestTheOldestContentGoesPastTheCapButNoneOfVersion1(t *testing.T) {
 	b := newBench(t)
-	check(t, os.CopyFS(filepath.Join(b.Dir, "history"), os.DirFS("testdata/v1/history")))
+	check(t, os.CopyFS(filepath.Join(b.State.Name(), "history"), os.DirFS("testdata/v1/history")))
 	b.Cap = 1 << 20
 	for i := range byte(20) {
 		b.pushed(noise(i, 100<<10))
@@ -114,9 +115,9 @@ func TestWhatHasNoRoomIsNamedAndTheSmallIsKept(t *testing.T) {
 
 func TestNothingIsDiscardedThatCannotBeKept(t *testing.T) {
 	b := newBench(t)
-	check(t, os.WriteFile(filepath.Join(b.Dir, "discards"), nil, 0o600))
+	check(t, os.WriteFile(filepath.Join(b.State.Name(), "discards"), nil, 0o600))
 	b.writeAs(draft.Unnamed, "/a.bin", []byte("work"))
-	if err := b.discardAll(); err == nil || strings.Contains(err.Error(), b.Dir) || len(must(b.Tree.Changes())) != 1 {
+	if err := b.discardAll(); err == nil || strings.Contains(err.Error(), b.State.Name()) || len(must(b.Tree.Changes())) != 1 {
 		t.Error(err)
 	}
 }
@@ -128,11 +129,11 @@ func TestDiscardsLastThirtyDays(t *testing.T) {
 		b.writeAs(draft.Unnamed, "/a.bin", fmt.Append(nil, age))
 		check(t, b.discardAll())
 		then, record := time.Now().Add(-age*24*time.Hour), must(b.Discards())[0]
-		name := slices.Max(must(filepath.Glob(filepath.Join(b.Dir, "discards", "*"))))
+		name := slices.Max(must(filepath.Glob(filepath.Join(b.State.Name(), "discards", "*"))))
 		aged := bytes.Replace(must(os.ReadFile(name)), must(record.Time.MarshalText()), must(then.MarshalText()), 1)
 		check(t, os.WriteFile(name, aged, 0o600))
 		for _, object := range must(record.Discarded())[0].Objects {
-			check(t, os.Chtimes(filepath.Join(b.Dir, "objects", string(object)), then, then))
+			check(t, os.Chtimes(filepath.Join(b.State.Name(), "objects", string(object)), then, then))
 		}
 	}
 	records := must(b.Discards())
@@ -152,11 +153,11 @@ func TestADamagedHistoryStopsNoPush(t *testing.T) {
 	} {
 		b := newBench(t)
 		b.pushed([]byte("second"))
-		file := filepath.Join(b.Dir, "history", "00000001")
-		check(t, os.WriteFile(file, damage(must(os.ReadFile(file))), 0o600), os.WriteFile(filepath.Join(b.Dir, "history", "stray"), nil, 0o600))
+		file := filepath.Join(b.State.Name(), "history", "00000001")
+		check(t, os.WriteFile(file, damage(must(os.ReadFile(file))), 0o600), os.WriteFile(filepath.Join(b.State.Name(), "history", "stray"), nil, 0o600))
 		b.pushed([]byte("third"))
 		records := must(b.History())
-		if _, err := records[1].Items(); len(records) != 2 || !errors.Is(err, push.ErrDamaged) || strings.Contains(err.Error(), b.Dir) {
+		if _, err := records[1].Items(); len(records) != 2 || !errors.Is(err, push.ErrDamaged) || strings.Contains(err.Error(), b.State.Name()) {
 			t.Errorf("%s: %v %v", name, records, err)
 		}
 		if failed := failures(b.Revert(must(records[0].Items()), false)); failed != "" || string(must(vfs.ReadFile(b.overlay, "/a.bin"))) != "second" {
@@ -164,9 +165,9 @@ func TestADamagedHistoryStopsNoPush(t *testing.T) {
 		}
 	}
 	b := newBench(t)
-	check(t, os.WriteFile(filepath.Join(b.Dir, "history"), nil, 0o600))
+	check(t, os.WriteFile(filepath.Join(b.State.Name(), "history"), nil, 0o600))
 	b.pushed([]byte("second"))
-	if len(b.warnings) != 1 || strings.Contains(b.warnings[0], b.Dir) {
+	if len(b.warnings) != 1 || strings.Contains(b.warnings[0], b.State.Name()) {
 		t.Error(b.warnings)
 	}
 }

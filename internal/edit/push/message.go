@@ -3,12 +3,9 @@ package push
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 	"lx/vfs/draft"
 )
@@ -28,15 +25,15 @@ func (r *Repo) namedAuthor() draft.Author {
 	return r.Author
 }
 
-func (r *Repo) messageFile(author draft.Author) string {
+func messageFile(author draft.Author) string {
 	if author == draft.Unnamed {
-		return r.file("message")
+		return "message"
 	}
-	return filepath.Join(r.Dir, "messages", home.Key(string(author)))
+	return "messages/" + home.Key(string(author))
 }
 
 func (r *Repo) messageOf(author draft.Author) string {
-	text, _ := atomicfile.ReadFile(r.messageFile(author)) // A push needs none.
+	text, _ := r.State.Read(messageFile(author)) // A push needs none.
 	return string(text)
 }
 
@@ -45,16 +42,16 @@ func (r *Repo) Message() string { return r.messageOf(r.author()) }
 
 // HasMessages reports whether any author may have committed a message.
 func (r *Repo) HasMessages() bool {
-	others, _ := os.ReadDir(r.file("messages"))
+	others, _ := r.State.Sub("messages").List()
 	return len(others) > 0 || r.messageOf(draft.Unnamed) != ""
 }
 
 // SetMessage replaces the author's message for the next push.
 func (r *Repo) SetMessage(text string) error {
 	if text == "" {
-		return removeIfThere(r.messageFile(r.author()))
+		return r.State.Remove(messageFile(r.author()))
 	}
-	return atomicfile.Write(r.messageFile(r.author()), []byte(text))
+	return r.State.Write(messageFile(r.author()), []byte(text))
 }
 
 // messageAuthors lists the authors whose messages go with some changes: our own first, and on the host all who wrote them.
@@ -87,7 +84,7 @@ func (r *Repo) MessageFor(changes []Change) string {
 func (r *Repo) DropMessages(changes, rest []Change) (err error) {
 	for _, author := range r.messageAuthors(changes) {
 		if !slices.ContainsFunc(rest, func(c Change) bool { return slices.Contains(c.Authors.List(), author) }) {
-			err = errors.Join(err, removeIfThere(r.messageFile(author)))
+			err = errors.Join(err, r.State.Remove(messageFile(author)))
 		}
 	}
 	return err

@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"sync"
 	"syscall"
 	"time"
 
-	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 	"lx/vfs/draft"
 )
 
@@ -28,7 +27,11 @@ import (
 // DefaultCap bounds the content that the history and the discards of one source hold together.
 const DefaultCap = 1 << 30
 
-const blockSize = 4 << 10
+const (
+	objectsDir = "objects"
+	tally      = "objects.tally"
+	blockSize  = 4 << 10
+)
 
 func blocksOf(size int64) int64 { return size/blockSize + 1 }
 
@@ -42,7 +45,8 @@ func IsFull(err error) bool {
 
 // objects is one command's use of the store. It is safe for concurrent use.
 type objects struct {
-	dir string
+	// store is the repo's state.
+	store state.Store
 	// limit is the cap, and used what this command has named, in blocks.
 	limit int64
 
@@ -52,17 +56,13 @@ type objects struct {
 }
 
 func (r *Repo) objects() *objects {
-	return &objects{dir: r.file("objects"), limit: cmp.Or(r.Cap, DefaultCap) / blockSize}
+	return &objects{store: r.State, limit: cmp.Or(r.Cap, DefaultCap) / blockSize}
 }
 
 // target is what an eviction leaves, so that the next is not due at once.
 func (o *objects) target() int64 { return o.limit - o.limit/10 }
 
-func (o *objects) path(name draft.Blob) string {
-	return filepath.Join(o.dir, filepath.Base(string(name)))
-}
-
-func (o *objects) tally() string { return o.dir + ".tally" }
+func objectFile(name draft.Blob) string { return objectsDir + "/" + path.Base(string(name)) }
 
 // put stores data, unless it is there. One command never stores so much that it would evict its own.
 func (o *objects) put(data []byte) (draft.Blob, error) {
@@ -72,35 +72,28 @@ func (o *objects) put(data []byte) (draft.Blob, error) {
 	if o.used+blocks > o.target() {
 		return "", errNoRoom
 	}
-	now := time.Now()
-	if os.Chtimes(o.path(name), now, now) == nil {
-		if stored, err := os.ReadFile(o.path(name)); err == nil && bytes.Equal(stored, data) {
+	file := objectFile(name)
+	if o.store.Touch(file) == nil {
+		if stored, err := o.store.Read(file); err == nil && bytes.Equal(stored, data) {
 			return name, nil
 		}
 	}
-	if err := atomicfile.Fill(o.path(name), atomicfile.Bytes(data)); err != nil {
+	if _, err := o.store.Fill(file, state.Bytes(data), false); err != nil {
 		return "", err
 	}
 	o.used += blocks
-	o.unsynced = append(o.unsynced, o.path(name))
-	if err := o.count(blocks); err != nil {
-		return "", errors.Join(err, os.Remove(o.path(name)))
+	o.unsynced = append(o.unsynced, file)
+	if _, err := o.store.Append(tally, make([]byte, blocks)); errors.Is(err, state.ErrUnavailable) {
+		return "", err // The object may have been there before, for another record.
+	} else if err != nil {
+		return "", errors.Join(err, o.store.Remove(file))
 	}
 	return name, nil
 }
 
-func (o *objects) count(blocks int64) error {
-	file, err := os.OpenFile(o.tally(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(make([]byte, blocks))
-	return errors.Join(err, file.Close())
-}
-
 // get returns [ErrNotKept] for an object that is evicted or damaged.
 func (o *objects) get(name draft.Blob) ([]byte, error) {
-	data, err := os.ReadFile(o.path(name))
+	data, err := o.store.Read(objectFile(name))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && draft.BlobOf(data) != name {
 		return nil, ErrNotKept
 	}
@@ -111,41 +104,46 @@ func (o *objects) get(name draft.Blob) ([]byte, error) {
 func (o *objects) sync(record string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	names := append(o.unsynced, o.dir, record, filepath.Dir(record)) //nolint:gocritic // The list is dropped on the next line.
+	names := append(o.unsynced, objectsDir, record, path.Dir(record)) //nolint:gocritic // The list is dropped on the next line.
 	o.unsynced = nil
-	return atomicfile.Sync(names...)
+	return o.store.Sync(names...)
 }
 
 // evict removes the oldest objects, if the store is past its cap.
 func (o *objects) evict() error {
-	if info, err := os.Stat(o.tally()); err != nil || info.Size() <= o.limit {
+	if info, err := o.store.Stat(tally); err != nil || info.Size <= o.limit {
 		return nil
 	}
-	entries, err := os.ReadDir(o.dir)
+	o.store.Sub(objectsDir).Tidy(time.Now().Add(-time.Hour))
+	names, err := o.store.Sub(objectsDir).List()
 	if err != nil {
 		return err
 	}
-	var files []fs.FileInfo
+	type object struct {
+		name draft.Blob
+		state.Info
+	}
+	var all []object
 	var total int64
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			files = append(files, info)
-			total = total + blocksOf(info.Size())
+	for _, name := range names {
+		if info, err := o.store.Stat(objectFile(draft.Blob(name))); err == nil {
+			all = append(all, object{draft.Blob(name), info})
+			total += blocksOf(info.Size)
 		}
 	}
 	if total > o.limit {
-		slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-		for i := 0; i < len(files) && total > o.target(); i++ {
-			if o.removeUnlessNamedAfter(draft.Blob(files[i].Name()), files[i].ModTime()) {
-				total -= blocksOf(files[i].Size())
+		slices.SortFunc(all, func(a, b object) int { return a.Modified.Compare(b.Modified) })
+		for i := 0; i < len(all) && total > o.target(); i++ {
+			if o.removeUnlessNamedAfter(all[i].name, all[i].Modified) {
+				total -= blocksOf(all[i].Size)
 			}
 		}
 	}
-	return os.Truncate(o.tally(), total)
+	return o.store.AppendAt(tally, total, nil)
 }
 
 // removeUnlessNamedAfter spares an object that another process has just come to need.
 func (o *objects) removeUnlessNamedAfter(name draft.Blob, when time.Time) bool {
-	info, err := os.Stat(o.path(name))
-	return err == nil && !info.ModTime().After(when) && os.Remove(o.path(name)) == nil
+	info, err := o.store.Stat(objectFile(name))
+	return err == nil && !info.Modified.After(when) && o.store.Remove(objectFile(name)) == nil
 }

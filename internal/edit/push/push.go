@@ -7,17 +7,15 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"lx/internal/base/state"
 	"lx/kb"
 	"lx/kb/merge"
 	"lx/kb/publish"
@@ -29,10 +27,10 @@ import (
 type Repo struct {
 	Tree   Tree
 	Target publish.Target
-	// Dir holds the journal, the history and the discards.
-	Dir string
-	// DiscardsDir, unless empty, holds the discards in its place, for a Dir that ends with the process.
-	DiscardsDir string
+	// State holds the journal, the history and the discards.
+	State state.Store
+	// Lasting, unless zero, holds the discards in its place, for a State that ends with the process.
+	Lasting state.Store
 	// Author is who acts, or empty for the unnamed author. Each has a message of their own.
 	Author draft.Author
 	// Host says that a person on the host acts, for all authors.
@@ -74,14 +72,7 @@ func (r Request) allows(c Change) bool { return r.Allowed == nil || r.Allowed(c)
 
 // Lock keeps other processes from pushing or pulling until unlock is called.
 func (r *Repo) Lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(r.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(r.Dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { lock.Close() }, nil
+	return r.State.Lock(ctx, "lock")
 }
 
 // Push sends the tracked changes, and returns what became of each. One that

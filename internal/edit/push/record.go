@@ -8,15 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/vfs/draft"
 )
 
@@ -31,13 +28,12 @@ type Record struct {
 	// Damaged says that the record cannot be read. It keeps its place, with an id of zeros.
 	Damaged bool `json:"-"`
 
+	store   state.Store
 	file    string
 	objects *objects
 }
 
 const idLength = 40
-
-func (r *Repo) file(name string) string { return filepath.Join(r.Dir, name) }
 
 // newRecord starts the record of a verb.
 func (r *Repo) newRecord(version int, verb, message string) Record {
@@ -48,13 +44,10 @@ func (r *Repo) newRecord(version int, verb, message string) Record {
 
 // recordFiles lists the records in a directory, newest first. Their names are numbers.
 func (r *Repo) recordFiles(dir string) (names []string, err error) {
-	entries, err := os.ReadDir(r.file(dir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range slices.Backward(entries) {
-		if len(entry.Name()) >= 8 && strings.Trim(entry.Name(), "0123456789") == "" {
-			names = append(names, filepath.Join(r.file(dir), entry.Name()))
+	all, err := r.State.Sub(dir).List()
+	for _, name := range slices.Backward(all) {
+		if len(name) >= 8 && strings.Trim(name, "0123456789") == "" {
+			names = append(names, dir+"/"+name)
 		}
 	}
 	return names, err
@@ -64,30 +57,38 @@ func (r *Repo) recordFiles(dir string) (names []string, err error) {
 func (r *Repo) records(dir string, version int) (records []Record, err error) {
 	names, err := r.recordFiles(dir)
 	for _, name := range names {
-		records = append(records, r.readRecord(name, version))
+		record, err := r.readRecord(name, version)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
 	}
 	return records, err
 }
 
-func (r *Repo) readRecord(name string, version int) (record Record) {
+// readRecord fails only where a sound record might otherwise pass for a damaged one.
+func (r *Repo) readRecord(name string, version int) (record Record, _ error) {
 	var line []byte
-	file, err := os.Open(name)
+	file, err := r.State.Open(name)
 	if err == nil {
 		defer file.Close()
 		line, err = bufio.NewReader(file).ReadBytes('\n')
 	}
+	if errors.Is(err, state.ErrUnavailable) {
+		return record, err
+	}
 	if err != nil || json.Unmarshal(line, &record) != nil || record.Version < 1 || record.Version > version || len(record.ID) != idLength {
 		record = Record{ID: strings.Repeat("0", idLength), Message: "(this record is damaged, or was written by a later lx)", Damaged: true}
-		if info, err := os.Stat(name); err == nil {
-			record.Time = info.ModTime()
+		if info, err := r.State.Stat(name); err == nil {
+			record.Time = info.Modified
 		}
 	}
-	record.file, record.objects = name, r.objects()
-	return record
+	record.store, record.file, record.objects = r.State, name, r.objects()
+	return record, nil
 }
 
-func wholeLines(name string) ([]byte, error) {
-	data, err := atomicfile.ReadFile(name)
+func wholeLines(store state.Store, name string) ([]byte, error) {
+	data, err := store.Read(name)
 	return data[:bytes.LastIndexByte(data, '\n')+1], err
 }
 
@@ -100,7 +101,7 @@ func linesOf[T interface{ valid() bool }](r Record) (items []T, err error) {
 	if r.Damaged {
 		return nil, damaged
 	}
-	data, err := wholeLines(r.file)
+	data, err := wholeLines(r.store, r.file)
 	_, data, _ = bytes.Cut(data, []byte("\n"))
 	for line := range bytes.Lines(data) {
 		var item T
@@ -116,11 +117,4 @@ func linesOf[T interface{ valid() bool }](r Record) (items []T, err error) {
 func jsonLine[T any](value T) ([]byte, error) {
 	line, err := json.Marshal(value)
 	return append(line, '\n'), err
-}
-
-func removeIfThere(name string) error {
-	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }

@@ -47,7 +47,7 @@ func (r *Repo) stash(changes []Change) *publish.Stash {
 		}
 		return r.Neighbours()
 	})
-	stash := publish.StashOf(r.Dir, func() (map[string]bool, error) {
+	stash := publish.StashOf(r.State, func() (map[string]bool, error) {
 		wanted, err := r.filesAdded(changes)
 		for _, other := range neighbours() {
 			theirs, _ := other.Tree.Changes() // One that is down must not stop this push.
@@ -60,7 +60,7 @@ func (r *Repo) stash(changes []Change) *publish.Stash {
 	})
 	stash.Elsewhere = func(ctx context.Context, id string) (io.ReadCloser, error) {
 		for _, other := range neighbours() {
-			if body, err := publish.StashOf(other.Dir, nil).Open(id); err == nil {
+			if body, err := publish.StashOf(other.State, nil).Open(id); err == nil {
 				return body, nil
 			} else if body, err := other.Download(ctx, id); err == nil {
 				return body, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb"
 	"lx/kb/lexiang"
@@ -88,7 +89,7 @@ func (l limited) Workers() int { return l.workers }
 func (w *world) repo(ctx context.Context) *push.Repo {
 	target := target.New(w.backend(), w.files)
 	target.Now, target.Sleep = w.now, w.sleep
-	return &push.Repo{Tree: push.NewDrafts(ctx, w.overlay), Target: limited{target, w.workers}, Dir: w.dir}
+	return &push.Repo{Tree: push.NewDrafts(ctx, w.overlay), Target: limited{target, w.workers}, State: state.Dir(w.dir)}
 }
 
 func (w *world) read(name string) string { return string(must(vfs.ReadFile(w.overlay, name))) }

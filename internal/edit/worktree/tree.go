@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/afero"
 
 	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb"
 	"lx/kb/publish"
@@ -47,8 +48,8 @@ type Tree struct {
 // remote is the space, which only a pull reads.
 func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote *kb.FS) *Tree {
 	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
-	t.set = draft.OnDisk(func() (string, error) { return w.meta("files"), nil })
-	t.updates = draft.OnDisk(func() (string, error) { return w.meta("updates"), nil })
+	t.set = draft.Open(func() (state.Store, error) { return state.Dir(w.meta("files")), nil })
+	t.updates = draft.Open(func() (state.Store, error) { return state.Dir(w.meta("updates")), nil })
 	t.located = sync.OnceValues(t.scan)
 	t.overlay, _ = files.(*vfs.Overlay)
 	return t

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/dev/oracle"
 	"lx/internal/edit/push"
 	"lx/internal/edit/worktree"
@@ -61,7 +62,7 @@ func newClone(t *testing.T, server *emulator.Server, space, root string) clone {
 func (c clone) repo() *push.Repo {
 	backend := c.server.Backend()
 	remote := kb.New(backend, kb.Options{Spaces: []string{c.SpaceID}, MaxAge: time.Nanosecond})
-	return &push.Repo{Tree: c.Tree(c.t.Context(), c.disk, remote), Target: target.New(backend, remote), Dir: c.PushDir()}
+	return &push.Repo{Tree: c.Tree(c.t.Context(), c.disk, remote), Target: target.New(backend, remote), State: state.Dir(c.PushDir())}
 }
 
 func (c clone) pull() []push.Outcome {

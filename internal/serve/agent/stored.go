@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"io/fs"
+	"path"
 	"strings"
 	"time"
 	"unicode"
 
-	"lx/internal/base/atomicfile"
-	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/shell"
 )
 
@@ -25,60 +24,55 @@ const (
 
 // Stored is a session that lasts between one-shot calls. One process holds it at a time.
 type Stored struct {
-	file  string
-	lock  io.Closer
-	saved []byte
+	store  state.Store
+	unlock func()
+	saved  []byte
 }
 
-// OpenStored waits for a session's turn, for at most patience unless that is 0.
+// OpenStored waits for the turn of a session among those in a store, for at most patience unless that is 0.
 // A long wait is remarked on in notes.
-func OpenStored(ctx context.Context, name string, patience time.Duration, notes io.Writer) (*Stored, error) {
+func OpenStored(ctx context.Context, in state.Store, name string, patience time.Duration, notes io.Writer) (*Stored, error) {
 	if err := CheckName(name); err != nil {
 		return nil, fmt.Errorf("--session %w", err)
 	}
-	dir, err := home.State("sessions", name)
+	in, err := in.OrHome()
 	if err != nil {
 		return nil, err
 	}
-	s := &Stored{file: filepath.Join(dir, "state")}
-	if s.lock, err = awaitTurn(ctx, dir, patience, notes); err != nil {
+	s := &Stored{store: in.Sub("sessions").Sub(name)}
+	if s.unlock, err = awaitTurn(ctx, s.store, patience, notes); err != nil {
 		return nil, err
 	}
-	entries, _ := os.ReadDir(dir) // Tidying is not worth failing for.
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), atomicfile.TempPrefix) {
-			os.Remove(filepath.Join(dir, entry.Name())) // A call was killed while it saved.
-		}
-	}
+	s.store.Tidy(time.Now()) // A call may have been killed while it saved.
 	return s, nil
 }
 
-func awaitTurn(ctx context.Context, dir string, patience time.Duration, notes io.Writer) (io.Closer, error) {
-	name := filepath.Base(dir)
+func awaitTurn(ctx context.Context, session state.Store, patience time.Duration, notes io.Writer) (unlock func(), err error) {
+	name := path.Base(session.Name())
 	if patience > 0 {
 		var stop context.CancelFunc
 		ctx, stop = context.WithTimeout(ctx, patience)
 		defer stop()
 	}
 	defer time.AfterFunc(quietWait, func() { fmt.Fprintf(notes, "lx: note: waiting for another call in the session %s\n", name) }).Stop()
-	lock, err := home.Lock(ctx, filepath.Join(dir, "lock"))
+	unlock, err = session.Lock(ctx, "lock")
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("another call has held the session %s for %v (--timeout)", name, patience)
 	}
-	return lock, err
+	return unlock, err
 }
 
 // Restore gives a new shell what the last call left. If part of that no longer
 // applies, such as a directory that has gone, note says so.
 func (s *Stored) Restore(ctx context.Context, sh *shell.Shell) (note string, err error) {
-	if s.saved, err = os.ReadFile(s.file); errors.Is(err, os.ErrNotExist) {
+	if s.saved, err = s.store.Read("state"); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {
 		return "", err
 	}
 	saved, err := decodeSnapshot(s.saved)
 	if err != nil {
-		return "", fmt.Errorf("%s %w; remove it to start the session afresh", s.file, err)
+		return "", fmt.Errorf("%s/state %w; remove it to start the session afresh", s.store.Name(), err)
 	}
 	if err := saved.writeFiles(sh.Files(ctx)); err != nil {
 		return "", fmt.Errorf("restoring the session's files: %w", err)
@@ -94,7 +88,7 @@ func (s *Stored) Save(ctx context.Context, sh *shell.Shell) error {
 	taken, err := takeSnapshot(context.WithoutCancel(ctx), sh)
 	if err == nil {
 		if data := taken.encode(); !bytes.Equal(data, s.saved) {
-			err = atomicfile.Write(s.file, data)
+			err = s.store.Write("state", data)
 		}
 	}
 	if err != nil {
@@ -104,7 +98,7 @@ func (s *Stored) Save(ctx context.Context, sh *shell.Shell) error {
 }
 
 // Close lets the next call in.
-func (s *Stored) Close() error { return s.lock.Close() }
+func (s *Stored) Close() { s.unlock() }
 
 // CheckName says what is wrong with the name of a session that is to be stored.
 func CheckName(name string) error {

@@ -11,12 +11,13 @@ import (
 
 	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/shell"
 )
 
 // oneCall runs a script in a stored session, as lx sh does.
 func oneCall(t *testing.T, script string) (output string, err error) {
-	stored, err := OpenStored(t.Context(), "会话-1", 0, io.Discard)
+	stored, err := OpenStored(t.Context(), state.Store{}, "会话-1", 0, io.Discard)
 	if err != nil {
 		return "", err
 	}
@@ -76,10 +77,10 @@ func TestConcurrentCallsLoseNothing(t *testing.T) {
 
 func TestAWaitForTheSessionEnds(t *testing.T) {
 	privateHome(t)
-	holder, err := OpenStored(t.Context(), "a", 0, io.Discard)
+	holder, err := OpenStored(t.Context(), state.Store{}, "a", 0, io.Discard)
 	check(t, err)
 	defer holder.Close()
-	if _, err := OpenStored(t.Context(), "a", time.Millisecond, io.Discard); err == nil || !strings.Contains(err.Error(), "another call") {
+	if _, err := OpenStored(t.Context(), state.Store{}, "a", time.Millisecond, io.Discard); err == nil || !strings.Contains(err.Error(), "another call") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/base/state"
 	"lx/kb/publish"
 	"lx/mdx"
 	"lx/mdx/blockapi"
@@ -15,7 +16,7 @@ func TestAnIntentOfManyPiecesReadsBackWhole(t *testing.T) {
 	text := strings.Repeat("页面 \"<&>\\\n", pieceSize/4)
 	blocks := blockapi.Flatten("", []*mdx.Block{{ID: "a", Type: mdx.Paragraph, Text: mdx.Plain(text)}, {ID: "b", Type: mdx.Divider}})
 	for _, want := range []intent{{}, {Before: []byte(text), Content: []byte(text + "!"), Goal: text, Start: blocks}} {
-		j := publish.JournalOf(t.TempDir(), "page", publish.Edit)
+		j := publish.JournalOf(state.Dir(t.TempDir()), "page", publish.Edit)
 		want.Steps, want.Progress.Done = []step{{Verb: verbDelete, IDs: []string{"b"}}}, 1
 		if err := j.Begin(&want, false); err != nil {
 			t.Fatal(err)
@@ -36,7 +37,7 @@ func TestAnIntentOfManyPiecesReadsBackWhole(t *testing.T) {
 // The file never changes: users have such journals, so every release must open them.
 func TestVersion1JournalOpens(t *testing.T) {
 	const page, before, goal = "77e258db83c4c25b2b5dd29ebb1da4ce", "first\n\ntwo\n", "# New\n\nfirst of all\n"
-	job := &publish.Job{Journal: publish.JournalOf("testdata/v1", page, publish.Edit)}
+	job := &publish.Job{Journal: publish.JournalOf(state.Dir("testdata/v1"), page, publish.Edit)}
 	job.Base = draft.BlobOf([]byte(before))
 	earlier, err := (&remoteJob{Job: job}).loadIntent()
 	if earlier == nil {

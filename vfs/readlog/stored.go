@@ -3,6 +3,7 @@ package readlog
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,9 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"lx/internal/base/atomicfile"
+	"lx/internal/base/state"
 )
 
 const (
@@ -31,28 +31,26 @@ const (
 
 func shardOf(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) % shards }
 
-func shardPath(dir string, shard uint32) string {
-	return filepath.Join(dir, fmt.Sprintf("1-%02x", shard))
-}
+func shardName(shard uint32) string { return fmt.Sprintf("1-%02x", shard) }
 
-// stored returns the events of a file that are on disk.
+// stored returns the events of a file that have been stored.
 func (l *Log) stored(id string) []event {
-	dir, _, err := l.locate()
+	store, _, err := l.locate()
 	if err != nil {
 		return nil
 	}
-	data, _ := atomicfile.ReadFile(shardPath(dir, shardOf(id))) // There is none before the first read.
+	data, _ := store.Read(shardName(shardOf(id))) // There is none before the first read.
 	return eventsOf(id, data)
 }
 
-// storedIDs returns each file that has an event on disk.
+// storedIDs returns each file that has a stored event.
 func (l *Log) storedIDs() (ids []string) {
-	dir, _, err := l.locate()
+	store, _, err := l.locate()
 	if err != nil {
 		return nil
 	}
 	for shard := range uint32(shards) {
-		data, _ := atomicfile.ReadFile(shardPath(dir, shard))
+		data, _ := store.Read(shardName(shard))
 		for line := range bytes.Lines(data) {
 			if e, ok := parseEvent(string(line)); ok {
 				ids = append(ids, e.id)
@@ -107,47 +105,61 @@ func (l *Log) Flush() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(storeTexts(texts, copies), storeEvents(events, lines, pending))
-}
-
-func storeEvents(dir string, lines [shards][]byte, pending map[string][]event) error {
 	for id, events := range pending {
 		shard := shardOf(id)
 		for _, e := range events {
 			lines[shard] = e.appendTo(lines[shard])
 		}
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	err := lock.Lock()
-	defer lock.Close()
-	for shard, text := range lines {
-		if err == nil && len(text) > 0 {
-			err = appendEvents(shardPath(dir, uint32(shard)), text)
-		}
+	err = errors.Join(storeTexts(texts, copies), storeEvents(events, &lines))
+	if errors.Is(err, state.ErrUnavailable) {
+		l.holdAgain(lines)
 	}
 	return err
 }
 
-func appendEvents(name string, lines []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+// holdAgain keeps lines for the next Flush, so that a short outage makes no reader's memory wrong.
+func (l *Log) holdAgain(lines [shards][]byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for shard, text := range lines {
+		if l.lineBytes+len(text) < maxLineBytes/2 {
+			l.lines[shard] = append(text, l.lines[shard]...)
+			l.lineBytes += len(text)
+		}
+	}
+}
+
+// storeEvents leaves in lines what it could not store.
+func storeEvents(store state.Store, lines *[shards][]byte) error {
+	unlock, err := store.Lock(context.Background(), "lock")
 	if err != nil {
 		return err
 	}
+	defer unlock()
+	for shard, text := range lines {
+		if len(text) > 0 {
+			if err := appendEvents(store, shardName(uint32(shard)), text); err != nil {
+				return err
+			}
+			lines[shard] = nil
+		}
+	}
+	return nil
+}
+
+func appendEvents(store state.Store, name string, lines []byte) error {
 	// The empty line ends one that a crash or a full disk has cut short.
-	_, err = file.Write(append([]byte("\n"), lines...))
-	info, statErr := file.Stat()
-	if err = cmp.Or(err, statErr, file.Close()); err != nil || info.Size() <= maxShard {
+	size, err := store.Append(name, append([]byte("\n"), lines...))
+	if err != nil || size <= maxShard {
 		return err
 	}
-	return shorten(name)
+	return shorten(store, name)
 }
 
 // shorten keeps the memories that have a copy before those that have none, and of each kind the latest.
-func shorten(name string) error {
-	data, err := atomicfile.ReadFile(name)
+func shorten(store state.Store, name string) error {
+	data, err := store.Read(name)
 	if err != nil {
 		return err
 	}
@@ -183,7 +195,8 @@ func shorten(name string) error {
 			}
 		}
 	}
-	return atomicfile.Fill(name, atomicfile.Bytes(kept))
+	_, err = store.Fill(name, state.Bytes(kept), false)
+	return err
 }
 
 func storeTexts(dir string, copies map[string][]byte) error {
