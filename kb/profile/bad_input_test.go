@@ -251,6 +251,28 @@ func TestAPageThatTheServerCutsAsItSavesIsPutBack(t *testing.T) {
 	u.prints("cat A.md; git restore A.md; cat A.md", "one\ntwo\na long line\none\ntwo\n")
 }
 
+func TestAColleagueWhoDeletesTheEndRightAfterAPushIsNotUndone(t *testing.T) {
+	n := serveNotes(t)
+	n.pages["A"] = "one\n\ntwo\n\nthree\n\nfour\n"
+	n.misanswer("PUT /pages/A", func(http.ResponseWriter, *http.Request) { n.pages["A"] = "ONE\n\ntwo\n" })
+	open(t, n.options(t)).prints("sed -i s/one/ONE/ A.md; git push >/dev/null; cat A.md", "ONE\n\ntwo\n")
+	if n.writes != 1 {
+		t.Errorf("the push has made %d writes", n.writes)
+	}
+}
+
+func TestAConflictAfterARefusedWriteCanBeSettled(t *testing.T) {
+	n := serveNotes(t)
+	n.misanswer("PUT /pages/A", func(w http.ResponseWriter, _ *http.Request) {
+		n.pages["A"] = "theirs\ntwo\n"
+		w.WriteHeader(http.StatusConflict)
+	})
+	u := open(t, n.options(t))
+	u.fails("sed -i s/one/ours/ A.md; git push", "changed on both sides")
+	n.misanswer("PUT /pages/A", nil)
+	u.prints("{ git pull -X ours A.md && git push; } >/dev/null; cat A.md", "ours\ntwo\n")
+}
+
 func TestAnAbsentStepIsRefused(t *testing.T) {
 	open(t, serveNotes(t).options(t)).fails("mv A.md C.md; git push", "notes.yaml has no move step")
 }

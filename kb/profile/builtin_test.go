@@ -1,7 +1,6 @@
 package profile_test
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,22 +8,11 @@ import (
 	"testing"
 
 	"lx/internal/app/source"
-	"lx/internal/dev/oracle"
 	"lx/internal/dev/servers"
 	"lx/kb"
 	"lx/kb/kbtest"
 	"lx/kb/profile"
 )
-
-func start(t *testing.T, name string) *servers.Server {
-	server, err := servers.Start(name)
-	if errors.Is(err, servers.ErrMissing) {
-		oracle.Missing(t, "the server of the profile "+name)
-	}
-	must(t, err)
-	t.Cleanup(server.Stop)
-	return server
-}
 
 func connect(t *testing.T, options source.Options) *profile.Server {
 	p, err := profile.Load(options.Profile)
@@ -74,7 +62,7 @@ func TestBuiltInProfiles(t *testing.T) {
 	}
 	for _, name := range profile.BuiltIn() {
 		t.Run(name, func(t *testing.T) {
-			server := start(t, name)
+			server := servers.StartFor(t, name)
 			step := func(what string, test func(wiki)) {
 				t.Run(what, func(t *testing.T) {
 					newHome(t)
@@ -235,7 +223,7 @@ func confluenceIsReadOnly(w wiki) {
 
 func TestContractOnTheFilesystemServer(t *testing.T) {
 	kbtest.Run(t, func(t *testing.T, content fs.FS) kb.Backend {
-		server := start(t, "filesystem")
+		server := servers.StartFor(t, "filesystem")
 		must(t, os.CopyFS(server.Folder(), content))
 		return connect(t, server.Options()).Backend()
 	})

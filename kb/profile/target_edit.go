@@ -51,8 +51,8 @@ func (w work) rewrite(p page, base []byte, sent *intent, journal *publish.Journa
 		} else if err != nil {
 			return result, unfinishedIf(sent != nil, err)
 		}
-		if sent != nil && isCutShort(sent, live.text) {
-			return result, w.undoCut(live, sent, journal)
+		if sent != nil && w.mayBeCut(sent, live.text) {
+			return w.giveUp(result, base, journal, w.refuseCut(live, sent))
 		} else if sent != nil && w.landed(sent, live.text) {
 			base = sent.Draft
 			w.noteWrite(&result, sent, live.text)
@@ -60,11 +60,13 @@ func (w work) rewrite(p page, base []byte, sent *intent, journal *publish.Journa
 			return result, cmp.Or(journal.Drop(), fmt.Errorf("update: %s has taken the write, but the page does not show it", w.Name()))
 		}
 		merged, err := merge.File(w.Path, base, w.Data, live.text)
-		if err == nil && !bytes.Equal(merged, live.text) {
+		if err == nil && bytes.Equal(merged, live.text) {
+			return result, nil
+		} else if err == nil {
 			err = w.CheckEmptied(live.text)
 		}
-		if err != nil || bytes.Equal(merged, live.text) {
-			return result, err
+		if err != nil {
+			return w.giveUp(result, base, journal, err)
 		}
 		vars, err := w.updateVariables(live, merged)
 		if err == nil {
@@ -85,6 +87,17 @@ func (w work) rewrite(p page, base []byte, sent *intent, journal *publish.Journa
 		}
 	}
 	return result, trouble
+}
+
+// giveUp ends a job that its writer must settle. The draft takes what has landed
+// as its base, and the journal goes, since a pull passes over a file that has one.
+func (w work) giveUp(result publish.Result, base []byte, journal *publish.Journal, cause error) (publish.Result, error) {
+	if w.Dry {
+		return result, cause
+	} else if !bytes.Equal(base, w.Original) {
+		result.NewBase = append([]byte{}, base...)
+	}
+	return result, cmp.Or(journal.Drop(), cause)
 }
 
 // send journals a write and makes it. It returns the write that the page may now show.
@@ -178,15 +191,27 @@ func tidied(text []byte) []byte {
 	return bytes.TrimRight(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), " \t\r\n")
 }
 
-// isCutShort reports whether the server shows only the start of what it has just confirmed.
-func isCutShort(sent *intent, live []byte) bool {
-	return sent.Progress.Done > 0 && time.Since(sent.Progress.At) < publish.LagWindow && !bytes.Equal(live, sent.Before) &&
+// mayBeCut reports whether the server shows only the start of what it has just confirmed.
+// If that has all of our change, and whole lines less than the server has held before, a colleague has deleted the rest.
+func (w work) mayBeCut(sent *intent, live []byte) bool {
+	isStart := sent.Progress.Done > 0 && time.Since(sent.Progress.At) < publish.LagWindow && !bytes.Equal(live, sent.Before) &&
 		!alike(sent.Sent, live) && bytes.HasPrefix(tidied(sent.Sent), tidied(live))
+	return isStart && (isCutInALine(sent, live) || len(live) >= len(sent.Before) || !w.holds(sent, live))
 }
 
-// undoCut puts back what the page had. Left there, the cut would pass for a colleague's deletion, and be merged into the draft.
-func (w work) undoCut(live version, sent *intent, journal *publish.Journal) error {
+// isCutInALine reports whether the start of what was sent ends as no colleague would leave it.
+func isCutInALine(sent *intent, live []byte) bool {
+	restOfLine, _, hasMoreLines := bytes.Cut(tidied(sent.Sent)[len(tidied(live)):], []byte("\n"))
+	return !publish.IsBlank(restOfLine) && (hasMoreLines || len(live) >= len(sent.Before))
+}
+
+// refuseCut gives the error for a cut, and puts back what the page had unless a colleague may have made the cut.
+func (w work) refuseCut(live version, sent *intent) error {
 	cut := fmt.Sprintf("update: %s has kept only %d of %d bytes", w.Name(), len(live.text), len(sent.Sent))
+	if !isCutInALine(sent, live.text) {
+		return fmt.Errorf("%s, or someone has just deleted the rest; "+
+			"copy your version aside and look at the page, since the next push takes that for their edit", cut)
+	}
 	vars, err := w.updateVariables(live, sent.Before)
 	if err == nil && !w.Dry {
 		_, err = w.write(w.ctx, "update", live.page, vars)
@@ -194,7 +219,7 @@ func (w work) undoCut(live version, sent *intent, journal *publish.Journal) erro
 	if err != nil || w.Dry {
 		return fmt.Errorf("%s, and the page's earlier text is not back; copy your version aside before you push again", cut)
 	}
-	return cmp.Or(journal.Drop(), fmt.Errorf("%s, so its earlier text was sent back", cut))
+	return fmt.Errorf("%s, so its earlier text was sent back", cut)
 }
 
 func unfinishedIf(mayBeWritten bool, err error) error {
