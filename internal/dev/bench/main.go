@@ -6,6 +6,8 @@
 // lx reads the folder through the emulator, over HTTP. The peers (GNU's tools,
 // rg, just-bash, and python3 with sqlite3 and tantivy, where they are on PATH)
 // read the same pages from local disk.
+//
+// With -servers, lx instead reads and changes 500 of the pages on real servers, which .ci/servers installs.
 package main
 
 import (
@@ -15,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"lx/internal/dev/servers"
 )
 
 // suite is one table of the report.
@@ -38,6 +42,7 @@ var suites = []suite{
 func main() {
 	var s setup
 	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount")
+	flag.StringVar(&s.servers, "servers", "", "the real servers to try instead, with commas: "+strings.Join(servers.Real(), ", "))
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
 	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")
@@ -55,6 +60,28 @@ func main() {
 
 func run(s *setup, dir, only string) error {
 	defer s.close()
+	err := s.prepare()
+	if err == nil && s.servers != "" {
+		err = s.reportServers(dir)
+	} else if err == nil {
+		err = s.reportSuites(dir, only)
+	}
+	if err == nil && s.disagreements > 0 {
+		return fmt.Errorf("%d answers differ from those of GNU or ripgrep, or from what was expected", s.disagreements)
+	}
+	return err
+}
+
+func (s *setup) reportServers(dir string) error {
+	for profile := range strings.SplitSeq(s.servers, ",") {
+		if err := s.reportServer(profile, dir); err != nil {
+			return fmt.Errorf("%s: %w", profile, err)
+		}
+	}
+	return nil
+}
+
+func (s *setup) reportSuites(dir, only string) error {
 	if err := s.open(dir); err != nil {
 		return err
 	}
@@ -64,9 +91,6 @@ func run(s *setup, dir, only string) error {
 				return fmt.Errorf("%s: %w", suite.name, err)
 			}
 		}
-	}
-	if s.disagreements > 0 {
-		return fmt.Errorf("%d answers differ from those of GNU or ripgrep", s.disagreements)
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ const keepWarm = 24 * time.Hour
 // setup is the emulator, a filled cache, and the same pages on disk.
 type setup struct {
 	lx      string
+	servers string
 	copies  int
 	latency time.Duration
 	budget  time.Duration
@@ -41,7 +42,8 @@ type setup struct {
 	disagreements int
 }
 
-func (s *setup) open(dir string) (err error) {
+// prepare finds or builds lx, and gives it a home of its own.
+func (s *setup) prepare() (err error) {
 	if s.scratch, err = os.MkdirTemp("", "lx-bench"); err != nil {
 		return err
 	}
@@ -53,9 +55,17 @@ func (s *setup) open(dir string) (err error) {
 			return err
 		}
 	}
-	if s.lx, err = filepath.Abs(s.lx); err != nil {
-		return err
+	for name, value := range map[string]string{
+		"HOME": s.scratch, "XDG_CACHE_HOME": "", "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "",
+		"LX_ACCESS_TOKEN": "", "LX_EMBED_MODEL": "", "LC_ALL": "C.UTF-8",
+	} {
+		os.Setenv(name, value)
 	}
+	s.lx, err = filepath.Abs(s.lx)
+	return err
+}
+
+func (s *setup) open(dir string) (err error) {
 	if s.copies > 1 {
 		if dir, err = s.multiply(dir); err != nil {
 			return err
@@ -64,12 +74,7 @@ func (s *setup) open(dir string) (err error) {
 	if err := s.serve(dir); err != nil {
 		return err
 	}
-	for name, value := range map[string]string{
-		"HOME": s.scratch, "XDG_CACHE_HOME": "", "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "",
-		"LX_MCP_URL": s.url, "LX_ACCESS_TOKEN": "", "LX_EMBED_MODEL": "", "LC_ALL": "C.UTF-8",
-	} {
-		os.Setenv(name, value)
-	}
+	os.Setenv("LX_MCP_URL", s.url)
 	if s.coldSync, err = program("", s.lx, "sync").withMemory(); err != nil {
 		return err
 	}

@@ -102,7 +102,7 @@ func (g giteaWiki) call(method, path string, fields giteaFields) (reply giteaFie
 	}
 	request.Header.Set("Authorization", "token "+g.server.Token)
 	request.Header.Set("Content-Type", "application/json")
-	if body, err = fetch(http.DefaultClient, request); err == nil {
+	if body, err = fetch(newClient(), request); err == nil {
 		err = json.Unmarshal(body, &reply)
 	}
 	return reply, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -38,8 +37,7 @@ func (s *Server) startMediaWiki() error {
 		return err
 	}
 	s.URL, s.Extension, s.Conditional = "http://"+address+"/api.php", ".wiki", true
-	jar, _ := cookiejar.New(nil)
-	wiki := &mediaWiki{server: s, client: &http.Client{Jar: jar}}
+	wiki := &mediaWiki{server: s, client: newClient()}
 	s.Pages = wiki
 	_, err = wiki.maintain("install", "--dbtype", "sqlite", "--dbpath", filepath.Join(s.dir, "db"), "--confpath", s.dir,
 		"--server", "http://"+address, "--scriptpath", "", "--pass", password, "Test", "Admin")

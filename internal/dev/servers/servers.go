@@ -14,15 +14,18 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 
 	"lx/internal/app/source"
+	"lx/internal/dev/oracle"
 	"lx/kb/lexiang/account"
 )
 
@@ -73,6 +76,19 @@ func Start(profile string) (s *Server, err error) {
 		return nil, fmt.Errorf("%s: %w", profile, err)
 	}
 	return s, nil
+}
+
+// StartFor starts a server for the length of a test.
+func StartFor(t testing.TB, profile string) *Server {
+	t.Helper()
+	s, err := Start(profile)
+	if errors.Is(err, ErrMissing) {
+		oracle.Missing(t, "the server of the profile "+profile)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Stop)
+	return s
 }
 
 // Stop ends the server, and removes its data.
@@ -150,6 +166,12 @@ func (s *Server) serve(address string, words ...string) error {
 			return err
 		}
 	}
+}
+
+// newClient keeps no idle connection, which would stop the clock of a test that uses synctest.
+func newClient() *http.Client {
+	jar, _ := cookiejar.New(nil) // It cannot fail.
+	return &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}
 }
 
 func fetch(client *http.Client, request *http.Request) ([]byte, error) {

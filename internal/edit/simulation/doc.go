@@ -6,6 +6,8 @@
 // it goes; to lx that is just one more word. The tests read a page as a set of
 // facts, such as "the owner of section 12 is TBD", with no help from lx's merge.
 //
+// They run against Lexiang's emulator, and through their profiles against four real servers.
+//
 // LX_HISTORIES sets how many histories run, and LX_FIRST_HISTORY the first seed. A
 // history that runs alone is printed. With TMPDIR in memory they run much faster.
 package simulation

@@ -16,7 +16,6 @@ import (
 	"lx/internal/app/session"
 	"lx/internal/dev/oracle"
 	"lx/kb"
-	"lx/kb/lexiang/emulator"
 )
 
 // document is one page of a history.
@@ -51,23 +50,20 @@ type history struct {
 	excused bool
 }
 
-func newHistory(ctx context.Context, seed uint64) *history {
+func newHistory(ctx context.Context, seed uint64, server service) *history {
 	h := &history{ctx: ctx, author: newAuthor(seed), scratch: map[string]string{}}
-	h.world = &world{
-		server: must(emulator.New(nil, emulator.Options{})), maxAge: pick(h.author, 0, kb.DefaultMaxAge), shells: map[string]*session.Session{},
-	}
-	_, root := h.server.AddSpace("s")
+	h.world = &world{server: server, maxAge: pick(h.author, 0, kb.DefaultMaxAge), shells: map[string]*session.Session{}}
 	for _, name := range []string{"P", "Q"}[:1+h.IntN(2)] {
 		start := h.page(2 + h.IntN(2))
-		h.documents = append(h.documents, &document{
-			ledger: newLedger(start), id: h.server.AddPage(root, name, start.String()), path: "/kb/s/" + name + ".mdx", copies: map[string]page{},
-		})
+		d := &document{ledger: newLedger(start), copies: map[string]page{}}
+		d.id, d.path = server.add(name, start)
+		h.documents = append(h.documents, d)
 		h.tell("%s:\n%s", name, start)
 	}
 	return h
 }
 
-func (h *history) live(d *document) page { return pageOf(h.server.Content(d.id)) }
+func (h *history) live(d *document) page { return h.server.text(d) }
 
 func (h *history) do(who, script string) bool {
 	_, ok := h.run(h.ctx, who, script, "")
@@ -148,18 +144,17 @@ func (h *history) check(d *document, pushed bool) {
 }
 
 func (h *history) checkScratch() {
-	published := strings.Join(h.server.Snapshot(), "\n")
 	for _, name := range slices.Sorted(maps.Keys(h.scratch)) {
-		if strings.Contains(published, name) {
+		if h.server.has(name) {
 			h.fail(wrongPublish, "%s of %s", name, h.scratch[name])
-		} else if !h.do(reviewer, "test -s /kb/s/"+name) {
+		} else if !h.do(reviewer, "test -s "+name) {
 			h.fail(lostEdit, "%s of %s", name, h.scratch[name])
 		}
 	}
 }
 
 // runHistory plays one history in a home of its own, on a clock that moves only when all wait.
-func runHistory(t *testing.T, seed uint64) (h *history) {
+func runHistory(t *testing.T, seed uint64, newService func() service) (h *history) {
 	home := must(os.MkdirTemp("", "lx-history-"))
 	defer os.RemoveAll(home)
 	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "AppData", "LocalAppData"} {
@@ -168,20 +163,22 @@ func runHistory(t *testing.T, seed uint64) (h *history) {
 	now := time.Now()
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(now)) // The times of files are real.
-		h = newHistory(t.Context(), seed)
+		h = newHistory(t.Context(), seed, newService())
 		h.play()
 		time.Sleep(time.Hour) // This lets the timers that are left run out.
 	})
 	return h
 }
 
-func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) {
+func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) { runHistories(t, 50, newEmulated) }
+
+func runHistories(t *testing.T, usualCount int, newService func() service) {
 	first, _ := strconv.Atoi(os.Getenv("LX_FIRST_HISTORY"))
 	count, _ := strconv.Atoi(os.Getenv("LX_HISTORIES"))
-	count = cmp.Or(count, oracle.Rounds(50))
+	count = cmp.Or(count, oracle.Rounds(usualCount))
 	kinds, failed, edits, excused := map[string]int{}, 0, 0, 0
 	for seed := first; seed < first+count; seed++ {
-		h := runHistory(t, uint64(seed))
+		h := runHistory(t, uint64(seed), newService)
 		edits += h.acknowledged
 		if h.excused {
 			excused++

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"lx/kb/lexiang/emulator"
 )
 
 // steps are what can happen next, each as often as it is listed.
@@ -161,7 +159,7 @@ func (h *history) colleagueEdits(_ string, d *document) {
 	h.tell("the colleague makes %q of %q in %s, with ids %d", without(made.facts(), saw.facts()), without(saw.facts(), made.facts()), d.path, ids)
 	d.note(colleague, saw, made)
 	h.excuseUnconfirmed(d, without(saw.facts(), made.facts()))
-	h.store(d.id, made, ids)
+	h.server.store(d, made, ids)
 }
 
 // excuseUnconfirmed allows for a limit that docs/editing.md states. A new block that is removed
@@ -185,9 +183,9 @@ func (h *history) push(who string, d *document) {
 	h.lostReply = false
 	ctx, crash := context.WithCancel(h.ctx)
 	defer crash()
-	h.server.Configure(func(o *emulator.Options) { o.Hook = h.trouble(ctx, crash, d) })
+	end := h.server.disturb(ctx, h, crash, d)
 	_, ok := h.run(ctx, who, script, "")
-	h.server.Configure(func(o *emulator.Options) { o.Hook = nil })
+	end()
 	if ctx.Err() != nil {
 		h.quit(who)
 	}
@@ -206,46 +204,6 @@ func (h *history) push(who string, d *document) {
 				h.fail(wrongPublish, "%s pushed %q of %s", who, f, author)
 			}
 		}
-	}
-}
-
-// trouble is what happens during a push: nothing, a crash, failing calls, or the colleague's edit between two calls.
-func (h *history) trouble(ctx context.Context, crash func(), d *document) func(emulator.Call) emulator.Fault {
-	const crashes, fails, meddles = 0, 1, 2
-	what, countdown, after := h.IntN(5), 1+h.IntN(3), h.IntN(2) == 0
-	kind := pick(h.author, emulator.HTTPError, emulator.RPCError, emulator.ToolError, emulator.CutReply, emulator.Garbage, emulator.TooManyHTTP)
-	var mu sync.Mutex
-	return func(call emulator.Call) emulator.Fault {
-		mu.Lock()
-		defer mu.Unlock()
-		if ctx.Err() != nil {
-			return emulator.Fault{Kind: emulator.HTTPError}
-		}
-		for _, each := range h.documents {
-			if call.Write && strings.Contains(string(call.Args), each.id) {
-				each.halfPushed = true
-			}
-		}
-		// The service has no conditional write, so the colleague acts only before a read of their page.
-		readsPage := call.Tool == "block_list_block_children" && strings.Contains(string(call.Args), d.id)
-		if what == meddles && !readsPage || what != meddles && !call.Write {
-			return emulator.Fault{}
-		}
-		countdown--
-		switch {
-		case countdown != 0:
-		case what == crashes:
-			h.tell("a crash at %s, after it: %v", call.Tool, after)
-			h.lostReply = after && call.Tool == "block_create_block_descendant"
-			crash()
-			return emulator.Fault{Kind: emulator.HTTPError, After: after}
-		case what == fails:
-			h.tell("fault %d at %s, after it: %v", kind, call.Tool, after)
-			return emulator.Fault{Kind: kind, After: after && kind != emulator.TooManyHTTP}
-		case what == meddles:
-			h.colleagueEdits("", d)
-		}
-		return emulator.Fault{}
 	}
 }
 
@@ -279,8 +237,8 @@ func (h *history) pickSideOf(who string, d *document, draft page) {
 }
 
 func (h *history) writeScratch(who string, _ *document) {
-	name := h.word() + ".txt"
-	if h.do(who, "echo private > /kb/s/"+name) {
+	name := h.server.scratchPath(h.word())
+	if h.do(who, "echo private > "+name) {
 		h.scratch[name] = who
 	}
 }

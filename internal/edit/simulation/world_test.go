@@ -9,9 +9,6 @@ import (
 
 	"lx/internal/app/session"
 	"lx/internal/app/source"
-	"lx/kb/lexiang/account"
-	"lx/kb/lexiang/emulator"
-	"lx/mdx"
 	"lx/shell"
 	"lx/vfs/draft"
 )
@@ -31,9 +28,26 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// service is the server of a history, as the colleague reaches it.
+type service interface {
+	options() source.Options
+	add(name string, text page) (id, path string)
+	text(d *document) page
+	// store makes a text the server's page.
+	store(d *document, text page, ids int)
+	// scratchPath names a new file, and has reports whether that has been published.
+	scratchPath(word string) string
+	has(scratchPath string) bool
+	// disturb picks what happens during a push, until end is called.
+	disturb(ctx context.Context, h *history, crash func(), d *document) (end func())
+}
+
+// What can disturb a push: a crash, a failing call, or the colleague's edit between two calls. Any other number is nothing.
+const crashes, fails, meddles = 0, 1, 2
+
 // world is a server and a machine, on which each writer has a shell of their own over one state directory.
 type world struct {
-	server *emulator.Server
+	server service
 	maxAge time.Duration
 
 	mu     sync.Mutex
@@ -51,10 +65,9 @@ func (w *world) shell(who string) *session.Session {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.shells[who] == nil {
-		w.shells[who] = must(session.Open(context.Background(), session.Options{Limits: shell.DefaultLimits(), Source: source.Options{
-			Account: account.Flags{URL: "https://emulator.invalid/mcp", Token: "any"}, Transport: w.server,
-			Write: source.WritePush, MaxAge: w.maxAge,
-		}}))
+		options := w.server.options()
+		options.Write, options.MaxAge = source.WritePush, w.maxAge
+		w.shells[who] = must(session.Open(context.Background(), session.Options{Limits: shell.DefaultLimits(), Source: options}))
 	}
 	return w.shells[who]
 }
@@ -78,55 +91,4 @@ func (w *world) run(ctx context.Context, who, script, input string) (output stri
 	}
 	w.tell("%s$ %s [%d]\n%s", who, script, status, stderr.String())
 	return stdout.String(), status == 0
-}
-
-// The ways in which a colleague's client treats the ids of blocks.
-const (
-	keepsIDs  = iota // as the web editor does
-	reusesIDs        // for whatever now stands in a block's place
-	renewsIDs        // as an import does
-)
-
-// store makes a text the server's page.
-func (w *world) store(id string, text page, ids int) {
-	w.server.EditBlocks(id, func(olds []*mdx.Block) []*mdx.Block {
-		news := must(mdx.Parse([]byte(text.String())))
-		if ids == renewsIDs {
-			return news
-		}
-		waiting := map[string][]string{}
-		eachIdentity(olds, ids, func(b *mdx.Block, key string) { waiting[key] = append(waiting[key], b.ID) })
-		eachIdentity(news, ids, func(b *mdx.Block, key string) {
-			if len(waiting[key]) > 0 {
-				b.ID, waiting[key] = waiting[key][0], waiting[key][1:]
-			}
-		})
-		return news
-	})
-}
-
-// eachIdentity gives each block a key: its type and, if ids are kept, the thing that it is a part of.
-func eachIdentity(blocks []*mdx.Block, ids int, visit func(*mdx.Block, string)) {
-	prefixes := map[mdx.Type]string{mdx.Heading2: "## ", mdx.Bulleted: "- ", mdx.TableCell: "| "}
-	inSection, inThing := "", ""
-	for _, top := range blocks {
-		inThing = inSection
-		for b := range mdx.All([]*mdx.Block{top}) {
-			text := b.Text.String()
-			if b.Type == mdx.TableCell {
-				text = b.Children[0].Text.String()
-			}
-			if start := startsThing.FindStringSubmatch(prefixes[b.Type] + text); start != nil && ids == keepsIDs {
-				inThing = start[2]
-			}
-			if b.Type == mdx.Heading2 {
-				inSection = inThing
-			}
-			field, _, isField := strings.Cut(text, ":")
-			if !isField || ids != keepsIDs {
-				field = ""
-			}
-			visit(b, fmt.Sprint(b.Type, " ", inThing, " ", field))
-		}
-	}
 }

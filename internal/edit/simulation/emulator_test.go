@@ -1,0 +1,134 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"lx/internal/app/source"
+	"lx/kb/lexiang/account"
+	"lx/kb/lexiang/emulator"
+	"lx/mdx"
+)
+
+// emulated is Lexiang's emulator, with one space.
+type emulated struct {
+	*emulator.Server
+	root string
+}
+
+func newEmulated() service {
+	server := must(emulator.New(nil, emulator.Options{}))
+	_, root := server.AddSpace("s")
+	return emulated{server, root}
+}
+
+func (e emulated) options() source.Options {
+	return source.Options{Account: account.Flags{URL: "https://emulator.invalid/mcp", Token: "any"}, Transport: e.Server}
+}
+
+func (e emulated) add(name string, text page) (id, path string) {
+	return e.AddPage(e.root, name, text.String()), "/kb/s/" + name + ".mdx"
+}
+
+func (e emulated) text(d *document) page { return pageOf(e.Content(d.id)) }
+
+func (emulated) scratchPath(word string) string { return "/kb/s/" + word + ".txt" }
+
+func (e emulated) has(scratchPath string) bool {
+	return strings.Contains(strings.Join(e.Snapshot(), "\n"), strings.TrimPrefix(scratchPath, "/kb/s/"))
+}
+
+func (e emulated) disturb(ctx context.Context, h *history, crash func(), d *document) (end func()) {
+	e.Configure(func(o *emulator.Options) { o.Hook = h.emulatedTrouble(ctx, crash, d) })
+	return func() { e.Configure(func(o *emulator.Options) { o.Hook = nil }) }
+}
+
+func (h *history) emulatedTrouble(ctx context.Context, crash func(), d *document) func(emulator.Call) emulator.Fault {
+	what, countdown, after := h.IntN(5), 1+h.IntN(3), h.IntN(2) == 0
+	kind := pick(h.author, emulator.HTTPError, emulator.RPCError, emulator.ToolError, emulator.CutReply, emulator.Garbage, emulator.TooManyHTTP)
+	var mu sync.Mutex
+	return func(call emulator.Call) emulator.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		if ctx.Err() != nil {
+			return emulator.Fault{Kind: emulator.HTTPError}
+		}
+		for _, each := range h.documents {
+			if call.Write && strings.Contains(string(call.Args), each.id) {
+				each.halfPushed = true
+			}
+		}
+		// The service has no conditional write, so the colleague acts only before a read of their page.
+		readsPage := call.Tool == "block_list_block_children" && strings.Contains(string(call.Args), d.id)
+		if what == meddles && !readsPage || what != meddles && !call.Write {
+			return emulator.Fault{}
+		}
+		countdown--
+		switch {
+		case countdown != 0:
+		case what == crashes:
+			h.tell("a crash at %s, after it: %v", call.Tool, after)
+			h.lostReply = after && call.Tool == "block_create_block_descendant"
+			crash()
+			return emulator.Fault{Kind: emulator.HTTPError, After: after}
+		case what == fails:
+			h.tell("fault %d at %s, after it: %v", kind, call.Tool, after)
+			return emulator.Fault{Kind: kind, After: after && kind != emulator.TooManyHTTP}
+		case what == meddles:
+			h.colleagueEdits("", d)
+		}
+		return emulator.Fault{}
+	}
+}
+
+// The ways in which a colleague's client treats the ids of blocks.
+const (
+	keepsIDs  = iota // as the web editor does
+	reusesIDs        // for whatever now stands in a block's place
+	renewsIDs        // as an import does
+)
+
+func (e emulated) store(d *document, text page, ids int) {
+	e.EditBlocks(d.id, func(olds []*mdx.Block) []*mdx.Block {
+		news := must(mdx.Parse([]byte(text.String())))
+		if ids == renewsIDs {
+			return news
+		}
+		waiting := map[string][]string{}
+		eachIdentity(olds, ids, func(b *mdx.Block, key string) { waiting[key] = append(waiting[key], b.ID) })
+		eachIdentity(news, ids, func(b *mdx.Block, key string) {
+			if len(waiting[key]) > 0 {
+				b.ID, waiting[key] = waiting[key][0], waiting[key][1:]
+			}
+		})
+		return news
+	})
+}
+
+// eachIdentity gives each block a key: its type and, if ids are kept, the thing that it is a part of.
+func eachIdentity(blocks []*mdx.Block, ids int, visit func(*mdx.Block, string)) {
+	prefixes := map[mdx.Type]string{mdx.Heading2: "## ", mdx.Bulleted: "- ", mdx.TableCell: "| "}
+	inSection, inThing := "", ""
+	for _, top := range blocks {
+		inThing = inSection
+		for b := range mdx.All([]*mdx.Block{top}) {
+			text := b.Text.String()
+			if b.Type == mdx.TableCell {
+				text = b.Children[0].Text.String()
+			}
+			if start := startsThing.FindStringSubmatch(prefixes[b.Type] + text); start != nil && ids == keepsIDs {
+				inThing = start[2]
+			}
+			if b.Type == mdx.Heading2 {
+				inSection = inThing
+			}
+			field, _, isField := strings.Cut(text, ":")
+			if !isField || ids != keepsIDs {
+				field = ""
+			}
+			visit(b, fmt.Sprint(b.Type, " ", inThing, " ", field))
+		}
+	}
+}
