@@ -60,7 +60,7 @@ func TestREPLAsksBeforeAPush(t *testing.T) {
 	writeFile(t, page, "old\n")
 	term := onTerminal(t, t.TempDir(), noColor, "sh", "--path", folder)
 	term.prompted("echo new > page.md; git stat\t--sho\t\r", "git status --short", " M page.md")
-	term.prompted("yes | git push\r", "Push 1 change", "[y/N] ")
+	term.prompted("yes | git push\r", "page.md:1: [-old-]{+new+}", "Push 1 change", "[y/N] ")
 	term.send("\r", "not confirmed")
 	term.prompted("git push\r", "[y/N] ")
 	term.send(ctrlC, "(1 draft)$ ")

@@ -24,7 +24,7 @@ var Commands = []*command.Command{
 	},
 	{
 		Name: "edit", Usage: "[--all] PAGE OLD NEW", Summary: "replace a text that occurs exactly once",
-		Details: "OLD and NEW are plain text, and can span lines. Every other byte is kept.",
+		Details: "OLD and NEW are plain text, and can span lines. Every other byte is kept.\nIf OLD does not occur, the nearest text is shown.",
 		New:     command.New[edit],
 	},
 	{

@@ -10,6 +10,8 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/base/linediff"
+	"lx/internal/base/worddiff"
 )
 
 // maxListed bounds the alternatives that a message names.
@@ -22,22 +24,22 @@ func (e *edit) Flags(set *option.Set) {
 	set.Bool(&e.all, "-a, --all", "replace every occurrence, of which there must be one or more")
 }
 
-func (e *edit) Run(_ context.Context, c *command.Call) error {
+func (e *edit) Run(ctx context.Context, c *command.Call) error {
 	switch {
 	case len(c.Args) != 3:
 		return command.Usagef("expected PAGE OLD NEW, each quoted, after any option")
 	case c.Args[1] == "":
 		return command.Usagef("OLD is empty")
 	}
-	rewrite(c, pathOrAddress(c.FS, c.Args[0]), func(text []byte) ([]byte, error) { return e.replace(text, c.Args[1], c.Args[2]) })
+	rewrite(c, pathOrAddress(c.FS, c.Args[0]), func(text []byte) ([]byte, error) { return e.replace(ctx, text, c.Args[1], c.Args[2]) })
 	return nil
 }
 
-func (e *edit) replace(text []byte, old, replacement string) ([]byte, error) {
+func (e *edit) replace(ctx context.Context, text []byte, old, replacement string) ([]byte, error) {
 	found := occurrences(text, old)
 	switch {
 	case len(found) == 0:
-		return nil, notFound(text, old)
+		return nil, notFound(ctx, text, old)
 	case len(found) > 1 && !e.all:
 		var lines []string
 		for _, at := range found[:min(len(found), maxListed)] {
@@ -86,16 +88,39 @@ func cutLines(text []byte, lines []string) (rest []byte, ok bool) {
 	return text, true
 }
 
-// notFound shows where the page has nearly the text, if it does.
-func notFound(text []byte, old string) error {
-	loose := func(s string) string { return strings.ToLower(oneLine(s)) }
-	before, _, found := strings.Cut(loose(string(text)), loose(old))
-	words, number := strings.Count(before, " "), 0
-	for line := range strings.Lines(string(text)) {
-		number++
-		if words -= len(strings.Fields(oneLine(line))); found && words < 0 {
-			return fmt.Errorf("OLD does not occur, though a text that differs only in case or spacing starts in line %d:\n  %.200s", number, printable(line))
-		}
+// mostNearLines bounds how much of the nearest text is shown.
+const mostNearLines = 20
+
+// notFound shows where the page has nearly the text, if it does, and how the two differ.
+func notFound(ctx context.Context, text []byte, old string) error {
+	at, ok := worddiff.Nearest(ctx, text, []byte(old))
+	if !ok {
+		return errors.New("OLD does not occur")
 	}
-	return errors.New("OLD does not occur")
+	near, first := bytes.ReplaceAll(text[at.Start:at.End], []byte("\r\n"), []byte("\n")), lineAt(text, at.Start)
+	var message strings.Builder
+	fmt.Fprintf(&message, "OLD does not occur. The nearest text starts in line %d:\n", first)
+	writeSome(&message, string(near))
+	// Both are put on the page's own lines, so that the differences have its numbers.
+	above := strings.Repeat("\n", first-1)
+	lines := linediff.Compare(ctx, []byte(above+strings.TrimSpace(strings.ReplaceAll(old, "\r\n", "\n"))), append([]byte(above), near...), linediff.Options{})
+	if len(lines.Changes) == 0 {
+		return errors.New(message.String() + "OLD has other white space at its start or its end.")
+	}
+	var differences strings.Builder
+	_ = worddiff.Printer{Mode: worddiff.Brief}.Write(ctx, &differences, "", lines) // A builder does not fail.
+	message.WriteString("Where OLD has [-this-], the page has {+that+}:\n")
+	writeSome(&message, differences.String())
+	return errors.New(strings.TrimSuffix(message.String(), "\n"))
+}
+
+// writeSome writes the start of a text with its spacing as it is, since it may be copied.
+func writeSome(message *strings.Builder, text string) {
+	const mostBytes = 4000
+	lines := strings.SplitN(strings.TrimSuffix(text, "\n"), "\n", mostNearLines+1)
+	shown := strings.Join(lines[:min(len(lines), mostNearLines)], "\n")
+	if len(lines) > mostNearLines || len(shown) > mostBytes {
+		shown = strings.ToValidUTF8(shown[:min(len(shown), mostBytes)], "") + "…"
+	}
+	message.WriteString(withoutControls(shown) + "\n")
 }

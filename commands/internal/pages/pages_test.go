@@ -174,7 +174,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		status            int
 	}{
 		{"edit|guide.md|Notes|x", "", "occurs 2 times (lines 18, 24)", 1},
-		{"edit|guide.md|set  MAX_CONN|x", "", "case or spacing starts in line 20:\n  Set max_conn first.", 1},
+		{"edit|guide.md|set  MAX_CONN|x", "", "starts in line 20:\nSet max_conn\nWhere OLD has [-this-], the page has {+that+}:\n20: [-set  MAX_CONN-]{+Set max_conn+}\n", 1},
 		{"edit|guide.md||x", "", "OLD is empty", 1},
 		{"edit|gone.md|a|b", "", "No such file or directory", 1},
 		{"edit|sub|a|b", "", "Is a directory", 1},

@@ -44,6 +44,9 @@ func (t Text) Len() int { return len(t.starts) - 1 }
 // Line returns a line, counted from 0, with its newline if it has one.
 func (t Text) Line(i int) []byte { return t.data[t.starts[i]:t.starts[i+1]] }
 
+// Lines returns some lines, end to end.
+func (t Text) Lines(s Span) []byte { return t.data[t.starts[s.Start]:t.starts[s.End]] }
+
 // Span is the lines from Start up to End, counted from 0.
 type Span struct{ Start, End int }
 

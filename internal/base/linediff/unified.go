@@ -102,7 +102,7 @@ func (u Unified) Write(w io.Writer, d Diff) (err error) {
 		}
 	}
 	for hunk := range d.Hunks(u.Context) {
-		buffer = append(buffer, u.header(hunk)...)
+		buffer = append(buffer, u.Header(hunk)...)
 		at := hunk.Old.Start
 		for _, change := range hunk.Changes {
 			lines("", " ", d.Old, Span{at, change.Old.Start})
@@ -116,7 +116,8 @@ func (u Unified) Write(w io.Writer, d Diff) (err error) {
 	return err
 }
 
-func (u Unified) header(hunk Hunk) string {
+// Header is the line that opens a hunk.
+func (u Unified) Header(hunk Hunk) string {
 	header := Paint(u.Palette.Range, "@@ -"+hunk.Old.Counted()+" +"+hunk.New.Counted()+" @@")
 	if u.Heading != nil {
 		if heading := u.Heading(hunk.Old.Start); heading != "" {

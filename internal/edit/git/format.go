@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"lx/commands/option"
 	"lx/internal/base/linediff"
 	"lx/internal/base/plural"
+	"lx/internal/base/worddiff"
 	"lx/internal/edit/push"
 	"lx/kb/merge"
 )
@@ -24,6 +26,9 @@ type format struct {
 
 	context       int
 	color, filter string
+	// words and split say how changed words are shown.
+	words worddiff.Mode
+	split worddiff.Splitter
 }
 
 func (f *format) flags(set *option.Set) {
@@ -53,7 +58,7 @@ func (f *format) flags(set *option.Set) {
 	})
 	option.Choice(set, &f.color, "never", "--no-color", "")
 	set.Ignore("-M, --find-renames, --no-ext-diff, --minimal, --patience, --histogram", "")
-	set.Refuse("--word-diff[=MODE]", "use -U0 to see only the changed lines")
+	f.wordFlags(set)
 }
 
 func (f *format) asked() bool {
@@ -126,7 +131,7 @@ func (f *format) print(s *span, files []fileDiff) error {
 	for i := 0; f.patch && i < len(files); i++ {
 		c, err := f.compare(s, files[i])
 		if err == nil {
-			err = f.printPatch(s, c)
+			err = f.writePatch(s, s.Out, c)
 		}
 		if err != nil {
 			return err
@@ -206,19 +211,31 @@ func (f *format) printCounts(s *span, files []compared) {
 	s.Out.Println(totals)
 }
 
-func (f *format) printPatch(s *span, c compared) error {
+func (f *format) writePatch(s *span, out io.Writer, c compared) error {
 	if !c.binary && len(c.lines.Changes) == 0 && c.letter() == "M" {
 		return nil
 	}
-	unified := linediff.Unified{Context: f.context}
+	printer := worddiff.Printer{Mode: f.words, Context: f.context, Split: f.split}
 	if f.color == "always" || f.color == "auto" && s.Terminal.Color {
-		unified.Palette = linediff.Colors()
+		printer.Palette = linediff.Colors()
 	}
 	if s.Terminal.Attached {
-		unified.AppendLine = func(buffer []byte, color, mark string, line []byte) []byte {
-			return linediff.AppendLine(buffer, color, mark, []byte(s.safe(string(line))))
+		printer.Safe = s.safe
+	}
+	header := c.header()
+	if f.words == worddiff.Brief {
+		header = slices.DeleteFunc([]string{c.briefly()}, func(line string) bool { return line == "" })
+		if c.letter() == "A" || c.letter() == "D" {
+			c.lines = linediff.Diff{}
 		}
 	}
+	for _, line := range header {
+		fmt.Fprintln(out, linediff.Paint(printer.Palette.Header, line))
+	}
+	return printer.Write(s.ctx, out, quoted(c.name()[1:], false), c.lines)
+}
+
+func (c compared) header() []string {
 	from, to := quoted("a"+c.name(), false), quoted("b"+c.name(), false)
 	if c.renamed() {
 		from = quoted("a"+c.oldPath, false)
@@ -237,10 +254,7 @@ func (f *format) printPatch(s *span, c compared) error {
 	} else if len(c.lines.Changes) > 0 {
 		header = append(header, "--- "+endName(from), "+++ "+endName(to))
 	}
-	for _, line := range header {
-		s.Out.Println(linediff.Paint(unified.Palette.Header, line))
-	}
-	return unified.Write(s.Out, c.lines)
+	return header
 }
 
 // endName marks the end of a name that has spaces, for patch.

@@ -132,7 +132,11 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 		held = push.HeldOf(changes, request)
 		request.Wanted = func(push.Change) bool { return false } // No leave has been given for what has come since.
 	default:
-		err = r.leave(fmt.Sprintf("%sPush %s to %s?", r.label(), plural.Count(count, "change", "changes"), r.Remote))
+		question := fmt.Sprintf("%sPush %s to %s?", r.label(), plural.Count(count, "change", "changes"), r.Remote)
+		if r.options.Confirm != nil {
+			question = r.preview(push.Outgoing(changes, request)) + question
+		}
+		err = r.leave(question)
 		if err == nil && r.InWorktree() {
 			held, err = r.land(r.ctx, request.Allowed)
 			request.Allowed = withoutPaths(stillAllowed(changes, request.Allowed), held)
