@@ -31,7 +31,7 @@ func (p pageInfo) Identity() vfs.Identity {
 	return vfs.Identity{ID: p.path, Entry: strings.TrimSuffix(p.path, ".mdx"), Suffix: ".mdx", Twins: []string{""}}
 }
 
-func (p pages) Stat(name string) (fs.FileInfo, error) {
+func (p somePages) Stat(name string) (fs.FileInfo, error) {
 	info, err := p.Fs.Stat(name)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (p pages) Stat(name string) (fs.FileInfo, error) {
 	return pageInfo{info, name}, nil
 }
 
-func (p pages) ReadDir(name string) ([]fs.DirEntry, error) {
+func (p somePages) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := vfs.ReadDir(p.Fs, name)
 	for i, entry := range entries {
 		info, _ := p.Stat(path.Join(name, entry.Name()))
