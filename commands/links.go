@@ -5,6 +5,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/internal/pages"
+	"lx/vfs"
 )
 
 // These let git, which knows what has changed, keep the links between pages.
@@ -32,3 +33,9 @@ func BrokenLinks(c *command.Call, changes []Change, effort Effort) Breakage {
 func Links(past func(context.Context, *command.Call) (Past, error)) *command.Command {
 	return pages.Links(past)
 }
+
+// Follower says where links lead, as the command links does.
+type Follower = pages.Follower
+
+// NewFollower returns one for the files as they are now. It remembers what it has looked up.
+func NewFollower(view *vfs.View) *Follower { return pages.NewFollower(view) }

@@ -48,7 +48,7 @@ func (p *inlineParser) closeBracket(i int) int {
 		t.definition.used = true
 	}
 	var last piece
-	if o.offset == i && !p.scanning {
+	if o.offset == i && !p.scanning && !isPicture(t.url) {
 		last.text = t.url
 		p.differ(i, "a link needs a text, so its address %s is shown", t.url)
 	}
@@ -97,6 +97,12 @@ func (p *inlineParser) plainMarkup(i int) int {
 func (p *inlineParser) closeLink(o opener, kind LinkKind, url string) {
 	offset := o.offset - len(p.pieces[o.piece].text)
 	p.pieces[o.piece].text = ""
+	if isPicture(url) && !p.scanning {
+		if kind == ImageLink { // A link that shares the picture's definition is left as its text.
+			p.closePicture(o, url, offset)
+		}
+		return
+	}
 	inner := p.pieces[o.piece+1:]
 	for kind == ImageLink && len(p.links) > 0 && p.links[len(p.links)-1].offset > offset {
 		p.links = p.links[:len(p.links)-1] // An image's description is only text.

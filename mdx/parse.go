@@ -110,6 +110,9 @@ func (p *parser) parse(src string) []*Block {
 	if p.asRead {
 		p.settleDefinitions(root)
 	}
+	if !p.noting && strings.Contains(p.src, PicturePrefix) {
+		return liftPictures(root.Children)
+	}
 	return root.Children
 }
 

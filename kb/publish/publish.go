@@ -68,6 +68,8 @@ type Job struct {
 	Parent string
 	// Replaces is the id of a file that has the wanted name, and is about to give it up.
 	Replaces string
+	// EntryOnly asks an [Embedder] for no more than a new page's entry and its id. The same job comes again without it.
+	EntryOnly bool
 	// Dry asks only whether the job could be done.
 	Dry bool
 	// AcceptLoss lets the job empty a page, or delete what no client can make again.

@@ -42,17 +42,21 @@ that 'lx sh' has made of the sources that the flags choose.
 'lx git VERB --help' lists the flags of one.`,
 		Example: "  lx git diff --space Handbook\n  lx git push\n  lx git clone Handbook ./handbook",
 	}
+	var images bool
 	clone := &cobra.Command{
 		Use: "clone SPACE [PATH]", Short: "Copy a space into a new folder, to edit with any editor",
 		Example: "  lx git clone Handbook ./handbook", Args: cobra.RangeArgs(1, 2), ValidArgsFunction: offerFirst(a.cachedSpaces),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.clone(cmd.Context(), args[0], append(args, "")[1], nil)
+			return a.clone(cmd.Context(), args[0], append(args, "")[1], nil, images)
 		},
 	}
 	clone.Flags().BoolVar(&a.Source.Demo, "demo", false, "clone a space of the bundled sample")
+	clone.Flags().BoolVar(&images, "images", false, imagesHelp)
 	cmd.AddCommand(clone)
 	return a.withVerbs(cmd)
 }
+
+const imagesHelp = "save the pages' images too, so that any viewer of Markdown shows them"
 
 // withVerbs lets a command take the verbs of git.
 func (a *app) withVerbs(cmd *cobra.Command) *cobra.Command {
@@ -192,8 +196,8 @@ func mountedArgs(sources source.Set, args []string) []string {
 }
 
 // clone makes a worktree and fills it. If that is cut short, a pull in it goes on.
-func (a *app) clone(ctx context.Context, space, dir string, entries []string) error {
-	w, err := git.Clone(ctx, a.Source, space, dir, entries)
+func (a *app) clone(ctx context.Context, space, dir string, entries []string, images bool) error {
+	w, err := git.Clone(ctx, a.Source, space, dir, entries, images)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ Every verb of 'lx git' works here too, as in 'lx worktree push'.`,
 func (a *app) worktreeAddCommand() *cobra.Command {
 	var space string
 	var entries []string
+	var images bool
 	cmd := &cobra.Command{
 		Use: "add PATH --space-id SPACE", Short: "Copy a space, or some of its entries, into a new folder",
 		Example: "  lx worktree add ./handbook --space-id Handbook", Args: cobra.ExactArgs(1),
@@ -37,11 +38,12 @@ func (a *app) worktreeAddCommand() *cobra.Command {
 			if space == "" {
 				return usageError("name the space with --space-id")
 			}
-			return a.clone(cmd.Context(), space, args[0], entries)
+			return a.clone(cmd.Context(), space, args[0], entries, images)
 		},
 	}
 	cmd.Flags().StringVarP(&space, "space-id", "s", "", "the space, by `ID, URL or name`")
 	cmd.Flags().StringSliceVarP(&entries, "entry-ids", "e", nil, "copy only the entries with these `IDS`, and what is below them")
+	cmd.Flags().BoolVar(&images, "images", false, imagesHelp)
 	cmd.Flags().BoolVar(&a.Source.Demo, "demo", false, "copy a space of the bundled sample")
 	return cmd
 }

@@ -14,6 +14,8 @@ import (
 	"lx/internal/edit/push"
 	"lx/internal/search/link"
 	"lx/kb"
+	"lx/mdx"
+	"lx/vfs"
 )
 
 // This file keeps the links between pages: git mv rewrites them, and status and push count those that break.
@@ -24,6 +26,18 @@ func (r *run) absolute(name string) string {
 		return ""
 	}
 	return path.Join(MountPoint, r.lift(name))
+}
+
+// follower returns where a link in one of the source's pages leads, if that is in the source too.
+func (r *run) follower() func(page string, l mdx.Link) string {
+	follower := commands.NewFollower(r.FS)
+	return func(page string, l mdx.Link) string {
+		to, _ := follower.Follow(r.absolute(page), link.Parse(l)) // One that cannot be looked up fails when it is read.
+		if !vfs.Within(to, r.absolute("/")) {
+			return ""
+		}
+		return vfs.Clean(strings.TrimPrefix(to, r.absolute("/")))
+	}
 }
 
 // relink rewrites the links that some moves concern, in every source.

@@ -85,7 +85,7 @@ func newDesk(t *testing.T, kind string) *desk {
 	case "space":
 		options.Path, options.Spaces = "", []string{"s"}
 	case "worktree":
-		must(git.Clone(t.Context(), options, "s", dir, nil))
+		must(git.Clone(t.Context(), options, "s", dir, nil, false))
 	}
 	d.options = options
 	d.Session = must(session.Open(context.WithoutCancel(t.Context()), session.Options{Source: options, Limits: shell.DefaultLimits()}))

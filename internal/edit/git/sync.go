@@ -60,6 +60,8 @@ type sent struct {
 	changes                 []push.Change
 	spec                    pathspec
 	done, failed, conflicts int
+	// pictures has the files that went with the pages that show them: true for those that went into them.
+	pictures map[string]bool
 	// stays says that a change which was asked for could not be sent yet.
 	stays bool
 	// cut is what ended the push early.
@@ -120,7 +122,8 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	} else if r.Refusal != nil {
 		return result, r.Refusal
 	}
-	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss}
+	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss, Follow: r.follower()}
+	request = r.WithPictures(changes, request)
 	r.within(spec, matching(changes, spec, push.Change.Tracked))
 	result.stays = slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
 	var held []push.Outcome
@@ -130,6 +133,7 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	case v.dry:
 	case count == 0:
 		held = push.HeldOf(changes, request)
+		request.Pictures = nil
 		request.Wanted = func(push.Change) bool { return false } // No leave has been given for what has come since.
 	default:
 		question := fmt.Sprintf("%sPush %s to %s?", r.label(), plural.Count(count, "change", "changes"), r.Remote)
@@ -148,7 +152,15 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	outcomes, cut := r.Push(r.ctx, request)
 	outcomes = append(outcomes, slices.DeleteFunc(held, func(o push.Outcome) bool { return !spec.picks(o.Path) })...)
 	result.done, result.failed, result.conflicts = r.report(outcomes, v.quiet)
-	result.cut = cut
+	result.cut, result.pictures = cut, map[string]bool{}
+	for _, o := range outcomes {
+		if request.Pictures[o.Path] {
+			result.pictures[o.Path] = false
+		}
+		for _, name := range o.Pictures {
+			result.pictures[name] = result.pictures[name] || o.Err == nil
+		}
+	}
 	return result, nil
 }
 
@@ -159,6 +171,13 @@ func (v *send) printNotes(r *run, result sent) error {
 	}
 	r.noteGuesses(result.changes, result.spec, "not pushed")
 	left := matching(result.changes, nil, func(c push.Change) bool { return !c.Tracked() && !c.Guessed && !c.Dir && r.owns(c) })
+	if inPages := matching(left, nil, func(c push.Change) bool { return result.pictures[c.Path] }); len(inPages) > 0 && !v.dry {
+		r.Note("%s now in a page, as an image; 'git clean' removes untracked files", plural.Count(len(inPages), "untracked picture is", "untracked pictures are"))
+	}
+	left = slices.DeleteFunc(left, func(c push.Change) bool {
+		_, went := result.pictures[c.Path]
+		return went
+	})
 	if len(left) > 0 && len(r.Args) == 0 {
 		r.Note("%s not pushed; 'git add' includes new files", plural.Count(len(left), "untracked file is", "untracked files are"))
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // Clone makes a worktree of a space at dir, or else under the space's name. It returns it empty: a pull fills it.
-func Clone(ctx context.Context, options source.Options, space, dir string, entries []string) (*worktree.Worktree, error) {
+func Clone(ctx context.Context, options source.Options, space, dir string, entries []string, images bool) (*worktree.Worktree, error) {
 	options.Path, options.Spaces = "", []string{space}
 	s, err := source.Open(ctx, options)
 	if err != nil {
@@ -36,7 +36,7 @@ func Clone(ctx context.Context, options source.Options, space, dir string, entri
 		}
 	}
 	return worktree.Create(cmp.Or(dir, worktree.Portable(found.Root().FileName())), worktree.Settings{
-		Endpoint: s.Endpoint, SpaceID: found.ID, SpaceName: found.Name, Root: kb.FileID(found.RootID, kb.ChildrenDir), Entries: entries,
+		Endpoint: s.Endpoint, SpaceID: found.ID, SpaceName: found.Name, Root: kb.FileID(found.RootID, kb.ChildrenDir), Entries: entries, Images: images,
 	})
 }
 
@@ -58,6 +58,9 @@ func ofWorktree(ctx context.Context, dir string, files *vfs.Overlay, drafts *pus
 		refusal = fmt.Errorf("this worktree was cloned from %q, not %q; choose that server with --url or LX_MCP_URL", w.Endpoint, s.Endpoint)
 	}
 	tree := w.Tree(ctx, files.As(vfs.Role{Direct: true}), s.KB)
+	if s.Lexiang != nil && refusal == nil {
+		tree.Download = s.Lexiang.Client().DownloadFile
+	}
 	return &Workspace{
 		Repo: &push.Repo{Tree: tree, Target: target, State: state.Dir(w.PushDir())}, Remote: "the Lexiang space " + quoted(w.SpaceName, false),
 		folder: &folder{tree: tree, drafts: drafts, overlay: files}, Refusal: refusal, AfterPush: afterPush(s), Close: func() error { return errors.Join(tree.Flush(), s.Close()) },

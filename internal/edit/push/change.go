@@ -55,6 +55,8 @@ type Tree interface {
 	// Locate returns the path of the source's file with an id. The error is
 	// vfs.ErrElsewhere if the scope is not in this tree.
 	Locate(id, scope string) (string, error)
+	// IDAt returns the id of the source's file that is shown at a path. What it says of a new file is of no use.
+	IDAt(name string) (string, error)
 	// Mark sets whether changes count as added.
 	Mark(changes []Change, added bool) error
 	// Restore discards changes. It leaves those that have been written to since they were listed, and says so.
@@ -134,6 +136,8 @@ type Outcome struct {
 	Dir           bool
 	Note          string
 	Differences   []mdx.Difference
+	// Pictures has the paths of the files that a page now has as images.
+	Pictures []string
 	// Err is why the action was not done. It may be a [*Conflict].
 	Err error
 }

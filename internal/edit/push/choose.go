@@ -133,7 +133,7 @@ func (p *pusher) choose(changes []Change) {
 	for i, c := range changes {
 		p.deleted[c.ID] = c.Deleted
 		switch blocker := blockers[&changes[i]]; {
-		case !c.Tracked() || !p.request.wants(c) || !p.request.allows(c):
+		case (!c.Tracked() || !p.request.wants(c)) && !p.request.Pictures[c.Path] || !p.request.allows(c):
 		case blocker != nil:
 			p.outcomes = append(p.outcomes, c.Outcome("", &Held{*blocker}))
 		default:

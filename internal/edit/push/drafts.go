@@ -299,6 +299,12 @@ func (t *Drafts) Locate(id, scope string) (string, error) {
 	return name, err
 }
 
+// IDAt implements Tree.
+func (t *Drafts) IDAt(name string) (string, error) {
+	d, err := t.shared.Draft(name)
+	return d.ID, err
+}
+
 // Mark implements Tree.
 func (t *Drafts) Mark(changes []Change, added bool) error {
 	return t.set.Update(func(tx *draft.Tx) error {

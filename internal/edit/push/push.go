@@ -19,6 +19,7 @@ import (
 	"lx/kb"
 	"lx/kb/merge"
 	"lx/kb/publish"
+	"lx/mdx"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -59,6 +60,10 @@ type Request struct {
 	Wanted func(Change) bool
 	// Allowed, unless nil, says which changes may be sent at all. One that depends on another that may not is [Held].
 	Allowed func(Change) bool
+	// Follow, unless nil, returns the path in the tree that a link in a page leads to, or "". It is called concurrently.
+	Follow func(page string, l mdx.Link) string
+	// Pictures has the paths of the new files that go although they are not added. See [Repo.WithPictures].
+	Pictures map[string]bool
 	// Dry checks everything against the source, and writes nothing.
 	Dry bool
 	// AcceptLoss lets the push empty a page, or delete what no client can make again.
@@ -87,10 +92,11 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{Repo: r, request: request, dry: request.Dry, createdIDs: map[string]string{}, failed: map[*Change]bool{}}
+	p := &pusher{Repo: r, request: request, dry: request.Dry, createdIDs: map[string]string{}, failed: map[*Change]bool{}, pictures: map[*Change][]string{}}
 	listed := slices.Clone(changes) // The jobs change the ids in changes.
 	p.stash = r.stash(listed)
 	p.choose(changes)
+	p.findReferences(listed)
 	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
 	err = p.recoverFreedNames(ctx)
 	if err == nil {
@@ -116,13 +122,16 @@ type pusher struct {
 	// replaces holds, for a change that takes a name, the one that has it now. replacedBy is the reverse.
 	replaces, replacedBy map[*Change]*Change
 	// deleted has the ids of the entries that are deleted here.
-	deleted map[string]bool
+	deleted   map[string]bool
+	embedding embedding
 
 	mu sync.Mutex
 	// createdIDs has the source's ids for the new files that it has taken.
 	createdIDs map[string]string
 	failed     map[*Change]bool
 	outcomes   []Outcome
+	// pictures has the files that each page's job has uploaded.
+	pictures map[*Change][]string
 	// interrupted says that the next push will have work of this one to finish.
 	interrupted bool
 }
@@ -149,8 +158,13 @@ func (p *pusher) recoverFreedNames(ctx context.Context) error {
 const (
 	editing = iota
 	placing
+	// linking writes the pages that link to new files, which have addresses by then.
+	linking
 	deleting
 )
+
+// reserve is the part of a Create that gives a page its id.
+const reserve Action = "reserve"
 
 // run carries out the jobs in stages, and those of one stage at once. Files are created and
 // moved from the top down, so that their directories exist and none moves into itself,
@@ -161,12 +175,18 @@ func (p *pusher) run(ctx context.Context) error {
 	add := func(at stage, c *Change, action Action) {
 		stages[at] = append(stages[at], func() error { return p.attempt(ctx, c, action) })
 	}
+	waits, needed := p.awaited()
 	for _, c := range p.chosen {
 		depth := 2 * strings.Count(c.Path, "/")
 		if c.Owner != "" {
 			depth++ // The directory of a page's children comes after the page, and before the children.
 		}
 		switch {
+		case c.IsNew() && waits[c]:
+			if needed[c.ID] {
+				add(stage{placing, depth}, c, reserve)
+			}
+			add(stage{linking, 0}, c, Create)
 		case c.IsNew():
 			add(stage{placing, depth}, c, Create)
 		case c.Deleted:
@@ -174,7 +194,9 @@ func (p *pusher) run(ctx context.Context) error {
 		case c.Placed():
 			add(stage{placing, depth}, c, Move)
 		}
-		if !c.IsNew() && c.Content != "" {
+		if !c.IsNew() && waits[c] {
+			add(stage{linking, 0}, c, Edit)
+		} else if !c.IsNew() && c.Content != "" {
 			add(stage{editing, 0}, c, Edit)
 		}
 	}
@@ -218,6 +240,8 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	var err error
 	if unreplaced {
 		err = errUnreplaced
+	} else if action == reserve {
+		action, result.Idle, err = Create, true, p.reserve(ctx, c)
 	} else {
 		result, err = p.do(ctx, c, action)
 	}
@@ -230,7 +254,7 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 	p.interrupted = p.interrupted || publish.IsUnfinished(err)
 	if outcome := c.Outcome(action, err); err != nil || !result.Idle || len(result.Differences) > 0 {
 		outcome.Differences = result.Differences
-		outcome.Note = result.Note
+		outcome.Note, outcome.Pictures = result.Note, p.pictures[c]
 		if result.Name != "" && result.Name != c.Place.Name && action == Create {
 			outcome.OldPath = c.Path
 			outcome.Path = path.Join(path.Dir(c.Path), result.Name)
@@ -259,7 +283,7 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Resu
 		}
 		job.Replaces = other.ID
 	}
-	result, err := p.Target.Do(ctx, job)
+	result, err := p.send(ctx, c, job)
 	if result.NewBase != nil && action == Edit && !p.dry {
 		// The edit failed halfway. The draft stays, on a base that has the part which was written.
 		job.Data = result.NewBase
@@ -275,6 +299,39 @@ func (p *pusher) do(ctx context.Context, c *Change, action Action) (publish.Resu
 	}
 	p.noteID(c, result.ID)
 	return result, nil
+}
+
+// send gives a job to the target, with its references made to work there.
+func (p *pusher) send(ctx context.Context, c *Change, job *publish.Job) (publish.Result, error) {
+	sent, err := p.embed(ctx, c, job)
+	if err != nil {
+		return publish.Result{}, err
+	}
+	result, err := p.Target.Do(ctx, &sent.Job)
+	p.mu.Lock()
+	p.pictures[c] = sent.pictures
+	p.mu.Unlock()
+	return p.completed(job, sent, result), err
+}
+
+// reserve has the target make a new page's entry. The journal keeps its id for the job that writes the page.
+func (p *pusher) reserve(ctx context.Context, c *Change) error {
+	job, err := p.prepare(c, Create)
+	if err != nil || job == nil {
+		return err
+	}
+	if other := p.replaces[c]; other != nil {
+		if err := p.freeNameFor(ctx, *job, other); err != nil {
+			return err
+		}
+		job.Replaces = other.ID
+	}
+	job.EntryOnly = true
+	result, err := p.send(ctx, c, job)
+	if err == nil {
+		p.noteID(c, result.ID)
+	}
+	return err
 }
 
 // freeNameFor frees the name that a job takes from other. If other is to be deleted,

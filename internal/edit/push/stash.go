@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -38,6 +39,11 @@ func (r *Repo) filesAdded(changes []Change) (map[string]bool, error) {
 	return added, nil
 }
 
+// PictureStash returns where the pictures of imported drafts wait for their push. It lasts as long as drafts do.
+func (r *Repo) PictureStash() *publish.Stash {
+	return publish.StashOf(cmp.Or(r.Lasting, r.State), nil)
+}
+
 // stash returns the stash for a push of some changes. A page may have been copied or moved
 // between this source and a neighbour, so the stash serves, and can draw on, those too.
 func (r *Repo) stash(changes []Change) *publish.Stash {
@@ -59,6 +65,9 @@ func (r *Repo) stash(changes []Change) *publish.Stash {
 		return wanted, err
 	})
 	stash.Elsewhere = func(ctx context.Context, id string) (io.ReadCloser, error) {
+		if body, err := r.PictureStash().Open(id); err == nil {
+			return body, nil
+		}
 		for _, other := range neighbours() {
 			if body, err := publish.StashOf(other.State, nil).Open(id); err == nil {
 				return body, nil

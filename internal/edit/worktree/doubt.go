@@ -158,6 +158,8 @@ func (t *Tree) latest(c push.Change) ([]byte, error) {
 		return t.updates.Read(record.Content)
 	} else if c.IsNew() {
 		return nil, nil
+	} else if now, ok := t.set.Get(c.ID); ok {
+		c.Base = now.Base // A push that goes on to move the file has settled its edit by now.
 	}
 	return t.Before(c)
 }

@@ -96,8 +96,10 @@ func (p *puller) bring(remote *kb.FS, batch []*remoteFile) error {
 	if err = cmp.Or(err, p.tree.ctx.Err()); err != nil {
 		return err
 	}
+	unsaved := p.tree.saveImages(unread)
 	for _, file := range batch {
 		outcome := p.update(file)
+		outcome.Err = cmp.Or(outcome.Err, unsaved[file])
 		file.data = nil
 		if push.IsFull(outcome.Err) {
 			return fmt.Errorf("stopped at %s: %s", screen.Inert(outcome.Path[1:]), vfs.Reason(outcome.Err))
@@ -129,6 +131,9 @@ func (t *Tree) newPuller(pull push.Pull, files []*remoteFile) (p *puller, err er
 	}
 	for name := range p.disk {
 		p.taken[push.Folded(name)] = name
+	}
+	if t.Images {
+		p.taken[ImagesDir] = "" // An entry of that name gets a tag.
 	}
 	p.root, err = os.OpenRoot(t.Dir)
 	p.folder = t.folder(p.root, writer)

@@ -33,6 +33,8 @@ type scan struct {
 	// drafts are the shell's, over the folder, and beneath is the scan without them if there are any.
 	drafts  []push.Change
 	beneath *scan
+	// savesImages says that ImagesDir is lx's own.
+	savesImages bool
 }
 
 func newID(name string) string { return "new:" + name }
@@ -44,7 +46,7 @@ func (t *Tree) scan() (*scan, error) {
 	s := &scan{
 		files: t.Files(), set: t.set, records: slices.DeleteFunc(t.set.All(), draft.Draft.IsNew),
 		disk: map[string]fs.FileInfo{}, hashes: map[string]draft.Blob{}, at: map[string]string{}, owner: map[string]string{},
-		guessed: map[string]bool{},
+		guessed: map[string]bool{}, savesImages: t.Images,
 	}
 	slices.SortFunc(s.records, func(a, b draft.Draft) int { return cmp.Compare(a.OriginPath, b.OriginPath) })
 	if err := s.walk("/"); err != nil {
@@ -154,7 +156,7 @@ func (s *scan) walk(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if push.IsPrivate(entry.Name()) || !entry.IsDir() && !entry.Type().IsRegular() {
+		if push.IsPrivate(entry.Name()) || s.savesImages && vfs.Child(dir, entry.Name()) == ImagesDir || !entry.IsDir() && !entry.Type().IsRegular() {
 			continue
 		}
 		name := vfs.Child(dir, entry.Name())

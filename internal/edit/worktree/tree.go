@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -27,6 +28,8 @@ type Tree struct {
 	*Worktree
 	// Host lets a restore change the folder itself, where no draft is in the way.
 	Host bool
+	// Download, unless nil, opens an image by its id.
+	Download func(ctx context.Context, id string) (io.ReadCloser, error)
 
 	ctx   context.Context
 	set   *draft.Set
@@ -42,12 +45,13 @@ type Tree struct {
 	rewriting sync.Mutex
 	// located is one scan, for the many lookups of a revert.
 	located func() (*scan, error)
+	images  *savedImages
 }
 
 // Tree reads and edits the folder through files.
 // remote is the space, which only a pull reads.
 func (w *Worktree) Tree(ctx context.Context, files afero.Fs, remote *kb.FS) *Tree {
-	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote}
+	t := &Tree{Worktree: w, ctx: ctx, files: files, remote: remote, images: new(savedImages)}
 	t.set = draft.Open(func() (state.Store, error) { return state.Dir(w.meta("files")), nil })
 	t.updates = draft.Open(func() (state.Store, error) { return state.Dir(w.meta("updates")), nil })
 	t.located = sync.OnceValues(t.scan)
@@ -61,6 +65,7 @@ func (t *Tree) OnDisk() *Tree {
 		return t
 	}
 	disk := &Tree{Worktree: t.Worktree, ctx: t.ctx, set: t.set, updates: t.updates, files: t.overlay.Unwrap(), remote: t.remote, shown: t}
+	disk.Download, disk.images = t.Download, t.images
 	disk.located = sync.OnceValues(disk.scan)
 	return disk
 }
@@ -124,7 +129,7 @@ func (t *Tree) Locate(id, _ string) (string, error) {
 	return s.at[id], nil
 }
 
-// IDAt returns the id of the source's file that is at name now, or "" for a new one.
+// IDAt implements push.Tree. It returns the id of the source's file that is at name now, or "" for a new one.
 func (t *Tree) IDAt(name string) (string, error) {
 	s, err := t.located()
 	if err != nil {

@@ -45,7 +45,9 @@ type Settings struct {
 	// Root is the file id of the space's top directory.
 	Root string `json:"root"`
 	// Entries, unless empty, limits the copy to these entries and what is below them.
-	Entries   []string  `json:"entries,omitempty"`
+	Entries []string `json:"entries,omitempty"`
+	// Images says that the pages' images are saved too, in [ImagesDir].
+	Images    bool      `json:"images,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
 

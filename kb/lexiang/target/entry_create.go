@@ -45,7 +45,7 @@ func (w *remoteJob) create(earlier *intent) (result publish.Result, err error) {
 	}
 	id, kind := earlier.Progress.Entry, w.requestedEntry(earlier).Kind
 	w.Parent = earlier.Parent
-	if kind == kb.Page {
+	if kind == kb.Page && !w.EntryOnly {
 		if result, err = w.writePage(id, earlier); err != nil {
 			return result, err
 		}

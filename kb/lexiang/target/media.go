@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -58,10 +57,16 @@ func (w *remoteJob) checkCopies(planned []*mdx.Block) error {
 	return nil
 }
 
+var errPictureGone = errors.New("that picture is no longer kept here; import the page again")
+
 // openFile falls back on the stash, since the block that held the file may have just been deleted,
 // and then on the other sources, since the page may be a copy of one of theirs.
 func (w *remoteJob) openFile(id string) (io.ReadCloser, error) {
-	body, err := w.backend.Client().DownloadFile(w.ctx, id)
+	var body io.ReadCloser
+	err := errPictureGone
+	if !strings.HasPrefix(id, mdx.PicturePrefix) {
+		body, err = w.backend.Client().DownloadFile(w.ctx, id)
+	}
 	if err != nil && w.Stash.Has(id) {
 		return w.Stash.Open(id)
 	} else if err != nil && w.Stash != nil && w.Stash.Elsewhere != nil {
@@ -127,12 +132,8 @@ func (s *sender) uploadCopy(ctx context.Context, b *mdx.Block) (session string, 
 
 // imageName has the extension that gives an upload its type.
 func imageName(data []byte) string {
-	kind, format, _ := strings.Cut(http.DetectContentType(data), "/")
-	switch kind {
-	case "image":
+	if format := publish.PictureFormat(data); format != "" {
 		return "image." + format
-	case "text":
-		return "image.svg"
 	}
 	return "image"
 }

@@ -64,6 +64,11 @@ func New(backend *lexiang.Backend, cache *kb.FS) *Target {
 // Workers implements publish.Target. The client paces the calls.
 func (*Target) Workers() int { return 16 }
 
+// Address implements publish.Embedder.
+func (t *Target) Address(ctx context.Context, id string) (string, error) {
+	return t.backend.URL(ctx, kb.Entry{ID: id, Kind: kb.Page})
+}
+
 // Do implements publish.Target.
 func (t *Target) Do(ctx context.Context, job *publish.Job) (result publish.Result, err error) {
 	w := &remoteJob{Target: t, Job: job, ctx: ctx, entryID: kb.EntryID(job.ID)}
@@ -80,7 +85,7 @@ func (t *Target) Do(ctx context.Context, job *publish.Job) (result publish.Resul
 		}
 	}
 	w.invalidateCache()
-	if w.isPage && err == nil {
+	if w.isPage && err == nil && !w.EntryOnly {
 		result.Differences = w.differences()
 	}
 	if lexiang.OutcomeUnknown(err) || errors.Is(err, errLagging) {
