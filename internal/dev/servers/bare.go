@@ -66,7 +66,9 @@ func (w webReader) get(rest string) ([]byte, error) {
 
 func readMediaWiki(w webReader, atOnce int) error {
 	var listing struct {
-		Query struct{ AllPages []struct{ PageID json.Number } }
+		Query struct {
+			AllPages []struct{ PageID json.Number }
+		}
 	}
 	body, err := w.get("list=allpages&aplimit=max")
 	if err := errors.Join(err, json.Unmarshal(body, &listing)); err != nil || listing.Query.AllPages == nil {
