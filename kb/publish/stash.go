@@ -77,10 +77,10 @@ func (s *Stash) Open(id string) (io.ReadCloser, error) {
 // Expire removes the files that were put here before a time, unless a draft still wants them.
 func (s *Stash) Expire(before time.Time) {
 	s.store.Tidy(before)
-	names, _ := s.store.List() // What cannot be removed now waits for the next push.
+	infos, _ := s.store.StatAll() // What cannot be removed now waits for the next push.
 	old := map[string]bool{}
-	for _, name := range names {
-		if info, err := s.store.Stat(name); err == nil && info.Modified.Before(before) {
+	for name, info := range infos {
+		if info.Modified.Before(before) {
 			old[name] = true
 		}
 	}

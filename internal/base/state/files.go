@@ -35,6 +35,9 @@ func (s Store) OrHome() (Store, error) {
 	return s, nil
 }
 
+// IsShared reports whether other machines may use the store.
+func (s Store) IsShared() bool { return s.backend != nil && s.backend != Backend(files{}) }
+
 // Folder returns the directory of a store that is kept in files.
 func (s Store) Folder() (dir string, ok bool) {
 	_, ok = s.backend.(files)

@@ -177,6 +177,46 @@ func (s Store) Tidy(before time.Time) {
 	}
 }
 
+// Remote is a backend that is a round trip away.
+type Remote interface {
+	Backend
+	Apart() Backend
+	Look() error
+	StatAll(dir string) (map[string]Info, error)
+}
+
+// Apart returns the store for another holder of locks, such as a worker that this process serves.
+func (s Store) Apart() Store {
+	if remote, ok := s.backend.(Remote); ok {
+		s.backend = remote.Apart()
+	}
+	return s
+}
+
+// Look asks in one round trip which of the names that were lately read have changed. For
+// a moment, reading the others again costs none, and gives them as they were at the Look.
+func (s Store) Look() error {
+	if remote, ok := s.backend.(Remote); ok {
+		return remote.Look()
+	}
+	return nil
+}
+
+// StatAll describes what List gives, though a store among them may be left out.
+func (s Store) StatAll() (map[string]Info, error) {
+	if remote, ok := s.backend.(Remote); ok {
+		return remote.StatAll(s.dir)
+	}
+	names, err := s.List()
+	infos := map[string]Info{}
+	for _, name := range names {
+		if info, err := s.Stat(name); err == nil {
+			infos[name] = info
+		}
+	}
+	return infos, err
+}
+
 // Lock waits until no other goroutine or process holds the lock of a name, or returns
 // the error of ctx. The name must not be used for bytes. A holder that dies lets go.
 //

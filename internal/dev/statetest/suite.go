@@ -72,6 +72,9 @@ func names(t *testing.T, a, b state.Store) {
 	}
 	lists(t, b, "d", "d%", "d.x", "d0", "d_")
 	lists(t, b.Sub("d"), "Z", "a", "a.b", "会话")
+	if infos, err := b.Sub("d/a").StatAll(); err != nil || len(infos) != 2 || infos["2"].Size != 5 {
+		t.Errorf("described %v, %v", infos, err)
+	}
 	holds(t, b.Sub("d").Sub("a"), "1", "d/a/1")
 	if a.Sub("d").Sub("a") != a.Sub("d/a") {
 		t.Error("two stores of the same names differ")
@@ -148,7 +151,7 @@ func randomChanges(t *testing.T, a, b state.Store) {
 			size, err = a.Append("x", data)
 		}
 		info, statErr := b.Stat("x")
-		must(t, err, statErr, a.Sync("x"))
+		must(t, err, statErr, a.Sync("x"), b.Look())
 		if info.Size != int64(len(want)) || size != info.Size && len(data) > 0 {
 			t.Fatalf("sizes %d and %d, want %d", size, info.Size, len(want))
 		}

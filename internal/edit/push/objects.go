@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"sync"
@@ -115,27 +116,19 @@ func (o *objects) evict() error {
 		return nil
 	}
 	o.store.Sub(objectsDir).Tidy(time.Now().Add(-time.Hour))
-	names, err := o.store.Sub(objectsDir).List()
+	infos, err := o.store.Sub(objectsDir).StatAll()
 	if err != nil {
 		return err
 	}
-	type object struct {
-		name draft.Blob
-		state.Info
-	}
-	var all []object
 	var total int64
-	for _, name := range names {
-		if info, err := o.store.Stat(objectFile(draft.Blob(name))); err == nil {
-			all = append(all, object{draft.Blob(name), info})
-			total += blocksOf(info.Size)
-		}
+	for _, info := range infos {
+		total += blocksOf(info.Size)
 	}
 	if total > o.limit {
-		slices.SortFunc(all, func(a, b object) int { return a.Modified.Compare(b.Modified) })
-		for i := 0; i < len(all) && total > o.target(); i++ {
-			if o.removeUnlessNamedAfter(all[i].name, all[i].Modified) {
-				total -= blocksOf(all[i].Size)
+		names := slices.SortedFunc(maps.Keys(infos), func(a, b string) int { return infos[a].Modified.Compare(infos[b].Modified) })
+		for i := 0; i < len(names) && total > o.target(); i++ {
+			if info := infos[names[i]]; o.removeUnlessNamedAfter(draft.Blob(names[i]), info.Modified) {
+				total -= blocksOf(info.Size)
 			}
 		}
 	}
