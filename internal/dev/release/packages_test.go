@@ -1,3 +1,7 @@
+// These tests run other programs, so the race detector would only slow the packing.
+
+//go:build !race
+
 package main
 
 import (
