@@ -113,6 +113,7 @@ func (a *app) addOthers(root *cobra.Command) {
 		a.mcpCommand(),
 		a.gitCommand(), a.worktreeCommand(),
 		a.sourceCommand(),
+		a.userCommand(),
 		a.syncCommand(),
 		a.cacheCommand(),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),

@@ -14,6 +14,7 @@ import (
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
 	"lx/internal/edit/git"
+	"lx/internal/edit/push"
 	"lx/shell"
 	"lx/vfs"
 )
@@ -34,6 +35,10 @@ type Options struct {
 	Confirm func(ctx context.Context, question string) bool
 	// Git, unless nil, gives the options of the command git in place of a script's.
 	Git func(source.Set) git.Options
+	// OnPush, unless nil, is told of each change that a source takes. It may be called concurrently.
+	OnPush func(push.Outcome)
+	// Reviewer adds [git.ReviewCommand], which pushes whatever Source.Write says. No agent may have it.
+	Reviewer bool
 	// Shell has further options, such as more commands or mounts.
 	Shell []shell.Option
 }
@@ -68,9 +73,12 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 	write := s.Sources.Write()
 	if !options.NoSkills {
 		library := skills.Default()
-		setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(write != source.WriteNone)))
+		setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(write != source.WriteNone && options.Source.Tenant == nil)))
 	}
 	verbs := git.Options{Roots: git.RootsOf(s.Sources), Write: write, Confirm: options.Confirm}
+	if verbs.OnPush = options.OnPush; options.Reviewer {
+		setup = append(setup, shell.Commands(git.ReviewCommand(verbs)))
+	}
 	if options.Git != nil {
 		verbs = options.Git(s.Sources)
 	}

@@ -46,7 +46,7 @@ func (s *Session) RunWatched(ctx context.Context, script shell.Script, kill func
 			}
 			if first {
 				// Near the limit the collector works harder, so garbage alone never reaches it.
-				debug.SetMemoryLimit(s.HeapLimit() * 3 / 4)
+				debug.SetMemoryLimit(HeapLimit(s.limits) * 3 / 4)
 			}
 			if limit, status := s.overrun(); limit != nil {
 				kill(limit, status)
@@ -57,14 +57,14 @@ func (s *Session) RunWatched(ctx context.Context, script shell.Script, kill func
 }
 
 // HeapLimit is the live heap past which RunWatched ends the process.
-func (s *Session) HeapLimit() int64 { return 2*s.limits.MaxMemory + heapSlack }
+func HeapLimit(limits shell.Limits) int64 { return 2*limits.MaxMemory + heapSlack }
 
 func (s *Session) overrun() (*vfs.LimitError, int) {
 	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && idle > s.limits.Timeout+grace {
 		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, StatusTimeout
 	}
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > s.HeapLimit() {
+	if metrics.Read(heap); int64(heap[0].Value.Uint64()+heap[1].Value.Uint64()) > HeapLimit(s.limits) {
 		return MemoryLimit(s.limits.MaxMemory), StatusOverLimit
 	}
 	if heap[1].Value.Uint64() >= maxStacks {

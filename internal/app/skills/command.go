@@ -25,7 +25,7 @@ func (l *Library) Command(mayPropose bool) *command.Command {
 		case args[0] != "propose" || len(args) > 2:
 			return command.Usagef("use 'skill list' or 'skill propose [FILE]', and read skills in %s; the rest is for a person, with 'lx skill'", MountPoint)
 		case !mayPropose:
-			return errors.New("--write none allows no proposals")
+			return errors.New("no skill can be proposed under --write none, or on a server for many users")
 		}
 		return l.proposeFrom(c, append(c.Args, "-")[1])
 	}

@@ -56,7 +56,7 @@ func (o Options) One() (Options, error) {
 func (o *Options) share(all Options) {
 	o.Write, o.MaxAge, o.Offline, o.CacheLimit, o.DraftLimit = all.Write, all.MaxAge, all.Offline, all.CacheLimit, all.DraftLimit
 	o.Memory, o.OnReply, o.Transport, o.DemoTransport = all.Memory, all.OnReply, all.Transport, all.DemoTransport
-	o.State, o.IgnoreWorktree = all.State, true
+	o.State, o.Tenant, o.IgnoreWorktree = all.State, all.Tenant, true
 }
 
 // parts is empty when the options are themselves those of one source.

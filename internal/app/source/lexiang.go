@@ -19,7 +19,7 @@ import (
 )
 
 func (s *Source) openLexiang(ctx context.Context, options Options) (afero.Fs, error) {
-	user, err := account.Resolve(options.Account)
+	user, err := options.lexiangAccount()
 	if err != nil || !user.CanConnect() {
 		s.Label = "nothing"
 		return nil, err

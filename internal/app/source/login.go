@@ -72,6 +72,8 @@ func (o Options) signIn(token string) (account.Account, error) {
 		return account.Account{}, nil
 	} else if err != nil {
 		return user, err
+	} else if o.Tenant != nil {
+		return o.Tenant.lend(user), nil
 	}
 	return user.WithToken(token)
 }

@@ -37,6 +37,7 @@ func ProfileConfig(options Options) (profile.Config, account.Account, error) {
 	if err != nil {
 		return profile.Config{}, user, err
 	}
+	advice = cmp.Or(user.Advice, advice)
 	config := profile.Config{URL: options.Account.URL, TokenAdvice: advice, Transport: options.Transport, OnCall: options.OnReply}
 	config.MCP = resources.Config{
 		Server: options.MCP, Dir: options.Dir, Env: environmentWithout(options.Account.Token),
@@ -48,17 +49,21 @@ func ProfileConfig(options Options) (profile.Config, account.Account, error) {
 	return config, user, nil
 }
 
-// openProfile mounts any server that a profile describes.
-func (s *Source) openProfile(ctx context.Context, options Options) (afero.Fs, error) {
-	p, err := profile.Load(options.Profile)
-	if err != nil {
-		return nil, err
+// connectProfile makes no call.
+func connectProfile(options Options) (p *profile.Profile, server *profile.Server, user account.Account, err error) {
+	if p, err = profile.Load(options.Profile); err != nil {
+		return nil, nil, user, err
 	}
 	config, user, err := ProfileConfig(options)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		server, err = profile.Connect(p, config)
 	}
-	server, err := profile.Connect(p, config)
+	return p, server, user, err
+}
+
+// openProfile mounts any server that a profile describes.
+func (s *Source) openProfile(ctx context.Context, options Options) (afero.Fs, error) {
+	p, server, user, err := connectProfile(options)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +83,7 @@ func (s *Source) openProfile(ctx context.Context, options Options) (afero.Fs, er
 			return identify(ctx, server, user)
 		})
 		if err == nil {
-			err = clearIfProfileChanged(key, p.Digest)
+			err = clearIfProfileChanged(options.Tenant.own(key), p.Digest)
 		}
 		if err != nil {
 			return "", err
@@ -94,6 +99,8 @@ func identify(ctx context.Context, server *profile.Server, user account.Account)
 	name, err := server.Identity(ctx)
 	if token, static := user.Tokens.(lexiang.StaticToken); name == profile.Anyone && static {
 		name += home.Key(string(token))
+	} else if lent, isLent := user.Tokens.(account.Lent); name == profile.Anyone && isLent {
+		name += lent.Holder
 	} else if name == profile.Anyone && user.Tokens != nil {
 		name += " who logs in to " + user.Source
 	}

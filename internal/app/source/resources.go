@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (s *Source) openResources(options Options) (afero.Fs, error) {
 	}
 	config := resources.Config{
 		Server: options.MCP, Dir: options.Dir, Env: environmentWithout(options.Account.Token),
-		Transport: user.Authorize(http.DefaultTransport), LoginAdvice: loginAdvice(options),
+		Transport: user.Authorize(cmp.Or(options.Transport, http.DefaultTransport)), LoginAdvice: cmp.Or(user.Advice, loginAdvice(options)),
 	}
 	if options.OnReply != nil {
 		config.OnCall = func(_ context.Context, elapsed time.Duration) { options.OnReply(elapsed) }

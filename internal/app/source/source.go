@@ -50,6 +50,8 @@ type Options struct {
 	// Backend, unless nil, is a Go program's own back end, whose drafts and cache are kept under BackendName.
 	Backend     kb.Backend `json:"-"`
 	BackendName string
+	// Tenant, unless nil, is the user for whom a server of many users opens the source.
+	Tenant *Tenant
 	// IgnoreWorktree mounts Lexiang even where the working directory is in a worktree.
 	IgnoreWorktree bool
 
@@ -134,6 +136,7 @@ func Open(ctx context.Context, options Options) (s *Source, err error) {
 	if err != nil || base == nil {
 		return s, err
 	}
+	s.key = options.Tenant.ownKey(s.key)
 	drafts := draft.Open(func() (state.Store, error) { return s.State("drafts") })
 	drafts.Limit = cmp.Or(options.DraftLimit, DefaultDraftLimit)
 	s.Overlay = vfs.NewOverlayOf(base, drafts, options.Memory)

@@ -5,6 +5,7 @@ package heap
 
 import (
 	"runtime"
+	"sync/atomic"
 
 	"lx/internal/base/collector"
 )
@@ -22,7 +23,17 @@ var ballast []byte //nolint:unused // Being held is its whole job.
 func spaceOutCollections() {
 	usual := collector.SetPercent(500)
 	runtime.AddCleanup(new([32]byte), func(percent int) {
-		ballast = make([]byte, 8<<20)
-		collector.SetPercent(percent)
+		if !keptSmall.Load() {
+			ballast = make([]byte, 8<<20)
+			collector.SetPercent(percent)
+		}
 	}, usual)
+}
+
+var keptSmall atomic.Bool
+
+// KeepSmall undoes the tuning, for a lasting process of which a machine runs hundreds. It must come early.
+func KeepSmall() {
+	keptSmall.Store(true)
+	collector.SetPercent(100)
 }

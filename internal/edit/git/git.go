@@ -37,6 +37,8 @@ type Options struct {
 	Host bool
 	// Confirm, unless nil, is asked before each push, and its yes stands in for WritePush.
 	Confirm func(ctx context.Context, question string) bool
+	// OnPush, unless nil, is told of each change that a source takes.
+	OnPush func(push.Outcome)
 }
 
 // Workspace is what a verb acts on in one source.

@@ -95,6 +95,7 @@ func (r *run) open() error {
 	r.Batch, r.Neighbours = r.batch, r.neighbours
 	for _, repo := range r.repos() {
 		repo.Author, repo.Host = draft.AuthorOf(r.ctx), r.options.Host
+		repo.OnPush = r.options.OnPush
 		repo.Warn = func(err error) {
 			r.warning.Lock()
 			defer r.warning.Unlock()

@@ -46,6 +46,8 @@ type Repo struct {
 	Cap int64
 	// Warn, unless nil, is told of what could not be kept. It may be called concurrently.
 	Warn func(error)
+	// OnPush, unless nil, is told of each change as soon as the source has taken it.
+	OnPush func(Outcome)
 }
 
 func (r *Repo) warn(err error) {
@@ -260,6 +262,9 @@ func (p *pusher) attempt(ctx context.Context, c *Change, action Action) error {
 			outcome.Path = path.Join(path.Dir(c.Path), result.Name)
 		}
 		p.outcomes = append(p.outcomes, outcome)
+		if p.OnPush != nil && err == nil && !p.dry {
+			p.OnPush(outcome)
+		}
 	}
 	return nil
 }

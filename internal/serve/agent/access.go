@@ -2,18 +2,13 @@ package agent
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/subtle"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
-	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 )
 
@@ -28,6 +23,8 @@ type Access struct {
 	Hosts []string
 	// Origins are the web pages that may call it, as in https://example.com.
 	Origins []string
+
+	unguarded bool
 }
 
 // ListenAddress completes an address that is only a port with the loopback interface.
@@ -46,24 +43,30 @@ func SavedToken() (token, file string, err error) {
 	if file, err = home.State("http-token"); err != nil {
 		return "", "", err
 	}
-	lock, err := home.Lock(context.Background(), file+".lock")
-	if err != nil {
-		return "", "", err
-	}
-	defer lock.Close()
-	saved, err := os.ReadFile(file)
-	if errors.Is(err, os.ErrNotExist) {
-		saved = []byte(rand.Text() + "\n")
-		err = atomicfile.Write(file, saved)
-	}
-	if token = strings.TrimSpace(strings.TrimPrefix(string(saved), "\ufeff")); err == nil && token == "" {
-		err = fmt.Errorf("%s is empty; remove it to get a new token", file)
-	}
+	token, err = home.Secret(context.Background(), file)
 	return token, file, err
+}
+
+// Unguarded returns the access for a handler whose caller has checked who is asking.
+func (a Access) Unguarded() Access {
+	a.unguarded = true
+	return a
 }
 
 // admits checks a request's origin and token, and answers one that it refuses.
 func (a Access) admits(w http.ResponseWriter, r *http.Request) bool {
+	if !a.AdmitsOrigin(w, r) {
+		return false
+	}
+	if a.unguarded || a.IsPreflight(r) || a.Token != "" && subtle.ConstantTimeCompare([]byte(BearerToken(r)), []byte(a.Token)) == 1 {
+		return true
+	}
+	Unauthorized(w, r, "send the server's token as 'Authorization: Bearer TOKEN'")
+	return false
+}
+
+// AdmitsOrigin checks which web page a request comes from, and answers one that it refuses.
+func (a Access) AdmitsOrigin(w http.ResponseWriter, r *http.Request) bool {
 	if !a.allowsOrigin(r) {
 		http.Error(w, "Forbidden: this Origin is not allowed; see --allow-origin", http.StatusForbidden)
 		return false
@@ -72,26 +75,30 @@ func (a Access) admits(w http.ResponseWriter, r *http.Request) bool {
 		// The page may read the replies that do not come from mcp-go too.
 		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}
-	if a.allowsToken(r) || a.isPreflight(r) {
-		return true
-	}
+	return true
+}
+
+// Unauthorized answers a request that lacks the right token.
+func Unauthorized(w http.ResponseWriter, r *http.Request, advice string) {
 	challenge := `Bearer realm="lx"`
 	if r.Header.Get("Authorization") != "" {
 		challenge += `, error="invalid_token"`
 	}
 	w.Header().Set("WWW-Authenticate", challenge)
-	http.Error(w, "Unauthorized: send the server's token as 'Authorization: Bearer TOKEN'", http.StatusUnauthorized)
-	return false
+	http.Error(w, "Unauthorized: "+advice, http.StatusUnauthorized)
 }
 
-// isPreflight is true of a browser's question, which cannot carry a token and reaches no tool.
-func (a Access) isPreflight(r *http.Request) bool {
+// IsPreflight is true of a browser's question, which cannot carry a token and reaches no tool.
+func (a Access) IsPreflight(r *http.Request) bool {
 	return r.Method == http.MethodOptions && len(a.Origins) > 0
 }
 
-func (a Access) allowsToken(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return a.Token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(a.Token)) == 1
+// BearerToken returns the token that a request carries, or "".
+func BearerToken(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	return ""
 }
 
 // allowsOrigin admits programs, which send none, the server's own origin, and the listed ones.

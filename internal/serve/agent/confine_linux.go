@@ -2,6 +2,7 @@ package agent
 
 import (
 	"os"
+	"strconv"
 	"syscall"
 )
 
@@ -16,4 +17,15 @@ func confine(heapLimit int64) {
 	}
 	// If the whole machine runs short, a session goes before the server does.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0)
+}
+
+// giveWay lets the server run before this process, so that a busy script does not hold up other users' calls.
+func giveWay() {
+	// Linux keeps a priority for each thread, and a new one takes its maker's.
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		if id, err := strconv.Atoi(thread.Name()); err == nil {
+			_ = syscall.Setpriority(syscall.PRIO_PROCESS, id, 5)
+		}
+	}
 }

@@ -4,3 +4,5 @@ package agent
 
 // confine leaves the memory cap to the watchdog: no other system enforces a limit on mapped data.
 func confine(int64) {}
+
+func giveWay() {}

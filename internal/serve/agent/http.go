@@ -58,7 +58,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "Bad request: send the "+server.HeaderKeySessionID+" to end", http.StatusBadRequest)
 	case r.Method == http.MethodDelete && !modern && e.connectionOf(r) == nil:
 		http.Error(w, "Not found: no such session", http.StatusNotFound)
-	case r.Method == http.MethodDelete, e.access.isPreflight(r):
+	case r.Method == http.MethodDelete, e.access.IsPreflight(r):
 		e.next.ServeHTTP(w, r)
 	default:
 		w.Header().Set("Allow", "POST, DELETE")

@@ -21,7 +21,9 @@ const (
 
 // pool holds the sessions, and a spare process for the next one.
 type pool struct {
-	start       func() (*child, error)
+	start func() (*child, error)
+	// admit, unless nil, is waited for by each call whose turn it is. Such a pool is one of many, and keeps no spare.
+	admit       func(context.Context) (done func(), err error)
 	maxSessions int
 	maxIdle     time.Duration
 
@@ -36,8 +38,11 @@ type pool struct {
 	busy sync.WaitGroup
 }
 
-func newPool(start func() (*child, error), maxSessions int, maxIdle time.Duration) *pool {
-	p := &pool{start: start, maxSessions: maxSessions, maxIdle: maxIdle, sessions: map[string]*slot{}, epitaphs: map[string]string{}}
+func newPool(start func() (*child, error), config Config) *pool {
+	p := &pool{start: start, maxSessions: config.MaxSessions, maxIdle: config.MaxIdle, sessions: map[string]*slot{}, epitaphs: map[string]string{}}
+	if config.Landlord != nil {
+		p.admit = config.Landlord.Admit
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.warm()
@@ -102,6 +107,13 @@ func (p *pool) run(ctx context.Context, t turn, script string) (result session.R
 		return failure(session.StatusInterrupted, "the call was cancelled before it ran"), false
 	}
 	defer p.leave(t)
+	if p.admit != nil {
+		done, err := p.admit(ctx)
+		if err != nil {
+			return failure(session.StatusInterrupted, "the call did not run: %v", err), false
+		}
+		defer done()
+	}
 	s := t.slot
 	if s.child != nil && !s.child.alive() {
 		s.child = nil
@@ -160,7 +172,7 @@ func (p *pool) take() (*child, error) {
 
 // warm starts a spare if there is none. p.mu is held.
 func (p *pool) warm() {
-	if p.spare != nil || p.warming || p.closed {
+	if p.spare != nil || p.warming || p.closed || p.admit != nil {
 		return
 	}
 	p.warming = true

@@ -127,7 +127,7 @@ func TestABusyChildEndsWithItsInput(t *testing.T) {
 	orphan := childOf(s, "a")
 	orphan.orders.send(order{Script: new("while :; do :; done")})
 	orphan.input.Close()
-	orphan.wait()
+	<-orphan.ended
 	if !orphan.cmd.ProcessState.Exited() {
 		t.Errorf("it ended with %v", orphan.cmd.ProcessState)
 	}

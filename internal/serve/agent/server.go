@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -49,11 +48,15 @@ type Config struct {
 	// Worker is the command line of a program that calls Work.
 	Worker  []string
 	Version string
+	// Landlord is set with Source.Tenant, for one of many users.
+	Landlord Landlord
 }
 
 // Server is an MCP server with one tool, bash.
 type Server struct {
 	mcp      *server.MCPServer
+	launcher *launcher
+	landlord Landlord
 	pool     *pool
 	limits   shell.Limits
 	textOnly bool
@@ -85,18 +88,24 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	given := setup{Source: config.Source, Limits: config.Limits, Budget: config.Budget, Token: os.Getenv(source.TokenVariable)}
+	desks := map[string]Desk{}
+	if config.Landlord != nil {
+		given.Token, desks = "", landlordDesks(config.Landlord)
+	}
 	// Only a push can make one copy of the demo differ from another.
-	var sharedDemo http.RoundTripper
 	hasDemo := slices.ContainsFunc(config.Source.Parts, func(part source.Options) bool { return part.Demo })
-	given.SharedDemo = hasDemo && config.Source.Write == source.WritePush
+	given.SharedDemo = hasDemo && (config.Source.Write == source.WritePush || config.Landlord != nil)
 	if given.SharedDemo {
-		if sharedDemo, err = source.DemoServer(); err != nil {
+		demo, err := source.DemoServer()
+		if err != nil {
 			return nil, err
 		}
+		desks[demoTopic] = demoDesk(demo)
 	}
 	s := &Server{limits: config.Limits, textOnly: config.TextOnly, author: draft.AuthorOf(ctx), salt: rand.Text()}
 	s.life, s.end = context.WithCancel(ctx)
-	s.pool = newPool(func() (*child, error) { return startChild(config.Worker, given, sharedDemo) }, config.MaxSessions, config.MaxIdle)
+	s.landlord, s.launcher = config.Landlord, &launcher{command: config.Worker, given: given, desks: desks}
+	s.pool = newPool(func() (*child, error) { return s.launcher.open(false) }, config)
 	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(), server.WithInstructions(instructions),
 		server.WithToolFilter(s.withoutUnusedSchema), server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
 	s.mcp.AddTool(tool, s.call)
@@ -119,11 +128,17 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 		return mcp.NewToolResultErrorf(`lx: the argument "session" must be a string of at most %d bytes`, maxSessionName), nil
 	}
 	key, minted := sessionKey(ctx, name)
-	turn, err := s.pool.join(key, minted != "")
-	if err != nil {
-		return mcp.NewToolResultError("lx: " + err.Error()), nil
+	var refusal error
+	result, ok := s.recorded(draft.WithAuthor(ctx, s.authorOf(key)), script, func(ctx context.Context) (session.Result, bool) {
+		turn, err := s.pool.join(key, minted != "")
+		if refusal = err; err != nil {
+			return session.Result{Status: session.StatusOverLimit}, false
+		}
+		return s.run(ctx, request, turn, script)
+	})
+	if refusal != nil {
+		return mcp.NewToolResultError("lx: " + refusal.Error()), nil
 	}
-	result, ok := s.run(draft.WithAuthor(ctx, s.authorOf(key)), request, turn, script)
 	for _, argument := range slices.Sorted(maps.Keys(request.GetArguments())) {
 		if argument != "command" && argument != "session" {
 			result.Remark("note: the argument %.40q was ignored; the tool takes only command and session", argument)

@@ -12,8 +12,8 @@ import (
 	"lx/vfs/draft"
 )
 
-// The server and a child talk in lines of JSON, over the child's standard input
-// and output. The first line is the setup, so a token is in neither the child's
+// The server and a worker talk in lines of JSON, over the worker's standard input
+// and output. The first line is the setup, so a token is in neither the worker's
 // arguments nor its environment. Then come orders, and the reports on them.
 
 type setup struct {
@@ -26,25 +26,46 @@ type setup struct {
 	SharedDemo bool
 }
 
-// order is a script with its author, a cancellation or a reply.
+// order is something for a session to do, or the answer to a question.
 type order struct {
+	Session int `json:",omitempty"`
+	// Open starts the session, and Close ends it. A Reviewer's is a person's, and has the command review.
+	Open     bool `json:",omitempty"`
+	Reviewer bool `json:",omitempty"`
+	Close    bool `json:",omitempty"`
+
 	Script *string      `json:",omitempty"`
 	Author draft.Author `json:",omitempty"`
 	Cancel bool         `json:",omitempty"`
-	// Reply is the HTTP response to a report's Request.
-	Reply []byte `json:",omitempty"`
+
+	Answer *answer `json:",omitempty"`
 }
 
-// report with no field set is a heartbeat.
+// report with nothing but a Session is its heartbeat.
 type report struct {
-	Result *session.Result `json:",omitempty"`
-	// Fatal says that the child ends after this result.
-	Fatal bool `json:",omitempty"`
-	// Request is an HTTP request for the shared demo.
-	Request []byte `json:",omitempty"`
+	Session int             `json:",omitempty"`
+	Result  *session.Result `json:",omitempty"`
+	// Fatal says that the worker ends after this result.
+	Fatal  bool    `json:",omitempty"`
+	Pushed *Pushed `json:",omitempty"`
+
+	Question *question `json:",omitempty"`
 }
 
-// heartbeat is how often a child that runs a script shows that its own watchdog can run too.
+// question is for the server's [Desk] of some topic.
+type question struct {
+	Number int
+	Topic  string
+	Body   []byte `json:",omitempty"`
+}
+
+type answer struct {
+	Number int
+	Body   []byte `json:",omitempty"`
+	Error  string `json:",omitempty"`
+}
+
+// heartbeat is how often a worker that runs a script shows that its own watchdog can run too.
 const heartbeat = 500 * time.Millisecond
 
 // sender writes messages for any goroutine.

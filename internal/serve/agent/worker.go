@@ -1,33 +1,36 @@
 package agent
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"os"
 	"os/signal"
-	"sync"
+	"runtime"
+	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"lx/internal/app/session"
 	"lx/internal/app/source"
+	"lx/internal/base/heap"
+	"lx/internal/edit/git"
+	"lx/internal/edit/push"
 	"lx/shell"
+	"lx/vfs"
 	"lx/vfs/draft"
 )
 
 // stopWithin is how long a script has to stop, once asked, before its process is ended.
 const stopWithin = 2 * time.Second
 
-// worker is the child process of one session.
+// worker is the process that runs sessions.
 type worker struct {
+	given   setup
 	reports sender[report]
-	jobs    chan job
-	// asking lets one request at a time wait on replies.
-	asking  sync.Mutex
-	replies chan []byte
+	asker   asker
 }
 
 type job struct {
@@ -35,86 +38,135 @@ type job struct {
 	script string
 }
 
-// Work is the whole life of a session's process: it runs what a Server sends
+// inbox is the way to a session's goroutine.
+type inbox struct {
+	jobs chan job
+	// cancel stops the latest job.
+	cancel context.CancelFunc
+}
+
+func (i *inbox) close() {
+	i.cancel()
+	close(i.jobs)
+}
+
+// Work is the whole life of a worker: it runs what a Server sends
 // on in, and returns when that closes, as it does however the server ends.
 func Work(in io.Reader, out io.Writer) error {
 	// Ctrl-C reaches the server's children too, but it is the server that ends them.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	orders := json.NewDecoder(in)
-	var given setup
-	if err := orders.Decode(&given); err != nil {
-		return err
-	}
-	w := &worker{reports: sender[report]{to: out}, jobs: make(chan job, 1), replies: make(chan []byte, 1)}
-	if given.SharedDemo {
-		given.Source.DemoTransport = w
-	}
-	// Other processes can read only the environment that this one started with.
-	if err := os.Setenv(source.TokenVariable, given.Token); err != nil {
-		return err
-	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	s, err := session.Open(ctx, session.Options{Source: given.Source, Limits: given.Limits})
-	if err != nil {
+	w := &worker{reports: sender[report]{to: out}}
+	w.asker = asker{reports: &w.reports, gone: ctx.Done(), waiting: map[int]chan answer{}}
+	if err := orders.Decode(&w.given); err != nil {
 		return err
 	}
-	confine(s.HeapLimit())
-	go func() {
-		w.listen(ctx, orders)
-		stop()
-		time.AfterFunc(stopWithin, func() { os.Exit(1) })
-	}()
-	capture := session.Capture{Session: s, Budget: given.Budget, Lasting: true, Die: w.die}
-	for next := range w.jobs {
-		w.run(capture, next)
+	if w.given.SharedDemo {
+		w.given.Source.DemoTransport = demoTransport{&w.asker}
 	}
-	return s.Close()
+	if w.given.Source.Tenant != nil {
+		w.beTenant()
+	}
+	// Other processes can read only the environment that this one started with.
+	if err := os.Setenv(source.TokenVariable, w.given.Token); err != nil {
+		return err
+	}
+	confine(session.HeapLimit(w.given.Limits))
+	sessions, ctx := errgroup.WithContext(ctx)
+	sessions.Go(func() error {
+		<-ctx.Done()
+		time.AfterFunc(stopWithin, func() { os.Exit(1) })
+		return nil
+	})
+	go func() {
+		w.listen(ctx, orders, sessions)
+		stop()
+	}()
+	return sessions.Wait()
 }
 
-func (w *worker) listen(ctx context.Context, orders *json.Decoder) {
-	defer close(w.jobs)
-	defer close(w.replies)
-	cancel := func() {}
+// beTenant makes this one of many users' workers on a machine.
+func (w *worker) beTenant() {
+	// A service manager sends this to every process, and the server lets scripts finish first.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
+	heap.KeepSmall()
+	runtime.GOMAXPROCS(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	giveWay()
+	network := http.DefaultTransport.(*http.Transport).Clone()
+	network.MaxIdleConnsPerHost = vfs.MaxFetches
+	w.given.Source.Tenant.Tokens, w.given.Source.Transport = &w.asker, pacedTransport{&w.asker, network}
+}
+
+func (w *worker) listen(ctx context.Context, orders *json.Decoder, sessions *errgroup.Group) {
+	inboxes := map[int]*inbox{}
 	for {
 		var next order
-		switch err := orders.Decode(&next); {
-		case err != nil:
-			cancel()
+		if orders.Decode(&next) != nil {
 			return
+		}
+		switch to := inboxes[next.Session]; {
+		case next.Answer != nil:
+			w.asker.deliver(*next.Answer)
+		case next.Open:
+			jobs := make(chan job, 1)
+			inboxes[next.Session] = &inbox{jobs, func() {}}
+			sessions.Go(func() error { return w.serve(ctx, next.Session, next.Reviewer, jobs) })
 		case next.Script != nil:
-			cancel()
-			jobCtx, cancelJob := context.WithCancel(draft.WithAuthor(ctx, next.Author))
-			cancel = cancelJob
-			w.jobs <- job{jobCtx, *next.Script}
+			to.cancel()
+			jobCtx, cancel := context.WithCancel(draft.WithAuthor(ctx, next.Author))
+			to.cancel = cancel
+			to.jobs <- job{jobCtx, *next.Script}
 		case next.Cancel:
-			cancel()
-		default:
-			w.replies <- next.Reply
+			to.cancel()
+		case next.Close:
+			to.close()
+			delete(inboxes, next.Session)
 		}
 	}
 }
 
-func (w *worker) run(capture session.Capture, next job) {
-	stop := every(heartbeat, func() { w.reports.send(report{}) })
-	result := capture.Run(next.ctx, shell.Script{Text: next.script})
-	stop()
-	w.reports.send(report{Result: &result})
-}
-
-func (w *worker) die(result session.Result) {
-	w.reports.send(report{Result: &result, Fatal: true})
-	os.Exit(result.Status)
-}
-
-// RoundTrip has the server answer a request for the shared demo.
-func (w *worker) RoundTrip(request *http.Request) (*http.Response, error) {
-	var text bytes.Buffer
-	if err := request.WriteProxy(&text); err != nil {
-		return nil, err
+// serve is the life of one session.
+func (w *worker) serve(ctx context.Context, id int, reviewer bool, jobs <-chan job) error {
+	options := session.Options{Source: w.given.Source, Limits: w.given.Limits}
+	if options.Source.Tenant != nil {
+		options.OnPush = func(o push.Outcome) {
+			w.reports.send(report{Session: id, Pushed: &Pushed{Action: string(o.Action), Path: git.MountPoint + o.Path, From: movedFrom(o)}})
+		}
 	}
-	w.asking.Lock()
-	defer w.asking.Unlock()
-	w.reports.send(report{Request: text.Bytes()})
-	return http.ReadResponse(bufio.NewReader(bytes.NewReader(<-w.replies)), request)
+	options.Reviewer = reviewer
+	s, err := session.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	capture := session.Capture{Session: s, Lasting: true, Die: func(result session.Result) {
+		w.reports.send(report{Session: id, Result: &result, Fatal: true})
+		os.Exit(result.Status)
+	}}
+	if !reviewer {
+		capture.Budget = w.given.Budget
+	}
+	for {
+		select {
+		case next, open := <-jobs:
+			if !open {
+				_ = s.Close() // Its drafts are stored, and the other sessions go on.
+				return nil
+			}
+			stop := every(heartbeat, func() { w.reports.send(report{Session: id}) })
+			result := capture.Run(next.ctx, shell.Script{Text: next.script})
+			stop()
+			w.reports.send(report{Session: id, Result: &result})
+		case <-ctx.Done():
+			return s.Close()
+		}
+	}
+}
+
+func movedFrom(o push.Outcome) string {
+	if o.Action != push.Move {
+		return ""
+	}
+	return git.MountPoint + o.OldPath
 }

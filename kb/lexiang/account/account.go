@@ -53,6 +53,8 @@ type Account struct {
 	Chosen bool
 	// Usual says that the endpoint is the one used when nothing names another.
 	Usual bool
+	// Advice, unless empty, says what to do about a refused token.
+	Advice string
 	// OnCall, unless nil, runs after each call of a back end that Connect gives.
 	OnCall func(context.Context, lexiang.CallInfo)
 	// Transport, unless nil, stands in for the network.
@@ -154,8 +156,8 @@ func (a Account) Connect() (*lexiang.Backend, error) {
 	if !a.CanConnect() {
 		return nil, ErrNoLogin
 	}
-	config := lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall, Transport: a.Transport}
-	if a.Source != "" && a.Origin != FromFlag {
+	config := lexiang.Config{URL: a.URL, Company: a.Company, Tokens: a.Tokens, OnCall: a.OnCall, Transport: a.Transport, LoginAdvice: a.Advice}
+	if a.Source != "" && a.Origin != FromFlag && a.Advice == "" {
 		config.LoginAdvice = "run 'lx login --source " + a.Source + "'"
 	}
 	client, err := lexiang.NewClient(config)

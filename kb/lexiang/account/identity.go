@@ -49,6 +49,8 @@ func (a Account) heldToken() string {
 		return string(tokens)
 	case *renewing:
 		return tokens.held().AccessToken
+	case Lent:
+		return tokens.Holder
 	}
 	return ""
 }

@@ -1,0 +1,255 @@
+package company
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"lx/internal/app/source"
+	"lx/internal/base/state"
+	"lx/internal/serve/agent"
+)
+
+// sweepEvery is how soon the processes of a removed user end, if their key is not tried.
+const sweepEvery = 10 * time.Second
+
+// Quotas bound what one user takes. The limits of Config.Agent hold for each user too.
+type Quotas struct {
+	// Running is how many scripts run at once, and ScriptRate how many start in a second, or 0 for any number. Others wait.
+	Running, ScriptRate int
+}
+
+// Config says what a Server serves.
+type Config struct {
+	// Agent is each user's server.
+	Agent agent.Config
+	// Access has no Token.
+	Access agent.Access
+	// State holds the users.
+	State state.Store
+	// PublicURL is where browsers and clients reach the server, with no slash at its end.
+	PublicURL string
+	// Client, unless zero, is registered with the source's login server.
+	Client source.Client
+	// Shared has the ids of the spaces that all who can list may read.
+	Shared []string
+	Quotas Quotas
+	// SourceRate is how many calls all users together make to the source in a second, or 0 for any number.
+	SourceRate int
+	// AuditLog names a file, or is "-" for standard output.
+	AuditLog string
+	// Warn tells the operator of a failure.
+	Warn func(error)
+}
+
+// Server is an MCP server for many users, with its web pages.
+type Server struct {
+	config Config
+	// endpoint is where the users' tokens go, or empty for a source that takes none.
+	endpoint string
+	users    *Users
+	audit    *auditLog
+	metrics  *meters
+	calls    *rate.Limiter
+	// nobody runs nothing, and answers the questions that browsers ask without a key.
+	nobody *tenant
+	life   context.Context
+	end    context.CancelFunc
+	// busy counts the work in the background.
+	busy sync.WaitGroup
+
+	mu      sync.Mutex
+	tenants map[string]*tenant
+}
+
+// New checks the source, with no remote call.
+func New(ctx context.Context, config Config) (s *Server, err error) {
+	if config.Quotas.Running <= 0 || config.Quotas.ScriptRate < 0 || config.SourceRate < 0 {
+		return nil, errors.New("--user-scripts must be positive, and --user-rate and --source-rate cannot be negative")
+	}
+	s = &Server{calls: limiter(config.SourceRate), tenants: map[string]*tenant{}}
+	if config.Agent.Source, s.endpoint, err = config.Agent.Source.ForTenants(); err != nil {
+		return nil, err
+	}
+	if s.users, err = OpenUsers(ctx, config.State); err != nil {
+		return nil, err
+	}
+	s.audit = &auditLog{file: config.AuditLog, warn: func(err error) { config.Warn(fmt.Errorf("no script runs until the audit log can be written: %w", err)) }}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(config.AuditLog), 0o700), s.audit.flush()); err != nil {
+		return nil, fmt.Errorf("--audit-log: %w", err)
+	}
+	s.config, s.metrics = config, newMeters(s)
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	// A wrong profile or folder should stop the server now, and not each user later.
+	if s.nobody, err = s.newTenant(User{Identity: "nobody"}); err != nil {
+		return nil, err
+	}
+	s.nobody.agent.Close()
+	s.busy.Go(s.sweep)
+	return s, nil
+}
+
+// Close stops the scripts that are running, and ends every session.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.end()
+	for _, t := range s.tenants {
+		s.retire(t)
+	}
+	s.mu.Unlock()
+	s.busy.Wait()
+}
+
+// Handler serves MCP at agent.Endpoint, the web pages, /healthz and /metrics.
+func (s *Server) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc(agent.Endpoint, s.serveMCP)
+	mux.HandleFunc("GET /healthz", s.serveHealth)
+	mux.Handle("GET /metrics", s.metrics)
+	mux.Handle("/", s.pages())
+	return mux
+}
+
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
+	if !s.config.Access.AdmitsOrigin(w, r) {
+		return
+	} else if s.config.Access.IsPreflight(r) {
+		s.nobody.handler.ServeHTTP(w, r)
+		return
+	}
+	u, err := s.users.withKey(agent.BearerToken(r))
+	if errors.Is(err, errNoUser) {
+		s.metrics.refusedKeys.Inc()
+		agent.Unauthorized(w, r, "send your own key as 'Authorization: Bearer KEY'; get one at "+s.config.PublicURL+"/login")
+		return
+	}
+	var t *tenant
+	if err == nil {
+		t, err = s.tenantOf(r.Context(), u)
+	}
+	if err != nil {
+		s.unavailable(w, err)
+		return
+	}
+	defer t.waiting.Add(-1)
+	if t.waiting.Add(1) > maxWaiting {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, fmt.Sprintf("Too many requests: a user may have %d open at once", maxWaiting), http.StatusTooManyRequests)
+		return
+	}
+	t.handler.ServeHTTP(w, r)
+}
+
+// unavailable keeps the cause, which may name the host's files, for the operator.
+func (s *Server) unavailable(w http.ResponseWriter, err error) {
+	s.config.Warn(err)
+	http.Error(w, "Service unavailable: the server cannot reach what it has stored, so nothing was done; its log says why", http.StatusServiceUnavailable)
+}
+
+func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+	if _, err := s.users.get("none"); !errors.Is(err, errNoUser) {
+		http.Error(w, "the users cannot be read", http.StatusServiceUnavailable)
+	} else if s.audit.check() != nil {
+		http.Error(w, "the audit log cannot be written", http.StatusServiceUnavailable)
+	} else {
+		fmt.Fprintln(w, "ok")
+	}
+}
+
+// tenantOf returns the tenant of a user who has just been read.
+func (s *Server) tenantOf(ctx context.Context, u User) (_ *tenant, err error) {
+	if u.Endpoint == "" && s.endpoint != "" {
+		u, err = s.users.change(ctx, u.id(), func(u *User) error {
+			u.Endpoint = cmp.Or(u.Endpoint, s.endpoint)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	id := u.id()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.tenants[id]
+	if t != nil && t.user.Holder == u.Holder {
+		t.latest.Store(&u)
+		return t, nil
+	} else if t != nil {
+		s.retire(t)
+	}
+	if err := s.life.Err(); err != nil {
+		return nil, errors.New("the server is shutting down")
+	}
+	if t, err = s.newTenant(u); err == nil {
+		s.tenants[id] = t
+	}
+	return t, err
+}
+
+// retire ends a tenant's sessions. s.mu is held.
+func (s *Server) retire(t *tenant) {
+	delete(s.tenants, t.user.id())
+	s.busy.Go(func() {
+		t.agent.Close()
+		if _, err := s.users.get(t.user.id()); errors.Is(err, errNoUser) {
+			if err := source.ClearTenantCache(t.user.id()); err != nil {
+				s.config.Warn(err)
+			}
+		}
+	})
+}
+
+func (s *Server) allTenants() []*tenant {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.tenants))
+}
+
+// sweep retires the tenants whose users another process has removed or replaced.
+func (s *Server) sweep() {
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case <-time.After(sweepEvery):
+		}
+		for _, t := range s.allTenants() {
+			u, err := s.users.get(t.user.id())
+			s.mu.Lock()
+			if (errors.Is(err, errNoUser) || err == nil && u.Holder != t.user.Holder) && s.tenants[t.user.id()] == t {
+				s.retire(t)
+			}
+			s.mu.Unlock()
+		}
+	}
+}
+
+func (s *Server) signInAdvice() string { return "sign in again at " + s.config.PublicURL + "/login" }
+
+// awaitTurn holds all calls to the source to the company's rate.
+func (s *Server) awaitTurn(ctx context.Context) error {
+	start := time.Now()
+	if err := s.calls.Wait(ctx); err != nil {
+		return err
+	}
+	s.metrics.sourceCalls.Inc()
+	s.metrics.sourceWait.Add(time.Since(start).Seconds())
+	return nil
+}
+
+func (s *Server) identify(ctx context.Context, token string) (identity, name string, err error) {
+	if err := s.awaitTurn(ctx); err != nil {
+		return "", "", err
+	}
+	return s.config.Agent.Source.Identify(ctx, token)
+}

@@ -1,0 +1,78 @@
+package company
+
+import (
+	"encoding/hex"
+	"net/http"
+	"slices"
+	"strings"
+
+	"lx/internal/edit/git"
+)
+
+// maxShown bounds a page. The next drafts show once these are pushed or discarded.
+const maxShown = 500
+
+// shownDraft is a change with the lines of its diff.
+type shownDraft struct {
+	git.Listed
+	Lines []diffLine
+}
+
+// diffLine has the class "added", "removed", "place" or none.
+type diffLine struct{ Class, Text string }
+
+func linesOf(diff string) (lines []diffLine) {
+	classes, started := map[byte]string{'+': "added", '-': "removed", '@': "place"}, false
+	for line := range strings.Lines(diff) {
+		if started = started || strings.HasPrefix(line, "@@") || strings.HasPrefix(line, "Binary "); started {
+			lines = append(lines, diffLine{classes[line[0]], strings.TrimSuffix(line, "\n")})
+		}
+	}
+	return lines
+}
+
+func (s *site) showDrafts(w http.ResponseWriter, r *http.Request, u User) { s.review(w, r, u, "") }
+
+func (s *site) settleDrafts(w http.ResponseWriter, r *http.Request, u User) {
+	verb, marks := r.PostFormValue("verb"), r.PostForm["mark"]
+	isOdd := func(mark string) bool {
+		_, err := hex.DecodeString(mark)
+		return err != nil || mark == ""
+	}
+	if verb != "push" && verb != "discard" || slices.ContainsFunc(marks, isOdd) {
+		http.Error(w, "Bad request: this is not the form that was sent", http.StatusBadRequest)
+		return
+	} else if len(marks) == 0 {
+		goTo(w, "drafts")
+		return
+	}
+	if verb == "push" && r.PostFormValue("accept-loss") != "" {
+		verb += " --accept-loss"
+	}
+	s.review(w, r, u, "review "+verb+" "+strings.Join(slices.Compact(slices.Sorted(slices.Values(marks))), " "))
+}
+
+// review runs a script, unless that is empty, and shows what it said with the drafts that are left.
+func (s *site) review(w http.ResponseWriter, r *http.Request, u User, script string) {
+	t, err := s.tenantOf(r.Context(), u)
+	if err != nil {
+		s.unavailable(w, err)
+		return
+	}
+	p := page{User: u.Name}
+	if script != "" {
+		// A push goes on if the person closes the page.
+		done := t.agent.Review(s.life, script)
+		p.Report, p.Failed = done.Stdout+done.Stderr, done.Status != 0
+	}
+	listing := t.agent.Review(r.Context(), "review list")
+	drafts, err := git.ParseListed(listing.Stdout)
+	if listing.Status != 0 || err != nil {
+		p.Report, p.Failed = p.Report+"The drafts cannot all be shown.\n"+listing.Stderr, true
+	}
+	p.More = max(len(drafts)-maxShown, 0)
+	for _, d := range drafts[:len(drafts)-p.More] {
+		p.Drafts = append(p.Drafts, shownDraft{d, linesOf(d.Diff)})
+	}
+	s.show(w, http.StatusOK, "drafts", p)
+}
