@@ -13,12 +13,13 @@ import (
 
 const (
 	// deviationScore is what a page gets for each standard deviation.
-	deviationScore = 4
+	deviationScore = 5
 	// bestChunkShare is the part of that which goes by its nearest chunk. The rest goes by the mean of all.
 	bestChunkShare = 0.7
-	// Beside meaning, words count for more where most of the question's are found, and where they are rare.
-	usualScore, scorePower   = 15.0, 0.4
-	usualRarity, rarityPower = 15.0, 0.5
+	// Beside meaning, a score by words counts as it is at usualScore, and by its square: a page with most of the words is seldom wrong.
+	usualScore = 15
+	// No page has most of a long question's words, so they count for more once their rarities add up to over usualRarity.
+	usualRarity = 25
 	// fewBonus has them count for more, too, the fewer pages hold any. A rare name is what its asker wants, whatever is near it.
 	fewBonus = 0.25
 	// finalists is how many pages, at least, are compared exactly.
@@ -123,7 +124,7 @@ func (m *meaning) words(score float64) float64 {
 	if score == 0 {
 		return 0
 	}
-	return m.wordWeight * score * math.Pow(score/usualScore, scorePower)
+	return m.wordWeight * score * score / usualScore
 }
 
 // assumed stands in for the meaning of a page that has no vectors. The more it has of the words, the nearer it is taken to be.
@@ -163,7 +164,7 @@ func (s *Search) AddMeaning(answers []Answer) (without int) {
 		return without
 	}
 	for _, sc := range s.scorers {
-		m.wordWeight += math.Pow(sc.rarity/usualRarity, rarityPower) / float64(len(s.scorers))
+		m.wordWeight += max(1, sc.rarity/usualRarity) / float64(len(s.scorers))
 	}
 	m.wordWeight *= 1 + fewBonus*math.Log(float64(s.pages)/float64(max(matched, 1)))
 	m.wordWeight /= answers[0].Trust() // They are all of one model.
