@@ -61,9 +61,9 @@ func (f *FS) checkAccess(file *file) ([]byte, error) {
 	case err == nil && bytes.Equal(data, held):
 		putDatedNote(cache, checkedNote+id, started, "")
 	case err == nil:
-		cache.PutText(id, f.stamp(file.version(), started), data)
+		file.keep(f.stamp(file.version(), started), data)
 	case f.lost(cache, id, err):
-		cache.DropText(id)
+		f.dropText(cache, id)
 		if file.fileType() != BytesFile || errors.Is(err, fs.ErrNotExist) { // A user who may not download may still view.
 			f.dropTexts(file)
 		}
@@ -75,7 +75,7 @@ func (f *FS) checkAccess(file *file) ([]byte, error) {
 func (f *FS) dropTexts(file *file) {
 	entry := file.entry()
 	for _, fileType := range entry.files() {
-		file.dir.cache.DropText(FileID(entry.ID, fileType.fileType))
+		f.dropText(file.dir.cache, FileID(entry.ID, fileType.fileType))
 	}
 }
 

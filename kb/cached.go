@@ -11,8 +11,7 @@ func (f *file) copy() (store.Copy, bool) {
 	if f.IsDir() || f.Opaque() {
 		return store.Copy{}, false
 	}
-	row := f.row()
-	text, wanted, ok := f.dir.cache.Text(row.ID, row.Version)
+	text, wanted, ok := f.text()
 	return text.Copy, ok && fsys.current(text.Stamp, wanted)
 }
 

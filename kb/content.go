@@ -40,11 +40,11 @@ func (f *FS) content(file *file) ([]byte, error) {
 			err = nil
 		}
 		if err == nil {
-			cache.PutText(id, stamp, data)
+			file.keep(stamp, data)
 		} else if errors.Is(err, ErrNotExtracted) {
 			cache.PutNote(unextractedNote+id, []byte("awaited"))
 		} else if f.lost(cache, id, err) {
-			cache.DropText(id)
+			f.dropText(cache, id)
 		}
 		return data, err
 	})

@@ -3,6 +3,7 @@ package kb
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,8 @@ type Options struct {
 	CacheDir func(ctx context.Context) (string, error)
 	// CacheLimit bounds the cache on disk; 0 means DefaultCacheLimit.
 	CacheLimit int64
+	// Shared, unless zero, keeps some spaces' texts once for many users.
+	Shared Shared
 	// Meaning, unless nil, lets search rank by meaning too.
 	Meaning rank.Meaning
 	// Now is the clock; nil means time.Now.
@@ -62,6 +65,7 @@ type source struct {
 	options Options
 	flights flights
 	opened  atomic.Pointer[store.Store]
+	commons commons
 	// restored is what the cache had of a Stateful's state.
 	restored string
 	// generation rises when this process learns that the source has changed.
@@ -77,9 +81,9 @@ type snapshot struct {
 	// freshSince is the earliest check that still counts as fresh.
 	freshSince time.Time
 	// oldestCopy is the earliest fetch of a settled copy that is still used, and usable the same for the index.
-	oldestCopy time.Time
-	usable     store.Period
-	refresh    sync.Once
+	oldestCopy             time.Time
+	usable                 store.Period
+	refresh, refreshShared sync.Once
 
 	mu         sync.RWMutex
 	generation uint64
@@ -97,12 +101,14 @@ func New(backend Backend, options Options) *FS {
 }
 
 // Close compacts the cache. Bytes that were read from it must no longer be in use.
-func (f *FS) Close() error {
+func (f *FS) Close() (err error) {
+	f.commons.borrowing.Lock()
+	defer f.commons.borrowing.Unlock()
 	if cache := f.opened.Swap(nil); cache != nil {
 		f.saveState(cache)
-		return cache.Close()
+		err = cache.Close()
 	}
-	return nil
+	return errors.Join(err, f.closeShared())
 }
 
 // Name names the kind of file system.
@@ -151,6 +157,7 @@ func (f *FS) cache() (*store.Store, error) {
 			}
 		}
 		cache = store.Open(dir, f.options.CacheLimit)
+		cache.Lender = f.lender()
 		f.restoreState(cache)
 		f.snapshot.refresh.Do(func() {})
 		f.opened.Store(cache)
@@ -238,8 +245,7 @@ func (f *FS) LastRead(name string) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	row := found.row()
-	text, _, ok := found.dir.cache.Text(row.ID, row.Version)
+	text, _, ok := found.text()
 	data, intact := text.Bytes()
 	return data, ok && intact
 }

@@ -16,9 +16,15 @@ import (
 // day, but no listing: an unknown directory could hold any number.
 func (f *FS) MostlyCached(dir string) bool {
 	f = f.bound()
+	if len(f.options.Shared.Spaces) > 0 {
+		f.listShared(dir)
+	}
 	found, err := f.find(dir)
 	if _, searches := f.backend.(Searcher); err != nil || !searches || !found.IsDir() || f.options.Offline || f.options.InProcess {
 		return true
+	}
+	if f.isShared(found.entry().SpaceID) {
+		return true // What is missing is fetched once, for everyone.
 	}
 	cache := found.dir.cache
 	filter := cache.Filter(vfs.Query{Op: vfs.QueryOr}, f.snapshot.usable)
@@ -52,7 +58,9 @@ func (c *cacheCount) add(id string, depth int) bool {
 	c.rows += listing.Len()
 	for _, index := range c.filter.Keep(listing, c.skips) {
 		row, intact := listing.Row(index)
-		if !intact || fileTypeOf(row.Flags) == ChildrenDir && !c.add(row.ID, depth+1) {
+		if intact && id == c.fs.spacesKey() && c.fs.isShared(entryOf(row, "").SpaceID) {
+			continue
+		} else if !intact || fileTypeOf(row.Flags) == ChildrenDir && !c.add(row.ID, depth+1) {
 			return false
 		}
 		if fileTypeOf(row.Flags) == ChildrenDir || row.Flags&flagOpaque != 0 {

@@ -14,7 +14,9 @@ import (
 )
 
 // TestInterop runs lx against the official MCP client and test server.
-func TestInterop(t *testing.T) {
+func TestInterop(t *testing.T) { runScripts(t, interopDir(t), "INTEROP="+interopDir(t)) }
+
+func interopDir(t *testing.T) string {
 	dir, err := filepath.Abs("../../testdata/interop")
 	if err == nil {
 		_, err = os.Stat(filepath.Join(dir, "node_modules"))
@@ -22,7 +24,7 @@ func TestInterop(t *testing.T) {
 	if _, noNode := exec.LookPath("node"); err != nil || noNode != nil {
 		oracle.Missing(t, "node, or what 'npm install' puts in testdata/interop,")
 	}
-	runScripts(t, dir, "INTEROP="+dir)
+	return dir
 }
 
 // TestRealModel ranks with a multilingual model from the Hugging Face hub.
@@ -50,4 +52,10 @@ func TestRealModel(t *testing.T) {
 		}
 	})
 	runScripts(t, "testdata/model", "MODEL="+model, "MODEL_URL="+url)
+}
+
+// TestBrowser uses the web pages in Chromium.
+func TestBrowser(t *testing.T) {
+	oracle.Need(t, "chromium")
+	runScripts(t, "testdata/browser", "INTEROP="+interopDir(t))
 }

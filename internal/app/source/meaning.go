@@ -10,15 +10,27 @@ import (
 
 	"lx/commands"
 	"lx/internal/search/embed"
+	"lx/internal/search/rank"
 	"lx/internal/search/static"
 	"lx/internal/search/vectors"
 	"lx/kb"
 	"lx/vfs"
 )
 
+// meaning is nil for a tenant with no shared space, since only those are embedded for them.
+func (s *Source) meaning() rank.Meaning {
+	if tenant := s.Options.Tenant; tenant != nil && tenant.Shared.Dir == "" {
+		return nil
+	}
+	return s.openVectors()
+}
+
 // openVectors reads nothing until a search or a sync needs it.
 func (s *Source) openVectors() *vectors.Store {
 	s.vectors = &vectors.Store{Model: sync.OnceValues(s.namedModel), Dir: func() (string, error) {
+		if tenant := s.Options.Tenant; tenant != nil {
+			return filepath.Join(tenant.Shared.Dir, kb.VectorsDir), nil
+		}
 		dir, err := s.CacheDir()
 		return filepath.Join(dir, kb.VectorsDir), err
 	}}

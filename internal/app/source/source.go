@@ -155,7 +155,7 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err == nil {
-		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched, Meaning: s.openVectors()})
+		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched, Meaning: s.meaning()})
 	}
 	if err != nil {
 		return nil, &folderError{options.Path, err}
@@ -196,7 +196,7 @@ func (s *Source) mountCached(backend kb.Backend, options Options) afero.Fs {
 	return s.mount(backend, kb.Options{
 		Spaces: options.Spaces, MaxAge: options.MaxAge, Offline: options.Offline, CacheLimit: options.CacheLimit,
 		CacheDir: func(context.Context) (string, error) { return s.CacheDir() },
-		Meaning:  s.openVectors(),
+		Meaning:  s.meaning(), Shared: options.Tenant.shared(),
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"lx/internal/base/atomicfile"
 	"lx/internal/base/home"
 	"lx/internal/edit/worktree"
+	"lx/kb"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
 	"lx/kb/profile"
@@ -23,8 +24,8 @@ type Tenant struct {
 	Holder string
 	// Advice says where to sign in again.
 	Advice string
-	// Shared has the ids of the spaces whose texts are kept once for all tenants.
-	Shared []string
+	// Shared is the same for all tenants; see [Options.Share].
+	Shared kb.Shared
 	// Tokens must be set before the source is read.
 	Tokens lexiang.TokenSource `json:"-"`
 }

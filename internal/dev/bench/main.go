@@ -37,14 +37,16 @@ var suites = []suite{
 	{"folder", reportFolder},
 	{"interfaces", reportInterfaces},
 	{"mount", reportMount},
+	{"company", reportCompany},
 }
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount, company")
 	flag.StringVar(&s.servers, "servers", "", "the real servers to try instead, with commas: "+strings.Join(servers.Real(), ", "))
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")
+	flag.IntVar(&s.users, "users", 200, "how many users the company has")
 	flag.DurationVar(&s.latency, "latency", 50*time.Millisecond, "the time that each remote call takes")
 	flag.DurationVar(&s.budget, "budget", time.Second, "about how long to spend on each contestant of a row")
 	flag.Parse()

@@ -28,6 +28,7 @@ type setup struct {
 	lx      string
 	servers string
 	copies  int
+	users   int
 	latency time.Duration
 	budget  time.Duration
 

@@ -18,10 +18,14 @@ import (
 	"lx/internal/app/source"
 	"lx/internal/base/state"
 	"lx/internal/serve/agent"
+	"lx/kb"
 )
 
 // sweepEvery is how soon the processes of a removed user end, if their key is not tried.
 const sweepEvery = 10 * time.Second
+
+// embedEvery is the least time between two looks for shared texts that have no vectors.
+const embedEvery = 5 * time.Second
 
 // Quotas bound what one user takes. The limits of Config.Agent hold for each user too.
 type Quotas struct {
@@ -57,6 +61,7 @@ type Server struct {
 	config Config
 	// endpoint is where the users' tokens go, or empty for a source that takes none.
 	endpoint string
+	shared   kb.Shared
 	users    *Users
 	audit    *auditLog
 	metrics  *meters
@@ -81,6 +86,9 @@ func New(ctx context.Context, config Config) (s *Server, err error) {
 	if config.Agent.Source, s.endpoint, err = config.Agent.Source.ForTenants(); err != nil {
 		return nil, err
 	}
+	if s.shared, err = config.Agent.Source.Share(s.endpoint, config.Shared); err != nil {
+		return nil, err
+	}
 	if s.users, err = OpenUsers(ctx, config.State); err != nil {
 		return nil, err
 	}
@@ -96,6 +104,9 @@ func New(ctx context.Context, config Config) (s *Server, err error) {
 	}
 	s.nobody.agent.Close()
 	s.busy.Go(s.sweep)
+	if s.shared.Dir != "" {
+		s.busy.Go(s.embedShared)
+	}
 	return s, nil
 }
 
@@ -217,12 +228,7 @@ func (s *Server) allTenants() []*tenant {
 
 // sweep retires the tenants whose users another process has removed or replaced.
 func (s *Server) sweep() {
-	for {
-		select {
-		case <-s.life.Done():
-			return
-		case <-time.After(sweepEvery):
-		}
+	for s.pause(sweepEvery) {
 		for _, t := range s.allTenants() {
 			u, err := s.users.get(t.user.id())
 			s.mu.Lock()
@@ -231,6 +237,31 @@ func (s *Server) sweep() {
 			}
 			s.mu.Unlock()
 		}
+	}
+}
+
+// embedShared keeps the vectors of the shared spaces up to date with what users have fetched.
+func (s *Server) embedShared() {
+	revision, wait := "", time.Duration(0)
+	for s.pause(wait) {
+		start := time.Now()
+		var err error
+		revision, err = s.config.Agent.Source.EmbedShared(s.life, s.shared, revision)
+		// Each round reads every text, which must not keep a core busy.
+		if wait = min(max(embedEvery, 20*time.Since(start)), 10*time.Minute); err != nil && s.life.Err() == nil {
+			s.config.Warn(fmt.Errorf("cannot embed the shared spaces: %w", err))
+			wait = max(wait, time.Minute)
+		}
+	}
+}
+
+// pause returns false at once when the server closes.
+func (s *Server) pause(length time.Duration) bool {
+	select {
+	case <-s.life.Done():
+		return false
+	case <-time.After(length):
+		return true
 	}
 }
 

@@ -46,7 +46,7 @@ func (s *Server) newTenant(u User) (*tenant, error) {
 	t.latest.Store(&u)
 	config := s.config.Agent
 	config.Landlord = t
-	config.Source.Tenant = &source.Tenant{ID: u.id(), Holder: u.Holder, Advice: s.signInAdvice(), Shared: s.config.Shared}
+	config.Source.Tenant = &source.Tenant{ID: u.id(), Holder: u.Holder, Advice: s.signInAdvice(), Shared: s.shared}
 	var err error
 	if t.agent, err = agent.New(s.life, config); err != nil {
 		return nil, err
@@ -110,10 +110,8 @@ func (t *tenant) Token(ctx context.Context, refused string) (string, error) {
 	if err != nil && !isRefused {
 		t.notBefore = time.Now().Add(renewalPause)
 		return login.AccessToken, nil // It may still work.
-	} else if err != nil {
-		return "", fmt.Errorf("%w; %s", err, t.server.signInAdvice())
 	}
-	return token, nil
+	return token, err
 }
 
 // renew takes the token that a sign-in or another replica has stored since, or else asks for a new one.

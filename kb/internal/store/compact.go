@@ -62,6 +62,9 @@ func (s *Store) compactWith(c *compaction) error {
 	if c.files != nil {
 		c.gatherFiles()
 	}
+	if s.Lender != nil {
+		c.borrow()
+	}
 	err := c.writeSegments()
 	if err == nil {
 		err = writeCatalog(s.path(catalogName(nonce)), c.records)
@@ -109,6 +112,9 @@ func (c *compaction) reachable(id string) bool {
 // gather finds the listings and texts that a root leads to.
 func (c *compaction) gather() {
 	all := c.merged(kindListing)
+	if c.lending {
+		all = c.stillLent(all)
+	}
 	c.listingTree = listingTreeOf(all)
 	c.parents = map[string]position{}
 	for _, r := range all { // In this order, a moved row's newer listing wins.
@@ -191,6 +197,9 @@ func (c *compaction) writeSegments() error {
 	moving, size := bySegment[nil], live[nil]
 	room -= c.cost(size)
 	for _, segment := range slices.Backward(old) {
+		if ifBorrowed(segment) != nil {
+			continue
+		}
 		small := len(kept) == 0 && live[segment] <= 2*size && size+live[segment] <= segmentTexts
 		room -= int64(len(segment.file.mapping))
 		switch {
@@ -198,6 +207,11 @@ func (c *compaction) writeSegments() error {
 		case small || segment.file.damaged.Load() || 2*live[segment] < segment.totalSize:
 			moving, size = append(moving, bySegment[segment]...), size+live[segment]
 		default:
+			kept = append(kept, segment)
+		}
+	}
+	for segment := range bySegment {
+		if ifBorrowed(segment) != nil {
 			kept = append(kept, segment)
 		}
 	}

@@ -29,6 +29,8 @@
 //     count, the count of parts, the bits of a bucket number, the sum of the
 //     sizes, and the length of the varint gaps.
 //
+// A segment named "borrowed-texts-NONCE" is a hard link to another store's; see lend.go.
+//
 // Catalogs and segments never change and are read through mmap, but for the
 // scattered scraps that a selective search needs. Each ends with the CRC-32 of
 // every 4 KiB block before, and a u64 length; a block is checked when first read.

@@ -32,6 +32,9 @@ const (
 type Store struct {
 	// ForFolder, which must be set before any write, says that the texts come through [Store.IndexFiles] alone.
 	ForFolder bool
+	// Lender, unless nil, has texts that many stores keep once. It too must be set before any write.
+	Lender  *Lender
+	lending bool
 
 	dir   string
 	limit int64
@@ -46,6 +49,8 @@ type Store struct {
 	// idle compacts the store, and compactionTime is how long that last took.
 	idle           *time.Timer
 	compactionTime time.Duration
+	// borrowedFrom is the header of the lender's log at the last compaction.
+	borrowedFrom string
 	// unsaved is why a write last failed.
 	unsaved error
 	// lockWait is how long to wait for the lock, and stuck says that the last wait was in vain.

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,13 +19,14 @@ func (a Account) Authorize(base http.RoundTripper) http.RoundTripper {
 	if err != nil || a.Tokens == nil {
 		return base
 	}
-	return bearer{base, origin(endpoint), a.Tokens}
+	return bearer{base, origin(endpoint), a.Tokens, a.Advice}
 }
 
 type bearer struct {
 	base   http.RoundTripper
 	origin string
 	tokens lexiang.TokenSource
+	advice string
 }
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -45,7 +47,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response.Body.Close()
 	if err != nil {
-		return nil, &RenewalError{err}
+		return nil, &RenewalError{err, b.advice}
 	}
 	again := withToken(request, renewed)
 	if request.Body != nil {
@@ -63,10 +65,13 @@ func withToken(request *http.Request, token string) *http.Request {
 }
 
 // RenewalError says that the server has refused a token, and so has not carried out the request, and why no other could be had.
-type RenewalError struct{ Err error }
+type RenewalError struct {
+	Err    error
+	advice string
+}
 
 func (e *RenewalError) Error() string {
-	return fmt.Sprintf("the login cannot be renewed (%v); if it has ended, log in again", e.Err)
+	return fmt.Sprintf("the login cannot be renewed (%v); if it has ended, %s", e.Err, cmp.Or(e.advice, "log in again"))
 }
 func (e *RenewalError) Unwrap() error { return e.Err }
 
