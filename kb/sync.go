@@ -34,10 +34,9 @@ func (f *FS) Sync(ctx context.Context) iter.Seq[SyncStep] {
 			return
 		}
 		var found atomic.Int64
-		texts := func(view *vfs.View) iter.Seq[*vfs.Entry] { return walkTexts(view, &found) }
 		var step SyncStep
 		var kept []string
-		for entry, result := range vfs.Ahead(table.View(ctx, "/"), texts, syncText, nil) {
+		for entry, result := range f.syncTexts(table.View(ctx, "/"), &found) {
 			step.Path, step.Err, step.Found = entry.Path, result.err, int(found.Load())
 			step.Unextracted = errors.Is(step.Err, ErrNotExtracted)
 			if step.Err == nil || step.Unextracted {

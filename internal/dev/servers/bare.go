@@ -24,7 +24,11 @@ func (s *Server) ReadAll(atOnce int) error {
 	defer client.CloseIdleConnections()
 	switch pages := s.Pages.(type) {
 	case *mediaWiki:
-		client.Jar = pages.client.Jar
+		client.Jar = newClient().Jar
+		user, password, _ := strings.Cut(s.Token, ":")
+		if err := (&mediaWiki{server: s, client: client}).logIn(user, password); err != nil {
+			return err
+		}
 		return readMediaWiki(webReader{client, s.URL + "?format=json&formatversion=2&action=query&", ""}, atOnce)
 	case giteaWiki:
 		return readGitea(webReader{client, pages.api + "/repos/tester/kb/wiki/", s.Token}, atOnce)

@@ -59,7 +59,12 @@ func (s *Server) startMediaWiki() error {
 	if err != nil {
 		return err
 	}
-	return wiki.logIn()
+	if err := wiki.logIn("Colleague", password); err != nil {
+		return err
+	}
+	reply, err := wiki.call("action", "query", "meta", "tokens")
+	wiki.token = reply.Query.Tokens.CSRFToken
+	return err
 }
 
 type mediaWiki struct {
@@ -108,15 +113,11 @@ func (m *mediaWiki) call(pairs ...string) (reply mediaWikiReply, err error) {
 	return reply, err
 }
 
-func (m *mediaWiki) logIn() error {
+func (m *mediaWiki) logIn(user, password string) error {
 	reply, err := m.call("action", "query", "meta", "tokens", "type", "login")
 	if err == nil {
-		_, err = m.call("action", "login", "lgname", "Colleague", "lgpassword", password, "lgtoken", reply.Query.Tokens.LoginToken)
+		_, err = m.call("action", "login", "lgname", user, "lgpassword", password, "lgtoken", reply.Query.Tokens.LoginToken)
 	}
-	if err == nil {
-		reply, err = m.call("action", "query", "meta", "tokens")
-	}
-	m.token = reply.Query.Tokens.CSRFToken
 	return err
 }
 

@@ -1,5 +1,6 @@
 # The official filesystem server: --mcp 'mcp-server-filesystem DIR'. Each allowed directory is a space. It cannot delete.
 version: 1
+parallel: 32
 defs: |
   def at(path): "\($space)/\(path)";
   def binary: test("[.](png|jpe?g|gif|webp|bmp|ico|pdf|docx?|xlsx?|pptx?|zip|gz|tar|7z|mp[34]|mov|wav|woff2?|ttf|exe|so|bin)$"; "i");

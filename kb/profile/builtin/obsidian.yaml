@@ -1,5 +1,6 @@
 # Obsidian vaults, through obsidian-mcp 2: --mcp 'obsidian-mcp serve --vault NAME=DIR'. Each vault is a space.
 version: 1
+parallel: 32
 defs: |
   # The server would add the extension to any other name.
   def note: if test("[.]md$"; "i") then . else error("this source holds only notes, whose names end in .md") end;
