@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -86,6 +88,18 @@ func TestABackEndSuppliesItsPushTarget(t *testing.T) {
 	expect(t, from, options, "git push >/dev/null 2>&1; git status --short; cat Notes/Plan.mdx", "Our step.\n\nTheir step.\n")
 	if got := string(backend.pages["Plan"]); got != "Our step.\n\nTheir step.\n" {
 		t.Errorf("the back end has %q", got)
+	}
+}
+
+func TestTheBackEndForContributorsIsThisOne(t *testing.T) {
+	examples := strings.Split(string(must(os.ReadFile("CONTRIBUTING.md"))), "```go\n")[1:]
+	if len(examples) == 0 {
+		t.Error("there are no examples")
+	}
+	for _, example := range examples {
+		if code, _, _ := strings.Cut(example, "```"); !strings.Contains(string(must(os.ReadFile("backend_test.go"))), code) {
+			t.Errorf("this file no longer has:\n%s", code)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"lx/internal/app/source"
 	"lx/kb/lexiang/account"
@@ -271,6 +272,34 @@ func TestAConflictAfterARefusedWriteCanBeSettled(t *testing.T) {
 	u.fails("sed -i s/one/ours/ A.md; git push", "changed on both sides")
 	n.misanswer("PUT /pages/A", nil)
 	u.prints("{ git pull -X ours A.md && git push; } >/dev/null; cat A.md", "ours\ntwo\n")
+}
+
+func TestASyncReadsInBatchesAndMakesUpForWhatOneLeavesOut(t *testing.T) {
+	n, batched := serveNotes(t), 0
+	for i := range 300 {
+		n.pages[fmt.Sprint("Page", i)] = fmt.Sprintln("text", i)
+	}
+	n.misanswer("GET /batch", func(w http.ResponseWriter, r *http.Request) {
+		for _, name := range r.URL.Query()["name"][1:] {
+			batched++
+			fmt.Fprintf(w, "{\"path\": %q, \"text\": %q}\n", name, n.pages[name])
+		}
+	})
+	options := n.options(t, "create:", `batch:
+  size: 50
+  http: '{path: "batch", query: {name: ($pages | map(.path))}}'
+  out: '.text | split("\n")[:-1][] | fromjson'
+create:`)
+	options.MaxAge = time.Hour
+	u, fetched := open(t, options), 0
+	for step := range u.Sources[0].KB.Sync(t.Context()) {
+		must(t, step.Err)
+		fetched = step.Fetched
+	}
+	if fetched != len(n.pages) || batched == 0 {
+		t.Errorf("%d pages were fetched, %d of them in batches", fetched, batched)
+	}
+	u.prints(`grep -r . | grep -c '^Page\(.*\).md:text \1$'`, "300\n")
 }
 
 func TestAnAbsentStepIsRefused(t *testing.T) {

@@ -9,8 +9,12 @@ import (
 	"lx/kb/internal/pace"
 )
 
-// linger is how long a read waits for others to join it. Each that joins starts the wait again.
-const linger = 2 * time.Millisecond
+// A read waits a moment for others to join it. Each that joins starts the wait again, and
+// makes it longer, since the rest of a walk is then likely to follow.
+const (
+	lingerEach = 2 * time.Millisecond
+	maxLinger  = 10 * time.Millisecond
+)
 
 // batches gathers the reads that wait at the same time.
 type batches struct {
@@ -76,7 +80,7 @@ func (all *batches) join(p page, size int) (b *batch, opened bool) {
 // gather closes a batch once it is full, or no more reads are joining it.
 func (all *batches) gather(ctx context.Context, space string, b *batch) []page {
 	for count := 1; ; {
-		ended := pace.Sleep(ctx, linger) != nil
+		ended := pace.Sleep(ctx, min(time.Duration(count)*lingerEach, maxLinger)) != nil
 		all.mu.Lock()
 		isOpen, grown := all.open[space] == b, len(b.pages) > count
 		count = len(b.pages)

@@ -148,6 +148,7 @@ func filesystemKeepsBytes(w wiki) {
 	// A directory beside a page of its name is only a directory here.
 	w.run("git restore . && mkdir Both && echo page >Both.md && echo child >Both/Child.md && git add -A && git push")
 	w.has("Both/Child", "child\n")
+	w.fails("mkdir .git && echo x >.git/config && git add -f .git && git push", "leaves .git alone")
 }
 
 func obsidianLeavesLinksAlone(w wiki) {

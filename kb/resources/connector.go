@@ -126,7 +126,7 @@ func (c *connector) connect(ctx context.Context) (made *connection, err error) {
 		made.client, err = initialize(ctx, made.process.transport())
 	}
 	if err == nil && !c.forTools && made.client.GetServerCapabilities().Resources == nil {
-		err = errors.New("it offers no resources")
+		err = errors.New("it offers no resources; to mount what its tools hold, give --profile")
 	}
 	if err != nil {
 		made.close()

@@ -2,7 +2,8 @@
 version: 1
 parallel: 32
 defs: |
-  def at(path): "\($space)/\(path)";
+  # What is written in .git could run on the host.
+  def at(path): if path | test("(^|[/\\\\])[.]git[. ]*([/\\\\]|$)"; "i") then error("lx leaves .git alone") else "\($space)/\(path)" end;
   def binary: test("[.](png|jpe?g|gif|webp|bmp|ico|pdf|docx?|xlsx?|pptx?|zip|gz|tar|7z|mp[34]|mov|wav|woff2?|ttf|exe|so|bin)$"; "i");
 fail: |
   select(.error) | .text
