@@ -95,10 +95,16 @@ func (s *Server) spaces(ctx context.Context, wanted string) (spaces []kb.Space, 
 
 // URL implements kb.Addresser.
 func (s *Server) URL(_ context.Context, e kb.Entry) (string, error) {
-	if address := pageOf(e).url; address != "" {
-		return address, nil
+	address := pageOf(e).url
+	if address == "" {
+		return "", errors.ErrUnsupported
 	}
-	return "", errors.ErrUnsupported
+	if web, ok := s.link.(*webLink); ok {
+		if whole, err := web.base.Parse(address); err == nil {
+			return whole.String(), nil
+		}
+	}
+	return address, nil
 }
 
 // Lead implements kb.Clock.

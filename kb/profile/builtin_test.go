@@ -188,6 +188,7 @@ func mediaWikiRewrites(w wiki) {
 	w.prints("git status --short; grep -c '^By ..User:Admin' 'My page.wiki'", "1\n")
 	w.run("echo '{{{1}}}' >Template:Box.wiki && git add -A && git push")
 	w.has("Template:Box", "{{{1}}}\n")
+	w.prints("git pull >/dev/null; cite Template:Box.wiki", strings.Replace(w.server.URL, "api.php", "index.php?title=Template%3ABox\n", 1))
 	w.fails("echo x >'A[b].wiki'; echo x >Talk:A.wiki; echo x >A.md; git add -A; git push", "invalid characters", "namespace", "end in .wiki")
 
 	options := w.server.Options()

@@ -82,6 +82,9 @@ func (l *listing) below(ctx context.Context, parent page) error {
 		if err != nil {
 			return false, err
 		}
+		if isTrue(fields["unlisted"]) && fields["path"] == nil && fields["id"] == nil && fields["ref"] != nil {
+			return l.addPart(page{space: parent.space, ref: plain(fields["ref"]), dir: true}), nil
+		}
 		p, err := l.listedPage(r.out, parent.space, fields)
 		if err != nil || !l.add(p, isTrue(fields["unlisted"])) {
 			return false, err
@@ -111,6 +114,19 @@ func (l *listing) add(p page, unlisted bool) bool {
 	if unlisted {
 		l.unlisted = append(l.unlisted, p)
 	}
+	return true
+}
+
+// addPart is add for a part of the listing that takes a call of its own, and is no page.
+func (l *listing) addPart(part page) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key := "part\x00" + part.ref
+	if l.seen[key] {
+		return false
+	}
+	l.seen[key] = true
+	l.unlisted = append(l.unlisted, part)
 	return true
 }
 

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -68,23 +69,33 @@ func (w webReader) get(rest string) ([]byte, error) {
 	return fetch(w.client, request)
 }
 
+// readMediaWiki reads the namespaces that the profile shows.
 func readMediaWiki(w webReader, atOnce int) error {
-	var listing struct {
-		Query struct {
-			AllPages []struct{ PageID json.Number }
-		}
-	}
-	body, err := w.get("list=allpages&aplimit=max")
-	if err := errors.Join(err, json.Unmarshal(body, &listing)); err != nil || listing.Query.AllPages == nil {
-		return errors.Join(err, fmt.Errorf("no listing: %.200s", body))
-	}
+	var mu sync.Mutex
 	var batches []string
-	for pages := range slices.Chunk(listing.Query.AllPages, 50) {
-		var ids []string
-		for _, page := range pages {
-			ids = append(ids, page.PageID.String())
+	err := each([]string{"0", "4", "10", "12", "14"}, atOnce, func(namespace string) error {
+		var listing struct {
+			Query struct {
+				AllPages []struct{ PageID json.Number }
+			}
 		}
-		batches = append(batches, url.QueryEscape(strings.Join(ids, "|")))
+		body, err := w.get("list=allpages&aplimit=max&apnamespace=" + namespace)
+		if err := errors.Join(err, json.Unmarshal(body, &listing)); err != nil || listing.Query.AllPages == nil {
+			return errors.Join(err, fmt.Errorf("no listing: %.200s", body))
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for pages := range slices.Chunk(listing.Query.AllPages, 50) {
+			var ids []string
+			for _, page := range pages {
+				ids = append(ids, page.PageID.String())
+			}
+			batches = append(batches, url.QueryEscape(strings.Join(ids, "|")))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return each(batches, atOnce, func(ids string) error {
 		_, err := w.get("prop=revisions&rvprop=content&rvslots=main&pageids=" + ids)

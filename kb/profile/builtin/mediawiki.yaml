@@ -32,14 +32,14 @@ login:
 whoami:
   http: '{action: "query", meta: "userinfo"} | get'
   out: .json.query.userinfo.id
+# The other namespaces are listed side by side. To ask for each page's address would take the server three times as long.
 list:
-  http: |
-    {action: "query", generator: "allpages", gapnamespace: namespaces[$cursor.at // 0], gaplimit: "max",
-     prop: "revisions|info", rvprop: "timestamp", inprop: "url"} + $cursor.continue | get
-  out: '.json.query.pages // [] | .[] | select(.revisions) | {id: .pageid, path: .title, url: .canonicalurl, edited: .revisions[0].timestamp}'
-  next: |
-    ($cursor.at // 0) as $at
-    | if .json.continue then {$at, continue: .json.continue} else {at: ($at + 1)} | select(namespaces[.at]) end
+  http: '{action: "query", generator: "allpages", gapnamespace: ($ref // 0), gaplimit: "max", prop: "revisions", rvprop: "timestamp"} + $cursor | get'
+  out: |
+    (select($ref == null and $cursor == null) | {ref: namespaces[1:][], unlisted: true}),
+    (.json.query.pages // [] | .[] | select(.revisions)
+     | {id: .pageid, path: .title, url: "index.php?title=\(.title | split(" ") | join("_") | @uri)", edited: .revisions[0].timestamp})
+  next: .json.continue
 read:
   http: 'texts + if $id then {pageids: $id} else {titles: ($path | title)} end | get'
   fail: |
