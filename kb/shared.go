@@ -22,15 +22,17 @@ type Shared struct {
 	Dir string
 }
 
-// borrowAfter is how long a cache waits for reads to pause before it indexes what it has read from the shared one.
+// borrowAfter is the least time from reading a text of the shared cache to indexing it.
 const borrowAfter = 250 * time.Millisecond
 
 // commons is a process's use of the shared cache, which it opens only when its own lacks a text.
 type commons struct {
 	mu     sync.Mutex
 	opened *store.Store
-	timer  *time.Timer
-	// borrowing is held while that timer's work runs.
+	// due says that a borrow is on its way, and pause is how long the next waits.
+	due   bool
+	pause time.Duration
+	// borrowing is held while one runs.
 	borrowing sync.Mutex
 }
 
@@ -110,11 +112,18 @@ func (s *source) dropText(cache *store.Store, id string) {
 func (s *source) borrowSoon() {
 	s.commons.mu.Lock()
 	defer s.commons.mu.Unlock()
-	if s.commons.timer == nil {
-		s.commons.timer = time.AfterFunc(borrowAfter, s.borrow)
-	} else {
-		s.commons.timer.Reset(borrowAfter)
+	if s.commons.due {
+		return
 	}
+	s.commons.due = true
+	time.AfterFunc(max(borrowAfter, s.commons.pause), func() {
+		start := time.Now()
+		s.borrow()
+		s.commons.mu.Lock()
+		defer s.commons.mu.Unlock()
+		// While the shared cache is being filled, this must not keep a core busy.
+		s.commons.due, s.commons.pause = false, 5*time.Since(start)
+	})
 }
 
 func (s *source) borrow() {

@@ -5,12 +5,15 @@ package heap
 
 import (
 	"runtime"
-	"sync/atomic"
+	"syscall"
 
 	"lx/internal/base/collector"
 )
 
 func init() {
+	if _, tuned := syscall.Getenv("GOGC"); tuned {
+		return // Whoever has set that knows better, as a server of hundreds of workers does.
+	}
 	spaceOutCollections()
 	startOnHugePage()
 }
@@ -23,17 +26,7 @@ var ballast []byte //nolint:unused // Being held is its whole job.
 func spaceOutCollections() {
 	usual := collector.SetPercent(500)
 	runtime.AddCleanup(new([32]byte), func(percent int) {
-		if !keptSmall.Load() {
-			ballast = make([]byte, 8<<20)
-			collector.SetPercent(percent)
-		}
+		ballast = make([]byte, 8<<20)
+		collector.SetPercent(percent)
 	}, usual)
-}
-
-var keptSmall atomic.Bool
-
-// KeepSmall undoes the tuning, for a lasting process of which a machine runs hundreds. It must come early.
-func KeepSmall() {
-	keptSmall.Store(true)
-	collector.SetPercent(100)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -43,6 +44,10 @@ func startProcess(command []string, given setup, desks map[string]Desk) (*proces
 		name, _, _ := strings.Cut(pair, "=")
 		return name == source.TokenVariable || name == TokenVariable || name == SecretVariable
 	})
+	if given.Source.Tenant != nil {
+		// A machine runs hundreds of these, so each keeps a small heap, and leaves cores to the others.
+		p.cmd.Env = append(p.cmd.Env, "GOGC=65", fmt.Sprint("GOMAXPROCS=", min(max(runtime.GOMAXPROCS(0)/2, 1), 4)))
+	}
 	input, err := p.cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -15,7 +16,6 @@ import (
 
 	"lx/internal/app/session"
 	"lx/internal/app/source"
-	"lx/internal/base/heap"
 	"lx/internal/edit/git"
 	"lx/internal/edit/push"
 	"lx/shell"
@@ -26,11 +26,15 @@ import (
 // stopWithin is how long a script has to stop, once asked, before its process is ended.
 const stopWithin = 2 * time.Second
 
+const heavyRun, shrinkAfter = 100 * time.Millisecond, 3 * time.Second
+
 // worker is the process that runs sessions.
 type worker struct {
 	given   setup
 	reports sender[report]
 	asker   asker
+	// shrink, which only a tenant has, gives back the memory that a heavy run has left.
+	shrink *time.Timer
 }
 
 type job struct {
@@ -91,9 +95,9 @@ func Work(in io.Reader, out io.Writer) error {
 func (w *worker) beTenant() {
 	// A service manager sends this to every process, and the server lets scripts finish first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
-	heap.KeepSmall()
-	runtime.GOMAXPROCS(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	runtime.MemProfileRate = 0 // Its table would take a megabyte.
 	giveWay()
+	w.shrink = time.AfterFunc(shrinkAfter, debug.FreeOSMemory)
 	network := http.DefaultTransport.(*http.Transport).Clone()
 	network.MaxIdleConnsPerHost = vfs.MaxFetches
 	w.given.Source.Tenant.Tokens, w.given.Source.Transport = &w.asker, pacedTransport{&w.asker, network}
@@ -155,9 +159,13 @@ func (w *worker) serve(ctx context.Context, id int, reviewer bool, jobs <-chan j
 				return nil
 			}
 			stop := every(heartbeat, func() { w.reports.send(report{Session: id}) })
+			start := time.Now()
 			result := capture.Run(next.ctx, shell.Script{Text: next.script})
 			stop()
 			w.reports.send(report{Session: id, Result: &result})
+			if w.shrink != nil && time.Since(start) > heavyRun {
+				w.shrink.Reset(shrinkAfter)
+			}
 		case <-ctx.Done():
 			return s.Close()
 		}

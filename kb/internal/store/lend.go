@@ -16,6 +16,8 @@ import (
 
 const (
 	borrowedStart = "borrowed-"
+	// maxLentLog is the most that stays out of the index, to be read by every search of every borrower.
+	maxLentLog = 32 << 10
 	// lendFor is how long a lender keeps a text that nobody has fetched again.
 	lendFor = 7 * 24 * time.Hour
 )
@@ -81,7 +83,9 @@ func (c *compaction) stillLent(listings []record) []record {
 
 // Borrow puts in the index what the lender has for the store's rows, unless neither has changed since it last did.
 func (s *Store) Borrow() {
-	generation, _ := s.Lender.Open().Revision()
+	lender := s.Lender.Open()
+	lender.compactPast(maxLentLog)
+	generation, _ := lender.Revision()
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.mu.RLock()
