@@ -35,9 +35,9 @@ func readDocx(ctx context.Context, data []byte, out *markdown) error {
 	}
 	d := docx{out, map[string]int{}, map[string]string{}}
 	left, found := uint64(maxUnpacked), false
-	for _, part := range []string{"styles", "document", "footnotes", "endnotes"} {
+	for _, part := range []string{"styles", "document", "footnotes", "endnotes", "header", "footer"} {
 		for _, file := range archive.File {
-			// Word on the web writes document2.xml.
+			// Word on the web writes document2.xml, and headers are always numbered.
 			if strings.TrimRight(strings.TrimSuffix(file.Name, ".xml"), "0123456789") != "word/"+part {
 				continue
 			}

@@ -18,6 +18,7 @@ func docxOf(body string) string {
 	for name, text := range map[string]string{
 		"document":  body,
 		"styles":    `<style styleId="a"><outlineLvl val="1"/></style><style styleId="b"><basedOn val="a"/></style>`,
+		"header1":   `<p><t>top</t></p>`,
 		"footnotes": `<p><t>note</t></p>`,
 	} {
 		w, _ := archive.Create("word/" + name + ".xml")
@@ -45,7 +46,8 @@ var samples = []struct{ name, data, want string }{
 	{"a.html", "<title>T</title>\n<script>\nx</script><!--\n-->a<b>b</b>&amp;<p>c\n<td>1<td>2\n# d", "# T\n\n\nab& c\n1 | 2\n\\# d\n"},
 	{"a.HTM", "<meta charset=gbk><h2>\xd6\xd0</h2>\n<h1>a</h1><template>x</template>b", "## 中\na b\n"},
 	{"a.docx", docxOf(`<p><pStyle val="b"/><t>年</t><del><t>x</t></del><t>假</t></p><Fallback><p><t>x</t></p></Fallback>` +
-		`<tbl><tr><tc><p><t>1</t></p></tc><tc><p><t>2</t></p></tc></tr></tbl>`), "## 年假\n\n1 | 2\n\nnote\n\n"},
+		`<tbl><tr><tc><p><t>1</t></p></tc><tc><p><t>2</t></p></tc></tr></tbl>`), "## 年假\n\n1 | 2\n\nnote\n\ntop\n\n"},
+	{"b.pdf", pdfOf(3, "BT /E 10 Tf (hy-) Tj 0 -12 Td (phen -) Tj 0 -12 Td (x) Tj ET"), "## Page 1\n\nhy-phen -\nx\n"},
 	{"a.pdf", pdfOf(3, "BT /E 10 Tf [(a) 20 (b) -300 (c)] TJ 0 -12 Td /C 10 Tf <4e2d> Tj ET"), "## Page 1\n\nab c\n中\n"},
 }
 

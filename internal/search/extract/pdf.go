@@ -9,6 +9,8 @@ import (
 	"math"
 	"runtime"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ledongthuc/pdf"
 )
@@ -252,6 +254,7 @@ func (t *pdfText) show(s *textState, codes string) {
 	case across > 1.7*em:
 		t.endLine()
 		t.out.gap()
+	case across > 0.6*em && endsInHyphen(t.line): // The word goes on, and is found whole and by its parts.
 	case across > 0.6*em:
 		t.endLine()
 	case along > 2*em && len(t.line) > 0:
@@ -271,6 +274,12 @@ func (t *pdfText) show(s *textState, codes string) {
 	s.pen = shift(width*s.stretch, 0).then(s.pen)
 	at = s.pen.then(s.page)
 	t.lastX, t.lastY, t.lastSize = at[4], at[5], size
+}
+
+func endsInHyphen(line []byte) bool {
+	hyphen, size := utf8.DecodeLastRune(line)
+	before, _ := utf8.DecodeLastRune(line[:len(line)-size])
+	return strings.ContainsRune("-\u2010\u00ad", hyphen) && unicode.IsLetter(before)
 }
 
 func (t *pdfText) endLine() {

@@ -78,10 +78,19 @@ func plainLetters(r rune) string {
 	return string(r)
 }
 
+// A PDF often has a radical in place of the character that looks the same. radicals has
+// those that Unicode does not take apart, each followed by its character.
+const radicals = "⺠民⻁虎⻄西⻅见⻆角⻉贝⻋车⻓长⻔门⻘青⻙韦⻚页⻛风⻜飞⻝食⻢马⻣骨⻤鬼⻥鱼⻦鸟⻧卤⻨麦⻩黄⻬齐⻮齿⻰龙⻳龟"
+
 // foldCharacter returns the plain form of a character with its marks. What
 // cannot be seen, such as a soft hyphen, gives nothing. ASCII keeps its case.
 func foldCharacter(character string) string {
-	if r, _ := utf8.DecodeRuneInString(character); unicode.Is(unicode.So, r) && r < 0x3200 {
+	r, size := utf8.DecodeRuneInString(character)
+	if unicode.Is(unicode.Radical, r) {
+		if _, meant, ok := strings.Cut(radicals, character[:size]); ok {
+			return meant[:size]
+		}
+	} else if unicode.Is(unicode.So, r) && r < 0x3200 {
 		return " " // The TM of Lexiang™ is no part of the name.
 	}
 	var plain strings.Builder

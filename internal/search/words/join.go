@@ -20,7 +20,7 @@ type joiner struct {
 	// wordAt and wordStart are where the open word starts, in name and in the text.
 	wordAt, wordStart int
 	open, digits      bool
-	// humps has the places in name where the open word goes from lower to upper case.
+	// humps has the places in name where the open word has a capital that starts a part.
 	humps    []int
 	wasLower bool
 	// number has the digits and dots so far of what may become a version.
@@ -52,7 +52,7 @@ func (j *joiner) addLetters(text []byte, at int) int {
 	name, wasLower := j.name, j.wasLower
 	for ; at < len(text) && isLetter(text[at]); at++ {
 		isLower := text[at] >= 'a'
-		if wasLower && !isLower {
+		if !isLower && (wasLower || len(name) > j.wordAt+1 && startsWord(text[at:])) {
 			j.humps = append(j.humps, len(name))
 		}
 		name, wasLower = append(name, text[at]|0x20), isLower
@@ -60,6 +60,9 @@ func (j *joiner) addLetters(text []byte, at int) int {
 	j.name, j.wasLower = name, wasLower
 	return at
 }
+
+// startsWord tells the Server of HTTPServer from the Ls of URLs.
+func startsWord(text []byte) bool { return len(text) > 2 && text[1]-'a' < 26 && text[2]-'a' < 26 }
 
 func (j *joiner) add(r rune, at int) {
 	switch {

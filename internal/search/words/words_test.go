@@ -32,6 +32,8 @@ func TestSpellingsOfAWordGiveItsTerms(t *testing.T) {
 	for plain, spellings := range map[string][]string{
 		"mysql":   {"MySQL", "ＭｙＳＱＬ", "MySQL8.0", "用MySQL存", "My**SQL**"},
 		"cafe":    {"café", "cafe\u0301", "CAFÉ"},
+		"server":  {"HTTPServerError", "myServer"},
+		"人力部门长":   {"⼈⼒部⻔⻓", "⼈⼒部⾨⾧"},
 		"strasse": {"Straße"},
 		"office":  {"oﬃce", "of\u00adfice", "of\u200dfice"},
 		"2.10.4":  {"v2.10.4", "(2.10.4)", "２.１０.４"},
