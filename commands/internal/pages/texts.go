@@ -15,6 +15,9 @@ func Texts(view *vfs.View) iter.Seq2[string, []byte] {
 		var scratch bytes.Buffer
 		// It is narrowed for the sake of the documents' texts that an index has kept.
 		for f := range asProse(tree{roots: []string{"."}}.narrowed(view, vfs.Query{Op: vfs.QueryAnd}).files)(view) {
+			if f.held {
+				f.doubled = nil // A search counts both twins if the cache has them, and would wait for ever for one's vectors.
+			}
 			if text, err := f.read(view, &scratch); err == nil && len(text) > 0 && !yield(f.path, passage.Clean(text)) {
 				return
 			}

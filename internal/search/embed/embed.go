@@ -67,8 +67,13 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.message }
 
-// Embed makes one call. Each vector has the length 1, or is all zeros.
+// Embed returns a vector for each text, which has the length 1 or is all zeros. It sends less at
+// a time to a server that refuses, and a text that is too long for the model loses its end.
 func (e *Endpoint) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return inPieces(ctx, texts, e.call)
+}
+
+func (e *Endpoint) call(ctx context.Context, texts []string) ([][]float32, error) {
 	body, _ := json.Marshal(struct {
 		Model string   `json:"model"`
 		Input []string `json:"input"`
@@ -175,36 +180,39 @@ func Normalize(vector []float32) []float32 {
 	return vector
 }
 
-// EmbedPatiently is Embed for a sync. It waits for a busy server, and sends less
-// at a time to one that refuses. A text that is too long for the model loses its end.
+// EmbedPatiently is Embed for a sync. It waits for a busy server.
 func (e *Endpoint) EmbedPatiently(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors, err := e.embedWithRetries(ctx, texts)
-	refused, ok := errors.AsType[*refusal](err)
+	return inPieces(ctx, texts, e.embedWithRetries)
+}
+
+func inPieces(ctx context.Context, texts []string, send func(context.Context, []string) ([][]float32, error)) ([][]float32, error) {
+	vectors, err := send(ctx, texts)
 	switch {
-	case !ok || !refused.mayBeForSize():
+	case !MayBeForTexts(err):
 		return vectors, err
 	case len(texts) > 1:
-		first, err := e.EmbedPatiently(ctx, texts[:len(texts)/2])
+		first, err := inPieces(ctx, texts[:len(texts)/2], send)
 		if err != nil {
 			return nil, err
 		}
-		rest, err := e.EmbedPatiently(ctx, texts[len(texts)/2:])
+		rest, err := inPieces(ctx, texts[len(texts)/2:], send)
 		return append(first, rest...), err
 	case len(texts[0]) > shortestCut:
-		return e.EmbedPatiently(ctx, []string{strings.ToValidUTF8(texts[0][:len(texts[0])*2/3], "")})
+		return inPieces(ctx, []string{strings.ToValidUTF8(texts[0][:len(texts[0])*2/3], "")}, send)
 	}
 	return nil, err
 }
 
-// mayBeForSize includes 500, which is what llama.cpp says of a long text.
-func (r *refusal) mayBeForSize() bool {
-	return slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError}, r.status)
+// MayBeForTexts reports whether a server that failed so may take other texts, or fewer. That includes 500, which is what llama.cpp says of a long one.
+func MayBeForTexts(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError}, r.status)
 }
 
 func (e *Endpoint) embedWithRetries(ctx context.Context, texts []string) ([][]float32, error) {
 	for try := 0; ; try++ {
 		limited, cancel := context.WithTimeout(ctx, batchTimeout)
-		vectors, err := e.Embed(limited, texts)
+		vectors, err := e.call(limited, texts)
 		cancel()
 		refused, ok := errors.AsType[*refusal](err)
 		if !ok || try >= refused.retries(len(texts)) {

@@ -39,6 +39,7 @@ func (s *Store) Ask(ctx context.Context, phrasings []string) (rank.Answer, error
 	}
 	trust := 1.0
 	if doubtful, ok := model.(Doubtful); ok {
+		phrasings = knownTo(doubtful, phrasings)
 		if trust, err = doubtful.Trust(strings.Join(phrasings, " ")); err != nil {
 			return nil, err
 		}
@@ -57,6 +58,19 @@ func (s *Store) Ask(ctx context.Context, phrasings []string) (rank.Answer, error
 		return nil, fmt.Errorf("the vectors are of another model, which was named %q; run 'lx sync'", madeBy)
 	}
 	return newAnswer(all, embedded[1:], trust), nil
+}
+
+// knownTo leaves out the phrasings that a model cannot read, unless that is all of them.
+func knownTo(model Doubtful, phrasings []string) (known []string) {
+	for _, text := range phrasings {
+		if _, err := model.Trust(text); err == nil {
+			known = append(known, text)
+		}
+	}
+	if len(known) == 0 {
+		return phrasings
+	}
+	return known
 }
 
 // embedQuestion returns the probe's vector, and then those of the phrasings.

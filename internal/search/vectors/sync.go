@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"lx/internal/search/embed"
 	"lx/internal/search/passage"
 )
 
@@ -22,6 +25,8 @@ const (
 	batchSize, calls = 32, 2
 	// saveEvery bounds the work that is lost if the process is killed.
 	saveEvery = 2 * time.Second
+	// mostRefused is how many texts of one queue a server may refuse before the fault is taken to be its own.
+	mostRefused = 16
 )
 
 // Pages is what a sync is to embed.
@@ -60,12 +65,18 @@ type syncing struct {
 	waiting, ready []page
 	queue          []queued
 	saved          time.Time
+	// refusal is about the first page that was left out, as the server will not take a text of it.
+	refusal error
 }
 
 // queued is a text whose chunk, a part of a waiting page, is still blank.
 type queued struct {
 	text  string
 	chunk chunk
+	// name and sum are the page's. refusal is set if the server will not take the text.
+	name    string
+	sum     uint64
+	refusal error
 }
 
 // Sync embeds the pages that have no vectors, and drops those of pages that are
@@ -113,7 +124,7 @@ func (s *syncing) all(ctx context.Context, pages Pages) error {
 	if err != nil && s.Done == 0 {
 		return err
 	}
-	return errors.Join(err, s.save(), s.merge(true))
+	return errors.Join(cmp.Or(err, s.refusal), s.save(), s.merge(true))
 }
 
 func hashOf(text string) uint64 {
@@ -161,7 +172,7 @@ func (s *syncing) embedMissing(ctx context.Context, texts iter.Seq2[string, []by
 	for name, text := range texts {
 		if sum := passage.Sum(name, text); s.missing[sum] {
 			delete(s.missing, sum)
-			s.add(sum, passage.Chunks(name, text))
+			s.add(name, sum, passage.Chunks(name, text))
 		}
 		if len(s.queue) >= batchSize*calls || len(s.waiting) >= batchSize*calls {
 			if err := s.embedQueue(ctx); err != nil {
@@ -173,7 +184,7 @@ func (s *syncing) embedMissing(ctx context.Context, texts iter.Seq2[string, []by
 }
 
 // add queues those of a page's chunks that no stored page has, so that an edit costs only what it changed.
-func (s *syncing) add(sum uint64, chunks []passage.Chunk) {
+func (s *syncing) add(name string, sum uint64, chunks []passage.Chunk) {
 	size := s.identity.chunkSize()
 	p, earlier := page{sum: sum, chunks: make([]byte, len(chunks)*size)}, map[uint64]chunk{}
 	for i, text := range chunks {
@@ -184,7 +195,7 @@ func (s *syncing) add(sum uint64, chunks []passage.Chunk) {
 		copy(c, earlier[hash])
 		c.setPlace(hash, text.Passage)
 		if earlier[hash] == nil {
-			s.queue = append(s.queue, queued{text.Text, c})
+			s.queue = append(s.queue, queued{text: text.Text, chunk: c, name: name, sum: sum})
 		}
 	}
 	s.waiting = append(s.waiting, p)
@@ -207,11 +218,18 @@ func (s *syncing) embedQueue(ctx context.Context) error {
 	slices.SortFunc(s.queue, func(a, b queued) int { return len(a.text) - len(b.text) })
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(calls)
+	var refused atomic.Int32
 	for batch := range slices.Chunk(s.queue, batchSize) {
-		group.Go(func() error { return s.embedBatch(ctx, batch) })
+		group.Go(func() error { return s.embedBatch(ctx, batch, &refused) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
+	}
+	for _, q := range s.queue {
+		if q.refusal != nil {
+			s.refusal = cmp.Or(s.refusal, fmt.Errorf("for a passage of %q, %w", q.name, q.refusal))
+			s.waiting = slices.DeleteFunc(s.waiting, func(p page) bool { return p.sum == q.sum })
+		}
 	}
 	s.Sent += len(s.queue)
 	s.Done += len(s.waiting)
@@ -224,14 +242,26 @@ func (s *syncing) embedQueue(ctx context.Context) error {
 	return cmp.Or(s.save(), s.merge(false))
 }
 
-func (s *syncing) embedBatch(ctx context.Context, batch []queued) error {
+func (s *syncing) embedBatch(ctx context.Context, batch []queued, refused *atomic.Int32) error {
 	texts := make([]string, len(batch))
 	for i, q := range batch {
 		texts[i] = q.text
 	}
 	embedded, err := s.model.EmbedPatiently(ctx, texts)
-	if err != nil {
+	switch {
+	case err == nil:
+	case !embed.MayBeForTexts(err) || !s.isUp(ctx):
 		return err
+	case len(batch) > 1: // One text that is refused must not keep all later pages from their vectors.
+		if err := s.embedBatch(ctx, batch[:len(batch)/2], refused); err != nil {
+			return err
+		}
+		return s.embedBatch(ctx, batch[len(batch)/2:], refused)
+	case refused.Add(1) > mostRefused:
+		return err
+	default:
+		batch[0].refusal = err
+		return nil
 	}
 	for i, vector := range embedded {
 		if len(vector) != len(s.identity.probe) {
@@ -240,6 +270,11 @@ func (s *syncing) embedBatch(ctx context.Context, batch []queued) error {
 		batch[i].chunk.setVector(vector)
 	}
 	return nil
+}
+
+func (s *syncing) isUp(ctx context.Context) bool {
+	_, err := s.model.Embed(ctx, []string{probeText})
+	return err == nil
 }
 
 // save writes the pages that are ready.

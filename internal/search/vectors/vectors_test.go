@@ -163,3 +163,26 @@ func TestAnotherModelIsNoticed(t *testing.T) {
 		t.Errorf("%+v, in %q", done, f.stored())
 	}
 }
+
+func TestARefusedTextCostsOnlyItsPage(t *testing.T) {
+	f := newFixture(t)
+	for i := range 200 {
+		f.pages[fmt.Sprint(i, ".md")] = fmt.Appendf(nil, "w%d\n", i)
+	}
+	f.pages["odd.md"] = []byte("forbidden\n")
+	f.server.Configure(func(o *embedtest.Options) {
+		o.Refuse = func(texts []string) int {
+			// It also takes one text at a time, and a question comes with the probe.
+			if len(texts) > 1 || strings.Contains(texts[0], "forbidden") {
+				return http.StatusBadRequest
+			}
+			return 0
+		}
+	})
+	if _, err := f.sync(); err == nil || !strings.Contains(err.Error(), `"odd.md"`) {
+		t.Errorf("the sync gave %v", err)
+	}
+	if got := f.checked(); got != 200 {
+		t.Errorf("%d pages have vectors", got)
+	}
+}
