@@ -19,6 +19,8 @@ type check struct {
 	cache *store.Store
 	// dirs has the indexed directories of the tree, by path. It is empty if its root is not indexed.
 	dirs map[string]indexedDir
+	// above has the listings of the directories that hold the tree, by path.
+	above map[string]*store.Listing
 	// changed has the paths of the indexed files and directories that are no longer as they were.
 	changed map[string]bool
 }
@@ -37,7 +39,7 @@ type task struct {
 
 // check compares the tree at a path with the index.
 func (x *index) check(root string) *check {
-	c := &check{cache: x.cache(), dirs: map[string]indexedDir{}, changed: map[string]bool{}}
+	c := &check{cache: x.cache(), dirs: map[string]indexedDir{}, above: map[string]*store.Listing{}, changed: map[string]bool{}}
 	if own, ok := c.find(root); ok {
 		c.compare(x.path, c.addTasks([]task{own}, root, own.listing, own.from))
 	}
@@ -57,6 +59,7 @@ func (c *check) find(path string) (own task, ok bool) {
 			own.listing, _, ok = c.child(own.listing, own.from)
 		}
 		if ok {
+			c.above[at] = own.listing
 			own.from, ok = own.listing.Find(name)
 		}
 		own.dir, own.to, at = at, own.from+1, vfs.Child(at, name)

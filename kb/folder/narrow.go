@@ -40,6 +40,10 @@ func (f *FS) LeftOut() ([]rank.Indexed, error) {
 	if f.narrowing == nil || f.narrowing.filter == nil {
 		return nil, nil
 	}
+	if f.narrowing.check().hasNewRules(f.index.path) {
+		f.index.syncSoon()
+		return nil, rank.ErrOutdated
+	}
 	return f.narrowing.filter.LeftOut()
 }
 

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"lx/internal/search/extract"
 	"lx/internal/search/passage"
 	"lx/kb/internal/store"
 	"lx/vfs"
@@ -150,6 +149,9 @@ func (x *index) scan(ctx context.Context, seen map[string]time.Time) (scan, erro
 
 func (s *scan) row(dir openDir, path string, file fs.DirEntry, wanted bool, seen map[string]time.Time) store.Row {
 	row := store.Row{Name: file.Name(), Flags: flagsOf(file.Type())}
+	if isRuleFile(row.Name) {
+		row.Version = ruleVersion(dir, row.Name)
+	}
 	if !wanted || row.Flags > directory {
 		return row
 	}
@@ -186,7 +188,10 @@ func (x *index) read(row store.Row) ([]byte, bool) {
 	defer file.Close()
 	data := make([]byte, min(sizeOf(row), passage.SniffSize))
 	_, err = io.ReadFull(file, data)
-	if start := len(data); err == nil && start < sizeOf(row) && (!passage.IsBinary(data) || extract.Handles(row.Name)) {
+	if passage.IsPage(row.Name) && passage.IsBinary(data) {
+		return nil, false // Each command will try it, and name it if it is passed over.
+	}
+	if start := len(data); err == nil && start < sizeOf(row) && passage.MayHaveText(row.Name, data) {
 		data = append(data, make([]byte, sizeOf(row)-start)...)
 		_, err = io.ReadFull(file, data[start:])
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"lx/commands/command"
-	"lx/internal/search/extract"
 	"lx/internal/search/passage"
 	"lx/internal/search/rank"
 	"lx/vfs"
@@ -64,7 +63,7 @@ func (f *file) read(view *vfs.View, scratch *bytes.Buffer) ([]byte, error) {
 		text, ok = view.ReadShared(f.path)
 	}
 	if !ok {
-		if err := readInto(scratch, view, f.path, f.prose && extract.Handles(f.path)); err != nil {
+		if err := readInto(scratch, view, f.path, f.prose); err != nil {
 			return nil, err
 		}
 		text = scratch.Bytes()
@@ -87,8 +86,8 @@ func (f *file) proseOf(view *vfs.View, data []byte) ([]byte, error) {
 	return text, err
 }
 
-// readInto stops early in a binary file, unless it is wanted whole.
-func readInto(scratch *bytes.Buffer, view *vfs.View, name string, whole bool) error {
+// readInto stops early in a binary file, unless its prose is wanted and it may have some.
+func readInto(scratch *bytes.Buffer, view *vfs.View, name string, prose bool) error {
 	opened, err := view.Open(name)
 	if err != nil {
 		return err
@@ -96,8 +95,11 @@ func readInto(scratch *bytes.Buffer, view *vfs.View, name string, whole bool) er
 	defer opened.Close()
 	scratch.Reset()
 	scratch.Grow(firstRead + bytes.MinRead)
-	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead || !whole && passage.IsBinary(scratch.Bytes()) {
+	if n, err := scratch.ReadFrom(io.LimitReader(opened, firstRead)); err != nil || n < firstRead {
 		return err
+	}
+	if start := scratch.Bytes(); passage.IsBinary(start) && (!prose || !passage.MayHaveText(name, start)) {
+		return nil
 	}
 	if info, err := opened.Stat(); err == nil {
 		scratch.Grow(int(min(max(info.Size(), 0), maxPageSize)))

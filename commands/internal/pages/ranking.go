@@ -122,6 +122,15 @@ func (r *ranking) locate(pages []rank.Page) map[indexedFile]file {
 	return found
 }
 
+// fileOf returns the file of a page that was read, or that is among those located.
+func (r *ranking) fileOf(page rank.Page, located map[indexedFile]file) (file, bool) {
+	if page.Index == nil {
+		return r.read[page.Number], true
+	}
+	f, ok := located[indexedFile{r.points[page.Index], page.ID}]
+	return f, ok
+}
+
 // finalists returns the files of the best pages, with the passages that are worth reading in each.
 func (r *ranking) finalists() (files []file, chosen map[string]*rank.Page, err error) {
 	wanted := r.limit
@@ -137,10 +146,7 @@ func (r *ranking) finalists() (files []file, chosen map[string]*rank.Page, err e
 		located := r.locate(pages)
 		files, chosen = nil, map[string]*rank.Page{}
 		for _, page := range pages {
-			f, ok := located[indexedFile{r.points[page.Index], page.ID}]
-			if page.Index == nil {
-				f, ok = r.read[page.Number], true
-			}
+			f, ok := r.fileOf(page, located)
 			if ok && chosen[f.path] == nil && (f.doubled == nil || !f.doubled.Superseded()) {
 				page.Passages = page.Passages[:min(len(page.Passages), r.perPage+spareHits)]
 				files, chosen[f.path] = append(files, f), &page
@@ -243,7 +249,7 @@ func (s *search) rankTree(c *command.Call, q *rank.Question, scope tree, useInde
 		how = models.addTo(r.Search, c)
 		hits, err = r.hits()
 	}
-	if errors.Is(err, wordindex.ErrDamaged) {
+	if errors.Is(err, wordindex.ErrDamaged) || errors.Is(err, rank.ErrOutdated) {
 		return s.rankTree(c, q, scope, false)
 	}
 	r.noteMisses()

@@ -146,7 +146,8 @@ func (s *section) readText(c *command.Call, operands []string) (string, error) {
 
 func (s *section) print(c *command.Call, at place, labelled bool) {
 	page := newTree(c, []string{at.path}).stdin
-	page.path = at.path
+	// A hit in a document has the line of its text. HTML keeps its own lines, and is shown as written.
+	page.path, page.explicit, page.prose = at.path, true, !passage.IsHTML(at.path)
 	text, err := page.read(c.FS, new(bytes.Buffer))
 	var h mdx.Heading
 	if err == nil {

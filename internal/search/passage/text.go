@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"lx/internal/search/extract"
 )
 
@@ -42,15 +44,29 @@ func Text(ctx context.Context, name string, data []byte) (text []byte, err error
 	switch {
 	case extract.Handles(name) && !isMisnamed(name, data):
 		data, err = extract.Text(ctx, name, data)
+	case isUTF16(data):
+		data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
 	case IsBinary(data):
 		return nil, ErrBinary
 	}
 	return Clean(data), err
 }
 
+// MayHaveText reports, from a file's first bytes, whether [Text] needs the rest.
+func MayHaveText(name string, start []byte) bool {
+	return !IsBinary(start) || isUTF16(start) || extract.Handles(name)
+}
+
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
+// IsHTML goes by a file's name.
+func IsHTML(name string) bool { return strings.Contains(strings.ToLower(path.Ext(name)), "htm") }
+
 // isMisnamed reports whether a file is text under a binary document's name, as a server may give it.
 func isMisnamed(name string, data []byte) bool {
-	return !strings.Contains(strings.ToLower(path.Ext(name)), "htm") && !IsBinary(data) && !bytes.Contains(data[:min(len(data), SniffSize)], []byte("%PDF-"))
+	return !IsHTML(name) && !IsBinary(data) && !bytes.Contains(data[:min(len(data), SniffSize)], []byte("%PDF-"))
 }
 
 // IsDocument reports whether a file's name promises text, so that a search must say if it could not read any.

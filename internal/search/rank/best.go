@@ -51,6 +51,14 @@ type candidate struct {
 
 func (c candidate) sum() uint64 { return c.part.source.Pages().Sum(c.page) }
 
+func (c candidate) asPage() (page Page, err error) {
+	page = Page{Index: c.part.index, Number: c.page, sum: c.sum()}
+	if page.Index != nil {
+		page.ID, page.outline, err = page.Index.Entry(c.page)
+	}
+	return page, err
+}
+
 // worstFirst is a heap.
 type worstFirst []candidate
 
@@ -90,12 +98,11 @@ func (s *Search) Best(count int) (best []Page, err error) {
 		chosen = s.top(count, func(p *part) []float32 { return p.scores })
 	}
 	for _, c := range chosen {
-		page := Page{Index: c.part.index, Number: c.page, Passages: s.passagesOf(c), sum: c.sum()}
-		if c.part.index != nil {
-			if page.ID, page.outline, err = c.part.index.Entry(c.page); err != nil {
-				return nil, err
-			}
+		page, err := c.asPage()
+		if err != nil {
+			return nil, err
 		}
+		page.Passages = s.passagesOf(c)
 		best = append(best, page)
 	}
 	return best, nil

@@ -7,6 +7,7 @@
 package rank
 
 import (
+	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -23,6 +24,9 @@ type Indexed struct {
 	// Has is true at each one's number.
 	Has []bool
 }
+
+// ErrOutdated says that an index cannot tell which of its pages a walk would reach.
+var ErrOutdated = errors.New("the index is out of date")
 
 // Indexer is a file system that has been narrowed for a walk, and can say what it left out.
 type Indexer interface {
@@ -55,6 +59,8 @@ type Search struct {
 	Unreadable int
 	// Misses has what no page holds.
 	Misses []Miss
+	// Garbled counts the pages that are not all UTF-8, and so may hold a miss after all. It is 0 if there is no miss.
+	Garbled int
 
 	scorers []*scorer
 	meaning *meaning
@@ -83,7 +89,7 @@ func NewSearch(q *Question) *Search {
 		for _, t := range q.terms {
 			byKind[t.kind] = append(byKind[t.kind], t.text)
 		}
-		return wordindex.NewCollector(slices.Concat(byKind[wholeTerm], byKind[sign], q.allRespellings()), byKind[character], byKind[sign])
+		return wordindex.NewCollector(slices.Concat(byKind[wholeTerm], byKind[sign], q.allRespellings(), []string{wordindex.Garbled}), byKind[character], byKind[sign])
 	})
 	return s
 }

@@ -1,9 +1,11 @@
 package rank
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
+	"lx/internal/search/wordindex"
 	"lx/internal/search/words"
 )
 
@@ -23,6 +25,26 @@ type Miss struct {
 	Near string
 	// Used says that Near was searched for. It is not if it would be all that is found.
 	Used bool
+	// Holder is a page that has Near, or another word with its stem.
+	Holder Page
+}
+
+// Spelling returns Near as the text of Holder has it. An index has only stems, so Near may be no word: polici gives police for policy.
+func (m Miss) Spelling(text []byte) string {
+	term, forms := string(words.Stem([]byte(m.Near))), []string(nil)
+	new(words.Scanner).Scan(text, func(t words.Token) {
+		if bytes.HasPrefix(t.Text, []byte(term)) {
+			if form := string(t.Text); string(t.Term()) == term && !slices.Contains(forms, form) {
+				forms = append(forms, form)
+			}
+		}
+	})
+	for _, r := range respellings(m.Typed) {
+		if slices.Contains(forms, r.word) {
+			return r.word
+		}
+	}
+	return append(forms, m.Near)[0]
 }
 
 // respelling is a word that may have been meant, with its term.
@@ -118,6 +140,12 @@ func (s *Search) respell() error {
 				}
 			}
 			miss := Miss{Typed: u.typed, Near: near.word, Used: near.word != "" && hasFound}
+			if near.word != "" {
+				var err error
+				if miss.Holder, err = s.holder(near.term); err != nil {
+					return err
+				}
+			}
 			if miss.Used {
 				p.uses[i].term, p.uses[i].weight, p.uses[i].typed = s.number(term{text: near.term}), u.weight*respeltWeight, ""
 			}
@@ -127,7 +155,39 @@ func (s *Search) respell() error {
 			s.addMissesOf([]rune(run))
 		}
 	}
+	if err := s.countGarbled(); err != nil {
+		return err
+	}
 	return s.gather()
+}
+
+// holder returns a page with a term that some have. It goes by their sums, so it is the same with or without an index.
+func (s *Search) holder(text string) (Page, error) {
+	var best candidate
+	for _, p := range s.parts {
+		list, err := p.lookUp(term{text: text})
+		if err != nil {
+			return Page{}, err
+		}
+		c := candidate{part: p}
+		for _, posting := range list {
+			if c.page = p.source.Pages().Of(posting.Unit, c.page); best.part == nil || c.sum() < best.sum() {
+				best = c
+			}
+		}
+	}
+	return best.asPage()
+}
+
+func (s *Search) countGarbled() error {
+	for i := 0; i < len(s.parts) && len(s.Misses) > 0; i++ {
+		list, err := s.parts[i].lookUp(term{text: wordindex.Garbled})
+		if err != nil {
+			return err
+		}
+		s.Garbled += len(list)
+	}
+	return nil
 }
 
 func (s *Search) addMiss(miss Miss) {

@@ -3,6 +3,7 @@ package wordindex
 import (
 	"bytes"
 	"encoding/binary"
+	"unicode/utf8"
 
 	"lx/internal/search/passage"
 	"lx/internal/search/words"
@@ -16,6 +17,9 @@ const (
 	TitleUnit
 	FirstPassage
 )
+
+// Garbled is the term of the pages that are not all UTF-8, such as those in GBK.
+const Garbled = "\x02"
 
 // Count says how a term occurs in a unit: how often in its text, in quarters, and whether in its headings.
 type Count uint8
@@ -161,6 +165,9 @@ func (a *analyzer) analyze(name string, text []byte, passages []passage.Passage,
 	end := func(length int, role Role) {
 		units = append(units, newUnit(length, role, headingWords))
 		headingWords = 0
+	}
+	if !utf8.Valid(text) {
+		visit(NameUnit, []byte(Garbled), once)
 	}
 	title := passage.Title(name, text)
 	for _, label := range []string{passage.Stem(name), title} {

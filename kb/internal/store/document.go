@@ -22,7 +22,7 @@ func (d document) size() int { return max(len(d.data), len(d.stored)) }
 
 // folderDocument is the document of a file that stays where it is. Only what is slow to get again is kept.
 func folderDocument(ctx context.Context, id, name string, data []byte) document {
-	if !passage.IsBinary(data) && !strings.EqualFold(path.Ext(name), ".pdf") {
+	if len(data) == 0 || !passage.IsBinary(data) && !strings.EqualFold(path.Ext(name), ".pdf") {
 		return document{id: id, name: name, data: data}
 	}
 	text, _ := passage.Text(ctx, name, data) // A search counts the documents that have none.
