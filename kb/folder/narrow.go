@@ -40,8 +40,8 @@ func (f *FS) LeftOut() ([]rank.Indexed, error) {
 	if f.narrowing == nil || f.narrowing.filter == nil {
 		return nil, nil
 	}
-	if f.narrowing.check().hasNewRules(f.index.path) {
-		f.index.syncSoon()
+	if f.narrowing.check().hasNewRules(f.path) {
+		f.syncSoon()
 		return nil, rank.ErrOutdated
 	}
 	return f.narrowing.filter.LeftOut()

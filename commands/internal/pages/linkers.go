@@ -3,6 +3,7 @@ package pages
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io/fs"
 	"iter"
 	"maps"
@@ -176,7 +177,7 @@ func eachAsSaved[Result any](c *command.Call, pages iter.Seq[file], work func(*v
 			if err == nil {
 				results[i].result, err = work(view, view.Abs(f.path), text)
 			}
-			if err != passage.ErrBinary {
+			if !errors.Is(err, passage.ErrBinary) {
 				results[i].err = err
 			}
 		}

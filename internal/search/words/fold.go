@@ -34,7 +34,7 @@ var simplified = sync.OnceValue(func() *[lastHan - firstHan + 1]uint16 {
 	return &table
 })
 
-func isHan(r rune) bool { return firstHan <= r && r <= lastHan && !(0x4dc0 <= r && r <= 0x4dff) }
+func isHan(r rune) bool { return firstHan <= r && r <= lastHan && (r < 0x4dc0 || r > 0x4dff) }
 
 func simplify(r rune) rune {
 	if isHan(r) && simplified()[r-firstHan] != 0 {
