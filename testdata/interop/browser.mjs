@@ -39,7 +39,7 @@ await bash(`cd docs; sed -i 's/五天/十天/' 请假.mdx; echo '\`<img src=x on
 
 await follow("nav a[href=drafts]");
 assert.match(await text("form[action=drafts]"), /<img src=x onerror=alert\(1\)>/);
-if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+assert.equal(await text(".removed"), "五");
 await page.click("input[name=mark]");
 await follow("button[value=push]");
 assert.match(await text("[role=status]"), /modified: docs\/请假.mdx\nPushed 1 change/);

@@ -10,6 +10,7 @@ import (
 	"lx/commands/option"
 	"lx/internal/base/home"
 	"lx/internal/base/plural"
+	"lx/internal/base/worddiff"
 	"lx/internal/edit/push"
 	"lx/vfs/draft"
 )
@@ -22,7 +23,8 @@ type Listed struct {
 	// Kind is "new", "deleted", "moved" or "edited".
 	Kind    string
 	Authors string
-	Diff    string `json:"-"`
+	// Diff is what git diff --word-diff=porcelain prints.
+	Diff string `json:"-"`
 }
 
 // ReviewCommand returns the command review, through which a web page shows one source's
@@ -92,7 +94,7 @@ func (r *run) listForReview(changes []push.Change) error {
 		head, _ := json.Marshal(listed) // It holds only strings.
 		r.Out.Printf("%s\x00", head)
 		c.Added = true
-		if err := (&format{patch: true, context: 1, color: "never"}).print(r.span, r.outgoing([]push.Change{c}, nil)); err != nil {
+		if err := (&format{patch: true, context: 1, color: "never", words: worddiff.Porcelain}).print(r.span, r.outgoing([]push.Change{c}, nil)); err != nil {
 			return err
 		}
 		r.Out.Print("\x00")

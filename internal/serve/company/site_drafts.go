@@ -12,23 +12,34 @@ import (
 // maxShown bounds a page. The next drafts show once these are pushed or discarded.
 const maxShown = 500
 
-// shownDraft is a change with the lines of its diff.
+// shownDraft is a change with its diff.
 type shownDraft struct {
 	git.Listed
-	Lines []diffLine
+	Runs []diffRun
 }
 
-// diffLine has the class "added", "removed", "place" or none.
-type diffLine struct{ Class, Text string }
+// diffRun has the class "added", "removed", "place" or none.
+type diffRun struct{ Class, Text string }
 
-func linesOf(diff string) (lines []diffLine) {
-	classes, started := map[byte]string{'+': "added", '-': "removed", '@': "place"}, false
+// runsOf reads git's porcelain form of a word diff, in which each run is a line and a tilde ends one of the text.
+func runsOf(diff string) (runs []diffRun) {
+	started := false
 	for line := range strings.Lines(diff) {
-		if started = started || strings.HasPrefix(line, "@@") || strings.HasPrefix(line, "Binary "); started {
-			lines = append(lines, diffLine{classes[line[0]], strings.TrimSuffix(line, "\n")})
+		switch text := strings.TrimSuffix(line[1:], "\n"); {
+		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "Binary "):
+			runs, started = append(runs, diffRun{"place", line}), true
+		case !started:
+		case line[0] == '~':
+			runs = append(runs, diffRun{Text: "\n"})
+		case line[0] == '+':
+			runs = append(runs, diffRun{"added", text})
+		case line[0] == '-':
+			runs = append(runs, diffRun{"removed", text})
+		default:
+			runs = append(runs, diffRun{Text: text})
 		}
 	}
-	return lines
+	return runs
 }
 
 func (s *site) showDrafts(w http.ResponseWriter, r *http.Request, u User) { s.review(w, r, u, "") }
@@ -72,7 +83,7 @@ func (s *site) review(w http.ResponseWriter, r *http.Request, u User, script str
 	}
 	p.More = max(len(drafts)-maxShown, 0)
 	for _, d := range drafts[:len(drafts)-p.More] {
-		p.Drafts = append(p.Drafts, shownDraft{d, linesOf(d.Diff)})
+		p.Drafts = append(p.Drafts, shownDraft{d, runsOf(d.Diff)})
 	}
 	s.show(w, http.StatusOK, "drafts", p)
 }
