@@ -65,6 +65,27 @@ func (s *Stash) Put(id string, data []byte) error {
 	return WithoutPath("no copy can be kept", s.store.Write(home.Key(id), data))
 }
 
+// PutAll is Put for many files, of which it reads only those that the stash lacks. It costs one wait for the disk.
+func (s *Stash) PutAll(ids []string, read func(id string) ([]byte, error)) error {
+	names := []string{"."}
+	for _, id := range ids {
+		if s.Has(id) && s.store.Touch(home.Key(id)) == nil {
+			continue
+		}
+		data, err := read(id)
+		if err != nil {
+			return err
+		} else if _, err := s.store.Fill(home.Key(id), state.Bytes(data), false); err != nil {
+			return WithoutPath("no copy can be kept", err)
+		}
+		names = append(names, home.Key(id))
+	}
+	if len(names) == 1 {
+		return nil
+	}
+	return WithoutPath("no copy can be kept", s.store.Sync(names...))
+}
+
 // Open reads a file that the stash has.
 func (s *Stash) Open(id string) (io.ReadCloser, error) {
 	file, err := s.store.Open(home.Key(id))

@@ -5,34 +5,20 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
+	"lx/internal/search/link"
 	"lx/internal/search/passage"
 	"lx/internal/search/wikitext"
 	"lx/mdx"
 	"lx/vfs"
 )
 
-// slugOf is the anchor that GitHub and most sites make of a heading's text.
-func slugOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == ' ':
-			return '-'
-		case r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
-}
-
 // slugs yields each heading's index with its anchor, which is numbered where it repeats.
 func slugs(headings []mdx.Heading) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		seen := map[string]int{}
 		for i, h := range headings {
-			slug := slugOf(passage.WithoutTags(passage.WithoutID(h)))
+			slug := link.Slug(passage.WithoutTags(passage.WithoutID(h)))
 			seen[slug]++
 			if seen[slug] > 1 {
 				slug += "-" + strconv.Itoa(seen[slug]-1)
@@ -52,7 +38,7 @@ func anchoredAt(headings []mdx.Heading, anchor string, exact bool) (found []int)
 	}
 	alike := -1
 	for i, slug := range slugs(headings) {
-		if anchor != "" && (slug == anchor || slugOf(passage.WithoutID(headings[i])) == anchor) {
+		if anchor != "" && (slug == anchor || link.Slug(passage.WithoutID(headings[i])) == anchor) {
 			found = append(found, i)
 		} else if alike < 0 && folded(anchor) != "" && (folded(slug) == folded(anchor) || folded(headings[i].ID) == folded(anchor)) {
 			alike = i

@@ -26,7 +26,7 @@ func isExactly(h mdx.Heading, typed string) bool {
 // isAnchorOf takes a word for an anchor only if it cannot be a mistaken text, as 110 would be for "1.10".
 func isAnchorOf(h mdx.Heading, typed string) bool {
 	text := passage.WithoutID(h)
-	return typed != "" && (typed == h.ID || typed == slugOf(text) && (strings.Contains(text, " ") || strings.EqualFold(typed, text)))
+	return typed != "" && (typed == h.ID || typed == link.Slug(text) && (strings.Contains(text, " ") || strings.EqualFold(typed, text)))
 }
 
 func isAlike(h mdx.Heading, typed string) bool {

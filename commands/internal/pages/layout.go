@@ -2,7 +2,6 @@ package pages
 
 import (
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -134,13 +133,4 @@ func withTwins(view *vfs.View, moves []Move) (all []Move) {
 		}
 	}
 	return append(all, moves...) // A move that is given comes last, and so wins over one that is inferred.
-}
-
-// pathFrom returns the relative path from a directory to a file.
-func pathFrom(dir, name string) string {
-	climb := ""
-	for !vfs.Within(name, dir) {
-		dir, climb = path.Dir(dir), climb+"../"
-	}
-	return path.Clean(climb + strings.TrimPrefix(name[len(dir):], "/"))
 }

@@ -109,7 +109,7 @@ func styledLike(written, base, place string) string {
 	if written != "" && path.Join(base, written) == place {
 		return written
 	}
-	file := pathFrom(base, place)
+	file := link.Relative(base, place)
 	if path.IsAbs(written) {
 		file = path.Join("/", file)
 	} else if strings.HasPrefix(written, "./") && file != "." && !strings.HasPrefix(file+"/", "../") {
@@ -131,7 +131,7 @@ func withoutExtension(name string) string {
 // namesFor returns the names that may replace a wikilink's, with as many directories as it had, or else more.
 func namesFor(written, from, to, want string) []string {
 	names := []string{written}
-	exact := pathFrom(path.Dir(from), want)
+	exact := link.Relative(path.Dir(from), want)
 	if !passage.IsPage(written) {
 		want = withoutExtension(want)
 	}
@@ -161,7 +161,7 @@ func titlesFor(view *vfs.View, written, from, want string) []string {
 	}
 	for _, root := range wikiRoots(view, from) {
 		if vfs.Within(want, root) {
-			titles = append(titles, strings.ReplaceAll(pathFrom(root, want), "_", " "))
+			titles = append(titles, strings.ReplaceAll(link.Relative(root, want), "_", " "))
 		}
 	}
 	return titles

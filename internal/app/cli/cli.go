@@ -114,6 +114,7 @@ func (a *app) addOthers(root *cobra.Command) {
 		a.gitCommand(), a.worktreeCommand(),
 		a.sourceCommand(),
 		a.userCommand(),
+		a.importFolderCommand(),
 		a.syncCommand(),
 		a.cacheCommand(),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),

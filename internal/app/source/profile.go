@@ -68,6 +68,7 @@ func (s *Source) openProfile(ctx context.Context, options Options) (afero.Fs, er
 		return nil, err
 	}
 	s.Label = server.Name() + ", by the profile " + strings.TrimSuffix(p.File, filepath.Ext(p.File))
+	s.Profile = p
 	if !p.Writes() {
 		s.Write = WriteNone
 	}

@@ -10,6 +10,8 @@ import (
 	"lx/internal/base/state"
 	"lx/internal/edit/push"
 	"lx/kb/publish"
+	"lx/mdx"
+	"lx/mdx/blockapi"
 )
 
 // Target returns where one push of the source's drafts goes, or why none can be made.
@@ -28,6 +30,14 @@ func (s *Source) Target() (publish.Target, error) {
 		return nil, errors.New("the server cannot be called while --offline is set")
 	}
 	return backend.Target(s.KB), nil
+}
+
+// Fit returns a page's blocks with their values in the forms that a push gives them. live is the page that they replace.
+func (s *Source) Fit(live, blocks []*mdx.Block) ([]*mdx.Block, error) {
+	if s.Lexiang == nil {
+		return blocks, nil
+	}
+	return blockapi.Fit(live, blocks)
 }
 
 // Pushes holds the journal and history of pushes.

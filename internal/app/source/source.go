@@ -21,6 +21,7 @@ import (
 	"lx/kb/folder"
 	"lx/kb/lexiang"
 	"lx/kb/lexiang/account"
+	"lx/kb/profile"
 	"lx/vfs"
 	"lx/vfs/draft"
 )
@@ -90,6 +91,8 @@ type Source struct {
 	Folder  string
 	// Indexed is the files of Folder.
 	Indexed *folder.FS
+	// Profile is set for a server that one describes.
+	Profile *profile.Profile
 	// Endpoint says which server Lexiang is.
 	Endpoint string
 

@@ -101,7 +101,8 @@ func (t *Drafts) settlePlace(tx *draft.Tx, d *draft.Draft, job *publish.Job, res
 	d.Origin = draft.Place{Parent: job.Parent, Name: result.Name}
 	d.OriginPath = path.Join(path.Dir(job.Path), result.Name)
 	d.Stamp = result.Stamp
-	if d.Place != result.Asked {
+	// Since a job that was cut short began, its new directory may have got the source's id.
+	if d.Place != result.Asked && d.Place != (draft.Place{Parent: job.Parent, Name: result.Asked.Name}) {
 		return
 	}
 	d.Place, d.ParentPath, d.Mode, d.Modified = draft.Place{}, "", nil, time.Time{}

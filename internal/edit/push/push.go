@@ -90,6 +90,12 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 		return nil, err
 	}
 	defer unlock()
+	if r.WasCut() && !request.Dry {
+		// A new directory may still hide the children that a page has got, and links to those would seem dead.
+		if err := r.Tree.Tidy(); err != nil {
+			return nil, err
+		}
+	}
 	changes, err := r.Tree.Changes()
 	if err != nil {
 		return nil, err
@@ -313,6 +319,7 @@ func (p *pusher) send(ctx context.Context, c *Change, job *publish.Job) (publish
 		return publish.Result{}, err
 	}
 	result, err := p.Target.Do(ctx, &sent.Job)
+	job.Parent = sent.Parent // A resumed job has the one of its journal.
 	p.mu.Lock()
 	p.pictures[c] = sent.pictures
 	p.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/afero"
 
@@ -32,15 +33,18 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 			v.others[c.Path] = c
 		}
 	}
-	// An item whose name is taken waits for the rest, one of which may free it.
+	// An item whose name is taken waits for the rest, one of which may free it. So does a
+	// page with children: if it links to a new page, a push has finished it after them.
 	pending := slices.Clone(items)
 	for _, last := range []bool{false, true} {
-		var waiting []Item
+		var waiting, parents []Item
 		for _, item := range slices.Backward(pending) {
 			outcome := v.undo(item.Loaded())
 			switch {
 			case errors.Is(outcome.Err, vfs.ErrUnavailable):
 				return outcomes, outcome.Err
+			case item.Action == Create && !last && (errors.Is(outcome.Err, vfs.ErrHasChildren) || errors.Is(outcome.Err, syscall.ENOTEMPTY)):
+				parents = append(parents, item)
 			case errors.Is(outcome.Err, fs.ErrExist) && !last:
 				v.renameAside(item, outcome.OldPath)
 				waiting = append(waiting, item)
@@ -59,7 +63,8 @@ func (r *Repo) Revert(items []Item, dry bool) (outcomes []Outcome, err error) {
 			}
 		}
 		slices.Reverse(waiting)
-		pending = waiting
+		slices.SortStableFunc(parents, func(a, b Item) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+		pending = append(parents, waiting...)
 	}
 	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(a.Path, b.Path) })
 	if len(v.recreated) == 0 || dry {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -53,6 +54,28 @@ func pathLength(target string, setting mdx.Setting) int {
 		}
 	}
 	return len(target)
+}
+
+// Slug is the anchor that GitHub and most sites make of a heading's text.
+func Slug(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// Relative returns the path from a directory to a file. Both are absolute and clean.
+func Relative(dir, name string) string {
+	climb := ""
+	for dir != "/" && !strings.HasPrefix(name+"/", dir+"/") {
+		dir, climb = path.Dir(dir), climb+"../"
+	}
+	return path.Clean(climb + strings.TrimPrefix(name[len(dir):], "/"))
 }
 
 // Escape spells a path for any link in Markdown or HTML.

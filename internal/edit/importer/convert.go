@@ -1,0 +1,116 @@
+package importer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"lx/internal/search/link"
+	"lx/kb"
+	"lx/mdx"
+	"lx/vfs"
+)
+
+var errNotUTF8 = errors.New("it is not text in UTF-8; save it as that, and import again")
+
+// convert gives a page the text that it is to have in its new place. All but its links stays as it is.
+func (im *importer) convert(page *item) error {
+	text, err := im.from.read(page.from)
+	if err != nil {
+		return err
+	} else if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return errNotUTF8
+	} else if title, _ := kb.PageTitle(path.Base(page.to)); im.to.suffix != "" && !strings.HasPrefix(kb.Entry{Kind: kb.Page, Name: title}.FileName(), title) {
+		return errors.New("its name is too long for a title, or holds a control character; rename it")
+	}
+	if im.to.isServer { // It may drop a byte order mark, which would then always differ.
+		text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	}
+	page.shown, page.linked = map[string]string{}, map[string]bool{}
+	var edits []mdx.Edit
+	for _, l := range mdx.PlacedLinks(text) {
+		if edit, err := im.convertLink(page, text, l); err != nil {
+			return err
+		} else if strings.HasSuffix(edit.Text, ")") || !strings.HasPrefix(edit.Text, mdx.PicturePrefix) {
+			edits = append(edits, edit)
+		} else { // A picture wins a definition that it shares with a link.
+			edits = append([]mdx.Edit{edit}, edits...)
+		}
+	}
+	page.text = mdx.Apply(text, edits)
+	return nil
+}
+
+// convertLink returns the zero Edit for a link that stays as it is.
+func (im *importer) convertLink(page *item, text []byte, l mdx.PlacedLink) (edit mdx.Edit, err error) {
+	ref := link.Parse(l.Link)
+	if inner, ok := link.InTemplate(text, l); ok && l.Kind == mdx.TemplatedLink && im.to.suffix != "" {
+		return im.convertTemplate(page, text, l, link.Parse(inner.Link)), nil // No site's generator runs at the source.
+	}
+	if l.Kind == mdx.WikiLink && ref.File == "" && ref.Anchor != "" && l.End > 0 {
+		return link.Inline(text, l, anchorFor(l, ref), false), nil
+	} else if ref.File == "" {
+		return edit, nil
+	}
+	to, exact := im.from.follow(page.from, ref)
+	isDir := to != "" && im.from.isDir(to)
+	if to == "" || l.End == 0 || !isDir && !im.from.mayBring(to) {
+		page.dead = append(page.dead, l.Line)
+		return edit, nil
+	}
+	isPicture := link.Embeds(text, l) && link.IsPicture(to)
+	if isPicture && im.to.embeds {
+		if id, err := im.from.pictureID(to); err != nil {
+			return edit, fmt.Errorf("its picture %s: %s", im.from.shown(to), vfs.Reason(err))
+		} else if id != "" {
+			page.shown[id] = to
+			return link.Inline(text, l, id, true), nil
+		}
+	}
+	if !isDir && !im.from.isPage[to] {
+		onlyShown, seen := page.linked[to]
+		page.linked[to] = isPicture && (onlyShown || !seen)
+	}
+	file := link.Relative(path.Dir(page.to), im.placeOf(to))
+	keepsName := !im.to.embeds && im.placeOf(to) == path.Join(im.to.dir, to[len(im.from.root):])
+	switch {
+	case l.Kind == mdx.WikiLink:
+		return link.Inline(text, l, link.Escape(file)+anchorFor(l, ref), isPicture), nil
+	case exact && keepsName && im.worksAsWritten(page, ref.File):
+		return edit, nil
+	}
+	edit, _ = link.Redirect(text, l, file) // A placed path can name any file.
+	return edit, nil
+}
+
+// worksAsWritten is false of a path that starts above the folder, or goes there.
+func (im *importer) worksAsWritten(page *item, file string) bool {
+	if path.IsAbs(file) {
+		return im.to.dir == "/" && !vfs.Within(file, "/"+path.Base(im.from.root))
+	}
+	return !strings.HasPrefix(path.Join(path.Dir(im.from.shown(page.from)), file)+"/", "../")
+}
+
+// anchorFor spells a link's anchor, with its #. A wikilink gives a heading's text.
+func anchorFor(l mdx.PlacedLink, ref link.Reference) string {
+	if ref.Anchor == "" {
+		return ""
+	} else if l.Kind == mdx.WikiLink {
+		return "#" + link.Slug(ref.Anchor)
+	}
+	return "#" + link.Escape(ref.Anchor)
+}
+
+// convertTemplate makes a plain link of one whose template names a page, from here or from the site's root.
+func (im *importer) convertTemplate(page *item, text []byte, l mdx.PlacedLink, ref link.Reference) mdx.Edit {
+	for _, root := range []string{"", "/"} {
+		if to, _ := im.from.follow(page.from, link.Reference{File: root + ref.File}); ref.File != "" && im.from.isPage[to] {
+			return link.Inline(text, l, link.Escape(link.Relative(path.Dir(page.to), im.placeOf(to)))+anchorFor(l, ref), false)
+		}
+	}
+	page.dead = append(page.dead, l.Line)
+	return mdx.Edit{}
+}

@@ -1,0 +1,162 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+
+	"lx/commands"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
+	"lx/kb/publish"
+	"lx/vfs"
+)
+
+// folder is what is imported. No link of a page, and no symbolic link, leads out of it.
+type folder struct {
+	// dir is its absolute path on the host, and root its path in view. That ends
+	// in the same name, as a link may go through the directory above.
+	dir, root string
+	host      *vfs.Host
+	view      *vfs.View
+	follower  *commands.Follower
+	// isVault says that it is Obsidian's, where any link may give a file's name alone.
+	isVault bool
+
+	// pages and others are the files that are neither hidden nor ignored, and isPage has them all.
+	pages, others []string
+	isPage        map[string]bool
+	// byFolded has them by their loosely compared paths.
+	byFolded map[string]string
+	failures []error
+	// pictureIDs has a func() (string, error) for each path.
+	pictureIDs sync.Map
+}
+
+func openFolder(ctx context.Context, dir string) (f *folder, err error) {
+	f = &folder{isPage: map[string]bool{}, byFolded: map[string]string{}}
+	if f.dir, err = filepath.Abs(dir); err == nil {
+		f.host, err = vfs.OpenHost(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", dir, vfs.Reason(err))
+	}
+	f.root = path.Join("/lx-import", filepath.ToSlash(filepath.Base(f.dir)))
+	table := vfs.NewTable()
+	if err = table.Mount(f.root, f.host); err == nil {
+		f.view = table.View(ctx, f.root)
+		f.follower, f.isVault = commands.NewFollower(f.view), f.has(f.root+"/.obsidian")
+		f.list()
+	}
+	if err == nil && len(f.pages) == 0 && len(f.failures) == 0 {
+		err = fmt.Errorf("%s holds no Markdown, but for any that is hidden or ignored", dir)
+	}
+	if err != nil {
+		f.host.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *folder) has(name string) bool {
+	_, err := f.view.Stat(name)
+	return err == nil
+}
+
+func (f *folder) list() {
+	for step := range commands.Searched(f.view).From(f.view, f.root) {
+		isPage := passage.IsMarkdown(step.Path)
+		switch {
+		case step.Err != nil:
+			f.failures = append(f.failures, fmt.Errorf("%s: %s", f.shown(step.Path), vfs.Reason(step.Err)))
+			continue
+		case step.IsDir():
+			continue
+		case isPage:
+			f.pages = append(f.pages, step.Path)
+		default:
+			f.others = append(f.others, step.Path)
+		}
+		f.isPage[step.Path], f.byFolded[folded(step.Path)] = isPage, step.Path
+	}
+}
+
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// shown is a file's path for the user.
+func (f *folder) shown(name string) string { return path.Clean("." + name[len(f.root):]) }
+
+// follow returns the file or directory that a link leads to, or "". exact is false
+// where it does so only in Obsidian, or on a disk of Windows or macOS.
+func (f *folder) follow(page string, ref link.Reference) (to string, exact bool) {
+	find := func(ref link.Reference) string {
+		to, _ := f.follower.Follow(page, ref) // What cannot be looked up is not there to bring.
+		if !vfs.Within(to, f.root) {
+			return ""
+		}
+		return to
+	}
+	if to = find(ref); to != "" {
+		return to, true
+	}
+	ref.File = strings.ReplaceAll(ref.File, `\`, "/")
+	for _, extension := range []string{"", ".md"} {
+		if to = f.byFolded[folded(path.Join(path.Dir(page), ref.File)+extension)]; to != "" {
+			return to, false
+		}
+	}
+	ref.ByName = ref.ByName || f.isVault
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if ref.File = form.String(ref.File); find(ref) != "" {
+			return find(ref), false
+		}
+	}
+	return "", false
+}
+
+// mayBring is false of a hidden or ignored file, such as .env, unless it is a picture.
+func (f *folder) mayBring(name string) bool {
+	if _, listed := f.isPage[name]; listed {
+		return true
+	}
+	id, _ := f.pictureID(name)
+	return id != ""
+}
+
+func (f *folder) isDir(name string) bool {
+	if _, listed := f.isPage[name]; listed {
+		return false
+	}
+	info, err := f.view.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// read refuses a file that the history could not keep, and so no revert undo.
+func (f *folder) read(name string) ([]byte, error) {
+	if info, err := f.view.Stat(name); err != nil {
+		return nil, err
+	} else if info.Size() > publish.MaxKept {
+		return nil, fmt.Errorf("it is larger than %d MiB, the most that is imported", publish.MaxKept>>20)
+	}
+	return vfs.ReadFile(f.view, name)
+}
+
+// pictureID is "" for a file that is no picture.
+func (f *folder) pictureID(name string) (string, error) {
+	if !link.IsPicture(name) {
+		return "", nil
+	}
+	once, _ := f.pictureIDs.LoadOrStore(name, sync.OnceValues(func() (string, error) {
+		data, err := f.read(name)
+		if err != nil || publish.PictureFormat(data) == "" {
+			return "", err
+		}
+		return publish.PictureID(data), nil
+	}))
+	return once.(func() (string, error))()
+}
