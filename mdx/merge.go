@@ -44,6 +44,7 @@ type entity struct {
 	theyMoved  bool
 	settled    bool // a winner has set kept and parent
 	conflicted bool
+	trustedOn  *node // a version that a winner has taken for this block, although it was in doubt
 	merged     *Block
 	children   []*entity
 }
@@ -114,19 +115,24 @@ func (m *merger) attach(s side) {
 func (m *merger) dropLoosePairs(s side) {
 	for _, n := range m.matches[s].loose {
 		if n.entity.base != nil && n.entity.on(s.other()) == nil {
-			m.separate(n, s)
+			m.separate(n, s, nil)
 		}
 	}
 }
 
 // separate takes a subtree of one side for new, and what it was paired with for deleted there.
-func (m *merger) separate(top *node, s side) {
-	for n := range top.walk {
-		if n.entity.base != nil || n.entity.on(s.other()) != nil {
-			n.entity.set(s, nil)
-			m.add(n, &entity{})
-			n.entity.set(s, n)
-		}
+// A node for which stays is true keeps its pair, and so does all below it.
+func (m *merger) separate(n *node, s side, stays func(*node) bool) {
+	if stays != nil && stays(n) {
+		return
+	}
+	if n.entity.base != nil || n.entity.on(s.other()) != nil {
+		n.entity.set(s, nil)
+		m.add(n, &entity{})
+		n.entity.set(s, n)
+	}
+	for _, kid := range n.kids {
+		m.separate(kid, s, stays)
 	}
 }
 

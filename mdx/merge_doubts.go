@@ -30,6 +30,7 @@ func (m *merger) doubts() []doubt {
 		}
 		for n := range m.root.on(editor).walk {
 			w.checkArrivals(n, note)
+			w.checkOrder(n, note)
 		}
 	}
 	return list
@@ -80,6 +81,25 @@ func (w *witness) checkArrivals(parent *node, note func(*entity)) {
 		}
 	}
 	check(nil)
+}
+
+// checkOrder checks each child that the editor has moved within its parent. A plain text
+// takes its new place even if the other side has rewritten it, so only its context counts.
+func (w *witness) checkOrder(parent *node, note func(*entity)) {
+	e := parent.entity
+	if e.base == nil || e.on(w.side) == nil || parent.deep == e.base.deep || parent.deep == e.on(w.side).deep {
+		return
+	}
+	steady := steadyKids(e.base, parent, func(n *node) *node { return n.entity.base })
+	for i, kid := range parent.kids {
+		if len(steady) > 0 && steady[0].b == i {
+			steady = steady[1:]
+		} else if parentOf(kid.entity.base) == e && kid.isRecord() {
+			note(w.doubted(kid.entity))
+		} else if parentOf(kid.entity.base) == e {
+			note(w.doubted(e))
+		}
+	}
 }
 
 // hasGap reports whether the witness's side still has the place between two

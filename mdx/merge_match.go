@@ -18,6 +18,8 @@ type matcher struct {
 	subtrees, contents tally
 	// columns pairs the columns of each changed table, by its node in the new version.
 	columns map[*node][]pair
+	// namesakes pairs, both ways, the nodes that their titles tie together wherever on the page they stand.
+	namesakes map[*node]*node
 	// loose has the nodes that were paired across parents on little evidence, only so that a push can move them.
 	loose []*node
 }
@@ -41,13 +43,18 @@ func match(seed maphash.Seed, before, after *node) *matcher {
 	olds, news := before.descendants(), after.descendants()
 	own := func(n *node) uint64 { return n.own }
 	m.subtrees, m.contents = count(olds, news, deepOf), count(olds, news, own)
+	m.findNamesakes(olds, news)
 	m.join(before, after)
 
 	movable := func(n *node) bool { return n.free() && !n.Type.IsSlot() }
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
 		return n.deep, (movable(n) || n.isLine()) && m.subtrees.onceEach(n.deep)
 	})
-	m.joinMovedRows(olds, news)
+	for _, b := range news {
+		if a := m.namesakes[b]; a != nil && a.free() && b.free() {
+			m.join(a, b)
+		}
+	}
 	olds, news = lists.Filter(olds, movable), lists.Filter(news, movable)
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return n.own, len(n.Text) > 0 && m.contents.onceEach(n.own) })
 	m.joinEqual(olds, news, func(n *node) (uint64, bool) { return m.kindKey(n), n.FileID != "" || !n.Type.Known() })
@@ -98,7 +105,8 @@ func (m *matcher) join(a, b *node) {
 		for _, column := range m.columns[b.parent] {
 			m.join(a.kids[column.a], b.kids[column.b])
 		}
-	case a.deep == b.deep || a.Type == TableCell && len(a.kids) == 1 && len(b.kids) == 1 && a.kids[0].kind() == b.kids[0].kind():
+	case a.deep == b.deep, a.isLine() && haveSameHeader(a.parent, b.parent),
+		a.Type == TableCell && len(a.kids) == 1 && len(b.kids) == 1 && a.kids[0].kind() == b.kids[0].kind():
 		for i, kid := range a.kids {
 			if kid.free() && b.kids[i].free() {
 				m.join(kid, b.kids[i])
@@ -112,13 +120,18 @@ func (m *matcher) join(a, b *node) {
 	}
 }
 
+// haveSameHeader is true of two tables between which a row can move cell for cell.
+func haveSameHeader(a, b *node) bool {
+	return a.HeaderRow && b.HeaderRow && a.kids[0].deep == b.kids[0].deep
+}
+
 func (m *matcher) joinKids(a, b *node) {
 	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) { return n.deep, true })
 	m.joinUnique(a.kids, b.kids, (*node).title)
 	m.joinUnique(a.kids, b.kids, func(n *node) (uint64, bool) {
 		return n.deep ^ maphash.String(m.seed, n.ID), n.ID != ""
 	})
-	m.joinExtended(lists.Filter(a.kids, m.isChanged), lists.Filter(b.kids, m.isChanged))
+	m.eachExtended(a.kids, b.kids, m.join)
 	eachFreeGap(a, b, func(olds, news []*node) {
 		same := lists.Filter(align(lists.Map(olds, deepOf), lists.Map(news, deepOf), dearChange), func(p pair) bool {
 			return olds[p.a].deep == news[p.b].deep
@@ -128,56 +141,6 @@ func (m *matcher) joinKids(a, b *node) {
 		}
 		eachGap(olds, news, same, m.joinEdited)
 	})
-}
-
-// joinMovedRows pairs the rows that have gone to another table and been edited, by their titles.
-func (m *matcher) joinMovedRows(olds, news []*node) {
-	isFreeRow := func(n *node) bool { return n.isLine() && n.free() }
-	olds, news = lists.Filter(olds, isFreeRow), lists.Filter(news, isFreeRow)
-	m.joinEqual(olds, news, func(n *node) (uint64, bool) {
-		title, ok := n.title()
-		return title, ok && m.contents.onceEach(title)
-	})
-	m.joinExtended(lists.Filter(olds, m.isChanged), lists.Filter(news, m.isChanged))
-}
-
-// isChanged is true of a free node whose title the other version lacks.
-func (m *matcher) isChanged(n *node) bool {
-	return n.free() && n.titled() != nil && !m.contents.inBoth(n.titled().own)
-}
-
-// joinExtended pairs nodes whose title has only gained words, wherever among their siblings they stand.
-func (m *matcher) joinExtended(olds, news []*node) {
-	if len(olds) == 0 || len(news) == 0 {
-		return
-	}
-	holders := map[string]*node{} // nil if several hold the word
-	for _, a := range olds {
-		for word := range wordsOf(a.titled().Text) {
-			if holder, seen := holders[word]; seen && holder != a {
-				holders[word] = nil
-			} else {
-				holders[word] = a
-			}
-		}
-	}
-	heirs := map[*node][]*node{}
-	for _, b := range news {
-		var tried *node
-		for word := range wordsOf(b.titled().Text) {
-			if a := holders[word]; a != nil && tried == nil && a.kind() == b.kind() {
-				tried = a
-			}
-		}
-		if tried != nil && hasAllWords(b.titled().Text, tried.titled().Text) {
-			heirs[tried] = append(heirs[tried], b)
-		}
-	}
-	for _, a := range olds {
-		if len(heirs[a]) == 1 && a.free() && heirs[a][0].free() {
-			m.join(a, heirs[a][0])
-		}
-	}
 }
 
 // eachFreeGap calls visit with the unpaired children between those that kept their order.
@@ -207,10 +170,11 @@ func (m *matcher) joinEdited(olds, news []*node) {
 	}
 }
 
-// keptApart reports whether a or b has a text that one other block has in the other version.
+// keptApart reports whether a or b has a text or a title that one other block has in the other version.
 func (m *matcher) keptApart(a, b *node) bool {
 	elsewhere := func(n *node) bool { return n != nil && len(n.Text) > 0 && m.contents.onceEach(n.own) }
-	return (b == nil || a.own != b.own) && (elsewhere(a) || elsewhere(b))
+	named := m.namesakes[a] != nil || m.namesakes[b] != nil
+	return (b == nil || a.own != b.own) && (elsewhere(a) || elsewhere(b)) || named && (b == nil || m.namesakes[a] != b)
 }
 
 // joinUnique pairs free nodes whose key each list has once.

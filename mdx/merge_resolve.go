@@ -18,8 +18,8 @@ func Resolve(base, ours, theirs []byte, oursWin bool) ([]byte, []Conflict) {
 }
 
 func (m *merger) favour(winner side) {
-	var misplaced []*entity
-	doubts := m.doubts()
+	doubts, misplaced := m.overruleRenamesAndMoves(winner)
+	homes := m.doubtedHomes(winner.other())
 	// The loser's come first: what they doubt of the winner's is no longer the block of the base.
 	for _, editor := range []side{winner.other(), winner} {
 		for _, d := range lists.Filter(doubts, func(d doubt) bool { return d.editor == editor }) {
@@ -28,7 +28,13 @@ func (m *merger) favour(winner side) {
 			}
 		}
 	}
-	m.separateBorrowed(winner.other())
+	for _, d := range doubts {
+		if e := d.at; d.editor == winner && e.on(winner) == nil && e.on(winner.other()) != nil {
+			m.separateSalvaged(e.on(winner.other()), winner)
+		}
+	}
+	m.separateBorrowed(ourSide)
+	m.separateBorrowed(theirSide)
 	// The blocks that have just become new may be equal to ones that the other side added.
 	m.unifyAdditions(m.root)
 	for _, e := range m.entities {
@@ -48,6 +54,83 @@ func (m *merger) favour(winner side) {
 			e.settle(e.on(winner))
 		}
 	}
+	for _, e := range m.entities {
+		if e.settled && e.kept && e.base != nil && e.parent != parentOf(e.on(winner.other())) {
+			m.bringBackContext(e, homes[e], winner)
+		}
+	}
+}
+
+// overruleRenamesAndMoves trusts the blocks around the winner's edits that the loser has only
+// moved or renamed, since to bring the winner's back as well would double them. It returns the
+// doubts that remain, some of which were hidden inside those blocks, and the blocks to put back.
+func (m *merger) overruleRenamesAndMoves(winner side) (doubts []doubt, misplaced []*entity) {
+	var renamed []*entity
+	loser := winner.other()
+	for found := true; found; {
+		doubts, found = m.doubts(), false
+		for _, d := range doubts {
+			e := d.at
+			if d.editor != winner || e.base == nil || e.ours == nil || e.theirs == nil || e.trustedOn != nil {
+				continue
+			}
+			if !m.isOnlyMoved(e, loser) {
+				if !m.keepsRecords(e, loser) {
+					continue
+				}
+				renamed = append(renamed, e)
+			}
+			e.trustedOn, found = e.on(loser), true
+			misplaced = append(misplaced, e)
+		}
+	}
+	for _, e := range renamed {
+		e.base.own = e.on(loser).own // The loser's change now looks like none.
+	}
+	return doubts, misplaced
+}
+
+// keepsRecords reports whether one side's version of a block holds over two thirds of the records that it held.
+func (m *merger) keepsRecords(e *entity, s side) bool {
+	kept, lost := 0, 0
+	for _, was := range lists.Filter(e.base.descendants(), (*node).isRecord) {
+		if now := was.entity.on(s); now != nil && m.matches[s].knowsByName(now) && now.within(e.on(s)) {
+			kept++
+		} else {
+			lost++
+		}
+	}
+	return kept > 2*lost
+}
+
+// doubtedHomes gives, for each block that the loser took from its parent,
+// the outermost of its old context that the loser may have replaced.
+func (m *merger) doubtedHomes(loser side) map[*entity]*entity {
+	w, homes := newWitness(m, loser), map[*entity]*entity{}
+	for _, e := range m.entities {
+		if e.base != nil && e.on(loser) != nil && parentOf(e.on(loser)) != parentOf(e.base) {
+			homes[e] = w.doubted(parentOf(e.base))
+		}
+	}
+	return homes
+}
+
+// bringBackContext restores what the loser has deleted or replaced around a block whose move is undone.
+func (m *merger) bringBackContext(e, doubted *entity, winner side) {
+	loser := winner.other()
+	if doubted != nil && e.parent == parentOf(e.base) && doubted.on(loser) != nil && !m.isOnlyMoved(doubted, loser) {
+		m.separateReplacement(doubted, loser)
+	}
+	for up := e.parent; up != nil && up != m.root; up = parentOf(up.on(winner)) {
+		if up.base != nil && up.on(loser) == nil && !up.kept {
+			up.placeAs(winner)
+		}
+	}
+}
+
+// separateReplacement takes one side's version of a block for another block. Records that were moved into it stay what they are.
+func (m *merger) separateReplacement(e *entity, s side) {
+	m.separate(e.on(s), s, func(n *node) bool { return m.matches[s].knowsByName(n) && !n.twin.within(e.base) })
 }
 
 // separateDoubted makes two blocks of a doubtful pair, so that the usual rules
@@ -58,23 +141,23 @@ func (m *merger) separateDoubted(d doubt, winner side) bool {
 	case e.ours == nil && e.theirs == nil, e.changedByBoth() && (len(e.base.kids) == 0 || e.ours == nil || e.theirs == nil):
 	case e.base == nil:
 		return false
-	case d.editor == winner && (e.on(winner) == nil || m.isOnlyMoved(e, other)):
+	case d.editor == winner && e.on(winner) == nil:
 		return false
 	case parentOf(e.on(d.editor)) != parentOf(e.base) && e.on(other) != nil && e.on(other).deep == e.base.deep:
 		return false
 	case e.base.Type == TableCell:
 		m.report(e, reshapedByBoth)
 	case e.on(other) != nil:
-		m.separate(e.on(other), other)
+		m.separateReplacement(e, other)
 	}
 	return true
 }
 
 // isOnlyMoved reports whether one side has a section, item or row under its old name, or a
-// longer one, with no namesake beside it. To bring the winner's back as well would double it.
+// longer one, with no namesake beside it.
 func (m *merger) isOnlyMoved(e *entity, s side) bool {
 	name, now := e.base.titled(), e.on(s)
-	hasName := func(n *node) bool { return n.titled() != nil && hasAllWords(n.titled().Text, name.Text) }
+	hasName := func(n *node) bool { return n.hasTitle(name.Text) }
 	if now == nil || name == nil || len(e.base.kids) == 0 || !hasName(now) || now.isLine() && len(now.kids) != len(e.base.kids) {
 		return false
 	}
@@ -82,18 +165,29 @@ func (m *merger) isOnlyMoved(e *entity, s side) bool {
 	return counts[0] == 1 && counts[1] <= 1 && !hasNamesake(now, hasName)
 }
 
-// separateBorrowed undoes the loser's pairs that would leave a hole: in a new
-// row, or in what the loser deleted and the winner may bring back.
-func (m *merger) separateBorrowed(loser side) {
-	for _, n := range m.root.on(loser).descendants() {
+// separateSalvaged goes through the loser's doubtful version of a block that the winner has deleted.
+// What the winner took out first must not be confused with what the loser has in its place.
+func (m *merger) separateSalvaged(doubtful *node, winner side) {
+	loser := winner.other()
+	for n := range doubtful.walk {
+		if e := n.entity; e.base != nil && e.on(winner) != nil && n.deep != e.base.deep && !m.matches[loser].knowsByName(n) {
+			m.separate(n, loser, nil)
+		}
+	}
+}
+
+// separateBorrowed undoes one side's pairs with the parts of what it has deleted, and those in its new rows.
+// They would leave a hole, or carry the other side's edit astray. A record that it took from there has simply moved.
+func (m *merger) separateBorrowed(s side) {
+	for _, n := range m.root.on(s).descendants() {
 		was := n.entity.base
 		if was == nil {
 			continue
 		}
 		inNewRow := n.fillsCell() && parentOf(n).base == nil
-		fromDeleted := parentOf(was).on(loser) == nil
+		fromDeleted := parentOf(was).on(s) == nil
 		if inNewRow || fromDeleted {
-			m.separate(n, loser)
+			m.separate(n, s, m.matches[s].knowsByName)
 		}
 	}
 }

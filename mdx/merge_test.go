@@ -1,6 +1,7 @@
 package mdx_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,7 @@ func TestAnEditKeepsToItsContext(t *testing.T) {
 		"equal headings":      {"# N;a;tbd;# N;b;tbd", "# N;a;red;# N;b;tbd", "# N;b;tbd;# N;a;tbd", "# N;b;tbd;# N;a;red"},
 		"equal, replaced":     {"# N;a;tbd;# N;b;tbd", "# N;a;red;# N;b;tbd", "# N;c;tbd;# N;b;tbd", conflict},
 		"equal, both edit":    {"# N;a;tbd;u;# N;b;tbd;u", "# N;a;red;u;# N;b;tbd;u", "# N;a;tbd;v;# N;b;tbd;u", "# N;a;red;v;# N;b;tbd;u"},
+		"replaced, reorder":   {"# A;- a 1/- b 2", "# A;- b 2/- a 1", "# C;- a 3/- b 4", conflict},
 
 		"swapped parents":  {"- a/  - tbd/- b/  - tbd", "- a/  - red/- b/  - tbd", "- b/  - tbd/- a/  - tbd", "- b/  - tbd/- a/  - red"},
 		"replaced parent":  {"- a/  - tbd", "- a/  - red", "- c/  - tbd", conflict},
@@ -87,6 +89,58 @@ func TestAWinningEditBringsItsContextBack(t *testing.T) {
 			t.Errorf("got %q %v, want %q", got, conflicts, want)
 		}
 	}
+}
+
+func TestAWinningSideKeepsTrackOfWhatHasMoved(t *testing.T) {
+	const one, two = "# S 1;" + head + "| a1 | p | x |", ";# S 2;" + head + "| b1 | p | x |"
+	for name, c := range map[string]struct{ base, winner, loser, want string }{
+		"rows swapped and renamed": {
+			one + "/| a2 | d | x |" + two + "/| b2 | d | y |", one + "/| c3 | p | x |" + two + "/| b2 | d | y |",
+			one + "/| b2 new | d | y |" + two + "/| a2 old | d | x |", one + "/| c3 | p | x |/| b2 new | d | y |" + two,
+		},
+		"a look-alike in a moved item's place": {
+			"# A;- r 1/  - tbd;# B;- r 2/  - tbd", "# A;- r 1/  - tbd",
+			"# A;- r 1/  - tbd/- r 2 late/  - tbd;# B;- r 3/  - tbd", "# A;- r 1/  - tbd",
+		},
+		"saved from what both deleted": {
+			"# A;- r 1/  - tbd;# B;- r 2/  - tbd", "# A;- r 1/  - red",
+			"# A;- r 1/  - tbd/- r 2/  - tbd", "# A;- r 1/  - red",
+		},
+		"a move back to a replaced section": {
+			one + "/| a2 | d | x |" + two, one + "/| a2 | d | x |",
+			"# S 3;" + head + "| c1 | p | x |" + two + "/| a2 | d | x |", one + "/| a2 | d | x |;# S 3;" + head + "| c1 | p | x |",
+		},
+		"moved and edited row": {
+			one + "/| a2 | d | x |" + two, one + "/| a2 old | d | x |" + two,
+			one + two + "/| a2 | d | ok |", one + "/| a2 old | d | ok |" + two,
+		},
+		"renamed section": {
+			"# Q1;tbd;- r 1/  - p", "# Q1;red;- r 1/  - p", "# Q2;tbd;- r 1/  - ok", "# Q1;red;- r 1/  - ok",
+		},
+	} {
+		for oursWin, sides := range map[bool][2]string{true: {c.winner, c.loser}, false: {c.loser, c.winner}} {
+			got, conflicts := mdx.Resolve([]byte(spelled(c.base)), []byte(spelled(sides[0])), []byte(spelled(sides[1])), oursWin)
+			// Where both sides put something in one place, theirs comes first.
+			if !slices.Equal(linesBySection(string(got)), linesBySection(spelled(c.want))) {
+				t.Errorf("%s, ours wins %v: got\n%s%v", name, oursWin, got, conflicts)
+			}
+		}
+	}
+}
+
+// linesBySection lists each line of a page with its heading, sorted.
+func linesBySection(page string) (lines []string) {
+	heading := ""
+	for line := range strings.Lines(page) {
+		if strings.HasPrefix(line, "#") {
+			heading = line
+		}
+		if line != "\n" {
+			lines = append(lines, heading+line)
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }
 
 func TestAWinningSideDoublesNothingThatBothAdded(t *testing.T) {

@@ -40,6 +40,8 @@ func (w *witness) isSure(e *entity) bool {
 	was, now := e.base, e.on(w.side)
 	parent := now.parent
 	switch {
+	case e.trustedOn == now:
+		return true
 	case parent.entity != was.parent.entity:
 		return w.onlyGainedHeadings(was, now) || parentOf(e.ours) == parentOf(e.theirs) && e.ours.own == e.theirs.own
 	case parent.isLine() && parent.parent.twin == was.parent.parent && parent.parent.deep != was.parent.parent.deep:

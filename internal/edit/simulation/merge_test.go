@@ -96,19 +96,32 @@ func TestAMergeIsRightOrAConflict(t *testing.T) {
 	}
 }
 
-func TestAWinningSideMisplacesNothing(t *testing.T) {
+// wronged says how a merged page fails the side that was to win.
+func (r trial) wronged(winner, loser, merged page) string {
+	base, got := r.base.facts(), merged.facts()
+	if invented := without(got, slices.Concat(winner, loser).facts()); len(invented) > 0 {
+		return fmt.Sprintf("invented %q", invented)
+	}
+	removedByLoser := without(base, loser.facts())
+	if lost := slices.DeleteFunc(without(winner.facts(), got), func(f fact) bool { return slices.Contains(removedByLoser, f) }); len(lost) > 0 {
+		return fmt.Sprintf("lost %q", lost)
+	}
+	if back := slices.DeleteFunc(without(base, winner.facts()), func(f fact) bool { return got[f] == 0 }); len(back) > 0 {
+		return fmt.Sprintf("brought back %q", back)
+	}
+	return ""
+}
+
+func TestAWinningSideLosesAndMisplacesNothing(t *testing.T) {
 	runs, wrong := oracle.Rounds(200), 0
 	for seed := range uint64(runs) {
 		r := newTrial(seed, anyEdit, anyEdit, 3)
-		for side, winner := range map[merge.Side]page{merge.Ours: r.ours, merge.Theirs: r.theirs} {
+		for side, pages := range map[merge.Side][2]page{merge.Ours: {r.ours, r.theirs}, merge.Theirs: {r.theirs, r.ours}} {
 			merged, err := r.merge("page.md", side)
-			got := merged.facts()
-			invented := without(got, slices.Concat(r.ours, r.theirs).facts())
-			lost := slices.DeleteFunc(without(winner.facts(), r.base.facts()), func(f fact) bool { return got[f] > 0 })
-			if err != nil || len(invented)+len(lost) > 0 {
+			if problem := r.wronged(pages[0], pages[1], merged); err != nil || problem != "" {
 				wrong++
 				if wrong == 1 {
-					t.Errorf("seed %d, side %d: %v, invented %q, lost %q\n%smerged:\n%s", seed, side, err, invented, lost, r, merged)
+					t.Errorf("seed %d, side %d: %v, %s\n%smerged:\n%s", seed, side, err, problem, r, merged)
 				}
 			}
 		}

@@ -64,8 +64,12 @@ func (in *intent) identify(live index) (known map[string]bool) {
 		if i < in.Progress.Done && s.Verb == verbCreate { // Later steps may have moved and filled these blocks.
 			in.matchEach(treeOf(s.Blocks), live.children(s.Parent), known)
 		} else {
-			sent := treeOf(s.Blocks)
-			in.matchAll(sent, findAppended(sent, in.runsAtTheEnd(i, live, known)), known)
+			sent, runs := treeOf(s.Blocks), in.runsAtTheEnd(i, live, known)
+			if appended := findAppended(sent, runs); appended != nil {
+				in.matchAll(sent, appended, known)
+			} else {
+				in.matchEdited(sent, live.children(s.Parent), runs, known)
+			}
 		}
 		in.useRealIDs()
 	}
@@ -107,27 +111,39 @@ func findAppended(sent []*mdx.Block, runs [][]*mdx.Block) []*mdx.Block {
 				break
 			}
 		}
-		if slightlyEdited(sent, run) {
-			return run
-		}
 	}
 	return nil
 }
 
-// slightlyEdited reports whether live has the shape and headings of sent, and two thirds of its texts.
-func slightlyEdited(sent, live []*mdx.Block) bool {
+// matchEdited finds the blocks of one call after a colleague has worked on them. The first
+// must still be in one of the runs, and two thirds of the texts must be as they were sent.
+// A heading vouches for its section, so only below one may some blocks be gone.
+func (in *intent) matchEdited(sent, siblings []*mdx.Block, runs [][]*mdx.Block, known map[string]bool) {
+	found := mdx.Counterparts(sent, slices.DeleteFunc(slices.Clone(siblings), func(b *mdx.Block) bool { return known[b.ID] }))
+	inPlace := slices.ContainsFunc(runs, func(run []*mdx.Block) bool {
+		at := slices.Index(run, found[sent[0]])
+		return at >= 0 && (isHeading(sent[0]) || !slices.ContainsFunc(run[:at], isHeading))
+	})
 	texts, changed := 0, 0
-	var sameShape func(sent, live *mdx.Block) bool
-	sameShape = func(sent, live *mdx.Block) bool {
-		if len(sent.Text) > 0 {
+	for b := range mdx.All(sent) {
+		if found[b] == nil && (isHeading(b) || !isHeading(sent[0])) {
+			return
+		}
+		if len(b.Text) > 0 {
 			texts++
+			if found[b] == nil || !alike(b, found[b]) {
+				changed++
+			}
 		}
-		if !alike(sent, live) {
-			changed++
-		}
-		return sent.Type == live.Type && (!isHeading(sent) || alike(sent, live)) && slices.EqualFunc(sent.Children, live.Children, sameShape)
 	}
-	return slices.EqualFunc(sent, live, sameShape) && 3*changed <= texts
+	if !inPlace || 3*changed > texts {
+		return
+	}
+	for b := range mdx.All(sent) {
+		if live := found[b]; live != nil && live.ID != "" {
+			in.learnID(b, live, known)
+		}
+	}
 }
 
 func isHeading(b *mdx.Block) bool {

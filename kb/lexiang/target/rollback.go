@@ -52,12 +52,13 @@ func (in *intent) undoLogAfter(shown []step) undoLog {
 
 // rollbackSteps returns the steps that take the job's new blocks out of the page again.
 // written is that page as the job has left it, and live as it is. A block stays if someone
-// has changed it, or if it may replace one that is deleted: pending has the deletes still to come.
+// has changed it or its new section, or if it may replace one that is deleted: pending has the deletes still to come.
 func (t undoLog) rollbackSteps(written, live []*mdx.Block, pending []step) []step {
 	r := rollback{undoLog: t, made: setOf(t.Created), page: indexOf(mdx.Clone(written)), live: indexOf(live)}
+	inUse := r.sectionsInUse()
 	for _, id := range t.Created {
 		b := r.page[id]
-		if b.Block == nil || !unchanged(b.Block, r.live[id].Block) {
+		if b.Block == nil || inUse[id] || !unchanged(b.Block, r.live[id].Block) {
 			continue
 		}
 		originalStays := !t.Deleted || slices.ContainsFunc(pending, func(s step) bool { return s.deletes() && s.Parent == b.parent.ID })
@@ -82,6 +83,32 @@ type rollback struct {
 	page, live index
 	// oldChildren are the old blocks inside the new ones that are taken out.
 	oldChildren []*mdx.Block
+}
+
+// sectionsInUse has the blocks of each new section in which someone has changed or added something.
+// Without its heading, their work would fall under another. Such a section ends at the first old block.
+func (r *rollback) sectionsInUse() map[string]bool {
+	inUse := map[string]bool{}
+	isTheirs := func(b *mdx.Block) bool { return !unchanged(r.page[b.ID].Block, b) }
+	for _, id := range r.Created {
+		heading := r.live[id]
+		if heading.Block == nil || !isHeading(heading.Block) {
+			continue
+		}
+		section := heading.parent.Children[heading.at:]
+		end := slices.IndexFunc(section[1:], func(b *mdx.Block) bool {
+			return r.page.has(b.ID) && !r.made[b.ID] || isHeading(b) && b.Type <= heading.Type
+		})
+		if end >= 0 {
+			section = section[:1+end]
+		}
+		if slices.ContainsFunc(section, isTheirs) {
+			for _, b := range section {
+				inUse[b.ID] = true
+			}
+		}
+	}
+	return inUse
 }
 
 // remove takes out a new block, unless an old one inside it has nowhere to go.
