@@ -35,7 +35,7 @@ type Backend interface {
 // vfs.ErrUnavailable ends the push, and one from [Unfinished] says that a part may be written.
 type Target interface {
 	// Do carries out a job, or finds it done. Edits come first, then creations and moves
-	// from the top of the tree down, and then deletions from the bottom up.
+	// from the top of the tree down, and then deletions from the bottom up. An [Embedder] differs.
 	Do(ctx context.Context, job *Job) (Result, error)
 	// Workers is how many calls of Do may run at once.
 	Workers() int

@@ -83,6 +83,7 @@ func (m *mediaWiki) maintain(script string, args ...string) (string, error) {
 
 type mediaWikiReply struct {
 	Error struct{ Info string }
+	Parse json.RawMessage
 	Query struct {
 		Tokens struct{ LoginToken, CSRFToken string }
 		Pages  []struct {
@@ -124,6 +125,12 @@ func (m *mediaWiki) logIn(user, password string) error {
 func (m *mediaWiki) Put(name, text string) error {
 	_, err := m.call("action", "edit", "title", name, "text", text, "token", m.token)
 	return err
+}
+
+// ParseWikitext returns, as JSON, the sections, links and templates that MediaWiki finds in a text.
+func (s *Server) ParseWikitext(text string) (json.RawMessage, error) {
+	reply, err := s.Pages.(*mediaWiki).call("action", "parse", "title", "Test", "text", text, "prop", "sections|links|templates|externallinks")
+	return reply.Parse, err
 }
 
 // Get ends the text with the newline that MediaWiki drops.

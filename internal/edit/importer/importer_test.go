@@ -245,14 +245,7 @@ func TestAnImportAndAMoveOnRealServers(t *testing.T) {
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			server, err := servers.Start(name)
-			if errors.Is(err, servers.ErrMissing) {
-				oracle.Missing(t, name+"'s server")
-			} else if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(server.Stop)
-			u, v := newUser(t, server.Options()), randomVault(t, 1, false)
+			u, v := newUser(t, servers.StartFor(t, name).Options()), randomVault(t, 1, false)
 			u.roundTrip(v)
 			u.run("git mv In/p0.md* In/moved.md && git push && test -z \"$(links --broken In)\" && git revert HEAD && git push")
 			u.check(v)
