@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lx/commands/command"
+	"lx/commands/internal/pages"
 )
 
 // Help is the help command for a shell whose commands list returns.
@@ -34,8 +35,16 @@ func Help(list func() []*command.Command) *command.Command {
 func printOverview(out *command.Output, all []*command.Command) {
 	out.Println("This is bash over a virtual file system: the knowledge base is /kb, and /tmp is memory.")
 	out.Println("Besides bash's own builtins there are these commands. 'help NAME' gives the flags.")
-	out.Byte('\n')
-	for _, cmd := range all {
+	isForPages := func(cmd *command.Command) bool {
+		return cmd.Name == "git" || slices.ContainsFunc(pages.Commands, func(own *command.Command) bool { return own.Name == cmd.Name })
+	}
+	printGroup(out, "For pages:", slices.DeleteFunc(slices.Clone(all), func(cmd *command.Command) bool { return !isForPages(cmd) }))
+	printGroup(out, "For any file or text:", slices.DeleteFunc(slices.Clone(all), isForPages))
+}
+
+func printGroup(out *command.Output, title string, group []*command.Command) {
+	out.Println("\n" + title)
+	for _, cmd := range group {
 		out.Printf("  %-10s %s", cmd.Name, cmd.Summary)
 		if len(cmd.Aliases) > 0 {
 			out.Printf(" (also %s)", strings.Join(cmd.Aliases, ", "))

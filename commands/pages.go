@@ -18,3 +18,9 @@ func Searched(view *vfs.View) vfs.Walk { return vfs.Walk{Arrange: new(ignore.Fil
 
 // SearchedTexts yields the path and the text of each file that search can read below the working directory.
 func SearchedTexts(view *vfs.View) iter.Seq2[string, []byte] { return pages.Texts(view) }
+
+// Heading is the two ways in which section can be told of one.
+type Heading = pages.Heading
+
+// Headings returns those of a page, for completion.
+func Headings(view *vfs.View, page string) []Heading { return pages.Headings(view, page) }

@@ -47,6 +47,8 @@ type Entry struct {
 	CreatedAt   time.Time
 	// EditedAt is zero when the source does not say.
 	EditedAt time.Time
+	// Owner and Editor, who edited it last, are names, or ids for a [Namer]. Either may be empty.
+	Owner, Editor string
 }
 
 // Space is one tree of entries.
@@ -155,6 +157,12 @@ type Linker interface {
 	Addresser
 	// EntryID extracts the id from an entry's web address.
 	EntryID(url string) (id string, ok bool)
+}
+
+// Namer is a Backend that knows people by ids.
+type Namer interface {
+	// PersonName is empty for one whom the source does not know.
+	PersonName(ctx context.Context, id string) (string, error)
 }
 
 // Hit is one result of a source's own search.

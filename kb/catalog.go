@@ -23,7 +23,7 @@ func (f *FS) shownEntry(name string) (Entry, error) {
 // Record implements vfs.Catalog.
 func (f *FS) Record(name string) (vfs.Record, error) {
 	e, err := f.shownEntry(name)
-	record := vfs.Record{ID: e.ID, Type: e.Type, Title: e.Name, SpaceID: e.SpaceID, ParentID: e.ParentID, Edited: e.EditedAt}
+	record := vfs.Record{ID: e.ID, Type: e.Type, Title: e.Name, SpaceID: e.SpaceID, ParentID: e.ParentID, Edited: e.EditedAt, Owner: e.Owner, Editor: e.Editor}
 	if e.CreatedAt.Unix() > 0 {
 		record.Created = e.CreatedAt
 	}

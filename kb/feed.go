@@ -111,7 +111,7 @@ func (f *FS) noteEdited(cache *store.Store, entry Entry, now time.Time) bool {
 		for _, fileType := range entry.files() {
 			id := FileID(entry.ID, fileType.fileType)
 			if fileType.fileType != ChildrenDir && entry.EditedAt.After(cache.Version(id, cached.EditedAt)) {
-				cache.NoteEdit(id, entry.EditedAt)
+				cache.NoteEdit(id, entry.EditedAt, entry.Editor)
 				edited = true
 			}
 		}

@@ -19,6 +19,16 @@ func TestTheIndexYieldsToAnEditFoundInMidSearch(t *testing.T) {
 	w.expect("grep -r fresh", "Space/other.mdx:fresh\n")
 }
 
+func TestChangesThatTheFeedTellsOfHaveTheirEditor(t *testing.T) {
+	w := handbook(t, emulator.Options{})
+	w.run(everything)
+	w.wait(time.Minute)
+	w.run("meta other.mdx")
+	w.SetPage(w.ID("Space/other"), "fresh")
+	w.wait(time.Minute)
+	w.expect("changed --diff -j --since 2000-01-01 other.mdx | jq -r '.editor, .diff' | grep -v '^[-@]'", "A colleague\n+fresh\n\n")
+}
+
 func TestWarmCallsOnEveryKindOfServer(t *testing.T) {
 	for _, early := range []bool{false, true} {
 		t.Run(fmt.Sprint("early ", early), func(t *testing.T) {

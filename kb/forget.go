@@ -6,8 +6,8 @@ import "lx/kb/internal/store"
 // the source. Call it after changing an entry, and with both parents after a move.
 func (f *FS) Forget(entryIDs ...string) {
 	f.forgetChildren(entryIDs, func(cache *store.Store, id string) {
-		f.dropText(cache, FileID(id, TextFile))
-		f.dropText(cache, FileID(id, ExtractFile))
+		f.setAside(cache, FileID(id, TextFile))
+		f.setAside(cache, FileID(id, ExtractFile))
 		cache.PutNote(id, nil)
 	})
 }

@@ -182,6 +182,9 @@ func (f *FS) Entry(name string) (Entry, FileType, error) {
 		return Entry{}, 0, vfs.Fail("stat", name, err)
 	}
 	entry := found.entry()
+	if editor, ok := found.dir.cache.LaterEditor(found.ID(), entry.EditedAt); ok {
+		entry.Editor = editor
+	}
 	entry.EditedAt = found.version()
 	return entry, found.fileType(), nil
 }

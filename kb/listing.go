@@ -61,7 +61,9 @@ func (f *FS) listing(cache *store.Store, parent Entry) (*store.Listing, error) {
 		if old != nil {
 			f.compare(cache, parent, old, children)
 		}
-		return cache.PutListing(id, rowsOf(children), started, f.options.Now), nil
+		rows := rowsOf(children)
+		cache.PutEvents(f.movesBetween(cache, id, rows)...)
+		return cache.PutListing(id, rows, started, f.options.Now), nil
 	})
 }
 

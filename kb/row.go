@@ -18,7 +18,7 @@ func fileTypeOf(flags byte) FileType { return FileType(flags & 3) }
 func kindOf(flags byte) Kind         { return Kind(flags >> 2 & 3) }
 
 // row is how the cache keeps a file. Its detail is a varint creation time and
-// five strings, each after its length. The parent is the listing that holds it.
+// seven strings, each after its length. The parent is the listing that holds it.
 func (f namedEntry) row() store.Row {
 	e := f.entry
 	row := store.Row{Name: f.name, ID: FileID(e.ID, f.fileType), Version: e.EditedAt, Flags: byte(f.fileType) | byte(e.Kind)<<2}
@@ -29,7 +29,7 @@ func (f namedEntry) row() store.Row {
 		row.Flags |= flagOpaque
 	}
 	row.Detail = binary.AppendVarint(nil, e.CreatedAt.Unix())
-	for _, field := range []string{e.Type, e.Name, e.Extension, e.Target, e.SpaceID} {
+	for _, field := range []string{e.Type, e.Name, e.Extension, e.Target, e.SpaceID, e.Owner, e.Editor} {
 		row.Detail = append(binary.AppendUvarint(row.Detail, uint64(len(field))), field...)
 	}
 	return row
@@ -50,7 +50,7 @@ func entryOf(row store.Row, parentID string) Entry {
 	created, size := binary.Varint(row.Detail)
 	e.CreatedAt = time.Unix(created, 0)
 	detail, at := string(row.Detail), size
-	for _, field := range []*string{&e.Type, &e.Name, &e.Extension, &e.Target, &e.SpaceID} {
+	for _, field := range []*string{&e.Type, &e.Name, &e.Extension, &e.Target, &e.SpaceID, &e.Owner, &e.Editor} {
 		length, size := binary.Uvarint(row.Detail[at:])
 		at += size + int(length)
 		*field = detail[at-int(length) : at]

@@ -94,8 +94,8 @@ func (f *file) text() (text store.Text, wanted time.Time, ok bool) {
 func (f *file) keep(stamp store.Stamp, data []byte) {
 	if fsys := f.dir.fs; fsys.isShared(f.dir.entry.SpaceID) {
 		fsys.sharedStore().Lend(f.name, f.ID(), stamp, data)
-		if _, _, held := f.dir.cache.Text(f.ID(), time.Time{}); held {
-			f.dir.cache.DropText(f.ID()) // It may be of the same version, and would be read first.
+		if _, held := f.dir.cache.LastCopy(f.ID()); held {
+			f.dir.cache.Supersede(f.ID(), stamp.Fetched, data) // It may be of the same version, and would be read first.
 		}
 	} else {
 		f.dir.cache.PutText(f.ID(), stamp, data)
@@ -107,6 +107,20 @@ func (s *source) dropText(cache *store.Store, id string) {
 	if cache.DropText(id); len(s.options.Shared.Spaces) > 0 {
 		s.sharedStore().DropText(id)
 	}
+}
+
+// setAside is dropText for a text that this user has just changed. It stays theirs, to compare with.
+func (s *source) setAside(cache *store.Store, id string) {
+	if len(s.options.Shared.Spaces) > 0 {
+		lent, _, isLent := s.sharedStore().Text(id, time.Time{})
+		if _, _, isListed := cache.Parent(id); isLent && isListed {
+			if data, intact := lent.Bytes(); intact {
+				cache.PutText(id, lent.Stamp, data)
+			}
+		}
+		s.sharedStore().DropText(id)
+	}
+	cache.SetAside(id)
 }
 
 func (s *source) borrowSoon() {

@@ -14,8 +14,15 @@ func (f *FS) listWhole(cache *store.Store, lister Lister, parent Entry) (*store.
 		started := f.options.Now()
 		tree, err := lister.Tree(f.ctx, parent.SpaceID)
 		listings := make(map[string]*store.Listing, len(tree))
+		rows := make(map[string][]store.Row, len(tree))
+		var moves []store.Event
 		for id, children := range tree {
-			listings[id] = cache.PutListing(FileID(id, ChildrenDir), rowsOf(children), started, f.options.Now)
+			rows[id] = rowsOf(children)
+			moves = append(moves, f.movesBetween(cache, FileID(id, ChildrenDir), rows[id])...)
+		}
+		cache.PutEvents(moves...)
+		for id := range tree {
+			listings[id] = cache.PutListing(FileID(id, ChildrenDir), rows[id], started, f.options.Now)
 		}
 		return listings, err
 	})

@@ -19,21 +19,28 @@ type Record struct {
 	SpaceID, ParentID string
 	// Created and Edited are zero when the source does not say.
 	Created, Edited time.Time
+	// Owner and Editor, who edited it last, are empty likewise. See [View.PersonName].
+	Owner, Editor string
 }
 
 // Catalog is a file system whose files show entries with ids and web addresses.
 // What it cannot tell of a file is errors.ErrUnsupported.
 type Catalog interface {
+	Addresser
 	Record(name string) (Record, error)
+	// MostlyCached reports whether nearly every text below a directory can be read with no download.
+	MostlyCached(dir string) bool
+	// Search runs the source's own search, and returns the hits below dir, best first.
+	Search(dir string, search Search) ([]Hit, error)
+}
+
+// Addresser is a file system whose files may have web addresses. If they have none, the error is errors.ErrUnsupported.
+type Addresser interface {
 	URL(name string) (string, error)
 	// Resolve returns the path of the entry with an id or a web address. The
 	// error is fs.ErrNotExist for one that is gone, and [ErrElsewhere] for one
 	// that is not shown.
 	Resolve(ref string) (string, error)
-	// MostlyCached reports whether nearly every text below a directory can be read with no download.
-	MostlyCached(dir string) bool
-	// Search runs the source's own search, and returns the hits below dir, best first.
-	Search(dir string, search Search) ([]Hit, error)
 }
 
 // Search is a question for a source's own search.
@@ -79,17 +86,25 @@ func catalogOf(point string, fsys afero.Fs) (c mountedCatalog, ok bool) {
 
 // catalog returns the Catalog that serves name, and the path that it knows the file by.
 func (v *View) catalog(name string) (c mountedCatalog, basePath string, err error) {
-	fsys, point, basePath := v.Mounted(name)
+	fsys, point, inner := v.Mounted(name)
 	c, ok := catalogOf(point, fsys)
 	if !ok {
 		return c, "", errors.ErrUnsupported
 	}
-	if c.overlay != nil && !c.overlay.untouched() {
-		if basePath, err = c.overlay.BasePath(basePath); err == nil && basePath == "" {
-			err = ErrUnpushed
-		}
-	}
+	basePath, err = c.basePath(inner)
 	return c, basePath, err
+}
+
+// basePath is the reverse of shown, for a path within the mount.
+func (c mountedCatalog) basePath(inner string) (string, error) {
+	if c.overlay == nil || c.overlay.untouched() {
+		return inner, nil
+	}
+	name, err := c.overlay.BasePath(inner)
+	if err == nil && name == "" {
+		err = ErrUnpushed
+	}
+	return name, err
 }
 
 // shown is the absolute path of one of the Catalog's files, which a draft may have moved or deleted.
@@ -146,11 +161,19 @@ func (v *View) Record(name string) (Record, error) {
 
 // URL returns a file's web address. See [Catalog].
 func (v *View) URL(name string) (string, error) {
-	c, basePath, err := v.catalog(name)
+	fsys, point, inner := v.Mounted(name)
+	c, isCatalog := catalogOf(point, fsys)
+	site, ok := beneath[Addresser](fsys)
+	if !ok {
+		return "", errors.ErrUnsupported
+	} else if !isCatalog {
+		return site.URL(inner) // It goes by the path, which a draft has too.
+	}
+	basePath, err := c.basePath(inner)
 	if err != nil {
 		return "", err
 	}
-	return c.URL(basePath)
+	return site.URL(basePath)
 }
 
 // Resolve returns the absolute path of the entry with an id or a web address. The
@@ -159,11 +182,12 @@ func (v *View) Resolve(ref string) (string, error) {
 	near, here, _ := v.Mounted(".")
 	failure := errors.ErrUnsupported
 	for i, m := range append([]mount{{here, near}}, v.mounts...) {
-		c, ok := catalogOf(m.path, m.fsys)
+		c, _ := catalogOf(m.path, m.fsys)
+		site, ok := beneath[Addresser](m.fsys)
 		if !ok || i > 0 && m.path == here {
 			continue
 		}
-		basePath, err := c.Resolve(ref)
+		basePath, err := site.Resolve(ref)
 		if err == nil {
 			return c.shown(basePath)
 		} else if doubtOf(err) > doubtOf(failure) {

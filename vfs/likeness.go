@@ -19,7 +19,7 @@ type Update struct {
 // Undoes reports whether text looks made from the copy before an update, and lacks its change.
 // latest is the file that text replaces. If that lacks the change too, there is nothing left to undo.
 func (s Safeguards) Undoes(ctx context.Context, name string, text, latest []byte, u Update) bool {
-	if !resembles(text, u.From) || !isNearer(ctx, latest, u.To, u.From) {
+	if !Resembles(text, u.From) || !isNearer(ctx, latest, u.To, u.From) {
 		return false
 	}
 	// A text that is no nearer to the older copy rewrites the changed lines. That is fine if its writer saw them.
@@ -51,8 +51,8 @@ func distance(ctx context.Context, a, b []byte) (lines int) {
 	return lines
 }
 
-// resembles reports whether text could be an edit of original: it has at least a third of its words.
-func resembles(text, original []byte) bool {
+// Resembles reports whether text could be an edit of original: it has at least a third of its words.
+func Resembles(text, original []byte) bool {
 	kept, lost, _ := compareWords(text, original)
 	return 3*kept >= kept+lost
 }

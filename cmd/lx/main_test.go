@@ -141,6 +141,10 @@ func service(ts *testscript.TestScript, _ bool, args []string) {
 		server.SetPage(server.ID(args[1]), ts.ReadFile(args[2]))
 	case "rename":
 		server.Rename(server.ID(args[1]), args[2])
+	case "move":
+		server.Move(server.ID(args[1]), server.ID(args[2]))
+	case "add":
+		server.AddPage(server.ID(args[1]), args[2], ts.ReadFile(args[3]))
 	case "delete":
 		server.Delete(server.ID(args[1]))
 	case "revoke":

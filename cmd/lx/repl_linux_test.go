@@ -146,3 +146,54 @@ func writeFile(t *testing.T, name, text string) {
 		t.Fatal(err)
 	}
 }
+
+func TestREPLOpensTheOwnEditor(t *testing.T) {
+	folder, host := t.TempDir(), t.TempDir()
+	writeFile(t, filepath.Join(folder, "my page.md"), "old\n")
+	editor := filepath.Join(host, "editor.sh")
+	writeFile(t, editor, `trap '' INT; echo "opened $1"; read -r line; [ "$line" = same ] || echo "$line" >> "$2"; [ "$line" != fail ]`)
+	env := []string{"NO_COLOR=1", "TMPDIR=" + host, "EDITOR=/bin/sh '" + editor + "' 'it'"}
+	term := onTerminal(t, t.TempDir(), env, "sh", "--path", folder)
+	term.prompted("EDITOR=false edit my\t&& cat my*\r", "opened it")
+	term.send("first\n", "old", "first", "(1 draft)")
+	term.send("vim 'my page.md:1'\r", "opened it")
+	term.send(ctrlC, "^C")
+	term.send("second\n")
+	term.prompted("nano new.md\r", "opened it")
+	term.send("third\n")
+	term.prompted("vi unwanted.md\r", "opened it")
+	term.send("same\n")
+	term.prompted("cat *.md | tr '\\n' +; git status --short\r", "old+first+second+third+", "?? new.md")
+	if left, _ := filepath.Glob(filepath.Join(host, "lx-edit-*")); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+	term.prompted("vim new.md\r", "opened it")
+	term.send("fail\n", "is not saved", "your text is kept in "+host)
+
+	term.prompted("echo 'vim new.md' > /tmp/s; f() { . /tmp/s; }\r")
+	for _, line := range []string{"bash /tmp/s", ". /tmp/s", "f", `eval "$(cat /tmp/s)"`, "sh /tmp/s || f || vim", "echo new.md | xargs edit", "vim new.md & wait"} {
+		term.prompted(line+"\r", "only a command that is typed")
+	}
+	term.prompted("vim new.md > /tmp/out\r", "needs the terminal")
+	term.prompted("edit new.md third 3rd; cat new.md\r", "\n3rd")
+	if opened := strings.Count(term.all, "opened it"); opened != 5 {
+		t.Errorf("the editor was opened %d times", opened)
+	}
+
+	term = onTerminal(t, t.TempDir(), env, "sh", "--path", folder, "--write", "none")
+	term.prompted("vim my*\r", "Read-only file system")
+	term = onTerminal(t, t.TempDir(), env, "sh", "--path", folder, "-c", "vim my*; edit my*")
+	term.expect("command not found", "expected PAGE OLD NEW")
+}
+
+func TestREPLIsForReading(t *testing.T) {
+	folder := t.TempDir()
+	writeFile(t, filepath.Join(folder, "p.md"), "# Page\n\n## Carrying over\n\n**Five** days. "+strings.Repeat("Holidays accumulate. ", 9)+"\n")
+	term := onTerminal(t, t.TempDir(), noColor, "sh", "--path", folder)
+	term.prompted("help\r", "For pages:", "changed", "q: quit")
+	term.send(" ", "similar")
+	term.send("q")
+	term.prompted("search holidays\r", "p.md:5:\r\n  [Page > Carrying over]", "accumulate.\r\n  Holidays")
+	term.prompted("section p.md Car\t| bat\r", `Carrying\ over`, "\nFive days.")
+	term.prompted("section p.md#car\t| diff -u /dev/null - | bat\r", "carrying-over", "+**Five** days.")
+}

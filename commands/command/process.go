@@ -27,6 +27,8 @@ type Process struct {
 	// AsProgram says that the command runs as the file in /bin, as under xargs, and
 	// not as a builtin of bash. GNU's printf and echo differ from the builtins.
 	AsProgram bool
+	// Typed says that a prompt's own shell runs the command, and no function, file or child shell.
+	Typed bool
 }
 
 // Terminal describes standard output. It is zero unless that is a terminal.

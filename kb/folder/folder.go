@@ -1,5 +1,5 @@
 // Package folder shows a folder of the host, with the same index that a cached
-// knowledge base has. The files stay where they are, and none is copied.
+// knowledge base has. The files are read where they are. Only [FS.History] keeps copies.
 //
 // Anyone may change a file at any time, so the index is never trusted as it
 // is. Each search first compares the size, times and inode of every indexed
@@ -25,10 +25,13 @@ import (
 type Options struct {
 	// CacheDir names a directory for this folder alone.
 	CacheDir func() (string, error)
+	// Copies names the file in which [FS.History] keeps the texts that it has seen.
+	Copies func() (string, error)
 	// CacheLimit bounds the index on disk; 0 means kb.DefaultCacheLimit.
 	CacheLimit int64
 	// Searched returns a walk through the files that are worth indexing.
 	Searched func(*vfs.View) vfs.Walk
+	Site     Site
 	// Meaning may be nil.
 	Meaning rank.Meaning
 }

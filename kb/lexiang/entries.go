@@ -22,9 +22,11 @@ type entry struct {
 	CreatedAt   number `json:"created_at"`
 	EditedAt    number `json:"edited_at"`
 	DeletedAt   number `json:"deleted_at"`
+	OwnedBy     string `json:"owned_by"`
+	EditedBy    string `json:"edited_by"`
 }
 
-const entryFields = "id name entry_type extension parent_id space_id target_id has_children created_at edited_at deleted_at"
+const entryFields = "id name entry_type extension parent_id space_id target_id has_children created_at edited_at deleted_at owned_by edited_by"
 
 func (e entry) key() string { return e.ID }
 
@@ -34,7 +36,7 @@ func (e entry) toKB() kb.Entry {
 	converted := kb.Entry{
 		ID: e.ID, Type: e.Type, Name: e.Name, Target: e.TargetID,
 		ParentID: e.ParentID, SpaceID: e.SpaceID, HasChildren: e.HasChildren,
-		CreatedAt: e.CreatedAt.time(), EditedAt: e.EditedAt.time(),
+		CreatedAt: e.CreatedAt.time(), EditedAt: e.EditedAt.time(), Owner: e.OwnedBy, Editor: e.EditedBy,
 	}
 	switch e.Type {
 	case "folder":

@@ -79,6 +79,7 @@ func TestBuiltInProfiles(t *testing.T) {
 			}
 			if name != "confluence" && name != "notion" {
 				step("tree", changesTheTree)
+				step("changed", showsWhatChanged)
 			}
 			step("special", special[name])
 		})
@@ -109,6 +110,26 @@ func mergesAndReverts(w wiki) {
 	w.put("部署 指南", "超时 is old.\n\nMiddle.\n\nAgain.\n")
 	w.fails("git push", "changed on both sides")
 	w.has("部署 指南", "超时 is old.\n\nMiddle.\n\nAgain.\n")
+}
+
+func showsWhatChanged(w wiki) {
+	w.put("Seen/Edited", "Five days.\n")
+	w.put("Seen/Inner/Moved", "A text of its own.\n")
+	w.run("changed --diff Seen")
+	w.put("Seen/Edited", "Ten days.\n")
+	w.run("mv Seen/Inner Seen/Outer && git push")
+	options := w.server.Options()
+	options.MaxAge = 0
+	said := open(w.t, options).run("changed --word-diff Seen")
+	wanted := []string{"[-Five-]{+Ten+} days.", "Seen/Outer/Moved" + w.server.Extension + "\tmoved from Seen/Inner/Moved"}
+	if w.server.Profile == "mediawiki" || w.server.Profile == "gitea" {
+		wanted = append(wanted, "\tedited by ")
+	}
+	for _, want := range wanted {
+		if !strings.Contains(said, want) || strings.Contains(said, "deleted") {
+			w.t.Errorf("%q is lacking, or something is called deleted:\n%s", want, said)
+		}
+	}
 }
 
 func changesTheTree(w wiki) {

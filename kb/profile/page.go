@@ -20,16 +20,17 @@ type page struct {
 	path, name, parent string
 	url                string
 	edited             time.Time
+	owner, editor      string
 	dir, binary        bool
 }
 
 func pageKeys(more ...string) []string {
-	return append([]string{"id", "ref", "path", "name", "parent", "url", "edited", "dir", "binary"}, more...)
+	return append([]string{"id", "ref", "path", "name", "parent", "url", "edited", "owner", "editor", "dir", "binary"}, more...)
 }
 
 // update takes over what an expression has said of a page.
 func (p *page) update(from *expression, fields object) (err error) {
-	for key, into := range map[string]*string{"id": &p.id, "ref": &p.ref, "path": &p.path, "name": &p.name, "parent": &p.parent, "url": &p.url} {
+	for key, into := range map[string]*string{"id": &p.id, "ref": &p.ref, "path": &p.path, "name": &p.name, "parent": &p.parent, "url": &p.url, "owner": &p.owner, "editor": &p.editor} {
 		switch v := fields[key].(type) {
 		case nil:
 		case object, []value, bool:
@@ -94,7 +95,7 @@ func levels(path string) []string {
 
 // entry is how a page is shown.
 func (s *Server) entry(p page) kb.Entry {
-	e := kb.Entry{Kind: kb.Page, Type: kb.PlainFile, Extension: s.profile.extension, SpaceID: p.space, EditedAt: p.edited}
+	e := kb.Entry{Kind: kb.Page, Type: kb.PlainFile, Extension: s.profile.extension, SpaceID: p.space, EditedAt: p.edited, Owner: p.owner, Editor: p.editor}
 	e.Target = strings.Join([]string{p.id, p.ref, p.url, p.path}, "\x00")
 	switch {
 	case p.dir:

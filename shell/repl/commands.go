@@ -18,8 +18,11 @@ func (r *REPL) commands() []*command.Command {
 		{Name: "clear", Summary: "clear the screen", New: func() command.Program { return command.Func(r.clear) }},
 		{Name: "history", Usage: "[COUNT]", Summary: "list the commands that were typed", New: func() command.Program { return command.Func(r.listHistory) }},
 	}
-	for _, cmd := range commands.All() {
-		if slices.Contains([]string{"bat", "less", "more"}, cmd.Name) {
+	help := commands.Help(func() []*command.Command { return r.shell.Commands() })
+	for _, cmd := range append(commands.All(), help) {
+		if cmd.Name == "edit" {
+			own = append(own, r.editorCommands(cmd)...)
+		} else if slices.Contains([]string{"bat", "help", "less", "more"}, cmd.Name) {
 			pages := *cmd
 			pages.Parsing, pages.New = command.Verbatim, func() command.Program { return paged{r, cmd} }
 			own = append(own, &pages)

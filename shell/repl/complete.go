@@ -72,6 +72,9 @@ func variableAt(before string) (start int, closer string, ok bool) {
 }
 
 func candidates(ctx context.Context, sh Shell, t typing) ([]candidate, error) {
+	if found, err := headings(ctx, sh, t); len(found) > 0 || err != nil {
+		return found, err
+	}
 	name := t.commandName()
 	cmd := commandNamed(sh.Commands(), name)
 	var subcommands []*command.Command
@@ -146,7 +149,7 @@ func paths(ctx context.Context, sh Shell, word string, onlyDirs bool) (found []c
 	if strings.HasPrefix(dir, "~/") {
 		listed = "/home/user" + listed[1:]
 	}
-	entries, err := listBriefly(ctx, sh, listed)
+	entries, err := briefly(ctx, sh, func(view *vfs.View) ([]fs.DirEntry, error) { return view.ReadDir(listed) })
 	for _, entry := range entries {
 		name := entry.Name()
 		if onlyDirs && entry.Type().IsRegular() || name[0] == '.' && !strings.HasPrefix(stem, ".") {
@@ -160,15 +163,15 @@ func paths(ctx context.Context, sh Shell, word string, onlyDirs bool) (found []c
 	return found, err
 }
 
-// listBriefly lists a directory, but does not keep a person waiting for a slow server.
-func listBriefly(ctx context.Context, sh Shell, dir string) ([]fs.DirEntry, error) {
-	var entries []fs.DirEntry
+// briefly lists a directory or a page's headings, but does not keep a person waiting for a slow server.
+func briefly[T any](ctx context.Context, sh Shell, list func(*vfs.View) ([]T, error)) ([]T, error) {
+	var entries []T
 	ctx, cancel := context.WithTimeout(ctx, listLimit)
 	files, done := sh.Files(ctx), make(chan error, 1)
 	go func() {
 		defer cancel()
 		var err error
-		entries, err = files.ReadDir(dir)
+		entries, err = list(files)
 		done <- err
 	}()
 	select {

@@ -52,7 +52,7 @@ func (r *REPL) page(ctx context.Context, c *command.Call, text io.Reader) error 
 	out := r.config.Stdout
 	p := &pager{call: c, incoming: feed(ctx, lineReader(text))}
 	p.width, p.height = sizeOf(out)
-	p.wrapper.Width = p.width
+	p.wrapper = screen.Wrapper{Width: p.width, Words: true}
 	var start strings.Builder
 	for p.incoming != nil && len(p.rows) < p.height {
 		line, ok := <-p.incoming

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 
 	"lx/commands/command"
 	"lx/internal/base/plural"
@@ -41,6 +42,8 @@ type Config struct {
 	History, RustHistory string
 	// Drafts, unless nil, counts the unpushed edits for the prompt.
 	Drafts func() int
+	// Pause, unless nil, is called when the person's own editor opens, and its result when that ends.
+	Pause func() (resume func())
 }
 
 // REPL reads commands and runs them.
@@ -49,6 +52,9 @@ type REPL struct {
 	keyboard *keyboard
 	display  *display
 	history  *history
+	shell    Shell
+	// editorTyped says that the line which is running names an editor.
+	editorTyped atomic.Bool
 }
 
 // editor reads commands from a person.
@@ -88,6 +94,7 @@ func (r *REPL) Run(ctx context.Context, sh Shell) (status int) {
 	defer signal.Stop(interrupts)
 	defer context.AfterFunc(ctx, r.keyboard.unplug)()
 
+	r.shell = sh
 	r.warn(r.history.load(r.config.RustHistory))
 	lines := r.newEditor(ctx, sh)
 	defer lines.close()
@@ -122,6 +129,8 @@ func (r *REPL) newEditor(ctx context.Context, sh Shell) editor {
 func (r *REPL) execute(ctx context.Context, sh Shell, text string) int {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
+	r.editorTyped.Store(namesEditor(text))
+	defer r.editorTyped.Store(false)
 	stdin := r.keyboard.claim()
 	defer stdin.Close()
 	status := sh.Run(ctx, shell.Script{

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ import (
 var batCommand = command.Command{
 	Name: "bat", Aliases: []string{"batcat"}, Usage: "[OPTION]... [FILE]...", Summary: "show pages for reading, or print ranges of lines", UsageFailure: 2,
 	Details: "As in the real bat, numbers and names are shown only on a terminal, or with --decorations=always.\n" +
-		"There a Markdown file is laid out for reading, unless -n, -p, -r or --style asks for its lines.",
+		"There Markdown, in a file or a pipe, is laid out for reading, unless -n, -p, -r or --style asks for its lines.",
 	New: command.New[bat],
 }
 
@@ -30,6 +31,8 @@ type bat struct {
 	ranges         []lineRange
 	numbers, names bool
 	decorations    string
+	// language is an extension or a name, if one is given.
+	language string
 }
 
 func (b *bat) Flags(set *option.Set) {
@@ -45,7 +48,8 @@ func (b *bat) Flags(set *option.Set) {
 	set.Refuse("-A, --show-all", "use cat -A")
 	set.Refuse("-d, --diff", "use git diff")
 	set.Ignore("-P, -u, -S, --no-paging, --unbuffered, --chop-long-lines, --no-config", "")
-	set.Ignore("-l, -H, -m, --language, --highlight-line, --map-syntax, --file-name, --tabs, --wrap, --terminal-width, "+
+	set.String(&b.language, "-l, --language=NAME", "md to lay the input out as Markdown, or any other not to")
+	set.Ignore("-H, -m, --highlight-line, --map-syntax, --file-name, --tabs, --wrap, --terminal-width, "+
 		"--color, --italic-text, --paging, --pager, --theme=VALUE", "")
 }
 
@@ -95,16 +99,31 @@ func (b *bat) Run(_ context.Context, c *command.Call) error {
 		if b.names {
 			c.Out.Println("File: " + command.QuoteIfNeeded(in.Name))
 		}
-		switch extension := strings.ToLower(path.Ext(in.Name)); {
+		language := strings.ToLower(cmp.Or(b.language, strings.TrimPrefix(path.Ext(in.Name), ".")))
+		switch mayLayOut := b.ranges == nil && b.names && b.numbers && c.Terminal.Attached; {
 		case b.ranges == nil && !decorates:
 			filter.Copy(c.Out, in)
-		case b.ranges == nil && b.names && b.numbers && c.Terminal.Attached && (extension == ".md" || extension == ".mdx"):
+		case mayLayOut && slices.Contains([]string{"md", "mdx", "markdown"}, language):
 			printPage(c, in.All())
+		case mayLayOut && language == "" && in.Name == "-" && c.StdinPiped:
+			if text := in.All(); looksLikeMarkdown(text) {
+				printPage(c, text)
+			} else {
+				whole := c.InputOf(in.Name, text)
+				b.printLines(c.Out, &whole, decorates)
+			}
 		default:
 			b.printLines(c.Out, in, decorates)
 		}
 	}
 	return nil
+}
+
+// looksLikeMarkdown is for a pipe, which has no name to go by. A diff, JSON, a script or the hits of grep may quote a page, but are none.
+func looksLikeMarkdown(text []byte) bool {
+	other := regexp.MustCompile(`\A(?:diff |--- \S|#!|\s*\{|\s*\[\s*[\[{"]|[^\n]*\.\w+:\S|\d+:)|(?m)^@@ -\d`)
+	marks := regexp.MustCompile("(?m)^\uFEFF?#{1,6} \\S|^```|^\\|[ :|-]+\\|\r?$|^[-*] \\S|\\*\\*\\S[^*\n]*\\*\\*|\\[[^\\]\n]+\\]\\([^)\n]+\\)")
+	return marks.Match(text) && !other.Match(text)
 }
 
 func printPage(c *command.Call, source []byte) {

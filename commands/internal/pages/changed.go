@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -12,21 +13,35 @@ import (
 	"lx/commands/command"
 	"lx/commands/internal/clock"
 	"lx/commands/option"
+	"lx/internal/base/plural"
+	"lx/internal/base/worddiff"
+	"lx/vfs"
 )
 
 type changed struct {
-	since           *string
-	limit           int
-	json, namesOnly bool
+	since, before         *string
+	limit                 int
+	json, namesOnly, diff bool
+	words                 worddiff.Mode
 }
 
 func (d *changed) Flags(set *option.Set) {
 	d.limit = -1
-	set.Value("-s, --since=WHEN", "an age such as 30m, 12h, 2d or 1w, or a date (default 7d, or any time with -n)", func(when string) error {
+	set.Value("-s, --since=WHEN", "an age such as 30m, 12h, 2d or 1w, or a date (default 7d, or any time with -n or --before)", func(when string) error {
 		d.since = &when
 		return nil
 	})
+	set.Value("-b, --before=WHEN", "list the files that have not been edited since then", func(when string) error {
+		d.before = &when
+		return nil
+	})
 	set.Count(&d.limit, "-n, --limit=N", "print only the N newest", "number of files")
+	set.Bool(&d.diff, "-p, --diff", "show each text against the last copy that lx saw, and renames, moves and deletions")
+	set.Value("--word-diff[=MODE]", "the same, by words: plain, color, porcelain, or brief for only a few round each change", func(name string) error {
+		name, err := option.Match("--word-diff", cmp.Or(name, string(worddiff.Plain)), worddiff.Modes()...)
+		d.diff, d.words = true, worddiff.Mode(name)
+		return err
+	})
 	set.Bool(&d.namesOnly, "-l, --files", "print only the paths")
 	set.Bool(&d.json, "-j, --json", "print a line of JSON for each file")
 }
@@ -35,6 +50,36 @@ type change struct {
 	Path     string    `json:"path"`
 	EditedAt time.Time `json:"edited_at"`
 	Draft    bool      `json:"draft,omitempty"`
+
+	// The rest is for --diff. Status is edited, new, renamed, moved or deleted.
+	Status string `json:"status,omitempty"`
+	From   string `json:"from,omitempty"`
+	Editor string `json:"editor,omitempty"`
+	// Compared says that there is an earlier copy.
+	Compared bool      `json:"compared,omitempty"`
+	CopyFrom time.Time `json:"copy_from,omitzero"`
+	Diff     string    `json:"diff,omitempty"`
+
+	// opaque marks a download that is no text, and placeOnly what is not a file below the roots.
+	opaque, placeOnly bool
+	err               error
+}
+
+func (one change) isUndated() bool { return one.EditedAt.Unix() == 0 }
+
+// period returns the times between which an edit is listed. Either may be zero.
+func (d *changed) period(now time.Time) (since, before time.Time, err error) {
+	if d.since != nil {
+		since, err = parseSince(*d.since, now)
+	} else if d.limit < 0 && d.before == nil {
+		since = now.AddDate(0, 0, -7)
+	}
+	if d.before != nil && err == nil {
+		if before, err = parseSince(*d.before, now); err == nil && !since.Before(before) {
+			err = command.Usagef("--since must be earlier than --before")
+		}
+	}
+	return since, before, err
 }
 
 func (d *changed) Run(_ context.Context, c *command.Call) error {
@@ -42,26 +87,43 @@ func (d *changed) Run(_ context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	var since time.Time
-	if d.since != nil {
-		since, err = parseSince(*d.since, now)
-	} else if d.limit < 0 {
-		since = now.AddDate(0, 0, -7)
-	}
+	since, before, err := d.period(now)
 	if err != nil {
 		return err
-	}
-	if slices.Contains(c.Args, "-") {
+	} else if slices.Contains(c.Args, "-") {
 		return command.Usagef("standard input has no edit time")
 	}
-	for i, found := range newestFirst(c) {
-		if old := found.EditedAt.Before(since); old || i == d.limit {
-			if old && i == 0 {
-				c.Note("nothing was edited in that time; the last edit was at %s", found.EditedAt.In(now.Location()).Format(time.RFC3339))
-			}
-			break
+	all := newTree(c, c.Args)
+	changes := changesIn(c, all)
+	var remembered past
+	if d.diff {
+		changes, remembered = withMoves(c, all.roots, changes, since, now)
+	}
+	if count := len(changes); !since.IsZero() || !before.IsZero() {
+		changes = slices.DeleteFunc(changes, change.isUndated)
+		if count > len(changes) {
+			c.Note("%s no edit time at the source; --diff finds those that have changed since lx read them", plural.Count(count-len(changes), "file has", "files have"))
 		}
-		switch found.EditedAt = found.EditedAt.In(now.Location()).Truncate(time.Second); {
+	}
+	slices.SortStableFunc(changes, func(a, b change) int { return b.EditedAt.Compare(a.EditedAt) })
+	if len(changes) > 0 && changes[0].EditedAt.Before(since) {
+		c.Note("nothing was edited in that time; the last edit was at %s", changes[0].EditedAt.In(now.Location()).Format(time.RFC3339))
+	}
+	changes = slices.DeleteFunc(changes, func(one change) bool {
+		return one.EditedAt.Before(since) || !before.IsZero() && !one.EditedAt.Before(before)
+	})
+	if d.limit >= 0 {
+		changes = changes[:min(len(changes), d.limit)]
+	}
+	for i := range changes {
+		changes[i].EditedAt = changes[i].EditedAt.In(now.Location()).Truncate(time.Second)
+	}
+	if d.diff && !d.namesOnly {
+		d.printDiffs(c, remembered, changes, now.Location())
+		return nil
+	}
+	for _, found := range changes {
+		switch {
 		case d.json:
 			printJSON(c, found)
 		case d.namesOnly:
@@ -75,8 +137,7 @@ func (d *changed) Run(_ context.Context, c *command.Call) error {
 	return nil
 }
 
-func newestFirst(c *command.Call) (changes []change) {
-	all := newTree(c, c.Args)
+func changesIn(c *command.Call, all tree) (changes []change) {
 	all.unread = true
 	drafts := draftsIn(c, all.roots)
 	for f := range all.files(c.FS) {
@@ -87,10 +148,9 @@ func newestFirst(c *command.Call) (changes []change) {
 		if f.err != nil {
 			c.Failf("%s: %v", f.path, f.err)
 		} else {
-			changes = append(changes, change{f.path, info.ModTime(), drafts[c.FS.Abs(f.path)]})
+			changes = append(changes, change{Path: f.path, EditedAt: info.ModTime(), Draft: drafts[c.FS.Abs(f.path)], opaque: vfs.Opaque(f.entry)})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b change) int { return b.EditedAt.Compare(a.EditedAt) })
 	return changes
 }
 

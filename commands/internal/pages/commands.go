@@ -13,13 +13,13 @@ import (
 // Commands is the commands of this package.
 var Commands = []*command.Command{
 	{
-		Name: "changed", Usage: "[--since WHEN] [PATH]...", Summary: "list the files that were edited lately, newest first",
-		Details: "Each line is a time, a tab and a path; a further tab and 'draft' mark an unpushed edit.\nDeleted pages are not listed.",
+		Name: "changed", Usage: "[--since WHEN] [--before WHEN] [--diff] [PATH]...", Summary: "list the files that were edited lately, newest first",
+		Details: "Each line is a time, a tab and a path; a further tab and 'draft' mark an unpushed edit.\nOnly --diff lists what was renamed, moved or deleted, at the time when lx noticed.",
 		New:     command.New[changed],
 	},
 	{
-		Name: "cite", Usage: "PATH[:LINE]|URL|ID...", Summary: "print a page's web address, or the path for an address or id",
-		Details: "With no operand it reads one a line from standard input, where a hit of search or grep -n will do.\nA file that is not in a knowledge base is cited by its path.",
+		Name: "cite", Usage: "PATH[:LINE|#ANCHOR]|URL|ID...", Summary: "print a page's web address, or the path for an address or id",
+		Details: "With no operand it reads one a line from standard input, where a hit of search or grep -n will do.\nA line or an anchor is cited with its section. A file with no address is cited by its path.",
 		New:     command.New[cite],
 	},
 	{
@@ -28,13 +28,13 @@ var Commands = []*command.Command{
 		New:     command.New[edit],
 	},
 	{
-		Name: "links", Usage: "[--broken|--fix] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
+		Name: "links", Usage: "[--broken|--fix|--orphans] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
 		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web and templated links are not checked.",
 		New:     command.New[links],
 	},
 	{
 		Name: "meta", Usage: "[PATH]...", Summary: "print front matter and entry fields as JSON Lines",
-		Details: "A directory stands for the files below it. The fields are path, title, id, type, url,\nspace_id, parent_id, created_at, edited_at, draft, bytes, lines and front_matter.",
+		Details: "A directory stands for the files below it. The fields are path, title, id, type, url,\nspace_id, parent_id, created_at, edited_at, owner, editor, draft, bytes, lines and front_matter.",
 		New:     command.New[metadata],
 	},
 	{
@@ -60,6 +60,11 @@ New text that opens with a heading of the same or a higher level replaces the
 heading too; otherwise the heading stays. Every other byte is kept, and so are
 the link definitions and footnotes that the page still uses.`,
 		New: command.New[section],
+	},
+	{
+		Name: "similar", Usage: "[--min PERCENT] [PATH]...", Summary: "list the pages that are near copies of others",
+		Details: "Each line is how alike two pages are, and their paths, with tabs between. It goes by\nthe share of three-word phrases that both have; case, punctuation and spacing do not count.",
+		New:     command.New[similar],
 	},
 }
 

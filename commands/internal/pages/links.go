@@ -17,7 +17,7 @@ import (
 )
 
 type links struct {
-	back, broken, json, fix bool
+	back, broken, json, fix, orphans bool
 	// past, unless nil, tells --fix what has moved.
 	past func(context.Context, *command.Call) (Past, error)
 	// page is the absolute path that --back asks about, and id its entry's.
@@ -33,6 +33,7 @@ func (l *links) Flags(set *option.Set) {
 	set.Bool(&l.back, "-b, --back, --backlinks", "list the links to PAGE, from PATH or from the whole knowledge base")
 	set.Bool(&l.broken, "--broken", "list only links to a missing page, entry or heading")
 	set.Bool(&l.fix, "--fix", "rewrite the links whose target is known to have moved, and list them")
+	set.Bool(&l.orphans, "--orphans", "list the pages to which no other page links")
 	set.Bool(&l.json, "-j, --json", "print a line of JSON for each link")
 }
 
@@ -54,7 +55,9 @@ type foundLink struct {
 }
 
 func (l *links) Run(ctx context.Context, c *command.Call) error {
-	if l.fix {
+	if l.orphans {
+		return l.listOrphans(c)
+	} else if l.fix {
 		return l.mend(ctx, c)
 	}
 	pages, ok := l.pages(c)

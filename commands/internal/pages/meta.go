@@ -34,6 +34,8 @@ type description struct {
 	ParentID    string          `json:"parent_id,omitempty"`
 	CreatedAt   time.Time       `json:"created_at,omitzero"`
 	EditedAt    time.Time       `json:"edited_at,omitzero"`
+	Owner       string          `json:"owner,omitempty"`
+	Editor      string          `json:"editor,omitempty"`
 	Draft       bool            `json:"draft,omitempty"`
 	Bytes       *int            `json:"bytes,omitempty"`
 	Lines       *int            `json:"lines,omitempty"`
@@ -94,6 +96,7 @@ func (d *description) addEntry(view *vfs.View, name string) error {
 	if err == nil {
 		d.Title, d.ID, d.Type, d.SpaceID, d.ParentID = record.Title, record.ID, record.Type, record.SpaceID, record.ParentID
 		d.CreatedAt, d.EditedAt = record.Created.UTC(), record.Edited.UTC()
+		d.Owner, d.Editor = view.PersonName(name, record.Owner), view.PersonName(name, record.Editor)
 		d.URL, err = addressOf(view, name)
 		return err
 	}
@@ -103,6 +106,7 @@ func (d *description) addEntry(view *vfs.View, name string) error {
 	info, err := view.Stat(name)
 	if err == nil {
 		d.EditedAt = info.ModTime().UTC().Truncate(time.Second)
+		d.URL, err = addressOf(view, name)
 	}
 	return err
 }

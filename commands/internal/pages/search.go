@@ -5,11 +5,13 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/base/screen"
 	"lx/internal/search/passage"
 	"lx/internal/search/rank"
 	"lx/vfs"
@@ -163,25 +165,53 @@ func (s *search) print(c *command.Call, hits []hit) {
 		if h.Score = math.Round(h.Score*100) / 100; s.json {
 			printJSON(c, h)
 		} else {
-			s.printLine(c.Out, h)
+			s.printLine(c, h)
 		}
 	}
 }
 
-func (s *search) printLine(out *command.Output, h hit) {
-	if out.Print(h.Path); !s.namesOnly {
-		out.Printf(":%d:", h.Line)
+func (s *search) printLine(c *command.Call, h hit) {
+	place, about, address := h.Path, "", ""
+	if !s.namesOnly {
+		place += ":" + strconv.Itoa(h.Line) + ":"
 		if h.Heading != "" {
-			out.Printf(" [%s]", h.Heading)
+			about = " [" + h.Heading + "]"
 		}
 		if !s.full && h.Snippet != "" {
-			out.Print(" " + h.Snippet)
+			about += " " + h.Snippet
 		}
 	}
 	if h.URL != "" {
-		out.Printf(" <%s>", h.URL)
+		address = " <" + h.URL + ">"
 	}
-	if out.Byte('\n'); s.full && !s.namesOnly {
-		out.Println(h.Text + "\n")
+	width := c.Terminal.Width
+	if line := place + about + address; width < narrowest || s.namesOnly || screen.Width(line) <= width {
+		c.Out.Println(line)
+	} else {
+		// A path and an address stay whole, to be copied.
+		c.Out.Println(place)
+		printWrapped(c.Out, "  ", strings.TrimSpace(about), width)
+		if address != "" {
+			c.Out.Println(" " + address)
+		}
+	}
+	if s.full && !s.namesOnly {
+		printWrapped(c.Out, "", h.Text+"\n\n", width)
+	}
+}
+
+// narrowest is the least width of a terminal at which text is wrapped.
+const narrowest = 20
+
+// printWrapped breaks the lines that are too long for a terminal between words.
+func printWrapped(out *command.Output, indent, text string, width int) {
+	for line := range strings.Lines(text) {
+		rows := []string{strings.TrimSuffix(line, "\n")}
+		if width >= narrowest {
+			rows = (&screen.Wrapper{Width: width - len(indent), Words: true}).Rows(withoutControls(strings.TrimRight(line, "\r\n")))
+		}
+		for _, row := range rows {
+			out.Println(indent + row)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"lx/commands/command"
 	"lx/commands/option"
+	"lx/internal/search/link"
 	"lx/internal/search/passage"
 	"lx/internal/search/wikitext"
 	"lx/mdx"
@@ -86,6 +87,9 @@ func (s *section) Run(_ context.Context, c *command.Call) error {
 func (s *section) places(c *command.Call) (places []place, rest []string) {
 	for i, operand := range c.Args {
 		at := placeOf(c.FS, operand)
+		if _, anchor, _ := strings.Cut(operand, "#"); isAddress(operand) && i == len(c.Args)-1 {
+			at.anchor = link.Unescape(anchor) // With no HEADING after it, an address names its section.
+		}
 		// A heading may be a file's name too, so the last operand is a page only with a line or an anchor.
 		if i > 0 && (s.change != noChange || !passage.IsPage(at.path) || i == len(c.Args)-1 && at.isWholePage()) {
 			break

@@ -24,6 +24,7 @@ func (a *app) whichSourceFlags(flags *pflag.FlagSet) {
 	source := &a.Source
 	flags.StringArrayVarP(&source.Spaces, "space", "s", nil, "mount one space, by `ID, URL or name`; repeat for a directory each")
 	flags.StringArrayVarP(&source.Paths, "path", "p", nil, "mount the folder `DIR`; repeat for a directory each")
+	flags.Var(once{&source.BaseURL}, "base-url", "the `URL` of that folder on the web, for cite; it may have {path}, or {stem} for a path with no extension")
 	flags.Var(once{&source.MCP}, "mcp", "mount the resources of any MCP server, read-only, by `URL or command`")
 	flags.Var(once{&source.Profile}, "profile", "mount the pages of the server at --mcp or --url, as the profile `NAME or FILE` says")
 	flags.BoolVar(&source.Demo, "demo", false, "mount the bundled sample")

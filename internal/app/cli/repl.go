@@ -25,6 +25,7 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 	defer stop()
 	var s *session.Session
 	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Drafts: func() int { return s.Sources.DraftCount() }}
+	config.Pause = func() func() { return s.PauseWatch() }
 	if name, err := home.State("history"); err == nil {
 		config.History, config.RustHistory = name, home.RustData("sh_history")
 	}

@@ -27,7 +27,8 @@ func (a *app) syncCommand() *cobra.Command {
 		Short: "Fetch and index every page now, so that later searches are quick",
 		Long: `Fetch and index every page now, so that later searches are quick and need no network.
 
-Any read fills the cache too. A folder is indexed, and no file is copied. With
+Any read fills the cache too. A folder is indexed, and its texts are kept for
+'changed --diff'. With
 LX_EMBED_MODEL set, what has changed is also embedded, so that search can rank by
 meaning. The model runs at LX_EMBED_URL. Without that it is a static model that lx
 runs itself: a folder, or OWNER/NAME on the Hugging Face hub, which is downloaded once.
@@ -137,6 +138,9 @@ func syncFolder(ctx context.Context, s *source.Source) error {
 	line.Clear()
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("cannot index the folder: %s", vfs.Reason(err)))
+	}
+	if _, err := s.Indexed.History(ctx, start); err != nil {
+		return err
 	}
 	fmt.Printf("%s%s indexed; %s read, in %v\n", s.Prefix(), plural.Count(done.Files, "file is", "files are"), plural.Count(done.Read, "was", "were"),
 		time.Since(start).Round(time.Millisecond))

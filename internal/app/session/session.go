@@ -54,6 +54,8 @@ type Session struct {
 	meter  atomic.Pointer[meter]
 	// progressed is when a run last started or a remote call last succeeded, in Unix nanoseconds.
 	progressed atomic.Int64
+	// paused says that the run is waiting for a person.
+	paused atomic.Bool
 }
 
 // Open makes no remote call. ctx must last as long as the session.

@@ -56,11 +56,20 @@ func (s *Session) RunWatched(ctx context.Context, script shell.Script, kill func
 	return s.Run(ctx, script)
 }
 
+// PauseWatch keeps RunWatched from ending the process for the time that a person takes.
+func (s *Session) PauseWatch() (resume func()) {
+	s.paused.Store(true)
+	return func() {
+		s.progressed.Store(time.Now().UnixNano())
+		s.paused.Store(false)
+	}
+}
+
 // HeapLimit is the live heap past which RunWatched ends the process.
 func HeapLimit(limits shell.Limits) int64 { return 2*limits.MaxMemory + heapSlack }
 
 func (s *Session) overrun() (*vfs.LimitError, int) {
-	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && idle > s.limits.Timeout+grace {
+	if idle := time.Since(time.Unix(0, s.progressed.Load())); s.limits.Timeout > 0 && !s.paused.Load() && idle > s.limits.Timeout+grace {
 		return &vfs.LimitError{Limit: fmt.Sprintf("time limit of %v", s.limits.Timeout), Flag: "--timeout"}, StatusTimeout
 	}
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}

@@ -59,10 +59,15 @@ func (o *Options) share(all Options) {
 	o.State, o.Tenant, o.IgnoreWorktree = all.State, all.Tenant, true
 }
 
+var errBaseURL = errors.New("--base-url goes with one --path; to give several folders their addresses, save each with 'lx source add'")
+
 // parts is empty when the options are themselves those of one source.
 func (o Options) parts() (parts []Options, err error) {
 	if len(o.Parts) > 0 {
 		return slices.Clone(o.Parts), nil
+	}
+	if o.BaseURL != "" && o.Path == "" && len(o.Paths) != 1 {
+		return nil, errBaseURL
 	}
 	if len(o.Saved) > 0 && (len(o.Spaces) > 0 || o.Account.Company != "" || o.Account.URL != "" && o.Profile == "") {
 		return nil, errors.New("--source cannot be used with --space, --url or --company; save that with 'lx source add', and give --source for each")
@@ -78,7 +83,7 @@ func (o Options) parts() (parts []Options, err error) {
 	}
 	if o.namesServer() {
 		server := o
-		server.Name, server.Paths, server.Saved = o.serverName(), nil, nil
+		server.Name, server.Paths, server.Saved, server.BaseURL = o.serverName(), nil, nil, ""
 		parts = append(parts, server)
 	}
 	for _, dir := range o.Paths {
@@ -87,7 +92,7 @@ func (o Options) parts() (parts []Options, err error) {
 		}
 		isSame := func(other Options) bool { return other.Path != "" && realPath(other.Path) == realPath(dir) }
 		if !slices.ContainsFunc(parts, isSame) {
-			parts = append(parts, Options{Path: dir, Account: o.folderAccount()})
+			parts = append(parts, Options{Path: dir, BaseURL: o.BaseURL, Account: o.folderAccount()})
 		}
 	}
 	if o.Account.Token != "" && len(names) > 0 && !o.namesServer() {

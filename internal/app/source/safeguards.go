@@ -53,7 +53,7 @@ func RemoveCopies(key string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.RemoveAll(filepath.Join(root, key))
+	return errors.Join(atomicfile.RemoveAll(filepath.Join(root, key)), atomicfile.RemoveAll(filepath.Join(filepath.Dir(root), folderCopies, key)))
 }
 
 // flushDrafts stores what the script has read and written.

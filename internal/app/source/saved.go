@@ -32,6 +32,7 @@ type Saved struct {
 	Version int    `json:"version"`
 	Name    string `json:"-"`
 	Path    string `json:"path,omitempty"`
+	BaseURL string `json:"base_url,omitempty"`
 	Demo    bool   `json:"demo,omitempty"`
 	MCP     string `json:"mcp,omitempty"`
 	// Dir is where the command of MCP runs, since its words may be relative paths.
@@ -122,7 +123,12 @@ func Describe(name string, options Options) (saved Saved, err error) {
 	if len(options.Paths) > 1 || len(options.Paths) == 1 && (options.namesServer() || options.Account != account.Flags{}) {
 		return saved, errors.New("a source is one folder or one server; add each under a name of its own")
 	}
-	saved = Saved{Version: savedVersion, Name: name, Demo: options.Demo, MCP: options.MCP, Profile: options.Profile, Spaces: options.Spaces}
+	if options.BaseURL != "" && len(options.Paths) == 0 {
+		return saved, errBaseURL
+	} else if _, err := parseBaseURL(options.BaseURL); err != nil {
+		return saved, err
+	}
+	saved = Saved{Version: savedVersion, Name: name, BaseURL: options.BaseURL, Demo: options.Demo, MCP: options.MCP, Profile: options.Profile, Spaces: options.Spaces}
 	switch {
 	case len(options.Paths) == 1:
 		saved.Path, err = filepath.Abs(options.Paths[0])
@@ -186,7 +192,7 @@ func Remove(name string) error {
 
 // Options returns what opens the source.
 func (s Saved) Options() Options {
-	options := Options{Name: s.Name, FromSaved: true, Path: s.Path, Demo: s.Demo, MCP: s.MCP, Dir: s.Dir, Profile: s.Profile, Spaces: s.Spaces, IgnoreWorktree: true}
+	options := Options{Name: s.Name, FromSaved: true, Path: s.Path, BaseURL: s.BaseURL, Demo: s.Demo, MCP: s.MCP, Dir: s.Dir, Profile: s.Profile, Spaces: s.Spaces, IgnoreWorktree: true}
 	if s.Path == "" { // A worktree's server stays the user's choice.
 		options.Account = account.Flags{URL: s.URL, Company: s.Company, Source: s.Name}
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	Account account.Flags
 	Spaces  []string
 	Path    string
+	// BaseURL is where the files of Path are on the web. See [folder.ParseSite].
+	BaseURL string
 	Demo    bool
 	// MCP is the address or command line of a server whose resources to mount.
 	MCP string
@@ -153,12 +155,19 @@ func fixedKey(parts ...string) func() (string, error) {
 }
 
 func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, error) {
+	site, err := parseBaseURL(options.BaseURL)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := filepath.Abs(options.Path)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err == nil {
-		s.Indexed, err = folder.Open(dir, folder.Options{CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched, Meaning: s.meaning()})
+		s.Indexed, err = folder.Open(dir, folder.Options{
+			CacheDir: s.CacheDir, CacheLimit: options.CacheLimit, Searched: commands.Searched, Meaning: s.meaning(), Site: site,
+			Copies: func() (string, error) { return home.Cache(folderCopies, home.Key("folder", dir)) },
+		})
 	}
 	if err != nil {
 		return nil, &folderError{options.Path, err}
@@ -170,6 +179,17 @@ func (s *Source) openFolder(ctx context.Context, options Options) (afero.Fs, err
 		return s.mountWorktree(ctx, s.Indexed, w, options), nil
 	}
 	return s.Indexed, nil
+}
+
+// folderCopies is the directory of the cache that has a file of copies for each folder.
+const folderCopies = "copies-1"
+
+func parseBaseURL(base string) (folder.Site, error) {
+	site, err := folder.ParseSite(base)
+	if err != nil {
+		return site, fmt.Errorf("--base-url: %w", err)
+	}
+	return site, nil
 }
 
 // folderError is why a folder cannot be opened.

@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -149,3 +150,6 @@ func Inline(page []byte, l mdx.PlacedLink, target string, isPicture bool) mdx.Ed
 func Embeds(page []byte, l mdx.PlacedLink) bool {
 	return l.Kind == mdx.ImageLink || l.Kind == mdx.WikiLink && l.Start >= len("![[") && page[l.Start-len("![[")] == '!'
 }
+
+// EscapeAnchor writes an anchor as it follows the # of a web address.
+func EscapeAnchor(anchor string) string { return (&url.URL{Fragment: anchor}).EscapedFragment() }

@@ -96,5 +96,12 @@ func TestASharedSpaceIsFetchedAndKeptOnce(t *testing.T) {
 	first.want("echo Walrus >docs/office.mdx", "")
 	second.want("cat docs/office.mdx", "Parking is behind the building.\n")
 	first.want("git push -q; sleep 0.5; grep -rl Walrus .", "./docs/office.mdx\n")
-	o.add("third", "c").want("grep -rl -e Walrus -e Parking .; cat docs/office.mdx", "./docs/office.mdx\nWalrus\n")
+	third := o.add("third", "c")
+	third.want("grep -rl -e Walrus -e Parking .; cat docs/office.mdx", "./docs/office.mdx\nWalrus\n")
+
+	// An earlier copy is only for those who had the page then.
+	const changes = "git pull >/dev/null; changed --diff docs/office.mdx | grep '^[-+]' || true"
+	first.want(changes, "-Parking is behind the building.\n+Walrus\n")
+	second.want(changes, "-Parking is behind the building.\n+Walrus\n")
+	third.want(changes, "")
 }

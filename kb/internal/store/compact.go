@@ -28,6 +28,9 @@ type compaction struct {
 	parents     map[string]position
 	listingTree listingTree
 	texts       map[string]*keptText
+	// earlier has the earlier copies that are kept. superseded has, for each row that now borrows a newer text, its new one if any.
+	earlier    []record
+	superseded map[string][]byte
 	// segments is the names of the new catalog's segments, and documents their total count.
 	segments  []string
 	documents int
@@ -65,6 +68,7 @@ func (s *Store) compactWith(c *compaction) error {
 	if s.Lender != nil {
 		c.borrow()
 	}
+	c.earlier = c.keptEarlier()
 	err := c.writeSegments()
 	if err == nil {
 		err = writeCatalog(s.path(catalogName(nonce)), c.records)
@@ -194,6 +198,11 @@ func (c *compaction) writeSegments() error {
 	if c.catalog != nil {
 		old, room = c.catalog.segments, room-int64(len(c.catalog.file.mapping))
 	}
+	for _, r := range c.earlier {
+		if _, inLog := c.recent[r.key]; inLog {
+			room -= int64(len(r.value))
+		}
+	}
 	moving, size := bySegment[nil], live[nil]
 	room -= c.cost(size)
 	for _, segment := range slices.Backward(old) {
@@ -298,6 +307,9 @@ func (c *compaction) records(yield func(record) bool) {
 	for _, id := range ids {
 		value = append(appendU32(value[:0], c.parents[id].row), c.parents[id].listingID...)
 		emit(kindParent, id, value)
+	}
+	for _, r := range append(c.keptEvents(), c.earlier...) {
+		yield(r)
 	}
 }
 

@@ -58,7 +58,7 @@ func TestADirectoryIsPassedOverOnlyWhileAllBelowItIsKnown(t *testing.T) {
 		"invalidated":    {func(s *Store) { s.InvalidateListing("inner", later) }, true},
 		"a new page":     {func(s *Store) { list(s, "inner", later, pageID(0), pageID(1)) }, true},
 		"a circle":       {func(s *Store) { list(s, "inner", later, "outer", pageID(0)) }, true},
-		"an edit":        {func(s *Store) { s.NoteEdit(pageID(0), later) }, true},
+		"an edit":        {func(s *Store) { s.NoteEdit(pageID(0), later, "") }, true},
 		"a match":        {func(s *Store) { putPage(s, 0, "deadlock") }, true},
 	} {
 		s := open(t, t.TempDir(), noLimit)
@@ -123,7 +123,7 @@ func TestAnEditThatArrivesWhileADirectoryIsJudgedKeepsIt(t *testing.T) {
 	compactNow(t, s)
 	root, _ := s.Listing("/")
 	confirmedByTheFeed := func(time.Time) bool {
-		s.NoteEdit(pageID(0), fetched)
+		s.NoteEdit(pageID(0), fetched, "")
 		return true
 	}
 	if kept := s.Filter(lineWith("deadlock"), anyTime).Keep(root, confirmedByTheFeed); len(kept) != 1 {

@@ -115,6 +115,7 @@ func (c *compaction) borrow() {
 		replaced[k.id] = true
 	}
 	lender.mu.RUnlock()
+	c.superseded = map[string][]byte{}
 	linked := map[*segment]*segment{}
 	for id, at := range c.parents {
 		value, _ := theirs.get(key{kindText, id})
@@ -132,6 +133,10 @@ func (c *compaction) borrow() {
 		if !tried {
 			in = c.linkSegment(lender.path(from.name), borrowedStart+from.name)
 			linked[from] = in
+		}
+		if in != nil && (own == nil || own.Fetched.Before(stamp.Fetched)) {
+			borrowed, _ := in.text(document)
+			c.supersede(id, c.start, borrowed)
 		}
 		if in != nil {
 			c.texts[id] = &keptText{id: id, Stamp: stamp, size: in.size(document), position: at, segment: in, document: document, number: -1}

@@ -15,8 +15,14 @@ const (
 	kindChecked kind = 'C'
 	// kindText is an i64 version, the i64 time fetched, a byte that is 1 if settled, and the text.
 	kindText kind = 'T'
-	// kindEdited is an i64 version, later than the one in the row.
+	// kindEdited is an i64 version, later than the one in the row, and who made it.
 	kindEdited kind = 'E'
+	// kindEarlier is the i64 time at which a text was replaced, the i64 time at which it was fetched, and the text.
+	kindEarlier kind = 'B'
+	// kindAside is the i64 time at which a text that is no longer served was fetched, and the text.
+	kindAside kind = 'A'
+	// kindEvent is an i64 time, a u16 length and the ID of a listing, and the caller's bytes.
+	kindEvent kind = 'V'
 	// kindNote is bytes that the caller gives a meaning.
 	kindNote kind = 'N'
 

@@ -210,6 +210,36 @@ func TestLimitDropsTheOldest(t *testing.T) {
 	}
 }
 
+func TestEarlierCopiesKeepToTheLimitAndGoWithTheirRows(t *testing.T) {
+	const pages, limit = 100, 400 << 10
+	s := open(t, t.TempDir(), limit)
+	putRoot(s, pages)
+	for round, text := range []string{"first ", "second ", "second "} {
+		for n := range pages {
+			s.PutText(pageID(n), Stamp{Fetched: fetched.Add(time.Duration(round*pages+n) * time.Second)}, []byte(strings.Repeat(text, 250)))
+		}
+		compactNow(t, s)
+	}
+	has := func(n int, text string) bool {
+		earlier, _ := s.Earlier(pageID(n))
+		return strings.HasPrefix(string(earlier.Text), text)
+	}
+	if size := s.Summary().DiskBytes; size > limit || has(0, "first") || !has(99, "first") || !has(98, "first") {
+		t.Fatalf("%d bytes; the oldest is kept: %v, the newest: %v", size, has(0, "first"), has(99, "first"))
+	}
+	putPage(s, 97, "second") // The limit may have left it no copy.
+	s.SetAside(pageID(97))
+	if _, served := readPage(s, 97); served {
+		t.Error("a text that is set aside is served")
+	}
+	s.PutText(pageID(97), Stamp{Fetched: fetched.Add(time.Hour)}, []byte("third"))
+	s.DropText(pageID(98))
+	putRoot(s, pages-1)
+	if compactNow(t, s); !has(97, "second") || has(98, "first") || has(99, "first") {
+		t.Errorf("kept: %v, dropped: %v, unlisted: %v", has(97, "second"), has(98, "first"), has(99, "first"))
+	}
+}
+
 func TestALastingProcessKeepsOneCatalog(t *testing.T) {
 	s := open(t, t.TempDir(), noLimit)
 	for n := range 5 {

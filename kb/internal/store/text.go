@@ -44,11 +44,16 @@ type Text struct {
 func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, ok bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	wanted = s.version(id, listed)
+	text, ok = s.text(id)
+	return text, s.version(id, listed), ok
+}
+
+// text needs s.mu or s.writing.
+func (s *Store) text(id string) (text Text, ok bool) {
 	value, ok := s.get(key{kindText, id})
 	data, intact := value.bytes()
 	if !ok || !intact {
-		return Text{}, wanted, false
+		return Text{}, false
 	}
 	text.Stamp, data = decodeStamp(data)
 	if value.file == nil {
@@ -56,7 +61,7 @@ func (s *Store) Text(id string, listed time.Time) (text Text, wanted time.Time, 
 	} else {
 		text.Copy, ok = s.catalog.text(u32(data, 0))
 	}
-	return text, wanted, ok
+	return text, ok
 }
 
 // Linked is a quick Text for the usual case: it succeeds only for a row whose
@@ -77,17 +82,30 @@ func (s *Store) linked(listing *Listing, row int, fetched Period) (document int,
 	return document, ok && (len(s.outdated) == 0 || !s.outdated[document])
 }
 
-// PutText keeps a copy of a row's content.
+// PutText keeps a copy of a row's content. One that differs from it becomes the [Earlier] one.
 func (s *Store) PutText(id string, stamp Stamp, data []byte) {
-	s.putOne(key{kindText, id}, append(stamp.appendTo(make([]byte, 0, stampSize+len(data))), data...))
+	text := record{key{kindText, id}, append(stamp.appendTo(make([]byte, 0, stampSize+len(data))), data...)}
+	s.put(func() []record { return append(s.replacing(id, stamp.Fetched, data), text) })
 }
 
-// DropText forgets the copy kept for an id.
-func (s *Store) DropText(id string) { s.putOne(key{kindText, id}, nil) }
+// DropText forgets every copy kept for an id.
+func (s *Store) DropText(id string) {
+	s.put(func() []record { return append(s.erasing(id, kindEarlier, kindAside), record{key: key{kindText, id}}) })
+}
 
 // NoteEdit records that a row has a later version than its listing says.
-func (s *Store) NoteEdit(id string, version time.Time) {
-	s.putOne(key{kindEdited, id}, appendTime(nil, version))
+func (s *Store) NoteEdit(id string, version time.Time, editor string) {
+	s.putOne(key{kindEdited, id}, append(appendTime(nil, version), editor...))
+}
+
+// LaterEditor returns the one given to NoteEdit, if that was for a later version than listed.
+func (s *Store) LaterEditor(id string, listed time.Time) (string, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if edited, ok := s.getBytes(key{kindEdited, id}); ok && timeAt(edited).After(listed) {
+		return string(edited[8:]), true
+	}
+	return "", false
 }
 
 // Version is a row's listed version, or a later one given to NoteEdit.

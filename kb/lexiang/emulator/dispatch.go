@@ -147,7 +147,7 @@ func (s *Server) run(tool *tool, r *request) (any, error) {
 		s.mu.RLock()
 		defer s.mu.RUnlock()
 	}
-	r.at = moment{now: r.switches.Now(), lag: r.switches.ReadLag}
+	r.at = moment{now: r.switches.Now(), lag: r.switches.ReadLag, user: r.switches.User}
 	return tool.run(r)
 }
 

@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,8 @@ type wireEntry struct {
 	Extension   string `json:"extension,omitempty"`
 	CreatedAt   string `json:"created_at,omitempty"`
 	EditedAt    string `json:"edited_at,omitempty"`
+	OwnedBy     string `json:"owned_by,omitempty"`
+	EditedBy    string `json:"edited_by,omitempty"`
 }
 
 func (r *request) wireEntry(n *node) wireEntry {
@@ -26,6 +29,7 @@ func (r *request) wireEntry(n *node) wireEntry {
 	}
 	wire.SpaceID, wire.Extension = view.space.id, n.extension
 	wire.CreatedAt, wire.EditedAt = seconds(n.created), seconds(view.edited)
+	wire.OwnedBy, wire.EditedBy = cmp.Or(n.owner, colleagueID), cmp.Or(view.editor, colleagueID)
 	if view.parent != nil {
 		wire.ParentID = view.parent.id
 	}

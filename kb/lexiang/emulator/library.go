@@ -62,7 +62,9 @@ type node struct {
 	// target is a page's root block or a file's id.
 	target  string
 	created time.Time
-	denied  bool
+	// owner, like editor, is empty for the colleague.
+	owner  string
+	denied bool
 	state
 	// past holds the states that lagging reads still see, oldest first.
 	past []pastState
@@ -76,6 +78,7 @@ type state struct {
 	parent    *node
 	children  []*node
 	edited    time.Time
+	editor    string
 	deleted   bool
 	page      *page
 	revisions []*revision
@@ -92,6 +95,8 @@ type pastState struct {
 type moment struct {
 	now time.Time
 	lag time.Duration
+	// user is who does it, or empty for the colleague.
+	user string
 }
 
 // seen is the state that a read gets at a time.
@@ -115,7 +120,7 @@ func (n *node) remember(at moment) {
 // edit is remember for a change that the times admit to. Moves and deletes are not among them.
 func (n *node) edit(at moment) {
 	n.remember(at)
-	n.edited = at.now
+	n.edited, n.editor = at.now, at.user
 	n.space.touch(at.now)
 }
 
@@ -179,7 +184,7 @@ func (l *library) personalSpace() *space {
 func (l *library) add(parent *node, id, kind, name string, at moment) *node {
 	n := &node{id: id, kind: kind, target: idOf("target:" + id), created: at.now, state: state{deleted: true}}
 	n.remember(at)
-	n.state = state{name: name, space: parent.space, parent: parent, edited: at.now}
+	n.owner, n.state = at.user, state{name: name, space: parent.space, parent: parent, edited: at.now, editor: at.user}
 	if kind == typePage {
 		n.page = storedPage(n.target, nil)
 	}

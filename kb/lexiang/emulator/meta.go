@@ -83,8 +83,13 @@ func (r *request) whoami() (any, error) {
 	return me, nil
 }
 
+// colleagueID is that of whoever has made what the user has not.
+const colleagueID = "c011ea90e0000000000000000000000a"
+
 func (r *request) searchStaff() (any, error) {
-	if r.StaffID != r.switches.User {
+	if r.StaffID == colleagueID {
+		return object{"staffs": []object{{"id": colleagueID, "display_name": "A colleague"}}}, nil
+	} else if r.StaffID != r.switches.User {
 		return object{}, nil
 	}
 	return object{"staffs": []object{r.staff()}}, nil

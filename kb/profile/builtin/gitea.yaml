@@ -9,7 +9,7 @@ defs: |
   # Gitea reads a dash in an address as a space, unless the address ends in ".-".
   def page: wiki + "/page/" + ($ref // ($path | @uri + if test("-|[.]md$") then ".-" else "" end));
   def content: if $base64 == "" then error("an empty page could not be read back from Gitea") else $base64 end;
-  def entry: {path: .title, ref: .sub_url, url: .html_url, edited: .last_commit.commiter.date};
+  def entry: {path: .title, ref: .sub_url, url: .html_url, edited: .last_commit.commiter.date, editor: .last_commit.author.name};
 fail: 'select(.error) | .json.message | if test("already exists") then "exists" else . end'
 whoami:
   http: '{path: "\(site.root)/api/v1/user"}'

@@ -34,11 +34,11 @@ whoami:
   out: .json.query.userinfo.id
 # The other namespaces are listed side by side. To ask for each page's address would take the server three times as long.
 list:
-  http: '{action: "query", generator: "allpages", gapnamespace: ($ref // 0), gaplimit: "max", prop: "revisions", rvprop: "timestamp"} + $cursor | get'
+  http: '{action: "query", generator: "allpages", gapnamespace: ($ref // 0), gaplimit: "max", prop: "revisions", rvprop: "timestamp|user"} + $cursor | get'
   out: |
     (select($ref == null and $cursor == null) | {ref: namespaces[1:][], unlisted: true}),
     (.json.query.pages // [] | .[] | select(.revisions)
-     | {id: .pageid, path: .title, url: "index.php?title=\(.title | split(" ") | join("_") | @uri)", edited: .revisions[0].timestamp})
+     | {id: .pageid, path: .title, url: "index.php?title=\(.title | split(" ") | join("_") | @uri)"} + (.revisions[0] | {edited: .timestamp, editor: .user}))
   next: .json.continue
 read:
   http: 'texts + if $id then {pageids: $id} else {titles: ($path | title)} end | get'
@@ -54,13 +54,13 @@ batch:
 changes:
   http: |
     {action: "query", list: "recentchanges", rcend: $since, rclimit: "max", rctype: "edit|new|log",
-     rcprop: "title|ids|timestamp|loginfo"} + $cursor | get
+     rcprop: "title|ids|timestamp|user|loginfo"} + $cursor | get
   out: |
     .json.query.recentchanges[]
     | if .type == "log" then select(.logtype | IN("move", "delete", "import", "merge")) | "relist"
       elif [.ns] | inside(namespaces) | not then empty
       elif .type == "new" then "relist"
-      else {id: .pageid, path: .title, edited: .timestamp} end
+      else {id: .pageid, path: .title, edited: .timestamp, editor: .user} end
   next: .json.continue
 search:
   http: |

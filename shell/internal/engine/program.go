@@ -173,6 +173,7 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 		Stdin: stdin.Reader(ctx), Stdout: stdout.With(ctx), Stderr: p.fds.Get(2).With(ctx), Notes: p.run.notes,
 		FS: files, Env: environment{p.Vars}, Shell: p, Memory: p.machine.Memory,
 		StdinPiped: stdin.Is(stream.Piped) || stdin.Is(stream.Regular), AsProgram: !isBuiltin,
+		Typed: p.interactive && len(p.frames) == 0,
 	}
 	if isBuiltin {
 		setup.Stderr = warnings{p}
