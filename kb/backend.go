@@ -120,6 +120,12 @@ type Clock interface {
 	Lead() time.Duration
 }
 
+// Dater is a Backend whose source may give no entry an edit time. The index can serve such a source only if that is known.
+type Dater interface {
+	// HasEditTimes makes no call, and its answer never changes.
+	HasEditTimes() bool
+}
+
 // Stateful is a Backend that spends calls on finding out how its source behaves.
 // Its state is kept for the next process, and may be out of date by then.
 type Stateful interface {

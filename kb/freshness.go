@@ -27,10 +27,10 @@ func (s *source) newSnapshot(ctx context.Context) *snapshot {
 		r.freshSince = runStart
 	}
 	r.oldestCopy = now.Add(-max(refetchAfter, s.options.MaxAge))
-	if s.options.MaxAge == 0 {
+	if s.options.MaxAge == 0 || s.isUndated() {
 		r.oldestCopy = r.freshSince
 	}
-	r.usable = (store.Period{Since: r.oldestCopy.Unix(), Until: now.Unix()})
+	r.usable = store.Period{Since: r.oldestCopy.Unix(), Until: now.Unix()}
 	if s.options.Offline {
 		r.usable = store.Period{Until: math.MaxInt64}
 	}
@@ -81,9 +81,16 @@ func (s *source) editAge(version, at time.Time) time.Duration {
 }
 
 // stamp describes a copy of a version that was fetched at some time. It is
-// settled if it is sure to show that version; with no edit times, none is.
+// settled if it is sure to show that version, which one with no edit time is not. But where no copy outlasts
+// MaxAge anyway, each counts as settled, since the index judges only those.
 func (s *source) stamp(version, fetched time.Time) store.Stamp {
-	return store.Stamp{Version: version, Fetched: fetched, Settled: !version.IsZero() && s.editAge(version, fetched) >= settleTime}
+	settled := s.isUndated() || !version.IsZero() && s.editAge(version, fetched) >= settleTime
+	return store.Stamp{Version: version, Fetched: fetched, Settled: settled}
+}
+
+func (s *source) isUndated() bool {
+	dater, ok := s.backend.(Dater)
+	return ok && !dater.HasEditTimes()
 }
 
 func (f *FS) current(text store.Stamp, wanted time.Time) bool {

@@ -18,6 +18,7 @@ var _ interface {
 	kb.Batcher
 	kb.Addresser
 	kb.Clock
+	kb.Dater
 } = (*Server)(nil)
 
 // Backend is the server with those optional abilities that its profile has steps for.
@@ -114,6 +115,9 @@ func (s *Server) Lead() time.Duration {
 	}
 	return 0
 }
+
+// HasEditTimes implements kb.Dater. To say no by mistake only has pages read more often.
+func (s *Server) HasEditTimes() bool { return s.profile.uses("list", "edited") }
 
 // feed is the changes step.
 type feed struct{ server *Server }

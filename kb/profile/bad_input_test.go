@@ -364,3 +364,19 @@ func TestACheckSaysWhichStepIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestTheIndexHidesNoEditOfAPageWithNoEditTime(t *testing.T) {
+	n := serveNotes(t)
+	for i := range 300 {
+		n.pages[fmt.Sprint("Page", i)] = strings.Repeat("filler\n", 1000)
+	}
+	options := n.options(t)
+	options.MaxAge = time.Hour
+	for step := range open(t, options).Sources[0].KB.Sync(t.Context()) {
+		must(t, step.Err)
+	}
+	n.misanswer("GET /pages/Page7", says(http.StatusOK, `{"text": "needle\n"}`))
+	open(t, options).prints("grep -rl -e needle -e three", "B.md\n")
+	options.MaxAge = time.Nanosecond
+	open(t, options).prints("grep -rl -e needle -e three", "B.md\nPage7.md\n")
+}

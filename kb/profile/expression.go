@@ -105,7 +105,7 @@ func mentions(source, variable string) bool {
 	return false
 }
 
-// uses reports whether a step may read a variable, which is given with its $.
+// uses reports whether a step may name a key, or read a variable, which is given with its $.
 func (p *Profile) uses(step, variable string) bool {
 	return slices.ContainsFunc(p.expressions, func(e *expression) bool { return (e.step == step || e.isDefs) && mentions(e.source, variable) })
 }
