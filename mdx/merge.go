@@ -172,8 +172,25 @@ func (m *merger) unifyBy(e *entity, key func(*node) uint64, same func(ours, thei
 		if theirs := waiting[a]; len(theirs) > 0 && same(n, theirs[0]) {
 			theirs[0].entity.theirs = nil
 			theirs[0].entity, n.entity.theirs, waiting[a] = n.entity, theirs[0], theirs[1:]
+			m.unifyContents(n, n.entity.theirs)
 		}
 	})
+}
+
+// unifyContents takes all that two equal additions hold as one. A block of one may have been
+// paired with a look-alike that its side deleted, and would then stay beside its equal in the other.
+func (m *merger) unifyContents(ours, theirs *node) {
+	ourBlocks, theirBlocks := ours.descendants(), theirs.descendants()
+	if deepOf(ours) != deepOf(theirs) || len(ourBlocks) != len(theirBlocks) {
+		return
+	}
+	for i, n := range ourBlocks {
+		if equal := theirBlocks[i]; n.entity != equal.entity {
+			n.entity.ours, equal.entity.theirs = nil, nil
+			m.add(n, &entity{ours: n, theirs: equal})
+			equal.entity = n.entity
+		}
+	}
 }
 
 // holdsAll reports whether a holds, in order, a block equal to each that b holds.
