@@ -42,6 +42,9 @@ func askedAt(cache *store.Store, spaceID string) time.Time {
 }
 
 func (f *FS) invalidatedAfter(cache *store.Store, spaceID string, checked time.Time) bool {
+	if f.options.Replicas != nil && spaceID != everySpace && f.invalidatedAfter(cache, everySpace, checked) {
+		return true
+	}
 	invalidated, _ := datedNote(cache, invalidatedNote+spaceID)
 	return invalidated.After(checked) && f.since(invalidated, checked)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/internal/search/rank"
 	"lx/kb/internal/store"
 	"lx/vfs"
@@ -42,6 +43,8 @@ type Options struct {
 	CacheLimit int64
 	// Shared, unless zero, keeps some spaces' texts once for many users.
 	Shared Shared
+	// Replicas, unless nil, gives a store through which this user's caches on several machines tell each other what to forget.
+	Replicas func() (state.Store, error)
 	// Meaning, unless nil, lets search rank by meaning too.
 	Meaning rank.Meaning
 	// Now is the clock; nil means time.Now.
@@ -142,7 +145,10 @@ func (f *FS) bound() *FS {
 // cache opens the store at its first use.
 func (f *FS) cache() (*store.Store, error) {
 	if cache := f.opened.Load(); cache != nil {
-		f.snapshot.refresh.Do(cache.Refresh)
+		f.snapshot.refresh.Do(func() {
+			cache.Refresh()
+			f.followReplicas(cache)
+		})
 		return cache, nil
 	}
 	return once(f.ctx, &f.flights, "cache", func() (cache *store.Store, err error) {
@@ -159,6 +165,7 @@ func (f *FS) cache() (*store.Store, error) {
 		cache = store.Open(dir, f.options.CacheLimit)
 		cache.Lender = f.lender()
 		f.restoreState(cache)
+		f.followReplicas(cache)
 		f.snapshot.refresh.Do(func() {})
 		f.opened.Store(cache)
 		return cache, nil

@@ -157,6 +157,9 @@ const stateHeader = "# lx shell state, format 1\n"
 // Save returns the directory, variables, functions and aliases as text.
 func (s *Shell) Save() string { return stateHeader + locked(s, s.machine.State) }
 
+// Settings returns text which, added to that of Save, also restores the arguments, the umask and the options of set and shopt.
+func (s *Shell) Settings() string { return locked(s, s.machine.Settings) }
+
 // Restore gives a new session a state that Save returned. If part of it cannot
 // be restored, such as a directory that has gone, the rest is, and the error says which.
 func (s *Shell) Restore(ctx context.Context, state string) error {

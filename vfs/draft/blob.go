@@ -93,6 +93,19 @@ var errDamagedBlob = errors.New("cannot read drafts: the stored text is damaged"
 
 // Read returns a blob's bytes, which must not be changed.
 func (s *Set) Read(blob Blob) ([]byte, error) {
+	if !s.storage.isRemote() {
+		return s.read(blob)
+	} else if data, ok := recent.get(blob); ok {
+		return data, nil
+	}
+	data, err := s.read(blob)
+	if err == nil {
+		recent.put(blob, data)
+	}
+	return data, err
+}
+
+func (s *Set) read(blob Blob) ([]byte, error) {
 	head, t := blob.parts()
 	data, err := []byte{}, error(nil)
 	if head != emptyBlob {

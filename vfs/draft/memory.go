@@ -15,6 +15,7 @@ type memoryStorage struct {
 	blobs map[string][]byte
 }
 
+func (m *memoryStorage) isRemote() bool                       { return false }
 func (m *memoryStorage) lock() (func(), error)                { return func() {}, nil }
 func (m *memoryStorage) lockTurn(context.Context, int) func() { return func() {} }
 func (m *memoryStorage) news() (*index, []transaction, error) { return nil, nil, nil }

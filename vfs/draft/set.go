@@ -27,8 +27,10 @@ type Set struct {
 	generation uint64
 }
 
-// storage keeps transactions and the files of blobs. Only readBlob and lockTurn are called concurrently.
+// storage keeps transactions and the files of blobs. Only isRemote, readBlob and lockTurn are called concurrently.
 type storage interface {
+	// isRemote reports whether each read takes a round trip.
+	isRemote() bool
 	lock() (unlock func(), err error)
 	// lockTurn is the part of TakeTurn that keeps other processes out.
 	lockTurn(ctx context.Context, turn int) (unlock func())

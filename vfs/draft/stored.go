@@ -41,6 +41,8 @@ func (d *lasting) find() (err error) {
 	return err
 }
 
+func (d *lasting) isRemote() bool { return d.store.IsShared() }
+
 func blobName(file string) string { return "blobs/" + file }
 
 // failed words a host error so that it names no path, and cannot pass for one about a script's own file.

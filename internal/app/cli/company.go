@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"lx/internal/base/home"
-	"lx/internal/base/state"
 	"lx/internal/serve/agent"
 	"lx/internal/serve/company"
 )
@@ -29,6 +28,7 @@ type companyFlags struct {
 	*pflag.FlagSet
 	config company.Config
 	drain  time.Duration
+	state  stateFlag
 }
 
 func newCompanyFlags() *companyFlags {
@@ -41,6 +41,7 @@ func newCompanyFlags() *companyFlags {
 	f.IntVar(&f.config.Quotas.ScriptRate, "user-rate", 100, "scripts that one user starts in a second; 0 is no limit")
 	f.IntVar(&f.config.SourceRate, "source-rate", 500, "calls to the source in a second, by all users; 0 is no limit")
 	f.Var(duration{&f.drain}, "drain", "how long running scripts may go on after SIGTERM")
+	f.state.declare(f.FlagSet)
 	return f
 }
 
@@ -65,11 +66,16 @@ func (f *companyFlags) serve(ctx context.Context, each agent.Config, address str
 			config.Shared[i] = path.Base(parsed.Path)
 		}
 	}
-	if config.State, err = state.Home(); err != nil {
+	var closeState func()
+	if config.State, closeState, err = f.state.open(ctx); err != nil {
 		return err
 	}
-	usualLog, _ := home.State("audit.jsonl") // It fails only as the line above does.
-	config.AuditLog = cmp.Or(config.AuditLog, usualLog)
+	defer closeState()
+	if config.AuditLog == "" {
+		if config.AuditLog, err = home.State("audit.jsonl"); err != nil {
+			return err
+		}
+	}
 	listener, err := listenForAgents(address, &access)
 	if err != nil {
 		return err

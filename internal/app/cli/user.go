@@ -12,18 +12,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lx/internal/base/state"
 	"lx/internal/serve/company"
 	"lx/kb/lexiang/account"
 )
 
 func (a *app) userCommand() *cobra.Command {
+	var where stateFlag
 	withUsers := func(run func(context.Context, *company.Users, []string) error) runFunc {
 		return func(cmd *cobra.Command, args []string) error {
-			store, err := state.Home()
+			store, closeStore, err := where.open(cmd.Context())
 			if err != nil {
 				return err
 			}
+			defer closeStore()
 			users, err := company.OpenUsers(cmd.Context(), store)
 			if err != nil {
 				return err
@@ -31,7 +32,7 @@ func (a *app) userCommand() *cobra.Command {
 			return run(cmd.Context(), users, args)
 		}
 	}
-	return group(&cobra.Command{Use: "user", Short: "Manage the users of 'lx mcp serve --multi-user'"},
+	user := group(&cobra.Command{Use: "user", Short: "Manage the users of 'lx mcp serve --multi-user'"},
 		&cobra.Command{
 			Use:   "add NAME",
 			Short: "Add a user, whose token for the source is on standard input, and print their key",
@@ -50,6 +51,8 @@ The token goes only to --url or, without that, to the source of the first server
 			}),
 		},
 	)
+	where.declare(user.PersistentFlags())
+	return user
 }
 
 func (a *app) addUser(ctx context.Context, users *company.Users, args []string) error {

@@ -19,6 +19,8 @@ type Capture struct {
 	Budget int
 	// Lasting says that /tmp outlives the run, so it can hold what is past the budget.
 	Lasting bool
+	// MaxKept is how much of that it holds, beside the latest; 0 is a quarter of the memory limit.
+	MaxKept int64
 	// Die must end the process. It is called when a run passes a limit and cannot be stopped.
 	Die func(Result)
 }

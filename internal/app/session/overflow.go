@@ -22,7 +22,7 @@ func (c Capture) keep(files *vfs.View, stream string, data []byte) string {
 	if files == nil {
 		return "ask for less, or raise --max-output"
 	}
-	name := fmt.Sprintf("%s/%d.%s", overflowDir, makeRoom(files, c.Session.limits.MaxMemory/4-int64(len(data))), stream)
+	name := fmt.Sprintf("%s/%d.%s", overflowDir, makeRoom(files, cmp.Or(c.MaxKept, c.Session.limits.MaxMemory/4)-int64(len(data))), stream)
 	err := files.MkdirAll(overflowDir, 0o755)
 	if err == nil {
 		err = afero.WriteFile(files, name, data, 0o644)

@@ -224,6 +224,9 @@ func (s *Source) mountCached(backend kb.Backend, options Options) afero.Fs {
 }
 
 func (s *Source) mount(backend kb.Backend, options kb.Options) afero.Fs {
+	if s.Options.State.IsShared() {
+		options.Replicas = func() (state.Store, error) { return s.State(".") }
+	}
 	s.KB = kb.New(backend, options)
 	s.closers = append(s.closers, s.KB.Close)
 	return s.KB

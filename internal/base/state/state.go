@@ -182,6 +182,7 @@ type Remote interface {
 	Backend
 	Apart() Backend
 	Look() error
+	Trips() int64
 	StatAll(dir string) (map[string]Info, error)
 }
 
@@ -200,6 +201,14 @@ func (s Store) Look() error {
 		return remote.Look()
 	}
 	return nil
+}
+
+// Trips counts this process's round trips to the backend.
+func (s Store) Trips() int64 {
+	if remote, ok := s.backend.(Remote); ok {
+		return remote.Trips()
+	}
+	return 0
 }
 
 // StatAll describes what List gives, though a store among them may be left out.

@@ -23,6 +23,7 @@ func Run(t *testing.T, open func(*testing.T) (a, b state.Store)) {
 	for name, test := range map[string]func(t *testing.T, a, b state.Store){
 		"missing": missing, "names": names, "failed fill": failedFill, "tail": tail, "times": times,
 		"random changes": randomChanges, "whole writes": wholeWrites, "appends": appends, "locks": locks, "counter": counter,
+		"neighbouring locks": neighbouringLocks,
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := open(t)
@@ -234,6 +235,20 @@ func locks(t *testing.T, a, b state.Store) {
 	unlock, err = b.Lock(context.Background(), "d/lock")
 	must(t, err)
 	unlock()
+}
+
+// neighbouringLocks has locks come and go that guard what another goroutine is changing.
+func neighbouringLocks(t *testing.T, a, _ state.Store) {
+	together(t, a, a, func(s state.Store, who byte) error {
+		name := strconv.Itoa(int(who))
+		unlock, err := s.Lock(t.Context(), name+".lock")
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		_, err = s.Append(name, []byte{who})
+		return err
+	})
 }
 
 func counter(t *testing.T, a, b state.Store) {

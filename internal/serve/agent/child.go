@@ -26,6 +26,9 @@ type child struct {
 	beats   chan struct{}
 	// pushes takes what the running script pushes.
 	pushes atomic.Pointer[pushLog]
+	// In a replica, restore is the snapshot that the next script starts from, and left what the last has changed.
+	restore []byte
+	left    *leftover
 }
 
 func (c *child) send(next order) {
@@ -55,10 +58,11 @@ func (c *child) take(next report) {
 // run runs a script. If the process did not survive it, the result says why.
 func (c *child) run(ctx context.Context, script string) (result session.Result, survived bool) {
 	c.pushes.Store(pushLogOf(ctx))
-	sent := make(chan struct{})
+	sent, restore := make(chan struct{}), c.restore
+	c.restore = nil
 	go func() {
 		// A long script fills the pipe of a child that is stuck, which must not stop us from killing it.
-		c.send(order{Script: &script, Author: draft.AuthorOf(ctx)})
+		c.send(order{Script: &script, Author: draft.AuthorOf(ctx), Restore: restore})
 		close(sent)
 	}()
 	silence := time.NewTimer(silenceLimit)
@@ -70,6 +74,7 @@ func (c *child) run(ctx context.Context, script string) (result session.Result, 
 			if next.Fatal {
 				c.kill()
 			}
+			c.left = next.Left
 			return *next.Result, !next.Fatal
 		case <-c.ended:
 			if len(c.results) == 0 {

@@ -22,6 +22,9 @@ func readsOnlyStructured(ctx context.Context) bool {
 // isStructured reports whether the client of a request gets structured results.
 func (s *Server) isStructured(ctx context.Context) bool {
 	name := clientName(ctx)
+	if name == "" && s.pool.shared.IsShared() {
+		name = sharedClientName(ctx, s.pool.shared)
+	}
 	return !s.textOnly && !slices.ContainsFunc(textHiders, func(start string) bool { return strings.HasPrefix(name, start) })
 }
 

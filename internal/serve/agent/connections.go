@@ -28,11 +28,18 @@ type connection struct {
 	life context.Context
 	end  context.CancelFunc
 	used time.Time
+	// touched is when other replicas were last shown that it is in use.
+	touched time.Time
+}
+
+func newConnection() *connection {
+	made := &connection{used: time.Now()}
+	made.life, made.end = context.WithCancel(context.Background())
+	return made
 }
 
 func (c *connections) Generate() string {
-	id, made := rand.Text(), &connection{used: time.Now()}
-	made.life, made.end = context.WithCancel(context.Background())
+	id, made := rand.Text(), newConnection()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.open[id] = made
@@ -41,6 +48,9 @@ func (c *connections) Generate() string {
 
 // use returns nil for an id that is not open.
 func (c *connections) use(id string) *connection {
+	if id != "" && c.pool.shared.IsShared() {
+		c.follow(id)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found := c.open[id]
@@ -56,6 +66,14 @@ func (c *connections) Validate(id string) (terminated bool, _ error) {
 }
 
 func (c *connections) Terminate(id string) (refused bool, _ error) {
+	if c.pool.shared.IsShared() {
+		c.unshare(id)
+	}
+	c.end(id)
+	return false, nil
+}
+
+func (c *connections) end(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if found := c.open[id]; found != nil {
@@ -63,7 +81,6 @@ func (c *connections) Terminate(id string) (refused bool, _ error) {
 		found.end()
 		c.pool.retire(connectionKey(id))
 	}
-	return false, nil
 }
 
 // surplus is the connection longest unused if there are too many, and else "".

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"lx/internal/app/session"
+	"lx/internal/base/state"
 )
 
 const (
@@ -26,6 +27,8 @@ type pool struct {
 	admit       func(context.Context) (done func(), err error)
 	maxSessions int
 	maxIdle     time.Duration
+	// shared holds the sessions and connections, if other replicas may use it.
+	shared state.Store
 
 	mu       sync.Mutex
 	sessions map[string]*slot
@@ -34,12 +37,14 @@ type pool struct {
 	spare    *child
 	warming  bool
 	closed   bool
+	tidied   time.Time
 	// busy counts the calls, and the processes that are being started or closed.
 	busy sync.WaitGroup
 }
 
 func newPool(start func() (*child, error), config Config) *pool {
 	p := &pool{start: start, maxSessions: config.MaxSessions, maxIdle: config.MaxIdle, sessions: map[string]*slot{}, epitaphs: map[string]string{}}
+	p.shared = config.Source.State
 	if config.Landlord != nil {
 		p.admit = config.Landlord.Admit
 	}
@@ -53,7 +58,8 @@ func newPool(start func() (*child, error), config Config) *pool {
 type slot struct {
 	key string
 	// child belongs to the call whose turn it is, or to the pool while there are none.
-	child *child
+	child  *child
+	copied copied
 
 	calls int
 	// last closes when the latest call has ended.
@@ -70,6 +76,8 @@ type slot struct {
 type turn struct {
 	slot         *slot
 	after, ended chan struct{}
+	// minted says that the session was made for this call.
+	minted bool
 }
 
 // join queues a call, which must then be run.
@@ -89,7 +97,7 @@ func (p *pool) join(key string, unclaimed bool) (turn, error) {
 		s.expiry = time.AfterFunc(p.maxIdle, func() { p.expire(s) })
 		p.sessions[key] = s
 	}
-	t := turn{s, s.last, make(chan struct{})}
+	t := turn{s, s.last, make(chan struct{}), unclaimed}
 	s.last, s.unclaimed = t.ended, unclaimed
 	s.calls++
 	p.busy.Add(1)
@@ -113,6 +121,9 @@ func (p *pool) run(ctx context.Context, t turn, script string) (result session.R
 			return failure(session.StatusInterrupted, "the call did not run: %v", err), false
 		}
 		defer done()
+	}
+	if p.shared.IsShared() {
+		return p.runShared(ctx, t, script)
 	}
 	s := t.slot
 	if s.child != nil && !s.child.alive() {

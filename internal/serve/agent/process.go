@@ -42,7 +42,7 @@ func startProcess(command []string, given setup, desks map[string]Desk) (*proces
 	p.cmd.Stderr = &p.lastWords
 	p.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return name == source.TokenVariable || name == TokenVariable || name == SecretVariable
+		return slices.Contains([]string{source.TokenVariable, TokenVariable, SecretVariable, StateVariable, "PGPASSWORD"}, name)
 	})
 	if given.Source.Tenant != nil {
 		// A machine runs hundreds of these, so each keeps a small heap, and leaves cores to the others.

@@ -103,11 +103,16 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		desks[demoTopic] = demoDesk(demo)
 	}
 	s := &Server{limits: config.Limits, textOnly: config.TextOnly, author: draft.AuthorOf(ctx), salt: rand.Text()}
+	hooks := (&prompts{library: skills.Default()}).hooks()
+	if shared := config.Source.State; shared.IsShared() {
+		given.Replica, desks[stateTopic], s.salt = true, stateDesk(shared), "" // A connection is the same author on each.
+		shareConnections(hooks, shared)
+	}
 	s.life, s.end = context.WithCancel(ctx)
 	s.landlord, s.launcher = config.Landlord, &launcher{command: config.Worker, given: given, desks: desks}
 	s.pool = newPool(func() (*child, error) { return s.launcher.open(false) }, config)
 	s.mcp = server.NewMCPServer("lx", config.Version, server.WithToolCapabilities(false), server.WithRecovery(), server.WithInstructions(instructions),
-		server.WithToolFilter(s.withoutUnusedSchema), server.WithPromptCapabilities(false), server.WithHooks((&prompts{library: skills.Default()}).hooks()))
+		server.WithToolFilter(s.withoutUnusedSchema), server.WithPromptCapabilities(false), server.WithHooks(hooks))
 	s.mcp.AddTool(tool, s.call)
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -33,6 +34,8 @@ var newline = []byte{'\n'}
 type snapshot struct {
 	State []byte      `json:"state"`
 	Files []savedFile `json:"files"`
+	// room is how many more bytes may be read.
+	room int64
 }
 
 type savedFile struct {
@@ -45,10 +48,13 @@ type savedFile struct {
 	data    []byte
 }
 
-// takeSnapshot reads all that sh holds in memory. It unlocks the files that the script has made unreadable.
-func takeSnapshot(ctx context.Context, sh *shell.Shell) (*snapshot, error) {
-	s, files := &snapshot{State: []byte(sh.Save())}, sh.Files(ctx)
-	return s, errors.Join(s.add(files, "/tmp"), s.add(files, "/home/user"))
+// takeSnapshot reads all that sh holds in memory, unless its files have more bytes than limit.
+func takeSnapshot(ctx context.Context, sh *shell.Shell, limit int64) (*snapshot, error) {
+	s, files := &snapshot{State: []byte(sh.Save()), room: limit}, sh.Files(ctx)
+	if err := errors.Join(s.add(files, "/tmp"), s.add(files, "/home/user")); err != nil || s.room >= 0 {
+		return s, err
+	}
+	return nil, fmt.Errorf("/tmp and /home/user hold more than %s", vfs.FormatBytes(limit))
 }
 
 func (s *snapshot) add(files *vfs.View, name string) error {
@@ -61,7 +67,11 @@ func (s *snapshot) add(files *vfs.View, name string) error {
 	if err := files.Chmod(name, 0o700); err != nil {
 		return err
 	}
+	defer files.Chmod(name, file.Mode) //nolint:errcheck // It has just worked. The script may have made the file unreadable.
 	if !file.Dir {
+		if s.room -= info.Size(); s.room < 0 {
+			return nil
+		}
 		file.data, err = vfs.ReadFile(files, name)
 		file.Size = len(file.data)
 		s.Files = append(s.Files, file)
@@ -73,6 +83,17 @@ func (s *snapshot) add(files *vfs.View, name string) error {
 		err = errors.Join(err, s.add(files, vfs.Child(name, child.Name())))
 	}
 	return err
+}
+
+// restore gives a new shell what a snapshot has. If part of that no longer applies, such as a directory that has gone, note says so.
+func (s *snapshot) restore(ctx context.Context, sh *shell.Shell) (note string, err error) {
+	if err := s.writeFiles(sh.Files(ctx)); err != nil {
+		return "", fmt.Errorf("restoring the session's files: %w", err)
+	}
+	if err := sh.Restore(ctx, string(s.State)); err != nil && ctx.Err() == nil {
+		note = fmt.Sprintf("lx: note: %v; the script starts in %s\n", err, sh.Dir())
+	}
+	return note, ctx.Err()
 }
 
 func (s *snapshot) writeFiles(files *vfs.View) (err error) {

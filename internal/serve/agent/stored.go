@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"strings"
 	"time"
@@ -74,18 +75,12 @@ func (s *Stored) Restore(ctx context.Context, sh *shell.Shell) (note string, err
 	if err != nil {
 		return "", fmt.Errorf("%s/state %w; remove it to start the session afresh", s.store.Name(), err)
 	}
-	if err := saved.writeFiles(sh.Files(ctx)); err != nil {
-		return "", fmt.Errorf("restoring the session's files: %w", err)
-	}
-	if err := sh.Restore(ctx, string(saved.State)); err != nil && ctx.Err() == nil {
-		note = fmt.Sprintf("lx: note: %v; the script starts in %s\n", err, sh.Dir())
-	}
-	return note, ctx.Err()
+	return saved.restore(ctx, sh)
 }
 
-// Save replaces what is stored, whole or not at all. The shell must not be used afterwards.
+// Save replaces what is stored, whole or not at all.
 func (s *Stored) Save(ctx context.Context, sh *shell.Shell) error {
-	taken, err := takeSnapshot(context.WithoutCancel(ctx), sh)
+	taken, err := takeSnapshot(context.WithoutCancel(ctx), sh, math.MaxInt64)
 	if err == nil {
 		if data := taken.encode(); !bytes.Equal(data, s.saved) {
 			err = s.store.Write("state", data)

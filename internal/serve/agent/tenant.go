@@ -13,6 +13,9 @@ import (
 // SecretVariable holds what a many-user server encrypts its users' tokens with.
 const SecretVariable = "LX_SERVER_SECRET"
 
+// StateVariable holds the URL of the database that replicas share, which may have a password.
+const StateVariable = "LX_STATE"
+
 // Landlord is what a many-user server does for the [Server] of one user, whose sessions then share a process.
 type Landlord interface {
 	// Token returns the user's token for the source: another than refused, if one can be had.

@@ -24,6 +24,8 @@ type setup struct {
 	Token string
 	// SharedDemo sends the demo's requests to the server, which holds the one copy.
 	SharedDemo bool
+	// Replica says that the state is the server's to keep, and that sessions are stored after each change.
+	Replica bool
 }
 
 // order is something for a session to do, or the answer to a question.
@@ -36,7 +38,9 @@ type order struct {
 
 	Script *string      `json:",omitempty"`
 	Author draft.Author `json:",omitempty"`
-	Cancel bool         `json:",omitempty"`
+	// Restore comes with the first script of a replica's session: the snapshot to start from.
+	Restore []byte `json:",omitempty"`
+	Cancel  bool   `json:",omitempty"`
 
 	Answer *answer `json:",omitempty"`
 }
@@ -45,6 +49,7 @@ type order struct {
 type report struct {
 	Session int             `json:",omitempty"`
 	Result  *session.Result `json:",omitempty"`
+	Left    *leftover       `json:",omitempty"`
 	// Fatal says that the worker ends after this result.
 	Fatal  bool    `json:",omitempty"`
 	Pushed *Pushed `json:",omitempty"`

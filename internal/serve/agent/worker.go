@@ -38,8 +38,9 @@ type worker struct {
 }
 
 type job struct {
-	ctx    context.Context
-	script string
+	ctx     context.Context
+	script  string
+	restore []byte
 }
 
 // inbox is the way to a session's goroutine.
@@ -72,6 +73,9 @@ func Work(in io.Reader, out io.Writer) error {
 	}
 	if w.given.Source.Tenant != nil {
 		w.beTenant()
+	}
+	if w.given.Replica {
+		w.given.Source.State = w.asker.sharedState()
 	}
 	// Other processes can read only the environment that this one started with.
 	if err := os.Setenv(source.TokenVariable, w.given.Token); err != nil {
@@ -121,7 +125,7 @@ func (w *worker) listen(ctx context.Context, orders *json.Decoder, sessions *err
 			to.cancel()
 			jobCtx, cancel := context.WithCancel(draft.WithAuthor(ctx, next.Author))
 			to.cancel = cancel
-			to.jobs <- job{jobCtx, *next.Script}
+			to.jobs <- job{jobCtx, *next.Script, next.Restore}
 		case next.Cancel:
 			to.cancel()
 		case next.Close:
@@ -151,6 +155,13 @@ func (w *worker) serve(ctx context.Context, id int, reviewer bool, jobs <-chan j
 	if !reviewer {
 		capture.Budget = w.given.Budget
 	}
+	run := func(next job) (session.Result, *leftover) {
+		return capture.Run(next.ctx, shell.Script{Text: next.script}), nil
+	}
+	if w.given.Replica && !reviewer {
+		capture.MaxKept = maxSharedOutputs
+		run = (&mirror{Capture: capture}).run
+	}
 	for {
 		select {
 		case next, open := <-jobs:
@@ -160,9 +171,9 @@ func (w *worker) serve(ctx context.Context, id int, reviewer bool, jobs <-chan j
 			}
 			stop := every(heartbeat, func() { w.reports.send(report{Session: id}) })
 			start := time.Now()
-			result := capture.Run(next.ctx, shell.Script{Text: next.script})
+			result, left := run(next)
 			stop()
-			w.reports.send(report{Session: id, Result: &result})
+			w.reports.send(report{Session: id, Result: &result, Left: left})
 			if w.shrink != nil && time.Since(start) > heavyRun {
 				w.shrink.Reset(shrinkAfter)
 			}

@@ -30,6 +30,9 @@ func newMeters(s *Server) *meters {
 	set.NewGauge("lx_active_users", sum(func(t *tenant) int { return min(t.agent.Sessions(), 1) }))
 	set.NewGauge("lx_sessions", sum(func(t *tenant) int { return t.agent.Sessions() }))
 	set.NewGauge("lx_scripts_running", sum(func(t *tenant) int { return len(t.running) }))
+	if shared := s.config.State; shared.IsShared() {
+		set.NewGauge("lx_database_round_trips", func() float64 { return float64(shared.Trips()) })
+	}
 	return &meters{
 		set: set, pushed: set.NewCounter("lx_pushed_changes_total"), refusedKeys: set.NewCounter("lx_refused_keys_total"),
 		sourceCalls: set.NewCounter("lx_source_calls_total"), sourceWait: set.NewFloatCounter("lx_source_wait_seconds_total"),

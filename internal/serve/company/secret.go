@@ -9,10 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
 	"lx/internal/base/home"
+	"lx/internal/base/state"
 	"lx/internal/serve/agent"
 )
 
@@ -41,6 +43,25 @@ func loadSecret(ctx context.Context) (secret, error) {
 	block, _ := aes.NewCipher(key[:]) // The size is right.
 	sealer, err := cipher.NewGCMWithRandomNonce(block)
 	return secret{sealer}, err
+}
+
+// secretCheck is an empty text under the secret of the first replica.
+const secretCheck = "secret-1/check"
+
+// agree keeps a replica with another secret from storing logins that the rest could not read.
+func (s secret) agree(ctx context.Context, shared state.Store) error {
+	unlock, err := shared.Lock(ctx, secretCheck+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	sealed, err := shared.Read(secretCheck)
+	if errors.Is(err, fs.ErrNotExist) {
+		return shared.Write(secretCheck, []byte(s.seal(secretCheck, "")))
+	} else if err == nil && s.open(secretCheck, string(sealed), new(string)) != nil {
+		return fmt.Errorf("%s is not the one that this database was first used with", agent.SecretVariable)
+	}
+	return err
 }
 
 // seal encrypts a value, so that it opens only for the same purpose.

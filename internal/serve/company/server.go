@@ -39,7 +39,7 @@ type Config struct {
 	Agent agent.Config
 	// Access has no Token.
 	Access agent.Access
-	// State holds the users.
+	// State holds the users and, if replicas share it, their drafts and sessions.
 	State state.Store
 	// PublicURL is where browsers and clients reach the server, with no slash at its end.
 	PublicURL string
@@ -96,7 +96,8 @@ func New(ctx context.Context, config Config) (s *Server, err error) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(config.AuditLog), 0o700), s.audit.flush()); err != nil {
 		return nil, fmt.Errorf("--audit-log: %w", err)
 	}
-	s.config, s.metrics = config, newMeters(s)
+	s.config = config
+	s.metrics = newMeters(s)
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	// A wrong profile or folder should stop the server now, and not each user later.
 	if s.nobody, err = s.newTenant(User{Identity: "nobody"}); err != nil {
@@ -138,7 +139,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		s.nobody.handler.ServeHTTP(w, r)
 		return
 	}
-	u, err := s.users.withKey(agent.BearerToken(r))
+	u, err := s.userWithKey(agent.BearerToken(r))
 	if errors.Is(err, errNoUser) {
 		s.metrics.refusedKeys.Inc()
 		agent.Unauthorized(w, r, "send your own key as 'Authorization: Bearer KEY'; get one at "+s.config.PublicURL+"/login")
@@ -159,6 +160,19 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	t.handler.ServeHTTP(w, r)
+}
+
+// userWithKey also learns, in the same round trip to a database, whether that user's drafts and sessions have changed.
+func (s *Server) userWithKey(key string) (User, error) {
+	s.mu.Lock()
+	t := s.tenants[idInKey(key)]
+	s.mu.Unlock()
+	if t == nil {
+		return s.users.withKey(key)
+	} else if err := t.state.Look(); err != nil {
+		return User{}, err
+	}
+	return s.users.in(t.state).withKey(key)
 }
 
 // unavailable keeps the cause, which may name the host's files, for the operator.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"lx/internal/app/source"
+	"lx/internal/base/state"
 	"lx/internal/serve/agent"
 )
 
@@ -29,6 +30,8 @@ type tenant struct {
 	user    User
 	agent   *agent.Server
 	handler http.Handler
+	// state is the server's, with locks and a memory of reads that are this user's alone.
+	state state.Store
 
 	// latest is the user as last read.
 	latest  atomic.Pointer[User]
@@ -45,7 +48,10 @@ func (s *Server) newTenant(u User) (*tenant, error) {
 	t := &tenant{server: s, user: u, running: make(chan struct{}, quotas.Running), starts: limiter(quotas.ScriptRate)}
 	t.latest.Store(&u)
 	config := s.config.Agent
-	config.Landlord = t
+	config.Landlord, t.state = t, s.config.State.Apart()
+	if t.state.IsShared() {
+		config.Source.State = t.state.Sub("tenants").Sub(u.id())
+	}
 	config.Source.Tenant = &source.Tenant{ID: u.id(), Holder: u.Holder, Advice: s.signInAdvice(), Shared: s.shared}
 	var err error
 	if t.agent, err = agent.New(s.life, config); err != nil {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"lx/internal/app/source"
 	"lx/internal/base/home"
 	"lx/internal/base/state"
+	"lx/internal/serve/agent"
 )
 
 // The stored format, version 1: users/ID/user.json is a [User], where ID stands for
@@ -64,9 +66,17 @@ var errNoUser = errors.New("there is no such user")
 
 // OpenUsers returns the users that are kept in a store.
 func OpenUsers(ctx context.Context, store state.Store) (*Users, error) {
+	if store.IsShared() && strings.TrimSpace(os.Getenv(agent.SecretVariable)) == "" {
+		return nil, fmt.Errorf("--state needs %s, the same for every replica and for 'lx user'", agent.SecretVariable)
+	}
 	secret, err := loadSecret(ctx)
-	return &Users{store.Sub("users"), secret}, err
+	if err == nil && store.IsShared() {
+		err = secret.agree(ctx, store)
+	}
+	return (&Users{secret: secret}).in(store), err
 }
+
+func (us *Users) in(store state.Store) *Users { return &Users{store.Sub("users"), us.secret} }
 
 func (us *Users) get(id string) (u User, err error) {
 	data, err := us.store.Sub(id).Read(userFile)
@@ -170,11 +180,20 @@ func hashOf(text string) string {
 
 func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// withKey returns errNoUser for a key that is wrong or revoked.
-func (us *Users) withKey(key string) (User, error) {
+// idInKey returns "" for a text that is no key.
+func idInKey(key string) string {
 	rest, isKey := strings.CutPrefix(key, keyStart)
 	id, _, _ := strings.Cut(rest, "_")
 	if _, err := hex.DecodeString(id); !isKey || len(id) != idLength || err != nil {
+		return ""
+	}
+	return id
+}
+
+// withKey returns errNoUser for a key that is wrong or revoked.
+func (us *Users) withKey(key string) (User, error) {
+	id := idInKey(key)
+	if id == "" {
 		return User{}, errNoUser
 	}
 	u, err := us.get(id)

@@ -79,11 +79,13 @@ func New(config Config) (*Machine, error) {
 		return nil, err
 	}
 	m.lastPID.Store(firstPID - 1)
-	m.main = &process{machine: m, dir: config.Dir, umask: 0o022}
+	m.main = &process{machine: m, dir: config.Dir, umask: defaultUmask}
 	m.main.initShell(config.Environment)
 	m.main.interactive, m.main.options.expandAliases = config.Interactive, config.Interactive
 	return m, nil
 }
+
+const defaultUmask = 0o022
 
 // Run runs a script in the main shell and returns its status.
 func (m *Machine) Run(ctx context.Context, script Script) int {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,4 +40,39 @@ func (m *Machine) State() string {
 		lines = append(lines, "alias "+word.Quote(name+"="+p.aliases[name]))
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// Settings returns a script that gives a new shell this one's arguments, umask and options, where they differ.
+func (m *Machine) Settings() string {
+	p := m.main
+	fresh := &process{}
+	fresh.Options = defaultWordOptions()
+	changed := func(f optionSet, on bool) (names []string) {
+		for name := range strings.FieldsSeq(string(f)) {
+			name = strings.TrimRight(name, "+!")
+			if setting := p.setting(name); setting != nil && *setting == on && *fresh.setting(name) != on {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	var script strings.Builder
+	command := func(start, before string, args []string) {
+		if len(args) > 0 {
+			script.WriteString(start + before + strings.Join(args, before) + "\n")
+		}
+	}
+	params := slices.Clone(p.params)
+	for i, param := range params {
+		params[i] = word.Quote(param)
+	}
+	command("set --", " ", params)
+	if p.umask != defaultUmask {
+		fmt.Fprintf(&script, "umask %04o\n", uint32(p.umask))
+	}
+	command("shopt -u", " ", changed(shoptOptions, false))
+	command("shopt -s", " ", changed(shoptOptions, true))
+	command("set", " +o ", changed(setOptions, false))
+	command("set", " -o ", changed(setOptions, true)) // It is last, so that xtrace shows nothing.
+	return script.String()
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"lx/internal/base/state"
 )
@@ -24,6 +25,8 @@ func (db *DB) Store() state.Store { return state.On(db.newHolder()) }
 func (db *DB) newHolder() state.Remote { return &holder{db: db, held: map[string]*lock{}} }
 
 func (h *holder) Apart() state.Backend { return h.db.newHolder() }
+
+func (h *holder) Trips() int64 { return h.db.trips.Load() + h.db.locks.trips.Load() }
 
 // holder is the backend of one [DB.Store].
 type holder struct {
@@ -39,6 +42,8 @@ type lock struct {
 	// spoilt says that a call has failed since it was taken. Its holder may have
 	// taken that for a missing name, or not know whether a change was made.
 	spoilt bool
+	// shown counts the changes under way that show the token, and would fail if it were given up.
+	shown sync.WaitGroup
 }
 
 func (h *holder) Lock(ctx context.Context, name string) (unlock func(), err error) {
@@ -50,11 +55,13 @@ func (h *holder) Lock(ctx context.Context, name string) (unlock func(), err erro
 	h.memory.learn(last)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.held[name] = &lock{token: token}
+	taken := &lock{token: token}
+	h.held[name] = taken
 	return sync.OnceFunc(func() {
 		h.mu.Lock()
 		delete(h.held, name)
 		h.mu.Unlock()
+		taken.shown.Wait()
 		h.db.locks.free(name, token)
 	}), nil
 }
@@ -71,21 +78,26 @@ func (h *holder) noted(err error) error {
 	return err
 }
 
-// guarded returns a transaction that fails unless we still have those of our locks that guard a name.
-func (h *holder) guarded(name string) (*pgx.Batch, error) {
+// transact makes the changes that queue adds, unless we have lost one of our locks that guard a name.
+func (h *holder) transact(name string, patience time.Duration, queue func(*pgx.Batch)) error {
+	var batch pgx.Batch
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	batch := new(pgx.Batch)
 	for lockName, l := range h.held {
 		if dir := path.Dir(lockName); dir != name && !strings.HasPrefix(name, prefixOf(dir)) {
 			continue
 		}
 		if l.spoilt {
-			return nil, errLockLost
+			h.mu.Unlock()
+			return errLockLost
 		}
+		l.shown.Add(1)
+		defer l.shown.Done()
 		batch.Queue(`SELECT lx_guard($1, $2)`, lockName, l.token)
 	}
-	return batch, nil
+	h.mu.Unlock()
+	queue(&batch)
+	defer h.memory.outdate("", nil)
+	return h.noted(failure(h.db.send(&batch, patience)))
 }
 
 // prefixOf is what the names in a store start with.
@@ -104,40 +116,27 @@ func rangeOf(dir string) (from, before string) {
 	return dir + "/", dir + "0"
 }
 
-func (h *holder) send(changes *pgx.Batch, patience time.Duration) error {
-	defer h.memory.outdate("", nil)
-	return h.noted(failure(h.db.send(changes, patience)))
-}
-
 // change runs one statement about a name, and reports whether it met a row.
 func (h *holder) change(name, sql string, args ...any) (met bool, err error) {
-	batch, err := h.guarded(name)
-	if err != nil {
-		return false, err
-	}
-	batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
-		rows.Close()
-		met = rows.CommandTag().RowsAffected() > 0
-		return rows.Err()
+	err = h.transact(name, answerWithin, func(batch *pgx.Batch) {
+		batch.Queue(sql, args...).Exec(func(done pgconn.CommandTag) error {
+			met = done.RowsAffected() > 0
+			return nil
+		})
 	})
-	err = h.send(batch, answerWithin)
 	return met, err
 }
 
 // put is lx_put of schema.sql, for data of any size.
 func (h *holder) put(name string, cut *int64, data []byte, mayCreate bool) (size int64, err error) {
-	batch, err := h.guarded(name)
-	if err != nil {
-		return 0, err
-	}
-	patience := answerWithin + time.Duration(len(data)>>20)*time.Second
-	for first := true; first || len(data) > 0; first, cut = false, nil {
-		part := data[:min(len(data), maxPart)]
-		data = data[len(part):]
-		batch.Queue(`SELECT lx_put($1, $2, coalesce($3, ''::bytea), $4)`, name, cut, part, mayCreate).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&size) })
-	}
-	err = h.send(batch, patience)
+	err = h.transact(name, answerWithin+time.Duration(len(data)>>20)*time.Second, func(batch *pgx.Batch) {
+		for first := true; first || len(data) > 0; first, cut = false, nil {
+			part := data[:min(len(data), maxPart)]
+			data = data[len(part):]
+			batch.Queue(`SELECT lx_put($1, $2, coalesce($3, ''::bytea), $4)`, name, cut, part, mayCreate).
+				QueryRow(func(row pgx.Row) error { return row.Scan(&size) })
+		}
+	})
 	return size, err
 }
 

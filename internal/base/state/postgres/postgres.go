@@ -108,9 +108,6 @@ func (db *DB) prepare(ctx context.Context) error {
 	return failure(err)
 }
 
-// Trips counts the round trips so far.
-func (db *DB) Trips() int64 { return db.trips.Load() + db.locks.trips.Load() }
-
 // Close ends the connections, and with them every lock.
 func (db *DB) Close() {
 	db.locks.close()

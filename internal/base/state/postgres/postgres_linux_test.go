@@ -90,13 +90,13 @@ func looks(t *testing.T, server *pgtest.Server) {
 	s, elsewhere := db.Store(), other.Store()
 	must(t, elsewhere.Write("user", []byte("ann")), elsewhere.Write("log", []byte("h\n"+strings.Repeat("x", 9998))))
 	read := func() (got string, trips int64) {
-		before := db.Trips()
+		before := s.Trips()
 		lookErr := s.Look()
 		user, readErr := s.Read("user")
 		news, _, logErr := s.Tail("log", []byte("h\n"), 10000)
 		late, _, lateErr := s.Tail("late", nil, 0)
 		must(t, lookErr, readErr, logErr, lateErr)
-		return string(user) + string(news) + string(late), db.Trips() - before
+		return string(user) + string(news) + string(late), s.Trips() - before
 	}
 	for _, step := range []struct {
 		change func() error
