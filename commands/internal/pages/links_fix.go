@@ -54,9 +54,8 @@ func (l *links) mend(ctx context.Context, c *command.Call) error {
 		state = state.before(moves)
 		m.earlier = append(m.earlier, &resolver{layout: state})
 	}
-	pages, total := newTree(c, c.Args), Relinked{}
-	pages.markdown = true
-	for page, one := range eachAsSaved(c, slices.Values(slices.Collect(pages.files(c.FS))), m.mend) {
+	var total Relinked
+	for page, one := range eachAsSaved(c, slices.Values(m.pages(c)), m.mend) {
 		if one.err != nil {
 			c.Failf("%s: %v", relative(c.FS, page), one.err)
 		} else if one.result.save(c, page, false) {
@@ -72,6 +71,27 @@ func (l *links) mend(ctx context.Context, c *command.Call) error {
 		c.Note("found no link whose target is known to have moved")
 	}
 	return nil
+}
+
+// pages returns those of the operands. With none it has those below the working directory that the moves may concern.
+func (m mender) pages(c *command.Call) []file {
+	if len(c.Args) > 0 || !c.FS.HasDrafts(".") && c.FS.Members(".") == nil {
+		pages := newTree(c, c.Args)
+		pages.markdown = true
+		return slices.Collect(pages.files(c.FS))
+	}
+	found := newLinkers(c.FS, nil)
+	for _, earlier := range m.earlier {
+		if l := earlier.layout; l != nil {
+			for _, move := range l.byFrom {
+				found.addMoved([]Move{{From: move.From, To: l.now(move.From)}})
+			}
+		}
+	}
+	if found.addLinking("."); found.missed != nil {
+		c.Failf("%s", describeFailure(c.FS, found.missed))
+	}
+	return slices.DeleteFunc(found.affordable(), func(f file) bool { return !vfs.Within(f.path, c.FS.Dir()) })
 }
 
 func (m mender) mend(view *vfs.View, page string, text []byte) (r relinking, err error) {

@@ -29,14 +29,16 @@ func (r *run) absolute(name string) string {
 }
 
 // follower returns where a link in one of the source's pages leads, if that is in the source too.
-func (r *run) follower() func(page string, l mdx.Link) string {
+func (r *run) follower() func(page string, l mdx.Link) (string, error) {
 	follower := commands.NewFollower(r.FS)
-	return func(page string, l mdx.Link) string {
-		to, _ := follower.Follow(r.absolute(page), link.Parse(l)) // One that cannot be looked up fails when it is read.
-		if !vfs.Within(to, r.absolute("/")) {
-			return ""
+	return func(page string, l mdx.Link) (string, error) {
+		to, err := follower.Follow(r.absolute(page), link.Parse(l))
+		if to != "" && !vfs.Within(to, r.absolute("/")) { // Another source's outage is no matter.
+			return "", nil
+		} else if to == "" || err != nil {
+			return "", err
 		}
-		return vfs.Clean(strings.TrimPrefix(to, r.absolute("/")))
+		return vfs.Clean(strings.TrimPrefix(to, r.absolute("/"))), nil
 	}
 }
 

@@ -69,7 +69,7 @@ type importer struct {
 }
 
 // Run imports a folder. A file that fails is in the report, and stops no other.
-func Run(ctx context.Context, s *source.Source, options Options) (Report, error) {
+func Run(ctx context.Context, s *source.Source, options Options) (_ Report, err error) {
 	if s.Overlay == nil {
 		_, err := s.Target()
 		return Report{}, err
@@ -83,7 +83,7 @@ func Run(ctx context.Context, s *source.Source, options Options) (Report, error)
 	if err != nil {
 		return Report{}, err
 	} else if w.Close != nil {
-		defer w.Close()
+		defer func() { err = errors.Join(err, w.Close()) }()
 	}
 	w.Author = draft.AuthorOf(ctx)
 	im := &importer{Options: options, ctx: ctx, from: from, pending: map[string]push.Change{}, keeper: w.Keeper("import")}

@@ -63,7 +63,7 @@ type Request struct {
 	// Allowed, unless nil, says which changes may be sent at all. One that depends on another that may not is [Held].
 	Allowed func(Change) bool
 	// Follow, unless nil, returns the path in the tree that a link in a page leads to, or "". It is called concurrently.
-	Follow func(page string, l mdx.Link) string
+	Follow func(page string, l mdx.Link) (string, error)
 	// Pictures has the paths of the new files that go although they are not added. See [Repo.WithPictures].
 	Pictures map[string]bool
 	// Dry checks everything against the source, and writes nothing.

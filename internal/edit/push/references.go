@@ -2,8 +2,8 @@ package push
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -35,6 +35,8 @@ type ImageSaver interface {
 type reference struct {
 	// path is the file's. Either picture is the id of its bytes, or file is its own.
 	path, picture, file string
+	// err is why the file could not be looked at. The page then stays a draft, and does not get a dead link.
+	err error
 }
 
 // written identifies the links of a page that lead to one file in one way.
@@ -106,7 +108,7 @@ func (r *Repo) WithPictures(changes []Change, request Request) Request {
 			if !link.Embeds(text, l) {
 				continue
 			}
-			if to := request.Follow(c.Path, l.Link); unsent[to] {
+			if to, _ := request.Follow(c.Path, l.Link); unsent[to] { // A draft is found with no remote call.
 				pictures[to] = true
 			}
 		}
@@ -122,7 +124,7 @@ type embedding struct {
 	byPage map[*Change]map[written]reference
 	// changes is by path.
 	changes map[string]Change
-	// byPath has a func() string that gives each picture's id, and byID a func() ([]byte, error) that reads it.
+	// byPath has a func() (string, error) that gives each picture's id, and byID a func() ([]byte, error) that reads it.
 	byPath, byID sync.Map
 	held         atomic.Int64
 }
@@ -168,37 +170,42 @@ func (p *pusher) referencesOf(c Change) map[written]reference {
 	}
 	references := map[written]reference{}
 	for _, l := range added {
-		to := reference{path: p.request.Follow(c.Path, l.Link)}
-		if to.path == "" || to.path == "/" {
-			continue
+		if to := p.follow(c.Path, l.Link, link.Embeds(text, l)); to != (reference{}) {
+			references[writtenOf(text, l)] = to
 		}
-		if link.Embeds(text, l) && link.IsPicture(to.path) {
-			to.picture = p.pictureAt(to.path)
-		}
-		if to.picture == "" {
-			to.file, _ = p.Tree.IDAt(to.path) // Without it the link stays a path, which the push lists.
-			if other := p.embedding.changes[to.path]; other.IsNew() {
-				to.file = other.ID
-			}
-		}
-		references[writtenOf(text, l)] = to
 	}
 	return references
 }
 
-// unreadable is the id of a picture whose file cannot be read.
-const unreadable = "unreadable"
+// follow returns the zero reference for a link that leads to no file of the tree.
+func (p *pusher) follow(page string, l mdx.Link, embeds bool) (to reference) {
+	to.path, to.err = p.request.Follow(page, l)
+	if to.err != nil && !errors.Is(to.err, fs.ErrPermission) {
+		return reference{path: "/" + l.Target, err: to.err}
+	} else if to.path == "" || to.path == "/" {
+		return reference{}
+	}
+	if embeds && link.IsPicture(to.path) {
+		if to.picture, to.err = p.pictureAt(to.path); to.picture != "" || to.err != nil {
+			return to
+		}
+	}
+	if other := p.embedding.changes[to.path]; other.IsNew() {
+		to.file = other.ID
+	} else {
+		to.file, to.err = p.Tree.IDAt(to.path)
+	}
+	return to
+}
 
 // pictureAt returns the id of a file's bytes, or "" if they are not a picture's.
-func (p *pusher) pictureAt(name string) string {
+func (p *pusher) pictureAt(name string) (string, error) {
 	e := &p.embedding
-	once, _ := e.byPath.LoadOrStore(name, sync.OnceValue(func() string {
+	once, _ := e.byPath.LoadOrStore(name, sync.OnceValues(func() (string, error) {
 		read := func() ([]byte, error) { return vfs.ReadFile(p.Tree.Files(), name) }
 		data, err := read()
-		if err != nil {
-			return unreadable
-		} else if publish.PictureFormat(data) == "" {
-			return ""
+		if err != nil || publish.PictureFormat(data) == "" {
+			return "", err
 		}
 		id := publish.PictureID(data)
 		if e.held.Add(int64(len(data))) <= mostHeld {
@@ -206,9 +213,9 @@ func (p *pusher) pictureAt(name string) string {
 			read = func() ([]byte, error) { return kept, nil }
 		}
 		e.byID.Store(id, read)
-		return id
+		return id, nil
 	}))
-	return once.(func() string)()
+	return once.(func() (string, error))()
 }
 
 // awaited returns the pages that link to a file of this push which has no address
@@ -276,9 +283,8 @@ func (p *pusher) embed(ctx context.Context, c *Change, job *publish.Job) (embedd
 func (p *pusher) targetOf(ctx context.Context, to reference, anchor string) (string, error) {
 	if other, changed := p.embedding.changes[to.path]; to.picture != "" && changed && other.Content != "" && !p.request.allows(other) {
 		return "", &Held{other}
-	} else if to.picture == unreadable {
-		_, err := vfs.ReadFile(p.Tree.Files(), to.path)
-		return "", fmt.Errorf("its picture %s cannot be read: %w", screen.Inert(to.path[1:]), cmp.Or(err, fs.ErrInvalid))
+	} else if to.err != nil {
+		return "", fmt.Errorf("it names %s, which cannot be read: %w", screen.Inert(to.path[1:]), to.err)
 	} else if to.picture != "" {
 		return to.picture, nil
 	}
