@@ -2,6 +2,7 @@ package pages
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -26,6 +27,8 @@ type layout struct {
 	// later is the layout that the moves have led to.
 	later        *layout
 	byFrom, byTo map[string]Move
+	// lowered has each From in lower case.
+	lowered map[string]bool
 }
 
 // before returns the layout from which some moves lead to this one.
@@ -33,9 +36,9 @@ func (l *layout) before(moves []Move) *layout {
 	if len(moves) == 0 {
 		return l
 	}
-	earlier := &layout{l, map[string]Move{}, map[string]Move{}}
+	earlier := &layout{l, map[string]Move{}, map[string]Move{}, map[string]bool{}}
 	for _, m := range moves {
-		earlier.byFrom[m.From], earlier.byTo[m.To] = m, m
+		earlier.byFrom[m.From], earlier.byTo[m.To], earlier.lowered[strings.ToLower(m.From)] = m, m, true
 	}
 	delete(earlier.byFrom, "")
 	delete(earlier.byTo, "")
@@ -100,9 +103,16 @@ func (a among) Stat(name string) (fs.FileInfo, error) {
 			return nil, syscall.ENOENT // Whatever is there has come since.
 		case moved:
 			name = m.To + rest
+		case l.lowered[strings.ToLower(name)] && !a.isListed(l.now(name)):
+			return nil, syscall.ENOENT // A disk that ignores case still shows a moved file under its other spellings.
 		}
 	}
 	return a.view.Stat(name)
+}
+
+func (a among) isListed(name string) bool {
+	entries, _ := a.view.ReadDir(path.Dir(name)) // Without a listing, nothing is there.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == path.Base(name) })
 }
 
 // deleted returns the layout's paths of the files that its own moves delete.

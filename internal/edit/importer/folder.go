@@ -102,6 +102,9 @@ func (f *folder) follow(page string, ref link.Reference) (to string, exact bool)
 		return to
 	}
 	if to = find(ref); to != "" {
+		if _, listed := f.isPage[to]; !listed && f.byFolded[folded(to)] != "" {
+			return f.byFolded[folded(to)], false // This is such a disk.
+		}
 		return to, true
 	}
 	ref.File = strings.ReplaceAll(ref.File, `\`, "/")
