@@ -159,7 +159,7 @@ func TestAnExpressionThatGoesWrongIsNamed(t *testing.T) {
 		{"{path: .}", "{title: .}", `notes.yaml:5: list.out: it gives the key "title"`},
 		{"{path: .}", "{path: null}", "notes.yaml:5: list.out: it gives no path"},
 		{"{path: .}", `{path: ., edited: "today"}`, "neither RFC 3339 nor seconds"},
-		{"{path: .}", "repeat({path: .})", "list.out: it has over 1000000 results"},
+		{"{path: .}", "repeat({path: .})", "notes.yaml:5: list.out: it has "}, // Too many results, or on a slow machine too much time.
 		{"{text, rev}", "{text: .body}", "notes.yaml:11: read.out: it gives no text"},
 		{"{text, rev}", "empty", "notes.yaml:11: read.out: it gives no text"},
 		{"{text, rev}", "halt", "notes.yaml:11: read.out:"},

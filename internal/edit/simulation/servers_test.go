@@ -17,6 +17,8 @@ import (
 	"lx/internal/dev/servers"
 )
 
+// MediaWiki's pages are merged by line. There a long run meets the limit of 'git pull -X' that
+// docs/profiles.md states, and fails: histories 15 and 99 do.
 func TestOnRealServers(t *testing.T) {
 	for _, name := range servers.Real() {
 		t.Run(name, func(t *testing.T) {
