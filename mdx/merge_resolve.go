@@ -52,6 +52,9 @@ func (m *merger) favour(winner side) {
 	for n := range m.root.on(winner.other()).walk {
 		if e := n.entity; e != m.root && !e.settled && parentOf(n).isDropped(winner) && parentOf(n) != parentOf(e.base) {
 			e.settle(e.on(winner))
+			if e.base != nil && !m.matches[winner.other()].knowsByName(n) {
+				e.base.own = n.own // Its new text was meant for the new place.
+			}
 		}
 	}
 	for _, e := range m.entities {

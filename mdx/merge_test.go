@@ -114,6 +114,10 @@ func TestAWinningSideKeepsTrackOfWhatHasMoved(t *testing.T) {
 			one + "/| a2 | d | x |" + two, one + "/| a2 old | d | x |" + two,
 			one + two + "/| a2 | d | ok |", one + "/| a2 old | d | ok |" + two,
 		},
+		"a field that only seems moved": {
+			"# S 1;State: shut;- r 1;# S 2;State: open;- r 2", "# S 1;State: shut;- r 1",
+			"# S 3;State: open;- r 3;# S 2;State: new;- r 2", "# S 1;State: shut;- r 1;# S 3;State: open;- r 3",
+		},
 		"renamed section": {
 			"# Q1;tbd;- r 1/  - p", "# Q1;red;- r 1/  - p", "# Q2;tbd;- r 1/  - ok", "# Q1;red;- r 1/  - ok",
 		},
