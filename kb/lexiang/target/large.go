@@ -30,11 +30,12 @@ func commonEnds(a, b []*mdx.Block, same func(a, b *mdx.Block) bool) (head, tail 
 // editedPart returns the versions of a page that nobody else has changed, cut down to what ours has.
 func editedPart(ours, live []*mdx.Block) versions {
 	head, tail := commonEnds(ours, live, func(a, b *mdx.Block) bool { return mdx.Equal([]*mdx.Block{a}, []*mdx.Block{b}) })
-	return versions{
-		base: merge.ParseBase(mdx.Render(live[head : len(live)-tail])),
-		ours: slices.Clone(ours[head : len(ours)-tail]), // A copy lets the other blocks be collected.
-		live: live, head: head, tail: tail,
+	ours = slices.Clone(ours[head : len(ours)-tail]) // A copy lets the other blocks be collected.
+	base := live[head : len(live)-tail]
+	if asRead := merge.ParseBase(mdx.Render(base)); !mdx.Equal(asRead, base) {
+		base = asRead // Only then is another tree worth keeping.
 	}
+	return versions{base: base, ours: ours, live: live, head: head, tail: tail}
 }
 
 // withoutSharedEnds leaves out the blocks that need no plan, but for one at each end to place the others by.
