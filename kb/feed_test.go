@@ -19,7 +19,7 @@ func TestTheIndexYieldsToAnEditFoundInMidSearch(t *testing.T) {
 	w.expect("grep -r fresh", "Space/other.mdx:fresh\n")
 }
 
-func TestChangesThatTheFeedTellsOfHaveTheirEditor(t *testing.T) {
+func TestAnEditThatTheFeedTellsOfIsShownWithItsEditor(t *testing.T) {
 	w := handbook(t, emulator.Options{})
 	w.run(everything)
 	w.wait(time.Minute)

@@ -16,6 +16,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"lx/internal/base/worddiff"
 )
 
@@ -90,7 +92,7 @@ func Read(text []byte) (t Text) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	// Blanks go before the first word, so that a text of one or two has phrases too.
-	s.words = appendWords(append(s.words[:0], 0, 0), text)
+	s.words = appendWords(append(s.words[:0], 0, 0), norm.NFC.Bytes(text))
 	s.seen.reset(len(s.words))
 	t.phrases = make([]uint32, 0, len(s.words)-2)
 	for w := s.words; len(w) >= 3; w = w[1:] {

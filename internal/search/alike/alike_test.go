@@ -17,7 +17,7 @@ func matchesOf(least int, texts ...string) []Match {
 }
 
 func TestWhatCounts(t *testing.T) {
-	got := matchesOf(50, "", "# Ask for **leave** early, École.\r\n", "---", "ask for leave\nearly école", "每年最多可以结转五天假期。", "每年最多可以结转十天假期", "early leave for ask")
+	got := matchesOf(50, "", "# Ask for **leave** early, École.\r\n", "---", "ask for leave\nearly e\u0301cole", "每年最多可以结转五天假期。", "每年最多可以结转十天假期", "early leave for ask")
 	if want := []Match{{1, 3, 100}, {4, 5, 75}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
