@@ -61,7 +61,7 @@ func TestAPageAndItsChildrenAreOneEntry(t *testing.T) {
 	if got := w.run("rm T.mdx"); !strings.Contains(got, "still has children") {
 		t.Errorf("got %q", got)
 	}
-	w.expect("mv T.mdx dir/U.mdx; grep -r .", "dir/U/C.mdx:child\ndir/U.mdx:parent\n")
+	w.expect("mv T.mdx dir/U.mdx; grep -r .", "lx: note: mv rewrites no links, as 'git mv' does; 'links --fix' mends any that this has broken\ndir/U/C.mdx:child\ndir/U.mdx:parent\n")
 	w.expect("mv dir/U T; grep -r .", "T/C.mdx:child\nT.mdx:parent\n")
 	if left := w.drafts.All(); len(left) != 0 {
 		t.Errorf("moving back leaves the drafts %+v", left)

@@ -32,7 +32,7 @@ func (a *app) userCommand() *cobra.Command {
 			return run(cmd.Context(), users, args)
 		}
 	}
-	user := group(&cobra.Command{Use: "user", Short: "Manage the users of 'lx mcp serve --multi-user'"},
+	user := group(&cobra.Command{Use: "user", Short: "Manage the users of 'lx mcp serve --multi-user'", Example: "  lx user add support-bot < token.txt\n  lx user list"},
 		&cobra.Command{
 			Use:   "add NAME",
 			Short: "Add a user, whose token for the source is on standard input, and print their key",
@@ -43,9 +43,10 @@ The token goes only to --url or, without that, to the source of the first server
 			Example: "  lx user add support-bot < token.txt",
 			Args:    cobra.ExactArgs(1), RunE: withUsers(a.addUser),
 		},
-		&cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs, RunE: withUsers(listUsers)},
+		&cobra.Command{Use: "list", Short: "List the users", Example: "  lx user list", Args: cobra.NoArgs, RunE: withUsers(listUsers)},
 		&cobra.Command{
 			Use: "remove NAME", Short: "Revoke a user's key, and remove their login and cache; their drafts are kept", Args: cobra.ExactArgs(1),
+			Example: "  lx user remove support-bot",
 			RunE: withUsers(func(ctx context.Context, users *company.Users, args []string) error {
 				return users.Remove(ctx, args[0])
 			}),
