@@ -86,7 +86,7 @@ func (l *Library) add(skill Skill, files contents) error {
 		if err != nil {
 			return err
 		}
-		defer atomicfile.RemoveAll(staged)
+		defer func() { _ = atomicfile.RemoveAll(staged) }() // Usually it has been renamed by then.
 		for name, data := range files {
 			if err := atomicfile.Write(filepath.Join(staged, filepath.FromSlash(name)), data); err != nil {
 				return err

@@ -15,7 +15,7 @@ const (
 	// deviationScore is what a page gets for each standard deviation.
 	deviationScore = 5
 	// bestChunkShare is the part of that which goes by its nearest chunk. The rest goes by the mean of all.
-	bestChunkShare = 0.7
+	bestChunkShare = 0.8
 	// Beside meaning, a score by words counts as it is at usualScore, and by its square: a page with most of the words is seldom wrong.
 	usualScore = 15
 	// No page has most of a long question's words, so they count for more once their rarities add up to over usualRarity.
