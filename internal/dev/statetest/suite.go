@@ -23,7 +23,7 @@ func Run(t *testing.T, open func(*testing.T) (a, b state.Store)) {
 	for name, test := range map[string]func(t *testing.T, a, b state.Store){
 		"missing": missing, "names": names, "failed fill": failedFill, "tail": tail, "times": times,
 		"random changes": randomChanges, "whole writes": wholeWrites, "appends": appends, "locks": locks, "counter": counter,
-		"neighbouring locks": neighbouringLocks,
+		"neighbouring locks": neighbouringLocks, "read after a lock": readAfterLock,
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := open(t)
@@ -249,6 +249,16 @@ func neighbouringLocks(t *testing.T, a, _ state.Store) {
 		_, err = s.Append(name, []byte{who})
 		return err
 	})
+}
+
+func readAfterLock(t *testing.T, a, b state.Store) {
+	must(t, a.Write("x", []byte("old")))
+	holds(t, a, "x", "old")
+	unlock, err := a.Lock(t.Context(), "lock")
+	must(t, err)
+	unlock()
+	must(t, b.Write("x", []byte("new")))
+	holds(t, a, "x", "new")
 }
 
 func counter(t *testing.T, a, b state.Store) {

@@ -76,6 +76,9 @@ func (s *Server) Review(ctx context.Context, script string) session.Result {
 	defer stop()
 	defer context.AfterFunc(s.life, stop)()
 	result, _ := s.recorded(draft.WithAuthor(ctx, "browser"), script, func(ctx context.Context) (session.Result, bool) {
+		if err := s.pool.shared.Look(); err != nil { // An earlier request's look may be from before the latest change.
+			return failure(statusUnavailable, "%v", err), false
+		}
 		c, err := s.launcher.open(true)
 		if err != nil {
 			return failure(statusKilled, "%v", err), false

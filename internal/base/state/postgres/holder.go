@@ -61,6 +61,7 @@ func (h *holder) Lock(ctx context.Context, name string) (unlock func(), err erro
 		h.mu.Lock()
 		delete(h.held, name)
 		h.mu.Unlock()
+		h.memory.outdate("", nil) // Others may now change what the lock's look has vouched for.
 		taken.shown.Wait()
 		h.db.locks.free(name, token)
 	}), nil
