@@ -12,7 +12,6 @@ import (
 	"lx/internal/base/plural"
 	"lx/internal/base/worddiff"
 	"lx/internal/edit/push"
-	"lx/vfs/draft"
 )
 
 // Listed is one change as a person is shown it.
@@ -23,6 +22,8 @@ type Listed struct {
 	// Kind is "new", "deleted", "moved" or "edited".
 	Kind    string
 	Authors string
+	// Mode has the permissions in octal, if the change sets them.
+	Mode string
 	// Diff is what git diff --word-diff=porcelain prints.
 	Diff string `json:"-"`
 }
@@ -77,12 +78,12 @@ func (v *review) run(s *span) error {
 }
 
 func markOf(c push.Change) string {
-	return home.Key(c.ID, string(c.Content), c.Place.Parent, c.Place.Name, fmt.Sprint(c.Deleted))
+	return home.Key(c.ID, string(c.Content), c.Place.Parent, c.Place.Name, fmt.Sprint(c.Deleted), c.OctalMode())
 }
 
 func (r *run) listForReview(changes []push.Change) error {
 	for _, c := range changes {
-		listed := Listed{Mark: markOf(c), Path: r.shown(c.Path, c.Dir), Kind: "edited", Authors: authorNames(c.Writers())}
+		listed := Listed{Mark: markOf(c), Path: r.shown(c.Path, c.Dir), Kind: "edited", Mode: c.OctalMode(), Authors: authorNames(c.Writers())}
 		switch {
 		case c.IsNew():
 			listed.Kind = "new"
@@ -109,23 +110,12 @@ func (r *run) pushReviewed(picked []push.Change, acceptLoss bool) error {
 	if err := r.Tree.Mark(picked, true); err != nil {
 		return err
 	}
-	all, err := r.Tree.Changes()
-	if err != nil {
-		return err
-	}
-	marks, contents := map[string]bool{}, map[draft.Blob]bool{"": true}
+	marks := map[string]bool{}
 	for _, c := range picked {
-		marks[markOf(c)], contents[c.Content] = true, true
+		marks[markOf(c)] = true
 	}
-	unseen := map[string]bool{}
-	for _, c := range all {
-		unseen[c.ID] = !marks[markOf(c)]
-	}
-	// A push looks at each change again just before it sends it. By then its own earlier steps may have changed its mark, but not its content.
-	outcomes, cut := r.Push(r.ctx, push.Request{
-		Wanted: func(c push.Change) bool { return marks[markOf(c)] }, AcceptLoss: acceptLoss,
-		Allowed: func(c push.Change) bool { return !unseen[c.ID] && contents[c.Content] },
-	})
+	seen := func(c push.Change) bool { return marks[markOf(c)] }
+	outcomes, cut := r.Push(r.ctx, push.Request{Wanted: seen, Allowed: seen, AsListed: true, AcceptLoss: acceptLoss})
 	done, failed, _ := r.report(outcomes, false)
 	r.Out.Printf("Pushed %s.\n", plural.Count(done, "change", "changes"))
 	if failed > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/afero"
@@ -34,6 +35,14 @@ type Change struct {
 	// Guessed says that a worktree takes the file, or a directory above it, for a moved one
 	// only because it looks like one that is gone. Neither half is pushed until it is added.
 	Guessed bool
+}
+
+// OctalMode is the permissions that the change sets, or empty.
+func (c Change) OctalMode() string {
+	if c.Mode == nil {
+		return ""
+	}
+	return strconv.FormatUint(uint64(c.Mode.Perm()), 8)
 }
 
 // Tracked reports whether a push sends the change.

@@ -146,3 +146,33 @@ func (p *pusher) choose(changes []Change) {
 		}
 	}
 }
+
+var errChanged = errors.New("it has changed since it was shown; look again")
+
+func (p *pusher) noteParents() {
+	if p.request.AsListed {
+		p.parents = map[*Change]string{}
+		for _, c := range p.chosen {
+			p.parents[c] = c.Place.Parent
+		}
+	}
+}
+
+// checkAgain says why a chosen change must stay, given how it is just before it is sent. places says that its name is sent too.
+func (p *pusher) checkAgain(listed *Change, now Change, places bool) error {
+	if !p.request.AsListed {
+		if !p.request.allows(now) {
+			return ErrJoined
+		}
+		return nil
+	}
+	p.mu.Lock()
+	parent := p.parents[listed]
+	p.mu.Unlock()
+	// An edit that has been sent leaves no content and no mode.
+	rewritten := now.Content != "" && now.Content != listed.Content || now.Mode != nil && now.OctalMode() != listed.OctalMode()
+	if rewritten || places && (now.Place.Name != listed.Place.Name || p.resolve(now.Place.Parent) != p.resolve(parent)) {
+		return errChanged
+	}
+	return nil
+}

@@ -62,6 +62,8 @@ type Request struct {
 	Wanted func(Change) bool
 	// Allowed, unless nil, says which changes may be sent at all. One that depends on another that may not is [Held].
 	Allowed func(Change) bool
+	// AsListed holds back a change that is written to, renamed or moved while the push runs. Allowed is then asked only at the start.
+	AsListed bool
 	// Follow, unless nil, returns the path in the tree that a link in a page leads to, or "". It is called concurrently.
 	Follow func(page string, l mdx.Link) (string, error)
 	// Pictures has the paths of the new files that go although they are not added. See [Repo.WithPictures].
@@ -104,6 +106,7 @@ func (r *Repo) Push(ctx context.Context, request Request) ([]Outcome, error) {
 	listed := slices.Clone(changes) // The jobs change the ids in changes.
 	p.stash = r.stash(listed)
 	p.choose(changes)
+	p.noteParents()
 	p.findReferences(listed)
 	p.log = &recorder{repo: r, objects: r.objects(), sent: p.picked()}
 	err = p.recoverFreedNames(ctx)
@@ -138,6 +141,8 @@ type pusher struct {
 	createdIDs map[string]string
 	failed     map[*Change]bool
 	outcomes   []Outcome
+	// parents has, under AsListed, the present id of the directory that each change was listed in.
+	parents map[*Change]string
 	// pictures has the files that each page's job has uploaded.
 	pictures map[*Change][]string
 	// interrupted says that the next push will have work of this one to finish.
@@ -372,8 +377,8 @@ func (p *pusher) prepare(c *Change, action Action) (job *publish.Job, err error)
 	if !job.Changes() || action == Edit && job.Content == "" || places && !job.Placed() || action == Delete && !job.Deleted {
 		return nil, nil
 	}
-	if !p.request.allows(now) {
-		return nil, ErrJoined
+	if err := p.checkAgain(c, now, places); err != nil {
+		return nil, err
 	}
 	if tree, ok := p.Tree.(Doubter); ok {
 		if err := tree.RefuseDoubt(now, job.Data); err != nil {
@@ -442,6 +447,11 @@ func (p *pusher) linkToPage(dir *Change) error {
 func (p *pusher) noteID(c *Change, id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if c.Dir && id != "" && !p.dry {
+		for other, parent := range p.parents {
+			p.parents[other] = rekeyed(parent, c.ID, id)
+		}
+	}
 	switch from := c.ID; {
 	case c.IsNew():
 		p.createdIDs[from] = cmp.Or(id, from)
