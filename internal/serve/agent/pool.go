@@ -29,6 +29,8 @@ type pool struct {
 	maxIdle     time.Duration
 	// shared holds the sessions and connections, if other replicas may use it.
 	shared state.Store
+	// holder keeps a user's stored sessions from the next person to be given that name.
+	holder string
 
 	mu       sync.Mutex
 	sessions map[string]*slot
@@ -45,6 +47,9 @@ type pool struct {
 func newPool(start func() (*child, error), config Config) *pool {
 	p := &pool{start: start, maxSessions: config.MaxSessions, maxIdle: config.MaxIdle, sessions: map[string]*slot{}, epitaphs: map[string]string{}}
 	p.shared = config.Source.State
+	if tenant := config.Source.Tenant; tenant != nil {
+		p.holder = tenant.Holder
+	}
 	if config.Landlord != nil {
 		p.admit = config.Landlord.Admit
 	}

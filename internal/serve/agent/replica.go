@@ -13,7 +13,7 @@ import (
 	"lx/internal/base/state"
 )
 
-// A session that replicas share, in format 1, is "sessions-1/KEY", where KEY is a hash of its name:
+// A session that replicas share, in format 1, is "sessions-1/KEY", where KEY is a hash of its user's Holder and its name:
 //
 //	lx shared session 1 NONCE
 //	a snapshot, as snapshot.go describes
@@ -51,7 +51,7 @@ type sharedCall struct {
 
 // runShared is run for a replica. The child is only a copy of what is stored, so losing it loses nothing.
 func (p *pool) runShared(ctx context.Context, t turn, script string) (result session.Result, ok bool) {
-	c := &sharedCall{pool: p, turn: t, store: p.shared.Sub(sharedSessions), name: home.Key(t.slot.key)}
+	c := &sharedCall{pool: p, turn: t, store: p.shared.Sub(sharedSessions), name: home.Key(p.holder, t.slot.key)}
 	if t.minted {
 		c.unlock = func() {} // No one else knows its name yet.
 	}
