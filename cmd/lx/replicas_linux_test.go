@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -266,6 +267,11 @@ func anOutageLosesNothing(t *testing.T, c caller) {
 			t.Errorf("with the database down, the health is %d, and a call gets %d %s", health, status, text)
 		}
 	}
+	response, err := http.PostForm("http://"+c.at(0).address+"/login", url.Values{"token": {"token"}})
+	c.must(err)
+	if response.Body.Close(); response.StatusCode != http.StatusServiceUnavailable {
+		t.Errorf("with the database down, a sign-in gets %d", response.StatusCode)
+	}
 	c.database.Resume()
 	for i := range 2 {
 		c.at(i).want("a", `echo $x; head -n 1 docs/kept.mdx; echo More >>docs/kept.mdx`, "kept\nAcknowledged\n")
@@ -275,7 +281,12 @@ func anOutageLosesNothing(t *testing.T, c caller) {
 func usersAreShared(t *testing.T, c caller) {
 	other := c.replicas[1]
 	for i := range 2 {
-		c.at(i).want("a", ":", "")
+		c.at(i).want("a", "x=mine; echo mine >/tmp/f", "")
+	}
+	// Whoever is given the name next gets none of its sessions.
+	c = c.addUser(t)
+	for i := range 2 {
+		c.at(i).want("a", `echo "[$x]"; ls /tmp`, "[]\n")
 	}
 	if out, err := other.command("user", "remove", t.Name()).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

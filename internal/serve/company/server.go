@@ -21,8 +21,11 @@ import (
 	"lx/kb"
 )
 
-// sweepEvery is how soon the processes of a removed user end, if their key is not tried.
-const sweepEvery = 10 * time.Second
+// sweepEvery is how soon a removed user's scripts are stopped. Those with none are looked at only in one of idleSweeps.
+const (
+	sweepEvery = time.Second
+	idleSweeps = 10
+)
 
 // embedEvery is the least time between two looks for shared texts that have no vectors.
 const embedEvery = 5 * time.Second
@@ -242,8 +245,11 @@ func (s *Server) allTenants() []*tenant {
 
 // sweep retires the tenants whose users another process has removed or replaced.
 func (s *Server) sweep() {
-	for s.pause(sweepEvery) {
+	for round := 1; s.pause(sweepEvery); round++ {
 		for _, t := range s.allTenants() {
+			if len(t.running) == 0 && round%idleSweeps != 0 {
+				continue
+			}
 			u, err := s.users.get(t.user.id())
 			s.mu.Lock()
 			if (errors.Is(err, errNoUser) || err == nil && u.Holder != t.user.Holder) && s.tenants[t.user.id()] == t {

@@ -3,6 +3,7 @@ package company
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -124,6 +125,39 @@ func TestTheAuditLogAndTheMetrics(t *testing.T) {
 	wantText(t, o.visit().get("/healthz"), "ok")
 	if lines := o.auditLines(); len(lines) != 2 || lines[0].Script != "echo first" {
 		t.Errorf("got %+v", lines)
+	}
+}
+
+func TestAKeyThatNamesASessionIsNotLogged(t *testing.T) {
+	o := newOffice(t, emulate(t, emulator.Options{}), nil)
+	user := o.add("first", "source-token")
+	user.try(t.Context(), user.key, ":")
+	if got := o.auditLines()[0].Session; got != "[token]" {
+		t.Errorf("the session is %q", got)
+	}
+}
+
+func TestNothingIsPushedUnrecorded(t *testing.T) {
+	service := emulate(t, emulator.Options{}, "docs/a.md", "One\n")
+	o := newOffice(t, service, nil)
+	o.add("first", "token").want("echo Two >docs/a.mdx", "")
+	check(t, os.RemoveAll(filepath.Dir(o.config.AuditLog)))
+	browser := o.visit()
+	marks := marksIn(browser.post("/login", url.Values{"token": {"token"}}))
+	wantText(t, browser.post("/drafts", url.Values{"verb": {"push"}, "mark": marks}), "audit log")
+	if got := service.Content(service.ID("docs/a")); got != "One\n" {
+		t.Errorf("the page is %q", got)
+	}
+}
+
+func TestARemovedUsersScriptIsStopped(t *testing.T) {
+	o := newOffice(t, emulate(t, emulator.Options{}), nil)
+	user, status := o.add("first", "token"), make(chan int)
+	go func() { status <- user.run("sleep 100").Status }()
+	eventually(t, "the script", func() bool { return strings.Contains(o.visit().get("/metrics"), "lx_scripts_running 1\n") })
+	check(t, o.users.Remove(t.Context(), "first"))
+	if got := <-status; got != 130 {
+		t.Errorf("status %d", got)
 	}
 }
 

@@ -44,7 +44,7 @@ type site struct {
 func (s *Server) pages() http.Handler {
 	site := &site{Server: s, attempts: rate.NewLimiter(20, 20)}
 	site.templates = template.Must(template.New("").Funcs(template.FuncMap{
-		"base": func() string { return s.config.PublicURL }, "css": func() template.CSS { return template.CSS(siteCSS) },
+		"base": func() string { return s.config.PublicURL }, "css": func() template.CSS { return template.CSS(siteCSS) }, "visible": visible,
 	}).Parse(siteHTML))
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", http.RedirectHandler("drafts", http.StatusSeeOther))
@@ -52,7 +52,7 @@ func (s *Server) pages() http.Handler {
 	mux.HandleFunc("GET /signin", site.beginSignIn)
 	mux.HandleFunc("GET /callback", site.finishSignIn)
 	mux.HandleFunc("POST /login", site.signInWithToken)
-	mux.HandleFunc("POST /logout", site.signOut)
+	mux.HandleFunc("POST /logout", site.signedIn(site.signOut))
 	mux.HandleFunc("GET /key", site.signedIn(site.showKey))
 	mux.HandleFunc("POST /key", site.signedIn(site.replaceKey))
 	mux.HandleFunc("GET /drafts", site.signedIn(site.showDrafts))
@@ -118,7 +118,12 @@ func readCookie[T any](s *site, r *http.Request, name string) (value T, ok bool)
 }
 
 // badge says who a browser has signed in as. A key will not do for that: an agent has it, and must not approve its own drafts.
-type badge struct{ ID, Holder string }
+type badge struct {
+	ID, Holder string
+	SignOuts   int
+}
+
+func (u User) badge() badge { return badge{u.id(), u.Holder, u.SignOuts} }
 
 func (s *site) signedIn(serve func(http.ResponseWriter, *http.Request, User)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -128,7 +133,7 @@ func (s *site) signedIn(serve func(http.ResponseWriter, *http.Request, User)) ht
 			return
 		}
 		switch u, err := s.users.get(shown.ID); {
-		case errors.Is(err, errNoUser), err == nil && u.Holder != shown.Holder:
+		case errors.Is(err, errNoUser), err == nil && u.badge() != shown:
 			goTo(w, "login")
 		case err != nil:
 			s.unavailable(w, err)
@@ -138,7 +143,16 @@ func (s *site) signedIn(serve func(http.ResponseWriter, *http.Request, User)) ht
 	}
 }
 
-func (s *site) signOut(w http.ResponseWriter, _ *http.Request) {
+// signOut ends the sign-in of every browser of the user's, and so of any copy of the cookie.
+func (s *site) signOut(w http.ResponseWriter, r *http.Request, u User) {
 	http.SetCookie(w, &http.Cookie{Name: userCookie, MaxAge: -1})
+	_, err := s.users.change(r.Context(), u.id(), func(stored *User) error {
+		stored.SignOuts++
+		return nil
+	})
+	if err != nil {
+		s.unavailable(w, err)
+		return
+	}
 	goTo(w, "login")
 }

@@ -2,9 +2,11 @@ package company
 
 import (
 	"encoding/hex"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lx/internal/edit/git"
 )
@@ -18,6 +20,26 @@ type shownDraft struct {
 	Runs []diffRun
 }
 
+// IsHidden reports whether a push would publish content that has no diff. Such a draft is not ticked for the user.
+func (d shownDraft) IsHidden() bool {
+	return d.Kind != "deleted" && len(d.Runs) > 0 && d.Runs[0].Class == "place" && strings.HasPrefix(d.Runs[0].Text, binaryNotice)
+}
+
+const binaryNotice = "Binary "
+
+// visible spells out the characters that a browser would not draw, or that reorder the text around them.
+func visible(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) && !strings.ContainsRune("\t\n\r", r) {
+			fmt.Fprintf(&shown, "<%U>", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
 // diffRun has the class "added", "removed", "place" or none.
 type diffRun struct{ Class, Text string }
 
@@ -26,7 +48,7 @@ func runsOf(diff string) (runs []diffRun) {
 	started := false
 	for line := range strings.Lines(diff) {
 		switch text := strings.TrimSuffix(line[1:], "\n"); {
-		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "Binary "):
+		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, binaryNotice):
 			runs, started = append(runs, diffRun{"place", line}), true
 		case !started:
 		case line[0] == '~':
@@ -71,7 +93,9 @@ func (s *site) review(w http.ResponseWriter, r *http.Request, u User, script str
 		return
 	}
 	p := page{User: u.Name}
-	if script != "" {
+	if script != "" && s.audit.check() != nil {
+		p.Report, p.Failed = "Nothing was done: "+errUnaudited.Error()+".\n", true
+	} else if script != "" {
 		// A push goes on if the person closes the page.
 		done := t.agent.Review(s.life, script)
 		p.Report, p.Failed = done.Stdout+done.Stderr, done.Status != 0

@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"lx/internal/app/source"
 	"lx/internal/base/home"
 	"lx/internal/base/screen"
+	"lx/internal/base/state"
 )
 
 // doorLife is how long one registration with the login server is used for new sign-ins.
@@ -91,13 +93,17 @@ func (s *site) signInWithToken(w http.ResponseWriter, r *http.Request) {
 		s.refuseLogin(w, http.StatusForbidden, err)
 		return
 	}
-	added, found := s.find(func(u User) bool {
+	added, unread := s.find(func(u User) bool {
 		login, err := s.users.login(u)
 		return err == nil && sameSecret(login.AccessToken, token)
 	})
 	switch {
-	case found:
-		s.welcome(w, added, "")
+	case unread != nil:
+		s.unavailable(w, unread)
+	case len(added) > 1 && err != nil: // To this source it is only a password, which two people may both have chosen.
+		s.refuseLogin(w, http.StatusForbidden, errors.New("several users have that token; ask the operator for one of your own"))
+	case len(added) > 0:
+		s.welcome(w, added[0], "")
 	case err != nil:
 		s.refuseLogin(w, http.StatusForbidden, errors.New("no user has that token; ask the operator to add you"))
 	default:
@@ -105,30 +111,34 @@ func (s *site) signInWithToken(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// find returns the first of this source's users that passes a test.
-func (s *site) find(test func(User) bool) (User, bool) {
+// find returns those of this source's users that pass a test. One whose record is damaged keeps no other out.
+func (s *site) find(test func(User) bool) ([]User, error) {
 	all, err := s.users.List()
-	if err != nil {
+	if errors.Is(err, state.ErrUnavailable) {
+		return nil, err
+	} else if err != nil {
 		s.config.Warn(err)
 	}
-	for _, u := range all {
-		if (u.Endpoint == s.endpoint || u.Endpoint == "") && test(u) {
-			return u, true
-		}
-	}
-	return User{}, false
+	return slices.DeleteFunc(all, func(u User) bool { return u.Endpoint != s.endpoint && u.Endpoint != "" || !test(u) }), nil
 }
 
 // admit stores the login of someone whom the source has named. Their key stays as it is, unless they are new.
 func (s *site) admit(w http.ResponseWriter, r *http.Request, identity, name string, login source.Grant) {
-	u, known := s.find(func(u User) bool { return u.Identity == identity })
-	if !known {
+	known, err := s.find(func(u User) bool { return u.Identity == identity })
+	if err != nil {
+		s.unavailable(w, err)
+		return
+	}
+	var u User
+	if len(known) > 0 {
+		u = known[0]
+	} else {
 		// Two people may have one name, and neither may take the other's place.
 		name = strings.ToValidUTF8(name[:min(len(name), maxNameSize/2)], "")
 		u = User{Name: strings.TrimSpace(screen.OneLine(name) + " " + home.Key(s.endpoint, identity)[:12]), Endpoint: s.endpoint, Identity: identity}
 	}
 	var key string
-	u, err := s.users.change(r.Context(), u.id(), func(stored *User) error {
+	u, err = s.users.change(r.Context(), u.id(), func(stored *User) error {
 		if stored.Name == "" {
 			*stored, key = enrolled(u)
 		} else if stored.Identity != identity {
@@ -147,7 +157,7 @@ func (s *site) admit(w http.ResponseWriter, r *http.Request, identity, name stri
 // welcome shows a new user their key, and any other their drafts.
 func (s *site) welcome(w http.ResponseWriter, u User, key string) {
 	s.audit.write(entry{Time: time.Now(), Event: "sign-in", User: u.Name})
-	setCookie(s, w, userCookie, badge{u.id(), u.Holder}, userLife)
+	setCookie(s, w, userCookie, u.badge(), userLife)
 	if key == "" {
 		goTo(w, "drafts")
 		return

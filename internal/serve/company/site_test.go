@@ -1,12 +1,17 @@
 package company
 
 import (
+	"html"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"lx/internal/app/source"
 	"lx/kb/lexiang/emulator"
 )
 
@@ -113,4 +118,87 @@ func TestAPersonPushesExactlyWhatTheyWereShown(t *testing.T) {
 	if e := lines[len(lines)-2]; e.Session != "browser" || len(e.Pushed) != 4 {
 		t.Errorf("got %+v", e)
 	}
+}
+
+func TestWhatChangesDuringAPushIsNotSent(t *testing.T) {
+	var meanwhile atomic.Pointer[func()]
+	hook := func(call emulator.Call) emulator.Fault {
+		if call.Write {
+			if do := meanwhile.Swap(nil); do != nil {
+				(*do)()
+			}
+		}
+		return emulator.Fault{}
+	}
+	service := emulate(t, emulator.Options{Hook: hook}, "docs/a.md", "One\n", "docs/b.md", "Two\n", "open/c.md", "Three\n")
+	o := newOffice(t, service, nil)
+	user, browser := o.add("first", "token"), o.visit()
+	// Edits are sent before any file is placed.
+	user.want(`cd docs; echo Edited >a.mdx; mv b.mdx e.mdx; for n in w x y z; do echo $n >$n.mdx; done`, "")
+	marks := marksIn(browser.post("/login", url.Values{"token": {"token"}}))
+	meddle := func() { user.want(`mv e.mdx ../open; mv w.mdx ../open; mv x.mdx Unseen.mdx; cat z.mdx >y.mdx`, "") }
+	meanwhile.Store(&meddle)
+	page := browser.post("/drafts", url.Values{"verb": {"push"}, "mark": marks})
+	if wantText(t, page, "Pushed 2 changes"); strings.Count(page, "has changed since it was shown") != 4 {
+		t.Errorf("got %s", page)
+	}
+}
+
+// In a folder, a push gives new ids to all that it moves, which is no change of the agent's.
+func TestAReviewedPushFollowsItsOwnMoves(t *testing.T) {
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, pagesOf("a/1.md", "1\n", "a/in/2.md", "2\n", "b/3.md", "3\n", "4.md", "4\n")))
+	o := newOffice(t, http.NotFoundHandler(), func(c *Config) { c.Agent.Source = source.Options{Path: folder, Write: source.WriteDraft} })
+	user, browser := o.add("first", "password"), o.visit()
+	user.want(`mv a t; mv b a; mv t b; mkdir -p a/n/m; mv 4.md a/n/m; echo 5 >b/in/5.md; mv b/1.md b/in; echo 6 >>b/in/1.md`, "")
+	marks := marksIn(browser.post("/login", url.Values{"token": {"password"}}))
+	user.want(`chmod 755 b/in/5.md`, "")
+	page := browser.post("/drafts", url.Values{"verb": {"push"}, "mark": marks})
+	wantText(t, page, "1 draft has changed since", "new with mode 755")
+	wantText(t, browser.post("/drafts", url.Values{"verb": {"push"}, "mark": marksIn(page)}), "no drafts")
+	for name, want := range map[string]string{"a/3.md": "3\n", "a/n/m/4.md": "4\n", "b/in/5.md": "5\n", "b/in/1.md": "1\n6\n", "b/in/2.md": "2\n"} {
+		if got, _ := os.ReadFile(filepath.Join(folder, name)); string(got) != want {
+			t.Errorf("%s is %q", name, got)
+		}
+	}
+}
+
+func TestAReviewedPushFollowsThePagesThatItMakes(t *testing.T) {
+	service := emulate(t, emulator.Options{}, "docs/a.md", "One\n", "docs/b.md", "Two\n")
+	o := newOffice(t, service, nil)
+	user, browser := o.add("first", "token"), o.visit()
+	user.want(`cd docs; mkdir -p n/m a; echo '[k](n/m/k.mdx)' >n.mdx; echo '[n](../../n.mdx)' >n/m/k.mdx; echo Child >a/c.mdx; mv b.mdx n; echo '[n](../n.mdx)' >>n/b.mdx`, "")
+	marks := marksIn(browser.post("/login", url.Values{"token": {"token"}}))
+	wantText(t, browser.post("/drafts", url.Values{"verb": {"push"}, "mark": marks}), "no drafts")
+	user.want("find . -type f | sort", "./a.mdx\n./a/c.mdx\n./n.mdx\n./n/b.mdx\n./n/m/k.mdx\n")
+}
+
+func TestTheReviewPageHidesNothing(t *testing.T) {
+	o := newOffice(t, emulate(t, emulator.Options{}, "docs/a.md", "One\n"), nil)
+	o.add("first", "token").want("cd docs; echo 'pay \u202e001 \U000e0041\U000e0100' >'b\u200b.mdx'; printf 'Unseen\\0' >c.txt", "")
+	page := o.visit().post("/login", url.Values{"token": {"token"}})
+	wantText(t, html.UnescapeString(page), "pay <U+202E>001 <U+E0041><U+E0100>", "b<U+200B>.mdx", "cannot be shown")
+	if len(marksIn(page)) != 2 || strings.Count(page, " checked>") != 1 {
+		t.Errorf("got %s", page)
+	}
+}
+
+func TestSigningOutEndsACopyOfTheCookie(t *testing.T) {
+	o := newOffice(t, emulate(t, emulator.Options{}), nil)
+	user, browser, copied := o.add("first", "token"), o.visit(), o.visit()
+	browser.post("/login", url.Values{"token": {"token"}})
+	address, _ := url.Parse(o.url)
+	copied.client.Jar.SetCookies(address, browser.client.Jar.Cookies(address))
+	wantText(t, copied.get("/key"), "Your key")
+	browser.post("/logout", nil)
+	wantText(t, copied.get("/key"), "<h1>Sign in")
+	wantText(t, browser.post("/login", url.Values{"token": {"token"}}), "no drafts")
+	user.want("echo on", "on\n")
+}
+
+func TestAPasswordThatTwoUsersHaveAdmitsNeither(t *testing.T) {
+	o := newOffice(t, http.NotFoundHandler(), func(c *Config) { c.Agent.Source = source.Options{Path: t.TempDir()} })
+	o.add("first", "welcome")
+	o.add("second", "welcome")
+	wantText(t, o.visit().post("/login", url.Values{"token": {"welcome"}}), "several users have that token")
 }

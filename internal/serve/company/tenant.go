@@ -143,10 +143,12 @@ func (t *tenant) renew(ctx context.Context, old string) (token string, err error
 // AwaitTurn implements agent.Landlord.
 func (t *tenant) AwaitTurn(ctx context.Context) error { return t.server.awaitTurn(ctx) }
 
+var errUnaudited = errors.New("the server cannot write its audit log; tell its operator")
+
 // Admit implements agent.Landlord.
 func (t *tenant) Admit(ctx context.Context) (done func(), err error) {
 	if err := t.server.audit.check(); err != nil {
-		return nil, errors.New("the server cannot write its audit log; tell its operator")
+		return nil, errUnaudited
 	}
 	if err := t.starts.Wait(ctx); err != nil {
 		return nil, err
@@ -162,9 +164,10 @@ func (t *tenant) Admit(ctx context.Context) (done func(), err error) {
 // Record implements agent.Landlord.
 func (t *tenant) Record(run agent.Run) {
 	login, _ := t.server.users.login(*t.latest.Load()) // One that cannot be read has nothing to hide.
+	hidden := func(text string) string { return withoutSecrets(text, login.AccessToken, login.RefreshToken) }
 	t.server.metrics.count(run)
 	t.server.audit.write(entry{
-		Time: run.Start, Event: "script", User: t.user.Name, Session: string(run.Session), Status: &run.Status, Pushed: run.Pushed,
-		Script: withoutSecrets(run.Script, login.AccessToken, login.RefreshToken), Milliseconds: float64(time.Since(run.Start).Microseconds()) / 1000,
+		Time: run.Start, Event: "script", User: t.user.Name, Session: hidden(string(run.Session)), Status: &run.Status, Pushed: run.Pushed,
+		Script: hidden(run.Script), Milliseconds: float64(time.Since(run.Start).Microseconds()) / 1000,
 	})
 }

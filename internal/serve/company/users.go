@@ -52,6 +52,8 @@ type User struct {
 	Identity string `json:"identity,omitempty"`
 	// Holder is random, and changes whenever the login may have become another person's.
 	Holder string `json:"holder"`
+	// SignOuts counts them. A browser's sign-in lasts until the next.
+	SignOuts int `json:"sign_outs,omitempty"`
 }
 
 func (u User) id() string { return home.Key("user", u.Name)[:idLength] }
