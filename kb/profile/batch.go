@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -112,7 +113,10 @@ func (s *Server) readBatch(ctx context.Context, pages []page) (map[string][]byte
 			return false, err
 		}
 		id := s.entry(pages[i]).ID
-		_, repeated := texts[id]
+		earlier, repeated := texts[id]
+		if repeated && !bytes.Equal(earlier, got.text) {
+			return false, out.errorf("it gives two texts for one page, which may be its parts")
+		}
 		texts[id] = got.text
 		return !repeated, nil
 	})

@@ -143,7 +143,7 @@ func (s *Server) attempt(ctx context.Context, step string, r *request, vars vari
 		return nil, err
 	}
 	if s.config.Trace != nil && step != "login" {
-		s.config.Trace(step, hide(plain(reply["text"]), s.secret(ctx)))
+		s.config.Trace(step, s.hide(ctx, plain(reply["text"])))
 	}
 	err = s.judge(ctx, step, r, reply, vars)
 	if !failedWith(err, busy) {
@@ -188,7 +188,8 @@ func (s *Server) judge(ctx context.Context, step string, r *request, reply objec
 		f.wait = retryAfter(plain(headers["retry-after"]))
 		f.text = fmt.Sprintf("HTTP %v: %s", reply["status"], f.text)
 	}
-	f.text = fmt.Sprintf("%s: %s says: %.300s", step, s.Name(), strings.TrimSuffix(screen.OneLine(strings.TrimPrefix(f.text, "HTTP 200: ")), ":"))
+	said := strings.TrimSuffix(screen.OneLine(strings.TrimPrefix(f.text, "HTTP 200: ")), ":")
+	f.text = fmt.Sprintf("%s: %s says: %.300s", step, s.Name(), cmp.Or(said, "an error, with no reason"))
 	return f
 }
 

@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // maxIdlePages is how many pages in a row may bring nothing new before a step is taken to have no end.
@@ -103,8 +107,13 @@ func (s *Server) page(ctx context.Context, name string, r *request, vars variabl
 	if reply, err = s.call(ctx, name, r, vars); err != nil || reply == nil {
 		return nil, nil, err
 	}
+	if reply["status"] == http.StatusAccepted {
+		return nil, nil, fmt.Errorf("%s: %s has no answer yet (HTTP 202), so try again later", name, s.Name())
+	}
 	cut, err := r.cut.one(ctx, reply, vars)
-	if err == nil && isTrue(cut) {
+	// A request with next or cut expects parts, and a search asks for only the best.
+	unexpectedPart := reply["status"] == http.StatusPartialContent && r.next == nil && r.cut == nil && name != "search"
+	if err == nil && (isTrue(cut) || unexpectedPart) {
 		return nil, nil, fmt.Errorf("%s: %s has sent only a part, and lx takes no part for the whole", name, s.Name())
 	} else if err == nil {
 		results, err = r.out.all(ctx, reply, vars)
@@ -112,7 +121,17 @@ func (s *Server) page(ctx context.Context, name string, r *request, vars variabl
 	if err == nil && len(results) == 0 && name == "read" {
 		err = r.out.errorf("it gives no text")
 	}
+	if err == nil && slices.ContainsFunc(results, func(result value) bool { return isGarbled(result, reply) }) {
+		return nil, nil, fmt.Errorf("%s: %s has sent JSON that is not UTF-8, so some of the text would be lost", name, s.Name())
+	}
 	return reply, results, withReply(err, reply)
+}
+
+// isGarbled reports whether a result's text has U+FFFD where the reply has bytes that are not UTF-8. A push would store that.
+func isGarbled(result value, reply object) bool {
+	fields, _ := result.(object)
+	text, _ := fields["text"].(string)
+	return strings.Contains(text, "\ufffd") && utf8.ValidString(text) && !utf8.ValidString(plain(reply["text"]))
 }
 
 func claimedTotal(ctx context.Context, r *request, reply object, vars variables) (total int, err error) {

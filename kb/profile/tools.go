@@ -46,12 +46,15 @@ func (l toolLink) prepare(ctx context.Context, r *request, vars variables) (send
 }
 
 // toolReply has the texts joined, and each block on its own: a text, or the base64 of anything else.
+// What the reply does not hold is null, so that it cannot pass for an empty page.
 func toolReply(result *mcp.CallToolResult) object {
 	var texts []string
 	blocks := []value{}
 	for _, content := range result.Content {
-		block := ""
+		var block value = ""
 		switch content := content.(type) {
+		case mcp.ResourceLink:
+			block = nil
 		case mcp.TextContent:
 			block, texts = content.Text, append(texts, content.Text)
 		case mcp.ImageContent:
@@ -72,7 +75,11 @@ func toolReply(result *mcp.CallToolResult) object {
 	if parsed == nil {
 		parsed = parseJSON([]byte(text))
 	}
-	return object{"text": text, "blocks": blocks, "json": parsed, "error": result.IsError}
+	reply := object{"text": text, "blocks": blocks, "json": parsed, "error": result.IsError}
+	if texts == nil {
+		reply["text"] = nil
+	}
+	return reply
 }
 
 // parseJSON is null for what is not one whole JSON value. Numbers keep all their digits, as ids need.
