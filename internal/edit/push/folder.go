@@ -118,6 +118,9 @@ func (w folderJob) place() (result publish.Result, err error) {
 	if w.Action == Create {
 		result.After = w.Data
 	}
+	if w.Action == Create && w.Dry && w.Dir {
+		result.ID = "" // With a path for its id, its files would look for it on disk.
+	}
 	if !path.IsAbs(w.Parent) || w.Dry && w.Replaces != "" && w.Action == Create {
 		return result, nil // A dry run has not made the directory, or freed the name.
 	}
