@@ -28,7 +28,8 @@ func randomScript(dice *rand.Rand, step int) string {
 	root := pick("p", "q")
 	edit := pick(
 		fmt.Sprintf("echo %d >>%s; echo %[1]d >>%[3]s", step, in("p"), in("q")), fmt.Sprintf("echo %d >>%s", step, file()), "rm "+file(),
-		fmt.Sprintf("cp %s /kb/%s/new%d.mdx", file(), root, step), fmt.Sprintf("cp -r /kb/p/x /kb/q/copy%d", step), fmt.Sprintf("mv %s %s.%d", in(root), in(root), step))
+		fmt.Sprintf("cp %s /kb/%s/new%d.mdx && echo %[3]d >>/kb/%[2]s/new%[3]d.mdx", file(), root, step),
+		fmt.Sprintf("cp -r /kb/p/x /kb/q/copy%d; for f in $(find /kb/q/copy%[1]d -type f); do echo %[1]d >>$f; done", step), fmt.Sprintf("mv %s %s.%d", in(root), in(root), step))
 	// A message is pushed at once, since a push of one source leaves it to the other, and one of a directory does not.
 	verb := pick(
 		"status "+spec(), "status -s "+spec(), "status --porcelain -uall", "diff "+spec(), "diff --stat", "diff --name-status HEAD~1", "add -v -A "+spec(), "add -A",
@@ -65,12 +66,48 @@ func TestSeveralSourcesAreLikeTheDirectoriesOfOne(t *testing.T) {
 			}
 		}
 		one, several, dice := open(false), open(true), rand.New(rand.NewPCG(seed, 1))
+		// No file is like one of the other source, since only between sources does a deletion wait for a copy.
+		const distinguish = "for f in $(find /kb -type f); do echo $f >>$f; done; git push"
+		one(distinguish)
+		several(distinguish)
 		var log []string
 		for step := range 60 {
 			log = append(log, randomScript(dice, step))
 			if want, got := one(log[step]), several(log[step]); got != want {
 				t.Fatalf("seed %d:\n%s\ngot\n%s\nwant\n%s", seed, strings.Join(log, "\n"), got, want)
 			}
+		}
+	}
+}
+
+func TestAMoveBetweenSourcesDeletesNothingBeforeItsCopyIsPushed(t *testing.T) {
+	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	dir := t.TempDir()
+	options := source.Options{Write: source.WritePush, Paths: []string{filepath.Join(dir, "p"), filepath.Join(dir, "q")}}
+	p, q := fillFolder(t, options.Paths[0]), fillFolder(t, options.Paths[1])
+	s := must(session.Open(context.WithoutCancel(t.Context()), session.Options{Source: options, Limits: shell.DefaultLimits()}))
+	t.Cleanup(func() { s.Close() })
+	for _, step := range []struct {
+		script, says string
+		inP, inQ     bool
+	}{
+		{"mkdir p/d; echo needle >p/d/n.md; git add p; git push -n", "Would push 2 changes", false, false},
+		{"git push", "Pushed 2 changes", true, false},
+		{"mv p/d q/; git push", "its copy in q is not pushed", true, false},
+		{"git add q; git push p", "its copy in q is not pushed", true, false},
+		{"git push -n", "Would push 4 changes", true, false},
+		{"git push", "Pushed 4 changes", false, true},
+		{"git revert HEAD; git push", "Pushed 4 changes", true, false},
+		{"mv p/d/n.md q/other.md; git push", "its copy in q is not pushed", true, false},
+		{"git push p/d/n.md", "Pushed 1 change", false, false},
+	} {
+		var out strings.Builder
+		s.Run(t.Context(), shell.Script{Text: "{ " + step.script + "; } 2>&1", Stdout: &out})
+		inP, inQ := strings.Contains(p(), "needle"), strings.Contains(q(), "needle")
+		if !strings.Contains(out.String(), step.says) || inP != step.inP || inQ != step.inQ {
+			t.Fatalf("after %s, the file is in p: %v, and in q: %v\n%s", step.script, inP, inQ, &out)
 		}
 	}
 }

@@ -71,6 +71,7 @@ type sent struct {
 func (v *send) run(s *span) error {
 	operands, results := s.withoutRemote(s.Args), map[*run]sent{}
 	var total sent
+	s.runs = s.destinationsFirst(operands)
 	err := s.eachNamed(operands, func(r *run) error {
 		result, err := v.runIn(r, operands)
 		if err == nil {
@@ -124,6 +125,7 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	}
 	request := push.Request{Wanted: spec.wants, Allowed: r.allowed(spec), Dry: v.dry, AcceptLoss: v.acceptLoss, Follow: r.follower()}
 	request = r.WithPictures(changes, request)
+	moved := r.holdMoved(changes, spec, &request)
 	r.within(spec, matching(changes, spec, push.Change.Tracked))
 	result.stays = slices.ContainsFunc(changes, func(c push.Change) bool { return spec.wants(c) && (c.Guessed || c.Tracked() && !request.Allowed(c)) })
 	var held []push.Outcome
@@ -151,7 +153,7 @@ func (v *send) runIn(r *run, operands []string) (result sent, err error) {
 	}
 	outcomes, cut := r.Push(r.ctx, request)
 	outcomes = append(outcomes, slices.DeleteFunc(held, func(o push.Outcome) bool { return !spec.picks(o.Path) })...)
-	result.done, result.failed, result.conflicts = r.report(outcomes, v.quiet)
+	result.done, result.failed, result.conflicts = r.report(slices.Concat(moved, outcomes), v.quiet)
 	result.cut, result.pictures = cut, map[string]bool{}
 	for _, o := range outcomes {
 		if request.Pictures[o.Path] {

@@ -102,6 +102,12 @@ func (t *Drafts) Elsewhere() []string {
 	return scopes
 }
 
+// Stored returns all the drafts, of mounted spaces or not, and asks the source nothing.
+func (t *Drafts) Stored() []draft.Draft {
+	_ = t.set.Refresh() // Whatever then lists the changes reports the error.
+	return t.set.All()
+}
+
 // Shows reports whether a space is mounted.
 func (t *Drafts) Shows(scope string) bool {
 	roots, _ := t.roots() // Whatever then reads the space reports the error.
