@@ -136,6 +136,10 @@ func (p *inlineParser) scanBrackets(o opener, i int) {
 		if startsLine := o.offset == 1 || p.src[o.offset-2] == '\n'; !startsLine || !strings.HasPrefix(after, ":") {
 			p.footnotes = append(p.footnotes, inner)
 		}
+	case strings.HasPrefix(after, ":") && (o.offset == 1 || p.src[o.offset-2] == '\n'):
+		if url := templatedDefinition(after[1:]); url != "" {
+			p.links = append(p.links, foundLink{TextLink, url, inner, o.offset - len(o.name)})
+		}
 	case isDoubled && !strings.HasPrefix(after, "](") && trim(inner) == inner && !strings.ContainsAny(inner, "[]\n`"):
 		page, text, aliased := strings.Cut(strings.ReplaceAll(inner, `\|`, "|"), "|")
 		if !aliased {
@@ -143,6 +147,16 @@ func (p *inlineParser) scanBrackets(o opener, i int) {
 		}
 		p.links = append(p.links, foundLink{WikiLink, trim(page), trim(text), o.offset - len("[[")})
 	}
+}
+
+// templatedDefinition returns the target that follows the colon of [label]: {% page "/a/" %}, or "".
+// Its spaces make that no definition until a site has filled it in.
+func templatedDefinition(rest string) string {
+	line, _ := cutLine(rest)
+	if url := trim(line); strings.HasPrefix(url, "{") && isTemplated(url) && strings.Contains(url, " ") {
+		return url
+	}
+	return ""
 }
 
 // isCode tells the double brackets of arr[[1]], df[["a"]] and [[1, 2]] from a wikilink's.

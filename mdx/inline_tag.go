@@ -119,6 +119,13 @@ func (p *inlineParser) tag(i int, t tag) int {
 
 // scanEmbedded finds the files that an element such as <video> shows.
 func (p *inlineParser) scanEmbedded(i int, t tag) {
+	for _, a := range t.attrs {
+		if a.name == "srcset" || a.name == "srcSet" {
+			for _, m := range srcsetAddress().FindAllStringSubmatch(a.value, -1) {
+				p.found(TextLink, m[1], nil, i)
+			}
+		}
+	}
 	switch t.name {
 	case "video", "audio", "source", "track", "iframe", "embed", "object":
 		for _, a := range t.attrs {

@@ -89,6 +89,9 @@ var addressAttribute = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
 })
 
+// srcsetAddress matches one address of a srcset, with any size that follows it.
+var srcsetAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s,](?:\S*[^\s,])?)[^,]*`) })
+
 // possibleTargets finds what looks like a target, in code too. Each has its text as the parser would read it.
 func possibleTargets(src string) (found []PlacedLink) {
 	const longest = 4096
@@ -110,6 +113,9 @@ func possibleTargets(src string) (found []PlacedLink) {
 			if url, _, ok := strings.Cut(rest, ")"); ok && isTemplated(url) && strings.Contains(url, " ") {
 				add(i+2, i+2+len(url), url, InParentheses)
 			}
+			if url := templatedDefinition(rest); pair == "]:" && url != "" {
+				add(start, start+len(url), url, InParentheses)
+			}
 			if url, _, ok := cutURL(target); ok && strings.HasPrefix(target, "<") {
 				add(start+1, start+1+len(url), unescape(url, true), InAngles)
 			} else if ok {
@@ -120,20 +126,32 @@ func possibleTargets(src string) (found []PlacedLink) {
 				name := trimRight(strings.TrimSuffix(rest[:end], `\`))
 				add(i+2, i+2+len(name), name, InBrackets)
 			}
-		case pair[0] == '=' && namesAddress(src[:i]):
-			if m := addressAttribute().FindStringSubmatchIndex(src[i:min(i+longest, len(src))]); m != nil {
-				start, end := i+max(m[2], m[4], m[6]), i+max(m[3], m[5], m[7])
-				add(start, end, unescape(src[start:end], false), InAttribute)
+		case pair[0] == '=' && endsWithName(src[:i], "href", "src", "poster", "data"):
+			start, end := attributeValue(src[:min(i+longest, len(src))], i)
+			add(start, end, unescape(src[start:end], false), InAttribute)
+		case pair[0] == '=' && endsWithName(src[:i], "srcset"):
+			start, end := attributeValue(src[:min(i+longest, len(src))], i)
+			for _, m := range srcsetAddress().FindAllStringSubmatchIndex(src[start:end], -1) {
+				add(start+m[2], start+m[3], unescape(src[start+m[2]:start+m[3]], false), InAttribute)
 			}
 		}
 	}
 	return found
 }
 
-// namesAddress reports whether a text ends with the name of an attribute that holds an address.
-func namesAddress(before string) bool {
+// attributeValue returns the place of the value after the = at i, without its quotes. It is empty if there is none.
+func attributeValue(src string, i int) (start, end int) {
+	m := addressAttribute().FindStringSubmatchIndex(src[i:])
+	if m == nil {
+		return i, i
+	}
+	return i + max(m[2], m[4], m[6]), i + max(m[3], m[5], m[7])
+}
+
+// endsWithName reports whether a text ends with the name of one of some attributes.
+func endsWithName(before string, names ...string) bool {
 	before = trimRight(before)
-	return slices.ContainsFunc([]string{"href", "src", "poster", "data"}, func(name string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
 		return strings.EqualFold(before[max(len(before)-len(name), 0):], name)
 	})
 }

@@ -197,14 +197,18 @@ func (a *audit) brokenIn(view *vfs.View, page string, text []byte) (found Breaka
 	}
 	kept, dropped := keptLinks(old, links)
 	for i, l := range links {
-		ref, moved := link.Parse(l), false
+		side, at := a.after, from
+		if kept[i] {
+			side, at = a.before, was
+		}
+		ref, moved := side.reference(view, at, l), false
 		broken := a.namesDeleted(ref)
 		switch {
 		case ref.File == "" && ref.Anchor == "":
 		case !kept[i]:
 			// One that is only spelled anew, and was broken, is no worse.
 			wasBroken := func(other mdx.Link) bool {
-				return other.Text == l.Text && a.fails(view, a.before, was, link.Parse(other))
+				return other.Text == l.Text && a.fails(view, a.before, was, a.before.reference(view, was, other))
 			}
 			broken = a.fails(view, a.after, from, ref) && !slices.ContainsFunc(dropped, wasBroken)
 		case was != from || ref.File == "" || a.concerns(l):

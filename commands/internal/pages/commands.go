@@ -29,7 +29,7 @@ var Commands = []*command.Command{
 	},
 	{
 		Name: "links", Usage: "[--broken|--fix|--orphans] [PATH]... | --back PAGE [PATH]...", Summary: "list links: out of pages, into a page, or broken",
-		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web and templated links are not checked.",
+		Details: "Each line is PAGE:LINE: TARGET. A link to a page is shown as its path.\nAddresses on the web are not checked, and a template is never a missing file.",
 		New:     command.New[links],
 	},
 	{

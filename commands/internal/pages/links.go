@@ -68,10 +68,11 @@ func (l *links) Run(ctx context.Context, c *command.Call) error {
 	templated := 0
 	for _, found := range each(c, pages.files, l.read) {
 		for _, one := range found {
-			if one.Templated {
+			isOpaque := one.Templated && one.To == ""
+			if isOpaque {
 				templated++
 			}
-			if !one.Templated || !l.back && !l.broken {
+			if !isOpaque || !l.back && !l.broken {
 				l.print(c, one)
 			}
 		}
@@ -143,17 +144,16 @@ func (l *links) read(view *vfs.View, f *file, text []byte) (found []foundLink) {
 		return nil
 	}
 	for _, written := range passage.Links(f.path, text) {
-		ref := link.Parse(written)
-		templated := written.Kind == mdx.TemplatedLink
-		if l.back && !l.mayLeadBack(written, ref) {
+		if l.back && !l.mayLeadBack(written, link.Parse(written)) {
 			continue
 		}
+		ref, templated := l.resolver.reference(view, from, written), written.Kind == mdx.TemplatedLink
 		one := foundLink{Path: f.path, Line: written.Line, Text: oneLine(written.Text), Target: written.Target, Anchor: ref.Anchor, Templated: templated}
 		one.To, one.Broken, one.err = l.resolver.resolve(view, from, ref)
 		if l.broken && one.To != "" && one.Anchor != "" {
 			one.Broken, one.err = l.resolver.checkAnchor(view, one.To, one.Anchor, from, text)
 		}
-		if one.err != nil || templated || (!l.back || one.To == l.page) && (!l.broken || one.Broken != "") {
+		if one.err != nil || templated && one.To == "" || (!l.back || one.To == l.page) && (!l.broken || one.Broken != "") {
 			found = append(found, one)
 		}
 	}

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -105,7 +106,7 @@ func (m mender) mend(view *vfs.View, page string, text []byte) (r relinking, err
 	var placed []mdx.PlacedLink
 	var edits []mdx.Edit
 	for i, l := range links {
-		ref := link.Parse(l)
+		ref := m.reference(view, page, l)
 		if ref.File == "" {
 			continue
 		}
@@ -122,6 +123,17 @@ func (m mender) mend(view *vfs.View, page string, text []byte) (r relinking, err
 	}
 	r.apply(text, edits)
 	return r, nil
+}
+
+// reference takes a link apart as in the latest layout in which it can be followed.
+func (m mender) reference(view *vfs.View, page string, l mdx.Link) link.Reference {
+	ref := m.now.reference(view, page, l)
+	for _, earlier := range m.earlier {
+		if ref.File == "" && l.Kind == mdx.TemplatedLink {
+			ref = earlier.reference(view, cmp.Or(earlier.layout.then(page), page), l)
+		}
+	}
+	return ref
 }
 
 // redirected returns the File that a link should have. kept says that it is older than the changes that are not pushed.

@@ -5,7 +5,6 @@ import (
 
 	"lx/commands/command"
 	"lx/internal/base/plural"
-	"lx/internal/search/link"
 	"lx/internal/search/passage"
 	"lx/mdx"
 	"lx/vfs"
@@ -68,11 +67,12 @@ func (l *links) listOrphans(c *command.Call) error {
 
 func (l *links) targetsOf(view *vfs.View, f *file, text []byte) (found targets) {
 	for _, written := range passage.Links(f.path, text) {
-		if written.Kind == mdx.TemplatedLink {
+		ref := l.resolver.reference(view, f.path, written)
+		if written.Kind == mdx.TemplatedLink && ref.File == "" {
 			found.templated++
 			continue
 		}
-		if to, _, err := l.resolver.resolve(view, f.path, link.Parse(written)); err != nil {
+		if to, _, err := l.resolver.resolve(view, f.path, ref); err != nil {
 			found.failed = append(found.failed, foundLink{Path: f.path, Line: written.Line, Target: written.Target, err: err})
 		} else if to != "" && to != f.path {
 			found.paths = append(found.paths, to)

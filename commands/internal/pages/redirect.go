@@ -53,7 +53,8 @@ func (x crossing) redirectedToNowhere(page string, ref link.Reference) string {
 
 // pathsFor returns the paths that may replace written, those most like it first.
 func (x crossing) pathsFor(view *vfs.View, page, written, to string) (spellings []string) {
-	from, want, base := x.carried(page), x.carried(to), x.baseOf(view, page, written)
+	from, want := x.carried(page), x.carried(to)
+	_, base, _ := x.before.findByPath(view, page, written) // It has just been followed.
 	named := path.Join(base, written)
 	var places []string
 	switch {
@@ -77,16 +78,6 @@ func (x crossing) pathsFor(view *vfs.View, page, written, to string) (spellings 
 		}
 	}
 	return append(spellings, styledLike("", path.Dir(from), want))
-}
-
-// baseOf returns the directory that a path was followed from.
-func (x crossing) baseOf(view *vfs.View, page, written string) string {
-	for _, base := range basesOf(view, written, page) {
-		if to, _ := x.before.pageAt(view, path.Join(base, written)); to != "" {
-			return base
-		}
-	}
-	return path.Dir(page)
 }
 
 // rootsFor returns the directories that a path with a leading slash may start from now: the same as before, or one above it.

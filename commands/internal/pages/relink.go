@@ -54,6 +54,11 @@ type redirection struct {
 
 // add redirects a link to file, if there is one.
 func (r *relinking) add(edits []mdx.Edit, page []byte, l mdx.PlacedLink, file string, ok bool) []mdx.Edit {
+	if inner, isTemplated := link.InTemplate(l); isTemplated {
+		if l = inner; !strings.HasPrefix(l.Target, "/") {
+			file = strings.TrimPrefix(file, "/") // It starts from the site's root without saying so.
+		}
+	}
 	edit, spelled := link.Redirect(page, l, file)
 	if !ok || !spelled {
 		r.stuck = append(r.stuck, redirection{Link: l.Link})
@@ -143,16 +148,14 @@ func (x crossing) relink(view *vfs.View, found *linkers, page string, text []byt
 	}
 	var edits []mdx.Edit
 	for _, l := range passage.PlacedLinks(page, text) {
-		ref := link.Parse(l.Link)
-		if l.Kind == mdx.TemplatedLink {
-			edit, file, followed := x.relinkTemplate(view, was, text, l)
-			if file != "" {
-				edits, r.done = append(edits, edit), append(r.done, redirection{l.Link, file})
-			} else if !followed && link.KeyOf(l.Link) != link.Here && found.concerns(l.Link) {
+		if !moved && !found.concerns(l.Link) {
+			continue
+		}
+		ref := x.before.reference(view, was, l.Link)
+		if ref.File == "" {
+			if l.Kind == mdx.TemplatedLink && link.KeyOf(l.Link) != link.Here && found.concerns(l.Link) {
 				r.templated++
 			}
-		}
-		if ref.File == "" || !moved && !found.concerns(l.Link) {
 			continue
 		}
 		to, _, err := x.before.resolve(view, was, ref)
@@ -167,26 +170,4 @@ func (x crossing) relink(view *vfs.View, found *linkers, page string, text []byt
 	}
 	r.apply(text, edits)
 	return r, nil
-}
-
-// relinkTemplate rewrites the path within a templated link, if that leads to a file from the page or from
-// the site's root. file is empty where there is nothing to change.
-func (x crossing) relinkTemplate(view *vfs.View, page string, text []byte, l mdx.PlacedLink) (edit mdx.Edit, file string, followed bool) {
-	inner, ok := link.InTemplate(text, l)
-	written := link.Parse(inner.Link).File
-	if !ok || written == "" {
-		return edit, "", false
-	}
-	for _, root := range []string{"", "/"} {
-		ref := link.Reference{File: root + written}
-		if to, _, _ := x.before.resolve(view, page, ref); to != "" && x.carried(to) != "" {
-			if file, followed = x.redirected(view, page, ref, to); !followed || file == ref.File {
-				return edit, "", followed
-			}
-			file = strings.TrimPrefix(file, root)
-			edit, _ = link.Redirect(text, inner, file) // A placed path can name any file.
-			return edit, file, true
-		}
-	}
-	return edit, "", false
 }

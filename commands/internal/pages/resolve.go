@@ -12,6 +12,7 @@ import (
 	"lx/internal/search/link"
 	"lx/internal/search/passage"
 	"lx/internal/search/wikitext"
+	"lx/mdx"
 	"lx/vfs"
 )
 
@@ -59,18 +60,56 @@ func (r *resolver) resolve(view *vfs.View, from string, ref link.Reference) (to,
 	case ref.ByTitle:
 		return r.findTitle(view, from, ref.File)
 	}
-	for _, base := range basesOf(view, ref.File, from) {
-		if to, err = r.pageAt(view, path.Join(base, ref.File)); to != "" || err != nil {
-			return to, "", err
+	to, _, err = r.findByPath(view, from, ref.File)
+	// A name is that of a page, wherever it lies, before it is that of a directory.
+	if err == nil && ref.ByName && (to == "" || link.Key(to) != link.Key(ref.File) || r.isDir(view, to)) {
+		if named, namedErr := r.findByName(view, from, ref.File); named != "" || to == "" {
+			to, err = named, namedErr
 		}
-	}
-	if ref.ByName {
-		to, err = r.findByName(view, from, ref.File)
 	}
 	if to != "" || err != nil {
 		return to, "", err
 	}
 	return "", "no such file", nil
+}
+
+// findByPath returns what a path in the page from leads to, and the directory that it starts from.
+func (r *resolver) findByPath(view *vfs.View, from, written string) (to, base string, err error) {
+	base = path.Dir(from)
+	for _, start := range basesOf(view, written, from) {
+		switch found, err := r.pageAt(view, path.Join(start, written)); {
+		case err != nil, found != "" && (path.IsAbs(written) || !r.isDir(view, found)):
+			return found, start, err
+		case found != "" && to == "": // No site serves a bare directory, so a page from the next start comes first.
+			to, base = found, start
+		}
+	}
+	return to, base, nil
+}
+
+func (r *resolver) isDir(view *vfs.View, name string) bool {
+	if passage.IsPage(name) {
+		return false
+	}
+	info, err := among{r.layout, view}.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// reference takes apart a link in the page from. Of a templated link it gives the path within, if that
+// leads to a file from the page or from the site's root. Otherwise only the site's generator can follow it.
+func (r *resolver) reference(view *vfs.View, from string, l mdx.Link) link.Reference {
+	if l.Kind != mdx.TemplatedLink || wikitext.Is(from) {
+		return link.Parse(l)
+	}
+	inner, _ := link.InTemplate(mdx.PlacedLink{Link: l})
+	if ref := link.Parse(inner.Link); ref.File != "" {
+		for _, ref.File = range slices.Compact([]string{ref.File, "/" + strings.TrimPrefix(ref.File, "/")}) {
+			if to, _, _ := r.findByPath(view, from, ref.File); to != "" {
+				return ref
+			}
+		}
+	}
+	return link.Reference{}
 }
 
 func (r *resolver) pageAt(view *vfs.View, name string) (string, error) {
@@ -162,13 +201,13 @@ func indexNames() []string {
 	return []string{"README.md", "README.mdx", "index.md", "index.mdx", "_index.md", "_index.mdx"}
 }
 
-// pageOfDirectory returns the page whose children dir holds, its index page, or else dir.
+// pageOfDirectory returns the page whose children dir holds, its index page, the page of its name beside it, or else dir.
 func pageOfDirectory(view stater, dir string) string {
 	candidates := []string{dir + ".mdx", dir + wikitext.Extension}
 	for _, name := range indexNames() {
 		candidates = append(candidates, path.Join(dir, name))
 	}
-	for _, candidate := range candidates {
+	for _, candidate := range append(candidates, dir+".md") {
 		if exists(view, candidate) {
 			return candidate
 		}

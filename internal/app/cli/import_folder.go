@@ -94,7 +94,7 @@ func importFolder(ctx context.Context, sources source.Set, options folders.Optio
 		fmt.Fprintln(out, importSummary(report, count, options.Dry))
 	}
 	err = errors.Join(err, out.Flush())
-	noteSome(report.Replaced, shown, "replaced %s that no import from here had written, such as %s; see 'lx git diff'", "file", "files")
+	noteSome(report.Replaced, shown, "replaced %s that no import of this folder had written, such as %s; see 'lx git diff'", "file", "files")
 	noteSome(report.Dead, screen.OneLine, "left %s to what the folder lacks, such as at %s", "link", "links")
 	noteSome(report.Unused, screen.OneLine, "left out %s that no page names, such as %s", "file", "files")
 	noteSome(report.Refused, screen.OneLine, "this source holds only text, so it lacks %s that pages name, such as %s", "file", "files")

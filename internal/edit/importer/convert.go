@@ -47,7 +47,7 @@ func (im *importer) convert(page *item) error {
 // convertLink returns the zero Edit for a link that stays as it is.
 func (im *importer) convertLink(page *item, text []byte, l mdx.PlacedLink) (edit mdx.Edit, err error) {
 	ref := link.Parse(l.Link)
-	if inner, ok := link.InTemplate(text, l); ok && l.Kind == mdx.TemplatedLink && im.to.suffix != "" {
+	if inner, ok := link.InTemplate(l); ok && l.End > 0 && im.to.suffix != "" {
 		return im.convertTemplate(page, text, l, link.Parse(inner.Link)), nil // No site's generator runs at the source.
 	}
 	if l.Kind == mdx.WikiLink && ref.File == "" && ref.Anchor != "" && l.End > 0 {

@@ -39,7 +39,7 @@ type Options struct {
 // Report is what an import has done. Its paths are the source's, but for those of failures and of what is left out.
 type Report struct {
 	Created, Modified []string
-	// Replaced has those of Modified that no import from this machine had written.
+	// Replaced has those of Modified that no import of this folder, from this machine, had written.
 	Replaced  []string
 	Unchanged int
 	// Pictures counts those that wait in new or changed pages for their upload.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"lx/internal/base/home"
 	"lx/kb/merge"
 	"lx/vfs"
 	"lx/vfs/draft"
@@ -133,7 +134,7 @@ func (im *importer) carryOut(one *item, p plan) error {
 		im.report.Created = append(im.report.Created, one.to)
 	case !p.writes():
 		im.report.Unchanged++
-	case p.base == "":
+	case p.base == "", im.record.entry(one.to).Folder != home.Key(im.from.dir):
 		im.report.Replaced = append(im.report.Replaced, one.to)
 		fallthrough
 	default:

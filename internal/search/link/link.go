@@ -100,7 +100,9 @@ func Key(name string) string {
 
 // KeyOf is the [Key] of a link to a file, or "". That of a templated link is a guess.
 func KeyOf(l mdx.Link) string {
-	if l.Kind == mdx.TemplatedLink {
+	if inner, ok := InTemplate(mdx.PlacedLink{Link: l}); ok {
+		l = inner.Link
+	} else if l.Kind == mdx.TemplatedLink {
 		target, _, _ := strings.Cut(l.Target, "#")
 		return Key(strings.Trim(target, "{}%<>'\" "))
 	}

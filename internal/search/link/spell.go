@@ -133,16 +133,22 @@ func Inline(page []byte, l mdx.PlacedLink, target string, isPicture bool) mdx.Ed
 		edit.End++
 	}
 	edit.End += len("]]")
-	switch {
-	case isPicture && (text == l.Target || strings.Trim(text, "0123456789x") == ""):
-		text = "" // A number is a size.
-	case !isPicture && text == l.Target:
-		text = strings.ReplaceAll(strings.TrimPrefix(text, "#"), "#", " > ")
+	escapes := []string{`\`, `\\`, "|", `\|`}
+	switch size := strings.LastIndexByte(text, '|') + 1; {
+	case isPicture && text == l.Target:
+		text = ""
+	case isPicture && strings.Trim(text[size:], "0123456789x ") == "":
+		text = strings.TrimSpace(text[:max(size-1, 0)]) // A last number is a size.
+	case !isPicture && (text == l.Target || text == ""):
+		text = strings.ReplaceAll(strings.TrimPrefix(l.Target, "#"), "#", " > ")
+		if mdx.VisibleText(text) != text { // A name such as __init__ is no markup.
+			escapes = append(escapes, "*", `\*`, "_", `\_`, "~", `\~`, "<", `\<`, "&", `\&`)
+		}
 	}
 	if !isPicture && Embeds(page, l) {
 		edit.Start--
 	}
-	edit.Text = "[" + strings.NewReplacer(`\`, `\\`, "|", `\|`).Replace(text) + "](" + target + ")"
+	edit.Text = "[" + strings.NewReplacer(escapes...).Replace(text) + "](" + target + ")"
 	return edit
 }
 

@@ -8,18 +8,26 @@ import (
 )
 
 var pathInTemplate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\{[{%][^"'{}]*["']([^"'{}\s]+)["'][^"'{}]*[%}]\}|^\{\{[^"'{}]*\}\}(/[^"'{}\s]+)$`)
+	const variable, word = `\{\{[^"'{}]*\}\}`, `[^"'{}\s]+`
+	const quoted, bare = `\{[{%][^"'{}]*["'](` + word + `)["'][^"'{}]*[%}]\}`, `\{%-?\s*link\s+(` + word + `)\s+-?%\}`
+	return regexp.MustCompile(`^(?:` + variable + `/?)?(?:` + quoted + `|` + bare + `)|^` + variable + `(/` + word + `)$`)
 })
 
-// InTemplate returns the path within a templated link, as a link of its own. That
-// is the one quoted word of {% page "/a/" %} or {{< ref "a.md" >}}, or what follows {{ base }}.
-func InTemplate(page []byte, l mdx.PlacedLink) (inner mdx.PlacedLink, ok bool) {
-	match := pathInTemplate().FindSubmatchIndex(page[l.Start:l.End])
+// InTemplate returns the path within a templated link, as a link of its own. That is the one quoted
+// word of {% page "/a/" %} or {{< ref "a.md" >}}, the path of {% link a.md %}, or what follows {{ base }}.
+// It has no place if the link has none, or is not written as it reads.
+func InTemplate(l mdx.PlacedLink) (inner mdx.PlacedLink, ok bool) {
+	if l.Kind != mdx.TemplatedLink {
+		return inner, false
+	}
+	match := pathInTemplate().FindStringSubmatchIndex(l.Target)
 	if match == nil {
 		return inner, false
 	}
-	inner = l
-	inner.Start, inner.End = l.Start+max(match[2], match[4]), l.Start+max(match[3], match[5])
-	inner.Kind, inner.Target = mdx.TextLink, string(page[inner.Start:inner.End])
+	start, end := max(match[2], match[4], match[6]), max(match[3], match[5], match[7])
+	inner.Link, inner.Setting = mdx.Link{Kind: mdx.TextLink, Target: l.Target[start:end], Text: l.Text, Line: l.Line}, l.Setting
+	if l.End-l.Start == len(l.Target) {
+		inner.Range = mdx.Range{Start: l.Start + start, End: l.Start + end}
+	}
 	return inner, true
 }
