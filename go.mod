@@ -28,10 +28,7 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
-require (
-	github.com/VictoriaMetrics/metrics v1.45.1
-	golang.org/x/time v0.16.0
-)
+require golang.org/x/time v0.16.0
 
 require (
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
@@ -44,8 +41,6 @@ require (
 	github.com/jackc/puddle/v2 v2.2.4 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
 	github.com/spf13/cast v1.7.1 // indirect
-	github.com/valyala/fastrand v1.1.0 // indirect
-	github.com/valyala/histogram v1.2.0 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )

@@ -45,7 +45,6 @@ type step struct {
 	Prepend    string                         `json:"prepend,omitempty"`
 	Pattern    struct{ String, Regex string } `json:"pattern,omitzero"`
 	Content    string                         `json:"content,omitempty"`
-	Charsmap   []byte                         `json:"precompiled_charsmap,omitempty"`
 
 	Replacement    string `json:"replacement,omitempty"`
 	AddPrefixSpace *bool  `json:"add_prefix_space,omitempty"`
@@ -110,16 +109,8 @@ func Compile(tokenizerJSON []byte) ([]byte, error) {
 		return nil, err
 	}
 	r.Scripts = knownScripts(ids)
-	var table []byte
-	for i, s := range r.Normalizers {
-		if table != nil && s.Charsmap != nil {
-			return nil, unsupported("second normalizer", s.Type)
-		} else if s.Charsmap != nil {
-			table, r.Normalizers[i].Charsmap = s.Charsmap, nil
-		}
-	}
 	t := &Tokenizer{recipe: r}
-	if err := t.prepare(table); err != nil {
+	if err := t.prepare(); err != nil {
 		return nil, err
 	}
 	raw, normalized := map[string]int{}, map[string]int{}
@@ -136,7 +127,7 @@ func Compile(tokenizerJSON []byte) ([]byte, error) {
 	}
 	head, _ := json.Marshal(r)
 	compiled := []byte(magic)
-	for _, section := range [][]byte{head, table, scores, buildTrie(ids), buildTrie(raw), buildTrie(normalized)} {
+	for _, section := range [][]byte{head, scores, buildTrie(ids), buildTrie(raw), buildTrie(normalized)} {
 		compiled = append(le.AppendUint32(compiled, uint32(len(section))), section...)
 	}
 	return le.AppendUint32(compiled, crc32.ChecksumIEEE(compiled)), nil
@@ -214,8 +205,7 @@ func Open(compiled []byte) (*Tokenizer, error) {
 	if json.Unmarshal(next(), &t.recipe) != nil {
 		return nil, damaged
 	}
-	table := next()
 	t.scores, t.vocabulary, t.rawAdded, t.normalizedAdded = next(), openTrie(next()), openTrie(next()), openTrie(next())
 	t.continuing = t.vocabulary.below(t.recipe.Continuing)
-	return t, t.prepare(table)
+	return t, t.prepare()
 }

@@ -6,7 +6,8 @@
 //
 // It has the WordPiece and Unigram models, and the normalizers and pre-tokenizers
 // that go with them. Any other part is refused by name. Truncation, padding and
-// the post-processor only shape a transformer's input, and are left out.
+// the post-processor only shape a transformer's input, and are left out. The table of a
+// Precompiled normalizer has no published format, so it is taken for SentencePiece's default, which is NFKC.
 //
 // # Compiled format, version 1
 //
@@ -15,7 +16,6 @@
 // length and its bytes, and then the CRC-32 of all that:
 //
 //   - The recipe, in JSON: the steps of tokenizer.json, without their large tables.
-//   - The table of a Precompiled normalizer.
 //   - For Unigram, a float64 score for each token.
 //   - Three tries: the vocabulary, the added tokens that are found in the raw
 //     text, and those that are found in the normalized text.

@@ -14,7 +14,7 @@ import (
 
 type normalizer func(text string) string
 
-func newNormalizer(s step, table []byte) (normalizer, error) {
+func newNormalizer(s step) (normalizer, error) {
 	switch s.Type {
 	case "BertNormalizer":
 		return s.normalizeForBERT, nil
@@ -37,7 +37,7 @@ func newNormalizer(s step, table []byte) (normalizer, error) {
 	case "Replace":
 		return newReplace(s)
 	case "Precompiled":
-		return newCharsmap(table)
+		return func(text string) string { return step{Clean: true}.normalizeForBERT(norm.NFKC.String(text)) }, nil
 	}
 	return nil, unsupported("normalizer", s.Type)
 }

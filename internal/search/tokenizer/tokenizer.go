@@ -22,9 +22,9 @@ type Tokenizer struct {
 }
 
 // prepare makes the recipe's steps.
-func (t *Tokenizer) prepare(table []byte) error {
+func (t *Tokenizer) prepare() error {
 	for _, s := range t.recipe.Normalizers {
-		made, err := newNormalizer(s, table)
+		made, err := newNormalizer(s)
 		if err != nil {
 			return err
 		}

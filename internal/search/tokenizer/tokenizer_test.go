@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -92,33 +91,9 @@ func TestUnigramFindsTheBestCut(t *testing.T) {
 
 const twoWords = `"model":{"type":"WordPiece","vocab":{"one":0,"two":1}}`
 
-func TestCharsmap(t *testing.T) {
-	// The keys are "a" and "ab". Each node's children have a block of their own.
-	cells := make([]uint32, 1024)
-	const endsKey = 1 << 8
-	cells[0] = 1<<10 | 1<<9
-	cells[256^'a'] = 'a' | endsKey | (256^'a'^512)<<10
-	cells[512] = uint32(valueBit)
-	cells[512^'b'] = 'b' | endsKey | (512^'b'^768)<<10
-	cells[768] = uint32(valueBit) | 4
-	stored := le.AppendUint32(nil, uint32(4*len(cells)))
-	for _, c := range cells {
-		stored = le.AppendUint32(stored, c)
-	}
-	stored = append(stored, "one\x00two\x00"...)
-	with := func(table []byte) *Tokenizer {
-		return open(t, `{"normalizer":{"type":"Precompiled","precompiled_charsmap":"`+base64.StdEncoding.EncodeToString(table)+`"},`+twoWords+`}`)
-	}
-	if got := with(stored).normalize("aab字b"); got != "onetwo字b" {
+func TestPrecompiledIsNFKC(t *testing.T) {
+	if got := open(t, `{"normalizer":{"type":"Precompiled"},`+twoWords+`}`).normalize("Ａ\n\x01ﬁ字"); got != "A fi字" {
 		t.Errorf("got %q", got)
-	}
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
-		damaged := slices.Clone(stored)
-		damaged[4+4*[]int{0, 256 ^ 'a', 512, 512 ^ 'b', 768}[random.IntN(5)]+random.IntN(4)] = byte(random.Uint32())
-		if got := with(damaged).normalize("ab字"); !strings.HasSuffix(got, "字") {
-			t.Fatalf("got %q", got)
-		}
 	}
 }
 
@@ -134,7 +109,6 @@ func TestRefusals(t *testing.T) {
 		`{"model":{"type":"WordPiece","vocab":{"a":-2}}}`:                                    "has the id -2",
 		`{"normalizer":{"type":"Sequence","normalizers":[{"type":"Nmt"}]},` + twoWords + `}`: `the normalizer "Nmt"`,
 		`{"normalizer":{"type":"Replace","pattern":{"Regex":"("}},` + twoWords + `}`:         `the pattern "("`,
-		`{"normalizer":{"type":"Precompiled"},` + twoWords + `}`:                             "precompiled_charsmap is damaged",
 		`{"pre_tokenizer":{"type":"ByteLevel"},` + twoWords + `}`:                            `the pre-tokenizer "ByteLevel"`,
 		`{"pre_tokenizer":{"type":"Punctuation","behavior":"Removed"},` + twoWords + `}`:     `"Removed"`,
 	} {

@@ -100,7 +100,7 @@ func New(ctx context.Context, config Config) (s *Server, err error) {
 		return nil, fmt.Errorf("--audit-log: %w", err)
 	}
 	s.config = config
-	s.metrics = newMeters(s)
+	s.metrics = new(meters)
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	// A wrong profile or folder should stop the server now, and not each user later.
 	if s.nobody, err = s.newTenant(User{Identity: "nobody"}); err != nil {
@@ -130,7 +130,7 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc(agent.Endpoint, s.serveMCP)
 	mux.HandleFunc("GET /healthz", s.serveHealth)
-	mux.Handle("GET /metrics", s.metrics)
+	mux.HandleFunc("GET /metrics", s.serveMetrics)
 	mux.Handle("/", s.pages())
 	return mux
 }
@@ -144,7 +144,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	u, err := s.userWithKey(agent.BearerToken(r))
 	if errors.Is(err, errNoUser) {
-		s.metrics.refusedKeys.Inc()
+		s.metrics.refusedKeys.Add(1)
 		agent.Unauthorized(w, r, "send your own key as 'Authorization: Bearer KEY'; get one at "+s.config.PublicURL+"/login")
 		return
 	}
@@ -293,8 +293,8 @@ func (s *Server) awaitTurn(ctx context.Context) error {
 	if err := s.calls.Wait(ctx); err != nil {
 		return err
 	}
-	s.metrics.sourceCalls.Inc()
-	s.metrics.sourceWait.Add(time.Since(start).Seconds())
+	s.metrics.sourceCalls.Add(1)
+	s.metrics.sourceWait.Add(int64(time.Since(start)))
 	return nil
 }
 

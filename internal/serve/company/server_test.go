@@ -165,5 +165,5 @@ func TestEveryCallToTheSourceWaitsForTheCap(t *testing.T) {
 	service := emulate(t, emulator.Options{}, "docs/a.md", "a\n", "docs/b.md", "b\n")
 	o := newOffice(t, service, nil)
 	o.add("first", "a").want("cat docs/*", "a\nb\n")
-	eventually(t, "a turn for each call", func() bool { return int(o.metrics.sourceCalls.Get()) == service.Calls().Total })
+	eventually(t, "a turn for each call", func() bool { return int(o.metrics.sourceCalls.Load()) == service.Calls().Total })
 }
