@@ -329,6 +329,13 @@ func TestTheTokenGoesOnlyToTheSource(t *testing.T) {
 	}
 }
 
+func TestALoginPageIsNotTakenForAPage(t *testing.T) {
+	n := serveNotes(t)
+	n.misanswer("GET /pages/A", http.RedirectHandler("/login", http.StatusFound).ServeHTTP)
+	n.misanswer("GET /login", says(http.StatusOK, "Please sign in"))
+	open(t, n.options(t)).fails("cat A.md", "redirects to /login")
+}
+
 func TestATokenThatTheServerRepeatsIsNotShown(t *testing.T) {
 	for _, fault := range []http.HandlerFunc{
 		says(http.StatusUnauthorized, "bad token "+token),

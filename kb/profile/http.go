@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -232,6 +233,10 @@ func (l *webLink) send(request *http.Request, password string) (object, error) {
 		return nil, &failure{verdict: silent, text: fmt.Sprintf("no whole reply from %s: %.300s", l.Name(), screen.OneLine(err.Error()))}
 	} else if len(body) > maxReply {
 		return nil, fmt.Errorf("%s has sent a reply of over %s", l.Name(), vfs.FormatBytes(maxReply))
+	}
+	if final := response.Request.URL; final.Path != request.URL.Path && !json.Valid(body) {
+		// Nothing in a bare text says whose it is, and a login page must not pass for the one that was asked for.
+		return nil, &failure{verdict: refused, text: fmt.Sprintf("%s redirects to %.200s, which may be another page; check the token and --url", l.Name(), screen.OneLine(final.Path))}
 	}
 	failed := response.StatusCode >= http.StatusMultipleChoices
 	if len(password) >= shortestSecret {
