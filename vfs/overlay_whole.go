@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"lx/vfs/draft"
@@ -31,7 +32,8 @@ func (o *Overlay) joinWhole(tx *draft.Tx, d *draft.Draft, w write) ([]byte, erro
 	switch {
 	case err != nil || bytes.Equal(text, w.text):
 		return w.text, err
-	case len(text) > 0 && !o.hasSeen(own, *d, current, text):
+	// An empty draft may be the first step of this very write, unless the writer has had no hand in it.
+	case (len(text) > 0 || own != nil && !slices.Contains(d.Authors.List(), o.author)) && !o.hasSeen(own, *d, current, text):
 		return o.joinUnseen(tx, d, w, own, text)
 	case own != nil && len(text) == 0:
 		text, _ = o.Reads.Text(own.Last)
@@ -79,7 +81,7 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 		merged, ok := o.merge(w.name, seen, w.text, theirs)
 		// To write again what one wrote before may be meant to undo the others' change.
 		repeats := own.Last.Written && bytes.Equal(seen, w.text)
-		if ok && !repeats {
+		if ok && !repeats && (rebased || !o.predates(*d, current, seen, w.text)) {
 			if rebased {
 				if d.Base, err = tx.Save(seen); err != nil {
 					return nil, err
@@ -93,6 +95,27 @@ func (o *Overlay) joinUnseen(tx *draft.Tx, d *draft.Draft, w write, own *readlog
 	err = o.doubt(tx, d, w.name, seen, current)
 	d.Doubt.Emptied = len(w.text) == 0
 	return w.text, err
+}
+
+// predates reports whether an edit of seen takes out a line that a draft has never had, since it began from an older
+// text. The draft could not say that the line is to go, and a push would leave it in the source.
+func (o *Overlay) predates(d draft.Draft, current, seen, edited []byte) bool {
+	if d.Base == "" {
+		return false
+	}
+	base, _ := o.drafts.Read(d.Base) // A push reports a base that is damaged.
+	known := map[string]bool{}
+	for _, text := range [][]byte{base, current, edited} {
+		for line := range strings.Lines(string(text)) {
+			known[strings.TrimSpace(line)] = true
+		}
+	}
+	for line := range strings.Lines(string(seen)) {
+		if line = strings.TrimSpace(line); line != "" && !known[line] {
+			return true
+		}
+	}
+	return false
 }
 
 // onNewerSource merges a draft's text with the source, if the writer has seen that and the draft's base is older.

@@ -339,9 +339,11 @@ func (r *run) merge(changes []push.Change, spec pathspec, side merge.Side) ([]pu
 	allowed := r.allowed(spec)
 	// A new file has nothing to merge, whoever wrote it.
 	wanted := func(c push.Change) bool {
-		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && !r.Unfinished(c)
+		// No push can finish a draft that is in doubt, so a side must be able to settle that.
+		isSettled := c.InDoubt() && side != merge.Neither && !c.Lost && !r.InWorktree()
+		return spec.wants(c) && (allowed(c) || c.IsNew() && !c.Lost) && (isSettled || !r.Unfinished(c))
 	}
-	pull := push.Pull{Side: side, Wanted: wanted, Keeper: r.Keeper(r.verb() + sideFlag(side))}
+	pull := push.Pull{Side: side, Wanted: wanted, Unfinished: r.Unfinished, Keeper: r.Keeper(r.verb() + sideFlag(side))}
 	// A clash between a draft and the disk has markers that nobody has seen yet.
 	clashes := r.clashes()
 	outcomes, err := r.PickSide(matching(changes, nil, func(c push.Change) bool {

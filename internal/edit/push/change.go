@@ -111,6 +111,8 @@ type Pull struct {
 	Side merge.Side
 	// Wanted picks the local changes to merge; the others keep their old base.
 	Wanted func(Change) bool
+	// Unfinished, unless nil, picks the wanted changes that a push has yet to finish. They keep their base, and only their doubt is settled.
+	Unfinished func(Change) bool
 	// Keeper, unless nil, gets each change before the pull drops any of it.
 	Keeper *Keeper
 }

@@ -52,6 +52,7 @@ func (t *Drafts) Pull(pull Pull) (outcomes []Outcome, err error) {
 
 // update settles a change's doubt, and then puts it on what the source has now.
 func (t *Drafts) update(overlay *vfs.Overlay, c Change, pull Pull) (outcome Outcome) {
+	unfinished := pull.Unfinished != nil && pull.Unfinished(c)
 	if c.InDoubt() && !c.Lost {
 		var err error
 		c, err = t.settleDoubt(c, pull)
@@ -60,7 +61,7 @@ func (t *Drafts) update(overlay *vfs.Overlay, c Change, pull Pull) (outcome Outc
 			return outcome
 		}
 	}
-	if c.Lost || c.IsNew() {
+	if c.Lost || c.IsNew() || unfinished {
 		return outcome
 	}
 	if action, err := t.rebase(overlay, c, pull); action != "" || err != nil {

@@ -172,6 +172,19 @@ func runHistory(t *testing.T, seed uint64, newService func() service) (h *histor
 
 func TestEveryEditIsAtItsPlaceOrStillADraft(t *testing.T) { runHistories(t, 50, newEmulated) }
 
+// Few histories come to these states.
+func TestRareHistories(t *testing.T) {
+	for seed, state := range map[uint64]string{
+		20732: "an older copy is written over a draft that a pull has emptied",
+		21823: "a draft falls in doubt while its push is unfinished",
+		23176: "a writer takes out what another's older draft never had",
+	} {
+		if h := runHistory(t, seed, newEmulated); len(h.violations) > 0 {
+			t.Errorf("history %d, in which %s: %v", seed, state, h.violations[0])
+		}
+	}
+}
+
 func runHistories(t *testing.T, usualCount int, newService func() service) {
 	first, _ := strconv.Atoi(os.Getenv("LX_FIRST_HISTORY"))
 	count, _ := strconv.Atoi(os.Getenv("LX_HISTORIES"))
