@@ -372,7 +372,7 @@ func (s *Store) removeAllBut(keep map[string]bool) error {
 		switch name := entry.Name(); {
 		case keep[name] || name == "lock":
 		case name == VectorsDir:
-			err = errors.Join(err, os.RemoveAll(s.path(name)))
+			err = errors.Join(err, atomicfile.RemoveAll(s.path(name)))
 		default:
 			err = errors.Join(err, atomicfile.Remove(s.path(name)))
 		}
