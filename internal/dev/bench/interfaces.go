@@ -96,7 +96,11 @@ func reportInterfaces(s *setup) error {
 	prompt, justBash, same := s.prompt(ctx), s.warmJustBash(ctx), func() string { return "bench" }
 	printTable("One script through each interface (ms)", "Script", "One-shot", "Prompt", "MCP tool", "Library", "just-bash's library, against the tool")
 	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l", searchFor(questions[2])} {
-		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), justBash(script))
+		peer := justBash(script)
+		if strings.HasPrefix(script, "search ") {
+			peer = nil // It has no such command.
+		}
+		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), peer)
 		s.agree(script, r[0], r[1:4]...)
 		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].String(), r[4].against(r[2]))
 	}
