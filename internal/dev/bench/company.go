@@ -78,7 +78,8 @@ func reportCompany(s *setup) error {
 	printRow("Warm searches a second", fmt.Sprintf("%.0f", rate))
 	quiet := o.steady(&err)
 	printRow(fmt.Sprintf("Median and 99th percentile at %d a second", halfLoad), percentile(quiet, 50).String()+" and "+percentile(quiet, 99).String()+" ms")
-	printRow("Memory of all processes after that (PSS)", fmt.Sprintf("%d MB", o.megabytes()))
+	printRow("Memory of all processes after that (PSS)", fmt.Sprintf("%d MB", o.megabytes("Pss")))
+	printRow("The part of that which is not mapped files", fmt.Sprintf("%d MB", o.megabytes("Pss_Anon")))
 	for _, nuisance := range []struct{ name, script string }{
 		{"an endless loop", "while :; do :; done"},
 		{"a memory bomb", "for ((i=0;;i++)); do declare v$i=$(seq 100000); done"},
@@ -211,8 +212,8 @@ func (o *office) disturb(script string) (stop func()) {
 	}
 }
 
-// megabytes adds up the server and its workers, with each page that they share counted once. It is 0 but on Linux.
-func (o *office) megabytes() int {
+// megabytes adds up a field of smaps_rollup for the server and its workers, with each page that they share counted once. It is 0 but on Linux.
+func (o *office) megabytes(field string) int {
 	pids := []string{fmt.Sprint(o.server.Process.Pid)}
 	lists, _ := filepath.Glob("/proc/" + pids[0] + "/task/*/children")
 	for _, list := range lists {
@@ -222,7 +223,7 @@ func (o *office) megabytes() int {
 	total := 0
 	for _, pid := range pids {
 		summary, _ := os.ReadFile("/proc/" + pid + "/smaps_rollup")
-		_, rest, _ := strings.Cut(string(summary), "\nPss:")
+		_, rest, _ := strings.Cut(string(summary), "\n"+field+":")
 		var kibibytes int
 		_, _ = fmt.Sscan(rest, &kibibytes) // A process that has just ended counts for nothing.
 		total += kibibytes

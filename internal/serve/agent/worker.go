@@ -28,6 +28,9 @@ const stopWithin = 2 * time.Second
 
 const heavyRun, shrinkAfter = 100 * time.Millisecond, 3 * time.Second
 
+// idleConnectionTime is short because a walk leaves dozens of connections to the source, and hundreds of tenants walk.
+const idleConnectionTime = 10 * time.Second
+
 // worker is the process that runs sessions.
 type worker struct {
 	given   setup
@@ -104,6 +107,7 @@ func (w *worker) beTenant() {
 	w.shrink = time.AfterFunc(shrinkAfter, debug.FreeOSMemory)
 	network := http.DefaultTransport.(*http.Transport).Clone()
 	network.MaxIdleConnsPerHost = vfs.MaxFetches
+	network.IdleConnTimeout = idleConnectionTime
 	w.given.Source.Tenant.Tokens, w.given.Source.Transport = &w.asker, pacedTransport{&w.asker, network}
 }
 
