@@ -110,6 +110,7 @@ func (a *app) bareRoot() *cobra.Command {
 
 func (a *app) addOthers(root *cobra.Command) {
 	root.AddCommand(
+		a.askCommand(),
 		a.mcpCommand(),
 		a.gitCommand(), a.worktreeCommand(),
 		a.sourceCommand(),
@@ -119,7 +120,7 @@ func (a *app) addOthers(root *cobra.Command) {
 		a.cacheCommand(),
 		a.mountCommand(), a.startCommand(), stopCommand(), statusCommand(),
 		a.emulateCommand(),
-		skillCommand(),
+		skillCommand(), a.pluginCommand(),
 		versionCommand(),
 		a.loginCommand(),
 		a.logoutCommand(),
