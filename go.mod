@@ -28,7 +28,11 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
-require golang.org/x/time v0.16.0
+require (
+	github.com/anthropics/anthropic-sdk-go v1.84.0
+	github.com/sashabaranov/go-openai v1.44.0
+	golang.org/x/time v0.16.0
+)
 
 require (
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
@@ -41,6 +45,10 @@ require (
 	github.com/jackc/puddle/v2 v2.2.4 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
 	github.com/spf13/cast v1.7.1 // indirect
+	github.com/tidwall/gjson v1.18.0 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
+	github.com/tidwall/pretty v1.2.1 // indirect
+	github.com/tidwall/sjson v1.2.5 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )

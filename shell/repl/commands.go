@@ -18,6 +18,9 @@ func (r *REPL) commands() []*command.Command {
 		{Name: "clear", Summary: "clear the screen", New: func() command.Program { return command.Func(r.clear) }},
 		{Name: "history", Usage: "[COUNT]", Summary: "list the commands that were typed", New: func() command.Program { return command.Func(r.listHistory) }},
 	}
+	if r.config.Ask != nil {
+		own = append(own, askCommand())
+	}
 	help := commands.Help(func() []*command.Command { return r.shell.Commands() })
 	for _, cmd := range append(commands.All(), help) {
 		if cmd.Name == "edit" {

@@ -6,8 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/chzyer/readline"
-
-	"lx/shell"
 )
 
 // Stand-ins for keys that readline lacks, or that it gets wrong by knowing only English
@@ -73,7 +71,7 @@ func (e *lineEditor) pressed(key rune) (rune, bool) {
 func (e *lineEditor) meaning(key rune) rune {
 	switch key {
 	case readline.CharEnter, readline.CharCtrlJ:
-		if shell.Incomplete(string(e.line) + "\n") {
+		if e.display.config.incomplete(string(e.line)) {
 			return keyNewline
 		}
 	case readline.CharBackward:

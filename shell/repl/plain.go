@@ -3,14 +3,13 @@ package repl
 import (
 	"fmt"
 	"io"
-
-	"lx/shell"
 )
 
 // plainEditor is for a terminal that cannot be drawn on, which edits each line by itself.
 type plainEditor struct {
-	keyboard *keyboard
-	prompts  io.Writer
+	keyboard   *keyboard
+	prompts    io.Writer
+	incomplete func(text string) bool
 }
 
 func (e plainEditor) read(prompt string) (text string, err error) {
@@ -19,7 +18,7 @@ func (e plainEditor) read(prompt string) (text string, err error) {
 	for ; ; text, prompt = text+"\n", continuation {
 		fmt.Fprint(e.prompts, prompt)
 		line, err := keys.line()
-		if text += line; err != nil || !shell.Incomplete(text+"\n") {
+		if text += line; err != nil || !e.incomplete(text) {
 			return text, err
 		}
 	}

@@ -44,6 +44,8 @@ type Config struct {
 	Drafts func() int
 	// Pause, unless nil, is called when the person's own editor opens, and its result when that ends.
 	Pause func() (resume func())
+	// Ask, unless nil, is given the rest of each line that starts with the word ask, and returns a status.
+	Ask func(ctx context.Context, words string, stdout, stderr io.Writer) int
 }
 
 // REPL reads commands and runs them.
@@ -104,7 +106,7 @@ func (r *REPL) Run(ctx context.Context, sh Shell) (status int) {
 		text, err := lines.read(r.prompt(sh))
 		switch {
 		case errors.Is(err, errAbandoned):
-			status = sh.Run(ctx, shell.Script{Text: fmt.Sprintf("(exit %d) && :", statusInterrupted)})
+			status = setStatus(ctx, sh, statusInterrupted)
 		case err != nil && ctx.Err() != nil:
 			return status
 		case err != nil:
@@ -120,7 +122,7 @@ func (r *REPL) Run(ctx context.Context, sh Shell) (status int) {
 
 func (r *REPL) newEditor(ctx context.Context, sh Shell) editor {
 	if !isCapable(r.config.Stderr) {
-		return plainEditor{r.keyboard, r.config.Stderr}
+		return plainEditor{r.keyboard, r.config.Stderr, r.config.incomplete}
 	}
 	return newLineEditor(r.keyboard, r.display, r.history.entries, func(before string) completion { return complete(ctx, sh, before) })
 }
@@ -129,6 +131,9 @@ func (r *REPL) newEditor(ctx context.Context, sh Shell) editor {
 func (r *REPL) execute(ctx context.Context, sh Shell, text string) int {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
+	if words, ok := r.config.question(text); ok {
+		return r.ask(ctx, sh, words)
+	}
 	r.editorTyped.Store(namesEditor(text))
 	defer r.editorTyped.Store(false)
 	stdin := r.keyboard.claim()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/signal"
 	"sync"
@@ -29,7 +31,13 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 	if name, err := home.State("history"); err == nil {
 		config.History, config.RustHistory = name, home.RustData("sh_history")
 	}
-	prompt := repl.New(config)
+	asker := &promptAsker{dir: func() string { return s.Dir() }}
+	config.Ask = func(ctx context.Context, words string, stdout, stderr io.Writer) int {
+		defer findDrafts(s.Sources) // The prompt counts the model's too.
+		return asker.ask(ctx, words, stdout, stderr)
+	}
+	prompt, modelLimits := repl.New(config), a.Limits
+	a.Source.DemoTransport = sharedDemo(sync.OnceValues(source.DemoServer))
 	a.Confirm = prompt.Confirm
 	if a.Shell = append(a.Shell, prompt.Options()...); !timed {
 		a.Limits.Timeout = 0
@@ -38,6 +46,8 @@ func (a *app) runREPL(ctx context.Context, timed bool) error {
 	if err != nil {
 		return err
 	}
+	asker.options = a.Options
+	asker.options.Limits = modelLimits
 	fmt.Fprintf(os.Stderr, "lx %s: /kb is %s. Type help for the commands, or exit.\n", version(), screen.Inert(s.Sources.Label()))
 	findDrafts(s.Sources)
 	status := prompt.Run(ctx, watched{s})
@@ -60,6 +70,17 @@ func (a *app) openOrDemo(ctx context.Context) (*session.Session, error) {
 	note("you are not logged in, so this is the demo; run 'lx login', or pass --path DIR")
 	a.Source.Demo = true
 	return session.Open(ctx, a.Options)
+}
+
+// sharedDemo is one copy of the demo for the person and the model, so that the model sees what they push. It starts when it is first called.
+type sharedDemo func() (http.RoundTripper, error)
+
+func (d sharedDemo) RoundTrip(request *http.Request) (*http.Response, error) {
+	server, err := d()
+	if err != nil {
+		return nil, err
+	}
+	return server.RoundTrip(request)
 }
 
 // findDrafts reads the saved drafts for the first prompt. With a new token that

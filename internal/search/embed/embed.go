@@ -17,7 +17,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"lx/internal/base/modelapi"
 )
 
 const (
@@ -45,9 +46,7 @@ func New(settings Settings) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A redirect would take the texts to a server that the user has not named.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Endpoint{settings, address, http.Client{CheckRedirect: stay}, 250 * time.Millisecond}, nil
+	return &Endpoint{settings, address, modelapi.Client(), 250 * time.Millisecond}, nil
 }
 
 // Name is the model's.
@@ -109,15 +108,7 @@ func (e *Endpoint) call(ctx context.Context, texts []string) ([][]float32, error
 // failure is one short line with no secret, whatever the server has said.
 func (e *Endpoint) failure(what string, cause error) error {
 	if cause != nil {
-		said := cause.Error()
-		password, _ := e.address.User.Password()
-		for _, secret := range []string{e.settings.Key, password, e.address.RawQuery} {
-			if secret != "" {
-				said = strings.ReplaceAll(said, secret, "…")
-			}
-		}
-		said = strings.Join(strings.FieldsFunc(said, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-		what += fmt.Sprintf(": %.200s", said)
+		what += ": " + modelapi.Quote(cause.Error(), e.settings.Key, e.address)
 	}
 	return fmt.Errorf("the embeddings server at %s %s", e.address.Host, what)
 }

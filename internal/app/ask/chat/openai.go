@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// replyOfOpenAI sends no limit on the reply's length, since servers differ on its name. It stops reading instead.
+func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Reply, err error) {
+	config := openai.DefaultConfig(c.settings.Key)
+	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = "", transport{c}, maxStreamBytes
+	events, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, c.openAIRequest(request))
+	if err != nil {
+		return reply, err
+	}
+	defer events.Close()
+	var text, reasoning strings.Builder
+	calls, finished := openAICalls{at: map[int]int{}}, false
+	for !reply.Cut || finished {
+		var event openai.ChatCompletionStreamResponse
+		if event, err = events.Recv(); err != nil {
+			break
+		}
+		if event.Usage != nil {
+			reply.Usage = Usage{event.Usage.PromptTokens, event.Usage.CompletionTokens}
+		}
+		if len(event.Choices) == 0 || finished {
+			continue
+		}
+		delta, reason := event.Choices[0].Delta, event.Choices[0].FinishReason
+		if piece := delta.Content + delta.Refusal; piece != "" {
+			text.WriteString(piece)
+			request.OnText(piece)
+		}
+		reasoning.WriteString(delta.ReasoningContent)
+		for _, piece := range delta.ToolCalls {
+			calls.add(&reply, piece)
+			reply.grow(request, piece.Function.Arguments)
+		}
+		reply.grow(request, delta.Content, delta.Refusal, delta.ReasoningContent)
+		finished = reason != "" && reason != openai.FinishReasonNull
+		reply.Cut = reply.Cut || reason == openai.FinishReasonLength
+		reply.Declined = reason == openai.FinishReasonContentFilter
+	}
+	reply.Role, reply.Text, reply.Reasoning = Assistant, text.String(), reasoning.String()
+	for i := range reply.Calls {
+		reply.Calls[i].Arguments = string(calls.arguments[i])
+	}
+	if refusal, ok := errors.AsType[*openai.APIError](err); ok {
+		return reply, c.classify(0, refusal.Type, refusal.Message)
+	} else if finished || err == nil {
+		return reply, nil // Only the count of tokens can be missing.
+	} else if errors.Is(err, io.EOF) {
+		return reply, c.cutOff()
+	}
+	return reply, err
+}
+
+// openAICalls puts calls together from their pieces.
+type openAICalls struct {
+	// at has the place in the reply of the call with each index.
+	at        map[int]int
+	arguments [][]byte
+}
+
+// add takes a piece with a new id for a new call, since some servers give no index, or the same to all.
+func (o *openAICalls) add(reply *Reply, piece openai.ToolCall) {
+	index := *cmp.Or(piece.Index, new(0))
+	place, known := o.at[index]
+	if !known || piece.ID != "" && reply.Calls[place].ID != "" && piece.ID != reply.Calls[place].ID {
+		place, o.at[index] = len(reply.Calls), len(reply.Calls)
+		reply.Calls, o.arguments = append(reply.Calls, Call{}), append(o.arguments, nil)
+	}
+	call := &reply.Calls[place]
+	call.ID, call.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Name, piece.Function.Name)
+	o.arguments[place] = append(o.arguments[place], piece.Function.Arguments...)
+}
+
+func (c *Client) openAIRequest(request Request) openai.ChatCompletionRequest {
+	tool := openai.FunctionDefinition{Name: ToolName, Description: request.ToolDescription, Parameters: json.RawMessage(toolSchema)}
+	wire := openai.ChatCompletionRequest{
+		Model: c.settings.Model, StreamOptions: &openai.StreamOptions{IncludeUsage: true},
+		Tools:    []openai.Tool{{Type: openai.ToolTypeFunction, Function: &tool}},
+		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: request.System}},
+	}
+	if request.NoCalls {
+		wire.ToolChoice = "none"
+	}
+	for _, m := range request.Messages {
+		message := openai.ChatCompletionMessage{Role: string(m.Role), Content: m.Text, ReasoningContent: m.Reasoning}
+		var results []openai.ChatCompletionMessage
+		for _, call := range m.Calls {
+			message.ToolCalls = append(message.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: ToolName, Arguments: call.sendable()}})
+			results = append(results, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: call.ID, Content: call.Result})
+		}
+		wire.Messages = append(append(wire.Messages, message), results...)
+	}
+	return wire
+}

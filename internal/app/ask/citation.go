@@ -1,0 +1,175 @@
+package ask
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"lx/internal/edit/git"
+	"lx/internal/search/link"
+	"lx/internal/search/passage"
+	"lx/vfs"
+)
+
+// Citation is a place that an answer names.
+type Citation struct {
+	// Text is as the model wrote it, and Path is empty unless that is a file of the knowledge base.
+	Text     string `json:"text"`
+	Path     string `json:"path,omitempty"`
+	Verified bool   `json:"verified"`
+	Problem  string `json:"problem,omitempty"`
+
+	// address is set for a link, and name for a path.
+	address, name string
+	anchor        string
+	lines         []lineRange
+	// end is the offset in the answer at which a mark goes.
+	end int
+}
+
+// lineRange counts from 1, and includes last.
+type lineRange struct{ first, last int }
+
+// longestPath bounds how far before its extension the start of a path is looked for.
+const longestPath = 400
+
+// finder finds the citations in a text. A path may hold spaces, and Chinese
+// has none around it, so only the files can tell where one starts.
+type finder struct {
+	view *vfs.View
+	// dirs are what a relative path may start from, and named the pages that may be cited by the end of their path alone.
+	dirs, named []string
+	pattern     *regexp.Regexp
+}
+
+func newFinder(view *vfs.View, dirs, named []string) finder {
+	const (
+		address   = "(https?://(?:[^\\s<>\"`()\\[\\]，。、；：！？（）「」【】“”]|\\([^\\s()]*\\))+)"
+		extension = `((?:\.[A-Za-z][A-Za-z0-9]{0,7})+\b)`
+		span      = `L?\d+(?:[-–]L?\d+)?`
+		place     = `(?:(?::|#L)(` + span + `(?:,` + span + `)*)\b|#([\pL\pN_%-]+))?`
+	)
+	return finder{view, dirs, named, regexp.MustCompile(address + "|" + extension + place)}
+}
+
+// inProse passes over blocks of code, which hold commands and diagrams.
+func (f finder) inProse(text string) (found []Citation) {
+	offset, fence := 0, ""
+	for line := range strings.Lines(text) {
+		start := strings.TrimSpace(line)
+		marks := start[:len(start)-len(strings.TrimLeft(start, "`~"))]
+		switch {
+		case fence == "" && len(marks) >= 3 && !strings.Contains(start[len(marks):], "`"):
+			fence = marks
+		case fence != "" && marks == start && strings.HasPrefix(marks, fence):
+			fence = ""
+		case fence == "":
+			for _, c := range f.inLine(line) {
+				c.end += offset
+				found = append(found, c)
+			}
+		}
+		offset += len(line)
+	}
+	return found
+}
+
+func (f finder) inLine(line string) (found []Citation) {
+	from := 0
+	for _, m := range f.pattern.FindAllStringSubmatchIndex(line, -1) {
+		c, start, end := Citation{}, m[0], m[1]
+		if m[2] >= 0 {
+			end = start + len(strings.TrimRight(line[start:end], ".,;:!?*'"))
+			c.address, c.anchor, _ = strings.Cut(line[start:end], "#")
+		} else {
+			from = max(from, m[4]-longestPath)
+			start, c.Path = f.pathBefore(line[from:m[5]], m[4]-from)
+			start += from
+			c.name = line[start:m[5]]
+			if m[6] >= 0 {
+				c.lines = parseLines(line[m[6]:m[7]])
+			} else if m[8] >= 0 {
+				c.anchor = line[m[8]:m[9]]
+			}
+			if c.Path == "" && !looksCited(c, line[m[4]:m[5]]) {
+				continue
+			}
+		}
+		c.Text, c.anchor = line[start:end], link.Unescape(c.anchor)
+		c.end, from = len(line)-len(strings.TrimLeft(line[end:], "`>)]*")), end
+		found = append(found, c)
+	}
+	return found
+}
+
+// looksCited reports whether a name that no file has is still meant for one, and is not such as Node.js or example.com:8080.
+func looksCited(c Citation, extension string) bool {
+	if c.name == extension || slices.ContainsFunc([]string{"/tmp/", "/skills/", "/home/", "~/"}, func(dir string) bool { return strings.HasPrefix(c.name, dir) }) {
+		return false
+	}
+	return passage.IsPage(c.name) || passage.IsDocument(c.name) || strings.HasPrefix(c.name, git.MountPoint+"/") ||
+		strings.Contains(c.name, "/") && len(c.lines) > 0
+}
+
+// pathBefore returns where the longest path that ends a text starts, and its file. With no file, it is where the last word does.
+func (f finder) pathBefore(text string, extension int) (start int, file string) {
+	quoted := strings.LastIndexByte(text, '`') + 1
+	for i := quoted; i < extension; i++ {
+		before, _ := utf8.DecodeLastRuneInString(text[:i])
+		inWord := before < utf8.RuneSelf && (unicode.IsLetter(before) || unicode.IsDigit(before) || strings.ContainsRune("/.-", before))
+		if !inWord && utf8.RuneStart(text[i]) && text[i] != ' ' {
+			if file := f.resolve(text[i:]); file != "" {
+				return i, file
+			}
+		}
+	}
+	word := strings.TrimRightFunc(text, func(r rune) bool {
+		return !unicode.IsSpace(r) && !strings.ContainsRune("`([<\"'*“（「【：，。、；", r)
+	})
+	return len(word), ""
+}
+
+// resolve returns the file of the knowledge base that a name stands for, or "".
+func (f finder) resolve(name string) string {
+	for _, name := range slices.Compact([]string{name, link.Unescape(name)}) {
+		tries := []string{path.Clean(name)}
+		for _, dir := range f.dirs {
+			tries = append(tries, path.Join(dir, name))
+		}
+		for _, try := range tries {
+			if f.isFile(try) {
+				return try
+			}
+		}
+		if at := slices.IndexFunc(f.named, func(whole string) bool { return strings.HasSuffix(whole, "/"+name) }); at >= 0 {
+			return f.named[at]
+		}
+	}
+	return ""
+}
+
+func (f finder) isFile(name string) bool {
+	if !strings.HasPrefix(name, git.MountPoint+"/") {
+		return false
+	}
+	info, err := f.view.Stat(name)
+	return err == nil && !info.IsDir()
+}
+
+func parseLines(text string) (ranges []lineRange) {
+	for span := range strings.SplitSeq(strings.NewReplacer("L", "", "–", "-").Replace(text), ",") {
+		first, last, isRange := strings.Cut(span, "-")
+		if !isRange {
+			last = first
+		}
+		var r lineRange
+		r.first, _ = strconv.Atoi(first) // A number that is too large is still past the end.
+		r.last, _ = strconv.Atoi(last)
+		ranges = append(ranges, r)
+	}
+	return ranges
+}
