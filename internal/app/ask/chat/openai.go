@@ -1,11 +1,14 @@
 package chat
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -14,7 +17,7 @@ import (
 // replyOfOpenAI sends no limit on the reply's length, since servers differ on its name. It stops reading instead.
 func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Reply, err error) {
 	config := openai.DefaultConfig(c.settings.Key)
-	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = "", transport{c}, maxStreamBytes
+	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = "", dataOnly{transport{c}}, maxStreamBytes
 	events, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, c.openAIRequest(request))
 	if err != nil {
 		return reply, err
@@ -60,6 +63,37 @@ func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Repl
 		return reply, c.cutOff()
 	}
 	return reply, err
+}
+
+// dataOnly leaves out a stream's comments, which keep it alive. After one, the library cannot read an error that the stream reports.
+type dataOnly struct{ transport }
+
+func (d dataOnly) Do(request *http.Request) (*http.Response, error) {
+	response, err := d.transport.Do(request)
+	if err == nil {
+		response.Body = &dataLines{Closer: response.Body, lines: bufio.NewReader(response.Body)}
+	}
+	return response, err
+}
+
+type dataLines struct {
+	io.Closer
+	lines  *bufio.Reader
+	unread []byte
+}
+
+func (d *dataLines) Read(p []byte) (int, error) {
+	for len(d.unread) == 0 {
+		line, err := d.lines.ReadBytes('\n')
+		if err != nil {
+			return 0, err
+		} else if bytes.HasPrefix(line, []byte("data:")) {
+			d.unread = append(line, '\n')
+		}
+	}
+	n := copy(p, d.unread)
+	d.unread = d.unread[n:]
+	return n, nil
 }
 
 // openAICalls puts calls together from their pieces.
