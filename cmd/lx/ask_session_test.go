@@ -17,12 +17,12 @@ func TestAskCarriesAConversationOn(t *testing.T) {
 	withBothProviders(t, func(a *asker) {
 		a.ask("--session s First", chattest.Run("cat hr/leave.md"), says("Five.")).exits(0)
 		a.ask("--session s Lost", chattest.Reply{Status: 401}).exits(1)
-		r := a.ask("--session s Second", says("As hr/leave.md:5 says.")).exits(0)
+		r := a.ask("--session s Second", says("As hr/leave.md:5 says.")).exits(0, "!note")
 		if got := strings.Join(r.last().Questions, ","); got != "First,Second" || strings.Contains(r.stdout, "unverified") {
 			a.Errorf("questions %q, and the answer %q", got, r.stdout)
 		}
 		for _, args := range []string{"Alone", "--session other Alone", "--session s --new Alone"} {
-			r := a.ask(args, says("As hr/leave.md:5 says.")).exits(0)
+			r := a.ask(args, says("As hr/leave.md:5 says.")).exits(0, "does not come from your pages")
 			holds(a.T, r.last().Body+r.stdout, "!First", "[unverified: hr/leave.md:5: that line was not read]")
 		}
 	})
@@ -54,6 +54,21 @@ func TestAskIsToldOfChangesByHand(t *testing.T) {
 	a.ask(ask, slow).exits(0, "changed nothing")
 	a.sh("git restore hr/leave.md")
 	holds(t, a.ask(ask, says("Seen.")).exits(0).question(), "{+Later.↵+}", "hr/leave.md: its draft is discarded")
+}
+
+// A draft that the model makes vanish has no author left to go by.
+func TestAskShowsADraftThatItHasRemoved(t *testing.T) {
+	t.Parallel()
+	a := newAsker(t, "openai")
+	const ask = "--json --session s --write draft Q"
+	a.sh("edit hr/leave.md five ten; echo Mine. > a.md; echo Ours. > b.md; echo Back. > c.md; echo More. >> 手册/网关.md")
+	holds(t, a.ask(ask, says("Seen.")).exits(0).question(), "not yet pushed", "[-five-]{+ten+}", "a.md: new")
+	_, events := a.ask(ask, chattest.Run("edit hr/leave.md 'ten un' 'five un'; rm a.md c.md; mv b.md d.md; mv 手册 manual", "echo Back. > c.md"), says("Done.")).exits(0).events()
+	if got := strings.Join(events["diff"].Undone, " "); got != "/kb/a.md /kb/hr/leave.md" {
+		t.Errorf("undone: %s", got)
+	}
+	holds(t, events["diff"].Text, "[-ten-]{+five+}", "a.md: deleted", "d.md: moved from b.md", "manual: moved from 手册", "!网关", "!c.md")
+	holds(t, a.ask(ask, says("Fine.")).exits(0).question(), "!<changes>")
 }
 
 func TestAskStoresAConversation(t *testing.T) {

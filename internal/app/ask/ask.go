@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -76,7 +75,9 @@ func capReached(reason, what, flag string, status int) *Stop {
 type turn struct {
 	Config
 	*Conversation
-	shell        *session.Session
+	shell *session.Session
+	// lasting outlives Ctrl-C for a moment, so that what the model has changed can still be shown.
+	lasting      context.Context
 	system, tool string
 	secrets      secrets
 	steps        int
@@ -85,14 +86,15 @@ type turn struct {
 	room int
 	// dirs are where commands have run, and named the pages that they have named or found.
 	dirs, named []string
-	// byHand is what the person has changed, and undone those of its paths that the model has changed back.
+	// byHand is what the person has changed since the last turn.
 	byHand []change
-	undone map[string]bool
+	// touched has the paths that the model has changed, and undone those where that has taken back another's change.
+	touched, undone map[string]bool
 }
 
 // Ask has the model answer a question, and adds the turn to the conversation. The caller emits the end.
 func Ask(ctx context.Context, config Config, conversation *Conversation, question string) End {
-	t := &turn{Config: config, Conversation: conversation, undone: map[string]bool{}}
+	t := &turn{Config: config, Conversation: conversation, touched: map[string]bool{}, undone: map[string]bool{}}
 	end := EndOf(t.run(draft.WithAuthor(ctx, config.author()), question))
 	conversation.trim()
 	end.Steps, end.Usage = t.steps, t.used
@@ -103,9 +105,9 @@ func (t *turn) run(ctx context.Context, question string) (err error) {
 	if question, err = withSkill(question); err != nil {
 		return err
 	}
-	// The shell outlasts Ctrl-C, so that what the model has changed can still be shown.
 	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	t.lasting = lasting
 	if t.shell, err = openShell(lasting, t.Session); err != nil {
 		return err
 	}
@@ -122,7 +124,7 @@ func (t *turn) run(ctx context.Context, question string) (err error) {
 	}
 	t.secrets, t.dirs = secretsOf(t.Session.Source, t.shell.Sources), []string{t.shell.Dir(), cmp.Or(t.Dir, t.shell.Dir())}
 	t.system, t.tool = t.secrets.hide(ctx, instructions(t.shell.Sources.Write())), t.secrets.hide(ctx, t.Describe(t.shell, t.Caps.Output))
-	if label := t.shell.Sources.Label(); label != t.Sources {
+	if label := labelOf(t.shell.Sources); label != t.Sources {
 		t.Sources, t.Files = label, nil // The same paths are other files now.
 	}
 	before, err := t.look(ctx, t.Files, nil)
@@ -144,6 +146,15 @@ func (t *turn) run(ctx context.Context, question string) (err error) {
 		t.Messages = append(t.Messages, chat.Message{Role: chat.Assistant, Text: "(I was stopped before I could answer.)"})
 	}
 	return cmp.Or(t.finish(lasting, before), err)
+}
+
+// labelOf tells sets of sources apart, even folders of one name.
+func labelOf(sources source.Set) string {
+	label := sources.Label()
+	for _, s := range sources {
+		label += "\n" + s.Folder
+	}
+	return label
 }
 
 // windUp is how long a turn may take to list its changes after Ctrl-C.
@@ -257,16 +268,22 @@ func (t *turn) call(ctx context.Context, call *chat.Call) {
 		result.Status = 2
 		result.Remark("%v", err)
 	} else {
-		result = session.Capture{Session: t.shell, Budget: t.Caps.Output, Lasting: true, Die: t.Die}.Run(ctx, shell.Script{Text: script})
-		result.Stderr = strings.TrimSuffix(result.Stderr, t.shell.DraftNote()) // To push is not the model's business.
-		t.notePages(ctx, script, result.Stdout)
-		for _, name := range t.newlyUndone(ctx) {
-			result.Remark("note: this has undone what the person changed by hand in %s; put that back, unless they asked for this", name)
-		}
+		result = t.runScript(ctx, script)
 	}
 	result.Stdout, result.Stderr = t.secrets.hide(ctx, result.Stdout), t.secrets.hide(ctx, result.Stderr)
 	call.Result, call.Failed = strings.ToValidUTF8(result.Text(), "\uFFFD"), result.Status != 0
 	t.Emit(Output{t.steps, result})
+}
+
+func (t *turn) runScript(ctx context.Context, script string) session.Result {
+	undone := t.watchWrites()
+	result := session.Capture{Session: t.shell, Budget: t.Caps.Output, Lasting: true, Die: t.Die}.Run(ctx, shell.Script{Text: script})
+	result.Stderr = strings.TrimSuffix(result.Stderr, t.shell.DraftNote()) // To push is not the model's business.
+	for _, name := range undone() {
+		result.Remark("note: this has undone what the person changed by hand in %s; put that back, unless they asked for this ('git reflog' has what was removed)", name)
+	}
+	t.notePages(ctx, script, result.Stdout)
+	return result
 }
 
 // scriptOf returns a call's command, or else what the model wrote in its place.
@@ -278,37 +295,4 @@ func scriptOf(call chat.Call) (string, error) {
 		return call.Arguments, errors.New(`the arguments must be a JSON object such as {"command": "ls"}`)
 	}
 	return arguments.Command, nil
-}
-
-// finish shows what the model has changed, and remembers the files as it leaves them.
-func (t *turn) finish(ctx context.Context, before files) error {
-	after, err := t.look(ctx, before, t.named)
-	if err != nil {
-		return fmt.Errorf("the drafts cannot be listed: %w", err)
-	}
-	var own []change
-	for _, c := range t.compare(ctx, before, after) {
-		if before[c.path].Own || after[c.path].Own {
-			own = append(own, c)
-		} else if earlier, known := before[c.path]; known {
-			after[c.path] = earlier // Someone has changed it meanwhile, which the next turn must tell.
-		} else {
-			delete(after, c.path)
-		}
-	}
-	t.Files = after
-	if t.shell.Sources.Write() == source.WriteDraft {
-		diff := Diff{Files: []string{}, Text: wordDiff(ctx, own), Undone: []string{}}
-		for _, c := range own {
-			diff.Files = append(diff.Files, c.path)
-		}
-		for name, still := range t.undone {
-			if still {
-				diff.Undone = append(diff.Undone, name)
-			}
-		}
-		slices.Sort(diff.Undone)
-		t.Emit(diff)
-	}
-	return nil
 }

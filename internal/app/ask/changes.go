@@ -1,7 +1,6 @@
 package ask
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -35,16 +35,35 @@ type files map[string]version
 
 // version is a file at one time. Its JSON is stored.
 type version struct {
-	// Draft stands for its draft, if it has one. Own says that the model has had a hand in that, and From where it has moved the file from.
+	// Draft is the mark of its draft, if it has one, and ID that draft's id, which a move keeps.
 	Draft string `json:"draft,omitempty"`
-	Own   bool   `json:"own,omitempty"`
-	From  string `json:"from,omitempty"`
+	ID    string `json:"id,omitempty"`
 	// Sum is empty if the file was not read, and Text is nil if it is not kept.
 	Sum  string `json:"sum,omitempty"`
 	Text []byte `json:"text,omitzero"`
 	Gone bool   `json:"gone,omitempty"`
 
 	draft placedDraft
+}
+
+// same goes by the texts where both were read, since a push changes no text.
+func (v version) same(other version) bool {
+	if v.Gone || other.Gone {
+		return v.Gone == other.Gone
+	} else if v.Sum != "" && other.Sum != "" {
+		return v.Sum == other.Sum
+	}
+	return v.Draft == other.Draft
+}
+
+// atOrAbove reports whether a set has a path, or a directory that holds it.
+func atOrAbove(set map[string]bool, name string) bool {
+	for ; name != "/"; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // placedDraft is a draft with the set that holds it, and the path that the source has its file at.
@@ -54,7 +73,11 @@ type placedDraft struct {
 	from string
 }
 
+// mark differs after any change to the draft.
+func (d placedDraft) mark() string { return home.Key(string(d.Content), d.from, fmt.Sprint(d.Deleted)) }
+
 // draftsOf returns the drafts that change something, by the paths that the shell shows.
+// Among several sources, one that is down stops no other.
 func draftsOf(ctx context.Context, sources source.Set) (map[string]placedDraft, error) {
 	all := map[string]placedDraft{}
 	for _, s := range sources {
@@ -62,12 +85,12 @@ func draftsOf(ctx context.Context, sources source.Set) (map[string]placedDraft, 
 			continue
 		}
 		overlay, root := s.Overlay.Bind(ctx).(*vfs.Overlay), git.MountPoint+s.Dir()
-		if err := overlay.Drafts().Refresh(); err != nil {
+		if err := overlay.Drafts().Refresh(); err != nil && len(sources) == 1 {
 			return nil, err
 		}
 		for _, d := range overlay.Drafts().All() {
 			from, shown, err := overlay.Paths(d)
-			if errors.Is(err, fs.ErrNotExist) || !d.Changes() {
+			if errors.Is(err, fs.ErrNotExist) || !d.Changes() || err != nil && len(sources) > 1 {
 				continue
 			} else if err != nil {
 				return nil, err
@@ -111,8 +134,8 @@ func (t *turn) look(ctx context.Context, earlier files, named []string) (files, 
 	now, own, others := files{}, []string{}, []string{}
 	for _, name := range slices.Sorted(maps.Keys(drafts)) {
 		d := drafts[name]
-		v := version{Draft: home.Key(string(d.Content), d.from, fmt.Sprint(d.Deleted)), From: d.from, Gone: d.Deleted, draft: d}
-		if v.Own = slices.Contains(d.Authors.List(), t.author()); v.Own {
+		v := version{Draft: d.mark(), ID: d.ID, Gone: d.Deleted, draft: d}
+		if t.touched[name] {
 			own = append(own, name)
 		} else {
 			others = append(others, name)
@@ -129,7 +152,7 @@ func (t *turn) look(ctx context.Context, earlier files, named []string) (files, 
 		read[name] = true
 		if v.Gone || v.Draft != "" && v.draft.Content == "" || room <= 0 && v.Draft != "" {
 			continue
-		} else if len(now)-len(drafts) >= maxWatched && v.Draft == "" && was.Draft == "" {
+		} else if v.Draft == "" && was.Draft == "" && (len(now)-len(drafts) >= maxWatched || was.Sum == "" && view.Cold(name)) {
 			continue
 		}
 		text, err := readPage(view, name)
@@ -162,37 +185,55 @@ type change struct {
 
 // compare lists the changes by path. A file that was not known earlier is compared with what its draft started from.
 func (t *turn) compare(ctx context.Context, earlier, now files) (changes []change) {
-	view, movedFrom := t.files(ctx), map[string]bool{}
-	for _, v := range now {
-		movedFrom[v.From] = true
+	view, moves, movedFrom := t.files(ctx), movesBetween(earlier, now), map[string]bool{}
+	for _, from := range moves {
+		movedFrom[from] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(now)) {
-		v := now[name]
-		was, known := earlier[name]
+		v, from := now[name], moves[name]
+		was, known := earlier[cmp.Or(from, name)]
 		c := change{path: name, before: was.Text, after: v.Text}
-		switch same := was.Sum == v.Sum && (v.Sum != "" || was.Draft == v.Draft) || was.Draft == v.Draft && (was.Sum == "" || v.Sum == ""); {
-		case v.Gone && (was.Gone || movedFrom[name] || !known && v.Draft == ""), known && was.Gone == v.Gone && same, !known && v.Draft == "":
+		switch {
+		case from != "" && path.Base(from) == path.Base(name) && atOrAbove(movedFrom, path.Dir(from)) && was.same(v):
+			continue // It has only gone with its directory.
+		case from != "":
+			c.what = "moved from " + shortPath(from)
+		case known && was.same(v), !known && v.Draft == "", v.Gone && atOrAbove(movedFrom, name):
 			continue
 		case v.Gone:
 			c.what, c.after = "deleted", []byte{}
-		case v.draft.Dir && v.From == "":
+		case v.draft.Dir:
 			continue // Its files are listed.
 		case was.Gone || !known && v.draft.IsNew():
 			c.what, c.before = "new", []byte{}
-		case v.From != was.From && v.From != "":
-			c.what, c.before = "moved from "+shortPath(v.From), earlier[v.From].Text
-		case was.Draft != "" && v.Draft == "":
+		case was.Draft != "" && v.Draft == "" && !t.touched[name]:
 			c.what = "its draft is discarded, or pushed with further changes"
 		}
 		if c.before == nil && was.Draft == "" && v.draft.Base != "" {
 			c.before, _ = v.draft.set.Read(v.draft.Base) // Without it, the change is only named.
 		}
-		if c.after == nil && v.draft.Content != "" && c.before != nil && (v.Own || len(changes) < maxToldFiles) {
+		if c.after == nil && v.draft.Content != "" && c.before != nil && (t.touched[name] || len(changes) < maxToldFiles) {
 			c.after, _ = readPage(view, name)
 		}
 		changes = append(changes, c)
 	}
 	return changes
+}
+
+// movesBetween returns the earlier path of each draft that has another now.
+func movesBetween(earlier, now files) map[string]string {
+	paths, moves := map[string]string{}, map[string]string{}
+	for name, was := range earlier {
+		if was.ID != "" {
+			paths[was.ID] = name
+		}
+	}
+	for name, v := range now {
+		if from := cmp.Or(paths[v.ID], v.draft.from); from != "" && from != name && !v.Gone {
+			moves[name] = from
+		}
+	}
+	return moves
 }
 
 // changedByHand is what has changed since the last turn. Before the first, that is the drafts of others.
@@ -222,56 +263,4 @@ func wordDiff(ctx context.Context, changes []change) string {
 		}
 	}
 	return text.String()
-}
-
-// newlyUndone returns the files in which the last command has changed back what the person had changed.
-func (t *turn) newlyUndone(ctx context.Context) (names []string) {
-	if t.shell.Sources.Write() == source.WriteNone || len(t.byHand) == 0 {
-		return nil
-	}
-	drafts, _ := draftsOf(ctx, t.shell.Sources) // The end of the turn reports an error.
-	view := t.files(ctx)
-	for _, c := range t.byHand[:min(len(t.byHand), maxToldFiles)] {
-		text, err := readPage(view, c.path)
-		if c.before == nil || c.after == nil || err != nil && !vfs.IsMissing(err) {
-			continue
-		}
-		for _, d := range drafts {
-			if err != nil && cmp.Or(d.from, "/") == c.path {
-				text = c.after // It has only moved.
-			}
-		}
-		undone := undoes(ctx, c, text)
-		if undone && !t.undone[c.path] {
-			names = append(names, c.path)
-		}
-		t.undone[c.path] = undone
-	}
-	return names
-}
-
-// undoes reports whether a text has some part of a change as it was before: its old lines are back, and its new ones gone.
-func undoes(ctx context.Context, c change, text []byte) bool {
-	count := func(text []byte) map[string]int {
-		counts := map[string]int{}
-		for line := range bytes.Lines(text) {
-			counts[string(bytes.TrimSpace(line))]++
-		}
-		return counts
-	}
-	before, after, now := count(c.before), count(c.after), count(text)
-	d, since := linediff.Compare(ctx, c.before, c.after, linediff.Options{}), linediff.Compare(ctx, c.after, text, linediff.Options{})
-	return slices.ContainsFunc(d.Changes, func(part linediff.Change) (undone bool) {
-		for line := range count(slices.Concat(d.Old.Lines(part.Old), []byte("\n"), d.New.Lines(part.New))) {
-			if line != "" && before[line] != after[line] {
-				if undone = now[line] == before[line]; !undone {
-					return false
-				}
-			}
-		}
-		// Lines that were added, and are now worded otherwise, have been edited and not taken out.
-		return undone && (part.Old.Start < part.Old.End || !slices.ContainsFunc(since.Changes, func(later linediff.Change) bool {
-			return later.Old.Start < part.New.End && part.New.Start < later.Old.End && later.New.Start < later.New.End
-		}))
-	})
 }

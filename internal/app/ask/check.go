@@ -81,7 +81,7 @@ func (t *turn) checkAnswer(ctx context.Context, text string) Answer {
 		}
 	}
 	named := slices.Concat(t.named, slices.Sorted(maps.Keys(k.changed)), slices.Sorted(maps.Keys(t.Files)))
-	answer, from := Answer{Citations: []Citation{}}, 0
+	answer, from := Answer{Citations: []Citation{}, Unread: outputBytes(t.Messages) == 0}, 0
 	var marked strings.Builder
 	var cited []string
 	for _, c := range newFinder(k.view, t.dirs, named).inProse(text) {

@@ -20,7 +20,7 @@ import (
 //	{"sources":LABEL,
 //	 "messages":[{"role":"user"|"assistant","text":...,"reasoning":...,
 //	              "calls":[{"id":...,"name":...,"arguments":...,"result":...,"failed":true}]}],
-//	 "files":{PATH:{"draft":MARK,"own":true,"from":PATH,"sum":...,"text":BASE64,"gone":true}}}
+//	 "files":{PATH:{"draft":MARK,"id":...,"sum":...,"text":BASE64,"gone":true}}}
 //
 // It is replaced whole. Whoever reads it holds the lock beside it until they have written it again.
 const (

@@ -43,6 +43,8 @@ type Retry struct {
 type Answer struct {
 	Text      string     `json:"text"`
 	Citations []Citation `json:"citations"`
+	// Unread says that the model has run no command in the whole conversation.
+	Unread bool `json:"unread,omitempty"`
 }
 
 // Diff is what the model has changed in this turn.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"lx/commands/command"
 	"lx/internal/app/source"
@@ -39,24 +40,14 @@ func (g *gitGuard) check(ctx context.Context, c *command.Call) error {
 	}
 	author := draft.AuthorOf(ctx)
 	for _, arg := range c.Args[1:] {
-		if d, known := drafts[c.FS.Abs(arg)]; known && d.Authors.Only(author) && !slices.Contains(c.Args, "-C") {
+		if d, known := drafts[c.FS.Abs(arg)]; known && d.Authors.Only(author) && !strings.HasPrefix(c.Args[0], "-C") {
 			continue
 		}
 		for name, d := range drafts {
-			if !d.Authors.Only(author) && slices.Contains([]string{path.Base(arg), path.Base(trimMagic(arg))}, path.Base(name)) {
+			if !d.Authors.Only(author) && path.Base(arg) == path.Base(name) {
 				return fmt.Errorf("%s has a change that is not yours, which only a person may discard; to take back your own part, edit it", name)
 			}
 		}
 	}
 	return nil
-}
-
-// trimMagic is an operand without the prefix that git's paths may have, as in :(literal)name.
-func trimMagic(operand string) string {
-	for i := len(operand) - 1; i >= 0 && operand[0] == ':'; i-- {
-		if operand[i] == ')' || operand[i] == ':' {
-			return operand[i+1:]
-		}
-	}
-	return operand
 }

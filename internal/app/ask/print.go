@@ -56,6 +56,9 @@ func (p *Printer) Print(event Event) error {
 	case Answer:
 		p.endReply()
 		p.printFailed(e.Citations)
+		if e.Unread {
+			p.say("note: the model has run no command, so this answer does not come from your pages")
+		}
 	case Diff:
 		p.endRemark()
 		p.printDiff(e)

@@ -38,10 +38,10 @@ func (s secrets) hide(ctx context.Context, text string) string {
 		}
 	}
 	for _, one := range s.sources {
-		if one.Lexiang == nil || one.Endpoint == source.DemoEndpoint || text == "" {
+		if one.Lexiang == nil || one.Endpoint == source.DemoEndpoint || one.Options.Offline || text == "" {
 			continue
 		}
-		// A login's token changes as it is renewed. With an error there is none to hide.
+		// A login's token changes as it is renewed, which takes a call. With an error there is none to hide.
 		if hidden, err := one.Lexiang.Client().Redact(ctx, text); err == nil {
 			text = hidden
 		}

@@ -2,8 +2,10 @@ package ask
 
 import (
 	"bytes"
+	"iter"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -21,8 +23,9 @@ type showing struct {
 	command, output string
 	// words has the letters of the output, and rows the same with a newline after each line's.
 	words, rows string
-	// names says that the command or its output names the page that is being checked.
+	// names says that the command or its output names the page that is being checked, and hits has the hits in that page.
 	names bool
+	hits  map[int]string
 }
 
 func newShowing(command, output string) showing {
@@ -72,6 +75,9 @@ type page struct {
 func newPage(name string, text []byte, shown []showing, written bool) *page {
 	p := &page{name: name, text: text}
 	for line := range bytes.Lines(text) {
+		if start := bytes.TrimSpace(line); bytes.HasPrefix(start, []byte("```")) || bytes.HasPrefix(start, []byte("~~~")) {
+			line = nil // It names a language at most, which search does not show.
+		}
 		p.lines, p.plain = append(p.lines, letters(string(line))), append(p.plain, letters(string(passage.Uncluttered(line))))
 	}
 	for _, s := range shown {
@@ -79,33 +85,67 @@ func newPage(name string, text []byte, shown []showing, written bool) *page {
 			s = newShowing(s.command, s.command+"\n"+s.output)
 		}
 		s.names = mentions(strings.ReplaceAll(s.command, `\`, ""), name) || mentions(s.output, name)
+		s.hits = hitsIn(s.output, name)
 		p.shown = append(p.shown, s)
 	}
 	return p
 }
 
-// shownByName reports whether a step that names the page has shown a line, or a part that no other line has.
+// shownByName reports whether a step that names the page has shown a line, or a part that can be only that line's.
 func (p *page) shownByName(i int) bool {
 	return p.lines[i] != "" && slices.ContainsFunc(p.shown, func(s showing) bool {
 		return s.names && slices.ContainsFunc(slices.Compact([]string{p.lines[i], p.plain[i]}), func(line string) bool {
-			if len(line) < telling {
-				return line != "" && strings.Contains(s.rows, line+"\n") || len(line) >= telling/3 && strings.Contains(s.rows, line)
+			if line == "" {
+				return false
 			}
-			return strings.Contains(s.words, line) || p.partShown(i, line, s)
+			return strings.Contains(s.rows, line+"\n") || len(line) >= telling/3 && p.partShown(i, line, s.words) || hasPart(s.hits[i+1], line)
 		})
 	})
 }
 
-// partShown is for a long line, of which search and grep -o show a part.
-func (p *page) partShown(i int, line string, s showing) bool {
-	const part = 2 * telling
-	for start := 0; start+part <= len(line); start += telling / 2 {
-		piece := line[start : start+part]
-		if strings.Contains(s.words, piece) && !slices.ContainsFunc(p.lines, func(other string) bool { return other != p.lines[i] && strings.Contains(other, piece) }) {
+// partShown is for a line of which a command such as grep -o or cut has shown a part.
+func (p *page) partShown(i int, line, words string) bool {
+	for part := range parts(line, 2*telling) {
+		if strings.Contains(words, part) && !slices.ContainsFunc(p.lines, func(other string) bool { return other != p.lines[i] && strings.Contains(other, part) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// hasPart reports whether a hit, which gives a line's number, also has some of its words.
+func hasPart(hit, line string) bool {
+	for part := range parts(line, telling/2) {
+		if strings.Contains(hit, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// parts yields overlapping runs of a size that cover a line, or the line if it is shorter.
+func parts(line string, size int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := 0; start+size < len(line); start += size / 4 {
+			if !yield(line[start : start+size]) {
+				return
+			}
+		}
+		yield(line[max(0, len(line)-size):])
+	}
+}
+
+// hitsIn returns, by line number, the letters of what an output prints after NAME:LINE:, as search and grep do.
+func hitsIn(output, name string) map[int]string {
+	hits := map[int]string{}
+	for row := range strings.Lines(output) {
+		before, rest, _ := strings.Cut(row, path.Base(name)+":")
+		number, text, _ := strings.Cut(rest, ":")
+		if line, err := strconv.Atoi(number); err == nil && mentions(before+path.Base(name), name) {
+			hits[line] += letters(text)
+		}
+	}
+	return hits
 }
 
 // mostShown reports whether at least half of the lines with words have been shown. A long one needs no name beside it, as after cat *.
