@@ -49,6 +49,7 @@ func TestAskChecksCitations(t *testing.T) {
 		{"sed -n '3p;7p' limits.md", "limits.md:3 limits.md:5 limits.md:7 limits.md:9", "limits.md:3|limits.md:5" + unreadLine + "|limits.md:7|limits.md:9" + unreadLine},
 		{"cite hr/leave.md:5", "https://wiki.example/hr/leave#carry-over", "https://wiki.example/hr/leave#carry-over = that section was not read"},
 		{"grep -n five hr/leave.md; cite -m hr/leave.md:5", "[Leave](https://wiki.example/hr/leave#carry-over)", "https://wiki.example/hr/leave#carry-over"},
+		{"grep -Hn notice a/README.md; grep -Hn retired b/README.md", "b/README.md:3 b/README.md:4", "b/README.md:3" + unreadLine + "|b/README.md:4"},
 		{"seq 9999; cat hr/leave.md", "hr/leave.md:5", "hr/leave.md:5" + unreadLine},
 	} {
 		if got := strings.Join(a.verdicts(c.script, c.answer), "|"); got != c.want {

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"lx/internal/app/ask/chat"
-	"lx/internal/search/link"
 	"lx/internal/search/passage"
-	"lx/mdx"
 	"lx/vfs"
 )
 
@@ -30,9 +26,9 @@ func (t *turn) notePages(ctx context.Context, script, stdout string) {
 		}
 	}
 	var hits []string
-	for _, hit := range regexp.MustCompile(`(?m)^([^:\n]+):\d+:`).FindAllStringSubmatch(stdout, -1) {
-		if len(hits) < maxWatched && !slices.Contains(hits, hit[1]) {
-			hits, pages = append(hits, hit[1]), append(pages, f.resolve(hit[1]))
+	for row := range strings.Lines(stdout) {
+		if name, line, _ := hitOf(row); line > 0 && len(hits) < maxWatched && !slices.Contains(hits, name) {
+			hits, pages = append(hits, name), append(pages, f.resolve(name))
 		}
 	}
 	t.noteNamed(pages)
@@ -160,78 +156,4 @@ func (k checker) page(name string) (*page, error) {
 	}
 	k.pages[name] = newPage(name, passage.Clean(text), k.shown, k.changed[name])
 	return k.pages[name], nil
-}
-
-// wasRead asks for more than the title, which a listing shows too.
-func (p *page) wasRead() bool {
-	title, onlyTitle := letters(path.Base(p.name)), true
-	for i, line := range p.lines {
-		if line != "" && !strings.Contains(title, line) {
-			if onlyTitle = false; p.shownByName(i) {
-				return true
-			}
-		}
-	}
-	if onlyTitle {
-		return slices.ContainsFunc(p.shown, func(s showing) bool { return s.names })
-	}
-	return p.mostShown(0, len(p.lines))
-}
-
-func (p *page) linesProblem(r lineRange) string {
-	if r.first < 1 || r.last < r.first || r.last > len(p.lines) {
-		return "the page has no such line"
-	}
-	from, to := r.first-1, r.last
-	// A line with no words stands for those around it.
-	for !slices.ContainsFunc(p.lines[from:to], func(line string) bool { return line != "" }) && to-from < len(p.lines) {
-		from, to = max(from-1, 0), min(to+1, len(p.lines))
-	}
-	if p.mostShown(from, to) {
-		return ""
-	} else if r.first == r.last {
-		return "that line was not read"
-	}
-	return "those lines were not read"
-}
-
-func (p *page) sectionProblem(anchor string) string {
-	headings := passage.Headings(p.name, p.text)
-	at := headingAt(headings, anchor)
-	if at < 0 {
-		return "the page has no such heading"
-	}
-	lineAt := func(offset int) int { return strings.Count(string(p.text[:offset]), "\n") }
-	h := headings[at]
-	from, to, hasBody := lineAt(h.Body-1)+1, min(lineAt(h.End-1)+1, len(p.lines)), false
-	for i := from; i < to; i++ {
-		if hasBody = hasBody || p.lines[i] != ""; p.shownByName(i) {
-			return ""
-		}
-	}
-	if hasBody && p.mostShown(from, to) || !hasBody && p.mostShown(h.Line-1, h.Line) {
-		return ""
-	}
-	return "that section was not read"
-}
-
-// headingAt returns the index of the heading with an anchor, or -1. Letters and digits will do, as they do for section.
-func headingAt(headings []mdx.Heading, anchor string) int {
-	wanted, repeats, best, longest := letters(anchor), map[string]int{}, -1, 0
-	for i, h := range headings {
-		slug := link.Slug(passage.WithoutTags(passage.WithoutID(h)))
-		name := letters(slug)
-		if repeats[slug] > 0 {
-			name += strconv.Itoa(repeats[slug])
-		}
-		repeats[slug]++
-		if wanted == name || wanted == letters(h.ID) && h.ID != "" {
-			return i
-		}
-		// Chinese prose may go on with no space after the anchor.
-		if rest, ok := strings.CutPrefix(wanted, name); ok && rest != "" && rest[0] > '~' && len(name) > longest {
-			best, longest = i, len(name)
-		}
-	}
-	return best
 }

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"lx/internal/search/passage"
 )
 
 // What a command has opened says little of what the model saw: grep opens every page, and head shows a part.
@@ -23,6 +21,8 @@ type showing struct {
 	command, output string
 	// words has the letters of the output, and rows the same with a newline after each line's.
 	words, rows string
+	// runs has a mark for the hash of each short run of words. It rules out most lines of a long page with no search.
+	runs []bool
 	// names says that the command or its output names the page that is being checked, and hits has the hits in that page.
 	names bool
 	hits  map[int]string
@@ -30,10 +30,37 @@ type showing struct {
 
 func newShowing(command, output string) showing {
 	var rows strings.Builder
-	for line := range strings.Lines(strings.NewReplacer(`\n`, "\n", `\t`, " ").Replace(output) + "\n" + output) { // JSON escapes those.
+	unescaped := strings.NewReplacer(`\n`, "\n", `\t`, " ").Replace(output) // It may be JSON.
+	for line := range strings.Lines(strings.Join(slices.Compact([]string{output, unescaped}), "\n")) {
 		rows.WriteString(letters(line) + "\n")
 	}
-	return showing{command: command, output: output, words: strings.ReplaceAll(rows.String(), "\n", ""), rows: rows.String()}
+	s := showing{command: command, output: output, words: strings.ReplaceAll(rows.String(), "\n", ""), rows: rows.String()}
+	s.runs = make([]bool, 8*len(s.words)+1)
+	for i := 0; i+runSize <= len(s.words); i++ {
+		*s.mark(s.words[i:]) = true
+	}
+	return s
+}
+
+const runSize = 8
+
+// mark returns that of the run with which a text starts.
+func (s showing) mark(text string) *bool {
+	var hash uint64
+	for i := range runSize {
+		hash = hash*257 + uint64(text[i])
+	}
+	return &s.runs[hash%uint64(len(s.runs))]
+}
+
+// holds reports whether the output has some letters.
+func (s showing) holds(part string) bool {
+	for i := 0; i+runSize <= len(part); i++ {
+		if !*s.mark(part[i:]) {
+			return false
+		}
+	}
+	return strings.Contains(s.words, part)
 }
 
 // letters is a text's letters and digits, in lower case. They survive the ways in which commands lay a line out.
@@ -62,67 +89,6 @@ func endsInWord(text string) bool {
 	return strings.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }) != text
 }
 
-// page is a cited file, with what may have shown it.
-type page struct {
-	name string
-	text []byte
-	// lines has the letters of each line, and plain the same without the targets of links, as search shows it.
-	lines, plain []string
-	shown        []showing
-}
-
-// newPage takes the commands themselves as shown if the model may have written the page.
-func newPage(name string, text []byte, shown []showing, written bool) *page {
-	p := &page{name: name, text: text}
-	for line := range bytes.Lines(text) {
-		if start := bytes.TrimSpace(line); bytes.HasPrefix(start, []byte("```")) || bytes.HasPrefix(start, []byte("~~~")) {
-			line = nil // It names a language at most, which search does not show.
-		}
-		p.lines, p.plain = append(p.lines, letters(string(line))), append(p.plain, letters(string(passage.Uncluttered(line))))
-	}
-	for _, s := range shown {
-		if written && mentions(s.command, name) {
-			s = newShowing(s.command, s.command+"\n"+s.output)
-		}
-		s.names = mentions(strings.ReplaceAll(s.command, `\`, ""), name) || mentions(s.output, name)
-		s.hits = hitsIn(s.output, name)
-		p.shown = append(p.shown, s)
-	}
-	return p
-}
-
-// shownByName reports whether a step that names the page has shown a line, or a part that can be only that line's.
-func (p *page) shownByName(i int) bool {
-	return p.lines[i] != "" && slices.ContainsFunc(p.shown, func(s showing) bool {
-		return s.names && slices.ContainsFunc(slices.Compact([]string{p.lines[i], p.plain[i]}), func(line string) bool {
-			if line == "" {
-				return false
-			}
-			return strings.Contains(s.rows, line+"\n") || len(line) >= telling/3 && p.partShown(i, line, s.words) || hasPart(s.hits[i+1], line)
-		})
-	})
-}
-
-// partShown is for a line of which a command such as grep -o or cut has shown a part.
-func (p *page) partShown(i int, line, words string) bool {
-	for part := range parts(line, 2*telling) {
-		if strings.Contains(words, part) && !slices.ContainsFunc(p.lines, func(other string) bool { return other != p.lines[i] && strings.Contains(other, part) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// hasPart reports whether a hit, which gives a line's number, also has some of its words.
-func hasPart(hit, line string) bool {
-	for part := range parts(line, telling/2) {
-		if strings.Contains(hit, part) {
-			return true
-		}
-	}
-	return false
-}
-
 // parts yields overlapping runs of a size that cover a line, or the line if it is shorter.
 func parts(line string, size int) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -135,30 +101,31 @@ func parts(line string, size int) iter.Seq[string] {
 	}
 }
 
-// hitsIn returns, by line number, the letters of what an output prints after NAME:LINE:, as search and grep do.
-func hitsIn(output, name string) map[int]string {
-	hits := map[int]string{}
-	for row := range strings.Lines(output) {
-		before, rest, _ := strings.Cut(row, path.Base(name)+":")
-		number, text, _ := strings.Cut(rest, ":")
-		if line, err := strconv.Atoi(number); err == nil && mentions(before+path.Base(name), name) {
-			hits[line] += letters(text)
-		}
+// hitOf takes apart a row such as PATH:LINE:TEXT, which search and grep print. line is 0 for any other.
+func hitOf(row string) (name string, line int, text string) {
+	name, rest, _ := strings.Cut(row, ":")
+	number, text, found := strings.Cut(rest, ":")
+	if found && path.Ext(name) != "" {
+		line, _ = strconv.Atoi(number)
 	}
-	return hits
+	return name, line, text
 }
 
-// mostShown reports whether at least half of the lines with words have been shown. A long one needs no name beside it, as after cat *.
-func (p *page) mostShown(from, to int) bool {
-	all, shown := 0, 0
-	for i, line := range p.lines[from:to] {
-		if line == "" {
+// about returns what a step has shown that may be of a page. A hit in another page is not, whatever its words.
+func (s showing) about(name string, page []byte) showing {
+	var rest strings.Builder
+	hits := map[int]string{}
+	for row := range strings.Lines(s.output) {
+		if in, line, text := hitOf(row); line > 0 && mentions(in, name) {
+			hits[line] += letters(text)
+		} else if line > 0 && !bytes.Contains(page, []byte(in+":")) {
 			continue
 		}
-		all++
-		if p.shownByName(from+i) || len(line) >= telling && slices.ContainsFunc(p.shown, func(s showing) bool { return strings.Contains(s.words, line) }) {
-			shown++
-		}
+		rest.WriteString(row)
 	}
-	return 2*shown >= max(all, 1)
+	if rest.Len() < len(s.output) {
+		s = newShowing(s.command, rest.String())
+	}
+	s.names, s.hits = mentions(strings.ReplaceAll(s.command, `\`, ""), name) || mentions(s.output, name), hits
+	return s
 }
