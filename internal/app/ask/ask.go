@@ -86,6 +86,9 @@ type turn struct {
 	room int
 	// dirs are where commands have run, and named the pages that they have named or found.
 	dirs, named []string
+	// placed is the drafts as they were at some generations of their sets.
+	placed      map[string]placedDraft
+	generations []uint64
 	// byHand is what the person has changed since the last turn.
 	byHand []change
 	// touched has the paths that the model has changed, and undone those where that has taken back another's change.

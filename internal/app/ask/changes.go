@@ -107,6 +107,22 @@ func draftsOf(ctx context.Context, sources source.Set) (map[string]placedDraft, 
 	return all, nil
 }
 
+// drafts is draftsOf, which is worked out again only after a change. The result must stay as it is.
+func (t *turn) drafts(ctx context.Context) (_ map[string]placedDraft, err error) {
+	var generations []uint64
+	for _, s := range t.shell.Sources {
+		if s.Overlay != nil && s.Overlay.Drafts().Refresh() == nil {
+			_, generation := s.Overlay.Drafts().State()
+			generations = append(generations, generation)
+		}
+	}
+	if t.placed == nil || !slices.Equal(generations, t.generations) {
+		t.generations = generations
+		t.placed, err = draftsOf(ctx, t.shell.Sources)
+	}
+	return t.placed, err
+}
+
 // files returns the shell's files, whose reads here are not taken for the model's.
 func (t *turn) files(ctx context.Context) *vfs.View {
 	return t.shell.Files(vfs.StartRun(ctx)).WithDir(git.MountPoint).As(vfs.Role{Direct: true})
@@ -127,7 +143,7 @@ func readPage(view *vfs.View, name string) ([]byte, error) {
 
 // look returns the drafts, and the files that are named or were known earlier, as they are now.
 func (t *turn) look(ctx context.Context, earlier files, named []string) (files, error) {
-	drafts, err := draftsOf(ctx, t.shell.Sources)
+	drafts, err := t.drafts(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (t *turn) checkAnswer(ctx context.Context, text string) Answer {
 	for _, c := range t.byHand {
 		k.changed[c.path] = true
 	}
-	drafts, _ := draftsOf(ctx, t.shell.Sources) // The end of the turn reports an error.
+	drafts, _ := t.drafts(ctx) // The end of the turn reports an error.
 	for name, d := range drafts {
 		if slices.Contains(d.Authors.List(), t.author()) {
 			k.changed[name], k.changed[cmp.Or(d.from, name)] = true, true

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lx/internal/app/output"
+	"lx/internal/app/session"
 	"lx/internal/base/plural"
 	"lx/internal/base/screen"
 	"lx/shell"
@@ -63,6 +64,9 @@ func (p *Printer) Print(event Event) error {
 		p.endRemark()
 		p.printDiff(e)
 	case End:
+		if e.Status == session.StatusInterrupted && p.Terminal.Stderr && !p.midLine {
+			fmt.Fprintln(p.Stderr) // The terminal has echoed ^C.
+		}
 		if p.endRemark(); e.Message != "" {
 			p.say(e.Message)
 		}

@@ -18,9 +18,9 @@ func (t *turn) watchWrites() (undone func() []string) {
 	if t.shell.Sources.Write() == source.WriteNone {
 		return func() []string { return nil }
 	}
-	before, _ := draftsOf(t.lasting, t.shell.Sources) // The end of the turn reports an error.
+	before, _ := t.drafts(t.lasting) // The end of the turn reports an error.
 	return func() (names []string) {
-		after, err := draftsOf(t.lasting, t.shell.Sources)
+		after, err := t.drafts(t.lasting)
 		if err != nil {
 			return nil
 		}

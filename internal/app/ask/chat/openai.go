@@ -16,8 +16,8 @@ import (
 
 // replyOfOpenAI sends no limit on the reply's length, since servers differ on its name. It stops reading instead.
 func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Reply, err error) {
-	config := openai.DefaultConfig(c.settings.Key)
-	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = "", dataOnly{transport{c}}, maxStreamBytes
+	config, lines := openai.DefaultConfig(c.settings.Key), &dataLines{transport: transport{c}}
+	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = "", lines, maxStreamBytes
 	events, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, c.openAIRequest(request))
 	if err != nil {
 		return reply, err
@@ -57,7 +57,7 @@ func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Repl
 	}
 	if refusal, ok := errors.AsType[*openai.APIError](err); ok {
 		return reply, c.classify(0, refusal.Type, refusal.Message)
-	} else if finished || err == nil {
+	} else if finished || err == nil || lines.done && errors.Is(err, io.EOF) {
 		return reply, nil // Only the count of tokens can be missing.
 	} else if errors.Is(err, io.EOF) {
 		return reply, c.cutOff()
@@ -65,29 +65,34 @@ func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Repl
 	return reply, err
 }
 
-// dataOnly leaves out a stream's comments, which keep it alive. After one, the library cannot read an error that the stream reports.
-type dataOnly struct{ transport }
-
-func (d dataOnly) Do(request *http.Request) (*http.Response, error) {
-	response, err := d.transport.Do(request)
-	if err == nil {
-		response.Body = &dataLines{Closer: response.Body, lines: bufio.NewReader(response.Body)}
-	}
-	return response, err
-}
-
+// dataLines is one response without its comments, which keep it alive. After one, the library cannot read an error that the stream reports.
 type dataLines struct {
+	transport transport
 	io.Closer
 	lines  *bufio.Reader
 	unread []byte
+	// done says that the stream has ended as it should, which the library does not tell from one that is cut.
+	done bool
+}
+
+func (d *dataLines) Do(request *http.Request) (*http.Response, error) {
+	response, err := d.transport.Do(request)
+	if err == nil {
+		d.Closer, d.lines, response.Body = response.Body, bufio.NewReader(response.Body), d
+	}
+	return response, err
 }
 
 func (d *dataLines) Read(p []byte) (int, error) {
 	for len(d.unread) == 0 {
 		line, err := d.lines.ReadBytes('\n')
+		data, isData := bytes.CutPrefix(line, []byte("data:"))
+		if data = bytes.TrimSpace(data); isData && string(data) == "[DONE]" {
+			d.done, err = true, io.EOF
+		}
 		if err != nil {
 			return 0, err
-		} else if bytes.HasPrefix(line, []byte("data:")) {
+		} else if isData && len(data) > 0 {
 			d.unread = append(line, '\n')
 		}
 	}
