@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"lx/internal/base/atomicfile"
 	"lx/internal/dev/chattest"
 )
 
@@ -33,8 +34,18 @@ You may carry over five unused days into the next year.
 Tell your manager before ten in the morning.
 `
 
+// scratchDir is t.TempDir, whose removal fails under wine 8.
+func scratchDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "lx-ask-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = atomicfile.RemoveAll(dir) })
+	return dir
+}
+
 func newAsker(t *testing.T, provider string) *asker {
-	a := &asker{T: t, model: new(chattest.Server), home: t.TempDir(), folder: t.TempDir()}
+	a := &asker{T: t, model: new(chattest.Server), home: scratchDir(t), folder: scratchDir(t)}
 	server := httptest.NewServer(a.model)
 	t.Cleanup(server.Close)
 	a.env = []string{"LX_CHAT_URL=" + server.URL, "LX_CHAT_PROVIDER=" + provider, "LX_CHAT_MODEL=scripted", "LX_CHAT_KEY=" + chatKey}

@@ -64,7 +64,11 @@ func TestAskNamesEachFailure(t *testing.T) {
 		a.ask("Q", chattest.Reply{Status: 404, Text: "no model"}).exits(1, "check LX_CHAT_MODEL")
 		for want, broken := range map[string]chattest.Reply{"timed out": {Hang: true}, "broke off": {Cut: true}, "Overloaded": {Overload: true}} {
 			broken.Text = "Half"
-			if r := a.ask("--max-wait 2 Q", broken, says("Whole.")).exits(0, want, "trying again in 1s"); r.stdout != "Whole.\n" {
+			args := "Q"
+			if broken.Hang {
+				args = "--max-wait 4 Q"
+			}
+			if r := a.ask(args, broken, says("Whole.")).exits(0, want, "trying again in 1s"); r.stdout != "Whole.\n" {
 				a.Errorf("after %s: %q", want, r.stdout)
 			}
 		}
@@ -90,7 +94,9 @@ func TestAskNamesEachCap(t *testing.T) {
 		a.ask("--max-tokens 10000 Q", costly, says("Never.")).exits(125, "cap of 10000 tokens", "--max-tokens")
 		a.ask("--max-tokens 3000 Q", says(strings.Repeat("on and ", 4000)+"never")).exits(125, "--max-tokens")
 		a.ask("--max-time 2 Q", chattest.Run("sleep 60")).exits(124, "cap of 2s", "--max-time")
-		a.ask("--max-time 1 Q", chattest.Reply{Hang: true}).exits(124, "--max-time")
+		if r := a.ask("--max-time 2 Q", chattest.Reply{Text: "See pay.md:3 and", Hang: true}).exits(124, "--max-time"); strings.Contains(r.stdout, "and") {
+			holds(a.T, r.stdout, "[unverified: pay.md:3") // On a slow machine the time is up before any text.
+		}
 		cut := chattest.Run("echo cut")
 		cut.Length = true
 		a.ask("Q", cut).exits(125, "limit on its length", "!echo cut")
@@ -108,7 +114,7 @@ func TestAskStreamsAndStopsAtCtrlC(t *testing.T) {
 		t.Skip("there is no way to send Ctrl-C")
 	}
 	withBothProviders(t, func(a *asker) {
-		for sign, reply := range map[string]chattest.Reply{`"Half"`: {Text: "Half", Hang: true}, "sleep 60": chattest.Run("sleep 60", "echo never")} {
+		for sign, reply := range map[string]chattest.Reply{`"text":"a.md"`: {Text: "a.md", Hang: true}, "sleep 60": chattest.Run("sleep 60", "echo never")} {
 			a.model.Script(chattest.Run("echo more >> hr/leave.md"), reply)
 			cmd := a.command("ask", "--path", a.folder, "--json", "--write", "draft", "--session", "s", "Q")
 			stdout, _ := cmd.StdoutPipe()
@@ -125,6 +131,9 @@ func TestAskStreamsAndStopsAtCtrlC(t *testing.T) {
 				a.Errorf("status %d", cmd.ProcessState.ExitCode())
 			}
 			holds(a.T, all, `"reason":"interrupted"`, "{+more↵+}", "!never")
+			if reply.Hang {
+				holds(a.T, all, `"type":"answer","text":"a.md [unverified: there is no such page]"`)
+			}
 		}
 		a.ask("--session s Go on", says("The conversation is still sound.")).exits(0)
 	})

@@ -185,6 +185,9 @@ func (t *turn) converse(ctx context.Context) error {
 		last := t.steps >= t.Caps.Steps
 		reply, err := t.reply(ctx, last)
 		if err != nil {
+			if strings.TrimSpace(reply.Text) != "" {
+				t.Emit(t.checkAnswer(t.lasting, reply.Text)) // Half an answer can mislead too.
+			}
 			return err
 		}
 		var stop error
@@ -224,6 +227,7 @@ func (t *turn) tokenCap() *Stop {
 }
 
 // reply asks the model once. While the conversation is too long for it, the older outputs are left out.
+// With an error, the reply has the text that has been shown.
 func (t *turn) reply(ctx context.Context, last bool) (chat.Reply, error) {
 	for ctx.Err() == nil {
 		messages := withOutputsCut(t.Messages, t.room)
@@ -231,10 +235,15 @@ func (t *turn) reply(ctx context.Context, last bool) (chat.Reply, error) {
 		if input >= t.tokensLeft() {
 			return chat.Reply{}, t.tokenCap()
 		}
+		var text strings.Builder
 		reply, err := t.Model.Reply(ctx, chat.Request{
 			System: t.system, ToolDescription: t.tool, Messages: messages, NoCalls: last, MaxTokens: t.tokensLeft() - input,
-			OnText: func(text string) { t.Emit(Text{text}) },
+			OnText: func(piece string) {
+				text.WriteString(piece)
+				t.Emit(Text{piece})
+			},
 			OnRetry: func(cause *chat.Failure, wait time.Duration) {
+				text.Reset()
 				t.Emit(Retry{cause.Kind, cause.Error(), wait.Seconds()})
 			},
 		})
@@ -246,7 +255,7 @@ func (t *turn) reply(ctx context.Context, last bool) (chat.Reply, error) {
 		failure, ok := errors.AsType[*chat.Failure](err)
 		half := outputBytes(messages) / 2
 		if !ok || failure.Kind != chat.TooLong || half < minRoom || t.room > 0 && half >= t.room {
-			return reply, err
+			return chat.Reply{Message: chat.Message{Text: text.String()}}, err
 		}
 		t.room = half
 		t.Emit(Retry{failure.Kind, "the conversation is too long for the model, so it is shown " + vfs.FormatBytes(int64(half)) + " of its outputs", 0})
