@@ -114,7 +114,7 @@ func TestAskStreamsAndStopsAtCtrlC(t *testing.T) {
 		t.Skip("there is no way to send Ctrl-C")
 	}
 	withBothProviders(t, func(a *asker) {
-		for sign, reply := range map[string]chattest.Reply{`"text":"a.md"`: {Text: "a.md", Hang: true}, "sleep 60": chattest.Run("sleep 60", "echo never")} {
+		for sign, reply := range map[string]chattest.Reply{`"type":"text"`: {Text: "a.md", Hang: true}, "sleep 60": chattest.Run("sleep 60", "echo never")} {
 			a.model.Script(chattest.Run("echo more >> hr/leave.md"), reply)
 			cmd := a.command("ask", "--path", a.folder, "--json", "--write", "draft", "--session", "s", "Q")
 			stdout, _ := cmd.StdoutPipe()
