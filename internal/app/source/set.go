@@ -132,3 +132,14 @@ func (s *Source) Err() error {
 	}
 	return s.down
 }
+
+// Overlays returns those of the sources that have one, by their directories when the set is mounted at point.
+func (set Set) Overlays(point string) map[string]*vfs.Overlay {
+	overlays := map[string]*vfs.Overlay{}
+	for _, s := range set {
+		if s.Overlay != nil {
+			overlays[point+s.Dir()] = s.Overlay
+		}
+	}
+	return overlays
+}

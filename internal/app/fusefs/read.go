@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mount
+package fusefs
 
 import (
 	"context"
@@ -45,6 +45,7 @@ func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, s
 	h.version = n.currentVersion()
 	h.openedAt = h.version
 	n.newest.Store(h)
+	n.readers.Store(h, nil)
 	if unchanged {
 		return h, fuse.FOPEN_NOFLUSH | fuse.FOPEN_KEEP_CACHE, fs.OK
 	}
@@ -163,6 +164,7 @@ func (h *readHandle) Release(context.Context) syscall.Errno {
 	defer h.mu.Unlock()
 	h.noteDropped()
 	h.node.newest.CompareAndSwap(h, nil)
+	h.node.readers.Delete(h)
 	return h.node.errno(h.file.Close())
 }
 

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mount
+package fusefs
 
 import (
 	"context"
@@ -33,6 +33,9 @@ func (p *programs) name(caller uint32) string {
 
 // viewFor is view for the program that has made a request. What it writes is based on what it has read itself.
 func (n *node) viewFor(request context.Context) *vfs.View {
+	if n.Role != nil {
+		return n.view().As(*n.Role)
+	}
 	var pid uint32
 	if caller, ok := fuse.FromContext(request); ok {
 		pid = caller.Pid

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mount
+package fusefs
 
 import (
 	"context"
@@ -13,14 +13,13 @@ import (
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
 
-	"lx/internal/app/source"
 	"lx/vfs"
 )
 
 // node is a file or a directory that the kernel knows.
 type node struct {
 	fs.Inode
-	*tree
+	*Tree
 
 	// opening puts opens in order, so that a later version never holds earlier bytes.
 	opening sync.Mutex
@@ -106,8 +105,8 @@ func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool
 		n.size, n.modified, n.cached = size, modified, 0
 		n.version++
 	}
-	out.Mode, out.Size, out.Nlink, out.Owner = typeOf(info.Mode())|uint32(info.Mode().Perm()), uint64(n.size), 1, n.owner
-	if n.sources.Write() == source.WriteNone {
+	out.Mode, out.Size, out.Nlink, out.Owner = typeOf(info.Mode())|uint32(info.Mode().Perm()), uint64(n.size), 1, n.Owner
+	if n.ReadOnly {
 		out.Mode &^= 0o222
 	}
 	out.SetTimes(&modified, &modified, &modified)
@@ -133,7 +132,7 @@ func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut)
 		}
 	}
 	n.describe(&out.Attr, info, size, true)
-	out.SetTimeout(trustFor)
+	out.SetTimeout(n.kernelKeeps())
 	return fs.OK
 }
 
@@ -141,7 +140,7 @@ func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut)
 func (n *node) Setattr(ctx context.Context, open fs.FileHandle, in *fuse.SetAttrIn, out *fuse.AttrOut) syscall.Errno {
 	uid, setsUser := in.GetUID()
 	gid, setsGroup := in.GetGID()
-	if setsUser && uid != n.owner.Uid || setsGroup && gid != n.owner.Gid {
+	if setsUser && uid != n.Owner.Uid || setsGroup && gid != n.Owner.Gid {
 		return syscall.EPERM
 	}
 	var err error

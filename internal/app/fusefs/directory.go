@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mount
+package fusefs
 
 import (
 	"context"
@@ -18,11 +18,11 @@ import (
 func (n *node) child(ctx context.Context, name string, info os.FileInfo, out *fuse.EntryOut) *fs.Inode {
 	child := n.GetChild(name)
 	if kind := typeOf(info.Mode()); child == nil || child.Mode() != kind {
-		child = n.NewInode(ctx, &node{tree: n.tree}, fs.StableAttr{Mode: kind})
+		child = n.NewInode(ctx, &node{Tree: n.Tree}, fs.StableAttr{Mode: kind})
 	}
 	size, known := heldSize(info)
 	if child.Operations().(*node).describe(&out.Attr, info, size, known); known {
-		out.SetAttrTimeout(trustFor)
+		out.SetAttrTimeout(n.kernelKeeps())
 	}
 	return child
 }
@@ -133,5 +133,5 @@ func (l *listing) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 
 // Fsyncdir makes the drafts durable.
 func (l *listing) Fsyncdir(context.Context, uint32) syscall.Errno {
-	return l.dir.errno(l.dir.sources.Flush())
+	return l.dir.errno(l.dir.Config.Flush())
 }

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mount
+package fusefs
 
 import (
 	"hash/maphash"
