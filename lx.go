@@ -105,6 +105,8 @@ type Options struct {
 	MaxAge time.Duration
 	// Limits is shell.DefaultLimits if left zero.
 	Limits shell.Limits
+	// Plugins lets scripts run the programs that this user has added with 'lx plugin add', confined.
+	Plugins bool
 	// Shell has further options, such as more commands.
 	Shell []shell.Option
 }
@@ -135,7 +137,7 @@ func Open(ctx context.Context, from Source, options Options) (*Session, error) {
 		}
 	}
 	s, err := session.Open(ctx, session.Options{
-		Source: complete(from), Beside: beside, NoSkills: true,
+		Source: complete(from), Beside: beside, NoSkills: true, NoPlugins: !options.Plugins,
 		Limits: cmp.Or(options.Limits, shell.DefaultLimits()), Shell: options.Shell,
 	})
 	if err != nil {

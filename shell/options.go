@@ -15,6 +15,7 @@ type Option func(*settings)
 type settings struct {
 	mounts      []mount
 	commands    []*command.Command
+	plugins     func() []*command.Command
 	environment []string
 	dir         string
 	limits      Limits
@@ -35,6 +36,12 @@ func Mount(dir string, fsys afero.Fs) Option {
 // Commands adds commands, in place of any with the same names.
 func Commands(commands ...*command.Command) Option {
 	return func(s *settings) { s.commands = append(s.commands, commands...) }
+}
+
+// Plugins adds commands that may come and go. None hides another command. list is called
+// only when a script names a command that the shell lacks, or lists them all.
+func Plugins(list func() []*command.Command) Option {
+	return func(s *settings) { s.plugins = list }
 }
 
 // Env sets an exported variable. Nothing comes from the host's environment.

@@ -57,7 +57,7 @@ func New(options ...Option) (*Shell, error) {
 	var err error
 	sh.machine, err = engine.New(engine.Config{
 		Files: files, Memory: s.quota, Dir: vfs.Clean(cmp.Or(s.dir, dir)), Interactive: s.interactive,
-		Commands:    append(append(commands.All(), help), s.commands...),
+		Commands: append(append(commands.All(), help), s.commands...), Plugins: s.plugins,
 		Environment: append(defaultEnvironment(), s.environment...),
 		Timeout:     s.limits.Timeout, MaxJobs: s.limits.MaxJobs, MaxScript: s.limits.MaxScript,
 		MaxValue: int(s.limits.MaxMemory / 8),

@@ -31,6 +31,14 @@ type Process struct {
 	Typed bool
 }
 
+// Lender is the shell's standard input, for a command that reads on behalf of a program which may want none of it.
+type Lender interface {
+	// ReadWithin is Read, given up when ctx ends.
+	ReadWithin(ctx context.Context, p []byte) (int, error)
+	// Unread puts bytes back, for the next command.
+	Unread(p []byte)
+}
+
 // Terminal describes standard output. It is zero unless that is a terminal.
 type Terminal struct {
 	Attached bool

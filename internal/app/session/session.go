@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lx/internal/app/plugins"
 	"lx/internal/app/skills"
 	"lx/internal/app/source"
 	"lx/internal/base/plural"
@@ -28,7 +29,9 @@ type Options struct {
 	Beside map[string]source.Options
 	// NoSkills keeps the user's skills out of the session.
 	NoSkills bool
-	Limits   shell.Limits
+	// NoPlugins keeps their plugins out of it.
+	NoPlugins bool
+	Limits    shell.Limits
 	// Interactive is for a person at a prompt.
 	Interactive bool
 	// Confirm, unless nil, asks a person before each push, and their yes stands in for --write push.
@@ -77,6 +80,9 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 		library := skills.Default()
 		setup = append(setup, shell.Mount(skills.MountPoint, library.FS()), shell.Commands(library.Command(write != source.WriteNone && options.Source.Tenant == nil)))
 	}
+	if !options.NoPlugins {
+		setup = append(setup, s.plugins(options)...)
+	}
 	verbs := git.Options{Roots: git.RootsOf(s.Sources), Write: write, Confirm: options.Confirm}
 	if verbs.OnPush = options.OnPush; options.Reviewer {
 		setup = append(setup, shell.Commands(git.ReviewCommand(verbs)))
@@ -92,6 +98,17 @@ func Open(ctx context.Context, options Options) (s *Session, err error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func (s *Session) plugins(options Options) []shell.Option {
+	host := &plugins.Host{
+		Library: plugins.Default(), Overlays: s.Sources.Overlays(git.MountPoint), Flush: s.Sources.Flush,
+		ReadOnly: s.Sources.Write() == source.WriteNone, MaxMemory: options.Limits.MaxMemory, MaxProcesses: options.Limits.MaxJobs,
+	}
+	if tenant := options.Source.Tenant; tenant != nil {
+		host.User = tenant.ID
+	}
+	return []shell.Option{shell.Plugins(host.Programs), shell.Commands(host.Command())}
 }
 
 func (s *Session) openSources(ctx context.Context, options Options, quota *vfs.Quota) (err error) {

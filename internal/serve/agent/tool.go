@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"lx/commands"
+	"lx/internal/app/plugins"
 	"lx/internal/app/session"
 	"lx/internal/app/source"
 	"lx/shell"
@@ -55,17 +56,26 @@ func shortLabel(from source.Set) string {
 	return strings.ToValidUTF8(label[:limit], "") + "…"
 }
 
+// mostPlugins is how many of their commands the description names.
+const mostPlugins = 10
+
 // describe must stay well under 2 KB, where Claude Code cuts a description.
 func describe(s *session.Session, budget int) string {
 	// A model knows the standard tools by name, and needs a line for each of lx's own.
-	var own, known []string
+	var own, known, added []string
 	if bare, err := shell.New(); err == nil {
 		known = bare.CommandNames()
 	}
 	for _, cmd := range s.Commands() {
-		if !slices.Contains(known, cmd.Name) || slices.Contains(commands.Pages(), cmd) {
+		if cmd.Summary == plugins.Summary {
+			added = append(added, cmd.Name)
+		} else if !slices.Contains(known, cmd.Name) || slices.Contains(commands.Pages(), cmd) {
 			own = append(own, fmt.Sprintf("%s %s: %s", cmd.Name, cmd.Usage, cmd.Summary))
 		}
+	}
+	others := "but no python or curl"
+	if len(added) > 0 {
+		others = "and the real " + strings.Join(added[:min(len(added), mostPlugins)], " ")
 	}
 	return strings.Join([]string{
 		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", shortLabel(s.Sources), describeWrites(s.Sources.Write())),
@@ -73,7 +83,7 @@ func describe(s *session.Session, budget int) string {
 		fmt.Sprintf("Directory, variables, functions and /tmp persist between calls. Output past %d bytes is cut, and kept whole in /tmp.", budget),
 		"Its own commands (see --help):",
 		strings.Join(own, "\n"),
-		"Also the usual tools, such as grep rg find sed awk jq diff, but no python or curl. `help` lists them.",
+		"Also the usual tools, such as grep rg find sed awk jq diff, " + others + ". `help` lists them.",
 	}, "\n")
 }
 

@@ -17,6 +17,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"lx/internal/app/plugins"
 	"lx/internal/app/source"
 	"lx/internal/base/home"
 	"lx/internal/base/state"
@@ -166,7 +167,7 @@ func (us *Users) Remove(ctx context.Context, name string) error {
 		return err
 	}
 	defer unlock()
-	return errors.Join(us.store.Sub(id).Remove(userFile), source.ClearTenantCache(id))
+	return errors.Join(us.store.Sub(id).Remove(userFile), source.ClearTenantCache(id), plugins.Default().ForgetUser(id))
 }
 
 func (u *User) newKey() string {

@@ -15,7 +15,7 @@ import (
 // programDirectory is /bin: an empty executable file for each command.
 type programDirectory struct {
 	vfs.Unwritable
-	commands map[string]*command.Command
+	machine *Machine
 }
 
 func (programDirectory) Name() string { return "commands" }
@@ -24,7 +24,7 @@ func (d programDirectory) Stat(name string) (fs.FileInfo, error) {
 	switch base := vfs.Clean(name)[1:]; {
 	case base == "":
 		return &vfs.Info{FileName: "bin", FileSize: vfs.DirSize, FileMode: fs.ModeDir | 0o755}, nil
-	case d.commands[base] != nil:
+	case d.machine.command(base) != nil:
 		return &vfs.Info{FileName: base, FileMode: 0o755}, nil
 	}
 	return nil, vfs.Fail("stat", name, syscall.ENOENT)
@@ -36,10 +36,9 @@ func (d programDirectory) ReadDir(name string) (entries []fs.DirEntry, err error
 	} else if !info.IsDir() {
 		return nil, vfs.Fail("readdir", name, syscall.ENOTDIR)
 	}
-	for base := range d.commands {
+	for _, base := range d.machine.programNames() {
 		entries = append(entries, &vfs.Info{FileName: base, FileMode: 0o755})
 	}
-	vfs.SortEntries(entries)
 	return entries, nil
 }
 

@@ -19,10 +19,12 @@ import (
 
 // Config is what a Machine is made of.
 type Config struct {
-	Files       *vfs.Table
-	Memory      *vfs.Quota
-	Commands    []*command.Command // a later one replaces an earlier one of the same name
-	Environment []string           // NAME=value
+	Files    *vfs.Table
+	Memory   *vfs.Quota
+	Commands []*command.Command // a later one replaces an earlier one of the same name
+	// Plugins, unless nil, lists further commands. It is called only for a name that Commands lacks, or to list all.
+	Plugins     func() []*command.Command
+	Environment []string // NAME=value
 	Dir         string
 	Interactive bool
 
@@ -71,7 +73,7 @@ func New(config Config) (*Machine, error) {
 		}
 	}
 	for _, dir := range []string{"/bin", "/usr/bin"} {
-		if err := m.Files.Mount(dir, programDirectory{commands: m.commands}); err != nil {
+		if err := m.Files.Mount(dir, programDirectory{machine: m}); err != nil {
 			return nil, err
 		}
 	}
@@ -123,10 +125,35 @@ func (m *Machine) Exited() bool { return m.exited }
 // WorkingDir returns the main shell's directory.
 func (m *Machine) WorkingDir() string { return m.main.dir }
 
+// command returns the command of a name, or nil. A plugin never hides a built-in one.
+func (m *Machine) command(name string) *command.Command {
+	if cmd := m.commands[name]; cmd != nil || m.Plugins == nil {
+		return cmd
+	}
+	for _, cmd := range m.Plugins() {
+		if cmd.Name == name {
+			return cmd
+		}
+	}
+	return nil
+}
+
+// programNames returns the names in /bin, sorted.
+func (m *Machine) programNames() []string {
+	names := slices.Collect(maps.Keys(m.commands))
+	if m.Plugins != nil {
+		for _, cmd := range m.Plugins() {
+			names = append(names, cmd.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // AllCommands returns the commands, each once, sorted by name.
 func (m *Machine) AllCommands() (all []*command.Command) {
-	for _, name := range slices.Sorted(maps.Keys(m.commands)) {
-		if cmd := m.commands[name]; cmd.Name == name {
+	for _, name := range m.programNames() {
+		if cmd := m.command(name); cmd != nil && cmd.Name == name {
 			all = append(all, cmd)
 		}
 	}

@@ -55,7 +55,7 @@ func asProgram(run func(*builtin) error) func() command.Program {
 // registered returns the command that a path in /bin or /usr/bin stands for.
 func (p *process) registered(file string) *command.Command {
 	if dir, name := path.Split(p.files().Abs(file)); dir == "/bin/" || dir == "/usr/bin/" {
-		return p.machine.commands[name]
+		return p.machine.command(name)
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (p *process) searchIn(directories, name string, mustRun bool) []string {
 func (p *process) execute(args []string) (int, error) {
 	file := args[0]
 	if !strings.Contains(file, "/") {
-		if p.machine.commands[file] != nil && p.searchPath() == DefaultPath {
+		if p.searchPath() == DefaultPath && p.machine.command(file) != nil {
 			return p.invoke(args...), nil
 		}
 		found := p.search(file, true)
@@ -137,7 +137,7 @@ func (p *process) executeScript(file string, args []string) (int, error) {
 		}
 	}
 	name := path.Base(interpreter[0])
-	if p.machine.commands[name] == nil {
+	if p.machine.command(name) == nil {
 		p.suggestCommand(name)
 		return statusNotFound, vfs.Fail("exec", file+": "+interpreter[0]+": bad interpreter", syscall.ENOENT)
 	}
@@ -156,7 +156,7 @@ func (w warnings) Write(message []byte) (int, error) {
 }
 
 func (p *process) invokeAs(args []string, isBuiltin bool) int {
-	cmd := p.machine.commands[args[0]]
+	cmd := p.machine.command(args[0])
 	if cmd == nil {
 		p.Warn(args[0] + ": command not found")
 		return statusNotFound

@@ -26,7 +26,7 @@ func (p *process) reportCannotRun(name string, err error) {
 
 func (p *process) commandNames() []string {
 	names := strings.Fields(builtinNames)
-	names = slices.AppendSeq(names, maps.Keys(p.machine.commands))
+	names = append(names, p.machine.programNames()...)
 	names = slices.AppendSeq(names, maps.Keys(p.functions))
 	names = slices.AppendSeq(names, maps.Keys(p.aliases))
 	slices.Sort(names)
@@ -35,6 +35,9 @@ func (p *process) commandNames() []string {
 
 func (p *process) suggestCommand(name string) {
 	if advice := adviceFor(path.Base(name)); advice != "" {
+		if p.machine.Plugins != nil && suitsPlugin(path.Base(name)) {
+			advice += p.pluginAdvice(path.Base(name))
+		}
 		p.run.note("there is no %s here: %s", path.Base(name), advice)
 	} else if strings.Contains(name, "/") {
 		p.suggestPath(name)
@@ -51,6 +54,21 @@ func (p *process) suggestPath(missing string) {
 	if meant, ok := command.NearestPath(p.files(), missing); ok {
 		p.run.note("did you mean %s?", command.Quote(meant))
 	}
+}
+
+// suitsPlugin reports whether a program is of use in a sandbox with no network or terminal.
+func suitsPlugin(name string) bool {
+	const suited = "python perl ruby node nodejs deno php lua yq xmllint pandoc tar zip unzip gzip gunzip zcat zgrep xz bzip 7z zstd"
+	return slices.Contains(strings.Fields(suited), strings.TrimRight(name, "0123456789."))
+}
+
+func (p *process) pluginAdvice(name string) string {
+	if name == "python" {
+		if name = "python3"; p.machine.command(name) != nil {
+			return "; or use python3"
+		}
+	}
+	return "; or a person can add it, with 'lx plugin add " + name + "'"
 }
 
 // adviceFor says what to use in place of a program that a sandbox cannot have.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -236,6 +237,20 @@ func (h Handle) Read(p []byte) (int, error) {
 	n := copy(p, f.unread)
 	f.unread = f.unread[n:]
 	return n, nil
+}
+
+// ReadWithin is Read, given up when ctx ends.
+func (h Handle) ReadWithin(ctx context.Context, p []byte) (int, error) {
+	return h.file.With(ctx).Read(p)
+}
+
+// Unread puts bytes back, for the file's next reader.
+func (h Handle) Unread(p []byte) {
+	if f := h.file; f != nil && len(p) > 0 {
+		f.reading.Lock()
+		defer f.reading.Unlock()
+		f.unread = slices.Concat(p, f.unread)
+	}
 }
 
 func (h Handle) Write(p []byte) (int, error) {
