@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lx/internal/app/plugins/sandbox/stage"
 )
 
 // systemSettings is the part of /etc that programs need to find their libraries and data. None holds a secret.
@@ -25,8 +27,8 @@ func options(spec Spec) []string {
 	if spec.Network {
 		add("--share-net")
 	}
-	add("--seccomp", strconv.Itoa(filterFD), "--json-status-fd", strconv.Itoa(statusFD))
-	add("--file", strconv.Itoa(passwdFD), "/etc/passwd", "--file", strconv.Itoa(groupFD), "/etc/group")
+	add("--seccomp", strconv.Itoa(stage.FilterFD), "--json-status-fd", strconv.Itoa(stage.StatusFD))
+	add("--file", strconv.Itoa(stage.PasswdFD), "/etc/passwd", "--file", strconv.Itoa(stage.GroupFD), "/etc/group")
 	for _, dir := range systemDirs() {
 		if target, err := os.Readlink(dir); err == nil {
 			add("--symlink", target, dir)
@@ -42,20 +44,20 @@ func options(spec Spec) []string {
 			add("--tmpfs", dir, "--remount-ro", dir)
 		}
 	}
-	add("--bind", stagedShared, "/dev/shm")
+	add("--bind", stage.Shared, "/dev/shm")
 	if spec.Scratch > 0 {
-		add("--bind", stagedScratch, "/tmp")
+		add("--bind", stage.Scratch, "/tmp")
 	}
 	for i, bind := range spec.Binds {
 		if bind.Writable {
-			add("--bind", stagedBind(i), bind.Inside)
+			add("--bind", stage.Bound(i), bind.Inside)
 		} else {
-			add("--ro-bind", stagedBind(i), bind.Inside)
+			add("--ro-bind", stage.Bound(i), bind.Inside)
 		}
 	}
 	// These come last, so that bwrap makes no mount point among the session's files.
 	for _, inside := range slices.Sorted(maps.Keys(spec.Files.Places)) {
-		add("--bind", stagedFiles+spec.Files.Places[inside], inside)
+		add("--bind", stage.Files+spec.Files.Places[inside], inside)
 	}
 	// Both are in memory, and of no set size.
 	add("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", spec.Dir)

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -18,17 +18,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"lx/internal/app/fusefs"
+	"lx/internal/app/plugins/sandbox/stage"
 	"lx/vfs"
-)
-
-// The descriptors that the stage starts with, besides the program's own.
-const (
-	controlFD = 3 + iota
-	optionsFD
-	filterFD
-	passwdFD
-	groupFD
-	statusFD
 )
 
 // nobody is the host's user for root's programs, since the kernel exempts root from the limit on processes.
@@ -85,18 +76,20 @@ func Run(ctx context.Context, spec Spec) (status int, err error) {
 	return s.cmd.ProcessState.ExitCode(), nil
 }
 
-// stage is this process's end of one.
-type stage struct {
+// started is this process's end of a stage.
+type started struct {
 	cmd             *exec.Cmd
 	control, status *os.File
 	// user is the program's, as the stage numbers them.
-	user int
+	user int64
 }
 
-func start(ctx context.Context, spec Spec) (s *stage, err error) {
-	p := plan{
-		Args: spec.Args, Streams: slices.Collect(maps.Keys(spec.Streams)), Binds: spec.Binds, Scratch: spec.Scratch,
-		MaxMemory: spec.Limits.MaxMemory, MaxProcesses: spec.Limits.MaxProcesses,
+func start(ctx context.Context, spec Spec) (s *started, err error) {
+	p := stage.Plan{Streams: slices.Collect(maps.Keys(spec.Streams)), Scratch: spec.Scratch, MaxMemory: spec.Limits.MaxMemory, MaxProcesses: int64(spec.Limits.MaxProcesses)}
+	for _, bind := range spec.Binds {
+		if p.Binds = append(p.Binds, bind.Host); bind.Writable {
+			p.Owned = bind.Host
+		}
 	}
 	if p.Bubblewrap, err = findBubblewrap(); err != nil {
 		return nil, err
@@ -112,8 +105,8 @@ func start(ctx context.Context, spec Spec) (s *stage, err error) {
 		}
 	}()
 	for number, text := range map[int]string{
-		optionsFD: strings.Join(options(spec), "\x00") + "\x00", filterFD: string(filter),
-		passwdFD: "user:x:1000:1000::/home/user:/bin/sh\n", groupFD: "user:x:1000:\n",
+		stage.OptionsFD: strings.Join(options(spec), "\x00") + "\x00", stage.FilterFD: string(filter),
+		stage.PasswdFD: "user:x:1000:1000::/home/user:/bin/sh\n", stage.GroupFD: "user:x:1000:\n",
 	} {
 		if given[number], err = memoryFile(text); err != nil {
 			return nil, err
@@ -123,17 +116,17 @@ func start(ctx context.Context, spec Spec) (s *stage, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s = &stage{control: os.NewFile(uintptr(pair[0]), "control")}
-	given[controlFD] = os.NewFile(uintptr(pair[1]), "control")
-	if s.status, given[statusFD], err = os.Pipe(); err != nil {
+	s = &started{control: os.NewFile(uintptr(pair[0]), "control")}
+	given[stage.ControlFD] = os.NewFile(uintptr(pair[1]), "control")
+	if s.status, given[stage.StatusFD], err = os.Pipe(); err != nil {
 		return nil, errors.Join(err, s.control.Close())
 	}
 	var extra []*os.File
 	for _, files := range []map[int]*os.File{given, spec.Streams} {
 		for number, file := range files {
-			if number >= controlFD {
-				extra = append(extra, make([]*os.File, max(number-controlFD+1-len(extra), 0))...)
-				extra[number-controlFD] = file
+			if number >= stage.ControlFD {
+				extra = append(extra, make([]*os.File, max(number-stage.ControlFD+1-len(extra), 0))...)
+				extra[number-stage.ControlFD] = file
 			}
 		}
 	}
@@ -142,7 +135,7 @@ func start(ctx context.Context, spec Spec) (s *stage, err error) {
 		if asNobody && os.Geteuid() != 0 {
 			continue
 		}
-		s.cmd = p.command(ctx, asNobody)
+		s.cmd = stageCommand(ctx, &p, spec.Args, asNobody)
 		s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = spec.Streams[0], spec.Streams[1], spec.Streams[2], extra
 		if s.user, err = p.User, s.cmd.Start(); err == nil {
 			return s, nil
@@ -150,14 +143,13 @@ func start(ctx context.Context, spec Spec) (s *stage, err error) {
 	}
 	s.control.Close()
 	s.status.Close()
-	if errors.Is(err, syscall.E2BIG) || errors.Is(err, syscall.EINVAL) && strings.Contains(strings.Join(spec.Args, ""), "\x00") || ctx.Err() != nil {
+	if errors.Is(err, syscall.E2BIG) || strings.Contains(strings.Join(spec.Args, ""), "\x00") || ctx.Err() != nil {
 		return nil, err
 	}
 	return nil, &UnavailableError{"this user may not make namespaces (" + vfs.Reason(err) + ")"}
 }
 
-// command starts the stage with no variable, so that nothing of the host's or the script's steers it or bwrap.
-func (p *plan) command(ctx context.Context, asNobody bool) *exec.Cmd {
+func stageCommand(ctx context.Context, p *stage.Plan, args []string, asNobody bool) *exec.Cmd {
 	attributes := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID, Setsid: true, Pdeathsig: syscall.SIGKILL,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
@@ -166,11 +158,11 @@ func (p *plan) command(ctx context.Context, asNobody bool) *exec.Cmd {
 	if p.User = 0; asNobody {
 		other := syscall.SysProcIDMap{ContainerID: 1, HostID: nobody, Size: 1}
 		attributes.UidMappings, attributes.GidMappings = append(attributes.UidMappings, other), append(attributes.GidMappings, other)
-		p.User, attributes.GidMappingsEnableSetgroups = other.ContainerID, true
+		p.User, attributes.GidMappingsEnableSetgroups = int64(other.ContainerID), true
 	}
-	encoded, _ := json.Marshal(p) // It holds only strings and numbers.
 	cmd := exec.CommandContext(ctx, "/proc/self/exe")
-	cmd.Args, cmd.Env, cmd.Dir, cmd.SysProcAttr = append([]string{stageName, string(encoded)}, p.Args...), []string{}, "/", attributes
+	cmd.Args = append([]string{"bwrap", "--args", strconv.Itoa(stage.OptionsFD), "--"}, args...)
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = p.Environment(), "/", attributes
 	return cmd
 }
 
@@ -185,7 +177,7 @@ func memoryFile(text string) (*os.File, error) {
 }
 
 // attend serves the stage's mount, and watches its processes. Call finish once they have gone and ctx has ended.
-func (s *stage) attend(ctx context.Context, spec Spec, stop context.CancelCauseFunc) (finish func(), err error) {
+func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCauseFunc) (finish func(), err error) {
 	connection, processes, shared, err := s.receive()
 	if err != nil {
 		return nil, err
@@ -214,7 +206,7 @@ func (s *stage) attend(ctx context.Context, spec Spec, stop context.CancelCauseF
 }
 
 // receive takes what the stage has mounted: the FUSE connection, its /proc and its shared memory. Or else its complaint.
-func (s *stage) receive() (connection int, processes, shared *os.File, err error) {
+func (s *started) receive() (connection int, processes, shared *os.File, err error) {
 	const count = 3
 	text, attached := make([]byte, 4096), make([]byte, unix.CmsgSpace(4*count))
 	var length, attachedLength int
