@@ -5,10 +5,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/afero"
 
@@ -55,7 +55,20 @@ func (f *writableFolder) Close() error { return errors.Join(f.Host.Close(), f.ro
 
 func (f *writableFolder) Remove(name string) error { return f.root.Remove("." + name) }
 
-func (f *writableFolder) Rename(from, to string) error { return f.root.Rename("."+from, "."+to) }
+func (f *writableFolder) Rename(from, to string) error {
+	if err := checkName(to); err != nil {
+		return err
+	}
+	return f.root.Rename("."+from, "."+to)
+}
+
+// checkName refuses a name that a walk would pass over, with all that is below it.
+func checkName(name string) error {
+	if !utf8.ValidString(name) {
+		return syscall.EILSEQ
+	}
+	return nil
+}
 
 func (f *writableFolder) Chmod(name string, mode fs.FileMode) error {
 	if name == "/" {
@@ -71,18 +84,26 @@ func (f *writableFolder) Chtimes(name string, accessed, modified time.Time) erro
 }
 
 func (f *writableFolder) Mkdir(name string, mode fs.FileMode) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
 	return f.space.spend(entrySize, func() error { return f.root.Mkdir("."+name, mode.Perm()|0o700) })
 }
 
-func (f *writableFolder) OpenFile(name string, flag int, mode fs.FileMode) (afero.File, error) {
-	if !vfs.Writes(flag) {
-		return f.Open(name)
+// Open tracks a reader too, as it keeps a removed file on the disk.
+func (f *writableFolder) Open(name string) (afero.File, error) {
+	if f.space == nil {
+		return f.Host.Open(name)
 	}
-	cost := int64(entrySize)
-	if info, err := f.Stat(name); err == nil {
-		if cost = 0; info.Mode()&(fs.ModeType&^fs.ModeDir|fs.ModeSetuid|fs.ModeSetgid) != 0 {
-			return nil, syscall.EACCES
-		}
+	return f.OpenFile(name, os.O_RDONLY, 0)
+}
+
+func (f *writableFolder) OpenFile(name string, flag int, mode fs.FileMode) (afero.File, error) {
+	var cost int64
+	if info, err := f.Stat(name); err != nil && flag&os.O_CREATE != 0 {
+		cost = entrySize
+	} else if err == nil && !info.IsDir() && info.Mode()&(fs.ModeType|fs.ModeSetuid|fs.ModeSetgid) != 0 {
+		return nil, syscall.EACCES
 	}
 	file := &folderFile{space: f.space}
 	err := f.space.spend(cost, func() (err error) {
@@ -146,7 +167,7 @@ func (f *folderFile) Close() error {
 type space struct {
 	dir   string
 	limit int64
-	// open has the files being written, as keys. One that is removed still takes room.
+	// open has the open files, as keys. One that is removed still takes room.
 	open sync.Map
 
 	mu       sync.Mutex
@@ -187,7 +208,12 @@ func (s *space) spend(bytes int64, change func() error) error {
 }
 
 func sizeOf(dir string) (total int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+	root, err := os.OpenRoot(dir) // It reaches any depth, where a whole path would grow too long.
+	if err != nil {
+		return 0
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil {
 			if info, err := entry.Info(); err == nil {
 				total += entrySize + info.Size()

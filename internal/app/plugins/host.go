@@ -139,6 +139,9 @@ func (h *Host) sandboxFor(c *command.Call, p Plugin, opened *closers) (spec sand
 	if err := sandbox.Supported(); err != nil {
 		return spec, err
 	}
+	if _, err := c.FS.Stat("."); err != nil {
+		return spec, fmt.Errorf("the working directory: %s", vfs.Reason(err))
+	}
 	dir, err := h.Library.dirOf(p.Name)
 	if err != nil {
 		return spec, err

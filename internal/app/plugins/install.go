@@ -18,7 +18,11 @@ import (
 	"lx/vfs"
 )
 
-const filesPrefix = "files-"
+const (
+	filesPrefix = "files-"
+	// downloadsDir, among those files, lasts only from one step to the next.
+	downloadsDir = ".downloads"
+)
 
 // The limits of an install.
 const (
@@ -62,6 +66,9 @@ func (p *Plan) install(ctx context.Context, dir string, report func(string)) err
 		if err := runAlone(ctx, p.sandboxFor(next, dir)); err != nil {
 			return fmt.Errorf("%s: %w%s", next.doing, err, p.adviceOn(err))
 		}
+	}
+	if err := removeTree(filepath.Join(files, downloadsDir)); err != nil {
+		return err
 	}
 	installed, err := vfs.OpenHost(files) // The package has made these, so no link of theirs may lead out.
 	if err != nil {

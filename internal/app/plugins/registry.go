@@ -69,11 +69,20 @@ func npmCommands(files *vfs.Host, _ string) (map[string]string, error) {
 }
 
 func pypiSteps(programs []string, wanted string, network bool) []step {
-	install := []string{filesDir + "/bin/python", "-m", "pip", "install", "--no-input", "--no-cache-dir", "--disable-pip-version-check", wanted}
-	if !network {
-		install = append(install, "--only-binary=:all:") // Building from source runs the package's code.
+	pip := func(args ...string) []string {
+		return append([]string{filesDir + "/bin/python", "-m", "pip", "--no-input", "--no-cache-dir", "--disable-pip-version-check"}, args...)
 	}
-	return []step{{"making a Python environment", false, []string{programs[0], "-m", "venv", filesDir}}, {"downloading", true, install}}
+	prepare := step{"making a Python environment", false, []string{programs[0], "-m", "venv", filesDir}}
+	if network {
+		return []step{prepare, {"downloading and installing", true, pip("install", wanted)}}
+	}
+	// Even to download source, pip runs it. And a wheel that is unpacked could replace a part of pip.
+	wheels := filesDir + "/" + downloadsDir
+	return []step{
+		prepare,
+		{"downloading", true, pip("download", "--only-binary=:all:", "--dest", wheels, wanted)},
+		{"installing", false, pip("install", "--no-index", "--find-links", wheels, wanted)},
+	}
 }
 
 // pypiCommands returns the package's own scripts, and not those of what it depends on. A library gets a Python that can import it.

@@ -71,7 +71,7 @@ func Run(ctx context.Context, spec Spec) (status int, err error) {
 	}
 	// bwrap reports an exit code only for a program that it has started.
 	if report, _ := io.ReadAll(s.status); !strings.Contains(string(report), `"exit-code"`) {
-		return 0, &UnavailableError{"bwrap did not start it, for the reason that it gave"}
+		return 0, errors.New("bwrap could not start it in a sandbox, and it runs nowhere else")
 	}
 	return s.cmd.ProcessState.ExitCode(), nil
 }
@@ -85,7 +85,10 @@ type started struct {
 }
 
 func start(ctx context.Context, spec Spec) (s *started, err error) {
-	p := stage.Plan{Streams: slices.Collect(maps.Keys(spec.Streams)), Scratch: spec.Scratch, MaxMemory: spec.Limits.MaxMemory, MaxProcesses: int64(spec.Limits.MaxProcesses)}
+	p := stage.Plan{
+		Streams: slices.Collect(maps.Keys(spec.Streams)), Umask: int64(spec.Files.View.Umask()),
+		Scratch: spec.Scratch, MaxMemory: spec.Limits.MaxMemory, MaxProcesses: int64(spec.Limits.MaxProcesses),
+	}
 	for _, bind := range spec.Binds {
 		if p.Binds = append(p.Binds, bind.Host); bind.Writable {
 			p.Owned = bind.Host

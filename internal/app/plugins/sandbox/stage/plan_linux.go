@@ -36,6 +36,7 @@ type Plan struct {
 	Streams []int
 	// Scratch is the size of that mount, or 0 for none.
 	Scratch, MaxMemory, MaxProcesses int64
+	Umask                            int64
 	// User is who to become, in the stage's own numbers.
 	User int64
 }
@@ -47,7 +48,7 @@ func (p *Plan) texts() map[string]*string {
 }
 
 func (p *Plan) numbers() map[string]*int64 {
-	return map[string]*int64{"SCRATCH": &p.Scratch, "MEMORY": &p.MaxMemory, "PROCESSES": &p.MaxProcesses, "USER": &p.User}
+	return map[string]*int64{"SCRATCH": &p.Scratch, "MEMORY": &p.MaxMemory, "PROCESSES": &p.MaxProcesses, "UMASK": &p.Umask, "USER": &p.User}
 }
 
 // Environment is the whole of a stage's, so that no variable of the host or the script steers it.

@@ -63,6 +63,7 @@ func (p *Plan) becomeBubblewrap() error {
 	if err := p.setLimits(); err != nil {
 		return failed("set limits", err)
 	}
+	syscall.Umask(int(p.Umask))
 	return failed("run bwrap", syscall.Exec(p.Bubblewrap, args, nil))
 }
 
