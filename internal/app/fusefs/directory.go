@@ -16,15 +16,19 @@ import (
 // child is the node of an entry of this directory. It fetches no page: where the
 // size is not known the kernel is told to trust nothing, so that a stat asks for it.
 func (n *node) child(ctx context.Context, name string, info os.FileInfo, out *fuse.EntryOut) *fs.Inode {
-	child := n.GetChild(name)
-	if kind := typeOf(info.Mode()); child == nil || child.Mode() != kind {
-		child = n.NewInode(ctx, &node{Tree: n.Tree}, fs.StableAttr{Mode: kind})
-	}
+	child := n.childOfKind(ctx, name, typeOf(info.Mode()))
 	size, known := heldSize(info)
 	if child.Operations().(*node).describe(&out.Attr, info, size, known); known {
 		out.SetAttrTimeout(n.kernelKeeps())
 	}
 	return child
+}
+
+func (n *node) childOfKind(ctx context.Context, name string, kind uint32) *fs.Inode {
+	if child := n.GetChild(name); child != nil && child.Mode() == kind {
+		return child
+	}
+	return n.NewInode(ctx, &node{Tree: n.Tree}, fs.StableAttr{Mode: kind})
 }
 
 // Lookup finds an entry.
@@ -33,6 +37,11 @@ func (n *node) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (*fs
 }
 
 func (n *node) lookup(ctx context.Context, view *vfs.View, name string, out *fuse.EntryOut) (*fs.Inode, syscall.Errno) {
+	if n.describeFixed(n.pathOf(name), &out.Attr) {
+		out.SetEntryTimeout(forGood)
+		out.SetAttrTimeout(forGood)
+		return n.childOfKind(ctx, name, syscall.S_IFDIR), fs.OK
+	}
 	info, err := view.Lstat(n.pathOf(name))
 	if err != nil {
 		return nil, n.errno(err)

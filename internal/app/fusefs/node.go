@@ -114,7 +114,12 @@ func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool
 
 // Getattr gives the true size, and so fetches a page that is not cached.
 func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut) syscall.Errno {
-	name, view := n.path(), n.view()
+	name := n.path()
+	if n.describeFixed(name, &out.Attr) {
+		out.SetTimeout(forGood)
+		return fs.OK
+	}
+	view := n.viewOf(name)
 	info, err := view.Lstat(name)
 	if file, ok := open.(interface{ stat() (os.FileInfo, error) }); ok && vfs.IsMissing(err) {
 		info, err = file.stat()

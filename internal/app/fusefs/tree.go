@@ -34,6 +34,9 @@ type Config struct {
 	ReadOnly bool
 	// Live is for files that others change while a program runs: the kernel then keeps no name or size.
 	Live bool
+	// Fixed, unless nil, picks the directories that are always there. They are described with no look
+	// at the view, so that a source which is slow or down holds up only the programs that read it.
+	Fixed func(name string) bool
 	// Role, unless nil, is that of every caller. Otherwise each process of the host has its own.
 	Role  *vfs.Role
 	Owner fuse.Owner
@@ -44,6 +47,7 @@ type Config struct {
 // Tree is what the nodes of one mount share.
 type Tree struct {
 	Config
+	started  time.Time
 	programs programs
 	pages    readAhead
 	listings readAhead
@@ -57,7 +61,9 @@ type Tree struct {
 }
 
 // New returns a tree that is not mounted yet.
-func New(config Config) *Tree { return &Tree{Config: config, listings: readAhead{ofListings: true}} }
+func New(config Config) *Tree {
+	return &Tree{Config: config, started: time.Now(), listings: readAhead{ofListings: true}}
+}
 
 // Mount serves the tree at a directory, or, given /dev/fd/N, on a connection that is mounted already.
 func (t *Tree) Mount(point string) (*fuse.Server, error) {
@@ -77,6 +83,19 @@ func (t *Tree) kernelKeeps() time.Duration {
 	}
 	return trustFor
 }
+
+// describeFixed describes a directory for good, if it is one of [Config.Fixed].
+func (t *Tree) describeFixed(name string, out *fuse.Attr) bool {
+	if t.Fixed == nil || name == "" || !t.Fixed(name) {
+		return false
+	}
+	out.Mode, out.Size, out.Nlink, out.Owner = syscall.S_IFDIR|0o755, vfs.DirSize, 1, t.Owner
+	out.SetTimes(&t.started, &t.started, &t.started)
+	return true
+}
+
+// forGood is how long the kernel keeps what cannot change.
+const forGood = 24 * time.Hour
 
 // Sync saves the files that programs still have open.
 func (t *Tree) Sync() (err error) {

@@ -139,9 +139,6 @@ func (h *Host) sandboxFor(c *command.Call, p Plugin, opened *closers) (spec sand
 	if err := sandbox.Supported(); err != nil {
 		return spec, err
 	}
-	if _, err := c.FS.Stat("."); err != nil {
-		return spec, fmt.Errorf("the working directory: %s", vfs.Reason(err))
-	}
 	dir, err := h.Library.dirOf(p.Name)
 	if err != nil {
 		return spec, err
@@ -153,6 +150,11 @@ func (h *Host) sandboxFor(c *command.Call, p Plugin, opened *closers) (spec sand
 	}
 	if spec.Files.Places, err = sessionPlaces(c.FS); err != nil {
 		return spec, err
+	}
+	if spec.Files.Places[spec.Dir] == "" {
+		if _, err := c.FS.Stat("."); err != nil {
+			return spec, fmt.Errorf("the working directory: %s", vfs.Reason(err))
+		}
 	}
 	// The host's folders are served like the session's files, so a program can make no link, device or socket there, and use none.
 	show := func(inside, dir string, writable bool, limit int64) error {

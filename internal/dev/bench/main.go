@@ -37,12 +37,13 @@ var suites = []suite{
 	{"folder", reportFolder},
 	{"interfaces", reportInterfaces},
 	{"mount", reportMount},
+	{"plugins", reportPlugins},
 	{"company", reportCompany},
 }
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount, company")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount, plugins, company")
 	flag.StringVar(&s.servers, "servers", "", "the real servers to try instead, with commas: "+strings.Join(servers.Real(), ", "))
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")

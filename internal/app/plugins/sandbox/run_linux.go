@@ -193,6 +193,7 @@ func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCaus
 	}()
 	tree := fusefs.New(fusefs.Config{
 		View: func() *vfs.View { return spec.Files.View.WithContext(ctx) }, Overlays: spec.Files.Overlays, Flush: spec.Files.Flush, Log: spec.Files.Log,
+		Fixed: spec.Files.leadsToPlace,
 		// Whoever runs the program may see little of what it reads.
 		Role: &vfs.Role{Partial: true}, Live: true, Owner: fuse.Owner{Uid: uint32(s.user), Gid: uint32(s.user)},
 	})
@@ -206,6 +207,15 @@ func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCaus
 		tree.CloseFiles()
 		tree.Wait()
 	}, nil
+}
+
+func (f Files) leadsToPlace(name string) bool {
+	for _, place := range f.Places {
+		if vfs.Within(place, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // receive takes what the stage has mounted: the FUSE connection, its /proc and its shared memory. Or else its complaint.
