@@ -24,7 +24,7 @@ func parseOrigin(text string) (origin, error) {
 	for _, r := range registries() {
 		if wanted, ok := strings.CutPrefix(text, r.prefix); ok {
 			found := r.pattern.FindStringSubmatch(wanted)
-			if found == nil || len(wanted) > 200 || !namePattern().MatchString(found[1]) {
+			if found == nil || len(wanted) > 200 || !namePattern().MatchString(found[1]) || isArchive(wanted) {
 				return origin{}, fmt.Errorf("%q is not a package; write it as in %s", text, r.example)
 			}
 			return origin{strings.ToLower(found[1]), r, wanted}, nil
@@ -34,6 +34,11 @@ func parseOrigin(text string) (origin, error) {
 		return origin{name: name, wanted: text}, nil
 	}
 	return origin{}, fmt.Errorf("%q is not a program's name, npm:PACKAGE or pypi:PACKAGE", text)
+}
+
+// isArchive reports whether npm or pip would take a name for a file's.
+func isArchive(name string) bool {
+	return slices.Contains([]string{".tgz", ".tar", ".gz", ".zip", ".whl"}, filepath.Ext(name))
 }
 
 // program is one of the host's.

@@ -66,7 +66,7 @@ func TestStoredFormat(t *testing.T) {
 	for _, skill := range at(dir).Enabled() {
 		names = append(names, skill.Name+":"+string(skill.Origin))
 	}
-	if got, want := strings.Join(names, " "), "approved:agent by-hand:user lx:built-in lx-profile:built-in"; got != want {
+	if got, want := strings.Join(names, " "), "approved:agent by-hand:user lx:built-in lx-plugin:built-in lx-profile:built-in"; got != want {
 		t.Errorf("enabled: %s, want %s", got, want)
 	}
 	if err := at(dir).Enable("newer"); err == nil || !strings.Contains(err.Error(), "needs a newer lx") {

@@ -56,15 +56,15 @@ func shortLabel(from source.Set) string {
 	return strings.ToValidUTF8(label[:limit], "") + "…"
 }
 
-// mostPlugins is how many of their commands the description names.
-const mostPlugins = 10
+// maxPluginNames bounds the bytes that the description spends on plugins.
+const maxPluginNames = 200
 
 // describe must stay well under 2 KB, where Claude Code cuts a description.
 func describe(s *session.Session, budget int) string {
 	// A model knows the standard tools by name, and needs a line for each of lx's own.
 	var own, known, added []string
 	if bare, err := shell.New(); err == nil {
-		known = bare.CommandNames()
+		known = append(bare.CommandNames(), "plugin") // Its skill tells of that one.
 	}
 	for _, cmd := range s.Commands() {
 		if cmd.Summary == plugins.Summary {
@@ -75,7 +75,10 @@ func describe(s *session.Session, budget int) string {
 	}
 	others := "but no python or curl"
 	if len(added) > 0 {
-		others = "and the real " + strings.Join(added[:min(len(added), mostPlugins)], " ")
+		others = "and real programs: " + strings.Join(added, " ")
+		if len(others) > maxPluginNames {
+			others = "and the real programs of `plugin list`"
+		}
 	}
 	return strings.Join([]string{
 		fmt.Sprintf("Run bash in a sealed shell with no network or host access. /kb, where it starts, holds %s. %s", shortLabel(s.Sources), describeWrites(s.Sources.Write())),
