@@ -142,5 +142,5 @@ func (l *listing) Lookup(ctx context.Context, name string, out *fuse.EntryOut) (
 
 // Fsyncdir makes the drafts durable.
 func (l *listing) Fsyncdir(context.Context, uint32) syscall.Errno {
-	return l.dir.errno(l.dir.Config.Flush())
+	return l.dir.errno(l.dir.Flush())
 }

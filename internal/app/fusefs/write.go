@@ -100,7 +100,7 @@ func (h *writeHandle) Flush(context.Context) syscall.Errno {
 
 // Fsync also makes the draft survive a power cut.
 func (h *writeHandle) Fsync(context.Context, uint32) syscall.Errno {
-	return h.node.errno(errors.Join(h.file.Sync(), h.node.Config.Flush()))
+	return h.node.errno(errors.Join(h.file.Sync(), h.node.Flush()))
 }
 
 // Release closes the file.
