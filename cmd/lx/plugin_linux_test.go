@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -45,7 +46,17 @@ func needPlugins(t *testing.T) (home string) {
 func TestPlugins(t *testing.T) {
 	needPlugins(t)
 	oracle.Need(t, "node", "npm")
-	runScripts(t, "testdata/plugins")
+	// The session's /tmp hides a script's own files whatever the sandbox does, so one canary lies outside it.
+	canary, err := os.CreateTemp("/var/tmp", "lx-canary")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.Remove(canary.Name()) })
+	_, err = canary.WriteString("canary-file")
+	if err := errors.Join(err, canary.Chmod(0o644), canary.Close()); err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, "testdata/plugins", "ELSEWHERE="+canary.Name())
 }
 
 func TestPluginsAtThePrompt(t *testing.T) {
@@ -90,9 +101,9 @@ func listen(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// registry DIR serves DIR/npm/NAME and DIR/pypi/NAME as packages of version 1.0.0, on loopback, with $WORK and $PORT filled in.
+// registry DIR serves DIR/npm/NAME and DIR/pypi/NAME as packages of version 1.0.0, on loopback, with the canaries' places filled in.
 func registry(ts *testscript.TestScript, _ bool, args []string) {
-	fill := strings.NewReplacer("$WORK", ts.Getenv("WORK"), "$PORT", ts.Getenv("PORT"))
+	fill := strings.NewReplacer("$WORK", ts.Getenv("WORK"), "$PORT", ts.Getenv("PORT"), "$ELSEWHERE", ts.Getenv("ELSEWHERE"))
 	top := ts.MkAbs(args[0])
 	filesOf := func(kind, name string) map[string]string {
 		files := map[string]string{}
