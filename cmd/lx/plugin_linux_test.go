@@ -47,7 +47,7 @@ func TestPlugins(t *testing.T) {
 	needPlugins(t)
 	oracle.Need(t, "node", "npm")
 	// The session's /tmp hides a script's own files whatever the sandbox does, so one canary lies outside it.
-	canary, err := os.CreateTemp("/var/tmp", "lx-canary")
+	canary, err := os.CreateTemp("/var/tmp", "lx-test-")
 	if err != nil {
 		t.Fatal(err)
 	}
