@@ -4,7 +4,7 @@
 //	go run ./internal/dev/bench [-only search,text] [-copies 10] DIR
 //
 // lx reads the folder through the emulator, over HTTP. The peers (GNU's tools,
-// rg, just-bash, and python3 with sqlite3 and tantivy, where they are on PATH)
+// rg, csearch, just-bash, and python3 with sqlite3, tantivy and bashkit, where they are on PATH)
 // read the same pages from local disk.
 //
 // With -servers, lx instead reads and changes 500 of the pages on real servers, which .ci/servers installs.
@@ -36,6 +36,7 @@ var suites = []suite{
 	{"text", reportText},
 	{"folder", reportFolder},
 	{"interfaces", reportInterfaces},
+	{"bashkit", reportBashkit},
 	{"mount", reportMount},
 	{"plugins", reportPlugins},
 	{"company", reportCompany},
@@ -43,7 +44,7 @@ var suites = []suite{
 
 func main() {
 	var s setup
-	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, mount, plugins, company")
+	only := flag.String("only", "", "the tables to print, with commas: sync, search, ranking, engines, shell, text, folder, interfaces, bashkit, mount, plugins, company")
 	flag.StringVar(&s.servers, "servers", "", "the real servers to try instead, with commas: "+strings.Join(servers.Real(), ", "))
 	flag.StringVar(&s.lx, "lx", "", "the binary to measure (default: build this checkout)")
 	flag.IntVar(&s.copies, "copies", 1, "how many copies of the folder to serve")

@@ -58,7 +58,7 @@ func (s *setup) prepare() (err error) {
 	}
 	for name, value := range map[string]string{
 		"HOME": s.scratch, "XDG_CACHE_HOME": "", "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "",
-		"LX_ACCESS_TOKEN": "", "LX_EMBED_MODEL": "", "LC_ALL": "C.UTF-8",
+		"LX_ACCESS_TOKEN": "", "LX_EMBED_MODEL": "", "CSEARCHINDEX": "", "LC_ALL": "C.UTF-8",
 	} {
 		os.Setenv(name, value)
 	}

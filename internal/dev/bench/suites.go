@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -70,10 +71,28 @@ func asRipgrep(script string) string {
 	return "rg -" + strings.TrimSuffix(flags, "E") + " " + rest
 }
 
+// asCsearch returns nil for -w, which csearch lacks.
+func asCsearch(dir, script string) contestant {
+	flags, rest, _ := strings.Cut(strings.TrimPrefix(script, "grep -r"), " ")
+	if strings.Contains(flags, "w") {
+		return nil
+	}
+	command := "csearch "
+	for _, flag := range strings.TrimSuffix(flags, "E") {
+		command += "-" + string(flag) + " " // It takes them only one by one.
+	}
+	return native(dir, command+strings.TrimSuffix(rest, " ."))
+}
+
 func reportSearch(s *setup) error {
-	printTable("Search, warm cache (ms)", "Script", "lx", "ripgrep", "GNU grep", "just-bash", "lx peak MB")
+	if index := program("", "cindex", s.pages).contestant(); index != nil {
+		if err := index(io.Discard); err != nil {
+			return fmt.Errorf("cindex: %w", err)
+		}
+	}
+	printTable("Search, warm cache (ms)", "Script", "lx", "ripgrep", "csearch", "GNU grep", "just-bash", "lx peak MB")
 	for _, script := range searches {
-		r := s.race(s.oneShot(script).contestant(), native(s.pages, asRipgrep(script)), native(s.pages, script), s.justBash(script))
+		r := s.race(s.oneShot(script).contestant(), native(s.pages, asRipgrep(script)), native(s.pages, script), s.justBash(script), asCsearch(s.pages, script))
 		s.agree(script, r[0], r[2])
 		if !strings.Contains(script, "w '") { // The two tools have their own ideas of a word.
 			s.agree(script, r[0], r[1])
@@ -82,7 +101,7 @@ func reportSearch(s *setup) error {
 		if err != nil {
 			return err
 		}
-		printRow(code(script), r[0].String(), r[1].against(r[0]), r[2].against(r[0]), r[3].against(r[0]), fmt.Sprint(peak.megabytes))
+		printRow(code(script), r[0].String(), r[1].against(r[0]), r[4].against(r[0]), r[2].against(r[0]), r[3].against(r[0]), fmt.Sprint(peak.megabytes))
 	}
 	return nil
 }
