@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -47,6 +48,9 @@ func (c *Client) replyOfOpenAI(ctx context.Context, request Request) (reply Repl
 			reply.grow(request, piece.Function.Arguments)
 		}
 		reply.grow(request, delta.Content, delta.Refusal, delta.ReasoningContent)
+		if reason == "insufficient_system_resource" || reason == "error" { // The first is DeepSeek's.
+			return reply, c.classify(0, "", "it stopped its reply, giving the reason "+string(reason))
+		}
 		finished = reason != "" && reason != openai.FinishReasonNull
 		reply.Cut = reply.Cut || reason == openai.FinishReasonLength
 		reply.Declined = reason == openai.FinishReasonContentFilter
@@ -86,6 +90,9 @@ func (d *dataLines) Do(request *http.Request) (*http.Response, error) {
 func (d *dataLines) Read(p []byte) (int, error) {
 	for len(d.unread) == 0 {
 		line, err := d.lines.ReadBytes('\n')
+		if report, failed := bytes.CutPrefix(line, []byte("error:")); failed && err == nil { // llama.cpp has sent this field.
+			line = fmt.Appendf(nil, "data: {\"error\":%s}\n", bytes.TrimSpace(report))
+		}
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
 		if data = bytes.TrimSpace(data); isData && string(data) == "[DONE]" {
 			d.done, err = true, io.EOF

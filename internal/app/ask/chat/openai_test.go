@@ -22,8 +22,10 @@ func TestStreamsOfOtherServers(t *testing.T) {
 		call(`"id":"1","function":{"name":"bash","arguments":"A"}`) + call(`"id":"2","function":{"name":"bash","arguments":"B"}`) +
 			call(`"function":{"arguments":"b"}`) + done: "bash(A)bash(Bb)",
 		strings.Repeat(call(`"index":0,"id":"1","function":{"name":"bash","arguments":"A"}`), 2) + done: "bash(AA)",
-		delta(`"content":"half"`):                  string(CutOff),
-		delta(`"content":"a"`) + `data: {"choi`:    string(CutOff),
+		delta(`"content":"half"`):               string(CutOff),
+		delta(`"content":"a"`) + `data: {"choi`: string(CutOff),
+		delta(`"content":"half"`) + `error: {"code":500,"message":"x"}` + "\n\n" + done:                                               string(Unavailable),
+		delta(`"content":"half"`) + `data: {"choices":[{"delta":{},"finish_reason":"insufficient_system_resource"}]}` + "\n\n" + done: string(Unavailable),
 		"data: <html>\n\n":                         string(BadReply),
 		`data: {"error":{"message":"x"}}` + "\n\n": string(Unavailable),
 	} {
