@@ -50,6 +50,18 @@ func TestAskChecksCitations(t *testing.T) {
 		{"cite hr/leave.md:5", "https://wiki.example/hr/leave#carry-over", "https://wiki.example/hr/leave#carry-over = that section was not read"},
 		{"grep -n five hr/leave.md; cite -m hr/leave.md:5", "[Leave](https://wiki.example/hr/leave#carry-over)", "https://wiki.example/hr/leave#carry-over"},
 		{"grep -Hn notice a/README.md; grep -Hn retired b/README.md", "b/README.md:3 b/README.md:4", "b/README.md:3" + unreadLine + "|b/README.md:4"},
+		{"cat a/README.md", "b/README.md:3", "b/README.md:3" + unreadLine},
+		{"grep -n notice a/README.md", "a/README.md:3 b/README.md:3", "a/README.md:3|b/README.md:3" + unreadLine},
+		{"echo B has been retired for many years now.", "b/README.md:4", "b/README.md:4" + unreadLine},
+		{"find b -type f | xargs cat", "b/README.md:4", "b/README.md:4"},
+		{"cat 'a'/* 手册/*", "a/README.md:5 《手册/网关.md》 网关.md:3", "a/README.md:5|手册/网关.md|网关.md:3"},
+		{"cat pages/*", `notes (old).md:3, pages/notes\ \(old\).md:3`, `notes (old).md:3|pages/notes\ \(old\).md:3`},
+		{"head -5 hr/leave.md", "_hr/leave.md:9_ `hr/leave.md`:9 hr/leave.md (line 9) (hr/leave.md:5, 9)",
+			"hr/leave.md:9" + unreadLine + "|hr/leave.md`:9" + unreadLine + "|hr/leave.md (line 9" + unreadLine + "|hr/leave.md:5, 9" + unreadLine},
+		{"head -5 hr/leave.md", "见hr/leave.md：9。hr/leave.md 第9行说", "hr/leave.md：9" + unreadLine + "|hr/leave.md 第9行" + unreadLine},
+		{"head -5 hr/leave.md", "hr/leave.md:5, 15 days; hr/leave.md：15 天", "hr/leave.md:5|hr/leave.md"},
+		{"true", "HTTPS://example.org/x www.example.org/y", "HTTPS://example.org/x = no output had this link|www.example.org/y = no output had this link"},
+		{"true", "![](//example.org/x)", "//example.org/x = no output had this link"},
 		{"seq 9999; cat hr/leave.md", "hr/leave.md:5", "hr/leave.md:5" + unreadLine},
 	} {
 		if got := strings.Join(a.verdicts(c.script, c.answer), "|"); got != c.want {

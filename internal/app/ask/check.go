@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"lx/internal/app/ask/chat"
 	"lx/internal/search/passage"
@@ -19,12 +20,7 @@ func (t *turn) notePages(ctx context.Context, script, stdout string) {
 		t.dirs = append(t.dirs, t.shell.Dir())
 	}
 	f := newFinder(t.files(ctx), t.dirs, nil)
-	var pages []string
-	for line := range strings.Lines(script) {
-		for _, c := range f.inLine(line) {
-			pages = append(pages, c.Path)
-		}
-	}
+	pages := f.inScript(script)
 	var hits []string
 	for row := range strings.Lines(stdout) {
 		if name, line, _ := hitOf(row); line > 0 && len(hits) < maxWatched && !slices.Contains(hits, name) {
@@ -51,16 +47,20 @@ type checker struct {
 	// changed has the files that the model has changed, or has been told have changed.
 	changed map[string]bool
 	pages   map[string]*page
+	letters map[string]string
 }
 
 // checkAnswer marks the citations that fail.
 func (t *turn) checkAnswer(ctx context.Context, text string) Answer {
-	k := checker{view: t.files(ctx), changed: map[string]bool{}, pages: map[string]*page{}}
+	k := checker{view: t.files(ctx), changed: map[string]bool{}, pages: map[string]*page{}, letters: map[string]string{}}
+	inScripts := newFinder(k.view, t.dirs, nil)
 	for _, m := range withOutputsCut(t.Messages, t.room) {
 		for _, call := range m.Calls {
 			if script, err := scriptOf(call); err == nil {
 				stdout, _, _ := strings.Cut("\n"+call.Result, "\n[stderr]\n")
-				k.shown = append(k.shown, newShowing(script, stdout))
+				s := newShowing(script, stdout)
+				s.pages = sync.OnceValue(func() []string { return inScripts.inScript(script) })
+				k.shown = append(k.shown, s)
 			}
 		}
 		if told, _, ok := strings.Cut(m.Text, "</changes>\n"); ok && m.Role == chat.User {
@@ -155,5 +155,15 @@ func (k checker) page(name string) (*page, error) {
 		return nil, err
 	}
 	k.pages[name] = newPage(name, passage.Clean(text), k.shown, k.changed[name])
+	k.pages[name].lettersOf = k.lettersOf
 	return k.pages[name], nil
+}
+
+// lettersOf returns those of a page that a command has named, if they can be had with no download.
+func (k checker) lettersOf(name string) string {
+	if _, known := k.letters[name]; !known && !k.view.Cold(name) {
+		text, _ := readPage(k.view, name) // What cannot be read has shown nothing.
+		k.letters[name] = letters(string(text))
+	}
+	return k.letters[name]
 }

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -43,17 +44,94 @@ type finder struct {
 	view *vfs.View
 	// dirs are what a relative path may start from, and named the pages that may be cited by the end of their path alone.
 	dirs, named []string
-	pattern     *regexp.Regexp
+	// pattern finds an address or an extension, and places are the ways to write lines after that.
+	pattern, span, anchor *regexp.Regexp
+	places                []*regexp.Regexp
 }
 
 func newFinder(view *vfs.View, dirs, named []string) finder {
 	const (
-		address   = "(https?://(?:[^\\s<>\"`()\\[\\]，。、；：！？（）「」【】“”]|\\([^\\s()]*\\))+)"
-		extension = `((?:\.[A-Za-z][A-Za-z0-9]{0,7})+\b)`
-		span      = `L?\d+(?:[-–]L?\d+)?`
-		place     = `(?:(?::|#L)(` + span + `(?:,` + span + `)*)\b|#([\pL\pN_%-]+))?`
+		address   = "((?i:https?://|\\bwww\\.|\\B//[\\w-]+\\.)(?:[^\\s<>\"`()\\[\\]，。、；：！？（）「」【】“”]|\\([^\\s()]*\\))+)"
+		extension = `((?:\.[A-Za-z][A-Za-z0-9]{0,7})+)_*\b`
+		span      = `L?\d+(?:[-–—~～]L?\d+)?`
+		spans     = span + `(?:[,，、] ?` + span + `)*`
+		// A number after a space or a Chinese colon may start the next words, as in "a.md：15 天", unless the clause ends there.
+		clauseEnd = `\s*(?:$|[)\]）】。；;*_` + "`" + `]|[.,，](?:$|\D))`
+		closers   = "[`*_》」]*"
 	)
-	return finder{view, dirs, named, regexp.MustCompile(address + "|" + extension + place)}
+	f := finder{view: view, dirs: dirs, named: named, pattern: regexp.MustCompile(address + "|" + extension)}
+	for _, place := range []string{
+		`([:：]` + spans + `)` + clauseEnd,
+		`((?::|#L)` + span + `(?:,` + span + `)*)`,
+		`(,? \(?(?i:lines?) ` + span + `)`,
+		`(\s?[的，（(]?第 ?` + spans + ` ?行)`,
+	} {
+		f.places = append(f.places, regexp.MustCompile("^"+closers+place))
+	}
+	f.span, f.anchor = regexp.MustCompile(`(\d+)(?:[-–—~～]L?(\d+))?`), regexp.MustCompile(`^#[\pL\pN_%-]+`)
+	return f
+}
+
+// place reads the lines or the anchor that follow a path, and returns their length.
+func (f finder) place(c *Citation, rest string) int {
+	for _, pattern := range f.places {
+		if m := pattern.FindStringSubmatchIndex(rest); m != nil {
+			for _, span := range f.span.FindAllStringSubmatch(rest[m[2]:m[3]], -1) {
+				first, _ := strconv.Atoi(span[1]) // A number that is too large is still past the end.
+				last, _ := strconv.Atoi(cmp.Or(span[2], span[1]))
+				c.lines = append(c.lines, lineRange{first, last})
+			}
+			return m[3]
+		}
+	}
+	anchor := f.anchor.FindString(rest)
+	c.anchor = strings.TrimPrefix(anchor, "#")
+	return len(anchor)
+}
+
+// inScript returns the files that a script names, by a pattern too.
+func (f finder) inScript(script string) (pages []string) {
+	for line := range strings.Lines(script) {
+		for _, c := range f.inLine(line) {
+			pages = append(pages, c.Path)
+		}
+	}
+	quoted := regexp.MustCompile(`"[^"]*"|'[^']*'|\\.`)
+	for _, word := range regexp.MustCompile(`(?:`+quoted.String()+`|[^\s;|&<>()])+`).FindAllString(script, -1) {
+		if !strings.ContainsAny(quoted.ReplaceAllString(word, ""), "*?") {
+			continue
+		}
+		word = quoted.ReplaceAllStringFunc(word, func(part string) string { return strings.Trim(part, `"'\`) })
+		for _, dir := range slices.Compact(slices.Clone(f.dirs)) {
+			pattern := f.view.WithDir(dir).Abs(word)
+			if strings.HasPrefix(pattern, git.MountPoint+"/") {
+				pages = append(pages, f.matches(pattern)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(pages, func(name string) bool { return name == "" })
+}
+
+// matches returns the files that an absolute pattern stands for.
+func (f finder) matches(pattern string) []string {
+	names := []string{"/"}
+	for part := range strings.SplitSeq(pattern[1:], "/") {
+		var next []string
+		for _, dir := range names {
+			if !strings.ContainsAny(part, "*?") {
+				next = append(next, path.Join(dir, part))
+				continue
+			}
+			entries, _ := f.view.ReadDir(dir) // The command has reported an error.
+			for _, entry := range entries {
+				if fits, _ := path.Match(part, entry.Name()); fits {
+					next = append(next, path.Join(dir, entry.Name()))
+				}
+			}
+		}
+		names = next
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !f.isFile(name) })
 }
 
 // inProse passes over blocks of code, which hold commands and diagrams.
@@ -82,7 +160,9 @@ func (f finder) inLine(line string) (found []Citation) {
 	from := 0
 	for _, m := range f.pattern.FindAllStringSubmatchIndex(line, -1) {
 		c, start, end := Citation{}, m[0], m[1]
-		if m[2] >= 0 {
+		if start < from {
+			continue // It is a part of the last citation.
+		} else if m[2] >= 0 {
 			end = start + len(strings.TrimRight(line[start:end], ".,;:!?*'"))
 			c.address, c.anchor, _ = strings.Cut(line[start:end], "#")
 		} else {
@@ -90,11 +170,7 @@ func (f finder) inLine(line string) (found []Citation) {
 			start, c.Path = f.pathBefore(line[from:m[5]], m[4]-from)
 			start += from
 			c.name = line[start:m[5]]
-			if m[6] >= 0 {
-				c.lines = parseLines(line[m[6]:m[7]])
-			} else if m[8] >= 0 {
-				c.anchor = line[m[8]:m[9]]
-			}
+			end = m[5] + f.place(&c, line[m[5]:])
 			if c.Path == "" && !looksCited(c, line[m[4]:m[5]]) {
 				continue
 			}
@@ -135,7 +211,7 @@ func (f finder) pathBefore(text string, extension int) (start int, file string) 
 
 // resolve returns the file of the knowledge base that a name stands for, or "".
 func (f finder) resolve(name string) string {
-	for _, name := range slices.Compact([]string{name, link.Unescape(name)}) {
+	for _, name := range slices.Compact([]string{name, link.Unescape(name), strings.ReplaceAll(name, `\`, "")}) {
 		tries := []string{path.Clean(name)}
 		for _, dir := range f.dirs {
 			tries = append(tries, path.Join(dir, name))
@@ -158,18 +234,4 @@ func (f finder) isFile(name string) bool {
 	}
 	info, err := f.view.Stat(name)
 	return err == nil && !info.IsDir()
-}
-
-func parseLines(text string) (ranges []lineRange) {
-	for span := range strings.SplitSeq(strings.NewReplacer("L", "", "–", "-").Replace(text), ",") {
-		first, last, isRange := strings.Cut(span, "-")
-		if !isRange {
-			last = first
-		}
-		var r lineRange
-		r.first, _ = strconv.Atoi(first) // A number that is too large is still past the end.
-		r.last, _ = strconv.Atoi(last)
-		ranges = append(ranges, r)
-	}
-	return ranges
 }

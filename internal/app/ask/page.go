@@ -19,6 +19,8 @@ type page struct {
 	// lines has the letters of each line, and plain the same without the targets of links, as search shows it.
 	lines, plain []string
 	shown        []showing
+	// lettersOf returns the letters of another page.
+	lettersOf func(name string) string
 }
 
 // newPage takes the commands themselves as shown if the model may have written the page.
@@ -32,7 +34,7 @@ func newPage(name string, text []byte, shown []showing, written bool) *page {
 	}
 	for _, s := range shown {
 		if written && mentions(s.command, name) {
-			s = newShowing(s.command, s.command+"\n"+s.output)
+			s = s.withOutput(s.command + "\n" + s.output)
 		}
 		p.shown = append(p.shown, s.about(name, text))
 	}
@@ -71,7 +73,15 @@ func hasPart(hit, line string) bool {
 	return false
 }
 
-// mostShown reports whether at least half of the lines with words have been shown. A long one needs no name beside it, as after cat *.
+// shownWithNoName is for a long line, as after xargs cat. It must not have come from the command itself, or from another page that this names.
+func (p *page) shownWithNoName(line string) bool {
+	return len(line) >= telling && slices.ContainsFunc(p.shown, func(s showing) bool {
+		return s.holds(line) && (s.names || !strings.Contains(letters(s.command), line) &&
+			!slices.ContainsFunc(s.pages(), func(other string) bool { return strings.Contains(p.lettersOf(other), line) }))
+	})
+}
+
+// mostShown reports whether at least half of the lines with words have been shown.
 func (p *page) mostShown(from, to int) bool {
 	all, shown := 0, 0
 	for i, line := range p.lines[from:to] {
@@ -79,7 +89,7 @@ func (p *page) mostShown(from, to int) bool {
 			continue
 		}
 		all++
-		if p.shownByName(from+i) || len(line) >= telling && slices.ContainsFunc(p.shown, func(s showing) bool { return s.holds(line) }) {
+		if p.shownByName(from+i) || p.shownWithNoName(line) {
 			shown++
 		}
 	}

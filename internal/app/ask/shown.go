@@ -23,6 +23,8 @@ type showing struct {
 	words, rows string
 	// runs has a mark for the hash of each short run of words. It rules out most lines of a long page with no search.
 	runs []bool
+	// pages returns the files that the command names, by a pattern too.
+	pages func() []string
 	// names says that the command or its output names the page that is being checked, and hits has the hits in that page.
 	names bool
 	hits  map[int]string
@@ -34,12 +36,18 @@ func newShowing(command, output string) showing {
 	for line := range strings.Lines(strings.Join(slices.Compact([]string{output, unescaped}), "\n")) {
 		rows.WriteString(letters(line) + "\n")
 	}
-	s := showing{command: command, output: output, words: strings.ReplaceAll(rows.String(), "\n", ""), rows: rows.String()}
+	s := showing{command: command, output: output, words: strings.ReplaceAll(rows.String(), "\n", ""), rows: rows.String(), pages: func() []string { return nil }}
 	s.runs = make([]bool, 8*len(s.words)+1)
 	for i := 0; i+runSize <= len(s.words); i++ {
 		*s.mark(s.words[i:]) = true
 	}
 	return s
+}
+
+func (s showing) withOutput(output string) showing {
+	other := newShowing(s.command, output)
+	other.pages = s.pages
+	return other
 }
 
 const runSize = 8
@@ -124,8 +132,8 @@ func (s showing) about(name string, page []byte) showing {
 		rest.WriteString(row)
 	}
 	if rest.Len() < len(s.output) {
-		s = newShowing(s.command, rest.String())
+		s = s.withOutput(rest.String())
 	}
-	s.names, s.hits = mentions(strings.ReplaceAll(s.command, `\`, ""), name) || mentions(s.output, name), hits
+	s.names, s.hits = mentions(strings.ReplaceAll(s.command, `\`, ""), name) || mentions(s.output, name) || slices.Contains(s.pages(), name), hits
 	return s
 }
