@@ -149,7 +149,7 @@ type askEvent struct {
 	Type, Text, Command, Stdout, Reason string
 	Status, Steps                       int
 	Tokens                              struct{ Input, Output int }
-	Files, Undone                       []string
+	Files, Refused, Undone              []string
 	Citations                           []struct {
 		Text, Path, Problem string
 		Verified            bool

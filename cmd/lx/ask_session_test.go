@@ -44,31 +44,12 @@ func TestAskIsToldOfChangesByHand(t *testing.T) {
 	holds(t, a.sh("cat hr/leave.md hr/mine.md"), "Tell your team", "My own notes.")
 	holds(t, a.ask(ask, says("Nothing.")).exits(0).question(), "!<changes>")
 
-	a.sh("edit hr/leave.md morning evening")
-	r = a.ask(ask, chattest.Run("sed -i s/evening/morning/ hr/leave.md"), says("Done.")).exits(0, "has undone what you changed by hand in /kb/hr/leave.md")
-	holds(t, r.last().Results[len(r.last().Results)-1], "put that back")
-
 	// What the person does while the model works is not the model's, and is news at the next turn.
 	slow := says("Thought.")
 	slow.Before = func() { _ = a.command("sh", "--path", a.folder, "-c", "echo Later. >> hr/mine.md").Run() }
 	a.ask(ask, slow).exits(0, "changed nothing")
 	a.sh("git restore hr/leave.md")
 	holds(t, a.ask(ask, says("Seen.")).exits(0).question(), "{+Later.↵+}", "hr/leave.md: its draft is discarded")
-}
-
-// A draft that the model makes vanish has no author left to go by.
-func TestAskShowsADraftThatItHasRemoved(t *testing.T) {
-	t.Parallel()
-	a := newAsker(t, "openai")
-	const ask = "--json --session s --write draft Q"
-	a.sh("edit hr/leave.md five ten; echo Mine. > a.md; echo Ours. > b.md; echo Back. > c.md; echo More. >> 手册/网关.md")
-	holds(t, a.ask(ask, says("Seen.")).exits(0).question(), "not yet pushed", "[-five-]{+ten+}", "a.md: new")
-	_, events := a.ask(ask, chattest.Run("edit hr/leave.md 'ten un' 'five un'; rm a.md c.md; mv b.md d.md; mv 手册 manual", "echo Back. > c.md"), says("Done.")).exits(0).events()
-	if got := strings.Join(events["diff"].Undone, " "); got != "/kb/a.md /kb/hr/leave.md" {
-		t.Errorf("undone: %s", got)
-	}
-	holds(t, events["diff"].Text, "[-ten-]{+five+}", "a.md: deleted", "d.md: moved from b.md", "manual: moved from 手册", "!网关", "!c.md")
-	holds(t, a.ask(ask, says("Fine.")).exits(0).question(), "!<changes>")
 }
 
 func TestAskStoresAConversation(t *testing.T) {

@@ -91,13 +91,17 @@ type turn struct {
 	generations []uint64
 	// byHand is what the person has changed since the last turn.
 	byHand []change
-	// touched has the paths that the model has changed, and undone those where that has taken back another's change.
-	touched, undone map[string]bool
+	// kept is all the edits that the model may not undo. left and saved are the drafts as its last command left them.
+	kept  []handEdit
+	left  map[string]placedDraft
+	saved checkpoint
+	// touched has the paths that the model has changed. It has tried to undo an edit in those of refused, and has done so in those of undone.
+	touched, refused, undone map[string]bool
 }
 
 // Ask has the model answer a question, and adds the turn to the conversation. The caller emits the end.
 func Ask(ctx context.Context, config Config, conversation *Conversation, question string) End {
-	t := &turn{Config: config, Conversation: conversation, touched: map[string]bool{}, undone: map[string]bool{}}
+	t := &turn{Config: config, Conversation: conversation, touched: map[string]bool{}, refused: map[string]bool{}, undone: map[string]bool{}}
 	end := EndOf(t.run(draft.WithAuthor(ctx, config.author()), question))
 	conversation.trim()
 	end.Steps, end.Usage = t.steps, t.used
@@ -125,18 +129,19 @@ func (t *turn) run(ctx context.Context, question string) (err error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, t.Caps.Time, capReached("time", t.Caps.Time.String(), "--max-time", session.StatusTimeout))
 		defer cancel()
 	}
-	t.secrets, t.dirs = secretsOf(t.Session.Source, t.shell.Sources), []string{t.shell.Dir(), cmp.Or(t.Dir, t.shell.Dir())}
-	t.system, t.tool = t.secrets.hide(ctx, instructions(t.shell.Sources.Write())), t.secrets.hide(ctx, t.Describe(t.shell, t.Caps.Output))
+	t.secrets, t.dirs = secretsOf(append(t.shell.Sources.Tokens(), t.Session.Source.Account.Token, t.Model.Key())), []string{t.shell.Dir(), cmp.Or(t.Dir, t.shell.Dir())}
+	t.system, t.tool = t.secrets.hide(instructions(t.shell.Sources.Write())), t.secrets.hide(t.Describe(t.shell, t.Caps.Output))
 	if label := labelOf(t.shell.Sources); label != t.Sources {
-		t.Sources, t.Files = label, nil // The same paths are other files now.
+		t.Sources, t.Files, t.Edits = label, nil, nil // The same paths are other files now.
 	}
 	before, err := t.look(ctx, t.Files, nil)
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	t.byHand = t.changedByHand(ctx, before)
+	t.keepEdits(ctx, before)
 	earlier := len(t.Messages)
-	t.Messages = append(t.Messages, chat.Message{Role: chat.User, Text: t.secrets.hide(ctx, t.preface(ctx)+question)})
+	t.Messages = append(t.Messages, chat.Message{Role: chat.User, Text: t.secrets.hide(t.preface(ctx) + question)})
 
 	err = t.converse(ctx)
 	if err != nil && ctx.Err() != nil {
@@ -282,17 +287,18 @@ func (t *turn) call(ctx context.Context, call *chat.Call) {
 	} else {
 		result = t.runScript(ctx, script)
 	}
-	result.Stdout, result.Stderr = t.secrets.hide(ctx, result.Stdout), t.secrets.hide(ctx, result.Stderr)
+	result.Stdout, result.Stderr = t.secrets.hide(result.Stdout), t.secrets.hide(result.Stderr)
 	call.Result, call.Failed = strings.ToValidUTF8(result.Text(), "\uFFFD"), result.Status != 0
 	t.Emit(Output{t.steps, result})
 }
 
 func (t *turn) runScript(ctx context.Context, script string) session.Result {
-	undone := t.watchWrites()
+	settle := t.watchWrites()
 	result := session.Capture{Session: t.shell, Budget: t.Caps.Output, Lasting: true, Die: t.Die}.Run(ctx, shell.Script{Text: script})
 	result.Stderr = strings.TrimSuffix(result.Stderr, t.shell.DraftNote()) // To push is not the model's business.
-	for _, name := range undone() {
-		result.Remark("note: this has undone what the person changed by hand in %s; put that back, unless they asked for this ('git reflog' has what was removed)", name)
+	for _, remark := range settle() {
+		result.Remark("%s", remark)
+		result.Status = cmp.Or(result.Status, 1)
 	}
 	t.notePages(ctx, script, result.Stdout)
 	return result

@@ -225,8 +225,8 @@ func (t *turn) compare(ctx context.Context, earlier, now files) (changes []chang
 		case was.Draft != "" && v.Draft == "" && !t.touched[name]:
 			c.what = "its draft is discarded, or pushed with further changes"
 		}
-		if c.before == nil && was.Draft == "" && v.draft.Base != "" {
-			c.before, _ = v.draft.set.Read(v.draft.Base) // Without it, the change is only named.
+		if c.before == nil && was.Draft == "" {
+			c.before = v.draft.baseText() // Without it, the change is only named.
 		}
 		if c.after == nil && v.draft.Content != "" && c.before != nil && (t.touched[name] || len(changes) < maxToldFiles) {
 			c.after, _ = readPage(view, name)

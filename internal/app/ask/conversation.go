@@ -20,7 +20,8 @@ import (
 //	{"sources":LABEL,
 //	 "messages":[{"role":"user"|"assistant","text":...,"reasoning":...,
 //	              "calls":[{"id":...,"name":...,"arguments":...,"result":...,"failed":true}]}],
-//	 "files":{PATH:{"draft":MARK,"id":...,"sum":...,"text":BASE64,"gone":true}}}
+//	 "files":{PATH:{"draft":MARK,"id":...,"sum":...,"text":BASE64,"gone":true}},
+//	 "edits":[{"path":...,"before":BASE64,"after":BASE64}]}
 //
 // It is replaced whole. Whoever reads it holds the lock beside it until they have written it again.
 const (
@@ -38,6 +39,8 @@ type Conversation struct {
 	Sources  string         `json:"sources"`
 	Messages []chat.Message `json:"messages"`
 	Files    files          `json:"files"`
+	// Edits is what others have changed during the conversation, the oldest first.
+	Edits []handEdit `json:"edits,omitempty"`
 }
 
 // Load reads the conversation in a store, which is empty if there is none.

@@ -51,8 +51,9 @@ type Answer struct {
 type Diff struct {
 	Files []string `json:"files"`
 	Text  string   `json:"text"`
-	// Undone has the files in which it has changed back what the person had changed by hand.
-	Undone []string `json:"undone"`
+	// Refused has the files in which it was kept from undoing a change by hand, and Undone those where that has failed.
+	Refused []string `json:"refused"`
+	Undone  []string `json:"undone"`
 }
 
 // End is the last event.

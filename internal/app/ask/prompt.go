@@ -26,7 +26,7 @@ const howToAnswer = `You answer a person's questions from their knowledge base, 
 const (
 	readOnly = "- You cannot change pages. If you are asked to, say that it takes \"ask --write draft\".\n"
 	mayDraft = `- Change pages only as asked, in place: with "edit PAGE OLD NEW", "section --replace" or "sed -i". Run "git add" on a new page. Your edits are drafts, which the person reviews and pushes. You cannot push.
-- Never undo what the person has changed by hand, unless they ask.
+- Never undo what the person has changed by hand, and never remove such a page. If they ask for that, tell them to do it themselves.
 `
 	noMoreSteps = "[That was the last command that you may run. Answer now from what you have read, and say what is missing.]\n"
 )

@@ -1,50 +1,75 @@
 package ask
 
 import (
-	"context"
+	"encoding/base64"
+	"encoding/hex"
 	"os"
+	"slices"
 	"strings"
-
-	"lx/internal/app/source"
 )
 
-// shortestSecret keeps a placeholder, such as "ollama", from being hidden in ordinary text.
-const shortestSecret = 8
+const (
+	// shortestSecret keeps a placeholder, such as "ollama", from being hidden in ordinary text.
+	shortestSecret = 8
+	// shortestPiece is how much of a longer secret is hidden by itself, since an output may be cut or folded anywhere.
+	shortestPiece = 16
+)
 
 // secrets keeps tokens from the provider. No command prints one, but a page or a question may hold one.
-type secrets struct {
-	known   []string
-	sources source.Set
-}
+// It has their pieces, by length.
+type secrets map[int]map[string]bool
 
-func secretsOf(options source.Options, sources source.Set) secrets {
-	s := secrets{[]string{options.Account.Token}, sources}
-	for _, one := range sources {
-		s.known = append(s.known, one.Options.Account.Token)
-	}
+func secretsOf(tokens []string) secrets {
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if strings.HasPrefix(name, "LX_") && (strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_KEY")) {
-			s.known = append(s.known, value)
+		// A server that lx starts finds its token under a name of its own. There, a short value or a path is likelier a setting.
+		if slices.Contains([]string{"TOKEN", "KEY", "SECRET", "PASSWORD"}, name[strings.LastIndexByte(name, '_')+1:]) &&
+			(strings.HasPrefix(name, "LX_") || len(value) >= shortestPiece && !strings.HasPrefix(value, "/")) {
+			tokens = append(tokens, value)
+		}
+	}
+	s := secrets{}
+	for _, token := range tokens {
+		if token = strings.TrimSpace(token); len(token) < shortestSecret {
+			continue
+		}
+		s.add(token)
+		s.add(hex.EncodeToString([]byte(token)))
+		for start := range 3 { // Base64 takes three bytes at a time, from wherever its input starts.
+			if whole := token[start : start+(len(token)-start)/3*3]; len(whole) >= 6 {
+				s.add(base64.StdEncoding.EncodeToString([]byte(whole)))
+			}
 		}
 	}
 	return s
 }
 
-func (s secrets) hide(ctx context.Context, text string) string {
-	for _, secret := range s.known {
-		if secret = strings.TrimSpace(secret); len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, "[token]")
+func (s secrets) add(secret string) {
+	size := min(len(secret), shortestPiece)
+	if s[size] == nil {
+		s[size] = map[string]bool{}
+	}
+	for i := 0; i+size <= len(secret); i++ {
+		s[size][secret[i:i+size]] = true
+	}
+}
+
+// hide puts one mark in place of each run of pieces.
+func (s secrets) hide(text string) string {
+	var hidden strings.Builder
+	end := 0
+	for i := range len(text) {
+		for size, pieces := range s {
+			if i+size <= len(text) && pieces[text[i:i+size]] {
+				if i >= end {
+					hidden.WriteString("[token]")
+				}
+				end = max(end, i+size)
+			}
+		}
+		if i >= end {
+			hidden.WriteByte(text[i])
 		}
 	}
-	for _, one := range s.sources {
-		if one.Lexiang == nil || one.Endpoint == source.DemoEndpoint || one.Options.Offline || text == "" {
-			continue
-		}
-		// A login's token changes as it is renewed, which takes a call. With an error there is none to hide.
-		if hidden, err := one.Lexiang.Client().Redact(ctx, text); err == nil {
-			text = hidden
-		}
-	}
-	return text
+	return hidden.String()
 }

@@ -1,87 +1,63 @@
 package ask
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"lx/internal/app/source"
-	"lx/internal/base/linediff"
-	"lx/vfs"
 )
 
-// watchWrites is called before a command, and its result after. That notes the
-// paths which the command has changed, and returns those where it has undone another's change.
-func (t *turn) watchWrites() (undone func() []string) {
+// watchWrites is called before a command, and its result after. That notes the paths which the command has
+// changed. If the command has undone a change by hand, it is taken back, and the result says so to the model.
+func (t *turn) watchWrites() (settle func() (remarks []string)) {
 	if t.shell.Sources.Write() == source.WriteNone {
 		return func() []string { return nil }
 	}
 	before, _ := t.drafts(t.lasting) // The end of the turn reports an error.
-	return func() (names []string) {
+	saved := t.checkpoint(t.saved)
+	t.keepEditsSince(t.left, before, saved)
+	t.saved = saved
+	return func() (remarks []string) {
 		after, err := t.drafts(t.lasting)
 		if err != nil {
 			return nil
 		}
-		was, kept, movedFrom := maps.Clone(t.undone), map[string]bool{}, map[string]bool{}
-		for name, d := range after {
-			kept[d.ID], movedFrom[d.from] = !d.Deleted, true
-			if old, had := before[name]; (!had || old.mark() != d.mark()) && slices.Contains(d.Authors.List(), t.author()) {
-				t.touched[name] = true
-			}
-		}
-		for name, d := range before {
-			stillKept, remains := kept[d.ID]
-			if _, there := after[name]; !there {
-				t.touched[name], movedFrom[name] = true, remains
-			}
-			if t.touched[name] && !d.Authors.Only(t.author()) && (!remains || !stillKept && !d.Deleted) {
-				t.undone[name] = true
-			}
-		}
-		view := t.files(t.lasting)
-		for _, c := range t.byHand[:min(len(t.byHand), maxToldFiles)] {
-			if !t.touched[c.path] || c.before == nil || c.after == nil || atOrAbove(movedFrom, c.path) {
-				continue
-			} else if text, err := readPage(view, c.path); err == nil || vfs.IsMissing(err) {
-				t.undone[c.path] = undoes(t.lasting, c, text) || t.undone[c.path] && !was[c.path]
-			}
-		}
-		return slices.DeleteFunc(t.stillUndone(), func(name string) bool { return was[name] })
-	}
-}
-
-func (t *turn) stillUndone() []string {
-	names := slices.AppendSeq([]string{}, maps.Keys(t.undone))
-	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return !t.undone[name] })
-}
-
-// undoes reports whether a text has some part of a change as it was before: its old lines are back, and its new ones gone.
-func undoes(ctx context.Context, c change, text []byte) bool {
-	count := func(text []byte) map[string]int {
-		counts := map[string]int{}
-		for line := range bytes.Lines(text) {
-			counts[string(bytes.TrimSpace(line))]++
-		}
-		return counts
-	}
-	before, after, now := count(c.before), count(c.after), count(text)
-	d, since := linediff.Compare(ctx, c.before, c.after, linediff.Options{}), linediff.Compare(ctx, c.after, text, linediff.Options{})
-	return slices.ContainsFunc(d.Changes, func(part linediff.Change) (undone bool) {
-		for line := range count(slices.Concat(d.Old.Lines(part.Old), []byte("\n"), d.New.Lines(part.New))) {
-			if line != "" && before[line] != after[line] {
-				if undone = now[line] == before[line]; !undone {
-					return false
+		if names := t.undoneBetween(t.lasting, before, after); len(names) > 0 {
+			failure := saved.restore(t.author())
+			for _, name := range names {
+				if failure == nil {
+					t.refused[name] = true
+					remarks = append(remarks, "this command would undo what the person changed by hand in "+name+", so none of its changes to /kb was kept; leave their change as it is, or tell them to undo it themselves")
+				} else {
+					t.undone[name] = true
+					remarks = append(remarks, fmt.Sprintf("this has undone what the person changed by hand in %s, and cannot be taken back (%v); put that back ('git reflog' has what was removed)", name, failure))
 				}
 			}
+			after, _ = t.drafts(t.lasting)
 		}
-		// Lines that were added, and are now worded otherwise, have been edited and not taken out.
-		return undone && (part.Old.Start < part.Old.End || !slices.ContainsFunc(since.Changes, func(later linediff.Change) bool {
-			return later.Old.Start < part.New.End && part.New.Start < later.Old.End && later.New.Start < later.New.End
-		}))
-	})
+		t.noteWrites(before, after)
+		return remarks
+	}
+}
+
+func (t *turn) noteWrites(before, after map[string]placedDraft) {
+	for name, d := range after {
+		if old, had := before[name]; (!had || old.mark() != d.mark()) && slices.Contains(d.Authors.List(), t.author()) {
+			t.touched[name] = true
+		}
+	}
+	for name := range before {
+		if _, there := after[name]; !there {
+			t.touched[name] = true
+		}
+	}
+	moved := movesOf(before, after)
+	for i, edit := range t.kept {
+		t.kept[i].Path = moved.follow(edit.Path)
+	}
+	t.left, t.saved = after, t.checkpoint(t.saved)
 }
 
 // finish shows what the model has changed, and remembers the files as it leaves them.
@@ -100,13 +76,18 @@ func (t *turn) finish(ctx context.Context, before files) error {
 			delete(after, c.path)
 		}
 	}
-	t.Files = after
+	t.Files, t.Edits = after, latestEdits(t.kept)
 	if t.shell.Sources.Write() == source.WriteDraft {
-		diff := Diff{Files: []string{}, Text: wordDiff(ctx, own), Undone: slices.DeleteFunc(t.stillUndone(), func(name string) bool { return before[name].same(after[name]) })}
+		diff := Diff{Files: []string{}, Text: wordDiff(ctx, own), Refused: sortedNames(t.refused), Undone: sortedNames(t.undone)}
 		for _, c := range own {
 			diff.Files = append(diff.Files, c.path)
 		}
 		t.Emit(diff)
 	}
 	return nil
+}
+
+// sortedNames is never nil, so that JSON has a list.
+func sortedNames(set map[string]bool) []string {
+	return append([]string{}, slices.Sorted(maps.Keys(set))...)
 }

@@ -161,3 +161,6 @@ func (c *Client) Reply(ctx context.Context, request Request) (Reply, error) {
 		}
 	}
 }
+
+// Key is the key that the server is sent, which no message should hold.
+func (c *Client) Key() string { return c.settings.Key }
