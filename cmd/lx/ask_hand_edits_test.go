@@ -67,6 +67,15 @@ func TestAskKeepsChangesOnDiskAndMeanwhile(t *testing.T) {
 	holds(t, a.sh("cat hr/leave.md"), "seven", "team", "evening")
 }
 
+func TestAskNamesOnlySomeOfTheFilesThatItKeeps(t *testing.T) {
+	t.Parallel()
+	a := newAsker(t, "openai")
+	a.sh("for i in 1 2 3 4 5 6 7; do echo Mine. > n$i.md; done")
+	r := a.ask("--write draft Q", chattest.Run("rm n*.md"), says("Done.")).exits(0, "n5.md and 2 more")
+	holds(t, r.last().Results[0], "n5.md and 2 more")
+	holds(t, a.sh("cat n7.md"), "Mine.")
+}
+
 func TestAskMayBuildOnAChangeByHand(t *testing.T) {
 	t.Parallel()
 	a := newAsker(t, "openai")

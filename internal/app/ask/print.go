@@ -174,8 +174,8 @@ func (p *Printer) printFailed(citations []Citation) {
 }
 
 func (p *Printer) printDiff(e Diff) {
-	for _, name := range e.Refused {
-		p.say("note: the model was kept from undoing a change made by hand in " + output.Line(name) + "; if you want that, do it yourself")
+	if len(e.Refused) > 0 {
+		p.say("note: the model was kept from undoing a change made by hand in " + output.Line(someNames(e.Refused)) + "; if you want that, do it yourself")
 	}
 	if len(e.Files) == 0 {
 		p.say("note: the model has changed nothing")

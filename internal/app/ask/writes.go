@@ -5,40 +5,40 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"lx/internal/app/source"
 )
 
 // watchWrites is called before a command, and its result after. That notes the paths which the command has
 // changed. If the command has undone a change by hand, it is taken back, and the result says so to the model.
-func (t *turn) watchWrites() (settle func() (remarks []string)) {
+func (t *turn) watchWrites() (settle func() (remark string)) {
 	if t.shell.Sources.Write() == source.WriteNone {
-		return func() []string { return nil }
+		return func() string { return "" }
 	}
 	before, _ := t.drafts(t.lasting) // The end of the turn reports an error.
 	saved := t.checkpoint(t.saved)
 	t.keepEditsSince(t.left, before, saved)
 	t.saved = saved
-	return func() (remarks []string) {
+	return func() (remark string) {
 		after, err := t.drafts(t.lasting)
 		if err != nil {
-			return nil
+			return ""
 		}
 		if names := t.undoneBetween(t.lasting, before, after); len(names) > 0 {
-			failure := saved.restore(t.author())
+			noted := t.refused
+			remark = "this command would undo what the person changed by hand in " + someNames(names) + ", so none of its changes to /kb was kept; leave their change as it is, or tell them to undo it themselves"
+			if err := saved.restore(t.author()); err != nil {
+				noted = t.undone
+				remark = fmt.Sprintf("this has undone what the person changed by hand in %s, and cannot be taken back (%v); put that back ('git reflog' has what was removed)", someNames(names), err)
+			}
 			for _, name := range names {
-				if failure == nil {
-					t.refused[name] = true
-					remarks = append(remarks, "this command would undo what the person changed by hand in "+name+", so none of its changes to /kb was kept; leave their change as it is, or tell them to undo it themselves")
-				} else {
-					t.undone[name] = true
-					remarks = append(remarks, fmt.Sprintf("this has undone what the person changed by hand in %s, and cannot be taken back (%v); put that back ('git reflog' has what was removed)", name, failure))
-				}
+				noted[name] = true
 			}
 			after, _ = t.drafts(t.lasting)
 		}
 		t.noteWrites(before, after)
-		return remarks
+		return remark
 	}
 }
 
@@ -90,4 +90,13 @@ func (t *turn) finish(ctx context.Context, before files) error {
 // sortedNames is never nil, so that JSON has a list.
 func sortedNames(set map[string]bool) []string {
 	return append([]string{}, slices.Sorted(maps.Keys(set))...)
+}
+
+// someNames lists the first few, since one command can reach thousands of files.
+func someNames(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
