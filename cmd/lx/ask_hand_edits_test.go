@@ -4,6 +4,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"lx/internal/dev/chattest"
@@ -65,6 +66,31 @@ func TestAskKeepsChangesOnDiskAndMeanwhile(t *testing.T) {
 	a.ask("--session s --write draft Q", chattest.Run("sed -i s/seven/five/ hr/leave.md", "rm -r hr", "edit hr/leave.md manager team"), late, says("Done.")).
 		exits(0, "kept from undoing a change made by hand in /kb/hr/leave.md")
 	holds(t, a.sh("cat hr/leave.md"), "seven", "team", "evening")
+}
+
+func TestAskTakesBackNothingThatAPersonDoesDuringACommand(t *testing.T) {
+	t.Parallel()
+	const awaitPerson = "; echo > begun.md; until [ -e ended.md ]; do sleep 0.05; done"
+	for _, c := range []struct{ model, hand, want string }{
+		{"sed -i s/seven/five/ hr/leave.md", "echo Mine. >> hr/leave.md", "Mine."},
+		{"true", "git restore hr/leave.md", "five"},
+	} {
+		t.Run(c.hand, func(t *testing.T) {
+			t.Parallel()
+			a := newAsker(t, "openai")
+			a.sh("edit hr/leave.md five seven")
+			var person sync.WaitGroup
+			var waited asked
+			person.Go(func() {
+				waited = a.lx("sh", "--path", a.folder, "-c", "until [ -e begun.md ]; do sleep 0.05; done; "+c.hand+"; echo > ended.md")
+			})
+			r := a.ask("--write draft Q", chattest.Run(c.model+awaitPerson), says("Done."))
+			person.Wait()
+			waited.exits(0)
+			holds(t, r.exits(0).stderr, "!time limit")
+			holds(t, a.sh("cat hr/leave.md ended.md"), c.want)
+		})
+	}
 }
 
 func TestAskNamesOnlySomeOfTheFilesThatItKeeps(t *testing.T) {

@@ -11,6 +11,9 @@ import (
 type Set struct {
 	// Limit, unless 0, bounds the Bytes of the totals for changes made with PutBy.
 	Limit int64
+	// OnChange, unless nil, is told of each draft that an Update of this Set changes, but not of what other
+	// writers do. A draft that is not there is zero but for its ID. Set it before the first Update.
+	OnChange func(was, now Draft)
 
 	// writing orders this process's calls on the storage.
 	writing sync.Mutex

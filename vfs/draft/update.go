@@ -118,12 +118,37 @@ func (s *Set) commit(tx *Tx) error {
 	if err != nil {
 		return err
 	}
+	defer s.report(t)()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.released = append(s.released, s.index.apply(t)...)
 	s.generation++
 	s.unsettled = true
 	return nil
+}
+
+// report is called before a transaction is applied, and its result after.
+func (s *Set) report(t transaction) (done func()) {
+	if s.OnChange == nil {
+		return func() {}
+	}
+	get := func(id string) Draft {
+		d, _ := s.Get(id)
+		d.ID = id
+		return d
+	}
+	before := map[string]Draft{}
+	for _, d := range t.Put {
+		before[d.ID] = get(d.ID)
+	}
+	for _, id := range t.Drop {
+		before[id] = get(id)
+	}
+	return func() {
+		for id, was := range before {
+			s.OnChange(was, get(id))
+		}
+	}
 }
 
 func isFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }

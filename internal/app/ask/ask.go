@@ -80,6 +80,7 @@ type turn struct {
 	lasting      context.Context
 	system, tool string
 	secrets      secrets
+	own          writeLog
 	steps        int
 	used         chat.Usage
 	// room, unless 0, is how many bytes of outputs the model's context has proved to hold at most.
@@ -123,6 +124,7 @@ func (t *turn) run(ctx context.Context, question string) (err error) {
 			err = closeErr
 		}
 	}()
+	t.own.watch(t.shell.Sources)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(windUp, stop) })()
 	if t.Caps.Time > 0 {
 		var cancel context.CancelFunc

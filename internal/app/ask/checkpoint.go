@@ -2,7 +2,6 @@ package ask
 
 import (
 	"errors"
-	"slices"
 
 	"lx/vfs/draft"
 )
@@ -49,26 +48,24 @@ func (t *turn) checkpoint(earlier checkpoint) checkpoint {
 	return c
 }
 
-// restore takes back what an author has changed since. A draft that only others have written stays as it is.
-func (c checkpoint) restore(author draft.Author) (err error) {
-	for set, saved := range c.drafts {
+var errMixed = errors.New("someone else has written to the same file meanwhile")
+
+// restore takes back a command's own writes. In a set where that would also take back another's, it changes nothing.
+func (c checkpoint) restore(own ownWrites) (err error) {
+	for set, writes := range own {
 		err = errors.Join(err, set.Update(func(tx *draft.Tx) error {
-			for _, now := range set.All() {
-				if _, had := saved[now.ID]; !had && now.Authors.Only(author) {
-					tx.Drop(now.ID)
-				}
-			}
-			for id, was := range saved {
-				now, _ := set.Get(id)
-				if now == was || now.Changes() && !slices.Contains(now.Authors.List(), author) {
-					continue
+			for id, write := range writes {
+				was := c.drafts[set][id]
+				if now, _ := set.Get(id); write.mixed || !alike(was, write.first) || !alike(now, write.last) {
+					return errMixed
 				}
 				for _, blob := range blobsOf(&was) {
 					if err := c.saveAgain(set, tx, blob); err != nil {
 						return err
 					}
 				}
-				tx.Put(was)
+				was.ID = id
+				tx.Put(was) // This drops one that was not there.
 			}
 			return nil
 		}), set.Flush())

@@ -89,7 +89,7 @@ func (m moves) follow(name string) string {
 }
 
 // undoneBetween returns the files in which a command has undone a change by hand. t.saved is from before the command.
-func (t *turn) undoneBetween(ctx context.Context, before, after map[string]placedDraft) []string {
+func (t *turn) undoneBetween(ctx context.Context, before, after map[string]placedDraft, own ownWrites) []string {
 	edits, undone, moved, view := map[string][]handEdit{}, map[string]bool{}, movesOf(before, after), t.files(ctx)
 	for _, edit := range t.kept {
 		edits[edit.Path] = append(edits[edit.Path], edit)
@@ -112,7 +112,7 @@ func (t *turn) undoneBetween(ctx context.Context, before, after map[string]place
 		was, now := before[name], after[to]
 		if to == name && !now.Changes() && atOrAbove(deleted, name) {
 			now.Deleted = true // It has gone with its directory.
-		} else if to == name && (was.Draft == now.Draft || now.Changes() && !slices.Contains(now.Authors.List(), t.author())) {
+		} else if to == name && (!own.has(was) && !own.has(now) || alike(was.Draft, now.Draft) && was.ID == now.ID) {
 			continue
 		}
 		_, err := view.Stat(to)

@@ -20,15 +20,17 @@ func (t *turn) watchWrites() (settle func() (remark string)) {
 	saved := t.checkpoint(t.saved)
 	t.keepEditsSince(t.left, before, saved)
 	t.saved = saved
+	t.own.take()
 	return func() (remark string) {
 		after, err := t.drafts(t.lasting)
 		if err != nil {
 			return ""
 		}
-		if names := t.undoneBetween(t.lasting, before, after); len(names) > 0 {
+		own := t.own.take()
+		if names := t.undoneBetween(t.lasting, before, after, own); len(names) > 0 {
 			noted := t.refused
 			remark = "this command would undo what the person changed by hand in " + someNames(names) + ", so none of its changes to /kb was kept; leave their change as it is, or tell them to undo it themselves"
-			if err := saved.restore(t.author()); err != nil {
+			if err := saved.restore(own); err != nil {
 				noted = t.undone
 				remark = fmt.Sprintf("this has undone what the person changed by hand in %s, and cannot be taken back (%v); put that back ('git reflog' has what was removed)", someNames(names), err)
 			}

@@ -183,6 +183,9 @@ func (p *process) invokeAs(args []string, isBuiltin bool) int {
 		setup.Terminal.Color = setup.Terminal.Color && p.Vars.Get("NO_COLOR").String() == ""
 	}
 	status := cmd.Invoke(ctx, setup, args)
+	if args[0] == "sleep" {
+		p.view = nil // A view looks for others' changes once, and a script that sleeps may be waiting for one.
+	}
 	if status == command.StatusTerminated && command.IsBrokenPipe(context.Cause(ctx)) {
 		return command.StatusBrokenPipe
 	}
