@@ -172,3 +172,11 @@ func listerBelow(fsys afero.Fs) afero.Fs {
 	}
 	return nil
 }
+
+// Rewriter is an open file that keeps its earlier text until it is synced or closed.
+type Rewriter interface {
+	// Rewriting reports whether the file was emptied, and what is to replace its text is not saved yet.
+	Rewriting() bool
+	// Abandon closes the file without saving it.
+	Abandon() error
+}

@@ -281,12 +281,26 @@ func (f *draftFile) WriteAt(p []byte, at int64) (int, error) {
 	return n, err
 }
 
-func (f *draftFile) Close() error {
+// Rewriting implements [Rewriter].
+func (f *draftFile) Rewriting() bool {
+	o, live := f.overlay, f.live
+	_, unsaved := o.unsavedInfo(live)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return unsaved && live.whole && !live.removed && (len(live.old) > 0 || !live.hasOld && !live.node.IsNew())
+}
+
+// Abandon implements [Rewriter].
+func (f *draftFile) Abandon() error { return f.closeAfter(func(*writingFile) error { return nil }) }
+
+func (f *draftFile) Close() error { return f.closeAfter(f.overlay.save) }
+
+func (f *draftFile) closeAfter(save func(*writingFile) error) error {
 	if err := f.contentFile.Close(); err != nil {
 		return err
 	}
 	o, live := f.overlay, f.live
-	err := o.save(live)
+	err := save(live)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	live.handles--

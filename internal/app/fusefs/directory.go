@@ -16,8 +16,11 @@ import (
 // child is the node of an entry of this directory. It fetches no page: where the
 // size is not known the kernel is told to trust nothing, so that a stat asks for it.
 func (n *node) child(ctx context.Context, name string, info os.FileInfo, out *fuse.EntryOut) *fs.Inode {
-	child := n.childOfKind(ctx, name, typeOf(info.Mode()))
 	size, known := heldSize(info)
+	if earlier := n.GetChild(name); earlier != nil && known {
+		earlier.Operations().(*node).retireIfReplaced(n.pathOf(name), info, size)
+	}
+	child := n.childOfKind(ctx, name, typeOf(info.Mode()))
 	if child.Operations().(*node).describe(&out.Attr, info, size, known); known {
 		out.SetAttrTimeout(n.kernelKeeps())
 	}
@@ -74,7 +77,11 @@ func (n *node) Create(ctx context.Context, name string, flags, mode uint32, out 
 
 // Unlink removes a file.
 func (n *node) Unlink(ctx context.Context, name string) syscall.Errno {
-	return n.errno(n.viewFor(ctx).Remove(n.pathOf(name)))
+	err := n.viewFor(ctx).Remove(n.pathOf(name))
+	if err == nil {
+		n.unsaved.Delete(n.pathOf(name))
+	}
+	return n.errno(err)
 }
 
 // Rmdir removes an empty directory.
@@ -86,7 +93,15 @@ func (n *node) Rename(ctx context.Context, name string, parent fs.InodeEmbedder,
 	if flags&^noReplace != 0 {
 		return syscall.EINVAL
 	}
-	return n.errno(n.viewFor(ctx).Rename(n.pathOf(name), parent.(*node).pathOf(newName)))
+	from, to := n.pathOf(name), parent.(*node).pathOf(newName)
+	if failure, isHalf := n.unsaved.Load(from); isHalf && n.Live {
+		return n.errno(failure.(error)) // The program has missed that, and would put what is left in a good file's place.
+	}
+	err := n.viewFor(ctx).Rename(from, to)
+	if err == nil {
+		n.unsaved.Delete(to)
+	}
+	return n.errno(err)
 }
 
 // OpendirHandle opens the directory, which is listed when first read.

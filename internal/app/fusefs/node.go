@@ -25,6 +25,8 @@ type node struct {
 	opening sync.Mutex
 	// newest is the last handle opened for reading, until it is closed.
 	newest atomic.Pointer[readHandle]
+	// reading and writing count the open handles.
+	reading, writing atomic.Int32
 
 	state sync.Mutex
 	// size and modified are what the kernel was last told.
@@ -36,6 +38,8 @@ type node struct {
 	version uint64
 	// dropped is the latest version for which the kernel is known to have dropped any older copy.
 	dropped uint64
+	// changedHere says that the file has been changed through this mount since the kernel was last told.
+	changedHere bool
 	// saved is the last save through this mount.
 	saved save
 }
@@ -105,11 +109,30 @@ func (n *node) describe(out *fuse.Attr, info os.FileInfo, size int64, known bool
 		n.size, n.modified, n.cached = size, modified, 0
 		n.version++
 	}
+	n.changedHere = false
 	out.Mode, out.Size, out.Nlink, out.Owner = typeOf(info.Mode())|uint32(info.Mode().Perm()), uint64(n.size), 1, n.Owner
 	if n.ReadOnly {
 		out.Mode &^= 0o222
 	}
 	out.SetTimes(&modified, &modified, &modified)
+}
+
+// retireIfReplaced takes its name from a page that someone else has changed while a program reads it, as a rename
+// over it would. The program then reads one version to its end, and not the start of one with the end of the next.
+func (n *node) retireIfReplaced(name string, info os.FileInfo, size int64) bool {
+	if !n.Live || n.reading.Load() == 0 || n.writing.Load() > 0 || !n.hasDrafts(name) {
+		return false
+	}
+	modified := n.steadyTime(info, size)
+	n.state.Lock()
+	replaced := !n.changedHere && (size != n.size || !modified.Equal(n.modified))
+	n.state.Unlock()
+	child, parent := n.Parent()
+	if !replaced || parent == nil {
+		return false
+	}
+	parent.RmChild(child)
+	return true
 }
 
 // Getattr gives the true size, and so fetches a page that is not cached.
@@ -135,6 +158,12 @@ func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut)
 		if size, err = vfs.Size(info); err != nil {
 			return n.errno(vfs.Fail("stat", name, err))
 		}
+	}
+	if h, ok := open.(*readHandle); ok && n.retireIfReplaced(name, info, size) {
+		if info, err = h.stat(); err != nil {
+			return n.errno(err)
+		}
+		size = info.Size()
 	}
 	n.describe(&out.Attr, info, size, true)
 	out.SetTimeout(n.kernelKeeps())
@@ -165,6 +194,9 @@ func (n *node) Setattr(ctx context.Context, open fs.FileHandle, in *fuse.SetAttr
 	if err != nil {
 		return n.errno(err)
 	}
+	n.state.Lock()
+	n.changedHere = true
+	n.state.Unlock()
 	return n.Getattr(ctx, open, out)
 }
 

@@ -46,6 +46,7 @@ func (n *node) Open(ctx context.Context, flags uint32) (fs.FileHandle, uint32, s
 	h.openedAt = h.version
 	n.newest.Store(h)
 	n.readers.Store(h, nil)
+	n.reading.Add(1)
 	if unchanged {
 		return h, fuse.FOPEN_NOFLUSH | fuse.FOPEN_KEEP_CACHE, fs.OK
 	}
@@ -165,6 +166,7 @@ func (h *readHandle) Release(context.Context) syscall.Errno {
 	h.noteDropped()
 	h.node.newest.CompareAndSwap(h, nil)
 	h.node.readers.Delete(h)
+	h.node.reading.Add(-1)
 	return h.node.errno(h.file.Close())
 }
 

@@ -37,6 +37,8 @@ type Config struct {
 	// Fixed, unless nil, picks the directories that are always there. They are described with no look
 	// at the view, so that a source which is slow or down holds up only the programs that read it.
 	Fixed func(name string) bool
+	// Killed, unless nil, reports whether the callers have been killed. A file that they were rewriting then keeps its earlier text.
+	Killed func() bool
 	// Role, unless nil, is that of every caller. Otherwise each process of the host has its own.
 	Role  *vfs.Role
 	Owner fuse.Owner
@@ -53,6 +55,8 @@ type Tree struct {
 	listings readAhead
 	// writers and readers hold the open handles, as keys.
 	writers, readers sync.Map
+	// unsaved has the error of each file whose last write failed, by its name.
+	unsaved sync.Map
 
 	mu         sync.Mutex
 	shared     *vfs.View
@@ -114,6 +118,15 @@ func (t *Tree) CloseFiles() {
 	}
 }
 
+// Unsaved returns the error of each file whose last write failed, by its name. Many programs never look at the result of close(2).
+func (t *Tree) Unsaved() map[string]error {
+	failures := map[string]error{}
+	for name, err := range t.unsaved.Range {
+		failures[name.(string)] = err.(error)
+	}
+	return failures
+}
+
 // Wait returns when nothing is being read ahead. End the view's context first.
 func (t *Tree) Wait() {
 	t.pages.running.Wait()
@@ -131,6 +144,16 @@ func (t *Tree) viewOf(name string) *vfs.View {
 		}
 	}
 	return t.recentView()
+}
+
+// hasDrafts reports whether a file is one of a source, which other sessions write too.
+func (t *Tree) hasDrafts(name string) bool {
+	for dir := range t.Overlays {
+		if name != "" && (dir == "" || vfs.Within(name, dir)) {
+			return true
+		}
+	}
+	return false
 }
 
 // recentView is view without the look for other processes' drafts.

@@ -75,18 +75,25 @@ func (h *Host) Programs() (commands []*command.Command) {
 func (h *Host) run(ctx context.Context, c *command.Call, p Plugin, program string) error {
 	var opened closers
 	var pipes plumbing
-	status := 0
+	status, lostWrite := 0, false
 	spec, err := h.sandboxFor(c, p, &opened)
 	if err == nil {
 		err = connect(ctx, c, &pipes, &opened)
 	}
 	if err == nil {
 		spec.Args, spec.Streams = append([]string{program}, c.Args...), pipes.ends
+		spec.Files.Unsaved = func(name string, cause error) {
+			lostWrite = true
+			// A note still shows once the command has been stopped.
+			fmt.Fprintf(c.Notes, "lx: note: %s did not save %s: %s\n", c.Name, name, vfs.Reason(cause))
+		}
 		status, err = sandbox.Run(ctx, spec)
 	}
 	streamErr := errors.Join(pipes.close(), opened.close())
 	if err == nil {
-		c.Status = status
+		if c.Status = status; status == 0 && lostWrite {
+			c.Status = 1 // Python, for one, ignores the error of a file that it closes implicitly.
+		}
 		return streamErr
 	}
 	c.Warnf("%v", err)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -60,8 +61,15 @@ func Run(ctx context.Context, spec Spec) (status int, err error) {
 	}
 	_ = s.cmd.Wait() // ProcessState says how it ended.
 	err = context.Cause(ctx)
+	s.exited.Store(err == nil)
+	var unsaved map[string]error
 	if stop(nil); finish != nil {
-		finish()
+		unsaved = finish()
+	}
+	for _, name := range slices.Sorted(maps.Keys(unsaved)) {
+		if spec.Files.Unsaved != nil {
+			spec.Files.Unsaved(spec.Files.inside(name), unsaved[name])
+		}
 	}
 	if err != nil {
 		return 0, err
@@ -82,6 +90,8 @@ type started struct {
 	control, status *os.File
 	// user is the program's, as the stage numbers them.
 	user int64
+	// exited says that the program has ended of itself.
+	exited atomic.Bool
 }
 
 func start(ctx context.Context, spec Spec) (s *started, err error) {
@@ -180,7 +190,7 @@ func memoryFile(text string) (*os.File, error) {
 }
 
 // attend serves the stage's mount, and watches its processes. Call finish once they have gone and ctx has ended.
-func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCauseFunc) (finish func(), err error) {
+func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCauseFunc) (finish func() (unsaved map[string]error), err error) {
 	connection, processes, shared, err := s.receive()
 	if err != nil {
 		return nil, err
@@ -193,20 +203,31 @@ func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCaus
 	}()
 	tree := fusefs.New(fusefs.Config{
 		View: func() *vfs.View { return spec.Files.View.WithContext(ctx) }, Overlays: spec.Files.Overlays, Flush: spec.Files.Flush, Log: spec.Files.Log,
-		Fixed: spec.Files.leadsToPlace,
+		Fixed: spec.Files.leadsToPlace, Killed: func() bool { return ctx.Err() != nil && !s.exited.Load() },
 		// Whoever runs the program may see little of what it reads.
 		Role: &vfs.Role{Partial: true}, Live: true, Owner: fuse.Owner{Uid: uint32(s.user), Gid: uint32(s.user)},
 	})
 	server, err := tree.Mount(fmt.Sprint("/dev/fd/", connection))
 	if err != nil {
-		return func() { <-watched }, err
+		return func() map[string]error { <-watched; return nil }, err
 	}
-	return func() {
+	return func() map[string]error {
 		<-watched
 		server.Wait()
 		tree.CloseFiles()
 		tree.Wait()
+		return tree.Unsaved()
 	}, nil
+}
+
+// inside is the program's name for a file of the view.
+func (f Files) inside(name string) string {
+	for dir, place := range f.Places {
+		if vfs.Within(name, place) {
+			return dir + strings.TrimPrefix(name, place)
+		}
+	}
+	return name
 }
 
 func (f Files) leadsToPlace(name string) bool {

@@ -47,6 +47,8 @@ type Files struct {
 	Flush    func() error
 	// Log takes the reasons that an error number cannot carry.
 	Log *log.Logger
+	// Unsaved, unless nil, is told at the end of each file that lacks what the program last wrote to it.
+	Unsaved func(name string, cause error)
 }
 
 // Bind shows a file or directory of the host as it is. It is for installed programs.
