@@ -32,7 +32,7 @@ func (n *node) openForWriting(view *vfs.View, name string, flags int) (fs.FileHa
 }
 
 func (n *node) writer(file afero.File, flags int) *writeHandle {
-	h := &writeHandle{node: n, file: file, appends: flags&os.O_APPEND != 0}
+	h := &writeHandle{node: n, file: file, appends: flags&os.O_APPEND != 0, settled: flags&os.O_TRUNC == 0}
 	n.writers.Store(h, nil)
 	n.writing.Add(1)
 	return h
@@ -49,7 +49,7 @@ func (n *node) written() {
 func (n *node) truncate(view *vfs.View, open fs.FileHandle, size int64) error {
 	defer n.written()
 	if h, ok := open.(*writeHandle); ok {
-		return h.changed(h.file.Truncate(size))
+		return h.change(func() error { return h.file.Truncate(size) })
 	}
 	file, err := view.OpenFile(n.path(), os.O_WRONLY, 0)
 	if err != nil {
@@ -65,11 +65,14 @@ type writeHandle struct {
 
 	file afero.File
 
+	// mu guards the rest, and puts writes and saves in order.
 	mu sync.Mutex
-	// touched says that something has been written, and settled that the last save has had all of it.
+	// touched says that something has been written, and settled that this handle has nothing left to save.
 	touched, settled bool
-	// failure is that of a write, if none has succeeded since.
+	// failure is that of the last write.
 	failure error
+	// abandoned is why the file has been closed unsaved.
+	abandoned error
 }
 
 var _ interface {
@@ -90,61 +93,42 @@ func (h *writeHandle) Read(_ context.Context, dest []byte, offset int64) (fuse.R
 // Write changes the file in memory.
 func (h *writeHandle) Write(_ context.Context, data []byte, offset int64) (uint32, syscall.Errno) {
 	defer h.node.written()
-	write := func() (int, error) { return h.file.WriteAt(data, offset) }
-	if h.appends {
-		write = func() (int, error) { return h.file.Write(data) }
-	}
-	count, err := write()
-	return uint32(count), h.node.errno(h.changed(err))
+	count := 0
+	err := h.change(func() (err error) {
+		if h.appends {
+			count, err = h.file.Write(data)
+		} else {
+			count, err = h.file.WriteAt(data, offset)
+		}
+		return err
+	})
+	return uint32(count), h.node.errno(err)
 }
 
-// changed takes note of a write's result, and returns it.
-func (h *writeHandle) changed(err error) error {
+// change makes a write, and takes note of its result.
+func (h *writeHandle) change(write func() error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err != nil {
-		err = vfs.Fail("write", h.node.path(), err)
+	if h.abandoned != nil {
+		return h.abandoned
 	}
-	h.touched, h.settled, h.failure = true, false, err
-	return err
-}
-
-// saved takes note of a save's result for [Tree.Unsaved], and returns it.
-func (h *writeHandle) saved(err error) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	name := h.node.path()
-	err = vfs.Fail("write", name, err)
-	switch failure := cmp.Or(h.failure, err); {
-	case h.settled || name == "": // A release can come late, when the program has already tried again.
-	case failure != nil:
-		h.node.unsaved.Store(name, failure)
-	case h.touched:
-		h.node.unsaved.Delete(name)
-	}
-	h.settled = h.touched || err != nil
-	return err
-}
-
-// rewriting reports whether a save now would replace the file's text, for callers that can be killed.
-func (h *writeHandle) rewriting() bool {
-	file, ok := h.file.(vfs.Rewriter)
-	return ok && h.node.Killed != nil && file.Rewriting()
-}
-
-func (h *writeHandle) untouched() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return !h.touched
+	h.touched, h.settled, h.failure = true, false, vfs.Fail("write", h.node.path(), write())
+	return h.failure
 }
 
 // Flush saves the draft, so that close(2) succeeds only once other processes can see it.
 func (h *writeHandle) Flush(context.Context) syscall.Errno {
+	h.mu.Lock()
 	// The kernel closes a killed program's files too. And a redirection or a child closes a copy of the descriptor before anything is written.
-	if h.rewriting() && (h.node.Killed() || h.untouched()) {
+	if h.rewriting() && (h.node.Killed() || !h.touched) {
+		h.mu.Unlock()
 		return fs.OK
 	}
-	err := h.saved(h.file.Sync())
+	err := h.save(h.file.Sync)
+	if err != nil && h.rewriting() {
+		h.abandon(err) // The release comes later, and a program that tries again must not read back its refused text.
+	}
+	h.mu.Unlock()
 	h.node.written() // The draft may have been merged with another writer's.
 	h.node.reconcile(0, -1)
 	if err == nil && !h.appends {
@@ -155,16 +139,56 @@ func (h *writeHandle) Flush(context.Context) syscall.Errno {
 
 // Fsync also makes the draft survive a power cut.
 func (h *writeHandle) Fsync(context.Context, uint32) syscall.Errno {
-	return h.node.errno(errors.Join(h.saved(h.file.Sync()), h.node.Flush()))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.node.errno(errors.Join(h.save(h.file.Sync), h.node.Flush()))
 }
 
 // Release closes the file.
 func (h *writeHandle) Release(context.Context) syscall.Errno {
 	h.node.writers.Delete(h)
 	defer h.node.writing.Add(-1)
-	if h.rewriting() && h.node.Killed() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.abandoned != nil:
+	case h.rewriting() && h.settled: // The release is late, and what is unsaved is a later open's.
+		h.abandon(os.ErrClosed)
+	case h.rewriting() && h.node.Killed():
 		h.node.unsaved.Store(h.node.path(), errHalfWritten)
-		return h.node.errno(h.file.(vfs.Rewriter).Abandon())
+		h.abandon(errHalfWritten)
+	default:
+		return h.node.errno(h.save(h.file.Close))
 	}
-	return h.node.errno(h.saved(h.file.Close()))
+	return fs.OK
+}
+
+// save syncs or closes the file, and takes note of the result for [Tree.Unsaved]. Like those below, it needs h.mu.
+func (h *writeHandle) save(syncOrClose func() error) error {
+	if h.abandoned != nil {
+		return h.abandoned
+	}
+	name := h.node.path()
+	err := vfs.Fail("write", name, syncOrClose())
+	if h.settled || name == "" {
+		return err
+	}
+	if failure := cmp.Or(h.failure, err); failure != nil {
+		h.node.unsaved.Store(name, failure)
+	} else {
+		h.node.unsaved.Delete(name)
+	}
+	h.settled = true
+	return err
+}
+
+// rewriting reports whether a save now would replace the file's text, for callers that can be killed.
+func (h *writeHandle) rewriting() bool {
+	file, ok := h.file.(vfs.Rewriter)
+	return ok && h.abandoned == nil && h.node.Killed != nil && file.Rewriting()
+}
+
+func (h *writeHandle) abandon(cause error) {
+	h.abandoned = cause
+	_ = h.file.(vfs.Rewriter).Abandon() // It fails only for a file that is closed.
 }
