@@ -24,6 +24,8 @@ type writingFile struct {
 	name    string
 	handles int
 	removed bool
+	// opener is the binding that opened it first.
+	opener *Overlay
 	// old is the bytes as last loaded or saved, if hasOld.
 	old    []byte
 	hasOld bool
@@ -116,9 +118,15 @@ func (o *Overlay) startWriting(name string, n node, truncate bool) (live *writin
 	var fresh *writingFile
 	for {
 		o.mu.Lock()
-		live = cmp.Or(o.writing[n.ID], fresh)
+		open := o.writing[n.ID]
+		if live = cmp.Or(open, fresh); truncate && open != nil && o.isApartFrom(open) {
+			// One of the two goes on as if it were in another process: only its own handles know of it.
+			if live = fresh; !open.midWrite() {
+				open = nil
+			}
+		}
 		if live != nil {
-			o.writing[n.ID] = live
+			o.writing[n.ID] = cmp.Or(open, live)
 			live.handles++
 			live.whole = live.whole || truncate
 		}
@@ -135,9 +143,22 @@ func (o *Overlay) startWriting(name string, n node, truncate bool) (live *writin
 	}
 }
 
+// isApartFrom reports whether a file was opened by a writer whose bytes this binding must not mix with its own.
+func (o *Overlay) isApartFrom(live *writingFile) bool {
+	other := live.opener
+	return other.author != o.author || other.job != o.job && (other.role.Apart || o.role.Apart)
+}
+
+// midWrite reports whether the file has unsaved bytes, or is about to be emptied. It needs the overlay's lock.
+func (f *writingFile) midWrite() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.changes != f.saved || f.whole && f.saved == 0
+}
+
 // load reads what writing to a file starts from.
 func (o *Overlay) load(name string, n node, truncate bool) (live *writingFile, err error) {
-	live = &writingFile{content: content{quota: o.quota, users: 1, shared: true, modified: now()}, node: n, name: name}
+	live = &writingFile{content: content{quota: o.quota, users: 1, shared: true, modified: now()}, node: n, name: name, opener: o}
 	if truncate {
 		live.old, live.hasOld, err = o.replaced(n)
 		return live, err
@@ -212,13 +233,23 @@ func (o *overlayState) unsavedInfo(live *writingFile) (info Info, unsaved bool) 
 }
 
 // unsaved returns the live file with an id, if it has bytes that are not in its draft.
-func (o *overlayState) unsaved(id string) (*writingFile, Info) {
-	if live := o.live(id); live != nil {
+// A rewrite that this binding is apart from is not shown until it is saved.
+func (o *Overlay) unsaved(id string) (*writingFile, Info) {
+	o.mu.Lock()
+	live := o.writing[id]
+	hidden := live != nil && live.replacesText() && o.isApartFrom(live)
+	o.mu.Unlock()
+	if live != nil && !hidden {
 		if info, unsaved := o.unsavedInfo(live); unsaved {
 			return live, info
 		}
 	}
 	return nil, Info{}
+}
+
+// replacesText reports whether the file was emptied, and had text. It needs the overlay's lock.
+func (f *writingFile) replacesText() bool {
+	return f.whole && !f.removed && (len(f.old) > 0 || !f.hasOld && !f.node.IsNew())
 }
 
 // draftFile is a handle on a writingFile.
@@ -287,7 +318,7 @@ func (f *draftFile) Rewriting() bool {
 	_, unsaved := o.unsavedInfo(live)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return unsaved && live.whole && !live.removed && (len(live.old) > 0 || !live.hasOld && !live.node.IsNew())
+	return unsaved && live.replacesText()
 }
 
 // Abandon implements [Rewriter].
@@ -305,7 +336,7 @@ func (f *draftFile) closeAfter(save func(*writingFile) error) error {
 	defer o.mu.Unlock()
 	live.handles--
 	if live.handles == 0 {
-		if !live.removed {
+		if o.writing[live.node.ID] == live {
 			delete(o.writing, live.node.ID)
 		}
 		live.release()

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/afero"
 
+	"lx/internal/base/state"
 	"lx/vfs/draft"
+	"lx/vfs/readlog"
 )
 
 // twoOverlays share their drafts as two processes do, over the file /f, which holds "source".
@@ -47,4 +49,62 @@ func TestClosingWithNothingNewKeepsAnotherEdit(t *testing.T) {
 	if data, _ := ReadFile(ours, "/f"); err != nil || string(data) != "theirs" {
 		t.Errorf("the file holds %q, %v", data, err)
 	}
+}
+
+func TestAnotherAuthorsRewriteIsNeitherSeenNorMixedIn(t *testing.T) {
+	ours, _ := twoOverlays(t)
+	ours.Reads = newReadLog(t)
+	theirs := *ours
+	theirs.author = "other"
+	file, err := theirs.Create("/f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if data, err := ReadFile(ours, "/f"); string(data) != "source" {
+		t.Errorf("the file holds %q, %v", data, err)
+	}
+	_, err = file.WriteString("a longer text")
+	if err := errors.Join(err, afero.WriteFile(ours, "/f", []byte("ours"), 0o644), file.(Rewriter).Abandon()); err != nil {
+		t.Fatal(err)
+	}
+	if data, err := ReadFile(&theirs, "/f"); string(data) != "ours" {
+		t.Errorf("the file holds %q, %v", data, err)
+	}
+}
+
+// slowSource lets something happen while a file is first fetched.
+type slowSource struct {
+	afero.Fs
+	meanwhile func()
+}
+
+func (s *slowSource) Open(name string) (afero.File, error) {
+	if meanwhile := s.meanwhile; meanwhile != nil {
+		s.meanwhile = nil
+		meanwhile()
+	}
+	return s.Fs.Open(name)
+}
+
+func TestADraftWrittenDuringAFetchDoesNotCountAsRead(t *testing.T) {
+	plain, _ := twoOverlays(t)
+	source := &slowSource{Fs: plain.base}
+	ours := NewOverlay(source, nil)
+	ours.Reads = newReadLog(t)
+	theirs := *ours
+	theirs.author = "other"
+	source.meanwhile = func() { _ = afero.WriteFile(&theirs, "/f", []byte("theirs"), 0o644) }
+	file, err := ours.Open("/f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	file.Close()
+	if err := afero.WriteFile(ours, "/f", []byte("ours"), 0o644); !errors.Is(err, ErrChanged) {
+		t.Errorf("a write over the unseen draft gave %v", err)
+	}
+}
+
+func newReadLog(t *testing.T) *readlog.Log {
+	events, texts := state.Dir(t.TempDir()), t.TempDir()
+	return readlog.Open(func() (state.Store, string, error) { return events, texts, nil })
 }

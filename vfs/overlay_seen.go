@@ -18,6 +18,8 @@ type Role struct {
 	Partial bool
 	// Program, on a mount, tells one process of the host from another.
 	Program string
+	// Apart keeps a file that it rewrites apart from another job's rewrite at the same time, so that the two are merged and not mixed.
+	Apart bool
 	// Guard, unless nil, may refuse to let a draft be removed or replaced by a move. No other writer can come between.
 	Guard func(draft.Draft) error
 }
@@ -173,6 +175,7 @@ func (o *Overlay) openUntouched(name string) (afero.File, error) {
 	}
 	if o.Reads.WouldCopy(0) {
 		if n, err := o.find(name, true); err == nil && n.baseInfo != nil { // Unlike Stat, it says where a link leads.
+			n.Content = "" // A draft may have been written while the file was fetched, and that is not what has been read.
 			o.noteOpened(n, file)
 		}
 	} else if info, err := file.Stat(); err == nil {

@@ -144,7 +144,7 @@ func (n *node) Getattr(_ context.Context, open fs.FileHandle, out *fuse.AttrOut)
 	}
 	view := n.viewOf(name)
 	info, err := view.Lstat(name)
-	if file, ok := open.(interface{ stat() (os.FileInfo, error) }); ok && vfs.IsMissing(err) {
+	if file, ok := open.(interface{ stat() (os.FileInfo, error) }); ok && (vfs.IsMissing(err) || isRewriting(open)) {
 		info, err = file.stat()
 	}
 	if err != nil {

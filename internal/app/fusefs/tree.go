@@ -37,8 +37,9 @@ type Config struct {
 	// Fixed, unless nil, picks the directories that are always there. They are described with no look
 	// at the view, so that a source which is slow or down holds up only the programs that read it.
 	Fixed func(name string) bool
-	// Killed, unless nil, reports whether the callers have been killed. A file that they were rewriting then keeps its earlier text.
-	Killed func() bool
+	// Killed and Failed, unless both are nil, report whether the callers have been killed, or have ended with an error.
+	// A file then keeps its earlier text if they were rewriting it, or, after an error, had only emptied it.
+	Killed, Failed func() bool
 	// Role, unless nil, is that of every caller. Otherwise each process of the host has its own.
 	Role  *vfs.Role
 	Owner fuse.Owner
@@ -57,6 +58,8 @@ type Tree struct {
 	writers, readers sync.Map
 	// unsaved has the error of each file whose last write failed, by its name.
 	unsaved sync.Map
+	// emptied has, by its node, each released handle that has only emptied its file.
+	emptied sync.Map
 
 	mu         sync.Mutex
 	shared     *vfs.View
@@ -115,6 +118,9 @@ func (t *Tree) CloseFiles() {
 		for handle := range handles.Range {
 			_ = handle.(fs.FileReleaser).Release(context.Background()) // The program has had the result of its close.
 		}
+	}
+	for _, handle := range t.emptied.Range {
+		handle.(*writeHandle).close(false)
 	}
 }
 

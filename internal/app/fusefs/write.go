@@ -20,12 +20,15 @@ import (
 // openFlags are the flags of open(2) that the overlay knows.
 const openFlags = syscall.O_ACCMODE | os.O_APPEND | os.O_TRUNC | os.O_EXCL
 
-var errHalfWritten = errors.New("the program was stopped while it rewrote the file, which keeps its earlier text")
+var errHalfWritten = errors.New("it ended while it was rewriting the file, which keeps its earlier text")
 
 func (n *node) openForWriting(view *vfs.View, name string, flags int) (fs.FileHandle, uint32, syscall.Errno) {
 	file, err := view.OpenFile(name, flags&openFlags, 0)
 	if err != nil {
 		return nil, 0, n.errno(err)
+	}
+	if earlier, held := n.emptied.LoadAndDelete(n); held {
+		earlier.(*writeHandle).close(flags&os.O_TRUNC != 0)
 	}
 	n.reconcile(0, -1)
 	return n.writer(file, flags), 0, fs.OK
@@ -149,18 +152,42 @@ func (h *writeHandle) Release(context.Context) syscall.Errno {
 	h.node.writers.Delete(h)
 	defer h.node.writing.Add(-1)
 	h.mu.Lock()
+	onlyEmptied := h.rewriting() && !h.touched && !h.settled
+	h.mu.Unlock()
+	if onlyEmptied {
+		// That may be all that a program gets to do before it fails, so the save waits for its status.
+		if _, held := h.node.emptied.LoadOrStore(h.node, h); !held {
+			return fs.OK
+		}
+	}
+	return h.close(onlyEmptied)
+}
+
+// close saves the file, unless it is half rewritten. handedOn says that another handle will finish that.
+func (h *writeHandle) close(handedOn bool) syscall.Errno {
+	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
 	case h.abandoned != nil:
-	case h.rewriting() && h.settled: // The release is late, and what is unsaved is a later open's.
+	case h.rewriting() && (handedOn || h.settled): // After a late release, what is unsaved is a later open's.
 		h.abandon(os.ErrClosed)
-	case h.rewriting() && h.node.Killed():
+	case h.rewriting() && (h.node.Killed() || !h.touched && h.node.Failed()):
 		h.node.unsaved.Store(h.node.path(), errHalfWritten)
 		h.abandon(errHalfWritten)
 	default:
 		return h.node.errno(h.save(h.file.Close))
 	}
 	return fs.OK
+}
+
+func isRewriting(open fs.FileHandle) bool {
+	h, ok := open.(*writeHandle)
+	if !ok {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.rewriting()
 }
 
 // save syncs or closes the file, and takes note of the result for [Tree.Unsaved]. Like those below, it needs h.mu.

@@ -61,6 +61,7 @@ func Run(ctx context.Context, spec Spec) (status int, err error) {
 	}
 	_ = s.cmd.Wait() // ProcessState says how it ended.
 	err = context.Cause(ctx)
+	s.failed.Store(!s.cmd.ProcessState.Success())
 	s.exited.Store(err == nil)
 	var unsaved map[string]error
 	if stop(nil); finish != nil {
@@ -90,8 +91,8 @@ type started struct {
 	control, status *os.File
 	// user is the program's, as the stage numbers them.
 	user int64
-	// exited says that the program has ended of itself.
-	exited atomic.Bool
+	// exited says that the program has ended of itself, and failed that its status is not 0.
+	exited, failed atomic.Bool
 }
 
 func start(ctx context.Context, spec Spec) (s *started, err error) {
@@ -203,9 +204,9 @@ func (s *started) attend(ctx context.Context, spec Spec, stop context.CancelCaus
 	}()
 	tree := fusefs.New(fusefs.Config{
 		View: func() *vfs.View { return spec.Files.View.WithContext(ctx) }, Overlays: spec.Files.Overlays, Flush: spec.Files.Flush, Log: spec.Files.Log,
-		Fixed: spec.Files.leadsToPlace, Killed: func() bool { return ctx.Err() != nil && !s.exited.Load() },
+		Fixed: spec.Files.leadsToPlace, Killed: func() bool { return ctx.Err() != nil && !s.exited.Load() }, Failed: s.failed.Load,
 		// Whoever runs the program may see little of what it reads.
-		Role: &vfs.Role{Partial: true}, Live: true, Owner: fuse.Owner{Uid: uint32(s.user), Gid: uint32(s.user)},
+		Role: &vfs.Role{Partial: true, Apart: true}, Live: true, Owner: fuse.Owner{Uid: uint32(s.user), Gid: uint32(s.user)},
 	})
 	server, err := tree.Mount(fmt.Sprint("/dev/fd/", connection))
 	if err != nil {
