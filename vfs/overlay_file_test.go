@@ -83,7 +83,9 @@ func (s *slowSource) Open(name string) (afero.File, error) {
 		s.meanwhile = nil
 		meanwhile()
 	}
-	return s.Fs.Open(name)
+	info, statErr := s.Stat(name)
+	data, err := afero.ReadFile(s.Fs, name)
+	return OpenBytes(name, info, data), errors.Join(statErr, err)
 }
 
 func TestADraftWrittenDuringAFetchDoesNotCountAsRead(t *testing.T) {
