@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"lx/internal/base/collector"
+	_ "lx/internal/base/heap/hugepage"
 )
 
 func init() {
@@ -15,7 +16,6 @@ func init() {
 		return // Whoever has set that knows better, as a server of hundreds of workers does.
 	}
 	spaceOutCollections()
-	startOnHugePage()
 }
 
 // ballast counts as live heap. It is never touched, and so takes no memory itself.

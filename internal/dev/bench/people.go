@@ -27,8 +27,9 @@ func (s *setup) prompt(ctx context.Context) func(script string) contestant {
 			line, err := screen.ReadString('\n')
 			if line = strings.TrimRight(line, "\r\n"); err != nil || strings.HasSuffix(line, mark) {
 				return err
+			} else if !strings.HasPrefix(line, "lx: note: ") { // A terminal mixes these into the answer.
+				fmt.Fprintln(to, line)
 			}
-			fmt.Fprintln(to, line)
 		}
 	}
 	return func(script string) contestant {
