@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-
-	"lx/internal/app/session"
-	"lx/shell"
 )
 
 //go:embed warm_bashkit.py
@@ -31,7 +28,7 @@ func repeated(run contestant) contestant {
 func reportBashkit(s *setup) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	sh, err := session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+	sh, err := s.openSession(ctx)
 	if err != nil {
 		return err
 	}

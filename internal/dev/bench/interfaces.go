@@ -17,6 +17,10 @@ import (
 	"lx/shell"
 )
 
+func (s *setup) openSession(ctx context.Context) (*session.Session, error) {
+	return session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+}
+
 func library(sh *session.Session, script string) contestant {
 	return func(answer io.Writer) error {
 		sh.Run(context.Background(), shell.Script{Text: script, Stdout: answer})
@@ -80,32 +84,59 @@ func driver(peer *exec.Cmd) func(script string) contestant {
 	}
 }
 
+// interfaces is the ways to run a script, each ready for one.
+type interfaces struct {
+	oneShot func(script string) process
+	prompt  func(script string) contestant
+	server  *client.Client
+	session *session.Session
+}
+
+func (s *setup) openInterfaces(ctx context.Context) (*interfaces, error) {
+	sh, err := s.openSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server, err := s.startServer(ctx)
+	if err != nil {
+		sh.Close()
+		return nil, err
+	}
+	return &interfaces{s.oneShot, s.prompt(ctx), server, sh}, nil
+}
+
+// run returns the contestants in the order of the tables: one-shot, prompt, MCP tool and library.
+func (i *interfaces) run(script string) []contestant {
+	same := func() string { return "bench" }
+	return []contestant{i.oneShot(script).contestant(), i.prompt(script), tool(i.server, script, same), library(i.session, script)}
+}
+
+func (i *interfaces) close() {
+	i.server.Close()
+	i.session.Close()
+}
+
 func reportInterfaces(s *setup) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	sh, err := session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+	ways, err := s.openInterfaces(ctx)
 	if err != nil {
 		return err
 	}
-	defer sh.Close()
-	server, err := s.startServer(ctx)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	prompt, justBash, same := s.prompt(ctx), s.warmJustBash(ctx), func() string { return "bench" }
+	defer ways.close()
+	justBash := s.warmJustBash(ctx)
 	printTable("One script through each interface (ms)", "Script", "One-shot", "Prompt", "MCP tool", "Library", "just-bash's library, against the tool")
 	for _, script := range []string{"echo hi", rareSearch, "grep -rl 悲观事务 .", "grep -rc the . | wc -l", searchFor(questions[2])} {
 		peer := justBash(script)
 		if strings.HasPrefix(script, "search ") {
 			peer = nil // It has no such command.
 		}
-		r := s.race(s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script), peer)
+		r := s.race(append(ways.run(script), peer)...)
 		s.agree(script, r[0], r[1:4]...)
 		printRow(code(script), r[0].String(), r[1].String(), r[2].String(), r[3].String(), r[4].against(r[2]))
 	}
 	sessions := 0
-	fresh := s.race(tool(server, "echo hi", func() string { sessions++; return fmt.Sprint("new", sessions) }))
+	fresh := s.race(tool(ways.server, "echo hi", func() string { sessions++; return fmt.Sprint("new", sessions) }))
 	printRow(code("echo hi")+" in a new session each time", "", "", fresh[0].String(), "", "")
 	return nil
 }

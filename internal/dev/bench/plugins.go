@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-
-	"lx/internal/app/session"
-	"lx/shell"
 )
 
 // reportPlugins shows what confinement adds to a program's time. On the host it reads the pages from local disk.
@@ -19,20 +16,14 @@ func reportPlugins(s *setup) error {
 	defer func() { _ = exec.Command(s.lx, "plugin", "remove", "python3", "tar").Run() }() // Its home is a scratch one.
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	sh, err := session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+	ways, err := s.openInterfaces(ctx)
 	if err != nil {
 		return err
 	}
-	defer sh.Close()
-	server, err := s.startServer(ctx)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	prompt, same := s.prompt(ctx), func() string { return "bench" }
+	defer ways.close()
 	printTable("A plugin, and how much longer it takes than on the host (ms)", "Script", "On the host", "One-shot", "Prompt", "MCP tool", "Library")
 	for _, script := range []string{"/usr/bin/python3 -c pass", "/usr/bin/tar cf - . | wc -c >/dev/null"} {
-		r := s.race(native(s.pages, script), s.oneShot(script).contestant(), prompt(script), tool(server, script, same), library(sh, script))
+		r := s.race(append([]contestant{native(s.pages, script)}, ways.run(script)...)...)
 		row := []string{code(script), r[0].String()}
 		for _, ours := range r[1:] {
 			row = append(row, fmt.Sprintf("%s (+%s)", ours, result{median: ours.median - r[0].median}))

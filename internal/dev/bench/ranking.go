@@ -13,13 +13,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"lx/internal/app/session"
 	"lx/internal/app/source"
 	"lx/internal/dev/embedtest"
 	"lx/internal/search/embed"
 	"lx/internal/search/rank"
 	"lx/kb"
-	"lx/shell"
 )
 
 var questions = []string{"deadlock", "悲观事务 锁超时", "async fn in traits", "how to use the file", "why does a backup to object storage fail with a timeout"}
@@ -71,7 +69,7 @@ var enginesDriver string
 func reportEngines(s *setup) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	sh, err := session.Open(ctx, session.Options{Source: s.sourceOptions(), Limits: shell.DefaultLimits()})
+	sh, err := s.openSession(ctx)
 	if err != nil {
 		return err
 	}

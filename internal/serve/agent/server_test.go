@@ -156,7 +156,7 @@ func TestTheDescriptionIsShortWhateverIsMounted(t *testing.T) {
 	check(t, err)
 	defer s.Close()
 	s.Sources[0].Label = "a" + strings.Repeat("空间", 1000)
-	for _, text := range []string{describe(s, DefaultBudget), instructionsFor(s.Sources)} {
+	for _, text := range []string{Describe(s, DefaultBudget), instructionsFor(s.Sources)} {
 		if len(text) > 1700 || !utf8.ValidString(text) {
 			t.Errorf("%d bytes: %s", len(text), text)
 		}

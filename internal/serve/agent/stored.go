@@ -41,14 +41,15 @@ func OpenStored(ctx context.Context, in state.Store, name string, patience time.
 		return nil, err
 	}
 	s := &Stored{store: in.Sub("sessions").Sub(name)}
-	if s.unlock, err = awaitTurn(ctx, s.store, patience, notes); err != nil {
+	if s.unlock, err = AwaitTurn(ctx, s.store, patience, notes); err != nil {
 		return nil, err
 	}
 	s.store.Tidy(time.Now()) // A call may have been killed while it saved.
 	return s, nil
 }
 
-func awaitTurn(ctx context.Context, session state.Store, patience time.Duration, notes io.Writer) (unlock func(), err error) {
+// AwaitTurn locks the store of a named session.
+func AwaitTurn(ctx context.Context, session state.Store, patience time.Duration, notes io.Writer) (unlock func(), err error) {
 	name := path.Base(session.Name())
 	if patience > 0 {
 		var stop context.CancelFunc

@@ -19,7 +19,7 @@ func bashTool(s *session.Session, config Config) mcp.Tool {
 	write := s.Sources.Write()
 	return mcp.NewTool("bash",
 		mcp.WithOutputSchema[session.Result](),
-		mcp.WithDescription(describe(s, config.Budget)),
+		mcp.WithDescription(Describe(s, config.Budget)),
 		mcp.WithString("command", mcp.Required(), mcp.Description("The bash script to run.")),
 		mcp.WithString("session", mcp.Description("Optional. Calls with the same name share a shell. If a result gives a session, pass it back to keep that shell.")),
 		// The hints speak of what outlasts the session. A draft does, and a script can overwrite or discard one.
@@ -59,8 +59,9 @@ func shortLabel(from source.Set) string {
 // maxPluginNames bounds the bytes that the description spends on plugins.
 const maxPluginNames = 200
 
-// describe must stay well under 2 KB, where Claude Code cuts a description.
-func describe(s *session.Session, budget int) string {
+// Describe is the description of the bash tool, which lx ask gives its model too.
+// It must stay well under 2 KB, where Claude Code cuts a description.
+func Describe(s *session.Session, budget int) string {
 	// A model knows the standard tools by name, and needs a line for each of lx's own.
 	var own, known, added []string
 	if bare, err := shell.New(); err == nil {
